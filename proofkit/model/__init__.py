@@ -1,0 +1,1 @@
+"""Documents, verdicts and results, as plain data."""

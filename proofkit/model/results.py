@@ -1,0 +1,123 @@
+"""What a run found, as plain data. Reports are made from this alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from proofkit.model.document import Provenance
+from proofkit.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    style: str = "line"  # line, dashed, points or bars
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log_x: bool = False
+    log_y: bool = False
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """One claim, one link of a chain, or one Python check."""
+
+    claim: str  # the text that was checked, or a Python check's statement in prose
+    verdict: Verdict
+    evidence: str = ""  # one sentence: how it was settled, or why it was not
+    witness: Mapping[str, Any] = field(default_factory=dict)
+    latex: str = ""  # empty for a Python check
+    variables: Mapping[str, str] = field(default_factory=dict)  # name to domain
+    given: Sequence[str] = ()
+    about: str = ""
+    continues: bool = False  # this link continues the chain of the result before it
+    formulas: Mapping[str, str] = field(default_factory=dict)  # a Python check's, name to LaTeX
+    plots: Sequence[Plot] = ()
+    certificate: Any = None  # JSON that `trusted` accepted, if certified or refuted
+
+
+@dataclass(frozen=True)
+class NoteResult:
+    text: str
+    evidence: Sequence[ClaimResult] = ()
+
+
+@dataclass(frozen=True)
+class Mutant:
+    change: str
+    outcome: str  # killed, holds, survived or inconclusive
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    node: str
+    about: str | None
+    message: str
+    command: str = ""
+
+
+@dataclass(frozen=True)
+class Necessity:
+    """What happens when one hypothesis is dropped."""
+
+    node: str
+    hypothesis: str
+    outcome: str  # "breaks the conclusion", "breaks this proof", "not needed" or "unknown"
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    id: str
+    kind: str
+    verdict: Verdict
+    text: str = ""
+    title: str = ""
+    uses: Sequence[str] = ()
+    mentions: Sequence[str] = ()
+    rests_on: Sequence[str] = ()
+    unchecked: str = ""
+    claims: Sequence[ClaimResult] = ()
+    printed: ClaimResult | None = None
+    notes: Sequence[NoteResult] = ()
+    provenance: Provenance = Provenance()
+    place: str = ""
+    warnings: Sequence[str] = ()
+    mutants: Sequence[Mutant] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    title: str
+    nodes: Sequence[NodeResult]  # in dependency order
+    name: str = ""  # DOC as it would be typed on the command line
+    seed: int = 0
+    variables: Mapping[str, str] = field(default_factory=dict)
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    define: Mapping[str, str] = field(default_factory=dict)
+    sources: Sequence[str] = ()
+    provenance: Provenance = Provenance()
+    versions: Mapping[str, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    audited: bool = False
+    findings: Sequence[Finding] = ()  # worst first
+    necessities: Sequence[Necessity] = ()
+
+    def __getitem__(self, node_id: str) -> NodeResult:
+        for node in self.nodes:
+            if node.id == node_id:
+                return node
+        raise KeyError(node_id)

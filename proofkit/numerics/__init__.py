@@ -1,0 +1,1 @@
+"""Gaussian expectations, float evaluation and statistical tests."""

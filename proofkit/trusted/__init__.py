@@ -1,0 +1,1 @@
+"""The checker: the only source of `certified` and `refuted`."""
