@@ -1,0 +1,129 @@
+"""The tree as text that parses back to the same meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+
+from proofkit.language import tree
+from proofkit.language.tree import Bind, Call, Expr, Num, Var
+
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
+_LEVELS = {
+    **{"or": OR, "and": AND, "not": NOT, "add": SUM, "neg": SIGN, "pow": POWER},
+    **dict.fromkeys(tree.COMPARISONS, COMPARISON),
+    **dict.fromkeys(("mul", "div", "matmul"), PRODUCT),
+}
+_INFIX = {"or": " or ", "and": " and ", "mul": "*", "div": "/", "matmul": " @ "}
+
+
+def to_text(expr: Expr, declared: Iterable[str] = ()) -> str:
+    """Print an expression, relation or domain. A built-in that a variable hides is `builtin.E`."""
+    hidden = set(declared)
+    for node in tree.walk(expr):
+        hidden.update((node.name,) if isinstance(node, Var) else node.names if isinstance(node, Bind) else ())
+    return _Printer(hidden).show(expr)
+
+
+def number_text(value: Fraction) -> str:
+    """A whole number or a terminating decimal as such, and any other rational as a quotient."""
+    numerator, denominator = value.numerator, value.denominator
+    places = denominator.bit_length()
+    if denominator == 1 or 10**places % denominator:
+        return f"{Decimal(numerator)}" + (f"/{Decimal(denominator)}" if denominator > 1 else "")
+    digits = str(Decimal(abs(numerator) * 10**places // denominator))
+    kept = digits.rstrip("0")
+    return "-" * (numerator < 0) + str(Decimal(f"{kept}e{len(digits) - len(kept) - places}")).lower()
+
+
+def level(expr: Expr) -> int:
+    """How tightly an expression binds."""
+    if isinstance(expr, Num):
+        return PRODUCT if "/" in number_text(expr.value) else SIGN if expr.value < 0 else ATOM
+    return _LEVELS.get(expr.op, ATOM) if isinstance(expr, Call) else ATOM
+
+
+def chain_links(expr: Expr) -> list[Call]:
+    """The comparisons of `a <= b < c`, or none if the relation is not such a chain."""
+    parts = tree.conjuncts(expr)
+    links = [part for part in parts if isinstance(part, Call) and part.op in tree.COMPARISONS]
+    joined = len(links) == len(parts) and all(a.args[1] == b.args[0] for a, b in pairwise(links))
+    return links if joined else []
+
+
+def subtracted(term: Expr) -> Expr | None:
+    """What a sum takes away, if this term is negated."""
+    if isinstance(term, Num) and term.value < 0:
+        return Num(-term.value)
+    return term.args[0] if isinstance(term, Call) and term.op == "neg" else None
+
+
+class _Printer:
+    def __init__(self, hidden: set[str]) -> None:
+        self.hidden = hidden
+
+    def show(self, expr: Expr, at_least: int = OR) -> str:
+        if isinstance(expr, Num):
+            text = number_text(expr.value)
+        elif isinstance(expr, Var):
+            text = expr.name
+        else:
+            text = self.binder(expr) if isinstance(expr, Bind) else self.call(expr)
+        return f"({text})" if level(expr) < at_least else text
+
+    def built_in(self, name: str) -> str:
+        return f"builtin.{name}" if name in self.hidden else name
+
+    def listed(self, exprs: Iterable[Expr]) -> str:
+        return ", ".join(self.show(expr) for expr in exprs)
+
+    def call(self, expr: Call) -> str:
+        op, args = expr.op, expr.args
+        if links := chain_links(expr):
+            return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
+        if op in _INFIX:
+            rest = (self.show(arg, _LEVELS[op] + 1) for arg in args[1:])
+            return _INFIX[op].join((self.show(args[0], _LEVELS[op]), *rest))
+        if op in tree.INTERVALS:
+            return "real" if expr == tree.REAL else f"{op[0]}{self.listed(args)}{op[1]}"
+        match op:
+            case "add":
+                return self.show(args[0], SUM) + "".join(map(self.term, args[1:]))
+            case "neg":
+                return f"-{self.show(args[0], POWER)}"
+            case "not":
+                return f"not {self.show(args[0], SUM)}"
+            case "pow":
+                return f"{self.show(args[0], ATOM)}**{self.show(args[1], SIGN)}"
+            case "transpose":
+                return (
+                    f"({self.show(args[0])}).T"
+                    if isinstance(args[0], Num)
+                    else f"{self.show(args[0], ATOM)}.T"
+                )
+            case "index":
+                return f"{self.show(args[0], ATOM)}[{self.listed(args[1:])}]"
+            case "apply":
+                return f"{self.show(args[0])}({self.listed(args[1:])})"
+            case "int":
+                return "int" if args[0] == tree.REAL else f"int {self.show(args[0])}"
+        name = self.built_in(op) if op in tree.FUNCTIONS or op in tree.CONSTANTS else op
+        return f"{name}({self.listed(args)})" if args else name
+
+    def term(self, term: Expr) -> str:
+        taken = subtracted(term)
+        return f" + {self.show(term, PRODUCT)}" if taken is None else f" - {self.show(taken, PRODUCT)}"
+
+    def binder(self, expr: Bind) -> str:
+        op, names, args = expr.op, ", ".join(expr.names), self.listed(expr.args)
+        clause = f"({names}, {args})"
+        if op == "All":
+            clause = f"({names}, '{args}')"
+        elif op == "Diff" and expr.args[0] == Var(names):
+            clause = names
+        elif op in ("Normal", "Normal2"):
+            clause = f"({names if op == 'Normal' else f'({names})'}, {self.built_in(op)}({args}))"
+            op = "Expect"
+        return f"{self.built_in(op)}({self.show(expr.body)}, {clause})"
