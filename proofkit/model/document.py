@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from proofkit.model.checks import Check, Slip
 
 KINDS = ("axiom", "hypothesis", "definition", "fact", "step", "theorem", "erratum")
 ASSUMED_KINDS = ("axiom", "hypothesis", "definition")
+
+
+def several(value: Any) -> tuple[Any, ...]:
+    """Accept one item where a list is expected, so that a string is never read letter by letter."""
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def _as_tuples(record: object, *names: str) -> None:
+    for name in names:
+        if (value := getattr(record, name)) is not None:
+            object.__setattr__(record, name, several(value))
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,14 @@ class Variable:
 Variables = Mapping[str, str | Variable]
 
 
+def domains(variables: Variables) -> dict[str, str]:
+    return {name: v.domain if isinstance(v, Variable) else v for name, v in variables.items()}
+
+
+def meanings(variables: Variables) -> dict[str, str]:
+    return {name: v.means for name, v in variables.items() if isinstance(v, Variable) and v.means}
+
+
 @dataclass(frozen=True)
 class Statement:
     """A claim with local variables and hypotheses of its own, beside those of its node."""
@@ -30,6 +50,9 @@ class Statement:
     variables: Variables = field(default_factory=dict)
     given: Sequence[str] = ()
     about: str = ""
+
+    def __post_init__(self) -> None:
+        _as_tuples(self, "given")
 
 
 ClaimEntry = str | Statement | Check
@@ -51,6 +74,9 @@ class Note:
     text: str
     evidence: Sequence[ClaimEntry] = ()
 
+    def __post_init__(self) -> None:
+        _as_tuples(self, "evidence")
+
 
 @dataclass(frozen=True)
 class Node:
@@ -63,7 +89,7 @@ class Node:
     variables: Variables = field(default_factory=dict)
     given: Sequence[str] = ()
     at: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
-    printed: ClaimEntry | None = None  # an erratum's false claim; `claims` holds the corrected one
+    printed: str | Statement | None = None  # an erratum's false claim; `claims` holds the corrected one
     unchecked: str = ""
     constrains: Sequence[str] | None = None
     provenance: Provenance = Provenance()
@@ -72,6 +98,9 @@ class Node:
     mentions: Sequence[str] = ()  # references in a paper's text: drawn, never premises
     place: str = ""  # "paper.tex:12"
     warnings: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        _as_tuples(self, "uses", "claims", "given", "constrains", "notes", "slips")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from proofkit.model.document import Provenance
+from proofkit.model.ancestors import given_phrase
+from proofkit.model.document import ASSUMED_KINDS, Document, Provenance
 from proofkit.model.verdict import Verdict
 
 
@@ -45,6 +47,11 @@ class ClaimResult:
     formulas: Mapping[str, str] = field(default_factory=dict)  # a Python check's, name to LaTeX
     plots: Sequence[Plot] = ()
     certificate: Any = None  # JSON that `trusted` accepted, if certified or refuted
+    missing: Sequence[str] = ()  # uncited hypotheses with which the claim would hold
+    links: Sequence[ClaimResult] = ()  # from `check` alone: each link, if the claim is a chain
+
+    def __repr__(self) -> str:
+        return f"{self.verdict}: {self.claim}" + (f"\n  {self.evidence}" if self.evidence else "")
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,8 @@ class NodeResult:
     title: str = ""
     uses: Sequence[str] = ()
     mentions: Sequence[str] = ()
-    rests_on: Sequence[str] = ()
+    rests_on: Sequence[str] = ()  # nearest last; may hold thousands, so take `len` and slices
+    rests_on_refuted: Sequence[str] = ()
     unchecked: str = ""
     claims: Sequence[ClaimResult] = ()
     printed: ClaimResult | None = None
@@ -97,6 +105,21 @@ class NodeResult:
     place: str = ""
     warnings: Sequence[str] = ()
     mutants: Sequence[Mutant] = ()
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of its local variables
+
+    @property
+    def holds(self) -> bool:
+        """Nothing failed here, the evidence of notes included."""
+        return self.verdict.holds and all(c.verdict.holds for note in self.notes for c in note.evidence)
+
+    def meets(self, required: Verdict | None) -> bool:
+        """It holds, and as strongly as required unless it is an assumption."""
+        if required is None or self.kind in ASSUMED_KINDS:
+            return self.holds
+        return self.holds and self.verdict.rank <= required.rank
+
+    def __repr__(self) -> str:
+        return f"{self.id}: {self.verdict} {given_phrase(self.rests_on, self.rests_on_refuted)}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -115,9 +138,18 @@ class Results:
     audited: bool = False
     findings: Sequence[Finding] = ()  # worst first
     necessities: Sequence[Necessity] = ()
+    document: Document | None = field(default=None, compare=False)  # what was run, in the order of `nodes`
+    only: str = ""  # the node to which, with its ancestors, the run was limited
+
+    @cached_property
+    def _by_id(self) -> dict[str, NodeResult]:
+        return {node.id: node for node in self.nodes}
 
     def __getitem__(self, node_id: str) -> NodeResult:
-        for node in self.nodes:
-            if node.id == node_id:
-                return node
-        raise KeyError(node_id)
+        return self._by_id[node_id]
+
+    def __iter__(self) -> Iterator[NodeResult]:
+        return iter(self.nodes)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, *(f"  {node!r}" for node in self.nodes)])

@@ -1,0 +1,62 @@
+"""One constructor for each kind of node, so that a document in Python reads like its proof."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from proofkit.model.checks import Slip
+from proofkit.model.document import ClaimEntry, Node, Note, Provenance, Statement, Variables, several
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Makes nodes of one kind: `step("2.1", "The prose.", "x <= 1", a_check, uses=[H, "F3"])`."""
+
+    kind: str
+
+    def __call__(
+        self,
+        id: str,
+        text: str = "",
+        *more_claims: ClaimEntry,
+        title: str = "",
+        uses: Sequence[Node | str] = (),
+        claims: Sequence[ClaimEntry] = (),
+        variables: Variables | None = None,
+        given: Sequence[str] = (),
+        at: Mapping[str, str | Sequence[str]] | None = None,
+        printed: str | Statement | None = None,
+        unchecked: str = "",
+        constrains: Sequence[str] | None = None,
+        provenance: Provenance | None = None,
+        notes: Sequence[Note] = (),
+        slips: Sequence[Slip] = (),
+    ) -> Node:
+        return Node(
+            id,
+            self.kind,
+            inspect.cleandoc(text),
+            title=title,
+            uses=[used.id if isinstance(used, Node) else used for used in several(uses)],
+            claims=(*more_claims, *several(claims)),
+            variables=variables or {},
+            given=given,
+            at=at or {},
+            printed=printed,
+            unchecked=unchecked,
+            constrains=constrains,
+            provenance=provenance or Provenance(),
+            notes=notes,
+            slips=slips,
+        )
+
+
+axiom = Kind("axiom")
+hypothesis = Kind("hypothesis")
+definition = Kind("definition")
+fact = Kind("fact")
+step = Kind("step")
+theorem = Kind("theorem")
+erratum = Kind("erratum")

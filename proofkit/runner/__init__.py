@@ -1,0 +1,1 @@
+"""Runs the checks of a document, in worker processes that can be stopped."""
