@@ -1,0 +1,1 @@
+"""Exact and ball evaluation of the claim language at a point."""
