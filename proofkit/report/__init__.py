@@ -1,0 +1,1 @@
+"""What people read: terminal text, the HTML report, `referee.md` and notebook views, from results alone."""

@@ -1,0 +1,151 @@
+"""`referee.md`: what fails and what the audit found, worst first, ready to paste into a review."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.report.overview import Overview
+from proofkit.report.wording import (
+    CAVEAT,
+    FINDING_NAMES,
+    counted,
+    mutant_tally,
+    one_line,
+    plain,
+    witness_label,
+    witness_text,
+)
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+# What starts markup, and what makes a bare address into a link.
+_ACTIVE = re.compile(r"[<>&\\`*_\[\]|~#!@$]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
+_QUOTED = re.compile(r"`([^`]+)`|\$\$?([^$]+)\$\$?")
+
+
+def referee_markdown(results: Results) -> str:
+    overview = Overview(results)
+    blocks = [
+        f"# Referee's notes: {_text(results.title)}",
+        f"**{overview.headline}** {overview.census} {CAVEAT}",
+    ]
+    if overview.mutants:
+        tally = mutant_tally(overview.mutants)
+        blocks.append(f"The checks were run on {counted(len(overview.mutants), 'altered claim')}: {tally}.")
+    sections = {
+        "Results that do not pass": _failures(overview),
+        "Errata": _errata(overview),
+        "Findings": _findings(results),
+        "Which hypotheses are needed": _necessities(results),
+        "Warnings": _warnings(results),
+    }
+    for heading, section in sections.items():
+        if body := list(section):
+            blocks += [f"## {heading}", *body]
+    versions = "".join(f", {name} {version}" for name, version in results.versions.items())
+    return "\n\n".join([*blocks, _text(f"Seed {results.seed}{versions}.")]) + "\n"
+
+
+def _text(text: str) -> str:
+    """Text that stays text. Formulas, in dollars or backquotes, become code."""
+    parts = _QUOTED.split(one_line(text))
+    escaped = (
+        _code(part) if position % 3 else _ACTIVE.sub(lambda m: _ENTITIES.get(m[0], "\\" + m[0]), part)
+        for position, part in enumerate(parts)
+        if part
+    )
+    return "".join(escaped)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _looks_like_a_tag(text: str) -> bool:
+    return bool(re.search(r"<[A-Za-z/!?][^<>]*>", text))
+
+
+def _code(text: str) -> str:
+    text = one_line(text)
+    # Review forms differ in their Markdown, so a tag is never left to the protection of backquotes.
+    if "`" in text or _looks_like_a_tag(text):
+        return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    return f"`{text}`"
+
+
+def _command(command: str) -> str:
+    fence = _fence(command, 3)
+    return f"{fence}sh\n{plain(command)}\n{fence}"
+
+
+def _verify(results: Results, node: NodeResult) -> str:
+    seed = ["--seed", str(results.seed)] if results.seed else []
+    return _command(
+        shlex.join(["proofkit", "verify", *filter(None, [results.name]), "--only", node.id, *seed])
+    )
+
+
+def _claim(claim: ClaimResult, label: str = "") -> str:
+    stated = _code(claim.claim) if claim.latex else _text(claim.claim)
+    lines = [f"- {label}{stated}: **{claim.verdict}**. {_text(claim.evidence)}".rstrip()]
+    if claim.witness:
+        lines.append(f"  - {witness_label(claim.verdict).capitalize()}: {_code(witness_text(claim.witness))}")
+    return "\n".join(lines)
+
+
+def _heading(node: NodeResult, overview: Overview) -> str:
+    place = f" ({node.place})" if node.place else ""
+    return f"### {_text(node.id + place)}: {_text(f'{node.verdict} {overview.given_text(node)}')}"
+
+
+def _failures(overview: Overview) -> Iterator[str]:
+    for node in overview.failing:
+        yield _heading(node, overview)
+        claims = [_claim(claim) for claim in node.claims if not claim.verdict.holds]
+        yield "\n".join([_claim(node.printed, "As printed, "), *claims] if node.printed else claims)
+        if load := overview.carried[node.id]:
+            yield f"It carries {counted(load, 'other result')}."
+        yield _verify(overview.results, node)
+
+
+def _errata(overview: Overview) -> Iterator[str]:
+    for node in overview.errata:
+        if node.verdict.holds:
+            yield f"### {_text(node.id)}{': ' + _text(node.title) if node.title else ''}"
+            yield from filter(None, [_text(node.text)])
+            printed = [_claim(node.printed, "As printed, ")] if node.printed else []
+            yield "\n".join([*printed, *(_claim(claim, "Corrected, ") for claim in node.claims)])
+            if node.rests_on:
+                yield f"The correction is {_text(overview.given_text(node))}."
+            yield _verify(overview.results, node)
+    for node, note in overview.notes:
+        yield f"### Note on {_text(node.id)}"
+        yield _text(note.text)
+        if note.evidence:
+            yield "\n".join(map(_claim, note.evidence))
+            yield _verify(overview.results, node)
+
+
+def _findings(results: Results) -> Iterator[str]:
+    for number, finding in enumerate(results.findings, 1):
+        yield f"### {number}. {FINDING_NAMES.get(finding.kind, finding.kind)}: {_text(finding.node)}"
+        yield _text(finding.message)
+        if finding.command:
+            yield _command(finding.command)
+
+
+def _necessities(results: Results) -> Iterator[str]:
+    lines = [
+        f"- {_text(need.node)} without {_text(need.hypothesis)}: **{need.outcome}**. {_text(need.evidence)}"
+        for need in results.necessities
+    ]
+    if lines:
+        yield "\n".join(lines)
+
+
+def _warnings(results: Results) -> Iterator[str]:
+    on_nodes = (f"{node.id}: {warning}" for node in results.nodes for warning in node.warnings)
+    if lines := [f"- {_text(warning)}" for warning in (*results.warnings, *on_nodes)]:
+        yield "\n".join(lines)

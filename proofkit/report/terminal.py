@@ -1,0 +1,186 @@
+"""Results as text for a terminal. Nothing heavy is imported, and no user text can control the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import click
+
+from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.verdict import Verdict
+from proofkit.report.overview import Overview, deciding_claim, trust_reason
+from proofkit.report.wording import (
+    CAVEAT,
+    counted,
+    listed,
+    mutant_tally,
+    one_line,
+    plain,
+    tally_text,
+    witness_label,
+    witness_text,
+)
+
+__all__ = ["claim_text", "claims_text", "document_text", "plain", "recheck_text"]
+
+COLOURS = {
+    Verdict.CERTIFIED: "green",
+    Verdict.SYMBOLIC: "cyan",
+    Verdict.ENCLOSED: "cyan",
+    Verdict.TESTED: "blue",
+    Verdict.CITED: None,
+    Verdict.REFUTED: "red",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.ERROR: "magenta",
+}
+VERDICT_WIDTH = max(map(len, Verdict))
+MOST_LISTED = 20
+WIDEST_ID = 28
+
+
+@dataclass(frozen=True)
+class _Pen:
+    colour: bool
+
+    def __call__(self, text: str, fg: str | None = None, bold: bool = False) -> str:
+        return click.style(text, fg=fg, bold=bold or None) if self.colour and (fg or bold) else text
+
+    def verdict(self, verdict: Verdict) -> str:
+        return self(verdict, COLOURS[verdict], not verdict.holds) + " " * (VERDICT_WIDTH - len(verdict))
+
+
+def claim_text(claim: ClaimResult, colour: bool = False) -> str:
+    """One claim: its verdict, its evidence and any point."""
+    return claims_text([claim], colour)
+
+
+def claims_text(claims: Sequence[ClaimResult], colour: bool = False) -> str:
+    return "\n".join(line for claim in claims for line in _claim_lines(claim, _Pen(colour), ""))
+
+
+def document_text(results: Results, colour: bool = False) -> str:
+    """A line for each node, then what is taken on trust and what an audit found."""
+    pen, overview = _Pen(colour), Overview(results)
+    opening = [pen(one_line(results.title), bold=True)]
+    headline = pen(overview.headline, COLOURS[overview.tone] if overview.failing else None, bold=True)
+    if not overview.checked:
+        opening.insert(0, headline)
+    opening += [pen(f"warning: {one_line(warning)}", "yellow") for warning in results.warnings]
+    width = _id_width(results.nodes)
+    table = [line for node in results.nodes for line in _node_lines(node, overview, pen, width)]
+    closing = [f"{headline} {overview.census}", CAVEAT] if overview.checked else [overview.census]
+    sections = [opening, table, list(_trust_lines(overview, pen)), list(_audit_lines(overview, pen)), closing]
+    return _joined(sections)
+
+
+def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = False) -> str:
+    """Each claim whose certificate was accepted, with all that it assumes, then each rejection."""
+    pen, overview = _Pen(colour), Overview(results)
+    accepted: list[ClaimResult] = []
+    lines: list[str] = []
+    skipped: list[str] = []
+    for node in results.nodes:
+        claims = [
+            claim
+            for claim in (node.printed, *node.claims)
+            if claim and claim.verdict in (Verdict.CERTIFIED, Verdict.REFUTED)
+        ]
+        if not claims or any(claim not in claims for claim in node.claims):
+            skipped.append(one_line(node.id))
+        if claims:
+            lines.append(pen(one_line(node.id), bold=True))
+        for claim in claims:
+            remark = "as printed" if claim is node.printed else _given(node, overview, pen)
+            lines += _claim_lines(claim, pen, "  ", remark)
+        accepted += claims
+    parts = tally_text(claim.verdict for claim in accepted)
+    closing = [f"Accepted {counted(len(accepted), 'claim')}{': ' if parts else ''}{parts}."]
+    if skipped:
+        closing.append(f"Not rechecked, in whole or in part: {listed(skipped, MOST_LISTED)}.")
+    if rejected:
+        closing.append(pen(f"The certificate is rejected: {counted(len(rejected), 'fault')}.", "red", True))
+    faults = [f"{pen('rejected', 'red', True)}  {one_line(reason)}" for reason in rejected]
+    return _joined([[pen(one_line(results.title), bold=True)], lines, faults, closing])
+
+
+def _joined(sections: Sequence[Sequence[str]]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _id_width(nodes: Sequence[NodeResult]) -> int:
+    return min(WIDEST_ID, max((len(one_line(node.id)) for node in nodes), default=0))
+
+
+def _given(node: NodeResult, overview: Overview, pen: _Pen) -> str:
+    text = one_line(overview.given_text(node))
+    return pen(text, "red", bold=True) if overview.given(node, 0).refuted else text
+
+
+def _claim_lines(claim: ClaimResult, pen: _Pen, indent: str, remark: str = "") -> Iterator[str]:
+    yield f"{indent}{pen.verdict(claim.verdict)}  {remark + ': ' if remark else ''}{one_line(claim.claim)}"
+    domains = ", ".join(f"{name} in {domain}" for name, domain in claim.variables.items())
+    details = (
+        domains and f"for {domains}",
+        claim.given and f"given {'; '.join(claim.given)}",
+        claim.witness and f"{witness_label(claim.verdict)}: {witness_text(claim.witness)}",
+        claim.evidence,
+    )
+    yield from (f"{indent}{' ' * VERDICT_WIDTH}  {one_line(str(text))}" for text in details if text)
+
+
+def _evidence(node: NodeResult) -> str:
+    claim = deciding_claim(node)
+    if claim is None or node.verdict is Verdict.CITED:
+        return node.kind if claim else f"{node.kind}, no check"
+    if len(node.claims) > 1:
+        counts = tally_text(claim.verdict for claim in node.claims)
+        return f"{counts}; {claim.evidence}" if node.verdict.holds and claim.evidence else counts
+    return claim.evidence if node.verdict.holds else ""
+
+
+def _node_lines(node: NodeResult, overview: Overview, pen: _Pen, width: int) -> Iterator[str]:
+    remarks = "; ".join(filter(None, [_given(node, overview, pen), one_line(_evidence(node))]))
+    yield f"{one_line(node.id):{width}}  {pen.verdict(node.verdict)}  {remarks}".rstrip()
+    indent = " " * (min(width, 8) + 2)
+    if node.printed:
+        where = f" at {witness_text(node.printed.witness)}" if node.printed.witness else ""
+        yield f"{indent}as printed, {one_line(f'{node.printed.claim} is {node.printed.verdict}{where}')}"
+    for claim in node.claims:
+        if not claim.verdict.holds:
+            yield from _claim_lines(claim, pen, indent)
+    for warning in node.warnings:
+        yield indent + pen(f"warning: {one_line(warning)}", "yellow")
+
+
+def _trust_lines(overview: Overview, pen: _Pen) -> Iterator[str]:
+    if overview.trusted:
+        yield pen("Taken on trust", bold=True)
+    shown = overview.trusted[:MOST_LISTED]
+    width = _id_width(shown)
+    for node in shown:
+        load = overview.carried[node.id]
+        carries = f" (carries {counted(load, 'result')})" if load else ""
+        yield f"  {one_line(node.id):{width}}  {one_line(trust_reason(node))}{carries}"
+    if len(overview.trusted) > len(shown):
+        yield f"  and {len(overview.trusted) - len(shown):,} more, listed in the report"
+    if overview.unused and not overview.checked:
+        yield f"Nothing uses: {one_line(listed(overview.unused, MOST_LISTED))}"
+
+
+def _audit_lines(overview: Overview, pen: _Pen) -> Iterator[str]:
+    results = overview.results
+    if not results.audited:
+        return
+    yield pen("Audit", bold=True)
+    if overview.mutants:
+        yield f"  {counted(len(overview.mutants), 'mutant')}: {mutant_tally(overview.mutants)}"
+    shown = results.findings[: 2 * MOST_LISTED]
+    width = max((len(finding.kind) for finding in shown), default=0)
+    for finding in shown:
+        kind = pen(finding.kind.ljust(width), "yellow")
+        yield f"  {kind}  {one_line(finding.node)}: {one_line(finding.message)}"
+    if len(results.findings) > len(shown):
+        yield f"  and {len(results.findings) - len(shown):,} more findings, listed in referee.md"
+    if not results.findings:
+        yield "  No findings."

@@ -1,0 +1,81 @@
+"""Prose and formulas as HTML with MathML. Whatever cannot be typeset is shown as its source."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+from math_core import LatexError, LatexToMathML
+
+from proofkit.report.wording import plain
+
+_CONVERTER = LatexToMathML(ignore_unknown_commands=True, allow_unreliable_rendering=True, fancy_error=False)
+_FORMULA = re.compile(
+    r"""(?P<dollar>\\\$)
+    | \$\$(?P<display>(?:[^$\\]|\\.)+)\$\$
+    | \\\[(?P<bracketed>(?:[^\\]|\\[^][])+)\\\]
+    | \$(?P<inline>(?:[^$\\]|\\.)+)\$(?!\d)
+    | \\\((?P<parenthesised>(?:[^\\]|\\[^()])+)\\\)""",
+    re.VERBOSE | re.DOTALL,
+)
+# A formula's own labels and references would put ids and dead links in the page.
+_LABEL = re.compile(r"\\label\s*\{[^{}]*\}")
+_REFERENCE = re.compile(r"\\(?:eq)?ref(?=\s*\{)")
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
+_OPENERS = {"{", r"\left", r"\begin", "(", "["}
+_CLOSERS = {"}", r"\right", r"\end", ")", "]"}
+_BREAKS = {"=", "<", ">", "+", "-", r"\le", r"\leq", r"\ge", r"\geq", r"\ne", r"\neq", r"\land", r"\lor"}
+_SHORT = 40
+
+
+@lru_cache(maxsize=4096)
+def formula(latex: str, display: bool = False) -> Markup:
+    """One formula. A long inline one comes in pieces, since browsers do not wrap MathML."""
+    source = _REFERENCE.sub(r"\\text", _LABEL.sub("", plain(latex)))
+    for pieces in ([source],) if display or len(source) <= _SHORT else (_pieces(source), [source]):
+        try:
+            typeset = [_CONVERTER.convert_with_local_state(piece, displaystyle=display) for piece in pieces]
+        except LatexError:
+            continue
+        return Markup("<wbr>".join(typeset))
+    return Markup('<code class="source">{}</code>').format(plain(latex))
+
+
+def equation(latex: str) -> Markup:
+    """A claim: in display style, but free to wrap."""
+    return Markup(str(formula(latex)).replace("<math>", '<math displaystyle="true">'))
+
+
+def prose(text: str) -> Markup:
+    """Text with formulas between dollar signs, and blank lines between paragraphs."""
+    text = plain(text).strip()
+    parts: list[Markup] = []
+    position = 0
+    for found in _FORMULA.finditer(text):
+        parts.append(_words(text[position : found.start()]))
+        position = found.end()
+        if found["dollar"]:
+            parts.append(Markup("$"))
+        elif displayed := found["display"] or found["bracketed"]:
+            parts.append(Markup('<span class="display">{}</span>').format(formula(displayed, display=True)))
+        else:
+            parts.append(formula(found["inline"] or found["parenthesised"]))
+    return Markup("").join([*parts, _words(text[position:])])
+
+
+def _words(text: str) -> Markup:
+    return Markup(re.sub(r"\n\s*\n", '<span class="break"></span>', escape(text)))
+
+
+def _pieces(latex: str) -> list[str]:
+    """The formula cut before each relation or sign that no bracket encloses."""
+    pieces, depth, previous = [""], 0, "="
+    for token in _TOKEN.findall(latex):
+        if depth == 0 and token in _BREAKS and previous not in {*_BREAKS, "^", "_", ":", ",", r"\not"}:
+            pieces.append("{}")  # keeps the sign binary, and so its spacing
+        if previous not in (r"\left", r"\right"):
+            depth += (token in _OPENERS) - (token in _CLOSERS)
+        pieces[-1] += token
+        previous = previous if token.isspace() else token
+    return pieces

@@ -1,0 +1,103 @@
+"""The words and marks that every output shares."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from proofkit.model.results import Mutant
+from proofkit.model.verdict import Verdict
+
+MARKS = {
+    Verdict.CERTIFIED: "✓",
+    Verdict.SYMBOLIC: "≡",
+    Verdict.ENCLOSED: "◆",
+    Verdict.TESTED: "▲",
+    Verdict.CITED: "○",
+    Verdict.REFUTED: "✗",
+    Verdict.UNDECIDED: "?",
+    Verdict.ERROR: "!",
+}
+MEANINGS = {
+    Verdict.CERTIFIED: "True on the whole domain: the checker accepted a certificate.",
+    Verdict.SYMBOLIC: "True on the whole domain according to SymPy, and a numeric search agrees.",
+    Verdict.ENCLOSED: "At the stated points, rigorous balls agree to the stated digits.",
+    Verdict.TESTED: "No failure in a stated search or statistical test.",
+    Verdict.CITED: "Nothing was run: an axiom, a hypothesis, or prose.",
+    Verdict.REFUTED: "False: the checker confirmed an exact counterexample.",
+    Verdict.UNDECIDED: "A check failed or could not conclude, with no confirmed counterexample.",
+    Verdict.ERROR: "The check itself crashed.",
+}
+FINDING_NAMES = {
+    "missing-citation": "Missing citation",
+    "weak-check": "Weak check",
+    "unchecked": "Unchecked",
+    "unneeded-hypothesis": "Unneeded hypothesis",
+    "unused-citation": "Unused citation",
+    "slack": "Slack",
+}
+OUTCOMES = ("killed", "holds", "survived", "inconclusive")
+CAVEAT = (
+    "Each verdict says whether a step follows from its premises. Passing checks are not a proof of the whole."
+)
+
+# Control characters, bidirectional overrides and lone surrogates: each can make a line lie or fail to print.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """The text with every control character but newline and tab written as its escape."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return plain(re.sub(r"[ \t]*[\r\n\t][ \t\r\n]*", " ", text)).strip()
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """`a, b and c`, or the first few and how many more there are."""
+    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def tally(verdicts: Iterable[Verdict]) -> list[tuple[Verdict, int]]:
+    counts = Counter(verdicts)
+    return [(verdict, counts[verdict]) for verdict in Verdict if counts[verdict]]
+
+
+def tally_text(verdicts: Iterable[Verdict]) -> str:
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in tally(verdicts))
+
+
+def mutant_tally(mutants: Iterable[Mutant]) -> str:
+    counts = Counter(mutant.outcome for mutant in mutants)
+    words = {"holds": "true as well"}
+    return ", ".join(
+        f"{counts[outcome]:,} {words.get(outcome, outcome)}"
+        for outcome in OUTCOMES
+        if counts[outcome] or outcome == "survived"
+    )
+
+
+def value_text(value: Any) -> str:
+    """One value of a witness: a rational, an array, or a table such as a finite law."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {value_text(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(value_text, value)) + "]"
+    return str(value)
+
+
+def witness_text(witness: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in witness.items())
+
+
+def witness_label(verdict: Verdict) -> str:
+    """Only a confirmed point may be called a counterexample."""
+    return "counterexample" if verdict is Verdict.REFUTED else "point in question"
