@@ -1,0 +1,201 @@
+"""The four kinds of number in which a Python check can evaluate a formula."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq, fmpz
+
+_SAME_NAME = (
+    "exp",
+    "log",
+    "sqrt",
+    "floor",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+)
+_SPECIAL = ("erf", "erfc", "gamma")
+
+
+class NoValue(ArithmeticError):
+    """A formula is undefined at a point, or has no value in the kind of number asked for."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    name: str
+    number: Callable[[Any], Any]
+    functions: Mapping[str, Callable[..., Any]]
+    vectorised: bool = False
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, (list, tuple, range, np.ndarray)):
+            if self.vectorised:
+                return np.asarray(value, dtype=float)
+            return self.call(self.number, np.asarray(value, dtype=object))
+        # A SymPy symbol is callable too.
+        is_function = callable(value) and getattr(value, "is_Symbol", False) is not True
+        return value if is_function or value is None else self.number(value)
+
+    def call(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Apply a scalar function, to each entry if an argument is an array."""
+        if self.vectorised or not any(isinstance(arg, np.ndarray) for arg in args):
+            return function(*args)
+        return np.frompyfunc(function, len(args), 1)(*args)
+
+    def function(self, name: str, *args: Any) -> Any:
+        if name not in self.functions:
+            raise NoValue(f"{name} cannot be evaluated in {self.name}")
+        return self.call(self.functions[name], *args)
+
+
+def to_fraction(value: Any) -> Fraction:
+    """An exact number as a `Fraction`. A float is refused, since it was rounded on the way."""
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, (numbers.Integral, fmpz)):
+        return Fraction(int(value))
+    if isinstance(value, (numbers.Rational, fmpq)):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, str):
+        return Fraction(value)
+    raise TypeError(f"{value!r} is not an integer or a rational")
+
+
+def is_rounded(value: Any) -> bool:
+    """A float or an mpmath number, which has no radius to say how good it is."""
+    return isinstance(value, float) or (hasattr(type(value), "man_exp") and not isinstance(value, arb))
+
+
+def to_ball(value: Any) -> arb:
+    if isinstance(value, arb) or is_rounded(value):
+        return arb(value)
+    exact = to_fraction(value)
+    return arb(fmpq(exact.numerator, exact.denominator))
+
+
+@cache
+def floats() -> Arithmetic:
+    from scipy import special
+
+    def singular(matrix: Any) -> Any:
+        return np.linalg.svd(matrix, compute_uv=False)
+
+    functions: dict[str, Callable[..., Any]] = {
+        **{name: getattr(np, name) for name in (*_SAME_NAME, "sign", "pow")},
+        **{name: getattr(special, name) for name in _SPECIAL},
+        "pi": lambda: np.pi,
+        "E": lambda: np.e,
+        "Abs": np.abs,
+        "Max": lambda *values: reduce(np.maximum, values),
+        "Min": lambda *values: reduce(np.minimum, values),
+        "relu": lambda x: np.maximum(x, 0.0),
+        "step": lambda x: np.heaviside(x, 0.0),
+        "Phi": special.ndtr,
+        "phi": lambda x: np.exp(-x * x / 2) / math.sqrt(2 * math.pi),
+        "factorial": lambda n: special.gamma(n + 1),
+        "binomial": special.comb,
+        "det": np.linalg.det,
+        "inv": np.linalg.inv,
+        "norm": np.linalg.norm,
+        "fronorm": np.linalg.norm,
+        **dict.fromkeys(("opnorm", "smax"), lambda matrix: singular(matrix)[..., 0]),
+        "smin": lambda matrix: singular(matrix)[..., -1],
+        "lmin": lambda matrix: np.linalg.eigvalsh(matrix)[..., 0],
+        "lmax": lambda matrix: np.linalg.eigvalsh(matrix)[..., -1],
+    }
+    return Arithmetic("floats", np.float64, functions, vectorised=True)
+
+
+def _natural(value: Fraction) -> int:
+    if value.denominator != 1 or value < 0:
+        raise NoValue(f"{value} is not a natural number")
+    return value.numerator
+
+
+def _rational_power(base: Fraction, exponent: Fraction) -> Fraction:
+    degree = exponent.denominator
+    if degree > 1:
+        root = Fraction(*(int(fmpz(abs(part)).root(degree)) for part in base.as_integer_ratio()))
+        if base < 0 or root**degree != base:
+            raise NoValue(f"({base})**({exponent}) is not rational")
+        base = root
+    return base**exponent.numerator
+
+
+@cache
+def rationals() -> Arithmetic:
+    functions: dict[str, Callable[..., Any]] = {
+        "pow": _rational_power,
+        "sqrt": lambda x: _rational_power(x, Fraction(1, 2)),
+        "Abs": abs,
+        "Max": max,
+        "Min": min,
+        "floor": lambda x: Fraction(math.floor(x)),
+        "sign": lambda x: Fraction((x > 0) - (x < 0)),
+        "relu": lambda x: max(x, Fraction(0)),
+        "step": lambda x: Fraction(int(x > 0)),
+        "factorial": lambda n: Fraction(math.factorial(_natural(n))),
+        "binomial": lambda n, k: Fraction(math.comb(_natural(n), _natural(k))),
+    }
+    return Arithmetic("rationals", to_fraction, functions)
+
+
+def _ball_power(base: arb, exponent: arb) -> arb:
+    # Arb's general power goes through a logarithm, and so fails on a ball that holds 0.
+    if exponent.is_integer() and 0 <= exponent <= 64:
+        return math.prod([base] * int(exponent.unique_fmpz()), start=arb(1))
+    return base**exponent
+
+
+@cache
+def balls() -> Arithmetic:
+    functions: dict[str, Callable[..., Any]] = {
+        **{name: getattr(arb, name) for name in (*_SAME_NAME, *_SPECIAL)},
+        "pow": _ball_power,
+        "pi": arb.pi,
+        "E": arb.const_e,
+        "Abs": abs,
+        "Max": lambda *values: reduce(arb.max, values),
+        "Min": lambda *values: reduce(arb.min, values),
+        "sign": arb.sgn,
+        "relu": lambda x: x.max(arb(0)),
+        "step": lambda x: x.sgn().max(arb(0)),
+        "Phi": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
+        "phi": lambda x: (-x * x / 2).exp() / (2 * arb.pi()).sqrt(),
+        "factorial": arb.fac,
+        "binomial": lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+    }
+    return Arithmetic("balls", to_ball, functions)
+
+
+@cache
+def symbols() -> Arithmetic:
+    import sympy
+
+    named = (*_SAME_NAME, *_SPECIAL, "Abs", "Max", "Min", "sign", "factorial", "binomial")
+    functions: dict[str, Callable[..., Any]] = {
+        **{name: getattr(sympy, name) for name in named},
+        "pow": sympy.Pow,
+        "pi": lambda: sympy.pi,
+        "E": lambda: sympy.E,
+        "relu": lambda x: sympy.Max(x, 0),
+        "step": lambda x: sympy.Piecewise((1, x > 0), (0, True)),
+        "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
+        "phi": lambda x: sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi),
+    }
+    return Arithmetic("SymPy", lambda value: sympy.sympify(value, strict=True), functions)
