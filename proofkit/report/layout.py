@@ -79,7 +79,10 @@ def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
     graph.edge_attr.update(arrowsize=ARROW / 11)
     for name, width in widths.items():
         graph.add_node(number[name], width=width / 72)
-    graph.add_edges_from([(number[source], number[target]) for source, target in edges])
+    # An edge against the dependency order is a mention. It must not turn a citation round.
+    for source, target in edges:
+        forward = int(number[source]) < int(number[target])
+        graph.add_edge(number[source], number[target], constraint=str(forward).lower())
     graph.layout("dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 

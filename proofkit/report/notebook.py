@@ -16,4 +16,4 @@ def node_html(node: NodeResult) -> str:
 
 
 def claim_html(claim: ClaimResult) -> str:
-    return render("fragment.html", overview=None, node=None, claims=[claim])
+    return render("fragment.html", overview=None, node=None, claims=claim.links or [claim])

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
+from proofkit.model.ancestors import given_phrase
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.reach import carried
 from proofkit.model.results import ClaimResult, Mutant, NodeResult, NoteResult, Results
-from proofkit.model.verdict import Verdict
-from proofkit.report.wording import counted, listed, tally_text
+from proofkit.model.verdict import Verdict, weakest
+from proofkit.report.wording import counted, tally_text
+
+MOST_REFUTED = 10
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,30 @@ class Given:
     more: int
 
 
+def given(node: NodeResult, most: int) -> Given:
+    refuted = list(node.rests_on_refuted[:MOST_REFUTED])
+    others = [name for name in node.rests_on[: most + len(refuted)] if name not in refuted][:most]
+    return Given(refuted, others, max(0, len(node.rests_on) - len(refuted) - len(others)))
+
+
+def given_text(node: NodeResult) -> str:
+    return given_phrase(node.rests_on, node.rests_on_refuted)
+
+
+def failing_claims(node: NodeResult) -> list[ClaimResult]:
+    evidence = (claim for note in node.notes for claim in note.evidence)
+    return [claim for claim in (*node.claims, *evidence) if not claim.verdict.holds]
+
+
+def standing(node: NodeResult) -> Verdict:
+    """The node's verdict, unless the evidence of one of its notes fails."""
+    return weakest([node.verdict, *(claim.verdict for claim in failing_claims(node))])
+
+
 def deciding_claim(node: NodeResult) -> ClaimResult | None:
-    """The first claim that has the node's verdict."""
-    return next((claim for claim in node.claims if claim.verdict is node.verdict), node.printed)
+    """The first claim that accounts for the node's standing."""
+    verdict = standing(node)
+    return next((c for c in failing_claims(node) or node.claims if c.verdict is verdict), node.printed)
 
 
 def trust_reason(node: NodeResult) -> str:
@@ -39,10 +62,9 @@ class Overview:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.nodes = {node.id: node for node in results.nodes}
-        failing = (node for node in results.nodes if not node.verdict.holds)
-        self.failing = sorted(failing, key=lambda node: node.verdict is not Verdict.REFUTED)
-        self.refuted = {node.id for node in self.failing if node.verdict is Verdict.REFUTED}
-        self.checked = [node for node in results.nodes if node.verdict is not Verdict.CITED]
+        failing = (node for node in results.nodes if not node.holds)
+        self.failing = sorted(failing, key=lambda node: standing(node) is not Verdict.REFUTED)
+        self.checked = [node for node in results.nodes if standing(node) is not Verdict.CITED]
         self.errata = [node for node in results.nodes if node.kind == "erratum"]
         self.notes: list[tuple[NodeResult, NoteResult]] = [
             (node, note) for node in results.nodes for note in node.notes
@@ -76,16 +98,6 @@ class Overview:
             if node.kind not in ("theorem", "erratum") and not self.carried[node.id]
         ]
 
-    @cached_property
-    def _tainted(self) -> dict[str, tuple[str, ...]]:
-        """The first few refuted ancestors of each node, found without reading every `rests_on`."""
-        found: dict[str, tuple[str, ...]] = {}
-        for node in self.results.nodes:
-            direct = (name for name in node.uses if name in self.refuted)
-            inherited = (name for used in node.uses for name in found.get(used, ()))
-            found[node.id] = tuple(dict.fromkeys((*direct, *inherited)))[:20]
-        return found
-
     def _reversed(self, edges: str) -> dict[str, list[str]]:
         targets: dict[str, list[str]] = {name: [] for name in self.nodes}
         for node in self.results.nodes:
@@ -94,23 +106,11 @@ class Overview:
                     targets[source].append(node.id)
         return targets
 
-    def given(self, node: NodeResult, most: int) -> Given:
-        refuted = self._tainted[node.id]
-        others = list(islice((name for name in node.rests_on if name not in refuted), most))
-        return Given(refuted, others, max(0, len(node.rests_on) - len(refuted) - len(others)))
-
-    def given_text(self, node: NodeResult, most: int = 8) -> str:
-        given = self.given(node, most)
-        names = [*(f"REFUTED {name}" for name in given.refuted), *given.others]
-        if given.more:
-            names.append(f"{given.more:,} more")
-        return f"given {listed(names, len(names))}" if names else ""
-
     @property
     def tone(self) -> Verdict:
         """The verdict whose colour suits the whole document."""
         if self.failing:
-            return self.failing[0].verdict
+            return standing(self.failing[0])
         return max((node.verdict for node in self.checked), key=lambda v: v.rank, default=Verdict.CITED)
 
     @property
@@ -120,11 +120,12 @@ class Overview:
         if not self.failing:
             return "No check fails."
         verb = "does" if len(self.failing) == 1 else "do"
-        parts = tally_text(node.verdict for node in self.failing)
+        parts = tally_text(map(standing, self.failing))
         return f"{counted(len(self.failing), 'result')} {verb} not pass: {parts}."
 
     @property
     def census(self) -> str:
         nodes = self.results.nodes
         parts = tally_text(node.verdict for node in nodes)
-        return f"{counted(len(nodes), 'node')}: {parts}." if nodes else "No nodes."
+        scope = f" (only {self.results.only} and what it uses)" if self.results.only else ""
+        return f"{counted(len(nodes), 'node')}{scope}: {parts}." if nodes else "No nodes."

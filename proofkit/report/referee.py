@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator
 
 from proofkit.model.results import ClaimResult, NodeResult, Results
-from proofkit.report.overview import Overview
+from proofkit.report.overview import Overview, failing_claims, given_text
 from proofkit.report.wording import (
     CAVEAT,
     FINDING_NAMES,
@@ -29,7 +29,7 @@ def referee_markdown(results: Results) -> str:
     overview = Overview(results)
     blocks = [
         f"# Referee's notes: {_text(results.title)}",
-        f"**{overview.headline}** {overview.census} {CAVEAT}",
+        f"**{overview.headline}** {_text(overview.census)} {CAVEAT}",
     ]
     if overview.mutants:
         tally = mutant_tally(overview.mutants)
@@ -95,15 +95,15 @@ def _claim(claim: ClaimResult, label: str = "") -> str:
     return "\n".join(lines)
 
 
-def _heading(node: NodeResult, overview: Overview) -> str:
+def _heading(node: NodeResult) -> str:
     place = f" ({node.place})" if node.place else ""
-    return f"### {_text(node.id + place)}: {_text(f'{node.verdict} {overview.given_text(node)}')}"
+    return f"### {_text(node.id + place)}: {_text(f'{node.verdict} {given_text(node)}')}"
 
 
 def _failures(overview: Overview) -> Iterator[str]:
     for node in overview.failing:
-        yield _heading(node, overview)
-        claims = [_claim(claim) for claim in node.claims if not claim.verdict.holds]
+        yield _heading(node)
+        claims = [_claim(claim) for claim in failing_claims(node)]
         yield "\n".join([_claim(node.printed, "As printed, "), *claims] if node.printed else claims)
         if load := overview.carried[node.id]:
             yield f"It carries {counted(load, 'other result')}."
@@ -112,13 +112,13 @@ def _failures(overview: Overview) -> Iterator[str]:
 
 def _errata(overview: Overview) -> Iterator[str]:
     for node in overview.errata:
-        if node.verdict.holds:
+        if node.holds:
             yield f"### {_text(node.id)}{': ' + _text(node.title) if node.title else ''}"
             yield from filter(None, [_text(node.text)])
             printed = [_claim(node.printed, "As printed, ")] if node.printed else []
             yield "\n".join([*printed, *(_claim(claim, "Corrected, ") for claim in node.claims)])
             if node.rests_on:
-                yield f"The correction is {_text(overview.given_text(node))}."
+                yield f"The correction is {_text(given_text(node))}."
             yield _verify(overview.results, node)
     for node, note in overview.notes:
         yield f"### Note on {_text(node.id)}"

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from proofkit.model.results import ClaimResult, Plot
 from proofkit.model.verdict import Verdict
 from proofkit.report import typeset, wording
-from proofkit.report.overview import deciding_claim, trust_reason
+from proofkit.report.overview import deciding_claim, given, given_text, standing, trust_reason
 from proofkit.report.tree import anchor
 
 
@@ -60,6 +60,9 @@ def environment() -> Environment:
         value_text=wording.value_text,
         witness_label=wording.witness_label,
         deciding_claim=deciding_claim,
+        given=given,
+        given_text=given_text,
+        standing=standing,
         trust_reason=trust_reason,
     )
     jinja.globals.update(

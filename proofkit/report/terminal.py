@@ -9,7 +9,7 @@ import click
 
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.verdict import Verdict
-from proofkit.report.overview import Overview, deciding_claim, trust_reason
+from proofkit.report.overview import Overview, deciding_claim, failing_claims, given_text, trust_reason
 from proofkit.report.wording import (
     CAVEAT,
     counted,
@@ -52,7 +52,7 @@ class _Pen:
 
 def claim_text(claim: ClaimResult, colour: bool = False) -> str:
     """One claim: its verdict, its evidence and any point."""
-    return claims_text([claim], colour)
+    return claims_text(claim.links or [claim], colour)
 
 
 def claims_text(claims: Sequence[ClaimResult], colour: bool = False) -> str:
@@ -68,15 +68,16 @@ def document_text(results: Results, colour: bool = False) -> str:
         opening.insert(0, headline)
     opening += [pen(f"warning: {one_line(warning)}", "yellow") for warning in results.warnings]
     width = _id_width(results.nodes)
-    table = [line for node in results.nodes for line in _node_lines(node, overview, pen, width)]
-    closing = [f"{headline} {overview.census}", CAVEAT] if overview.checked else [overview.census]
+    table = [line for node in results.nodes for line in _node_lines(node, pen, width)]
+    census = one_line(overview.census)
+    closing = [f"{headline} {census}", CAVEAT] if overview.checked else [census]
     sections = [opening, table, list(_trust_lines(overview, pen)), list(_audit_lines(overview, pen)), closing]
     return _joined(sections)
 
 
 def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = False) -> str:
     """Each claim whose certificate was accepted, with all that it assumes, then each rejection."""
-    pen, overview = _Pen(colour), Overview(results)
+    pen = _Pen(colour)
     accepted: list[ClaimResult] = []
     lines: list[str] = []
     skipped: list[str] = []
@@ -91,7 +92,7 @@ def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = 
         if claims:
             lines.append(pen(one_line(node.id), bold=True))
         for claim in claims:
-            remark = "as printed" if claim is node.printed else _given(node, overview, pen)
+            remark = "as printed" if claim is node.printed else _given(node, pen)
             lines += _claim_lines(claim, pen, "  ", remark)
         accepted += claims
     parts = tally_text(claim.verdict for claim in accepted)
@@ -112,9 +113,9 @@ def _id_width(nodes: Sequence[NodeResult]) -> int:
     return min(WIDEST_ID, max((len(one_line(node.id)) for node in nodes), default=0))
 
 
-def _given(node: NodeResult, overview: Overview, pen: _Pen) -> str:
-    text = one_line(overview.given_text(node))
-    return pen(text, "red", bold=True) if overview.given(node, 0).refuted else text
+def _given(node: NodeResult, pen: _Pen) -> str:
+    text = one_line(given_text(node))
+    return pen(text, "red", bold=True) if node.rests_on_refuted else text
 
 
 def _claim_lines(claim: ClaimResult, pen: _Pen, indent: str, remark: str = "") -> Iterator[str]:
@@ -139,16 +140,15 @@ def _evidence(node: NodeResult) -> str:
     return claim.evidence if node.verdict.holds else ""
 
 
-def _node_lines(node: NodeResult, overview: Overview, pen: _Pen, width: int) -> Iterator[str]:
-    remarks = "; ".join(filter(None, [_given(node, overview, pen), one_line(_evidence(node))]))
+def _node_lines(node: NodeResult, pen: _Pen, width: int) -> Iterator[str]:
+    remarks = "; ".join(filter(None, [_given(node, pen), one_line(_evidence(node))]))
     yield f"{one_line(node.id):{width}}  {pen.verdict(node.verdict)}  {remarks}".rstrip()
     indent = " " * (min(width, 8) + 2)
     if node.printed:
         where = f" at {witness_text(node.printed.witness)}" if node.printed.witness else ""
         yield f"{indent}as printed, {one_line(f'{node.printed.claim} is {node.printed.verdict}{where}')}"
-    for claim in node.claims:
-        if not claim.verdict.holds:
-            yield from _claim_lines(claim, pen, indent)
+    for claim in failing_claims(node):
+        yield from _claim_lines(claim, pen, indent)
     for warning in node.warnings:
         yield indent + pen(f"warning: {one_line(warning)}", "yellow")
 

@@ -36,7 +36,7 @@ class Drawing:
         self.after: dict[str, dict[str, None]] = {}
         self.uses = {(used, node.id) for node in self.nodes.values() for used in node.uses}
         for name, node in self.nodes.items():
-            self.widths[name], self.boxes[name] = _box(node, overview)
+            self.widths[name], self.boxes[name] = _box(node)
             self.before[name] = self._others(name, (*node.uses, *node.mentions))
             self.after[name] = self._others(name, (*overview.users[name], *overview.mentioners[name]))
         self.rows = max(FEWEST_ROWS, ROWS_IN_ALL_VIEWS // max(1, len(self.nodes)))
@@ -98,15 +98,14 @@ class Drawing:
         return Markup("".join(parts) + "</svg>")
 
 
-def _box(node: NodeResult, overview: Overview) -> tuple[int, str]:
+def _box(node: NodeResult) -> tuple[int, str]:
     """The width of a node's box, and its markup around the origin."""
     name = one_line(node.id)
     label = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 10]}…{name[-9:]}"
-    tainted = bool(overview.given(node, 0).refuted)
+    tainted = bool(node.rests_on_refuted)
     status = f"{MARKS[node.verdict]} {node.verdict}{', given ✗' if tainted else '*' if node.rests_on else ''}"
     width = 2 * round(max(8.0 * len(label), 6.4 * len(status)) / 2) + 16
-    title = f": {one_line(node.title)}" if node.title and "$" not in node.title else ""
-    tip = escape(f"{name}{title} ({node.verdict} {one_line(overview.given_text(node, 3))}".rstrip() + ")")
+    tip = escape(f"{name}: {one_line(node.title)}" if node.title and "$" not in node.title else name)
     return width, (
         f'<a href="#{anchor(node.id)}" class="{node.verdict}{" tainted" * tainted}"><title>{tip}</title>'
         f'<rect x="{-width // 2}" y="{-BOX_HEIGHT // 2}" width="{width}" height="{BOX_HEIGHT}"/>'

@@ -109,7 +109,13 @@ def rich():
             "E1", "erratum", V.CERTIFIED, "The square is missing.", printed=chain[1], claims=chain[:1]
         ),
         NodeResult(
-            "square", "step", V.CERTIFIED, uses=["mean", "H"], rests_on=["H", "mean"], claims=chain[:1]
+            "square",
+            "step",
+            V.CERTIFIED,
+            uses=["mean", "H"],
+            rests_on=["H", "mean"],
+            rests_on_refuted=["mean"],
+            claims=chain[:1],
         ),
         NodeResult(
             "main",
@@ -118,6 +124,7 @@ def rich():
             "All is well.",
             uses=["square", "long"],
             rests_on=["H", "F1", "mean", "long"],
+            rests_on_refuted=["mean"],
         ),
     ]
     return Results(
