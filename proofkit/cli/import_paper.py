@@ -1,0 +1,98 @@
+"""`proofkit import`: read a LaTeX paper, and write the document that holds claims about it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from proofkit.formats.latex.paper import Paper
+
+_MAX_DOCUMENT_BYTES = 100_000_000
+
+
+@click.command("import")
+@click.argument(
+    "paper_path", metavar="PAPER.tex", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--out",
+    metavar="DOC.toml",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a document with a place for each claim, or update one, keeping all that you wrote in it.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the nodes, edges and mentions as JSON.")
+def command(paper_path: Path, out: Path | None, as_json: bool) -> None:
+    """Read the results of a LaTeX paper or blueprint.
+
+    \b
+    Example:
+      proofkit import paper.tex --out paper.toml
+    """
+    from proofkit.formats.latex.paper import read_paper
+    from proofkit.report.terminal import plain
+
+    if out and out.suffix != ".toml":
+        raise click.BadParameter(f"{out} must end in .toml", param_hint="--out")
+    paper = read_paper(paper_path)
+    if out:
+        _write(paper, paper_path, out)
+    for warning in paper.warnings:
+        click.echo(plain(f"warning: {warning}"), err=True)
+    if as_json:
+        click.echo(json.dumps(_as_data(paper), indent=2))
+        return
+    for line in _summary(paper, paper_path, out):
+        click.echo(plain(line))
+
+
+def _write(paper: Paper, paper_path: Path, out: Path) -> None:
+    from proofkit.formats.files import read_text, write_files
+    from proofkit.formats.latex.worksheet import worksheet
+
+    existing = read_text(out, _MAX_DOCUMENT_BYTES) if out.exists() else ""
+    write_files({out: worksheet(paper, paper_path, out, existing)})
+
+
+def _as_data(paper: Paper) -> dict[str, Any]:
+    return {
+        "title": paper.title,
+        "nodes": [
+            {
+                "id": result.id,
+                "kind": result.kind,
+                "environment": result.statement.environment,
+                "title": result.title,
+                "text": result.text,
+                "file": result.place.file,
+                "line": result.place.line,
+            }
+            for result in paper.results
+        ],
+        "edges": [[used, result.id] for result in paper.results for used in result.uses],
+        "mentions": [[mentioned, result.id] for result in paper.results for mentioned in result.mentions],
+        "unresolved": paper.unresolved,
+        "warnings": paper.warnings,
+    }
+
+
+def _summary(paper: Paper, paper_path: Path, out: Path | None) -> list[str]:
+    results = paper.results
+    width = min(max((len(result.id) for result in results), default=0), 40)
+    listing = [f"{result.id:<{width}}  {result.kind:<10}  {result.place}" for result in results]
+    counts = Counter(result=len(results))
+    for result in results:
+        counts.update(edge=len(result.uses), mention=len(result.mentions))
+    totals = ", ".join(
+        f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in ("result", "edge", "mention")
+    )
+    if out:
+        return [f"{paper.title}: {totals}", f"Wrote {out}. Add claims to it, then run: proofkit verify {out}"]
+    hint = (
+        f"To write claims about it, run: proofkit import {paper_path} --out {paper_path.with_suffix('.toml')}"
+    )
+    return [*listing, f"{paper.title}: {totals}", hint]

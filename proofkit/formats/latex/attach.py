@@ -1,0 +1,170 @@
+"""Joins the claims in a TOML document to the statements that its paper has today."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from proofkit.formats.latex.displays import Line
+from proofkit.formats.latex.files import lies_in, project_of
+from proofkit.formats.latex.paper import Result, read_paper, stamp_of
+from proofkit.language.errors import InputError
+from proofkit.model.document import ClaimEntry, Document, Node
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the document says of one result, or of one line of its proof."""
+
+    node: Node
+    stamp: str = ""
+    lines: Sequence[Entry] = ()
+
+
+def permit_for(paper: Path, document: Path) -> str:
+    """Empty if the paper lies in the document's project; otherwise proof that they were joined on this machine.
+
+    It depends on the number that the file system gave the paper's folder, which a stranger does not know.
+    """
+    if lies_in(paper, project_of(document)):
+        return ""
+    target = Path(os.path.realpath(paper))
+    folder = target.parent.stat().st_ino if target.parent.is_dir() else os.urandom(8)
+    return stamp_of([f"{target}:{folder!r}"]) + stamp_of([f"{folder!r}:{target}"])
+
+
+def line_stamp(line: Line) -> str:
+    return stamp_of(token.text for token in line.tokens)
+
+
+def statement_part(stamp: str) -> str:
+    """A stamp may go on, after a dot, with a fingerprint of the comments that the import wrote below it."""
+    return stamp.partition(".")[0]
+
+
+def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[Line]) -> list[Line | None]:
+    """The paper's line for each written (id, stamp): the same text wherever it moved, or else the same place."""
+    free = {line.id: line for line in lines}
+    by_stamp: dict[str, list[Line]] = {}
+    for line in lines:
+        by_stamp.setdefault(line_stamp(line), []).append(line)
+    matches: list[Line | None] = []
+    for name, stamp in written:
+        same = [line for line in by_stamp.get(statement_part(stamp), []) if line.id in free]
+        best = min(same, key=lambda line: line.id != name, default=None)
+        matches.append(best and free.pop(best.id))
+    return [match or free.pop(name, None) for match, (name, _) in zip(matches, written, strict=True)]
+
+
+def attach_paper(
+    document: Document, entries: Sequence[Entry], toml_path: Path, source: str, permit: str = ""
+) -> Document:
+    """The document with a node for each result of its paper, and one for each line that has a claim."""
+    path = toml_path.parent / source
+    if "\0" in source or permit_for(path, toml_path) not in ("", permit):
+        raise InputError(
+            f"{toml_path}: the source {source} lies outside this document's project, so it is not read. "
+            f"If it is yours, run: proofkit import PAPER.tex --out {toml_path}"
+        )
+    paper = read_paper(path)
+    written: dict[str, Entry] = {}
+    for entry in entries:
+        if written.setdefault(entry.node.id, entry) is not entry:
+            raise InputError(f"{toml_path}: two nodes have the id {entry.node.id}")
+    nodes: list[Node] = []
+    for result in paper.results:
+        entry = written.pop(result.id, None) or Entry(Node(result.id, ""))
+        nodes += _with_lines(_stated(entry, result), entry.lines, result.lines if entry.lines else [])
+    for entry in written.values():
+        nodes += _not_in_paper(entry, toml_path, source)
+    title = document.title or paper.title
+    return replace(document, title=title, nodes=nodes, warnings=[*document.warnings, *paper.warnings])
+
+
+def _has_claims(node: Node) -> bool:
+    return bool(node.claims or node.printed)
+
+
+def _changed(entry: Entry, stamp: str, what: str) -> list[str]:
+    claimed = _has_claims(entry.node) or any(_has_claims(line.node) for line in entry.lines)
+    if not claimed or statement_part(entry.stamp) in ("", stamp):
+        return []
+    return [
+        f'The {what} has changed since its claims were written. Compare them, then set stamp = "{stamp}".'
+    ]
+
+
+def _stated(entry: Entry, result: Result) -> Node:
+    node = entry.node
+    return replace(
+        node,
+        kind=node.kind or result.kind,
+        title=node.title or result.title,
+        text=f"{result.text}\n\nNote: {node.text}" if node.text else result.text,
+        uses=list(dict.fromkeys([*result.uses, *node.uses])),
+        mentions=result.mentions,
+        place=str(result.place),
+        warnings=_changed(entry, result.stamp, "statement"),
+    )
+
+
+def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
+    """A node of the user's own, or one whose result has gone from the paper."""
+    node = entry.node
+    if not entry.stamp:
+        if not node.kind:
+            raise InputError(
+                f"{toml_path}: {source} has no result labelled {node.id}. For a node of your own, give its kind."
+            )
+        return _with_lines(node, entry.lines, [])
+    gone = f"{source} no longer has a result labelled {node.id}. Rename this node, or remove it."
+    nodes = _with_lines(replace(node, kind=node.kind or "step", warnings=[gone]), entry.lines, [])
+    return nodes if any(map(_has_claims, nodes)) else []
+
+
+def _with_lines(node: Node, entries: Sequence[Entry], lines: Sequence[Line]) -> list[Node]:
+    """Each claimed line is a step of its own, so that checking a line never passes for checking the result."""
+    matches = match_lines([(entry.node.id, entry.stamp) for entry in entries], lines)
+    steps: list[Node] = []
+    for entry, line in zip(entries, matches, strict=True):
+        if _has_claims(entry.node):
+            steps.append(_step(node, entry, line, steps[-1] if steps else None))
+    return [
+        *steps,
+        replace(node, uses=[*node.uses, *(step.id for step in steps if step.id not in node.uses)]),
+    ]
+
+
+def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) -> Node:
+    node = entry.node
+    inherited = [name for name in parent.uses if not name.startswith(f"{parent.id}/")]
+    step = replace(
+        node,
+        id=f"{parent.id}/{node.id}",
+        kind=node.kind or "step",
+        title=node.title or f"Line {node.id} of the proof",
+        uses=list(dict.fromkeys([*inherited, *node.uses])),
+        claims=[_continued(node.claims[0], previous), *node.claims[1:]] if node.claims else [],
+        variables={**parent.variables, **node.variables},
+        given=[*parent.given, *node.given],
+    )
+    if line is None:
+        return replace(step, warnings=["The proof no longer has this line."])
+    changed = _changed(entry, line_stamp(line), "line")
+    return replace(step, text=f"$${line.latex}$$", place=str(line.place), warnings=changed)
+
+
+def _continued(claim: ClaimEntry, previous: Node | None) -> ClaimEntry:
+    """A line's `... <= c` starts from the right side of the claimed line before it."""
+    last = previous.claims[-1] if previous and previous.claims else None
+    if not (isinstance(claim, str) and isinstance(last, str) and claim.lstrip().startswith("...")):
+        return claim
+    depth, start = 0, 0
+    for sign in re.finditer(r"[(\[]|[)\]]|[<>=!]=|[<>]", last):
+        depth += (sign[0] in "([") - (sign[0] in ")]")
+        if depth == 0 and sign[0] not in ")]":
+            start = sign.end()
+    return claim.replace("...", last[start:].strip(), 1)

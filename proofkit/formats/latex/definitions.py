@@ -1,0 +1,196 @@
+"""The commands that define macros, environments and kinds of theorem."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from proofkit.formats.latex.macros import (
+    REQUIRED,
+    Macro,
+    Parameter,
+    latex_parameters,
+    tex_parameters,
+    texts_of,
+    xparse_parameters,
+)
+from proofkit.formats.latex.tokens import Token, is_command, join, key_values, spell
+
+if TYPE_CHECKING:
+    from proofkit.formats.latex.expansion import Expander, Meaning
+
+PRELUDE = r"""
+\def\@empty{}\def\empty{}\def\xspace{}\def\protect{}\def\makeatletter{}\def\makeatother{}
+\def\@gobble#1{}\def\@firstofone#1{#1}\def\@firstoftwo#1#2{#1}\def\@secondoftwo#1#2{#2}
+\def\@namedef#1{\expandafter\def\csname#1\endcsname}\def\@nameuse#1{\csname#1\endcsname}
+\def\csdef#1{\expandafter\def\csname#1\endcsname}\def\csuse#1{\csname#1\endcsname}
+\def\texorpdfstring#1#2{#1}\def\mathchoice#1#2#3#4{#2}\def\AtBeginDocument#1{#1}
+\def\newtheoremstyle#1#2#3#4#5#6#7#8#9{}\def\LetLtxMacro#1#2{\let#1#2}\def\NewCommandCopy#1#2{\let#1#2}
+"""
+# What these mean to the reader stays, however a paper or its class prints them.
+_FIXED = frozenset(
+    rf"\{name}"
+    for name in (
+        *("begin", "end", "par", "\\", "[", "]", "(", ")", "item", "title", "maketitle", "footnote"),
+        *("label", "ref", "cref", "Cref", "autoref", "eqref", "cite", "citep", "citet", "tag", "qed"),
+        *("chapter", "section", "subsection", "subsubsection", "paragraph", "emph", "text", "left", "right"),
+    )
+)
+_FIXED_ENVIRONMENTS = re.compile(r"document|proof|restatable|itemize|enumerate|(equation|align|gather)\*?")
+
+
+def _define(expander: Expander, name: str, meaning: Meaning, everywhere: bool = False) -> None:
+    if not name or not is_command(name) or name in _FIXED or name in COMMANDS:
+        return
+    # A logician's \proves is a symbol. A blueprint's takes a label, or prints nothing.
+    if name in (r"\uses", r"\proves") and (
+        isinstance(meaning, str) or meaning.parameters or not meaning.body
+    ):
+        return
+    expander.define(name, meaning, everywhere)
+
+
+def _defined_name(expander: Expander) -> str:
+    expander.stream.take("*")
+    return expander.stream.word()
+
+
+def _new_command(expander: Expander, command: Token) -> None:
+    name = _defined_name(expander)
+    macro = Macro(latex_parameters(expander.stream), texts_of(expander.stream.argument()))
+    if command.text != r"\providecommand" or name not in expander.meanings:
+        _define(expander, name, macro)
+
+
+def _def(expander: Expander, command: Token) -> None:
+    name = expander.stream.visible()
+    parameters = tex_parameters(expander.stream)
+    body = expander.stream.argument()
+    if command.text in (r"\edef", r"\xdef"):
+        body = expander.expanded(body)
+    if name:
+        _define(expander, name.text, Macro(parameters, texts_of(body)), command.text in (r"\gdef", r"\xdef"))
+
+
+def _let(expander: Expander, command: Token) -> None:
+    name = expander.stream.visible()
+    expander.stream.take("=")
+    value = expander.stream.visible()
+    if name is None or value is None or value.text in ("{", "}"):
+        return
+    if is_command(value.text):
+        meaning = expander.meanings.get(value.text, value.text)
+        # A switch is nearly always meant to outlast its group.
+        _define(expander, name.text, meaning, everywhere=name.text.startswith(r"\if"))
+    else:
+        _define(expander, name.text, Macro((), (value.text,)))
+
+
+def _document_command(expander: Expander, command: Token) -> None:
+    name = _defined_name(expander)
+    parameters = xparse_parameters(expander.stream.argument())
+    body = texts_of(expander.stream.argument())
+    if parameters is not None:
+        _define(expander, name, Macro(parameters, body))
+
+
+def _math_operator(expander: Expander, command: Token) -> None:
+    star = ("*",) if expander.stream.take("*") else ()
+    name = expander.stream.word()
+    body = (r"\operatorname", *star, "{", *texts_of(expander.stream.argument()), "}")
+    _define(expander, name, Macro((), body))
+
+
+def _paired_delimiter(expander: Expander, command: Token) -> None:
+    """The star and the size are read as two hidden arguments; the delimiters always stretch."""
+    stream = expander.stream
+    name = stream.word()
+    extended = command.text != r"\DeclarePairedDelimiter"
+    surrounded = command.text.endswith("XPP")
+    parameters = latex_parameters(stream) if extended else (REQUIRED,)
+    before = texts_of(stream.argument()) if surrounded else ()
+    left, right = (texts_of(stream.argument()) or (".",) for _ in range(2))
+    after = texts_of(stream.argument()) if surrounded else ()
+    inside = texts_of(stream.argument()) if extended else ("#", "1")
+    inside = tuple(r"\middle" if text == r"\delimsize" else text for text in inside)
+    inner = f"{name}@paired"
+    _define(
+        expander, inner, Macro(parameters, (*before, r"\left", *left, *inside, r"\right", *right, *after))
+    )
+    _define(expander, name, Macro((Parameter("flag", ("*",)), Parameter("optional")), (inner,)))
+
+
+def _new_environment(expander: Expander, command: Token) -> None:
+    stream = expander.stream
+    name = _defined_name(expander)
+    parameters = (
+        xparse_parameters(stream.argument()) if "Document" in command.text else latex_parameters(stream)
+    )
+    opening, closing = texts_of(stream.argument()), texts_of(stream.argument())
+    if parameters is None or _FIXED_ENVIRONMENTS.fullmatch(name):
+        return
+    if re.search(r"\bProof\b|\\proofname", join(opening)) and not re.search(
+        r"\\begin\{\w*proof", join(opening)
+    ):
+        # A proof environment made by hand: its heading becomes the title of an ordinary proof.
+        title = ["Proof of", *(text for k in range(len(parameters)) for text in (" ", "#", str(k + 1)))]
+        heading = ("[", "{", *title, "}", "]") if parameters else ()
+        opening, closing = (r"\begin", "{", "proof", "}", *heading), (r"\end", "{", "proof", "}")
+    macros = Macro(parameters, opening), Macro((), closing)
+    if not any(macro.internals for macro in macros):
+        expander.environments[name] = macros
+
+
+def _new_theorem(expander: Expander, command: Token) -> None:
+    stream = expander.stream
+    stream.skip("so")
+    name = expander.word()
+    stream.optional()
+    expander.theorems[name] = re.sub(r"\\\w+|[{}]", "", expander.word()).strip() or name.capitalize()
+    stream.optional()
+
+
+def _declare_theorem(expander: Expander, command: Token) -> None:
+    before = expander.stream.optional() or []
+    names = expander.word()
+    options = key_values(before) | key_values(expander.stream.optional() or [])
+    printed = next((spell(options[key]) for key in ("name", "title", "heading") if key in options), "")
+    for name in map(str.strip, names.split(",")):
+        expander.theorems[name] = printed.strip("{} ") or name.capitalize()
+
+
+def _hidden_environment(expander: Expander, command: Token) -> None:
+    name = expander.word()
+    if command.text in (r"\includecomment", r"\includeversion"):
+        expander.hidden.discard(name)
+        expander.environments[name] = Macro((), ()), Macro((), ())
+        return
+    expander.hidden.add(name)
+    if command.text == r"\lstnewenvironment":
+        expander.stream.skip("oomm")
+
+
+def _named(
+    handler: Callable[[Expander, Token], None], names: str
+) -> dict[str, Callable[[Expander, Token], None]]:
+    return {"\\" + name: handler for name in names.split()}
+
+
+COMMANDS = {
+    **_named(_new_command, "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd"),
+    **_named(_def, "def gdef edef xdef"),
+    **_named(_let, "let"),
+    **_named(_document_command, "NewDocumentCommand RenewDocumentCommand"),
+    **_named(_document_command, "DeclareDocumentCommand ProvideDocumentCommand"),
+    **_named(_math_operator, "DeclareMathOperator"),
+    **_named(_paired_delimiter, "DeclarePairedDelimiter DeclarePairedDelimiterX DeclarePairedDelimiterXPP"),
+    **_named(_new_environment, "newenvironment renewenvironment"),
+    **_named(_new_environment, "NewDocumentEnvironment RenewDocumentEnvironment DeclareDocumentEnvironment"),
+    **_named(
+        _new_theorem, "newtheorem spnewtheorem newmdtheoremenv newshadetheorem newsiamthm newsiamremark"
+    ),
+    **_named(_declare_theorem, "declaretheorem"),
+    **_named(_hidden_environment, "excludecomment excludeversion includecomment includeversion"),
+    **_named(_hidden_environment, "lstnewenvironment DefineVerbatimEnvironment"),
+}

@@ -1,0 +1,251 @@
+"""What LaTeX would read of a paper: inputs followed, macros expanded, false branches left out.
+
+Nothing is run. The commands understood here only rearrange tokens, and their work is bounded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from proofkit.formats.latex import conditions, definitions, inputs
+from proofkit.formats.latex.files import Files, Place
+from proofkit.formats.latex.macros import Macro
+from proofkit.formats.latex.tokens import VERBATIM, Stream, Token, spell, tokenize, unclosed_brace
+from proofkit.language.errors import InputError
+
+MAX_TOKENS_FROM_ONE_USE = 200_000
+MAX_TOKENS_PER_BYTE = 10
+MAX_NESTING = 255
+
+Meaning = Macro | str  # a string names the built-in command that `\let` made it equal to
+
+
+@dataclass
+class Group:
+    """An open brace or environment, with the meanings to restore when it closes."""
+
+    name: str
+    place: Place
+    shadowed: dict[str, Meaning | None] = field(default_factory=dict)
+
+
+class Expander:
+    r"""Expands one paper. In the result each `\begin{name}` and `\end{name}` is a single token."""
+
+    def __init__(self, main: Path) -> None:
+        self.files = Files(main)
+        self.stream = Stream(())
+        self.open_files: list[Path] = []
+        self.meanings: dict[str, Meaning] = {}
+        self.environments: dict[str, tuple[Macro, Macro]] = {}
+        self.theorems: dict[str, str] = {}  # environment name to printed name
+        self.hidden = set(VERBATIM)
+        self.packages: set[str] = set()
+        self.document_class = ""
+        self.included_only: set[str] | None = None
+        self.import_folder = ""
+        self.warnings: list[str] = []
+        self.output: list[Token] = []
+        self.groups: list[Group] = []
+        self.documents_open = 0
+        self.finished = False
+        self._produced = self._produced_at_this_use = 0
+
+    def read_file(self, path: Path, place: Place, errors: str = "strict") -> None:
+        if path in self.open_files:
+            loop = [*self.open_files[self.open_files.index(path) :], path]
+            raise InputError(f"{place}: input loop: {' → '.join(map(self.files.name, loop))}")
+        source = self.files.read(path, place, errors)
+        self.open_files.append(path)
+        try:
+            self.read(tokenize(source, self.files.name(path), self.hidden))
+        finally:
+            self.open_files.pop()
+
+    def read(self, tokens: Iterator[Token] | Sequence[Token]) -> None:
+        outer, self.stream = self.stream, Stream(tokens)
+        stream = self.stream
+        try:
+            while not self.finished:
+                from_source = not stream.waiting
+                if (token := stream.next()) is None:
+                    break
+                if token.text[0] == "\\":
+                    if from_source:
+                        self._produced_at_this_use = 0
+                    self._obey(token)
+                    continue
+                if token.text == "{":
+                    self._open("{", token.place)
+                elif token.text == "}":
+                    self._close_brace(token.place)
+                self.output.append(token)
+        finally:
+            self.stream = outer
+
+    def _obey(self, token: Token) -> None:
+        try:
+            if self.expand(token):
+                return
+            name = self.built_in(token.text)
+            if name == r"\begin":
+                self._begin(token)
+            elif name == r"\end":
+                self._end(token)
+            elif name == r"\end@group":
+                self._close_environment(self.stream.word(), token.place)
+            elif name in _COMMANDS:
+                _COMMANDS[name](self, Token(name, token.place))
+            else:
+                self.output.append(Token(name, token.place))
+        except RecursionError:
+            raise InputError(
+                f"{token.place}: {token.text} is nested too deeply, or expands for ever"
+            ) from None
+
+    def built_in(self, name: str) -> str:
+        meaning = self.meanings.get(name)
+        return meaning if isinstance(meaning, str) else name
+
+    def define(self, name: str, meaning: Meaning, everywhere: bool = False) -> None:
+        # A brace in the preamble is nearly always an argument, such as that of \AtBeginDocument.
+        if self.groups and self.documents_open and not everywhere:
+            self.groups[-1].shadowed.setdefault(name, self.meanings.get(name))
+        self.meanings[name] = meaning
+
+    def expand(self, token: Token) -> bool:
+        """Replaces a macro or a condition by what it stands for. False if the token is neither."""
+        meaning = self.meanings.get(token.text)
+        if isinstance(meaning, Macro):
+            if not all(name in self.meanings or name in _KNOWN for name in meaning.internals):
+                return False
+            self.apply(meaning, token)
+            return True
+        name = meaning or token.text
+        if name == r"\expandafter":
+            first, second = self.stream.single(), self.stream.single()
+            if second and not self.expand(second):
+                self.stream.push([second])
+            self.stream.push([first] if first else [])
+        elif name == r"\csname":
+            self.stream.push([Token("\\" + self.name_up_to_endcsname(token), token.place)])
+        else:
+            return conditions.decide(self, Token(name, token.place))
+        return True
+
+    def apply(self, macro: Macro, use: Token) -> None:
+        arguments = macro.read_arguments(self.stream, use.place)
+        size = 1 + macro.size(arguments)
+        self._produced += size
+        self._produced_at_this_use += size
+        allowed = 5 * MAX_TOKENS_FROM_ONE_USE + MAX_TOKENS_PER_BYTE * self.files.bytes_read
+        if self._produced_at_this_use > MAX_TOKENS_FROM_ONE_USE or self._produced > allowed:
+            raise InputError(
+                f"{use.place}: the macro {use.text} expands for ever, or past the limit on its size"
+            )
+        self.stream.push(macro.fill(arguments, use.place))
+
+    def expanded(self, tokens: Sequence[Token]) -> list[Token]:
+        r"""Expands as `\edef` does, obeying no definition or input."""
+        outer, self.stream = self.stream, Stream(tokens)
+        result = []
+        try:
+            for token in self.stream:
+                if token.text in (r"\noexpand", r"\unexpanded"):
+                    result += self.stream.argument()
+                elif token.text[0] != "\\" or not self.expand(token):
+                    result.append(token)
+        finally:
+            self.stream = outer
+        return result
+
+    def word(self) -> str:
+        """The next argument, expanded, as a name."""
+        return spell(self.expanded(self.stream.argument())).strip()
+
+    def name_up_to_endcsname(self, opening: Token) -> str:
+        return spell(self.expanded(self.stream.until(r"\endcsname", opening))) or " "
+
+    def _begin(self, token: Token) -> None:
+        name = self.word()
+        if name == "document":
+            self.documents_open += 1
+            return
+        self._open(name, token.place)
+        if name in self.environments and name not in self.theorems:
+            self.apply(self.environments[name][0], Token(rf"\begin{{{name}}}", token.place))
+        else:
+            self.output.append(Token(rf"\begin{{{name}}}", token.place))
+
+    def _end(self, token: Token) -> None:
+        name = self.word()
+        if name == "document":
+            self.documents_open -= 1
+            self.finished = self.documents_open <= 0
+        elif name in self.environments and name not in self.theorems:
+            self.stream.push([Token(text, token.place) for text in (r"\end@group", "{", name, "}")])
+            self.apply(self.environments[name][1], Token(rf"\end{{{name}}}", token.place))
+        else:
+            self._close_environment(name, token.place)
+            self.output.append(Token(rf"\end{{{name}}}", token.place))
+
+    def _open(self, name: str, place: Place) -> None:
+        if len(self.groups) >= MAX_NESTING:
+            raise InputError(
+                f"{place}: more than {MAX_NESTING} braces and environments are open: "
+                "they are unbalanced, or a macro expands for ever"
+            )
+        self.groups.append(Group(name, place))
+
+    def _innermost(self, name: str) -> int | None:
+        return next((k for k in reversed(range(len(self.groups))) if self.groups[k].name == name), None)
+
+    def _is_result(self, group: Group) -> bool:
+        return group.name in self.theorems or group.name in ("proof", "restatable")
+
+    def _close_brace(self, place: Place) -> None:
+        start = self._innermost("{")
+        if start is None or any(map(self._is_result, self.groups[start:])):
+            raise InputError(f"{place}: unbalanced braces: this }} closes nothing")
+        self._close_from(start)
+
+    def _close_environment(self, name: str, place: Place) -> None:
+        start = self._innermost(name)
+        if start is None:
+            return
+        braces = [group for group in self.groups[start:] if group.name == "{"]
+        if not braces:
+            self._close_from(start)
+        elif self._is_result(self.groups[start]):
+            raise unclosed_brace(braces[-1].place)
+
+    def _close_from(self, start: int) -> None:
+        while len(self.groups) > start:
+            for name, meaning in self.groups.pop().shadowed.items():
+                if meaning is None:
+                    self.meanings.pop(name, None)
+                else:
+                    self.meanings[name] = meaning
+
+
+_COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
+    **definitions.COMMANDS,
+    **conditions.COMMANDS,
+    **inputs.COMMANDS,
+}
+_KNOWN = {*_COMMANDS, *conditions.CHOICES}
+
+
+def expand_paper(main: Path) -> Expander:
+    expander = Expander(main)
+    start = Place(main.name, 1)
+    path = expander.files.find([main.name], start)
+    if path is None:
+        raise InputError(f"{main}: no such file")
+    expander.read(tokenize(definitions.PRELUDE, main.name))
+    expander.read_file(path, start)
+    if braces := [group for group in expander.groups if group.name == "{"]:
+        raise unclosed_brace(braces[-1].place)
+    return expander

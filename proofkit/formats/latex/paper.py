@@ -1,0 +1,209 @@
+"""A paper's labelled results, and the graph that its labels and references make of them."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.expansion import expand_paper
+from proofkit.formats.latex.files import Place
+from proofkit.formats.latex.outline import Block, Label, Outline
+from proofkit.formats.latex.prose import prose
+from proofkit.formats.latex.tokens import Token
+from proofkit.language.errors import InputError
+
+# By the name that the paper prints. Any other result is a step.
+_KINDS = {
+    "definition": re.compile(r"d[eé]f|notation|convention"),
+    "hypothesis": re.compile(r"assum|hypoth|condition|annahme"),
+    "axiom": re.compile(r"axiom|postulate"),
+    "fact": re.compile(r"\bfact|remar[kq]|ex[ae]mple|bemerkung"),
+    "theorem": re.compile(r"th[eé]or[eè]m|thm|\bsatz"),
+}
+_PLACES_LISTED = 5
+
+
+def stamp_of(texts: Iterable[str]) -> str:
+    """A short fingerprint of some text, whatever its spacing."""
+    return hashlib.sha256("".join("".join(texts).split()).encode()).hexdigest()[:8]
+
+
+@dataclass(eq=False)
+class Result:
+    """A labelled statement with its proofs."""
+
+    statement: Block
+    proofs: list[Block] = field(default_factory=list)
+    uses: list[str] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.statement.name
+
+    @property
+    def place(self) -> Place:
+        return self.statement.place
+
+    @property
+    def kind(self) -> str:
+        name = self.statement.printed_name.lower()
+        return next((kind for kind, pattern in _KINDS.items() if pattern.search(name)), "step")
+
+    @cached_property
+    def title(self) -> str:
+        name, title = self.statement.printed_name, prose(self.statement.title)
+        return f"{name} ({title})" if title else name
+
+    @cached_property
+    def text(self) -> str:
+        return prose(self.statement.body)
+
+    @cached_property
+    def stamp(self) -> str:
+        return stamp_of(token.text for token in self.statement.body if token.text != r"\par")
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The displayed lines of its proofs."""
+        return lines_of([token for proof in self.proofs for token in proof.body])
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    results: Sequence[Result]
+    unresolved: Sequence[str]
+    warnings: Sequence[str]
+
+
+def read_paper(path: Path) -> Paper:
+    """Raises `InputError`, with the file and line, for what cannot be read."""
+    expander = expand_paper(path)
+    outline = Outline(expander)
+    warnings = [*expander.warnings, *outline.warnings]
+    results = _results(outline.blocks)
+    graph = _Graph(outline.blocks, results, warnings)
+    graph.link(outline.outside)
+    _refuse_cycles(results)
+    warnings += _unlabelled(outline.blocks)
+    if not results:
+        warnings.append(
+            f"{path.name} has no labelled theorem, lemma or definition. Is it the paper's main file?"
+        )
+    title = _title(outline.title) or path.stem
+    return Paper(title, list(results.values()), list(graph.unresolved), list(dict.fromkeys(warnings)))
+
+
+def _title(tokens: Sequence[Token]) -> str:
+    return " ".join(prose(tokens).split())
+
+
+def _results(blocks: Sequence[Block]) -> dict[str, Result]:
+    results: dict[str, Result] = {}
+    for block in blocks:
+        if block.name in results:
+            raise InputError(
+                f"{block.place}: the label {block.name} already names the result at {results[block.name].place}"
+            )
+        if block.name:
+            results[block.name] = Result(block)
+    return results
+
+
+class _Graph:
+    """Decides which result each block and each label belongs to."""
+
+    def __init__(self, blocks: Sequence[Block], results: Mapping[str, Result], warnings: list[str]) -> None:
+        self.unresolved: dict[str, None] = {}
+        self._blocks, self._results, self._warnings = blocks, results, warnings
+        self._holders: dict[str, list[Block]] = {}
+        for block in blocks:
+            for label in block.labels:
+                self._holders.setdefault(label.name, []).append(block)
+        self._owners: dict[Block, Result | None] = {}
+
+    def link(self, outside: Block) -> None:
+        for block in self._blocks:
+            owner = self._owner(block)
+            self._resolve_all(block.proves)
+            used = self._resolve_all(block.uses)
+            if owner is None:
+                continue
+            if owner.id in (label.name for label in block.uses):
+                self._warnings.append(rf"{block.place}: {owner.id} names itself in \uses; that is left out")
+            if block.is_proof:
+                owner.proofs.append(block)
+            owner.uses += [result.id for result in used if result is not owner]
+            mentioned = (self._resolve(label.name) for label in block.references)
+            owner.mentions += [result.id for result in mentioned if result and result is not owner]
+        self._resolve_all([*outside.uses, *outside.proves])
+        for result in self._results.values():
+            result.uses, result.mentions = (
+                list(dict.fromkeys(result.uses)),
+                list(dict.fromkeys(result.mentions)),
+            )
+
+    def _owner(self, block: Block | None) -> Result | None:
+        if block is None:
+            return None
+        if block.name:
+            return self._results[block.name]
+        if block not in self._owners:
+            self._owners[block] = None  # a proof may name a label that lies within itself
+            named = map(self._resolve, [*(label.name for label in block.proves), *block.titled_for])
+            self._owners[block] = next(filter(None, named), None) or self._owner(
+                block.follows or block.parent
+            )
+        return self._owners[block]
+
+    def _holders_of(self, label: str) -> list[Result]:
+        if label in self._results:
+            return [self._results[label]]
+        return list(dict.fromkeys(filter(None, map(self._owner, self._holders.get(label, [])))))
+
+    def _resolve(self, label: str) -> Result | None:
+        holders = self._holders_of(label)
+        if len(holders) > 1:
+            self._warnings.append(f"{self._ambiguity(label)}; like LaTeX, references take the last")
+        return holders[-1] if holders else None
+
+    def _resolve_all(self, labels: Sequence[Label]) -> list[Result]:
+        found = []
+        for name, place in labels:
+            holders = self._holders_of(name)
+            if len(holders) > 1:
+                raise InputError(f"{place}: {self._ambiguity(name)}")
+            if not holders:
+                self.unresolved[name] = None
+                self._warnings.append(f"{place}: unresolved reference: {name} is the label of no result")
+            found += holders
+        return found
+
+    def _ambiguity(self, label: str) -> str:
+        places = " and ".join(f"{result.id} ({result.place})" for result in self._holders_of(label))
+        return f"the label {label} occurs in {places}"
+
+
+def _refuse_cycles(results: Mapping[str, Result]) -> None:
+    try:
+        TopologicalSorter({name: result.uses for name, result in results.items()}).prepare()
+    except CycleError as error:
+        ring = error.args[1][::-1]
+        steps = " uses ".join(f"{name} ({results[name].place})" for name in ring[:-1])
+        raise InputError(rf"{results[ring[0]].place}: a cycle of \uses: {steps} uses {ring[0]}") from None
+
+
+def _unlabelled(blocks: Sequence[Block]) -> list[str]:
+    places = [str(block.place) for block in blocks if not (block.is_proof or block.name or block.titled_for)]
+    if not places:
+        return []
+    listed = ", ".join(places[:_PLACES_LISTED]) + (", …" if places[_PLACES_LISTED:] else "")
+    counted = "1 unlabelled result is" if len(places) == 1 else f"{len(places)} unlabelled results are"
+    return [rf"{counted} left out ({listed}); give each a \label to make it a node"]

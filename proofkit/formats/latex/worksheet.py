@@ -1,0 +1,199 @@
+"""The TOML document in which a user writes claims about a paper: written new, or brought up to date.
+
+Below each stamp the import writes comments, and the stamp ends with their fingerprint. Only comments that
+still match it are ever replaced, so nothing that the user wrote or edited is lost.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import textwrap
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from proofkit.formats.latex.attach import line_stamp, match_lines, permit_for, statement_part
+from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.paper import Paper, Result, stamp_of
+from proofkit.formats.latex.sections import Section, join_sections, split_sections
+from proofkit.formats.latex.suggestions import suggest
+from proofkit.language.errors import InputError
+
+_WIDTH = 108
+_INTRODUCTION = """\
+# Claims about the paper named by `source`. Its statements are read afresh at each run.
+#
+# Under a [[node]] (a result) or a [[node.line]] (a displayed line of its proof), write for example
+#     claim = "2*a*b <= a**2 + b**2/c"
+#     for = { a = "real", b = "real", c = "(0, 1]" }
+#     given = ["a >= b"]
+# A commented claim is a suggestion. Compare it with the paper, narrow each domain to the paper's range,
+# and remove the #. A commented `uses` lists what the text refers to: keep what the proof relies on.
+# Importing again keeps all that you write. `stamp` is how a changed statement is noticed.
+"""
+_STAMP_LINE = re.compile(r'^stamp = "[\w.]*"$', re.MULTILINE)
+
+
+def worksheet(paper: Paper, paper_path: Path, toml_path: Path, existing: str = "") -> str:
+    """The text for `toml_path`, keeping all that the user wrote in `existing`."""
+    try:
+        head, written = split_sections(existing)
+        head = _with_source(head if existing.strip() else _INTRODUCTION, paper_path, toml_path)
+        text = join_sections(head, _merge_results(written, paper.results))
+        tomllib.loads(text)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{toml_path} is left as it is, since it cannot be updated: {error}") from None
+    return text
+
+
+def _with_source(head: str, paper_path: Path, toml_path: Path) -> str:
+    table = tomlkit.parse(head)
+    folder = toml_path.absolute().parent.resolve()
+    named = folder / table.get("source", "")
+    if "source" in table and named.is_file() and not named.samefile(paper_path):
+        raise ValueError(f"its source is another paper, {table['source']}")
+    source = Path(
+        os.path.relpath(paper_path.absolute().parent.resolve() / paper_path.name, folder)
+    ).as_posix()
+    if table.get("source") != source:
+        table["source"] = source
+    if permit := permit_for(paper_path, toml_path):
+        table["source_permit"] = permit
+    return table.as_string()
+
+
+def _merge_results(written: Sequence[Section], results: Sequence[Result]) -> list[Section]:
+    current = {result.id: result for result in results}
+    kept: list[Section] = []
+    for section in written:
+        section.lines = [line for line in section.lines if not _is_untouched(line)]
+        if section.lines or not _is_untouched(section):
+            kept.append(section)
+    for section in kept:
+        if result := current.get(section.id):
+            _refresh(section, result.stamp, _result_comments(result))
+            section.lines = _merge_lines(section.lines, result.lines)
+    known = {section.id: section for section in kept}
+    return _interleave(kept, [known.get(result.id) or _result_section(result) for result in results])
+
+
+def _merge_lines(kept: list[Section], lines: Sequence[Line]) -> list[Section]:
+    matches = match_lines([(section.id, section.stamp) for section in kept], lines)
+    known = {line.id: section for section, line in zip(kept, matches, strict=True) if line}
+    taken = {section.id for section in kept}
+    sections = []
+    for line in lines:
+        if section := known.get(line.id):
+            _refresh(section, line_stamp(line), _line_comments(line))
+        else:
+            # A kept line holds on to its id when it moves, since other steps may cite it.
+            name = line.id
+            while name in taken:
+                name += "'"
+            section = _section("node.line", name, line_stamp(line), _line_comments(line))
+        sections.append(section)
+    return _interleave(kept, sections)
+
+
+def _interleave(kept: Sequence[Section], current: Sequence[Section]) -> list[Section]:
+    """The kept sections in the user's order, with each new one after the one that precedes it in the paper."""
+    following: dict[int, list[Section]] = {id(section): [] for section in kept}
+    first: list[Section] = []
+    run = first
+    for section in current:
+        if id(section) in following:
+            run = following[id(section)]
+        else:
+            run.append(section)
+    return [*first, *(section for old in kept for section in (old, *following[id(old)]))]
+
+
+def _result_section(result: Result) -> Section:
+    section = _section("node", result.id, result.stamp, _result_comments(result))
+    section.lines = _merge_lines([], result.lines)
+    return section
+
+
+def _section(table: str, name: str, stamp: str, comments: Sequence[str]) -> Section:
+    return Section(f"[[{table}]]\nid = {_quoted(name)}\n{_stamped(stamp, comments)}")
+
+
+def _stamped(stamp: str, comments: Sequence[str]) -> str:
+    return "\n".join([f'stamp = "{stamp}.{_fingerprint(comments)}"', *comments])
+
+
+def _fingerprint(comments: Sequence[str]) -> str:
+    return stamp_of(comments)[:6]
+
+
+def _generated_span(section: Section) -> tuple[int, int] | None:
+    """Where the stamp and the import's own comments lie, if they are as it wrote them."""
+    stamp = _STAMP_LINE.search(section.text)
+    if stamp is None:
+        return None
+    end, comments = stamp.end(), []
+    for line in section.text[end + 1 :].split("\n"):
+        if not line.startswith("#"):
+            break
+        comments.append(line)
+        end += 1 + len(line)
+        if _fingerprint(comments) == section.stamp.partition(".")[2]:
+            return stamp.start(), end
+    return None
+
+
+def _is_untouched(section: Section) -> bool:
+    span = _generated_span(section)
+    rest = section.text[: span[0]] + section.text[span[1] :] if span else ""
+    return rest.strip() in (f"[[{table}]]\nid = {_quoted(section.id)}" for table in ("node", "node.line"))
+
+
+def _refresh(section: Section, stamp: str, comments: Sequence[str]) -> None:
+    """A changed statement keeps its old stamp while it has claims: only the user can say that they still fit."""
+    unchanged = statement_part(section.stamp) == stamp
+    span = _generated_span(section)
+    if "stamp" not in section.keys:
+        header = re.search(r"^[ \t]*\[\[.*\n", section.text, re.MULTILINE)
+        at = header.end() if header else 0
+        section.text = f'{section.text[:at]}stamp = "{stamp}"\n{section.text[at:]}'
+    elif span and (unchanged or not section.has_claims):
+        section.text = section.text[: span[0]] + _stamped(stamp, comments) + section.text[span[1] :]
+    elif not (unchanged or section.has_claims):
+        section.text = _STAMP_LINE.sub(lambda _: _stamped(stamp, comments), section.text, count=1)
+
+
+def _result_comments(result: Result) -> list[str]:
+    comments = _quotation(f"{result.title}, {result.place}: {result.text}")
+    if offered := [name for name in result.mentions if name not in result.uses]:
+        comments.append(f"# uses = [{', '.join(map(_quoted, dict.fromkeys([*result.uses, *offered])))}]")
+    return comments + _claim_comments(lines_of(result.statement.body))
+
+
+def _line_comments(line: Line) -> list[str]:
+    return _quotation(f"{line.place}: {line.latex}") + _claim_comments([line])
+
+
+def _claim_comments(lines: Sequence[Line]) -> list[str]:
+    found = [suggestion for line in lines if (suggestion := suggest(line.latex))]
+    if not found:
+        return []
+    claims = ", ".join(_quoted(suggestion.claim) for suggestion in found)
+    variables = {name: domain for suggestion in found for name, domain in suggestion.variables.items()}
+    domains = ", ".join(f"{name} = {_quoted(domain)}" for name, domain in variables.items())
+    return [
+        f"# claim = {f'[{claims}]' if found[1:] else claims}",
+        *([f"# for = {{ {domains} }}"] if domains else []),
+    ]
+
+
+def _quotation(text: str) -> list[str]:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    lines = textwrap.wrap(" ".join(printable.split()), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return [f"#| {line}" for line in lines]
+
+
+def _quoted(text: str) -> str:
+    return tomlkit.string(text).as_string()
