@@ -1,0 +1,136 @@
+"""The limit recursion in float64: one cache-sized block at a time, through all the layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+
+import numpy as np
+
+from proofkit.language.errors import InputError
+from proofkit.ntk import closed_forms
+from proofkit.ntk.activation import Activation
+from proofkit.ntk.first_layer import FirstLayer
+from proofkit.numerics.gaussian_float.general import General
+from proofkit.numerics.gaussian_float.mesh import Function
+from proofkit.numerics.gaussian_float.pairs import Angles, Array, Block, Expectations, inverse, scale
+from proofkit.numerics.gaussian_float.tables import Tables
+
+MAX_VARIANCE = 1e75
+# Angles are carried in place of covariances up to the last layer that magnifies rounding by more than this.
+MAX_MAGNIFICATION = 32
+
+
+class _Layer:
+    """The step from one layer's preactivations to the next one's."""
+
+    def __init__(self, expectations: Expectations, beta: float, weight_scale: float) -> None:
+        self.expectations, self.beta, self.weight_scale = expectations, beta, weight_scale
+        self.deviations = np.hypot(weight_scale * expectations.norms, beta)
+
+    def advance(self, block: Block, with_angles: bool) -> tuple[Block, Array]:
+        """The next block, and Σ̇."""
+        rows, columns, gain = block.rows, block.columns, self.weight_scale**2
+        if with_angles:
+            features, slopes = self.expectations.angles(block)
+            angles = self._add_bias(features, rows, columns)
+            covariance = scale(1 - angles.below, self.deviations[rows], self.deviations[columns])
+        else:
+            angles, (covariance, slopes) = None, self.expectations.moments(block)
+            if gain != 1:
+                covariance *= gain
+            covariance += self.beta**2
+        if gain != 1:
+            slopes *= gain
+        return Block(rows, columns, covariance, angles), slopes
+
+    def _add_bias(self, features: Angles, rows: slice, columns: slice) -> Angles:
+        """The bias tilts each unit vector by an angle a: 1 ∓ ρ becomes cos a cos b (1 ∓ ρ) + 1 − cos(a ∓ b)."""
+        if self.beta == 0:
+            return features
+        (cos_a, sin_a), (cos_b, sin_b) = (
+            np.array([self.weight_scale * self.expectations.norms[part], np.full_like(size, self.beta)])
+            * inverse(size)
+            for part in (rows, columns)
+            for size in [self.deviations[part]]
+        )
+
+        def tilt(gaps: Array, sign: int) -> Array:
+            # 1 − cos(a − b) = (1 + cos a)(1 + cos b)(tan(a/2) − tan(b/2))²/2
+            extra = np.subtract.outer(sin_a / (1 + cos_a), sign * sin_b / (1 + cos_b))
+            extra *= extra
+            extra *= np.dot((1 + cos_a)[:, None], (1 + cos_b)[None, :] / 2)
+            gaps *= np.dot(cos_a[:, None], cos_b[None, :])
+            gaps += extra
+            return gaps
+
+        return Angles(tilt(features.below, 1), None if features.above is None else tilt(features.above, -1))
+
+
+class Recursion:
+    """All that the blocks share: each input's variance at each layer, and the method for each layer."""
+
+    def __init__(
+        self,
+        sets: list[Array],
+        activation: Activation,
+        depth: int,
+        beta: float,
+        weight_scale: float,
+        blocks: int,
+    ) -> None:
+        self._first = FirstLayer(sets, beta, weight_scale)
+        self._layers: list[_Layer] = []
+        method, deviations = _method(activation, blocks), self._first.deviations
+        growth = []
+        for number in range(1, depth + 1):
+            if not deviations.max() < MAX_VARIANCE**0.5:
+                raise InputError(
+                    f"the variance passes {MAX_VARIANCE:g} at layer {number}: rescale the inputs or the weights"
+                )
+            if number < depth:
+                layer = _Layer(method(deviations), beta, weight_scale)
+                stretch = (
+                    weight_scale * layer.expectations.slope_norms * deviations * inverse(layer.deviations)
+                )
+                growth.append(float(stretch.max()) ** 2)
+                self._layers.append(layer)
+                deviations = layer.deviations
+        self._with_angles, magnification = 0, 0.0
+        for number in reversed(range(1, depth)):
+            sensitivity = self._layers[number - 1].expectations.sensitivity
+            magnification = max(sensitivity, growth[number - 1] * max(magnification, 1))
+            if magnification > MAX_MAGNIFICATION:
+                self._with_angles = number
+                break
+
+    def run(self, rows: slice, columns: slice) -> Iterator[tuple[Array, Array | float, Array]]:
+        """Σ, Σ̇ and Θ of each layer. The next step overwrites Θ."""
+        block = self._first.block(rows, columns, self._with_angles >= 1)
+        tangent = block.covariance.copy()
+        yield block.covariance, 1.0, tangent
+        for number, layer in enumerate(self._layers, 2):
+            block, slopes = layer.advance(block, self._with_angles >= number)
+            tangent *= slopes
+            tangent += block.covariance
+            yield block.covariance, slopes, tangent
+
+
+def _method(activation: Activation, blocks: int) -> Callable[[Array], Expectations]:
+    function = _function(activation)
+    if function.lines is not None and not function.lines[:, 0].any() and len(function.lines) <= 2:
+        return partial(closed_forms.Homogeneous, function.lines[0, 1], function.lines[-1, 1])
+    method = closed_forms.BY_NAME.get(activation.name, General)
+    return partial(method, function, tables=Tables(function, blocks))
+
+
+@lru_cache(maxsize=32)
+def _function(activation: Activation) -> Function:
+    pieces = [piece for piece in activation.polynomials if piece is not None and len(piece) <= 2]
+    straight = len(pieces) == len(activation.polynomials) and np.isinf(activation.reach)
+    lines = np.array([(*piece, 0.0, 0.0)[:2] for piece in pieces]) if straight else None
+
+    def kinks(radius: float) -> Array:
+        return np.array(activation.within(radius).kinks, dtype=float)
+
+    return Function(activation, activation.slope, kinks, activation.lipschitz, lines)

@@ -1,0 +1,224 @@
+"""Gradient flow θ̇ = −Jᵀd/N of a finite model, and the flow of its linearisation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from proofkit.language.errors import InputError
+from proofkit.ntk import inputs
+from proofkit.ntk.inputs import Array
+from proofkit.ntk.linear_flow import LinearFlow
+from proofkit.ntk.model import Model
+from proofkit.ntk.network import Network
+
+MAX_STEPS = 100_000
+KEPT_FLOATS = 2**24
+# The error estimate compares with a solve whose tolerance is this much looser.
+COARSER = 30
+
+Trainable = Network | Model
+Direction = Callable[[float, Array], ArrayLike]
+
+
+@dataclass(frozen=True)
+class FlowError:
+    """Estimates of the largest error in any entry of the fields of these names; `parameters` is a norm."""
+
+    outputs: float
+    kernels: float
+    distances: float
+    test_outputs: float
+    parameters: float
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """A path of training. The first axis of each array is time; a single output has no axis of its own."""
+
+    times: Array
+    outputs: Array
+    directions: Array
+    kernels: Array
+    distances: Array
+    """‖θ_t − θ₀‖."""
+    test_outputs: Array
+    error: FlowError
+    network: Callable[[int], Trainable] = field(repr=False)
+    """The model at `times[i]`."""
+
+    @property
+    def parameters(self) -> Array:
+        """θ_t, a row for each time."""
+        return np.array([self.network(index).parameters for index in range(len(self.times))])
+
+
+def train(
+    network: Trainable,
+    x: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    times: ArrayLike,
+    direction: Direction | ArrayLike | None = None,
+    x_test: ArrayLike | None = None,
+    rtol: float | None = None,
+) -> Flow:
+    """Integrate θ̇ = −Jᵀd/N from time 0, so that ḟ = −K_t d/N.
+
+    With targets `y`, d = f − y: the flow of the risk ‖f − y‖²/2N. Otherwise `direction` is d, as an array
+    or as a function of the time and the outputs. `rtol` is the solver's tolerance for θ_t − θ₀. It defaults
+    to 1e-8, or to 1e-4 if the activation has a kink, where the velocity jumps.
+    """
+    x, times = inputs.points(x), _times(times)
+    x_test = None if x_test is None else inputs.points(x_test, "x_test", x.shape[1])
+    network = network.with_parameters(network.parameters)
+    size = network.parameters.size
+    inputs.require_memory(40 * size, f"training {size:,} parameters")
+    steer = _direction(_outputs(network, x), y, direction)
+    smooth = isinstance(network, Model) or not network.activation.kinks
+    tolerance = (1e-8 if smooth else 1e-4) if rtol is None else rtol
+    if not 1e-13 <= tolerance <= 1e-2:
+        raise InputError(f"rtol must lie between 1e-13 and 1e-2, not {rtol}")
+
+    def path(stops: Array, tolerance: float) -> Iterator[Array]:
+        return _integrate(network, x, steer, stops, tolerance, smooth)
+
+    def observe(shift: Array) -> tuple[Array, ...]:
+        moved = network.with_parameters(network.parameters + shift)
+        tested = np.empty(0) if x_test is None else _outputs(moved, x_test)
+        return _outputs(moved, x), moved.ntk(x), np.linalg.norm(shift, keepdims=True)[0], tested
+
+    records, kept, errors = [], [], np.zeros(5)
+    for shift, rough in zip(path(times, tolerance), path(times, COARSER * tolerance), strict=True):
+        records.append(observe(shift))
+        gaps = [np.abs(a - b).max(initial=0) for a, b in zip(records[-1], observe(rough), strict=True)]
+        errors = np.maximum(errors, [*gaps, np.linalg.norm(shift - rough)])
+        if len(times) * size <= KEPT_FLOATS:
+            kept.append(shift)
+
+    def network_at(index: int) -> Trainable:
+        shift = kept[index] if kept else next(path(times[[index]], tolerance))
+        return network.with_parameters(network.parameters + shift)
+
+    outputs, kernels, distances, tested = (np.array(column) for column in zip(*records, strict=True))
+    directions = np.array([steer(time, values) for time, values in zip(times, outputs, strict=True)])
+    sizes = [np.abs(a).max(initial=0) for a in (outputs, kernels, distances, tested)]
+    rounding = np.finfo(float).eps * np.array([*sizes, np.linalg.norm(network.parameters)])
+    error = FlowError(*(errors + 8 * rounding).tolist())
+    return Flow(times, outputs, directions, kernels, distances, tested, error, network_at)
+
+
+def train_linearised(
+    network: Trainable, x: ArrayLike, y: ArrayLike, *, times: ArrayLike, x_test: ArrayLike | None = None
+) -> Flow:
+    """The flow of squared loss for f(θ₀) + J₀(θ − θ₀), in closed form; a time may be infinite.
+
+    The outputs are the linear model's. `network(i)` is the original model at the linear model's parameters.
+    """
+    x, times = inputs.points(x), _times(times, endless=True)
+    network = network.with_parameters(network.parameters)
+    start, kernel = _outputs(network, x), network.ntk(x)
+    residual = -_direction(start, y, None)(0.0, start).ravel()
+    square = kernel.reshape(start.size, start.size)
+    flow = LinearFlow(square, len(x))
+    alphas = np.array([flow.coefficients(residual, time) for time in times])
+    moves = alphas @ square
+    outputs = start + moves.reshape(-1, *start.shape)
+    tested, across = np.empty((len(times), 0)), np.empty((0, start.size))
+    if x_test is not None:
+        x_test = inputs.points(x_test, "x_test", x.shape[1])
+        before = _outputs(network, x_test)
+        across = network.ntk(x_test, x).reshape(before.size, start.size)
+        tested = before + (alphas @ across.T).reshape(-1, *before.shape)
+    distances = np.sqrt(np.maximum((alphas * moves).sum(axis=1), 0))
+
+    # First-order effect of an error of N·eps·‖K‖ in the kernel.
+    relative = start.size * np.finfo(float).eps
+    largest = np.linalg.norm(square, 2)
+    gain = min(times[-1] / len(x), 1 / flow.values.min(initial=math.inf))
+    in_outputs = relative * (largest * np.linalg.norm(alphas, axis=1).max() + np.abs(outputs).max())
+    in_parameters = in_outputs * math.sqrt(gain) + relative * np.linalg.norm(network.parameters)
+    in_tests = in_outputs * (1 + gain * np.linalg.norm(across))
+    error = FlowError(*map(float, (in_outputs, relative * largest, in_parameters, in_tests, in_parameters)))
+
+    def network_at(index: int) -> Trainable:
+        return network.with_parameters(network.parameters + network.gradient(x, alphas[index]))
+
+    kernels = np.broadcast_to(kernel, (len(times), *kernel.shape))
+    directions = (moves - residual).reshape(outputs.shape)
+    return Flow(times, outputs, directions, kernels, distances, tested, error, network_at)
+
+
+def _outputs(network: Trainable, x: Array) -> Array:
+    values = network(x)
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def _times(values: ArrayLike, endless: bool = False) -> Array:
+    times = np.atleast_1d(np.asarray(values, dtype=float))
+    if times.ndim != 1 or not times.size or not (times >= 0).all() or (times[1:] < times[:-1]).any():
+        raise InputError("times must be a list of increasing numbers, none below 0")
+    if not endless and math.isinf(times[-1]):
+        raise InputError("times must be finite: only the linearised flow has a closed form at infinity")
+    return times
+
+
+def _direction(
+    start: Array, y: ArrayLike | None, direction: Direction | ArrayLike | None
+) -> Callable[[float, Array], Array]:
+    def shaped(values: ArrayLike, name: str) -> Array:
+        array = inputs.targets(values, len(start), name)
+        if array.size != start.size:
+            raise InputError(f"mismatched shapes: {name} has shape {array.shape}, the outputs {start.shape}")
+        return array.reshape(start.shape)
+
+    if y is not None and direction is None:
+        wanted = shaped(y, "y")
+        return lambda time, outputs: outputs - wanted
+    if y is not None or direction is None:
+        raise InputError("give either the targets y or a direction")
+    return lambda time, outputs: shaped(
+        direction(time, outputs) if callable(direction) else direction, "direction"
+    )
+
+
+def _integrate(
+    network: Trainable,
+    x: Array,
+    steer: Callable[[float, Array], Array],
+    times: Array,
+    rtol: float,
+    smooth: bool,
+) -> Iterator[Array]:
+    """θ_t − θ₀ at each time. In a wide network this is tiny beside θ₀, so it is the solver's unknown."""
+    from scipy.integrate import DOP853, RK23
+
+    def velocity(time: float, shift: Array) -> Array:
+        moved = network.with_parameters(network.parameters + shift)
+        return moved.gradient(x, steer(time, _outputs(moved, x)) / -len(x))
+
+    origin = np.zeros_like(network.parameters)
+    end = float(times[-1])
+    # The flow covers about its speed times the time scale N/‖K‖; the solver's norm is a root mean square.
+    stiffness = np.abs(network.ntk(x)).max()
+    span = min(end, 1 / stiffness) if stiffness > 0 else end
+    speed = max(np.linalg.norm(velocity(time, origin)) for time in (0, 0.382 * end, end))
+    atol = rtol * (speed * span or 1.0) / math.sqrt(origin.size)
+    method = DOP853 if smooth else RK23
+    solver = method(velocity, 0.0, origin, end, rtol=rtol, atol=atol, first_step=span / 4 or None)
+    steps, between = 0, None
+    for time in times:
+        while solver.t < time:
+            failure, between, steps = solver.step(), None, steps + 1
+            if failure or steps > MAX_STEPS:
+                cause = "the flow blows up" if failure else f"it has used {MAX_STEPS:,} steps"
+                raise InputError(f"the solver stopped at time {solver.t:.6g} of {end:.6g}: {cause}")
+        if time == solver.t:
+            yield solver.y
+        else:
+            between = between or solver.dense_output()
+            yield between(time)

@@ -1,0 +1,124 @@
+"""Expectations for any function: each pair goes to the cheapest method that is accurate for it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from proofkit.numerics.gaussian_float.mesh import Function
+from proofkit.numerics.gaussian_float.pairs import CLOSE, EPS, Angles, Array, Block, Pairs, inverse, scale
+from proofkit.numerics.gaussian_float.series import Series
+from proofkit.numerics.gaussian_float.tables import Tables, span_of
+
+
+class Refined:
+    """A method for most pairs, given by a subclass, with quadrature or an expansion for the others."""
+
+    norms: Array
+    slope_norms: Array
+
+    def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
+        self.function, self.deviations, self._tables = function, deviations, tables
+
+    def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
+        """Those of the values and of the slopes, and a mask of the pairs for which they are not known."""
+        raise NotImplementedError
+
+    def moments(self, block: Block) -> tuple[Array, Array]:
+        values, slopes, unknown = self.correlations(block)
+        if unknown is not None and len(places := np.flatnonzero(unknown)):
+            below, _, slopes.ravel()[places] = self._refine(block, places, with_angles=False)
+            values.ravel()[places] = 1 - below
+        return _rescale(values, self.norms, block), _rescale(slopes, self.slope_norms, block)
+
+    def angles(self, block: Block) -> tuple[Angles, Array]:
+        values, slopes, unknown = self.correlations(block)
+        close = np.abs(values) > 1 - CLOSE
+        below, above = 1 - values, 1 + values
+        if len(places := np.flatnonzero(close if unknown is None else close | unknown)):
+            found = self._refine(block, places, with_angles=True)
+            below.ravel()[places], above.ravel()[places], slopes.ravel()[places] = found
+        return Angles(below, above if above.min() < CLOSE else None), _rescale(
+            slopes, self.slope_norms, block
+        )
+
+    def _refine(self, block: Block, places: np.ndarray, with_angles: bool) -> Array:
+        left, right = self.deviations[block.rows], self.deviations[block.columns]
+        row, column = np.divmod(places, len(right))
+        covariance = block.covariance.take(places)
+        if block.angles is None:
+            slack = 1 - np.abs(covariance) * inverse(left)[row] * inverse(right)[column]
+            slack[slack < 8 * EPS] = 0
+        else:
+            slack = block.angles.slack().take(places)
+        pairs = Pairs(row, column, np.minimum(slack, 1), covariance < 0)
+        result = np.empty((3, len(places)))
+        result[:] = [[0], [2], [1]]
+        # Equal variables must stay exactly equal: a deep network can magnify any difference.
+        twins = (left[row] == right[column]) & (((slack == 0) & ~pairs.opposed) | (left[row] == 0))
+        rest = np.flatnonzero(~twins)
+        if len(rest) and self.function.lines is not None:
+            result[:, rest], doubtful = self._expand(block, pairs.take(rest), with_angles)
+            rest = rest[doubtful]
+        if len(rest):
+            result[:, rest] = self._tabulated(left, right, pairs.take(rest), with_angles)
+        return result
+
+    def _expand(self, block: Block, pairs: Pairs, with_angles: bool) -> tuple[Array, np.ndarray]:
+        from proofkit.numerics.gaussian_float import piecewise_linear
+
+        kinks, lines = self.function.kinks(0), np.asarray(self.function.lines)
+        u, v = (
+            piecewise_linear.Side(
+                kinks, lines, self.deviations[part], self.norms[part], self.slope_norms[part]
+            )
+            for part in (block.rows, block.columns)
+        )
+        return piecewise_linear.evaluate(u, v, pairs, with_angles)
+
+    def _tabulated(self, left: Array, right: Array, pairs: Pairs, with_angles: bool) -> Array:
+        """An odd or even function has the same tables for either sign of ρ."""
+        flipped = pairs.opposed & bool(self._parity)
+        folded = pairs._replace(opposed=pairs.opposed & ~flipped)
+        result = self._tables.evaluate(span_of(self.deviations), left, right, folded, with_angles)
+        if self._parity < 0:
+            result[:2, flipped] = result[1::-1, flipped]
+        else:
+            result[2, flipped] *= -1
+        return result
+
+    @cached_property
+    def _parity(self) -> int:
+        kinks = self.function.kinks(64.0)
+        x = np.concatenate(
+            [np.geomspace(1e-6, 1e6, 4001), np.abs(kinks) * 1.001, np.abs(self.function.landmarks)]
+        )
+        values, mirrored = self.function.value(x), self.function.value(-x)
+        return next((sign for sign in (-1, 1) if np.allclose(sign * mirrored, values, 4 * EPS, 0)), 0)
+
+
+class General(Refined):
+    """The Hermite series, wherever its bound allows."""
+
+    def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
+        super().__init__(function, deviations, tables)
+        self._series = Series(function, deviations)
+        self.norms, self.slope_norms = self._series.norms, self._series.slope_norms
+        self.sensitivity = self._series.sensitivity
+
+    def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
+        left, right = self.deviations[block.rows], self.deviations[block.columns]
+        correlation = scale(block.covariance, inverse(left), inverse(right))
+        size = np.abs(correlation)
+        # The diagonal needs no series, and must not decide how many terms the other pairs get.
+        unknown = size > self._series.reach
+        if block.rows.start == block.columns.start:
+            np.fill_diagonal(unknown, True)
+        np.putmask(size, unknown, 0)
+        values, slopes = self._series.evaluate(left, right, correlation, min(size.max(), 1))
+        return values, slopes, unknown
+
+
+def _rescale(correlations: Array, norms: Array, block: Block) -> Array:
+    return scale(correlations, norms[block.rows], norms[block.columns])

@@ -1,0 +1,166 @@
+"""The functions z ↦ f(s·z), for several s, as polynomials on one adaptive mesh."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial import chebyshev, legendre
+
+from proofkit.language.errors import InputError
+from proofkit.numerics.gaussian_float.pairs import EPS, Array
+
+ORDER = 24
+NODES, WEIGHTS = legendre.leggauss(ORDER)
+TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(NODES, ORDER - 1))
+# The Gaussian weight is negligible beyond REACH, and one cell's rule integrates it over a width of STEP.
+REACH, STEP = 9.0, 4.5
+TOLERANCE = 2e-14
+MAX_SAMPLES = 2**21
+
+
+class TooRough(InputError):
+    """No mesh of an acceptable size resolves the function."""
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """A Lipschitz function that is smooth between its kinks."""
+
+    value: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
+    kinks: Callable[[float], Array]
+    """At least those within the given distance of 0, in order."""
+    lipschitz: float
+    lines: Array | None
+    """The intercept and slope of each piece, if all are straight."""
+
+    @cached_property
+    def slope_jumps(self) -> bool:
+        kinks = self.kinks(64.0)
+        step = 1e-13 * np.maximum(np.abs(kinks), 1)
+        return bool(
+            (np.abs(self.slope(kinks + step) - self.slope(kinks - step)) > 1e-9 * self.lipschitz).any()
+        )
+
+    @cached_property
+    def landmarks(self) -> Array:
+        """The edges of features so narrow that a wide cell's nodes could miss them."""
+        edges = np.union1d(np.arange(-64, 64.25, 0.25), self.kinks(64.0))
+        slopes = self.slope(rule(edges[:-1], edges[1:])[0])
+        sharp = np.abs(slopes @ TO_CHEBYSHEV[-2:].T).max(axis=1) > 1e-12 * self.lipschitz
+        return np.union1d(edges[:-1][sharp], edges[1:][sharp]) if sharp.sum() <= 16 else np.empty(0)
+
+
+def density(z: Array) -> Array:
+    return np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
+
+
+def rule(low: Array, high: Array) -> tuple[Array, Array]:
+    """Gauss–Legendre nodes and weights, a row for each cell."""
+    half = (high - low)[:, None] / 2
+    return (low + high)[:, None] / 2 + half * NODES, half * WEIGHTS
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """`values` and `slopes` have the shape (cell, node, s). Each function is divided by its L² norm."""
+
+    edges: Array
+    kinks: Array
+    gaussian_edges: Array
+    values: Array
+    slopes: Array
+    norms: Array
+    slope_norms: Array
+
+
+def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
+    """Bisect cells until f(s·z) and f′(s·z) are resolved for every s, which may be negative or zero."""
+    reach = _reach(function, deviations)
+    step = step if reach == REACH else STEP / 2
+    gaussian_edges = np.arange(-reach, reach + step / 2, step)
+    widest, moving = np.abs(deviations).max(), deviations[deviations != 0]
+    limit = MAX_SAMPLES // (ORDER * len(deviations))
+
+    def scaled(points: Array) -> Array:
+        z = np.unique(points[:, None] / moving)
+        return z[np.abs(z) < reach]
+
+    kinks = scaled(function.kinks(reach * widest))
+    # Most functions bend near 0, on a scale that a large variance makes small.
+    graded = STEP / 4.0 ** np.arange(1, np.log2(max(widest, 1)) / 2 + 0.5)
+    edges = np.unique(np.concatenate([gaussian_edges, kinks, scaled(function.landmarks), graded, -graded]))
+    low, high = edges[:-1], edges[1:]
+    done: list[tuple[Array, Array, Array]] = []
+    norms = slope_norms = np.zeros(len(deviations))
+    while len(low):
+        if len(low) + sum(len(part[0]) for part in done) > limit:
+            raise TooRough(
+                f"the activation varies too fast to integrate at a variance of {widest**2:.3g}: rescale the inputs"
+            )
+        z, weights = rule(low, high)
+        weights, x = weights * density(z), z[:, :, None] * deviations
+        values, slopes = function.value(x), function.slope(x)
+        found = _norm(values, weights), _norm(slopes, weights)
+        ends = function.value(np.stack([low, high])[:, :, None] * deviations)
+        rough = _is_rough(
+            low, high, slopes, ends, deviations, np.hypot(slope_norms, found[1]), function.lipschitz
+        )
+        fine = ~rough
+        done.append((low[fine], values[fine], slopes[fine]))
+        if rough.any():
+            found = _norm(values[fine], weights[fine]), _norm(slopes[fine], weights[fine])
+        norms, slope_norms = np.hypot(norms, found[0]), np.hypot(slope_norms, found[1])
+        middle = (low[rough] + high[rough]) / 2
+        low, high = np.concatenate([low[rough], middle]), np.concatenate([middle, high[rough]])
+    starts, values, slopes = (np.concatenate(parts) for parts in zip(*done, strict=True))
+    order = np.argsort(starts)
+    if not np.isfinite(norms + slope_norms).all():
+        raise InputError(f"the activation is not finite in float64 at a variance of {widest**2:.3g}")
+    values, slopes = values[order] / _nonzero(norms), slopes[order] / _nonzero(slope_norms)
+    return Mesh(np.append(starts[order], reach), kinks, gaussian_edges, values, slopes, norms, slope_norms)
+
+
+def _nonzero(values: Array) -> Array:
+    return np.where(values > 0, values, 1)
+
+
+def _norm(samples: Array, weights: Array) -> Array:
+    flat = samples.reshape(-1, samples.shape[-1])
+    size = _nonzero(np.abs(flat).max(axis=0, initial=0))
+    return size * np.sqrt(weights.ravel() @ np.square(flat / size))
+
+
+def _reach(function: Function, deviations: Array) -> float:
+    """How far out the mass lies: beyond REACH only for a function that is nearly 0 until then."""
+    z = np.arange(-36.0, 37.0)[:, None]
+    x = z * deviations
+    size = np.abs(np.hstack([function.value(x), function.slope(x)])) * np.exp(-z * z / 4)
+    furthest = np.abs(z[(size > 1e-7 * size.max(axis=0)).any(axis=1)]).max(initial=0)
+    return min(36.0, max(REACH, STEP * np.ceil((furthest + 1) / STEP)))
+
+
+def _is_rough(
+    low: Array,
+    high: Array,
+    slopes: Array,
+    ends: Array,
+    deviations: Array,
+    slope_norms: Array,
+    lipschitz: float,
+) -> np.ndarray:
+    """Cells where the slope's Chebyshev series has not died out, or where it misses some of the rise."""
+    half, far = (high - low)[:, None] / 2, np.maximum(np.abs(low), np.abs(high))[:, None]
+    near = np.maximum(far - 2 * half, 0)
+    allowed = TOLERANCE * slope_norms / np.sqrt(np.minimum(half, 1)) * np.exp(near**2 / 4)
+    # Rounding of the argument and of the result is noise that no bisection removes.
+    allowed += 8 * EPS * (lipschitz + np.ptp(slopes, axis=1) * far / half)
+    tail = np.abs(TO_CHEBYSHEV[-2:] @ slopes).max(axis=1)
+    width = half * deviations
+    missed = np.abs(width * (WEIGHTS @ slopes) - (ends[1] - ends[0]))
+    noise = 64 * EPS * (np.abs(ends).sum(axis=0) + lipschitz * (1 + far * np.abs(deviations)))
+    rough = (tail > allowed) | (missed > 16 * np.abs(width) * allowed + noise)
+    return rough.any(axis=1) & (half > 16 * EPS * far + 1e-60)[:, 0]
