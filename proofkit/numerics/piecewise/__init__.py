@@ -1,0 +1,1 @@
+"""Real functions of one variable `x`: their smooth pieces, their ranges and their growth."""
