@@ -152,6 +152,16 @@ def range_on(core: Expr, low: Fraction | float, high: Fraction | float) -> Range
     return fold(core, between(low, high), between, _operate)
 
 
+def supremum(core: Expr, low: Fraction, high: Fraction, depth: int = 12) -> arb:
+    """A bound on |f| over [low, high]. The interval is halved, up to `depth` times, until it is finite."""
+    size = range_on(core, low, high).size
+    if size.is_finite() or not depth:
+        return size
+    middle = (low + high) / 2
+    left = supremum(core, low, middle, depth - 1)
+    return max(left, supremum(core, middle, high, depth - 1)) if left.is_finite() else left
+
+
 class Growth(NamedTuple):
     """For all x from some start on, the function is exp(rate*x) * x**power times a number in `factor`."""
 

@@ -119,3 +119,9 @@ def taylor(smooth: Expr, centre: arb, terms: int, step: arb | int = 1) -> list[a
 
 def stable_near(smooth: Expr, point: Fraction | float) -> Expr:
     return stabilise(smooth, lambda exponent: float(value_at(exponent, ball(point))))
+
+
+def log2(value: arb) -> int:
+    """The whole part of the binary logarithm of the ball's largest magnitude; very negative for 0."""
+    mantissa, exponent = value.abs_upper().man_exp()
+    return int(exponent) + int(mantissa).bit_length() - 1 if mantissa else -(10**9)

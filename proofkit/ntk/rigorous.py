@@ -1,0 +1,205 @@
+"""The limit kernels as rigorous balls, through all layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+from proofkit.language import InputError
+from proofkit.ntk.activation import Activation
+from proofkit.ntk.activation import activation as read_activation
+from proofkit.numerics.gaussian import working_bits
+from proofkit.numerics.gaussian.features import Feature, feature, within
+from proofkit.numerics.gaussian.products import correlation_of, nearest, product
+from proofkit.numerics.piecewise.values import ball, log2, midpoint, precision
+
+Rows = Sequence[Sequence[Fraction]]
+Pair = tuple[int, int]
+Progress = Callable[[int, int], None]
+MAX_ENTRIES = 5_000_000
+_ATTEMPTS = 4
+_CENTRE = Fraction(0)
+
+
+class BallLayer(NamedTuple):
+    """`slope` is the factor by which the tangent kernel of the layer before enters this one's."""
+
+    nngp: arb_mat
+    ntk: arb_mat
+    slope: arb_mat | None
+
+
+class _State(NamedTuple):
+    """The entries for each pair (i, j) of distinct points with i <= j."""
+
+    nngp: dict[Pair, arb]
+    ntk: dict[Pair, arb]
+    slope: dict[Pair, arb] | None
+
+
+class _Unit:
+    """The activation and its slope at one input, whose variance is a ball.
+
+    The general bound for a ball of covariances is loose, and would compound from layer to layer. So the
+    activation is taken at the middle of the ball, and the mean value theorem with its slope gives the rest.
+    """
+
+    def __init__(self, activation: Activation, variance: arb, bits: int) -> None:
+        self.variance = variance
+        self.slope = feature(activation.derivative, _CENTRE, variance, bits)
+        self.shift, self.steepness = arb(0), arb(0)
+        if not isinstance(self.slope, Feature):
+            self.value = feature(activation.expr, _CENTRE, variance, bits)
+            return
+        self.value = feature(activation.expr, _CENTRE, midpoint(variance), bits)
+        deviation = variance.sqrt()
+        spread = (deviation - variance.mid().sqrt()).abs_upper()
+        # How far the activation can move in L2, and the norm of its derivative in the standard variable.
+        self.shift = spread * self.slope.weighted_norm
+        self.steepness = deviation.abs_upper() * self.slope.norm
+
+    @cached_property
+    def norm(self) -> arb:
+        return self.value.norm + self.shift
+
+    def alone(self) -> tuple[arb, arb]:
+        return self.value.square + within(2 * self.shift * self.norm), self.slope.square
+
+    def beside(self, other: _Unit, cov: arb) -> tuple[arb, arb]:
+        rho = correlation_of(self.variance, other.variance, cov)
+        # Price's theorem bounds the change with rho; clipping to [-1, 1] only brings the middle closer.
+        moved = rho.rad() * self.steepness * other.steepness
+        moved += self.shift * other.norm + other.shift * self.norm
+        value = product(self.value, other.value, nearest(rho)) + within(moved)
+        return value, product(self.slope, other.slope, rho)
+
+
+def layers(
+    x: Rows,
+    x2: Rows | None,
+    activation: str | Activation,
+    depth: int,
+    beta: Fraction,
+    weight_scale: Fraction | int = 1,
+    digits: int = 30,
+    progress: Progress | None = None,
+) -> list[BallLayer]:
+    """The kernels of layers 1 to `depth`, between the rows of `x` and those of `x2` (or of `x` again).
+
+    The precision is raised until every radius of `nngp` and `ntk` is below 10**-digits of the largest
+    entry of its matrix. Entries that all cancel to 0 cannot meet that, and get the last attempt's balls.
+    """
+    activation = read_activation(activation)
+    points: dict[tuple[Fraction, ...], int] = {}
+    rows = [points.setdefault(tuple(row), len(points)) for row in x]
+    columns = rows if x2 is None else [points.setdefault(tuple(row), len(points)) for row in x2]
+    if len(rows) * len(columns) * depth > MAX_ENTRIES:
+        raise InputError(
+            f"{len(rows)} by {len(columns)} balls in each of {depth} layers are more than the limit of "
+            f"{MAX_ENTRIES:,}: use fewer inputs, or float64 by leaving out digits"
+        )
+    shown = {_pair(i, j) for i in rows for j in columns}
+    pairs = sorted(shown | {(i, i) for i in points.values()})
+    gram = _first_layer(list(points), pairs, Fraction(weight_scale) ** 2, beta**2)
+    bits = working_bits(digits) + 8 + 4 * depth.bit_length() + depth // 4
+    for _ in range(_ATTEMPTS):
+        with precision(3 * bits):
+            states = _propagate(gram, activation, depth, ball(beta**2), ball(weight_scale**2), bits, progress)
+            missing = max(_missing_bits(part, shown, digits) for state in states for part in state[:2])
+            if missing <= 0:
+                break
+        # Beside rho = 1 a kink turns an error into its square root, so a bit more may cost two.
+        bits += min(2 * missing + 16, bits)
+
+    def matrix(entries: dict[Pair, arb]) -> arb_mat:
+        return arb_mat([[entries[_pair(i, j)] for j in columns] for i in rows])
+
+    return [BallLayer(matrix(nngp), matrix(ntk), slope and matrix(slope)) for nngp, ntk, slope in states]
+
+
+def _pair(i: int, j: int) -> Pair:
+    return (i, j) if i <= j else (j, i)
+
+
+def _first_layer(points: Rows, pairs: list[Pair], gain: Fraction, bias: Fraction) -> dict[Pair, fmpq]:
+    rows = [fmpq_mat([[fmpq(*value.as_integer_ratio()) for value in point]]) for point in points]
+    columns = [row.transpose() for row in rows]
+    scale, offset = fmpq(*gain.as_integer_ratio()) / len(points[0]), fmpq(*bias.as_integer_ratio())
+    return {(i, j): scale * (rows[i] * columns[j])[0, 0] + offset for i, j in pairs}
+
+
+def _units(activation: Activation, nngp: dict[Pair, arb], bits: int) -> Callable[[int], _Unit]:
+    """Made when first needed, and shared by inputs of one variance."""
+    by_variance: dict[tuple, _Unit] = {}
+
+    @cache
+    def unit(i: int) -> _Unit:
+        variance = nngp[i, i]
+        key = variance.mid().man_exp(), variance.rad().man_exp()
+        if key not in by_variance:
+            by_variance[key] = _Unit(activation, variance, bits)
+        return by_variance[key]
+
+    return unit
+
+
+def _propagate(
+    gram: dict[Pair, fmpq],
+    activation: Activation,
+    depth: int,
+    bias: arb,
+    gain: arb,
+    bits: int,
+    progress: Progress | None,
+) -> list[_State]:
+    first = {pair: arb(value) for pair, value in gram.items()}
+    states = [_State(first, first, None)]
+    for layer in range(depth - 1):
+        nngp, ntk, _ = states[-1]
+        unit = _units(activation, nngp, bits)
+        slopes: dict[Pair, arb] = {}
+        state = _State({}, {}, slopes)
+        for done, ((i, j), cov) in enumerate(nngp.items(), layer * len(gram) + 1):
+            value, slope = unit(i).alone() if i == j else unit(i).beside(unit(j), cov)
+            state.nngp[i, j], slopes[i, j] = gain * value + bias, gain * slope
+            state.ntk[i, j] = ntk[i, j] * slopes[i, j] + state.nngp[i, j]
+            if progress:
+                progress(done, (depth - 1) * len(gram))
+        states.append(state)
+    return states
+
+
+def _missing_bits(entries: dict[Pair, arb], shown: set[Pair], digits: int) -> int:
+    radius = max(entries[pair].rad() for pair in shown)
+    largest = max(entries[pair].abs_lower() for pair in shown)
+    if radius.is_zero():
+        return 0
+    return log2(radius * 10**digits / largest) + 2 if largest > 0 else working_bits(digits)
+
+
+def decimals(matrices: Iterable[arb_mat], digits: int) -> tuple[list[list[list[str]]], str]:
+    """Each matrix as decimal strings, and one radius that bounds every error, their rounding included."""
+    texts, radius = [], arb(0)
+    rounding = Context(prec=digits + 2, Emin=-(10**9), Emax=10**9)
+    with precision(2 * working_bits(digits) + 64):
+        for matrix in matrices:
+            texts.append([[_decimal(entry.mid(), rounding) for entry in row] for row in matrix.tolist()])
+            shown = (text for row in texts[-1] for text in row)
+            radius = max(
+                radius,
+                *(
+                    (entry - arb(text)).abs_upper()
+                    for entry, text in zip(matrix.entries(), shown, strict=True)
+                ),
+            )
+        return texts, _decimal(radius, Context(prec=2, rounding=ROUND_CEILING, Emin=-(10**9), Emax=10**9))
+
+
+def _decimal(exact: arb, context: Context) -> str:
+    value = midpoint(exact)
+    return f"{context.divide(Decimal(value.numerator), Decimal(value.denominator)):g}"
