@@ -11,16 +11,22 @@ from proofkit.language.errors import InputError
 MAX_BYTES = 64 * 2**20
 
 
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """The text of a UTF-8 file of at most `limit` bytes."""
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
-        if len(data) > limit:
-            raise InputError(f"{path} is larger than the limit of {limit // 2**20} MB")
-        return data.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 2**20} MB")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_BYTES, errors: str = "strict") -> str:
+    """The text of a UTF-8 file of at most `limit` bytes."""
+    data = read_bytes(path, limit)
+    try:
+        return data.decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from proofkit.model.checks import Check, Slip
+from proofkit.model.checks import Check, Experiment, Slip
 
 KINDS = ("axiom", "hypothesis", "definition", "fact", "step", "theorem", "erratum")
 ASSUMED_KINDS = ("axiom", "hypothesis", "definition")
@@ -112,3 +112,4 @@ class Document:
     sources: Sequence[str] = ()
     provenance: Provenance = Provenance()
     warnings: Sequence[str] = ()
+    experiments: Sequence[Experiment] = ()

@@ -47,6 +47,7 @@ class ClaimResult:
     formulas: Mapping[str, str] = field(default_factory=dict)  # a Python check's, name to LaTeX
     plots: Sequence[Plot] = ()
     certificate: Any = None  # JSON that `trusted` accepted, if certified or refuted
+    premises: Sequence[str] = ()  # ids of the nodes that it was checked from
     missing: Sequence[str] = ()  # uncited hypotheses with which the claim would hold
     links: Sequence[ClaimResult] = ()  # from `check` alone: each link, if the claim is a chain
 
@@ -101,7 +102,7 @@ class NodeResult:
     claims: Sequence[ClaimResult] = ()
     printed: ClaimResult | None = None
     notes: Sequence[NoteResult] = ()
-    provenance: Provenance = Provenance()
+    provenance: Provenance = field(default_factory=Provenance)
     place: str = ""
     warnings: Sequence[str] = ()
     mutants: Sequence[Mutant] = ()
@@ -132,7 +133,7 @@ class Results:
     meanings: Mapping[str, str] = field(default_factory=dict)
     define: Mapping[str, str] = field(default_factory=dict)
     sources: Sequence[str] = ()
-    provenance: Provenance = Provenance()
+    provenance: Provenance = field(default_factory=Provenance)
     versions: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     audited: bool = False
@@ -153,3 +154,22 @@ class Results:
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *(f"  {node!r}" for node in self.nodes)])
+
+
+@dataclass(frozen=True)
+class Recheck:
+    """A replayed certificate. Verdicts other than `certified` and `refuted` are only what it says."""
+
+    results: Results
+    rejected: Sequence[str] = ()  # one sentence for each fault
+
+    @property
+    def accepted(self) -> bool:
+        return not self.rejected
+
+    def __getitem__(self, node_id: str) -> NodeResult:
+        return self.results[node_id]
+
+    def __repr__(self) -> str:
+        faults = [f"rejected: {fault}" for fault in self.rejected]
+        return "\n".join([repr(self.results), *(faults or ["accepted"])])

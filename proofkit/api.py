@@ -1,0 +1,146 @@
+"""The functions behind the public names and the commands. Each imports what it needs when it is called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+
+from proofkit.formats.documents import DEFAULT, Source, load_document, name_of
+from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.model.checks import Check
+from proofkit.model.document import Statement, Variables
+from proofkit.model.links import located
+from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
+
+Folder = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+
+
+def check(
+    claim: str,
+    variables: Variables | None = None,
+    given: str | Iterable[str] = (),
+    *,
+    define: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    seed: int = 0,
+    out: Folder | None = None,
+) -> ClaimResult:
+    """Settle one claim: `check("exp(x) >= 1 + x", {"x": "real"}).verdict`."""
+    from proofkit.runner.checker import Checker
+    from proofkit.runner.claims import as_results, start_claim
+    from proofkit.runner.executor import Executor
+
+    statement = Statement(claim, variables or {}, given)  # type: ignore[arg-type]
+    if out is not None:
+        require_folder(Path(out))
+    with Executor(jobs=1) as executor:
+        result = start_claim(Checker(executor, seed, timeout), statement, define)()
+    if out is not None:
+        write_report(as_results({"claim": (statement, result)}, seed, define), out)
+    return result
+
+
+def verify(
+    document: Source = DEFAULT,
+    *,
+    only: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    out: Folder | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Run the checks of a `Document`, a .toml or .py file, or a shipped document.
+
+    Nothing is written unless `out` names a folder for the report and the certificate.
+    """
+    from proofkit.runner.executor import Executor
+
+    if out is not None:
+        require_folder(Path(out))
+    loaded = load_document(document)
+    with Executor(jobs) as executor:
+        executor.warm_up()
+        from proofkit.runner.run import Run
+
+        with located(name_of(document)):
+            run = Run(loaded, executor, seed, timeout, name_of(document))
+        plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
+        results = run.results(only, progress, None if out is None else lambda: _load_report(plots))
+    if out is not None:
+        write_report(results, out)
+    return results
+
+
+def audit(
+    document: Source = DEFAULT,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    scheduler: str | None = None,
+    out: Folder | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Verify, then attack the checks and the argument. `scheduler` is the address of a Dask scheduler."""
+    from proofkit.runner.executor import Executor
+    from proofkit.runner.run import Run
+
+    if out is not None:
+        require_folder(Path(out))
+    loaded = load_document(document)
+    with Executor(jobs, scheduler) as executor:
+        with located(name_of(document)):
+            run = Run(loaded, executor, seed, timeout, name_of(document))
+        results: Results = import_module("proofkit.audit").audit_run(run, progress)
+    if out is not None:
+        write_report(results, out)
+    return results
+
+
+def recheck(certificate: str | os.PathLike[str], document: Source | None = None) -> Recheck:
+    """Replay a certificate with the checker alone; with `document`, also see that the claims are its own."""
+    from proofkit.trusted import certificate as certificates
+    from proofkit.trusted.recheck import recheck as replay
+
+    text = read_text(Path(certificate), certificates.MAX_BYTES)
+    with located(os.fspath(certificate)):
+        decoded = certificates.decode(text)
+    return replay(decoded, None if document is None else load_document(document))
+
+
+def write_report(results: Results, folder: Folder) -> Path:
+    """Write `report.html`, `certificate.json` and, after an audit, `referee.md`. Returns the first."""
+    from proofkit.report.page import report_html
+    from proofkit.trusted.certificate import encode
+
+    files: dict[str, str | bytes] = {"report.html": report_html(results), "certificate.json": encode(results)}
+    if results.audited:
+        from proofkit.report.referee import referee_markdown
+
+        files["referee.md"] = referee_markdown(results)
+    write_files({Path(folder, name): content for name, content in files.items()})
+    return Path(folder, "report.html")
+
+
+def _load_report(plots: bool) -> None:
+    from proofkit.report.page import warm_up
+
+    warm_up(plots)
+
+
+def _shown_in_notebooks(result_type: type, renderer: str) -> None:
+    """Results are plain data that know nothing of reports, so their display is attached from here."""
+
+    def html(result: object) -> str:
+        return getattr(import_module("proofkit.report.notebook"), renderer)(result)
+
+    result_type._repr_html_ = html  # type: ignore[attr-defined]
+
+
+_shown_in_notebooks(ClaimResult, "claim_html")
+_shown_in_notebooks(NodeResult, "node_html")
+_shown_in_notebooks(Results, "results_html")

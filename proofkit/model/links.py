@@ -1,0 +1,184 @@
+"""The claims of a node, read from their text and split into the links that each get a verdict."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from proofkit.language import (
+    Bind,
+    Domain,
+    Expr,
+    InputError,
+    parse,
+    parse_definitions,
+    parse_relation,
+    parse_variables,
+    to_text,
+    tree,
+)
+from proofkit.language.claim import check_usage
+from proofkit.language.text import chain_links
+from proofkit.language.tokens import normal_name
+from proofkit.model.checks import Check
+from proofkit.model.document import ClaimEntry, Document, Node, Statement, Variables, domains, several
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation, with the local variables and hypotheses of its node and its statement."""
+
+    text: str
+    relation: Expr
+    variables: tuple[tuple[str, Domain], ...] = ()
+    given: tuple[Expr, ...] = ()
+    hints: tuple[tuple[str, Expr], ...] = ()
+    declared: frozenset[str] = frozenset()  # the variables that its own statement declares
+    shown: Expr | None = None  # the relation with its definitions not yet expanded
+    about: str = ""
+    continues: bool = False
+
+    def stating(self, relation: Expr) -> Link:
+        """Another relation in the same setting."""
+        return replace(self, text=to_text(relation, dict(self.variables)), relation=relation, shown=None)
+
+
+Entry = Link | Check
+
+
+@dataclass(frozen=True)
+class NodeLinks:
+    claims: tuple[Entry, ...]
+    printed: Link | None
+    notes: tuple[tuple[Entry, ...], ...]
+    constrains: tuple[str, ...] | None
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of any complaint about the input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+class Reader:
+    def __init__(self, document: Document) -> None:
+        self.definitions = parse_definitions(document.define)
+        self.shared = dict(parse_variables(domains(document.variables), self.definitions))
+        self.names = frozenset(self.shared)
+        if both := self.names & self.definitions.keys():
+            raise InputError(f"`{min(both)}` is both a variable and a definition")
+
+    def node(self, node: Node) -> NodeLinks:
+        with located(f"node {node.id}" * bool(node.id) + f" ({node.place})" * bool(node.place)):
+            constrains = None if node.constrains is None else tuple(map(normal_name, node.constrains))
+            if unknown := set(constrains or ()) - self.names:
+                raise InputError(f"`constrains` names `{min(unknown)}`, which is not a shared variable")
+            printed = None if node.printed is None else self.statement(node, node.printed)
+            notes = tuple(self.entries(node, note.evidence) for note in node.notes)
+            return NodeLinks(self.entries(node, node.claims), printed, notes, constrains)
+
+    def entries(self, node: Node, claims: Sequence[ClaimEntry]) -> tuple[Entry, ...]:
+        entries: list[Entry] = []
+        previous = None
+        for entry in claims:
+            if isinstance(entry, Check):
+                entries.append(entry)
+                continue
+            whole = self.statement(node, entry, previous)
+            entries.extend(_split(whole))
+            previous = whole
+        return tuple(entries)
+
+    def statement(self, node: Node, entry: str | Statement, previous: Link | None = None) -> Link:
+        if not isinstance(entry, str | Statement):
+            raise InputError(f"a claim is text, a Statement or a check made by `measured`, not {entry!r}")
+        statement = Statement(entry) if isinstance(entry, str) else entry
+        local = self._variables(node.variables, statement.variables)
+        scope = ChainMap(local, self.shared)
+        names = self.names | local.keys() if local else self.names
+        text = statement.claim.strip()
+        relation = check_usage(
+            parse_relation(text, names, self.definitions, previous and previous.relation), scope
+        )
+        with located("in a hypothesis"):
+            given = tuple(
+                check_usage(parse_relation(premise, names, self.definitions), scope)
+                for premise in (*node.given, *statement.given)
+            )
+        return Link(
+            text,
+            relation,
+            tuple(local.items()),
+            given,
+            self._hints(node, names, relation),
+            frozenset(list(local)[len(local) - len(statement.variables) :]),
+            self._unexpanded(text, names, previous),
+            statement.about,
+            continues=text.startswith("..."),
+        )
+
+    def _variables(self, *tables: Variables) -> dict[str, Domain]:
+        local: dict[str, Domain] = {}
+        for table in filter(None, tables):
+            for name, domain in parse_variables(domains(table), self.definitions, (*self.names, *local)):
+                local.pop(name, None)
+                local[name] = domain
+        later = set(local)
+        for name, domain in local.items():
+            if hidden := tree.free_names(domain) & later:
+                raise InputError(f"the domain of {name} uses `{min(hidden)}`, so declare that before {name}")
+            later.remove(name)
+        return local
+
+    def _hints(self, node: Node, names: frozenset[str], relation: Expr) -> tuple[tuple[str, Expr], ...]:
+        """Those hints of the node that make sense for this claim. They may use its bound variables."""
+        if not node.at:
+            return ()
+        visible = names.union(*(part.names for part in tree.walk(relation) if isinstance(part, Bind)))
+        hints, error = [], None
+        for name, texts in node.at.items():
+            for text in several(texts):
+                try:
+                    hints.append((normal_name(name), parse(text, visible, self.definitions)))
+                except InputError as failure:
+                    error = InputError(f"in `at` for {name}, {failure}")
+        if error and len(node.claims) == 1 and not node.notes and node.printed is None:
+            raise error
+        return tuple(hints)
+
+    def _unexpanded(self, text: str, names: frozenset[str], previous: Link | None) -> Expr | None:
+        if not self.definitions:
+            return None
+        plain = {name for name, definition in self.definitions.items() if len(definition.parameters) < 2}
+        try:
+            before = previous and (previous.shown or previous.relation)
+            return parse_relation(text, names | plain, self.definitions, before)
+        except InputError:  # a definition stands for a relation, and has no form of its own in the tree
+            return None
+
+
+def _split(whole: Link) -> list[Link]:
+    parts = tree.conjuncts(whole.relation)
+    if len(parts) == 1 and not whole.continues:
+        return [whole]
+    shown = tree.conjuncts(whole.shown or whole.relation)
+    shown = shown if len(shown) == len(parts) else parts
+    names: Mapping[str, Domain] = dict(whole.variables)
+    return [
+        replace(
+            whole,
+            text=to_text(shown[index], names),
+            relation=part,
+            shown=shown[index],
+            about="" if index else whole.about,
+            continues=bool(chain_links(tree.call("and", parts[index - 1], part)))
+            if index
+            else whole.continues,
+        )
+        for index, part in enumerate(parts)
+    ]

@@ -1,0 +1,153 @@
+"""Settles obligations on an executor, and holds each answer to the rules on premises."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+
+from proofkit.language import Claim, InputError, to_text
+from proofkit.model.ancestors import some_of
+from proofkit.model.document import ASSUMED_KINDS
+from proofkit.model.links import Link
+from proofkit.model.results import ClaimResult
+from proofkit.model.verdict import Verdict
+from proofkit.runner import tasks
+from proofkit.runner.executor import Executor
+from proofkit.runner.processes import Outcome
+from proofkit.trusted.premises import Argument, Obligation
+
+DEFAULT_SECONDS = 5.0
+BACKSTOP_SECONDS = 60.0  # by default the budget alone should end a search, even on a busy machine
+GRACE_SECONDS = 1.0  # for loading libraries, which the budget does not count
+MAX_SECONDS = 86_400.0
+MOST_CITATIONS_TRIED = 32
+
+Pending = Callable[[], ClaimResult]
+
+
+class Checker:
+    """`start` hands the work out and returns at once; calling what it returns waits for the result."""
+
+    def __init__(self, executor: Executor, seed: int = 0, timeout: float | None = None) -> None:
+        if timeout is not None and not (math.isfinite(timeout) and 0 < timeout <= MAX_SECONDS):
+            raise InputError(f"a timeout is above 0 and at most {MAX_SECONDS:,.0f} seconds, not {timeout}")
+        if not isinstance(seed, int) or seed < 0:
+            raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
+        self.executor, self.seed, self.timeout = executor, seed, timeout
+        self.seconds = timeout or DEFAULT_SECONDS
+        self._started: dict[tuple[Claim, float], Future[Outcome]] = {}
+        self._contradictory: dict[Claim, bool] = {}
+
+    def start(self, argument: Argument, obligation: Obligation, seconds: float | None = None) -> Pending:
+        seconds = seconds or self.seconds
+        main = self._search(obligation.claim, seconds)
+        aside = [(claim, self._search(claim, seconds)) for claim in obligation.aside]
+        assumed = [(used, self._search(claim, seconds / 5)) for used, claim in _closed(argument, obligation)]
+
+        def finish() -> ClaimResult:
+            result = main()
+            for used, pending in assumed:
+                if result.verdict.holds and (found := pending()).verdict is Verdict.REFUTED:
+                    result = _undecided(
+                        result, f"No point meets the premises: {used} is false. {found.evidence}"
+                    )
+            for claim, pending in aside:
+                result = self._with_aside(result, obligation, claim, pending())
+            if result.verdict is Verdict.REFUTED and obligation.blockers:
+                reason = (
+                    f"It fails at this point, which {some_of(obligation.blockers)} may exclude: that "
+                    "premise is not wholly a claim. State it as one, or say which variables it `constrains`."
+                )
+                result = _undecided(result, f"{reason} {result.evidence}")
+            return obligation.described(result)
+
+        return finish
+
+    def with_missing_citation(
+        self, argument: Argument, obligation: Obligation, result: ClaimResult
+    ) -> ClaimResult:
+        """If an assumption that the step does not cite would repair it, say so and do not call it false."""
+        if result.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED) or not obligation.shared:
+            return result
+        cited = set(obligation.premises)
+        uncited = [used for used in argument.assumptions if used not in cited]
+
+        def adding(extra: Sequence[str]) -> Obligation:
+            return argument.obligation(obligation.node, obligation.link, [*obligation.premises, *extra])
+
+        reach = adding(uncited).shared
+        related = [used for used in uncited if any(p.names & reach for p in argument.exports[used])]
+        if not related or (together := self.start(argument, adding(related))()).verdict is Verdict.REFUTED:
+            return result
+        near = [used for used in related if any(p.names & obligation.shared for p in argument.exports[used])]
+        singles = [(used, self.start(argument, adding([used]))) for used in near[:MOST_CITATIONS_TRIED]]
+        missing = next(([used] for used, pending in singles if pending().verdict.holds), None)
+        if missing is None and together.verdict.holds:
+            missing = related
+            for used in related[:MOST_CITATIONS_TRIED]:
+                fewer = [other for other in missing if other != used]
+                missing = fewer if self.start(argument, adding(fewer))().verdict.holds else missing
+        if not missing:
+            return result
+        reason = f"It does not follow as cited, but holds with {some_of(missing)}: add that to `uses`."
+        return replace(_undecided(result, reason), missing=missing)
+
+    def _search(self, claim: Claim, seconds: float) -> Pending:
+        limit = max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
+        if (claim, seconds) not in self._started:
+            future = self.executor.submit(tasks.settle_claim, claim, seconds, self.seed, limit=limit)
+            self._started[claim, seconds] = future
+        future = self._started[claim, seconds]
+        return lambda: _best_so_far(future.result(), limit)
+
+    def _with_aside(
+        self, result: ClaimResult, obligation: Obligation, premises: Claim, found: ClaimResult
+    ) -> ClaimResult:
+        """Take in a group of premises that has no variable in common with the claim."""
+        met = found.verdict is Verdict.REFUTED
+        group = "; ".join(map(to_text, premises.given)) if not met else ""
+        if result.verdict is Verdict.REFUTED and obligation.shared:
+            if not met:
+                return _undecided(
+                    result, f"It fails at this point, but none was found that also meets {group}."
+                )
+            points = [*result.certificate.get("aside", ()), found.certificate["counterexample"]]
+            witness = {**result.witness, **found.witness}
+            return replace(result, witness=witness, certificate={**result.certificate, "aside": points})
+        if met or not result.verdict.holds:
+            return result
+        if premises not in self._contradictory:
+            future = self.executor.submit(tasks.contradict, premises, self.seconds, limit=BACKSTOP_SECONDS)
+            self._contradictory[premises] = bool(future.result().value)
+        if self._contradictory[premises]:
+            return _undecided(result, f"No point meets the premises {group}, so anything would follow.")
+        remark = f"It holds without the premises {group}, for which no point was found."
+        return replace(result, evidence=f"{result.evidence} {remark}")
+
+
+def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim]]:
+    """Assumptions with no shared variable. No point can miss one, but one that is false is met by none."""
+    return [
+        (used, alone.claim)
+        for used in (obligation.premises if obligation.claim.facts else ())
+        if argument.nodes[used].kind in ASSUMED_KINDS
+        for link in argument.links[used].claims
+        if isinstance(link, Link) and not (alone := argument.obligation(used, link, ())).shared
+    ]
+
+
+def _best_so_far(outcome: Outcome, limit: float) -> ClaimResult:
+    if outcome.crash:
+        return ClaimResult("", Verdict.ERROR, f"The check crashed: {outcome.crash}.")
+    result: ClaimResult = outcome.value or ClaimResult("", Verdict.UNDECIDED)
+    if outcome.timed_out:
+        return replace(
+            result, evidence=f"{result.evidence} Stopped at the time limit, after {limit:g} s.".strip()
+        )
+    return result
+
+
+def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
+    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason.strip(), certificate=None)

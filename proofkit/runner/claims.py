@@ -1,0 +1,47 @@
+"""Claims that stand alone, outside any document."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from proofkit.model.document import Document, Node, Statement
+from proofkit.model.links import Link
+from proofkit.model.results import ClaimResult, Results
+from proofkit.model.standing import Standing
+from proofkit.model.verdict import weakest
+from proofkit.runner.checker import Checker, Pending
+from proofkit.runner.versions import versions
+from proofkit.trusted.premises import Argument
+
+
+def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str] | None = None) -> Pending:
+    """The links of a chain are settled apart, and share the time."""
+    argument = Argument(Document("", [Node("", "fact", claims=[statement])], define=define or {}))
+    links = [link for link in argument.links[""].claims if isinstance(link, Link)]
+    seconds = checker.seconds / len(links)
+    pending = [checker.start(argument, argument.obligation("", link), seconds) for link in links]
+
+    def finish() -> ClaimResult:
+        results = [finish_link() for finish_link in pending]
+        if len(results) == 1:
+            return results[0]
+        verdict = weakest(result.verdict for result in results)
+        deciding = next(result for result in results if result.verdict is verdict)
+        whole = argument.obligation("", argument.reader.statement(argument.nodes[""], statement))
+        evidence = f"Of {len(results)} links, {deciding.claim}: {deciding.evidence}"
+        return replace(whole.described(deciding), evidence=evidence, certificate=None, links=results)
+
+    return finish
+
+
+def as_results(
+    settled: Mapping[str, tuple[Statement, ClaimResult]], seed: int, define: Mapping[str, str] | None = None
+) -> Results:
+    """Settled claims, by id, as a document of unrelated facts, for a report and a certificate."""
+    nodes = [Node(key, "fact", claims=[statement]) for key, (statement, _) in settled.items()]
+    standing = Standing(list(settled), dict.fromkeys(settled, 0))
+    found = [standing.add(node, settled[node.id][1].links or [settled[node.id][1]]) for node in nodes]
+    title = "A claim" if len(nodes) == 1 else f"{len(nodes):,} claims"
+    document = Document(title, nodes, define=define or {})
+    return Results(title, found, seed=seed, define=document.define, versions=versions(), document=document)

@@ -1,0 +1,92 @@
+"""One `concurrent.futures` executor for every check, on this machine or on a Dask cluster."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import functools
+import io
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import cloudpickle
+
+from proofkit.language.errors import InputError
+from proofkit.runner.processes import Crew, Outcome, start_idle
+
+DEFAULT_LIMIT = 600.0
+
+
+class Executor(concurrent.futures.Executor):
+    """Runs each task in a process that is stopped after `limit` seconds, whatever the task is doing.
+
+    A future's result is an `Outcome`: a task that raises, overruns or is killed does not raise here.
+    """
+
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs must be at least 1, not {jobs}")
+        self._crew = Crew()
+        self._cluster = None
+        if scheduler is not None:
+            from proofkit.runner.cluster import Cluster
+
+            self._cluster = Cluster(scheduler)
+        self.jobs = jobs or (self._cluster.slots if self._cluster else usable_cores())
+        self._threads = ThreadPoolExecutor(self.jobs)
+
+    def submit(  # type: ignore[override]
+        self, function: Callable[..., Any], /, *args: Any, limit: float = DEFAULT_LIMIT
+    ) -> Future[Outcome]:
+        return self._threads.submit(self._run, function, args, limit)
+
+    def warm_up(self) -> None:
+        """Start a worker now, so that it boots while the input is being read."""
+        if not self._cluster:
+            start_idle()
+
+    def _run(self, function: Callable[..., Any], args: tuple[Any, ...], limit: float) -> Outcome:
+        task = io.BytesIO()
+        try:
+            _Pickler(task).dump((function, args))
+        except Exception as error:
+            return Outcome(crash=f"it cannot be sent to a worker process: {error}")
+        return (self._cluster or self._crew).run(task.getvalue(), limit)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if cancel_futures:
+            self._threads.shutdown(wait=False, cancel_futures=True)
+            (self._cluster or self._crew).stop()
+        self._threads.shutdown(wait)
+        if self._cluster:
+            self._cluster.stop()
+
+    def __enter__(self) -> Executor:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Whatever still runs is unwanted by now, whether the block ended or was interrupted."""
+        self.shutdown(cancel_futures=True)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        """Send a cached function of a script or a document by value, as a plain one is sent."""
+        if isinstance(obj, functools._lru_cache_wrapper):
+            module = obj.__module__
+            if (
+                module in ("__main__", *cloudpickle.list_registry_pickle_by_value())
+                or module not in sys.modules
+            ):
+                return _cached, (obj.__wrapped__,)
+        return super().reducer_override(obj)
+
+
+def _cached(function: Callable[..., Any]) -> Callable[..., Any]:
+    return functools.cache(function)

@@ -1,0 +1,150 @@
+"""One run of a document: every check handed out, and the results gathered in dependency order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+
+from proofkit.model.ancestors import Ancestors
+from proofkit.model.checks import Check
+from proofkit.model.document import ASSUMED_KINDS, Document, Node, domains, meanings
+from proofkit.model.links import Entry, Link
+from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.standing import Standing
+from proofkit.model.verdict import Verdict
+from proofkit.runner import tasks
+from proofkit.runner.checker import Checker, Pending
+from proofkit.runner.executor import DEFAULT_LIMIT, Executor
+from proofkit.runner.graph import in_order, require_node
+from proofkit.runner.versions import versions
+from proofkit.trusted.premises import Argument, Obligation
+
+Progress = Callable[[int, int], None]  # how many are done, and of how many
+
+
+class Run:
+    """Reading the document happens here, so all bad input is refused before any check starts."""
+
+    def __init__(
+        self,
+        document: Document,
+        executor: Executor,
+        seed: int = 0,
+        timeout: float | None = None,
+        name: str = "",
+    ) -> None:
+        self.checker = Checker(executor, seed, timeout)
+        self.document = in_order(document)
+        self.argument = Argument(self.document)
+        self.executor, self.seed, self.name = executor, seed, name
+
+    def settle(self, obligations: Iterable[Obligation], seconds: float | None = None) -> list[ClaimResult]:
+        """Settle altered claims side by side, under the same rules on premises as the originals."""
+        pending = [self.checker.start(self.argument, obligation, seconds) for obligation in obligations]
+        return [finish() for finish in pending]
+
+    def results(
+        self,
+        only: str | None = None,
+        progress: Progress | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Results:
+        """Check every node, or one with its ancestors. `meanwhile` is called while the workers are busy."""
+        nodes = list(self.document.nodes)
+        if only is not None:
+            require_node(only, self.argument.nodes)
+            chosen = [*Ancestors(self.argument.ids, self.argument.ancestors[only]), only]
+            nodes = [self.argument.nodes[node_id] for node_id in chosen]
+        # A verdict is about "premises imply claim", so no check has to wait for another.
+        # Python checks go first: they take longest, and short tasks then fill the gaps.
+        measured = {node.id: self._start_checks(node) for node in nodes}
+        standing = Standing(self.argument.ids, self.argument.ancestors)
+        pending = [self._start_node(node, measured[node.id], standing) for node in nodes]
+        if meanwhile:
+            meanwhile()
+        found = []
+        for finish in pending:
+            if progress:
+                progress(len(found), len(nodes))
+            found.append(finish())
+        return Results(
+            self.document.title,
+            found,
+            name=self.name,
+            seed=self.seed,
+            variables=domains(self.document.variables),
+            meanings=meanings(self.document.variables),
+            define=self.document.define,
+            sources=self.document.sources,
+            provenance=self.document.provenance,
+            versions=versions(),
+            warnings=self.document.warnings,
+            document=replace(self.document, nodes=nodes),
+            only=only or "",
+        )
+
+    @cached_property
+    def false_alarm(self) -> float:
+        """Each Python check's part of the rate for the whole document."""
+        from proofkit.runner.measure import false_alarm_share
+
+        return false_alarm_share(self.document)
+
+    def _start_node(
+        self, node: Node, measured: Sequence[Pending], standing: Standing
+    ) -> Callable[[], NodeResult]:
+        links, checks = self.argument.links[node.id], iter(measured)
+
+        def start(entries: Sequence[Entry], assumed: bool = False) -> list[Pending]:
+            return [
+                self._start_link(node, e, assumed) if isinstance(e, Link) else next(checks) for e in entries
+            ]
+
+        claims = start(links.claims, node.kind in ASSUMED_KINDS)
+        printed = links.printed and self._start_link(node, links.printed, assumed=False)
+        notes = [start(evidence) for evidence in links.notes]
+        return lambda: standing.add(
+            node,
+            [finish() for finish in claims],
+            printed() if printed else None,
+            [[finish() for finish in evidence] for evidence in notes],
+        )
+
+    def _start_link(self, node: Node, link: Link, assumed: bool) -> Pending:
+        if assumed:
+            stated = ClaimResult("", Verdict.CITED, "Assumed, not checked.")
+            return lambda: self.argument.obligation(node.id, link, ()).described(stated)
+        obligation = self.argument.obligation(node.id, link)
+        finish = self.checker.start(self.argument, obligation)
+        return lambda: self.checker.with_missing_citation(self.argument, obligation, finish())
+
+    def _start_checks(self, node: Node) -> list[Pending]:
+        links = self.argument.links[node.id]
+        checks = [e for entries in (links.claims, *links.notes) for e in entries if isinstance(e, Check)]
+        if not checks:
+            return []
+        finish = cache(self._measure(checks))
+        return [partial(lambda index: finish()[index], index) for index in range(len(checks))]
+
+    def _measure(self, checks: Sequence[Check]) -> Callable[[], list[ClaimResult]]:
+        limit = self.checker.timeout or DEFAULT_LIMIT
+        future = self.executor.submit(
+            tasks.measure, checks, self.seed, self.false_alarm, limit=limit * len(checks)
+        )
+
+        def finish() -> list[ClaimResult]:
+            outcome = future.result()
+            results = list(outcome.value or ())
+            if len(results) == len(checks):
+                return results
+            lost, *rest = checks[len(results) :]
+            if outcome.timed_out:
+                results.append(ClaimResult(lost.statement, Verdict.UNDECIDED, "Stopped at the time limit."))
+            else:
+                results.append(
+                    ClaimResult(lost.statement, Verdict.ERROR, f"The check crashed: {outcome.crash}.")
+                )
+            return results + (self._measure(rest)() if rest else [])
+
+        return finish

@@ -1,0 +1,33 @@
+"""What workers run. The searches are imported there, never in the process that hands out the work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from proofkit.language import Claim
+from proofkit.model.checks import Check
+from proofkit.model.results import ClaimResult
+
+
+def settle_claim(claim: Claim, seconds: float, seed: int) -> Iterator[ClaimResult]:
+    from proofkit.search.settle import settle
+
+    return settle(claim, seconds, seed)
+
+
+def contradict(claim: Claim, seconds: float) -> bool:
+    """Whether the claim, whose relation is false, can be proved: then nothing meets its premises."""
+    from proofkit.search.budget import Budget
+    from proofkit.search.prove import prove
+
+    return prove(claim, Budget(seconds)) is not None
+
+
+def measure(checks: Sequence[Check], seed: int, false_alarm: float) -> Iterator[list[ClaimResult]]:
+    """The checks of one node run in one process, where they can share simulations."""
+    from proofkit.runner.measure import run_check
+
+    results = []
+    for check in checks:
+        results.append(run_check(check, seed, false_alarm).result)
+        yield results

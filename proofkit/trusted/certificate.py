@@ -1,0 +1,170 @@
+"""The format of `certificate.json`.
+
+It holds a whole document as text. `states` is what a node's author wrote. `claims` has an entry for each
+link of that: its text, domains and premises, spelled out for the reader, with its verdict and evidence.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import field
+from msgspec.structs import replace
+
+from proofkit.language import InputError
+from proofkit.model.checks import Check
+from proofkit.model.document import ClaimEntry, Document, Node, Note, Statement, domains, several
+from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.verdict import Verdict
+
+FORMAT, VERSION = "proofkit-certificate", 1
+MAX_BYTES = 64 * 2**20
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Stated(Record):
+    claim: str
+    variables: dict[str, str] = field(default={}, name="for")
+    given: list[str] = []
+    python: bool = False
+
+
+class Checked(Record):
+    claim: str
+    verdict: Verdict
+    variables: dict[str, str] = field(default={}, name="for")
+    given: list[str] = []
+    premises: list[str] = []
+    evidence: dict[str, Any] = {}
+
+
+class Part(Record):
+    states: list[Stated] = []
+    claims: list[Checked] = []
+
+
+class NodeRecord(Record):
+    id: str
+    kind: str
+    verdict: Verdict | None = None
+    text: str = ""
+    uses: list[str] = []
+    unchecked: str = ""
+    constrains: list[str] | None = None
+    variables: dict[str, str] = field(default={}, name="for")
+    given: list[str] = []
+    at: dict[str, list[str]] = {}
+    states: list[Stated] = []
+    claims: list[Checked] = []
+    printed: Part | None = None
+    notes: list[Part] = []
+
+
+class Certificate(Record):
+    format: str
+    version: int
+    title: str
+    nodes: list[NodeRecord]
+    only: str = ""
+    variables: dict[str, str] = field(default={}, name="vars")
+    define: dict[str, str] = {}
+
+
+def encode(results: Results) -> bytes:
+    if results.document is None:
+        raise InputError("these results did not come from running a document")
+    nodes = [
+        _with_results(record(n), found) for n, found in zip(results.document.nodes, results, strict=True)
+    ]
+    certificate = Certificate(
+        FORMAT, VERSION, results.title, nodes, results.only, dict(results.variables), dict(results.define)
+    )
+    return msgspec.json.format(msgspec.json.encode(certificate), indent=1)
+
+
+def decode(data: bytes | str) -> Certificate:
+    try:
+        raw = msgspec.json.decode(data)
+        if not isinstance(raw, dict) or raw.get("format") != FORMAT:
+            raise InputError("this is not a proofkit certificate")
+        if raw.get("version") != VERSION:
+            raise InputError(
+                f"its version is {raw.get('version')!r:.20}; this proofkit reads version {VERSION}"
+            )
+        return msgspec.convert(raw, Certificate)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"this is not a well-formed certificate: {error}") from None
+
+
+def record(node: Node) -> NodeRecord:
+    """All that a node states, without any result."""
+    return NodeRecord(
+        id=node.id,
+        kind=node.kind,
+        text=node.text,
+        uses=list(dict.fromkeys(node.uses)),
+        unchecked=node.unchecked,
+        constrains=None if node.constrains is None else list(node.constrains),
+        variables=domains(node.variables),
+        given=list(node.given),
+        at={name: list(several(texts)) for name, texts in node.at.items()},
+        states=[*map(_stated, node.claims)],
+        printed=None if node.printed is None else Part([_stated(node.printed)]),
+        notes=[Part([*map(_stated, note.evidence)]) for note in node.notes],
+    )
+
+
+def document_of(certificate: Certificate) -> Document:
+    nodes = [
+        Node(
+            node.id,
+            node.kind,
+            node.text,
+            uses=node.uses,
+            claims=[*map(_entry, node.states)],
+            variables=node.variables,
+            given=node.given,
+            at=node.at,
+            printed=next((_statement(stated) for stated in (node.printed or Part()).states), None),
+            unchecked=node.unchecked,
+            constrains=node.constrains,
+            notes=[Note("", [*map(_entry, note.states)]) for note in node.notes],
+        )
+        for node in certificate.nodes
+    ]
+    return Document(certificate.title, nodes, certificate.variables, certificate.define)
+
+
+def checked(result: ClaimResult) -> Checked:
+    variables, given, premises = dict(result.variables), list(result.given), list(result.premises)
+    return Checked(result.claim, result.verdict, variables, given, premises, result.certificate or {})
+
+
+def _with_results(node: NodeRecord, found: NodeResult) -> NodeRecord:
+    def filled(part: Any, results: Sequence[ClaimResult]) -> Any:
+        return replace(part, claims=[*map(checked, results)])
+
+    notes = [filled(part, note.evidence) for part, note in zip(node.notes, found.notes, strict=True)]
+    printed = found.printed and filled(node.printed, [found.printed])
+    return replace(filled(node, found.claims), verdict=found.verdict, printed=printed, notes=notes)
+
+
+def _stated(entry: ClaimEntry) -> Stated:
+    if isinstance(entry, Check):
+        return Stated(entry.statement, python=True)
+    statement = Statement(entry) if isinstance(entry, str) else entry
+    return Stated(statement.claim, domains(statement.variables), list(statement.given))
+
+
+def _statement(stated: Stated) -> Statement:
+    return Statement(stated.claim, stated.variables, stated.given)
+
+
+def _entry(stated: Stated) -> ClaimEntry:
+    """A Python check comes back as its statement alone: a certificate holds no code."""
+    return Check(stated.claim, lambda: ()) if stated.python else _statement(stated)

@@ -1,0 +1,146 @@
+"""Replays a certificate. Claims and premises are derived again from its text and graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from proofkit.language import Claim, InputError
+from proofkit.model.checks import Check
+from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
+from proofkit.model.links import Entry
+from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
+from proofkit.model.standing import Standing
+from proofkit.model.verdict import Verdict
+from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
+from proofkit.trusted.counterexample import confirm, witness_of
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.premises import FALSE, Argument, Obligation
+from proofkit.trusted.proof import check_proof
+
+
+def recheck(certificate: Certificate, original: Document | None = None) -> Recheck:
+    document = document_of(certificate)
+    faults = [] if original is None else list(_differences(certificate, document, original))
+    nodes = []
+    try:
+        replay = _Replay(Argument(document), faults)
+        for node, recorded in zip(document.nodes, certificate.nodes, strict=True):
+            nodes.append(replay.node(node, recorded))
+    except (InputError, Rejected) as error:
+        faults.append(str(error))
+    if not certificate.nodes:
+        faults.append("it holds no node")
+    results = Results(certificate.title, nodes, define=certificate.define, only=certificate.only)
+    return Recheck(results, faults)
+
+
+class _Replay:
+    def __init__(self, argument: Argument, faults: list[str]) -> None:
+        self.argument, self.faults = argument, faults
+        self.standing = Standing(argument.ids, argument.ancestors)
+
+    def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
+        links = self.argument.links[node.id]
+        if node.kind not in KINDS or (node.kind == "erratum") != (links.printed is not None):
+            raise Rejected(f"node {node.id}: it is not a well-formed {node.kind}")
+        printed = None
+        if links.printed and recorded.printed:
+            [printed] = self.claims(node, [links.printed], recorded.printed.claims)
+        result = self.standing.add(
+            node,
+            self.claims(node, links.claims, recorded.claims, node.kind in ASSUMED_KINDS),
+            printed,
+            [
+                self.claims(node, entries, note.claims)
+                for entries, note in zip(links.notes, recorded.notes, strict=True)
+            ],
+        )
+        if result.verdict not in (recorded.verdict, Verdict.ERROR):
+            self.faults.append(
+                f"node {node.id}: it is marked {recorded.verdict}, but its claims give {result.verdict}"
+            )
+        return result
+
+    def claims(
+        self, node: Node, entries: Sequence[Entry], recorded: Sequence[Checked], assumed: bool = False
+    ) -> list[ClaimResult]:
+        if len(entries) != len(recorded):
+            raise Rejected(
+                f"node {node.id}: it states {len(entries)} claims and has {len(recorded)} verdicts"
+            )
+        results = []
+        for entry, claim in zip(entries, recorded, strict=True):
+            try:
+                results.append(self.claim(node, entry, claim, assumed))
+            except Exception as error:  # evidence of the wrong shape can raise anything, and none is a pass
+                reason = str(error) if isinstance(error, Rejected) else f"malformed evidence ({error!r:.200})"
+                self.faults.append(f"node {node.id}, {claim.claim}: {reason}")
+                results.append(ClaimResult(claim.claim, Verdict.ERROR, f"Rejected: {reason}"))
+        return results
+
+    def claim(self, node: Node, entry: Entry, recorded: Checked, assumed: bool) -> ClaimResult:
+        verdict = recorded.verdict
+        if isinstance(entry, Check):
+            if verdict in (Verdict.CERTIFIED, Verdict.REFUTED, Verdict.CITED):
+                raise Rejected(f"a check in Python cannot be {verdict}")
+            return _matching(recorded, ClaimResult(entry.statement, verdict))
+        if assumed != (verdict is Verdict.CITED):
+            raise Rejected(f"a claim of this {node.kind} cannot be {verdict}")
+        obligation = self.argument.obligation(node.id, entry, () if assumed else None)
+        result = _matching(recorded, obligation.described(ClaimResult("", verdict)))
+        if verdict is Verdict.CERTIFIED:
+            check_proof(obligation.claim, recorded.evidence["proof"])
+            _meets(obligation.claim, recorded.evidence["point"])
+        if verdict is Verdict.REFUTED:
+            return replace(result, witness=_refutation(obligation, recorded.evidence))
+        return result
+
+
+def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:
+    """What the certificate spells out for its reader must be what is checked."""
+    expected = checked(derived)
+    for key in ("claim", "variables", "given", "premises"):
+        if (found := getattr(recorded, key)) != (needed := getattr(expected, key)):
+            raise Rejected(
+                f"it shows {key} {found!r:.300}, where the document and its graph give {needed!r:.300}"
+            )
+    return derived
+
+
+def _meets(claim: Claim, point: Any) -> None:
+    """A proof from premises that nothing meets would prove anything."""
+    confirm(replace(claim, relation=FALSE), point)
+
+
+def _refutation(obligation: Obligation, evidence: dict[str, Any]) -> dict[str, Any]:
+    if obligation.blockers:
+        raise Rejected(
+            f"the premise {obligation.blockers[0]} is not wholly a claim, and may exclude the point"
+        )
+    confirm(obligation.claim, evidence["counterexample"])
+    witness = dict(witness_of(evidence["counterexample"]))
+    if obligation.shared:
+        for premises, point in zip(obligation.aside, evidence.get("aside", ()), strict=True):
+            _meets(premises, point)
+            witness.update(witness_of(point))
+    return witness
+
+
+def _differences(certificate: Certificate, stated: Document, original: Document) -> Iterator[str]:
+    if list(certificate.variables.items()) != list(domains(original.variables).items()):
+        yield "its variables are not those of the document"
+    if certificate.define != dict(original.define):
+        yield "its definitions are not those of the document"
+    wanted = {node.id: node for node in original.nodes}
+    for node in stated.nodes:
+        if node.id not in wanted:
+            yield f"node {node.id}: the document has no such node"
+        elif msgspec.json.encode(record(node)) != msgspec.json.encode(record(wanted.pop(node.id))):
+            yield f"node {node.id}: it does not state what the document states"
+    # A run limited to one node holds that node's ancestors too, or its `uses` would not resolve.
+    for node_id in wanted.keys() & {certificate.only} if certificate.only else wanted:
+        yield f"node {node_id}: the document has it, and the certificate does not"
