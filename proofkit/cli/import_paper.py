@@ -12,8 +12,6 @@ import click
 if TYPE_CHECKING:
     from proofkit.formats.latex.paper import Paper
 
-_MAX_DOCUMENT_BYTES = 100_000_000
-
 
 @click.command("import")
 @click.argument(
@@ -54,7 +52,7 @@ def _write(paper: Paper, paper_path: Path, out: Path) -> None:
     from proofkit.formats.files import read_text, write_files
     from proofkit.formats.latex.worksheet import worksheet
 
-    existing = read_text(out, _MAX_DOCUMENT_BYTES) if out.exists() else ""
+    existing = read_text(out).replace("\r\n", "\n") if out.exists() else ""
     write_files({out: worksheet(paper, paper_path, out, existing)})
 
 

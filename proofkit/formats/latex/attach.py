@@ -25,7 +25,7 @@ class Entry:
 
 
 def permit_for(paper: Path, document: Path) -> str:
-    """Empty if the paper lies in the document's project; otherwise proof that they were joined on this machine.
+    """Empty if the paper lies in the document's project. Otherwise, a sign that the user joined them.
 
     It depends on the number that the file system gave the paper's folder, which a stranger does not know.
     """
@@ -46,7 +46,7 @@ def statement_part(stamp: str) -> str:
 
 
 def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[Line]) -> list[Line | None]:
-    """The paper's line for each written (id, stamp): the same text wherever it moved, or else the same place."""
+    """For each written (id, stamp), the line with that text wherever it moved, or else with that id."""
     free = {line.id: line for line in lines}
     by_stamp: dict[str, list[Line]] = {}
     for line in lines:
@@ -76,7 +76,7 @@ def attach_paper(
             raise InputError(f"{toml_path}: two nodes have the id {entry.node.id}")
     nodes: list[Node] = []
     for result in paper.results:
-        entry = written.pop(result.id, None) or Entry(Node(result.id, ""))
+        entry = written.pop(result.id, Entry(Node(result.id, "")))
         nodes += _with_lines(_stated(entry, result), entry.lines, result.lines if entry.lines else [])
     for entry in written.values():
         nodes += _not_in_paper(entry, toml_path, source)
@@ -117,7 +117,8 @@ def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
     if not entry.stamp:
         if not node.kind:
             raise InputError(
-                f"{toml_path}: {source} has no result labelled {node.id}. For a node of your own, give its kind."
+                f"{toml_path}: {source} has no result labelled {node.id}. "
+                "For a node of your own, give its kind."
             )
         return _with_lines(node, entry.lines, [])
     gone = f"{source} no longer has a result labelled {node.id}. Rename this node, or remove it."
@@ -126,7 +127,7 @@ def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
 
 
 def _with_lines(node: Node, entries: Sequence[Entry], lines: Sequence[Line]) -> list[Node]:
-    """Each claimed line is a step of its own, so that checking a line never passes for checking the result."""
+    """Each claimed line is a step of its own, so that checking it never passes for checking the result."""
     matches = match_lines([(entry.node.id, entry.stamp) for entry in entries], lines)
     steps: list[Node] = []
     for entry, line in zip(entries, matches, strict=True):

@@ -3,22 +3,18 @@ r"""Which branch of a condition LaTeX would read: `\if… \else … \fi`, and th
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from proofkit.formats.latex.macros import NO_VALUE, TRUE, Macro
-from proofkit.formats.latex.tokens import Stream, Token, spell
+from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, spell
 from proofkit.language.errors import InputError
 
 if TYPE_CHECKING:
     from proofkit.formats.latex.expansion import Expander
 
 _CONSTANT = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True, r"\ifpdf": True}
-# These look like conditions, but no \fi ends them.
-_WITHOUT_FI = re.compile(
-    r"\\if(f|(c?s)?(un)?def(empty|string|macro|void)?|str\w+|num[a-z]+|blank|\w*thenelse)"
-)
+_OF_TEX = commands("if ifx ifnum ifdim ifodd ifcase ifcat ifdefined ifcsname") | _CONSTANT.keys()
 _COMPARE = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
@@ -43,9 +39,14 @@ def decide(expander: Expander, token: Token) -> bool:
 
 
 def _opens_condition(expander: Expander, name: str) -> bool:
-    if not name.startswith(r"\if") or name in CHOICES or _WITHOUT_FI.fullmatch(name):
+    r"""Whether an \fi ends it. A command that only begins like a condition has a braced argument."""
+    if name in _OF_TEX:
+        return True
+    if not name.startswith(r"\if") or name == r"\iff" or name in CHOICES or name in expander.meanings:
         return False
-    return not isinstance(expander.meanings.get(name), Macro)
+    following = expander.stream.next()
+    expander.stream.push([following] if following else [])
+    return not (following and following.text in ("{", "[", "*"))
 
 
 def _holds(expander: Expander, token: Token) -> bool | None:
@@ -53,7 +54,8 @@ def _holds(expander: Expander, token: Token) -> bool | None:
     stream = expander.stream
     match token.text:
         case r"\ifx":
-            return _meaning(expander, stream.single()) == _meaning(expander, stream.single())
+            first, second = stream.single(), stream.single()
+            return _same_meaning(expander, first.text, second.text) if first and second else None
         case r"\if":
             return _next_character(expander) == _next_character(expander)
         case r"\ifdefined":
@@ -70,12 +72,13 @@ def _holds(expander: Expander, token: Token) -> bool | None:
     return _CONSTANT.get(token.text)
 
 
-def _meaning(expander: Expander, token: Token | None) -> object:
-    """Every command that the paper has not defined compares as undefined."""
-    if token is None or token.text[0] != "\\":
-        return token and token.text
-    meaning = expander.meanings.get(token.text)
-    return None if meaning == r"\relax" else meaning
+def _same_meaning(expander: Expander, first: str, second: str) -> bool:
+    """A command that the paper has not defined is taken to be undefined, when that is what is asked."""
+    if first.endswith("undefined"):
+        first, second = second, first
+    if second.endswith("undefined") or second == r"\relax":
+        return is_command(first) and expander.meanings.get(first, r"\relax") == r"\relax"
+    return expander.meanings.get(first, first) == expander.meanings.get(second, second)
 
 
 def _next_unexpandable(expander: Expander) -> Token | None:
@@ -138,7 +141,9 @@ def _choose(expander: Expander, token: Token) -> None:
     holds = test(expander)
     given = {branch: expander.stream.argument() for branch in branches}
     _warn_if_guessed(expander, token, holds, given.get("T", []))
-    expander.stream.push(given.get("T" if holds else "F", []))
+    chosen = given.get("T" if holds else "F", [])
+    expander.charge(len(chosen), token)
+    expander.stream.push(chosen)
 
 
 def _if_then_else(expander: Expander) -> bool | None:
@@ -169,6 +174,7 @@ def _choose_by_next(expander: Expander, command: Token) -> None:
     found = stream.take(wanted)
     if found and command.text != r"\@ifstar":
         stream.push([found])
+    expander.charge(len(if_found) + len(otherwise), command)
     stream.push(if_found if found else otherwise)
 
 

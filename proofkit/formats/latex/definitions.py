@@ -15,7 +15,7 @@ from proofkit.formats.latex.macros import (
     texts_of,
     xparse_parameters,
 )
-from proofkit.formats.latex.tokens import Token, is_command, join, key_values, spell
+from proofkit.formats.latex.tokens import Token, commands, is_command, join, key_values, spell
 
 if TYPE_CHECKING:
     from proofkit.formats.latex.expansion import Expander, Meaning
@@ -26,17 +26,16 @@ PRELUDE = r"""
 \def\@namedef#1{\expandafter\def\csname#1\endcsname}\def\@nameuse#1{\csname#1\endcsname}
 \def\csdef#1{\expandafter\def\csname#1\endcsname}\def\csuse#1{\csname#1\endcsname}
 \def\texorpdfstring#1#2{#1}\def\mathchoice#1#2#3#4{#2}\def\AtBeginDocument#1{#1}
+\def\mathpalette#1#2{#1\textstyle{#2}}\def\m@th{}\def\string#1{}\def\typeout#1{}\def\DeclareOption#1#2{}
+\def\ClassWarning#1#2{}\def\PackageWarning#1#2{}\def\ClassError#1#2#3{}\def\PackageError#1#2#3{}
 \def\newtheoremstyle#1#2#3#4#5#6#7#8#9{}\def\LetLtxMacro#1#2{\let#1#2}\def\NewCommandCopy#1#2{\let#1#2}
 """
 # What these mean to the reader stays, however a paper or its class prints them.
-_FIXED = frozenset(
-    rf"\{name}"
-    for name in (
-        *("begin", "end", "par", "\\", "[", "]", "(", ")", "item", "title", "maketitle", "footnote"),
-        *("label", "ref", "cref", "Cref", "autoref", "eqref", "cite", "citep", "citet", "tag", "qed"),
-        *("chapter", "section", "subsection", "subsubsection", "paragraph", "emph", "text", "left", "right"),
-    )
-)
+_FIXED = commands(
+    """begin end par [ ] ( ) item title maketitle footnote label ref cref Cref autoref eqref cite citep
+    citet tag qed chapter section subsection subsubsection paragraph emph text left right rm bf it sf tt
+    cal"""
+) | {"\\\\"}
 _FIXED_ENVIRONMENTS = re.compile(r"document|proof|restatable|itemize|enumerate|(equation|align|gather)\*?")
 
 
@@ -128,18 +127,59 @@ def _new_environment(expander: Expander, command: Token) -> None:
         xparse_parameters(stream.argument()) if "Document" in command.text else latex_parameters(stream)
     )
     opening, closing = texts_of(stream.argument()), texts_of(stream.argument())
-    if parameters is None or _FIXED_ENVIRONMENTS.fullmatch(name):
+    if {r"\comment", r"\verbatim"} & set(opening):
+        expander.hidden.add(name)
+    elif parameters is not None:
+        expander.environments[name] = Macro(parameters, opening), Macro((), closing)
+
+
+def _collecting_environment(expander: Expander, command: Token) -> None:
+    r"""The environ package puts the contents wherever the definition says `\BODY`."""
+    name, parameters = expander.word(), latex_parameters(expander.stream)
+    texts = texts_of(expander.stream.argument())
+    if r"\BODY" not in texts:
+        expander.hidden.add(name)
         return
-    if re.search(r"\bProof\b|\\proofname", join(opening)) and not re.search(
-        r"\\begin\{\w*proof", join(opening)
-    ):
-        # A proof environment made by hand: its heading becomes the title of an ordinary proof.
-        title = ["Proof of", *(text for k in range(len(parameters)) for text in (" ", "#", str(k + 1)))]
-        heading = ("[", "{", *title, "}", "]") if parameters else ()
-        opening, closing = (r"\begin", "{", "proof", "}", *heading), (r"\end", "{", "proof", "}")
-    macros = Macro(parameters, opening), Macro((), closing)
-    if not any(macro.internals for macro in macros):
-        expander.environments[name] = macros
+    at = texts.index(r"\BODY")
+    if texts[:at].count("{") == texts[:at].count("}"):
+        expander.hidden.discard(name)
+        expander.environments[name] = Macro(parameters, texts[:at]), Macro((), texts[at + 1 :])
+
+
+def environment(expander: Expander, name: str) -> tuple[Macro, Macro] | None:
+    r"""What `\begin` and `\end` of an author's environment stand for. None if it is to be kept as it is."""
+    opening, closing = expander.environments.get(name) or map(
+        expander.meanings.get, (rf"\{name}", rf"\end{name}")
+    )
+    if not (isinstance(opening, Macro) and isinstance(closing, Macro)):
+        return None
+    if name in expander.theorems or _FIXED_ENVIRONMENTS.fullmatch(name):
+        return None
+    source = join(opening.body)
+    if re.search(r"\bProof\b|\\proofname", source) and not re.search(r"\\begin\{\w*proof", source):
+        # A proof environment made by hand becomes an ordinary one, with its arguments in the title.
+        arguments = [text for k in range(len(opening.parameters)) for text in (" ", "#", str(k + 1))]
+        title = ("[", "{", "Proof of", *arguments, "}", "]") if arguments else ()
+        return Macro(opening.parameters, (*_edge(r"\begin", "proof"), *title)), Macro(
+            (), _edge(r"\end", "proof")
+        )
+    return None if opening.internals or closing.internals else (opening, closing)
+
+
+def _edge(command: str, name: str) -> tuple[str, ...]:
+    return command, "{", name, "}"
+
+
+def _boxed_theorem(expander: Expander, command: Token) -> None:
+    r"""tcolorbox's theorems take their title and the end of their label as arguments."""
+    expander.stream.optional()
+    name, printed, _, prefix = (expander.stream.word() for _ in range(4))
+    inner = f"{name} box"
+    expander.theorems[inner] = printed or name.capitalize()
+    label = (r"\ifblank", "{", "#", "3", "}", "{", "}", "{", r"\label", "{", f"{prefix}:", "#", "3", "}", "}")
+    opening = (*_edge(r"\begin", inner), "[", "{", "#", "2", "}", "]", *label)
+    parameters = (Parameter("optional"), REQUIRED, REQUIRED)
+    expander.environments[name] = Macro(parameters, opening), Macro((), _edge(r"\end", inner))
 
 
 def _new_theorem(expander: Expander, command: Token) -> None:
@@ -147,6 +187,7 @@ def _new_theorem(expander: Expander, command: Token) -> None:
     stream.skip("so")
     name = expander.word()
     stream.optional()
+    expander.hidden.discard(name)
     expander.theorems[name] = re.sub(r"\\\w+|[{}]", "", expander.word()).strip() or name.capitalize()
     stream.optional()
 
@@ -174,7 +215,7 @@ def _hidden_environment(expander: Expander, command: Token) -> None:
 def _named(
     handler: Callable[[Expander, Token], None], names: str
 ) -> dict[str, Callable[[Expander, Token], None]]:
-    return {"\\" + name: handler for name in names.split()}
+    return dict.fromkeys(commands(names), handler)
 
 
 COMMANDS = {
@@ -190,6 +231,8 @@ COMMANDS = {
     **_named(
         _new_theorem, "newtheorem spnewtheorem newmdtheoremenv newshadetheorem newsiamthm newsiamremark"
     ),
+    **_named(_collecting_environment, "NewEnviron RenewEnviron"),
+    **_named(_boxed_theorem, "newtcbtheorem"),
     **_named(_declare_theorem, "declaretheorem"),
     **_named(_hidden_environment, "excludecomment excludeversion includecomment includeversion"),
     **_named(_hidden_environment, "lstnewenvironment DefineVerbatimEnvironment"),

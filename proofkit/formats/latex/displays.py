@@ -8,17 +8,15 @@ from functools import cached_property
 
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import formula
-from proofkit.formats.latex.tokens import Stream, Token
+from proofkit.formats.latex.tokens import Stream, Token, commands
 
 _ALIGNED = ("align", "flalign", "eqnarray", "alignat", "IEEEeqnarray")
 _DISPLAYS = (*_ALIGNED, "gather", "multline", "equation", "displaymath", "dmath")
 _ROWS_WITHIN = ("aligned", "split", "gathered")
-RELATIONS = frozenset(
-    ("=", "<", ">", "≤", "≥", "≠")
-    + tuple(
-        "\\" + name
-        for name in ["le", "leq", "leqslant", "ge", "geq", "geqslant", "ne", "neq", "lt", "gt", "approx", "sim", "simeq", "equiv", "lesssim", "gtrsim", "asymp", "ll", "gg", "prec", "preceq", "succ", "succeq", "subset", "subseteq", "supset", "supseteq", "in", "to", "propto", "coloneqq", "triangleq", "cong", "overset", "stackrel", "iff", "implies", "Rightarrow", "Leftrightarrow", "Longrightarrow", "Longleftrightarrow"]
-    )
+RELATIONS = frozenset("=<>≤≥≠") | commands(
+    """le leq leqslant ge geq geqslant ne neq lt gt approx sim simeq equiv lesssim gtrsim asymp ll gg
+    prec preceq succ succeq subset subseteq supset supseteq in to propto coloneqq triangleq cong overset
+    stackrel iff implies Rightarrow Leftrightarrow Longrightarrow Longleftrightarrow"""
 )
 _SPACING = frozenset(
     (" ", "&", "~", r"\par", r"\quad", r"\qquad", r"\,", r"\;", r"\:", r"\!", "\\ ", r"\nonumber", r"\notag")

@@ -15,7 +15,7 @@ from proofkit.formats.latex.macros import Macro
 from proofkit.formats.latex.tokens import VERBATIM, Stream, Token, spell, tokenize, unclosed_brace
 from proofkit.language.errors import InputError
 
-MAX_TOKENS_FROM_ONE_USE = 200_000
+MAX_TOKENS_FROM_ONE_USE = 500_000
 MAX_TOKENS_PER_BYTE = 10
 MAX_NESTING = 255
 
@@ -36,7 +36,7 @@ class Expander:
 
     def __init__(self, main: Path) -> None:
         self.files = Files(main)
-        self.stream = Stream(())
+        self.stream: Stream = Stream(())
         self.open_files: list[Path] = []
         self.meanings: dict[str, Meaning] = {}
         self.environments: dict[str, tuple[Macro, Macro]] = {}
@@ -51,6 +51,7 @@ class Expander:
         self.groups: list[Group] = []
         self.documents_open = 0
         self.finished = False
+        self._from_styles: set[str] = set()
         self._produced = self._produced_at_this_use = 0
 
     def read_file(self, path: Path, place: Place, errors: str = "strict") -> None:
@@ -114,12 +115,14 @@ class Expander:
         if self.groups and self.documents_open and not everywhere:
             self.groups[-1].shadowed.setdefault(name, self.meanings.get(name))
         self.meanings[name] = meaning
+        if self.open_files and self.open_files[-1].suffix in (".sty", ".cls"):
+            self._from_styles.add(name)
 
     def expand(self, token: Token) -> bool:
         """Replaces a macro or a condition by what it stands for. False if the token is neither."""
         meaning = self.meanings.get(token.text)
         if isinstance(meaning, Macro):
-            if not all(name in self.meanings or name in _KNOWN for name in meaning.internals):
+            if meaning.internals and not self._can_follow(token.text, meaning):
                 return False
             self.apply(meaning, token)
             return True
@@ -135,17 +138,30 @@ class Expander:
             return conditions.decide(self, Token(name, token.place))
         return True
 
+    def _can_follow(self, name: str, macro: Macro) -> bool:
+        """A style file's intricate macros lay out pages. They are followed only where they can matter."""
+        if name in self._from_styles and not any(map(self._is_result, self.groups)):
+            return False
+        return all(internal in self.meanings or internal in _KNOWN for internal in macro.internals)
+
     def apply(self, macro: Macro, use: Token) -> None:
         arguments = macro.read_arguments(self.stream, use.place)
-        size = 1 + macro.size(arguments)
+        if arguments is None:
+            # This reader has misread the definition, or TeX would refuse the use. It is left as it stands.
+            self.meanings.pop(use.text, None)
+            self.output.append(use)
+            return
+        self.charge(1 + macro.size(arguments), use)
+        self.stream.push(macro.fill(arguments, use.place))
+
+    def charge(self, size: int, use: Token) -> None:
         self._produced += size
         self._produced_at_this_use += size
-        allowed = 5 * MAX_TOKENS_FROM_ONE_USE + MAX_TOKENS_PER_BYTE * self.files.bytes_read
+        allowed = 4 * MAX_TOKENS_FROM_ONE_USE + MAX_TOKENS_PER_BYTE * self.files.bytes_read
         if self._produced_at_this_use > MAX_TOKENS_FROM_ONE_USE or self._produced > allowed:
             raise InputError(
                 f"{use.place}: the macro {use.text} expands for ever, or past the limit on its size"
             )
-        self.stream.push(macro.fill(arguments, use.place))
 
     def expanded(self, tokens: Sequence[Token]) -> list[Token]:
         r"""Expands as `\edef` does, obeying no definition or input."""
@@ -174,8 +190,8 @@ class Expander:
             self.documents_open += 1
             return
         self._open(name, token.place)
-        if name in self.environments and name not in self.theorems:
-            self.apply(self.environments[name][0], Token(rf"\begin{{{name}}}", token.place))
+        if macros := definitions.environment(self, name):
+            self.apply(macros[0], Token(rf"\begin{{{name}}}", token.place))
         else:
             self.output.append(Token(rf"\begin{{{name}}}", token.place))
 
@@ -184,9 +200,9 @@ class Expander:
         if name == "document":
             self.documents_open -= 1
             self.finished = self.documents_open <= 0
-        elif name in self.environments and name not in self.theorems:
+        elif macros := definitions.environment(self, name):
             self.stream.push([Token(text, token.place) for text in (r"\end@group", "{", name, "}")])
-            self.apply(self.environments[name][1], Token(rf"\end{{{name}}}", token.place))
+            self.apply(macros[1], Token(rf"\end{{{name}}}", token.place))
         else:
             self._close_environment(name, token.place)
             self.output.append(Token(rf"\end{{{name}}}", token.place))

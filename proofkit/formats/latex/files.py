@@ -39,10 +39,13 @@ class Files:
         self.project = project_of(main)
         self.folder = main.absolute().parent.resolve()
         self.bytes_read = 0
-        self._opened = 0
+        self._sought = 0
 
     def find(self, names: list[str], place: Place) -> Path | None:
         """The first of these names that is a file."""
+        self._sought += 1
+        if self._sought > MAX_FILES:
+            raise InputError(f"{place}: the paper asks for more than {MAX_FILES:,} files, which is the limit")
         for name in names:
             path = self.folder / name
             if not lies_in(path, self.project):
@@ -60,11 +63,9 @@ class Files:
     def read(self, path: Path, place: Place, errors: str = "strict") -> str:
         try:
             self.bytes_read += path.stat().st_size
-            self._opened += 1
-            if self.bytes_read > MAX_BYTES or self._opened > MAX_FILES:
+            if self.bytes_read > MAX_BYTES:
                 raise InputError(
-                    f"{place}: with {self.name(path)} the paper passes the limit of "
-                    f"{MAX_BYTES // 10**6} MB in {MAX_FILES:,} files"
+                    f"{place}: with {self.name(path)} the paper passes the limit of {MAX_BYTES // 10**6} MB"
                 )
             text = path.read_text(encoding="utf-8-sig", errors=errors)
         except UnicodeDecodeError as error:

@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from proofkit.formats.latex.outline import REFERENCES
-from proofkit.formats.latex.tokens import Stream, Token, is_command, join, spell
+from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, join, spell
 from proofkit.language.errors import InputError
 
 MAX_DEPTH = 100
 
+_LAYOUT = commands(
+    """nonumber notag qedhere qed allowbreak nobreak relax noindent centering allowdisplaybreaks tiny
+    scriptsize footnotesize small normalsize large Large LARGE huge Huge hfill hfil vfill boldmath
+    unboldmath smallskip medskip bigskip newpage clearpage leavevmode unskip ignorespaces begingroup
+    endgroup global normalfont sloppy strut mathstrut indent - / @ phantomsection"""
+)
 # Commands that print nothing of the mathematics, with their arguments as `Stream.skip` reads them.
 SILENT = {
-    **{
-        "\\" + name: ""
-        for name in ["nonumber", "notag", "qedhere", "qed", "allowbreak", "nobreak", "relax", "noindent", "centering", "allowdisplaybreaks", "tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge", "hfill", "hfil", "vfill", "boldmath", "unboldmath", "smallskip", "medskip", "bigskip", "newpage", "clearpage", "leavevmode", "unskip", "ignorespaces", "begingroup", "endgroup", "global", "normalfont", "sloppy", "strut", "mathstrut", "indent", "-", "/", "@"]
-    },
-    **dict.fromkeys((r"\vspace", r"\index", r"\thanks", r"\phantomsection", r"\stepcounter"), "sm"),
+    **dict.fromkeys(_LAYOUT, ""),
+    **dict.fromkeys((r"\vspace", r"\index", r"\thanks", r"\stepcounter"), "sm"),
     **dict.fromkeys((r"\setlength", r"\addtolength", r"\setcounter", r"\addtocounter"), "mm"),
     **dict.fromkeys((r"\color", r"\textcolor", r"\colorbox", r"\todo", r"\marginpar"), "om"),
     **dict.fromkeys((r"\displaybreak", r"\pagebreak", r"\linebreak", r"\nopagebreak", r"\hyperref"), "o"),
-    **dict.fromkeys((r"\scalebox", r"\raisebox", r"\noalign", r"\cline"), "m"),
-    r"\phantomsection": "",
+    **dict.fromkeys((r"\noalign", r"\cline"), "m"),
+    **dict.fromkeys((r"\scalebox", r"\raisebox"), "moo"),
     r"\resizebox": "smm",
     r"\includegraphics": "som",
     r"\tag": "sm",
@@ -34,6 +37,12 @@ _SYNONYMS = {
     **dict.fromkeys((r"\nicefrac", r"\sfrac"), r"\tfrac"),
     **dict.fromkeys((r"\EuScript", r"\mathpzc", r"\euscr"), r"\mathscr"),
     **dict.fromkeys((r"\par", r"\newline"), " "),
+    **{rf"\{name.capitalize()}": rf"\{name}" for name in ("hat", "bar", "tilde", "vec", "dot", "check")},
+    **{rf"\up{name}": rf"\{name}" for name in ("alpha", "beta", "delta", "mu", "pi", "tau")},
+    "\\ ": r"\;",
+    r"\varlimsup": r"\limsup",
+    r"\varliminf": r"\liminf",
+    r"\smallsetminus": r"\setminus",
     r"\mathnormal": r"\mathit",
     r"\operatornamewithlimits": r"\operatorname*",
     r"\mleft": r"\left",
@@ -43,18 +52,15 @@ _SYNONYMS = {
     r"\vcentcolon": ":",
 }
 # Their argument is shown as it is.
-_TRANSPARENT = frozenset(
-    rf"\{name}"
-    for name in ["ensuremath", "smash", "mathclap", "mathllap", "mathrlap", "lefteqn", "shoveleft", "shoveright", "smashoperator", "vcenter", "cramped"]
+_TRANSPARENT = commands(
+    """ensuremath smash mathclap mathllap mathrlap lefteqn shoveleft shoveright smashoperator vcenter
+    cramped mathsmaller mathlarger"""
 )
-_TEXT = frozenset(
-    rf"\{name}"
-    for name in ["text", "mbox", "hbox", "textrm", "textup", "textnormal", "textit", "textbf", "textsf", "texttt", "textsc", "textsl", "emph", "intertext", "shortintertext", "fbox", "footnote"]
+_TEXT = commands(
+    """text mbox hbox textrm textup textnormal textit textbf textsf texttt textsc textsl emph intertext
+    shortintertext fbox footnote"""
 )
-_FONTS = frozenset(
-    rf"\{name}"
-    for name in ["rm", "bf", "it", "sf", "tt", "sc", "sl", "em", "bfseries", "itshape", "upshape", "scshape", "rmfamily", "ttfamily"]
-)
+_FONTS = commands("""rm bf it sf tt sc sl em bfseries itshape upshape scshape rmfamily ttfamily""")
 _SIZED = frozenset(
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 ) | {r"\left", r"\right", r"\middle"}
@@ -92,6 +98,8 @@ def _respell(tokens: Sequence[Token], depth: int) -> Iterator[str]:
             yield from () if text == "$" else (text,)
         elif text in SILENT:
             stream.skip(SILENT[text])
+            if text.endswith("box"):
+                yield from _text(stream.argument(), depth + 1)
         elif text in _TEXT:
             yield from _text(stream.argument(), depth + 1)
         elif text in REFERENCES or text.startswith(r"\cite"):
@@ -170,7 +178,7 @@ def _text(tokens: Sequence[Token], depth: int) -> Iterator[str]:
         elif text in REFERENCES or text.startswith(r"\cite"):
             stream.skip("oo")
             words.append(_escape(stream.word()) or " ")
-        elif text in ("'", "`") or not (text in _TEXT or text in _FONTS or text in "{}"):
+        elif not (text in _TEXT or text in _FONTS or text in "{}"):
             words.append(_escape(text) if text in "_^&#" else _SYNONYMS.get(text, text))
     yield from ("{", *parts, *_words(words), "}") if parts else _words(words) or ("{}",)
 

@@ -8,15 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.tokens import Stream, Token, is_command
+from proofkit.formats.latex.tokens import Stream, Token, commands, is_command
 
 NO_VALUE = r"\NoValue"
 TRUE, FALSE = r"\BooleanTrue", r"\BooleanFalse"
 # These need TeX's registers or boxes. A macro that uses one is left as it stands.
-_TYPESETTER = frozenset(
-    rf"\{name}"
-    for name in ("advance", "futurelet", "afterassignment", "catcode", "setbox", "mathpalette", "ooalign")
-)
+_TYPESETTER = commands("advance futurelet afterassignment catcode setbox ooalign")
 
 
 class Parameter(NamedTuple):
@@ -53,7 +50,8 @@ class Macro:
             after_hash = text == "#" and not after_hash
         return tuple(parts)
 
-    def read_arguments(self, stream: Stream, place: Place) -> list[list[Token]]:
+    def read_arguments(self, stream: Stream, place: Place) -> list[list[Token]] | None:
+        """None if a delimiter that the definition asks for does not come."""
         arguments = []
         for form, texts in self.parameters:
             if form == "required":
@@ -63,10 +61,10 @@ class Macro:
                 arguments.append([Token(text, place) for text in texts] if given is None else given)
             elif form == "flag":
                 arguments.append([Token(TRUE if stream.take(texts[0]) else FALSE, place)])
+            elif (delimited := _read_up_to(stream, texts)) is None:
+                return None
             elif form == "delimited":
-                arguments.append(_read_up_to(stream, texts))
-            else:
-                _read_up_to(stream, texts)
+                arguments.append(delimited)
         return arguments
 
     def fill(self, arguments: Sequence[Sequence[Token]], place: Place) -> list[Token]:
@@ -86,8 +84,8 @@ class Macro:
         )
 
 
-def _read_up_to(stream: Stream, delimiter: tuple[str, ...]) -> list[Token]:
-    """An argument of `\\def` that runs to a delimiter. Nothing is consumed if its paragraph has none."""
+def _read_up_to(stream: Stream, delimiter: tuple[str, ...]) -> list[Token] | None:
+    r"""An argument of `\def` that runs to a delimiter. Nothing is consumed if its group has none."""
     tokens: list[Token] = []
     while token := stream.single():
         tokens.append(token)
@@ -95,10 +93,10 @@ def _read_up_to(stream: Stream, delimiter: tuple[str, ...]) -> list[Token]:
             tokens += [*stream.until("}", token), Token("}", token.place)]
         elif tuple(last.text for last in tokens[-len(delimiter) :]) == delimiter:
             return tokens[: -len(delimiter)]
-        elif token.text in ("}", r"\par"):
+        elif token.text == "}":
             break
     stream.push(tokens)
-    return []
+    return None
 
 
 def texts_of(tokens: Sequence[Token]) -> tuple[str, ...]:

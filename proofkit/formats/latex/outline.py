@@ -71,7 +71,9 @@ def labels_in(command: str, argument: Sequence[Token]) -> list[Label]:
 
 
 def _references_in(text: str) -> list[str]:
-    found = re.findall(r"\\(?:ref|[cC]ref|autoref|nameref|eqref)\*?\{([^{}]*)\}|\\hyperref\[([^]]*)\]", text)
+    found = re.findall(
+        r"\\(?:ref|[cC]ref|autoref|nameref|eqref)[ *]*\{([^{}]*)\}|\\hyperref\[([^]]*)\]", text
+    )
     return [name.strip() for pair in found for name in "".join(pair).split(",")]
 
 
@@ -134,7 +136,7 @@ class Outline:
             stream.take("*")
             self._note_statement(self._restatable[text])
         else:
-            if text == r"\[":
+            if text == r"\[" and text not in self._nested[block]:
                 self._nested[block].append(text)
             elif text == r"\]":
                 self._leave(r"\[")
@@ -229,7 +231,7 @@ class Outline:
 
 
 def _theorem_names(expander: Expander) -> dict[str, str]:
-    """A journal's class or style declares the usual theorems itself, and is seldom among the paper's files."""
+    """A journal's class declares the usual theorems itself, and is seldom among the paper's files."""
     plain = _PLAIN_CLASSES.fullmatch(expander.document_class) and "jmlr2e" not in expander.packages
     if plain and expander.theorems:
         return expander.theorems
@@ -237,7 +239,9 @@ def _theorem_names(expander: Expander) -> dict[str, str]:
 
 
 def _in_display(body: Sequence[Token]) -> bool:
-    return sum(token.text == "$" for token in body) % 2 == 1 or spell(body).count("$$") % 2 == 1
+    """Whether the text so far leaves a formula between dollar signs open."""
+    signs = "".join("$" if token.text == "$" else "." for token in body)
+    return "$" in re.sub(r"\$\$.+?\$\$|\$[^$]+\$", "", signs)
 
 
 def _lies_in(block: Block | None, outer: Block) -> bool:

@@ -42,6 +42,7 @@ class Result:
     proofs: list[Block] = field(default_factory=list)
     uses: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
+    likely_uses: list[str] = field(default_factory=list)  # its mentions, but for those that only point ahead
 
     @property
     def id(self) -> str:
@@ -110,7 +111,8 @@ def _results(blocks: Sequence[Block]) -> dict[str, Result]:
     for block in blocks:
         if block.name in results:
             raise InputError(
-                f"{block.place}: the label {block.name} already names the result at {results[block.name].place}"
+                f"{block.place}: the label {block.name} already names "
+                f"the result at {results[block.name].place}"
             )
         if block.name:
             results[block.name] = Result(block)
@@ -130,7 +132,9 @@ class _Graph:
         self._owners: dict[Block, Result | None] = {}
 
     def link(self, outside: Block) -> None:
+        begun = set()
         for block in self._blocks:
+            begun.add(block)
             owner = self._owner(block)
             self._resolve_all(block.proves)
             used = self._resolve_all(block.uses)
@@ -142,7 +146,11 @@ class _Graph:
                 owner.proofs.append(block)
             owner.uses += [result.id for result in used if result is not owner]
             mentioned = (self._resolve(label.name) for label in block.references)
-            owner.mentions += [result.id for result in mentioned if result and result is not owner]
+            for result in filter(None, mentioned):
+                if result is not owner:
+                    owner.mentions.append(result.id)
+                    if block.is_proof or result.statement in begun:
+                        owner.likely_uses.append(result.id)
         self._resolve_all([*outside.uses, *outside.proves])
         for result in self._results.values():
             result.uses, result.mentions = (

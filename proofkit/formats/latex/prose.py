@@ -13,7 +13,9 @@ from proofkit.formats.latex.tokens import Stream, Token, is_command, spell
 from proofkit.language.errors import InputError
 
 _ACCENTS = frozenset("\\" + name for name in "'`^\"~=.cuvHkr")
-_SPACES = frozenset(("~", "\\ ", r"\,", r"\;", r"\:", r"\quad", r"\qquad", r"\newline", r"\enspace", r"\and"))
+_SPACES = frozenset(
+    ("~", "\\ ", r"\,", r"\;", r"\:", r"\quad", r"\qquad", r"\newline", r"\enspace", r"\thinspace", r"\and")
+)
 _LISTS = re.compile(r"itemize|enum|description|compactitem|list")
 _PICTURES = re.compile(r"tikz|picture|figure|xy|algorithm")
 _TYPOGRAPHY = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
@@ -47,6 +49,8 @@ class _Writer:
         words = "".join(self._words)
         for typed, printed in _TYPOGRAPHY:
             words = words.replace(typed, printed)
+        if words[:1].isdigit() and self._parts:
+            words = f" {words}"  # a dollar sign before a digit would read as a price
         self._parts += [words] if words else []
         self._words = []
 
@@ -66,7 +70,6 @@ class _Writer:
             return
         if self._parts and self._parts[-1].endswith("$"):
             self._parts.append(" ")
-        latex += "{}" if latex.endswith("\\") else ""
         self._parts.append(f" $${latex}$$ " if displayed else f"${latex}$")
 
     def _command(self, name: str) -> str:
@@ -98,7 +101,7 @@ class _Writer:
             return ""
         if name in _ACCENTS:
             return _character(f"{name}{{{stream.word()}}}")
-        return name if name == r"\$" else _character(name)
+        return name if name == r"\$" else name[1] if name[1] in "%&#_{}" else _character(name)
 
     def _item(self) -> str:
         if label := self.stream.optional():

@@ -45,7 +45,7 @@ def split_sections(text: str) -> tuple[str, list[Section]]:
     head, *pieces = (text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
     tables = tomllib.loads(text).get("node", [])
     ordered = [keys for node in tables for keys in (node, *node.get("line", []))]
-    is_line = [bool((header := _HEADER.match(text, start)) and header[1]) for start in starts[1:]]
+    is_line = [bool((found := _HEADER.match(text, start)) and found[1]) for start in starts[1:]]
     if is_line != [keys is not node for node in tables for keys in (node, *node.get("line", []))]:
         raise ValueError("write each node as a [[node]] table, and each line as a [[node.line]] table")
     nodes: list[Section] = []

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
+from proofkit.formats.latex.tokens import commands
 from proofkit.language import InputError, parse_claim
 
 MAX_LENGTH = 2_000
@@ -23,9 +25,9 @@ _FUNCTIONS = {
     r"\ln": "log",
 }
 # Capital Delta, Omega and Theta are missing on purpose: they are as often operators as numbers.
-_GREEK = frozenset(
-    "\\" + name
-    for name in ["alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "zeta", "eta", "theta", "vartheta", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "phi", "varphi", "chi", "psi", "omega", "ell"]
+_GREEK = commands(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta kappa lambda mu nu xi pi rho
+    sigma tau phi varphi chi psi omega ell"""
 )
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _FRACTIONS = (r"\frac", r"\tfrac", r"\dfrac")
@@ -79,8 +81,7 @@ def _is_one_statement(latex: str) -> bool:
     pieces = [_TOKEN.findall(piece) for piece in re.split(r"(?:\s*\\q?quad\b)+", latex)]
     joins = {"+", "-", *_SIGNS, *_TIMES}
     return all(
-        not left or not right or left[-1] in joins or right[0] in joins
-        for left, right in zip(pieces, pieces[1:], strict=False)
+        not left or not right or left[-1] in joins or right[0] in joins for left, right in pairwise(pieces)
     )
 
 
@@ -132,12 +133,6 @@ class _Reader:
             raise _Ambiguous
         if self._before_bracket - self._plain or self._indices & self.variables.keys():
             raise _Ambiguous
-        sides = parts[::2]
-        # A name that stands alone and occurs nowhere else is being defined, or refers to something outside.
-        if any(
-            side in self.variables and len(re.findall(rf"\b{side}\b", " ".join(sides))) == 1 for side in sides
-        ):
-            raise _Ambiguous
         return " ".join(parts)
 
     def _peek(self) -> str:
@@ -178,12 +173,8 @@ class _Reader:
             elif self._accept(*_TIMES):
                 text += f"*{self._power()}"
             elif self._at_factor():
-                mixed_number = (
-                    text.isdigit()
-                    and "".join(self._tokens[self._at : self._at + 3]).lstrip(r"\tdfrac{")[:1].isdigit()
-                )
-                if self._peek().isdigit() or (mixed_number and self._peek() in _FRACTIONS):
-                    raise _Ambiguous
+                if self._peek().isdigit() or (text.isdigit() and self._at_numeric_fraction()):
+                    raise _Ambiguous  # a superscript of two digits, or a mixed number
                 factor = self._power()
                 # Two capitals side by side may be matrices, which do not commute.
                 if capitals and _is_capital(factor):
@@ -192,6 +183,10 @@ class _Reader:
                 text += f"*{factor}"
             else:
                 return text
+
+    def _at_numeric_fraction(self) -> bool:
+        numerator = "".join(self._tokens[self._at + 1 : self._at + 3]).lstrip("{")
+        return self._peek() in _FRACTIONS and numerator[:1].isdigit()
 
     @staticmethod
     def _divisor(text: str) -> str:
@@ -258,7 +253,9 @@ class _Reader:
             return "floor(" + self._enclosed(r"\rfloor") + ")"
         if token in _FRACTIONS:
             fraction = f"{_as_factor(self._argument())}/{self._divisor(self._argument())}"
-            return f"({fraction})" if self._peek() in ("^", "!") or self._at_factor() else fraction
+            if self._peek() in ("^", "!"):
+                raise _Ambiguous  # in print it seems to belong to the numerator
+            return f"({fraction})" if self._at_factor() else fraction
         if token == r"\binom":
             return f"binomial({self._argument()}, {self._argument()})"
         if token == r"\sqrt" and self._peek() != "[":

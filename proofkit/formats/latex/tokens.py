@@ -21,7 +21,7 @@ VERBATIM = frozenset(
 _ORDINARY = re.compile(r"(?P<words>[^\W_]+(?: [^\W_]+)*)|(?P<space>\s+)|[^\\%]")
 # pylatexenc lets every Unicode letter into a name, and no @.
 _NAME = re.compile(r"[A-Za-z@]+")
-_ENVIRONMENT = re.compile(r"\s*\{([^{}\\]*)\}")
+_ENVIRONMENT = re.compile(r"\s*\{([^{}\\]*)\}(?!\})")
 _BRACED_LITERAL = r"\{(?P<braced>(?:[^{}\n]|\{[^{}\n]*\})*)\}"
 _FENCED_LITERAL = r"(?P<fence>[^\s{A-Za-z])(?P<fenced>[^\n]*?)(?P=fence)"
 _LITERALS = {
@@ -58,7 +58,7 @@ def tokenize(source: str, file: str, hidden: Container[str] = VERBATIM) -> Itera
                 found = walker.get_token(position, environments=False, parsing_state=state)
             except LatexWalkerEndOfStream:
                 break
-            texts, end = _command_or_comment(source, position, found.len, hidden)
+            texts, end = _command_or_comment(source, position, found.len, hidden, place)
             for text in texts:
                 yield Token(text, place)
         if breaks := source.count("\n", position, end):
@@ -68,7 +68,7 @@ def tokenize(source: str, file: str, hidden: Container[str] = VERBATIM) -> Itera
 
 
 def _command_or_comment(
-    source: str, start: int, length: int, hidden: Container[str]
+    source: str, start: int, length: int, hidden: Container[str], place: Place
 ) -> tuple[list[str], int]:
     """The tokens of what pylatexenc found at `start`, and where it ends."""
     end = start + length
@@ -81,7 +81,9 @@ def _command_or_comment(
     if name == "begin" and (environment := _ENVIRONMENT.match(source, after)) and environment[1] in hidden:
         closing = rf"\end{{{environment[1]}}}"
         stop = source.find(closing, after)
-        return [], len(source) if stop < 0 else stop + len(closing)
+        if stop < 0:
+            raise InputError(rf"{place}: \begin{{{environment[1]}}} is never closed by {closing}")
+        return [], stop + len(closing)
     if name in _LITERALS and (literal := _LITERALS[name].match(source, after)):
         parts = literal.groupdict()
         shown = parts.get("braced") or parts.get("fenced") or ""
@@ -95,6 +97,11 @@ def _inert(character: str) -> str:
     return "\\" + character if character in "{}$&#%_" else character
 
 
+def commands(names: str) -> frozenset[str]:
+    """The commands with these names, which are separated by spaces."""
+    return frozenset("\\" + name for name in names.split())
+
+
 def is_command(text: str) -> bool:
     return text[0] == "\\"
 
@@ -104,11 +111,11 @@ def spell(tokens: Iterable[Token]) -> str:
 
 
 def join(texts: Iterable[str]) -> str:
-    """LaTeX source for token texts, with a space wherever a name would run into a letter."""
+    """LaTeX source for token texts, with a space wherever a name would run into what follows."""
     parts: list[str] = []
     after_name = False
     for text in texts:
-        if after_name and text[0].isalpha():
+        if after_name and (text[0].isalnum() or text[0] in "*+-=<>"):
             parts.append(" ")
         parts.append(text)
         after_name = text[0] == "\\" and text[-1].isalpha()

@@ -99,7 +99,7 @@ def _merge_lines(kept: list[Section], lines: Sequence[Line]) -> list[Section]:
 
 
 def _interleave(kept: Sequence[Section], current: Sequence[Section]) -> list[Section]:
-    """The kept sections in the user's order, with each new one after the one that precedes it in the paper."""
+    """The kept sections in the user's order, and each new one after its predecessor in the paper."""
     following: dict[int, list[Section]] = {id(section): [] for section in kept}
     first: list[Section] = []
     run = first
@@ -152,7 +152,7 @@ def _is_untouched(section: Section) -> bool:
 
 
 def _refresh(section: Section, stamp: str, comments: Sequence[str]) -> None:
-    """A changed statement keeps its old stamp while it has claims: only the user can say that they still fit."""
+    """A changed statement with claims keeps its old stamp: only the user can say that they still fit."""
     unchanged = statement_part(section.stamp) == stamp
     span = _generated_span(section)
     if "stamp" not in section.keys:
@@ -167,26 +167,29 @@ def _refresh(section: Section, stamp: str, comments: Sequence[str]) -> None:
 
 def _result_comments(result: Result) -> list[str]:
     comments = _quotation(f"{result.title}, {result.place}: {result.text}")
-    if offered := [name for name in result.mentions if name not in result.uses]:
+    if offered := [name for name in result.likely_uses if name not in result.uses]:
         comments.append(f"# uses = [{', '.join(map(_quoted, dict.fromkeys([*result.uses, *offered])))}]")
-    return comments + _claim_comments(lines_of(result.statement.body))
+    return comments + _claim_comments(lines_of(result.statement.body), shared=result.kind == "hypothesis")
 
 
 def _line_comments(line: Line) -> list[str]:
     return _quotation(f"{line.place}: {line.latex}") + _claim_comments([line])
 
 
-def _claim_comments(lines: Sequence[Line]) -> list[str]:
+def _claim_comments(lines: Sequence[Line], shared: bool = False) -> list[str]:
+    """A hypothesis constrains variables that other nodes share, so it gets none of its own."""
     found = [suggestion for line in lines if (suggestion := suggest(line.latex))]
     if not found:
         return []
     claims = ", ".join(_quoted(suggestion.claim) for suggestion in found)
     variables = {name: domain for suggestion in found for name, domain in suggestion.variables.items()}
-    domains = ", ".join(f"{name} = {_quoted(domain)}" for name, domain in variables.items())
-    return [
-        f"# claim = {f'[{claims}]' if found[1:] else claims}",
-        *([f"# for = {{ {domains} }}"] if domains else []),
-    ]
+    comments = [f"# claim = [{claims}]" if len(found) > 1 else f"# claim = {claims}"]
+    if variables and shared:
+        comments.append(f"# Declare under [vars]: {', '.join(variables)}")
+    elif variables:
+        domains = ", ".join(f"{name} = {_quoted(domain)}" for name, domain in variables.items())
+        comments.append(f"# for = {{ {domains} }}")
+    return comments
 
 
 def _quotation(text: str) -> list[str]:

@@ -1,0 +1,140 @@
+import pytest
+
+from proofkit.formats.latex.suggestions import suggest
+from proofkit.report.typeset import prose
+
+
+@pytest.fixture
+def stated(read):
+    return lambda text, macros="": (
+        read(rf"{macros}\begin{{lemma}}\label{{a}}{text}\end{{lemma}}").results[0].text
+    )
+
+
+@pytest.mark.parametrize(
+    ("macros", "use", "expanded"),
+    [
+        (r"\newcommand*{\p}[2][2]{|#2|_#1}", r"\p x \p[3]{yz}", r"|x|_2 |yz|_3"),
+        (r"\def\ip<#1,#2>{#1\cdot #2}", r"\ip<a,{b,c}>", r"a\cdot{b,c}"),
+        (r"\let\old\phi\let\phi\varphi\let\varphi\old", r"\phi\varphi", r"\varphi\phi"),
+        (r"\let\old\sqrt\renewcommand\sqrt[1]{\old{#1}!}", r"\sqrt x", r"\sqrt{x}!"),
+        (r"\DeclareMathOperator*\am{arg\,max}", r"\am_x", r"\operatorname*{arg\,max}_x"),
+        (r"\DeclarePairedDelimiter\n\|\|", r"\n*{x}\n[\big]{y}", r"\left\|x\right\|\left\|y\right\|"),
+        (r"\NewDocumentCommand\E{o m}{E\IfValueT{#1}{_#1}#2}", r"\E[p]x\E y", r"E_pxEy"),
+        (r"\newcommand\E[1][]{\ifthenelse{\equal{#1}{}}{E}{E_#1}}", r"\E\E[p]", r"EE_p"),
+        (r"\newcommand\E[1][]{\ifx\relax#1\relax E\else E_#1\fi}", r"\E\E[\mu]", r"EE_\mu"),
+        (r"\def\n{\@ifstar\@a\@b}\def\@a{A}\def\@b{B}", r"\n*\n", "AB"),
+        (
+            r"\def\all#1{\ifx\all#1\else\one{#1}\expandafter\all\fi}"
+            r"\def\one#1{\expandafter\def\csname c#1\endcsname{\mathcal{#1}}}\all ABC\all",
+            r"\cA\cC",
+            r"\mathcal{A}\mathcal{C}",
+        ),
+        (r"\def\x{1}\begin{document}{\def\x{2}}\providecommand\x{3}", r"\x", "1"),
+        (r"\newcommand\proves{\vdash}", r"a\proves b", r"a\vdash b"),
+    ],
+)
+def test_macros_are_expanded(stated, macros, use, expanded):
+    assert stated(f"${use}$", macros) == f"${expanded}$"
+
+
+def test_prose_is_plain_text(stated):
+    text = r"""\leanok\lean{X.y} H\"older's \emph{bound}~\cite[p.~2]{h} costs \$5, 10\% --- see \eqref{e}.
+    \begin{enumerate}[(i)] \item $x$; \item[b.] \(y\) \unknown \end{enumerate}"""
+    assert stated(text).split("\n\n") == [
+        r"Hölder's bound [h, p. 2] costs \$5, 10% — see (e).",
+        "(1) $x$;",
+        r"b. $y$ \unknown",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{align} a &= b \label{e} \nonumber \\ &\le c \tag{*} \qedhere \end{align}",
+        r"\begin{eqnarray*} a &=& b \\ &<& c \end{eqnarray*}",
+        r"\begin{equation}\begin{split} a &= b \end{split}\end{equation}",
+        r"\begin{alignat}{2} a &= b \end{alignat} \begin{multline} a \\ + b \end{multline}",
+        r"$\mathbbm{1}\{x\} \mbox{ if $x_1 > 0$, by \ref{lem_a}}\ $",
+        r"$\sum_{\substack{i \\ j}} \left< x \right> \nicefrac12$",
+        r"$\mathop{\rm argmin}\limits_x \operatorname{d_{C^0}}$",
+        r"$a$$b$2 \ensuremath{\Tilde{x} \hspace{-2cm} \mkern-3mu y \rightsquigarrow *}",
+    ],
+)
+def test_formulas_typeset(stated, text):
+    html = prose(stated(text))
+    assert "<math" in html
+    assert not any(sign in html for sign in ("<merror", "<code", "$", "\\"))
+
+
+def test_a_display_is_cut_into_relations(read):
+    paper = read(
+        r"""\begin{lemma}\label{a}\end{lemma}\begin{proof} $u = v$
+        \begin{align*}
+          &(a+b)^2 \\
+          &= a^2 + 2ab \\ &\quad + b^2 && \text{(by expanding)} \\[2pt]
+          &\overset{(i)}{\le} 2a^2 + 2b^2, \\
+          c &= \begin{cases} 1 \\ 2 \end{cases}
+        \end{align*} \[ P(X > t) \le 1 \] \end{proof}"""
+    )
+    lines = paper.results[0].lines
+    assert [(line.id, line.place.line) for line in lines] == [("1.1", 5), ("1.2", 7), ("1.3", 8), ("2.1", 9)]
+    assert [suggest(line.latex).claim for line in lines[:2]] == [
+        "(a + b)**2 == a**2 + 2*a*b + b**2",
+        "a**2 + 2*a*b + b**2 <= 2*a**2 + 2*b**2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("latex", "claim"),
+    [
+        (r"ab \le \frac{a^2+b^2}{2}.", "a*b <= (a**2 + b**2)/2"),
+        (r"\frac{1}{2x} - \frac{a}{b} c \geq -x^2", "1/(2*x) - (a/b)*c >= -x**2"),
+        (r"1/\frac{a}{b} = \frac{\frac{a}{b}}{c^2}", "1/(a/b) == a/b/c**2"),
+        (r"\frac{a}{b}^2 = 1", None),
+        (r"\left(1 + \frac1n\right)^n < e^{1}", "(1 + 1/n)**n < exp(1)"),
+        (r"\sum_{k=1}^n k = n(n+1)/2", "Sum(k, (k, 1, n)) == n*(n + 1)/2"),
+        (r"\big||x| - |y|\big| \le |x-y|", "Abs(Abs(x) - Abs(y)) <= Abs(x - y)"),
+        (r"\sin^2 x + \cos^2(x) = 1", "sin(x)**2 + cos(x)**2 == 1"),
+        (r"\ln(1+\lambda) \le \max\{\lambda, x_0\}", "log(1 + lambda) <= Max(lambda, x_0)"),
+        (r"(n+1)! \ne \binom{n}{2}\sqrt{2\pi}", "factorial(n + 1) != binomial(n, 2)*sqrt(2*pi)"),
+    ],
+)
+def test_plain_relations_become_claims(latex, claim):
+    suggestion = suggest(latex)
+    assert (suggestion and suggestion.claim) == claim
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        "f(x) <= 1",
+        r"f(x) \le x",
+        r"f^2(x) \le x",
+        r"a/bc \le 1",
+        r"1/2x \le 1",
+        r"x^T y \le 1",
+        r"AB = BA",
+        r"A^{-1} = 2A",
+        r"|A| \le 2",
+        r"x^{(k)} \le 1",
+        r"x_{t+1} \le 2x_t",
+        r"2S_n = n + 1",
+        r"\sum_{k=1}^n a_k \le 1",
+        r"\sum_{k=1}^n k + k \le 1",
+        r"\log xy \le 1",
+        r"\log(x)^2 \le 1",
+        r"\frac{dy}{dx} = 2x",
+        r"2\frac12 = 1",
+        r"x^23 = 1",
+        r"2x = O(n)",
+        r"2x \approx 1",
+        r"2x \le 1 \quad \text{for } x < 0",
+        r"2x = 1 \quad y = 2",
+        r"\|x\|^2 \ge 0",
+        r"Var + 1 \ge 0",
+        r"x + 1",
+    ],
+)
+def test_doubtful_notation_gives_no_claim(latex):
+    assert suggest(latex) is None
