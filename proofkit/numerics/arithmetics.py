@@ -1,4 +1,4 @@
-"""The four kinds of number in which a Python check can evaluate a formula."""
+"""The kinds of number in which a Python check can evaluate a formula."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,9 @@ _SAME_NAME = (
     "tanh",
 )
 _SPECIAL = ("erf", "erfc", "gamma")
+# A Gaussian expectation takes its functions, as trees in x, and then the parameters of its law.
+_LAWS = ("Normal", "Normal2")
+_EXPECTATION_DIGITS = 34  # 30, and some to lose in the rest of the formula
 
 
 class NoValue(ArithmeticError):
@@ -88,6 +91,35 @@ def to_ball(value: Any) -> arb:
     return arb(fmpq(exact.numerator, exact.denominator))
 
 
+def to_mpmath(value: arb) -> Any:
+    """The midpoint of a ball, with every digit."""
+    import mpmath
+
+    if not value.is_finite():
+        return mpmath.nan
+    with mpmath.workprec(max(53, value.bits())):
+        return mpmath.mpf(tuple(map(int, value.mid().man_exp())))
+
+
+@lru_cache(maxsize=4096)
+def _quadrature(digits: int, *arguments: Any) -> Any:
+    from proofkit.numerics import gaussian
+
+    if len(arguments) == 3:
+        function, mean, variance = arguments
+        return gaussian.expect(function, variance, mean, digits=digits).value
+    return gaussian.expect_product(*arguments, digits=digits).value
+
+
+def _enclosure(*arguments: Any) -> arb:
+    from proofkit.numerics import gaussian
+
+    if len(arguments) == 3:
+        function, mean, variance = arguments
+        return gaussian.enclose(function, variance, mean, digits=_EXPECTATION_DIGITS)
+    return gaussian.enclose_product(*arguments, digits=_EXPECTATION_DIGITS)
+
+
 @cache
 def floats() -> Arithmetic:
     from scipy import special
@@ -98,6 +130,7 @@ def floats() -> Arithmetic:
     functions: dict[str, Callable[..., Any]] = {
         **{name: getattr(np, name) for name in (*_SAME_NAME, "sign", "pow")},
         **{name: getattr(special, name) for name in _SPECIAL},
+        **dict.fromkeys(_LAWS, np.vectorize(lambda *arguments: float(_quadrature(17, *arguments)), [float])),
         "pi": lambda: np.pi,
         "E": lambda: np.e,
         "Abs": np.abs,
@@ -166,6 +199,7 @@ def _ball_power(base: arb, exponent: arb) -> arb:
 def balls() -> Arithmetic:
     functions: dict[str, Callable[..., Any]] = {
         **{name: getattr(arb, name) for name in (*_SAME_NAME, *_SPECIAL)},
+        **dict.fromkeys(_LAWS, _enclosure),
         "pow": _ball_power,
         "pi": arb.pi,
         "E": arb.const_e,
@@ -184,12 +218,29 @@ def balls() -> Arithmetic:
 
 
 @cache
+def quadratures() -> Arithmetic:
+    """Balls serve as plain many-digit numbers here: a quadrature's error is not in their radii."""
+
+    def expectation(*arguments: Any) -> arb:
+        plain = (to_mpmath(argument) if isinstance(argument, arb) else argument for argument in arguments)
+        return arb(_quadrature(_EXPECTATION_DIGITS, *plain))
+
+    return Arithmetic("mpmath", to_ball, {**balls().functions, **dict.fromkeys(_LAWS, expectation)})
+
+
+@cache
 def symbols() -> Arithmetic:
     import sympy
+
+    def series(kind: Any, term: Callable[[Any], Any], low: Any, high: Any) -> Any:
+        index = sympy.Dummy("k", integer=True)
+        return kind(term(index), (index, low, high))
 
     named = (*_SAME_NAME, *_SPECIAL, "Abs", "Max", "Min", "sign", "factorial", "binomial")
     functions: dict[str, Callable[..., Any]] = {
         **{name: getattr(sympy, name) for name in named},
+        "Sum": partial(series, sympy.Sum),
+        "Product": partial(series, sympy.Product),
         "pow": sympy.Pow,
         "pi": lambda: sympy.pi,
         "E": lambda: sympy.E,
