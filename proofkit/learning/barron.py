@@ -148,5 +148,5 @@ def _of_one_coordinate(expr: Expr, ring: fmpq_mpoly_ctx, d: int, cut: int) -> tu
     return kept, total - sum(part.energy for part in kept)
 
 
-def _powers(coefficients: list[fmpq]) -> dict[tuple[int], fmpq]:
+def _powers(coefficients: list[fmpq]) -> dict[tuple[int, ...], fmpq]:
     return {(power,): c for power, c in enumerate(coefficients) if c}

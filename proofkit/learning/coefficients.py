@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from proofkit.language import Expr, InputError, parse, to_text
 from proofkit.learning.arguments import whole
 from proofkit.learning.coordinate import Coordinate
-from proofkit.learning.integrals import pieces_within, projections
+from proofkit.learning.integrals import projections, sphere_pieces
 from proofkit.learning.polynomials import rational
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
+from proofkit.numerics import gaussian
 from proofkit.numerics.piecewise.algebra import polynomial
 from proofkit.numerics.piecewise.pieces import split
 from proofkit.numerics.piecewise.values import precision
@@ -105,12 +106,15 @@ def spectrum(function: Expr, dimension: int | None, degree: int, digits: int) ->
 
 @lru_cache(maxsize=64)
 def _enclose(function: Expr, dimension: int | None, degree: int, digits: int) -> tuple[arb, ...]:
-    bits = math.ceil(digits * math.log2(10)) + 16
+    bits = gaussian.working_bits(digits)
     # Summing a polynomial's terms cancels up to two bits a degree, and the power d loses log d.
     with precision(bits + 2 * degree + (dimension or 0).bit_length() + 32):
-        family = Coordinate(dimension).orthogonal(degree)
-        orthonormal = [arb_poly(monic) * arb(norm).rsqrt() for monic, norm in family]
-        balls = projections(function, orthonormal, dimension, bits)
+        if dimension is None:
+            balls = gaussian.hermite(function, degree + 1, digits=digits + 3)[: degree + 1]
+        else:
+            family = Coordinate(dimension).orthogonal(degree)
+            orthonormal = [arb_poly(monic) * arb(norm).rsqrt() for monic, norm in family]
+            balls = projections(function, orthonormal, dimension, bits)
         allowed = max(arb(1), *(value.abs_lower() for value in balls)) * arb(10) ** -digits
         if not all(value.is_finite() and value.rad() < allowed for value in balls):
             raise InputError(
@@ -127,7 +131,7 @@ def _closed_forms(function: Expr, law: Coordinate, degree: int) -> tuple[sympy.E
         if math.isfinite(pieces[0].low) or math.isfinite(pieces[-1].high):
             return None
     else:
-        pieces = pieces_within(function, math.isqrt(d - 1) + 1, 64)
+        pieces = sphere_pieces(function, d, 64)
     parts = [part for piece in pieces if (part := polynomial(piece.formula)) is not None]
     cuts = [Fraction(left.high) for left, right in pairwise(pieces) if left.high == right.low]
     if len(parts) < len(pieces) or len(cuts) < len(pieces) - 1 or (cuts and (d or 0) > MAX_EXACT_DIMENSION):

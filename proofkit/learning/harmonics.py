@@ -100,4 +100,7 @@ def _harmonic_combinations(monomials: list[fmpq_mpoly]) -> list[fmpq_mpoly]:
     if not rows:
         return monomials
     null, nullity = fmpz_mat([[int(image[powers]) for image in images] for powers in rows]).nullspace()
-    return [sum(null[i, j] * monomial for i, monomial in enumerate(monomials)) for j in range(nullity)]
+    zero = monomials[0].context().constant(0)
+    return [
+        sum((null[i, j] * monomial for i, monomial in enumerate(monomials)), zero) for j in range(nullity)
+    ]

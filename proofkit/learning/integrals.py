@@ -1,4 +1,4 @@
-"""Rigorous means of a piecewise analytic function times polynomials, under the law of a coordinate."""
+"""Rigorous means of a piecewise analytic function times polynomials, of a coordinate on the sphere."""
 
 from __future__ import annotations
 
@@ -14,28 +14,24 @@ from proofkit.language import Expr, InputError, Var
 from proofkit.language.tree import call, num, substitute
 from proofkit.numerics.piecewise import algebra
 from proofkit.numerics.piecewise.pieces import Piece, split
-from proofkit.numerics.piecewise.ranges import UndefinedError, growth, range_on
+from proofkit.numerics.piecewise.ranges import range_on
 from proofkit.numerics.piecewise.values import analytic_value, ball
 
 MAX_PIECES = 200
 
 
-def projections(
-    function: Expr, polynomials: Sequence[arb_poly], dimension: int | None, bits: int
-) -> list[arb]:
+def projections(function: Expr, polynomials: Sequence[arb_poly], dimension: int, bits: int) -> list[arb]:
     """E f(u) P(u) for each P with E P² ≤ 1, aiming at an error of 2**-bits. The caller sets the precision.
 
     A ball is not finite if the integral could not be enclosed.
     """
-    core = algebra.lower(function)
-    reach, outside = _reach(core, dimension, bits)
-    pieces = pieces_within(function, reach, 4 * bits)
+    core, pieces, gaps = algebra.lower(function), sphere_pieces(function, dimension, 4 * bits), arb(0)
     # By Cauchy-Schwarz, a set of chance p on which |f| ≤ M adds at most M √p. The chance of the gap at an
     # irrational kink is below the root of its width, even at the ends of the circle.
     for left, right in pairwise(pieces):
         if left.high < right.low:
-            outside += range_on(core, left.high, right.low).size * ball(right.low - left.high).root(4)
-    totals = [arb(0, outside.upper()) if outside.is_finite() else arb.nan()] * len(polynomials)
+            gaps += range_on(core, left.high, right.low).size * ball(right.low - left.high).root(4)
+    totals = [arb(0, gaps.upper()) if gaps.is_finite() else arb.nan()] * len(polynomials)
     for piece in pieces:
         weighted, low, high = _chart(piece, dimension)
         for index, polynomial in enumerate(polynomials):
@@ -47,12 +43,13 @@ def projections(
     return totals
 
 
-def pieces_within(function: Expr, reach: int, bits: int) -> list[Piece]:
-    """The pieces on [-reach, reach]. Outside it the function may be anything, or undefined."""
+def sphere_pieces(function: Expr, dimension: int, bits: int) -> list[Piece]:
+    """The pieces out to the first whole number from √d on. Past it the function may be undefined."""
+    reach = math.isqrt(dimension - 1) + 1
     clamped = call("Max", num(-reach), call("Min", Var("x"), num(reach)))
     pieces = split(substitute(function, {"x": clamped}), bits, reach)
     inside = [
-        Piece(Fraction(max(low, -reach)), Fraction(min(high, reach)), formula)
+        Piece(low if low > -reach else Fraction(-reach), high if high < reach else Fraction(reach), formula)
         for low, high, formula in pieces
         if low < reach and high > -reach
     ]
@@ -61,41 +58,11 @@ def pieces_within(function: Expr, reach: int, bits: int) -> list[Piece]:
     return inside
 
 
-def _reach(core: Expr, dimension: int | None, bits: int) -> tuple[int, arb]:
-    """How far to integrate, and a bound on the root of E[f²; |u| beyond that]."""
-    if dimension is not None:
-        return math.isqrt(dimension - 1) + 1, arb(0)
-    for reach in range(math.isqrt(3 * bits), 200, 4):
-        tail = _normal_tail(core, reach) + _normal_tail(algebra.mirror(core), reach)
-        if tail < arb(4) ** -bits:
-            return reach, tail.upper().sqrt()
-    raise InputError("the function grows too fast to bound its Gaussian tails")
-
-
-def _normal_tail(core: Expr, start: int) -> arb:
-    """Bounds E[f²; u > start]: the bounding integrand is log-concave, so it lies below its tangent."""
-    try:
-        bound = growth(core, Fraction(start))
-    except UndefinedError:
-        raise InputError("the function must be defined on the whole line") from None
-    rate, power, u = ball(max(bound.rate, 0)), ball(max(bound.power, 0)), arb(start)
-    fall = u - 2 * rate - 2 * power / u
-    if not (fall > 0 and bound.factor.bounded):
-        return arb.pos_inf()
-    return bound.factor.size**2 * (2 * rate * u + 2 * power * u.log() - u * u / 2).exp() / fall
-
-
 Weighted = Callable[[acb], tuple[acb, acb]]
 
 
-def _chart(piece: Piece, dimension: int | None) -> tuple[Weighted, arb, arb]:
-    """A variable in which the density is entire: its map to u and to f(u) times the density, and its ends."""
-    ends = ball(piece.low), ball(piece.high)
-    if dimension is None:
-        scale = 1 / (2 * arb.pi()).sqrt()
-        return _remembered(
-            lambda u: (u, scale * (-u * u / 2).exp() * analytic_value(piece.formula, u))
-        ), *ends
+def _chart(piece: Piece, dimension: int) -> tuple[Weighted, arb, arb]:
+    """With u = √d sin a the density is entire. The map from a to u and f(u) times it, and a's ends."""
     radius, half = arb(dimension).sqrt(), arb(dimension) / 2
     scale = (half.lgamma() - (half - 0.5).lgamma()).exp() / arb.pi().sqrt()
 
