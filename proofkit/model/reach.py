@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofkit.model.results import NodeResult
+from proofkit.model.results import NodeResult, Results
+from proofkit.model.verdict import Verdict
 
 
 def carried(nodes: Sequence[NodeResult]) -> dict[str, int]:
@@ -21,3 +22,15 @@ def carried(nodes: Sequence[NodeResult]) -> dict[str, int]:
                     above[source] = merged
                     changed = True
     return {name: bits.bit_count() - 1 for name, bits in above.items()}
+
+
+def unused(results: Results) -> list[str]:
+    """Nodes that nothing uses or mentions, other than the conclusions.
+
+    Where no node is marked as a theorem, the last one and any that is checked may be a conclusion.
+    """
+    nodes = results.nodes
+    reached = {results.only, *(source for node in nodes for source in (*node.uses, *node.mentions))}
+    if not any(node.kind == "theorem" for node in nodes):
+        nodes = [node for node in nodes[:-1] if node.verdict is Verdict.CITED]
+    return [node.id for node in nodes if node.id not in reached and node.kind not in ("theorem", "erratum")]

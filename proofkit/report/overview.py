@@ -8,10 +8,11 @@ from functools import cached_property
 
 from proofkit.model.ancestors import given_phrase
 from proofkit.model.document import ASSUMED_KINDS
-from proofkit.model.reach import carried
+from proofkit.model.phrases import counted
+from proofkit.model.reach import carried, unused
 from proofkit.model.results import ClaimResult, Mutant, NodeResult, NoteResult, Results
 from proofkit.model.verdict import Verdict, weakest
-from proofkit.report.wording import counted, tally_text
+from proofkit.report.wording import tally_text
 
 MOST_REFUTED = 10
 
@@ -91,12 +92,7 @@ class Overview:
 
     @cached_property
     def unused(self) -> list[str]:
-        """Nodes that nothing leads on from, other than the conclusions."""
-        return [
-            node.id
-            for node in self.results.nodes[:-1]
-            if node.kind not in ("theorem", "erratum") and not self.carried[node.id]
-        ]
+        return unused(self.results)
 
     def _reversed(self, edges: str) -> dict[str, list[str]]:
         targets: dict[str, list[str]] = {name: [] for name in self.nodes}

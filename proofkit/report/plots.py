@@ -7,10 +7,10 @@ import math
 import re
 import warnings
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import matplotlib
 from markupsafe import Markup
+from matplotlib import style
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -26,10 +26,9 @@ MARKERS = "os^Dv<"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Stand-in colours, each replaced by a CSS variable so that the plot follows dark mode.
 _INK, _GRID, _SERIES = "#0a0a01", "#0a0a02", "#0b0b0"
-_STYLE = {
+_STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
     "font.size": 10,
-    "text.usetex": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -44,7 +43,7 @@ _STYLE = {
 def plot_svg(plot: Plot, serial: int) -> Markup:
     """The axes and data of a plot. `serial` keeps its ids apart from those of others on the page."""
     buffer = io.StringIO()
-    with matplotlib.rc_context({**matplotlib.rcParamsDefault, **_STYLE, "svg.hashsalt": str(serial)}):
+    with style.context(["default", _STYLE, {"svg.hashsalt": str(serial)}]):
         figure = Figure(figsize=(4.6, 2.7), frameon=False)
         axes = figure.add_axes((0.12, 0.1, 0.85, 0.87), facecolor="none")
         drawn = [_drawable(series, plot) for series in plot.series]

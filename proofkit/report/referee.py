@@ -6,17 +6,16 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.report.overview import Overview, failing_claims, given_text
 from proofkit.report.wording import (
     CAVEAT,
     FINDING_NAMES,
-    counted,
     mutant_tally,
     one_line,
     plain,
     witness_label,
-    witness_text,
 )
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}

@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from proofkit.model import phrases
 from proofkit.model.results import ClaimResult, Plot
 from proofkit.model.verdict import Verdict
 from proofkit.report import typeset, wording
@@ -54,10 +55,10 @@ def environment() -> Environment:
         formula=typeset.formula,
         anchor=anchor,
         chains=chains,
-        counted=wording.counted,
+        counted=phrases.counted,
         tally=wording.tally,
         mutant_tally=wording.mutant_tally,
-        value_text=wording.value_text,
+        value_text=phrases.value_text,
         witness_label=wording.witness_label,
         deciding_claim=deciding_claim,
         given=given,

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 
 import click
 
+from proofkit.model.ancestors import some_of
+from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.verdict import Verdict
 from proofkit.report.overview import Overview, deciding_claim, failing_claims, given_text, trust_reason
 from proofkit.report.wording import (
     CAVEAT,
-    counted,
-    listed,
     mutant_tally,
     one_line,
     plain,
     tally_text,
     witness_label,
-    witness_text,
 )
 
 __all__ = ["claim_text", "claims_text", "document_text", "plain", "recheck_text"]
@@ -80,15 +79,12 @@ def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = 
     pen = _Pen(colour)
     accepted: list[ClaimResult] = []
     lines: list[str] = []
-    skipped: list[str] = []
     for node in results.nodes:
         claims = [
             claim
-            for claim in (node.printed, *node.claims)
+            for claim in (node.printed, *node.claims, *(c for note in node.notes for c in note.evidence))
             if claim and claim.verdict in (Verdict.CERTIFIED, Verdict.REFUTED)
         ]
-        if not claims or any(claim not in claims for claim in node.claims):
-            skipped.append(one_line(node.id))
         if claims:
             lines.append(pen(one_line(node.id), bold=True))
         for claim in claims:
@@ -97,8 +93,6 @@ def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = 
         accepted += claims
     parts = tally_text(claim.verdict for claim in accepted)
     closing = [f"Accepted {counted(len(accepted), 'claim')}{': ' if parts else ''}{parts}."]
-    if skipped:
-        closing.append(f"Not rechecked, in whole or in part: {listed(skipped, MOST_LISTED)}.")
     if rejected:
         closing.append(pen(f"The certificate is rejected: {counted(len(rejected), 'fault')}.", "red", True))
     faults = [f"{pen('rejected', 'red', True)}  {one_line(reason)}" for reason in rejected]
@@ -164,8 +158,8 @@ def _trust_lines(overview: Overview, pen: _Pen) -> Iterator[str]:
         yield f"  {one_line(node.id):{width}}  {one_line(trust_reason(node))}{carries}"
     if len(overview.trusted) > len(shown):
         yield f"  and {len(overview.trusted) - len(shown):,} more, listed in the report"
-    if overview.unused and not overview.checked:
-        yield f"Nothing uses: {one_line(listed(overview.unused, MOST_LISTED))}"
+    if overview.unused and not overview.results.audited:
+        yield f"Nothing uses: {one_line(some_of(overview.unused, MOST_LISTED))}"
 
 
 def _audit_lines(overview: Overview, pen: _Pen) -> Iterator[str]:

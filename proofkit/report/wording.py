@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 from proofkit.model.results import Mutant
 from proofkit.model.verdict import Verdict
@@ -56,16 +55,6 @@ def one_line(text: str) -> str:
     return plain(re.sub(r"[ \t]*[\r\n\t][ \t\r\n]*", " ", text)).strip()
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    """`a, b and c`, or the first few and how many more there are."""
-    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
 def tally(verdicts: Iterable[Verdict]) -> list[tuple[Verdict, int]]:
     counts = Counter(verdicts)
     return [(verdict, counts[verdict]) for verdict in Verdict if counts[verdict]]
@@ -83,19 +72,6 @@ def mutant_tally(mutants: Iterable[Mutant]) -> str:
         for outcome in OUTCOMES
         if counts[outcome] or outcome == "survived"
     )
-
-
-def value_text(value: Any) -> str:
-    """One value of a witness: a rational, an array, or a table such as a finite law."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {value_text(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(value_text, value)) + "]"
-    return str(value)
-
-
-def witness_text(witness: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {value_text(value)}" for name, value in witness.items())
 
 
 def witness_label(verdict: Verdict) -> str:

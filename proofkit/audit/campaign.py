@@ -1,0 +1,71 @@
+"""Verifies a document, runs every attack on it, and gathers what they found in a fixed order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from functools import partial
+
+from proofkit.audit import citations, hypotheses, mutants, slack
+from proofkit.audit.probe import Haul, Probe
+from proofkit.model.results import Mutant, Results
+from proofkit.runner.graph import require_node
+from proofkit.runner.run import Progress, Run
+
+WORST_FIRST = (
+    "missing-citation",
+    "unchecked",
+    "weak-check",
+    "unneeded-hypothesis",
+    "unused-citation",
+    "slack",
+)
+
+
+def audit_run(run: Run, progress: Progress | None = None, only: str | None = None) -> Results:
+    """The results of the run, with mutants and findings. `only` limits the attacks to one node."""
+    for planned in run.document.experiments:
+        require_node(planned.node, run.argument.nodes)
+    results = run.results(only, progress)
+    probes = {node.id: Probe(run, node) for node in results}
+    attacks: list[tuple[str, Callable[[], Haul]]] = [
+        (planned.node, partial(hypotheses.experiment, run, planned))
+        for planned in run.document.experiments
+        if only in (None, planned.node)
+    ]
+    for name in [only] if only else probes:
+        attacks += [
+            (name, attack) for part in (mutants, hypotheses, slack) for attack in part.attacks(probes[name])
+        ]
+    hauls = _gather([attack for _, attack in attacks], 2 * run.executor.jobs, progress)
+    found: dict[str, list[Mutant]] = defaultdict(list)
+    for (name, _), haul in zip(attacks, hauls, strict=True):
+        found[name] += haul.mutants
+    findings = [
+        *citations.findings(results, probes),
+        *(finding for haul in hauls for finding in haul.findings),
+    ]
+    return replace(
+        results,
+        nodes=[replace(node, mutants=found[node.id]) for node in results],
+        audited=True,
+        findings=sorted(findings, key=lambda finding: WORST_FIRST.index(finding.kind)),
+        necessities=[necessity for haul in hauls for necessity in haul.necessities],
+    )
+
+
+def _gather(attacks: Sequence[Callable[[], Haul]], width: int, progress: Progress | None) -> list[Haul]:
+    """The threads only wait: the work itself runs on the run's executor."""
+    threads = ThreadPoolExecutor(width)
+    try:
+        futures = [threads.submit(attack) for attack in attacks]
+        for done, future in enumerate(as_completed(futures), 1):
+            future.result()
+            if progress:
+                progress(done, len(futures))
+        return [future.result() for future in futures]
+    finally:
+        # After an interrupt, threads that still wait are released when the executor stops.
+        threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,43 @@
+"""Findings that the graph and the verdicts give with no further search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from proofkit.audit.probe import Probe
+from proofkit.model.phrases import counted
+from proofkit.model.reach import carried, unused
+from proofkit.model.results import Finding, Results
+from proofkit.model.verdict import Verdict
+
+
+def findings(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]:
+    wanted = set()
+    for node in results:
+        for name, claim in {name: c for c in node.claims for name in c.missing}.items():
+            wanted.add(name)
+            message = f"`{claim.claim}` does not follow as cited. It needs {name}: add that to `uses`."
+            yield Finding("missing-citation", node.id, name, message, probes[node.id].command("verify"))
+    yield from _unchecked(results, probes)
+    for name in unused(results):
+        if name not in wanted:
+            command = probes[name].command(only=False)
+            yield Finding("unused-citation", name, None, "Nothing in the document uses it.", command)
+
+
+def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]:
+    """Ranked by how much rests on each. A hypothesis or a definition is no gap: it has nothing to check."""
+    load = carried(results.nodes)
+    theorems = [node.id for node in results if node.kind == "theorem"]
+    for node in sorted(results, key=lambda node: -load[node.id]):
+        if node.unchecked:
+            gap = node.unchecked.strip()
+        elif node.verdict is Verdict.CITED and node.kind not in ("hypothesis", "definition"):
+            gap = f"This {node.kind} has no check."
+        else:
+            continue
+        probe = probes[node.id]
+        reached = next((name for name in reversed(theorems) if probe.descends(name, node.id)), None)
+        among = f", including {reached}" if reached else ""
+        carries = f" It carries {counted(load[node.id], 'result')}{among}." if load[node.id] else ""
+        yield Finding("unchecked", node.id, None, gap + carries, probe.command("verify"))

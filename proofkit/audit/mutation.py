@@ -1,0 +1,176 @@
+"""The slips that authors make, generated from the tree of a claim or a formula."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from proofkit.language import tree
+from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call, children, num, with_children
+
+Path = tuple[int, ...]
+Change = tuple[str, Expr]  # the kind of slip, and what replaces the part
+
+_STRICTNESS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "=="}
+_PAIRS = (
+    *(("Max", "Min"), ("sin", "cos"), ("sinh", "cosh"), ("asin", "acos"), ("erf", "erfc"), ("Phi", "phi")),
+    *(("lmin", "lmax"), ("smin", "smax"), ("opnorm", "fronorm"), ("trace", "det"), ("relu", "step")),
+    *(("gamma", "factorial"), ("and", "or")),
+)
+_CONFUSED = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}, "Var": "Expect"}
+_FORGOTTEN = {"neg": "sign", "sqrt": "exponent", "transpose": "transpose", "inv": "exponent"}
+_FORGOTTEN |= dict.fromkeys(("Abs", "floor", "relu", "log", "exp", "factorial"), "dropped function")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A part of a tree. Its role is `value`, `exponent` or `index`."""
+
+    path: Path
+    part: Expr
+    role: str
+
+
+def places(expr: Expr) -> Iterator[Place]:
+    """Every part, parents first, but for domains and the names of functions and sequences."""
+    pending = [Place((), expr, "value")]
+    while pending:
+        yield (place := pending.pop())
+        for position, part in reversed(list(enumerate(children(place.part)))):
+            if role := _role(place, position):
+                pending.append(Place((*place.path, position), part, role))
+
+
+def replaced(expr: Expr, path: Path, new: Expr) -> Expr:
+    if not path:
+        return new
+    parts = list(children(expr))
+    parts[path[0]] = replaced(parts[path[0]], path[1:], new)
+    return with_children(expr, parts)
+
+
+def mutations(expr: Expr, domains: Mapping[str, Domain], most: int) -> list[Change]:
+    """Up to `most` different mutants, taking each kind of slip in turn. The choice never sees an outcome."""
+    by_kind: dict[str, list[tuple[str, Path, Expr]]] = defaultdict(list)
+    parts = list(places(expr))
+    outermost = [place for place in parts if len(place.path) < 2][:3]
+    for place in dict.fromkeys([*outermost, *_evenly(parts, 20 * most)]):
+        for kind, new in _changes(place, domains):
+            by_kind[kind].append((kind, place.path, new))
+    chosen: dict[Expr, str] = {}
+    for turn in zip_longest(*(_evenly(options, most) for options in by_kind.values())):
+        for kind, path, new in filter(None, turn):
+            if (mutant := replaced(expr, path, new)) != expr:
+                chosen.setdefault(mutant, kind)
+    return [(kind, mutant) for mutant, kind in chosen.items()][:most]
+
+
+def _evenly(items: list, most: int) -> list:
+    """Up to `most` items, ordered so that any first few are spread over the whole list."""
+    bits = len(items).bit_length()
+    order = sorted(range(len(items)), key=lambda position: f"{position:0{bits}b}"[::-1])
+    return [items[position] for position in order[:most]]
+
+
+def _role(parent: Place, position: int) -> str:
+    op = getattr(parent.part, "op", "")
+    if op in ("apply", "grad", "index") and position == 0:
+        return "" if isinstance(children(parent.part)[0], Var) else parent.role
+    if op in ("independent", "eye") or (op in ("All", "Diff") and position > 0):
+        return ""
+    if op == "index" or (op in ("Sum", "Product") and position > 0):
+        return "index"
+    return "exponent" if op == "pow" and position == 1 else parent.role
+
+
+def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
+    part = place.part
+    if place.role == "index":
+        return  # shifted as a whole, by the part that holds it
+    if not place.path and getattr(part, "op", "") not in tree.RELATIONS and not isinstance(part, Num):
+        yield "constant", call("mul", num(2), part)
+    if isinstance(part, Num):
+        kind = "exponent" if place.role == "exponent" else "constant"
+        whole = part.value.denominator == 1
+        yield kind, Num(part.value + 1 if whole else part.value * 2)
+        if abs(part.value) != 1 and not (kind == "exponent" and part.value == 2):
+            yield kind, Num(part.value - 1 if whole else part.value / 2)
+    elif isinstance(part, Var):
+        if place.role == "value" and getattr(domains.get(part.name), "op", "") in (*tree.INTERVALS, "int"):
+            yield "exponent", call("pow", part, num(2))
+    elif isinstance(part, Bind):
+        yield from _binder_changes(part)
+    else:
+        yield from _call_changes(part, domains)
+
+
+def _binder_changes(part: Bind) -> Iterator[Change]:
+    if part.op in ("Sum", "Product"):
+        for position, step in ((1, 1), (2, -1), (1, -1), (2, 1)):
+            if (end := children(part)[position]) not in (tree.INFINITY, tree.MINUS_INFINITY):
+                yield "index", replaced(part, (position,), _shifted(end, step))
+    elif part.op == "Normal2":
+        yield "sign", replaced(part, (3,), call("neg", part.args[2]))
+
+
+def _call_changes(part: Call, domains: Mapping[str, Domain]) -> Iterator[Change]:
+    op, args = part.op, part.args
+    if op in _STRICTNESS:
+        yield "strictness", Call(_STRICTNESS[op], args)
+    if op in _REVERSED:
+        yield "direction", Call(_REVERSED[op], args)
+    if op in tree.COMPARISONS and not isinstance(args[1], Num):
+        yield "constant", call(op, args[0], call("mul", num(2), args[1]))
+    if op in _CONFUSED:
+        yield "function", Call(_CONFUSED[op], args)
+    if op in _FORGOTTEN:
+        yield _FORGOTTEN[op], args[0]
+    match op:
+        case "add" | "mul":
+            for position in _evenly(list(range(len(args))), 8):
+                rest = (*args[:position], *args[position + 1 :])
+                yield (
+                    f"dropped {'term' if op == 'add' else 'factor'}",
+                    Call(op, rest) if rest[1:] else rest[0],
+                )
+                if op == "add" and position and getattr(args[position], "op", "") != "neg":
+                    yield "sign", replaced(part, (position,), call("neg", args[position]))
+        case "div":
+            yield "dropped factor", args[0]
+        case "pow":
+            yield "exponent", args[0]
+            if not isinstance(args[1], Num):
+                yield "exponent", call("pow", args[0], _shifted(args[1], 1))
+        case "index":
+            for position in range(1, len(args)):
+                for step in (1, -1):
+                    yield "index", replaced(part, (position,), _shifted(args[position], step))
+            if len(args) == 3:
+                yield "index", call(op, args[0], args[2], args[1])
+        case "matmul":
+            yield "order", Call(op, args[::-1])
+            for position, factor in enumerate(args):
+                if isinstance(factor, Var) and _is_square(domains.get(factor.name)):
+                    yield "transpose", replaced(part, (position,), call("transpose", factor))
+        case "Expect" if isinstance(inner := args[0], Call) and inner.op in (
+            "pow",
+            "mul",
+            "exp",
+            "Abs",
+            "div",
+        ):
+            moved = (arg if isinstance(arg, Num) else call("Expect", arg) for arg in inner.args)
+            yield "expectation moved", with_children(inner, moved)
+
+
+def _shifted(index: Expr, step: int) -> Expr:
+    if isinstance(index, Num):
+        return Num(index.value + step)
+    return call("add", index, num(1) if step > 0 else call("neg", num(1)))
+
+
+def _is_square(domain: Domain | None) -> bool:
+    return domain is not None and domain.op == "matrix" and domain.args[0] == domain.args[1]

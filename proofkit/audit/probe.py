@@ -1,0 +1,89 @@
+"""What every part of the audit needs: settling an altered claim, and the command that repeats it."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from proofkit.language import Claim, to_text
+from proofkit.model.links import Link
+from proofkit.model.phrases import witness_text
+from proofkit.model.results import ClaimResult, Finding, Mutant, Necessity, NodeResult
+from proofkit.model.verdict import Verdict
+from proofkit.runner.run import Run
+from proofkit.trusted.premises import Obligation
+
+QUICK = 0.2  # the part of a claim's budget that an altered claim gets at first
+
+
+@dataclass
+class Haul:
+    """What one attack found."""
+
+    mutants: list[Mutant] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    necessities: list[Necessity] = field(default_factory=list)
+
+
+def shown_true(result: ClaimResult) -> bool:
+    return result.verdict in (Verdict.CERTIFIED, Verdict.SYMBOLIC)
+
+
+def at_point(result: ClaimResult) -> str:
+    return f" at `{witness_text(result.witness)}`" if result.witness else ""
+
+
+class Probe:
+    """Alters the claims of one node. Its methods wait for their answers, so each attack has a thread."""
+
+    def __init__(self, run: Run, node: NodeResult) -> None:
+        self.run, self.node, self.argument = run, node, run.argument
+        entries = zip(run.argument.links[node.id].claims, node.claims, strict=True)
+        # Nothing is learnt by breaking a check that already fails, or one that was never run.
+        self.passing = [
+            (entry, result) for entry, result in entries if result.verdict.rank < Verdict.CITED.rank
+        ]
+        self.links = [entry for entry, _ in self.passing if isinstance(entry, Link)]
+
+    def descends(self, node_id: str, ancestor: str) -> bool:
+        return bool(self.argument.ancestors[node_id] >> self.argument.position[ancestor] & 1)
+
+    def obligation(self, link: Link, premises: Sequence[str] | None = None) -> Obligation:
+        return self.argument.obligation(self.node.id, link, premises)
+
+    def settle(self, obligation: Obligation, share: float = QUICK) -> ClaimResult:
+        return self.run.settle([obligation], share * self.run.checker.seconds)[0]
+
+    def command(self, verb: str = "audit", only: bool = True) -> str:
+        """The command that repeats this node's part of the run."""
+        name = self.run.name or "DOCUMENT"
+        document = f"./{name}" if name.startswith("-") else name
+        scope = ["--only", self.node.id] if only else []
+        return shlex.join(["proofkit", verb, document, *scope, *self._options()])
+
+    def check_command(self, *obligations: Obligation) -> str:
+        """Commands that settle these claims away from the document, if that gives the same verdicts."""
+        commands = []
+        for obligation in obligations:
+            alone = replace(obligation.claim, facts=(), hints=())
+            if alone != obligation.claim:
+                bare = self.settle(replace(obligation, claim=alone))
+                if bare.verdict is not self.settle(obligation).verdict:
+                    return self.command()
+            commands.append(shlex.join(["proofkit", "check", *_arguments(alone), *self._options()]))
+        return "\n".join(commands)
+
+    def _options(self) -> list[str]:
+        seed, timeout = self.run.seed, self.run.checker.timeout
+        return [*(["--seed", str(seed)] if seed else []), *(["--timeout", f"{timeout:g}"] if timeout else [])]
+
+
+def _arguments(claim: Claim) -> list[str]:
+    names = dict(claim.variables)
+    arguments = [to_text(claim.relation, names)]
+    for name, domain in claim.variables:
+        arguments += ["--for", f"{name} in {to_text(domain, names)}"]
+    for premise in claim.given:
+        arguments += ["--given", to_text(premise, names)]
+    return arguments
