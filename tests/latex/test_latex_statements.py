@@ -67,6 +67,16 @@ def test_formulas_typeset(stated, text):
     assert not any(sign in html for sign in ("<merror", "<code", "$", "\\"))
 
 
+def test_a_proof_in_running_text_gives_lines_but_no_mentions(read):
+    paper = read(
+        r"""\begin{lemma}\label{a}\end{lemma}\begin{lemma}\label{b}\end{lemma}
+        \section{Proof of Lemma~\ref{a}} By \ref{b}, \[ 1 < 2 \] \subsection{Second half} \[ 2 < 3 \]
+        \section{Experiments} \[ 3 < 4 \]"""
+    )
+    assert [line.latex for line in paper.results[0].lines] == ["1 < 2", "2 < 3"]
+    assert not paper.results[0].mentions
+
+
 def test_a_display_is_cut_into_relations(read):
     paper = read(
         r"""\begin{lemma}\label{a}\end{lemma}\begin{proof} $u = v$

@@ -33,6 +33,7 @@ class Line:
     id: str  # "2.3" is the third line of the second display
     place: Place
     tokens: Sequence[Token]
+    carried: int = 0  # how many of the tokens come from the line before
 
     @cached_property
     def latex(self) -> str:
@@ -181,7 +182,7 @@ def lines_of(tokens: Sequence[Token]) -> list[Line]:
         previous: list[Token] = []
         for count, row in enumerate(whole, start=1):
             start = [*_last_side(previous), Token(" ", row[0].place)] if _continues(row) and previous else []
-            lines.append(Line(f"{number}.{count}", row[0].place, [*start, *row]))
+            lines.append(Line(f"{number}.{count}", row[0].place, [*start, *row], len(start)))
             previous = row
     return lines
 

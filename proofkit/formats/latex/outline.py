@@ -87,6 +87,8 @@ class Outline:
 
     def __init__(self, expander: Expander) -> None:
         self.blocks: list[Block] = []
+        # The running text under each heading "Proof of ...", with the labels in that heading.
+        self.passages: list[tuple[list[str], list[Token]]] = []
         self.title: list[Token] = []
         self.warnings: list[str] = []
         self.outside = Block("", Place("", 0), None)  # gathers what lies in no statement or proof
@@ -96,6 +98,7 @@ class Outline:
         self._nested: dict[Block, list[str]] = {self.outside: []}  # what else is open within each open block
         self._latest: Block | None = None  # the nearest statement that is no remark
         self._heading_proves: list[str] = []
+        self._passage_level = 0
         self._restatable: dict[str, Block] = {}
         self._undeclared: set[str] = set()
         for token in self._stream:
@@ -106,8 +109,7 @@ class Outline:
     def _read(self, token: Token) -> None:
         text, block, stream = token.text, self._block, self._stream
         if text[0] != "\\":
-            if block is not self.outside:
-                block.body.append(token)
+            block.body.append(token)
         elif text.startswith(r"\begin{"):
             self._begin(text[7:-1], token)
         elif text.startswith(r"\end{"):
@@ -128,10 +130,7 @@ class Outline:
             stream.optional()
             self.title = stream.argument()
         elif text in _HEADINGS and block is self.outside:
-            stream.skip("so")
-            proved = _proved_by_title(stream.argument())
-            if proved or text != r"\paragraph":
-                self._heading_proves = proved
+            self._heading(_HEADINGS.index(text))
         elif text in self._restatable:
             stream.take("*")
             self._note_statement(self._restatable[text])
@@ -141,6 +140,15 @@ class Outline:
             elif text == r"\]":
                 self._leave(r"\[")
             block.body.append(token)
+
+    def _heading(self, level: int) -> None:
+        self._stream.skip("so")
+        proved = _proved_by_title(self._stream.argument())
+        if proved or level <= self._passage_level:
+            self._heading_proves, self._passage_level = proved, level
+            self.outside.body = []
+        if proved:
+            self.passages.append((proved, self.outside.body))
 
     def _label(self, labels: list[Label]) -> None:
         block = self._block

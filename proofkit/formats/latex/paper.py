@@ -39,7 +39,7 @@ class Result:
     """A labelled statement with its proofs."""
 
     statement: Block
-    proofs: list[Block] = field(default_factory=list)
+    proof: list[Token] = field(default_factory=list)
     uses: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     likely_uses: list[str] = field(default_factory=list)  # its mentions, but for those that only point ahead
@@ -73,7 +73,7 @@ class Result:
     @cached_property
     def lines(self) -> list[Line]:
         """The displayed lines of its proofs."""
-        return lines_of([token for proof in self.proofs for token in proof.body])
+        return lines_of(self.proof)
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,7 @@ def read_paper(path: Path) -> Paper:
     results = _results(outline.blocks)
     graph = _Graph(outline.blocks, results, warnings)
     graph.link(outline.outside)
+    graph.add_passages(outline.passages)
     _refuse_cycles(results)
     warnings += _unlabelled(outline.blocks)
     if not results:
@@ -143,7 +144,7 @@ class _Graph:
             if owner.id in (label.name for label in block.uses):
                 self._warnings.append(rf"{block.place}: {owner.id} names itself in \uses; that is left out")
             if block.is_proof:
-                owner.proofs.append(block)
+                owner.proof += block.body
             owner.uses += [result.id for result in used if result is not owner]
             mentioned = (self._resolve(label.name) for label in block.references)
             for result in filter(None, mentioned):
@@ -157,6 +158,12 @@ class _Graph:
                 list(dict.fromkeys(result.uses)),
                 list(dict.fromkeys(result.mentions)),
             )
+
+    def add_passages(self, passages: Iterable[tuple[list[str], list[Token]]]) -> None:
+        """A proof in running text gives lines to check, although its references are no mentions."""
+        for labels, text in passages:
+            if owner := next(filter(None, map(self._resolve, labels)), None):
+                owner.proof += text
 
     def _owner(self, block: Block | None) -> Result | None:
         if block is None:

@@ -17,6 +17,7 @@ import tomlkit
 
 from proofkit.formats.latex.attach import line_stamp, match_lines, permit_for, statement_part
 from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.formulas import formula
 from proofkit.formats.latex.paper import Paper, Result, stamp_of
 from proofkit.formats.latex.sections import Section, join_sections, split_sections
 from proofkit.formats.latex.suggestions import suggest
@@ -173,7 +174,8 @@ def _result_comments(result: Result) -> list[str]:
 
 
 def _line_comments(line: Line) -> list[str]:
-    return _quotation(f"{line.place}: {line.latex}") + _claim_comments([line])
+    printed = f"... {formula(line.tokens[line.carried :])}" if line.carried else line.latex
+    return _quotation(f"{line.place}: {printed}") + _claim_comments([line])
 
 
 def _claim_comments(lines: Sequence[Line], shared: bool = False) -> list[str]:
