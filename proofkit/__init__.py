@@ -96,6 +96,9 @@ class _Package(ModuleType):
         if not (name in _HOMES and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return import_module, (self.__name__,)
+
     def __dir__(self) -> list[str]:
         return [*__all__, "learning", "ntk"]
 

@@ -78,6 +78,7 @@ def verify(
 def audit(
     document: Source = DEFAULT,
     *,
+    only: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -86,6 +87,7 @@ def audit(
     progress: Progress | None = None,
 ) -> Results:
     """Verify, then attack the checks and the argument. `scheduler` is the address of a Dask scheduler."""
+    from proofkit.audit import audit_run
     from proofkit.runner.executor import Executor
     from proofkit.runner.run import Run
 
@@ -95,7 +97,7 @@ def audit(
     with Executor(jobs, scheduler) as executor:
         with located(name_of(document)):
             run = Run(loaded, executor, seed, timeout, name_of(document))
-        results: Results = import_module("proofkit.audit").audit_run(run, progress)
+        results = audit_run(run, progress, only)
     if out is not None:
         write_report(results, out)
     return results

@@ -49,14 +49,16 @@ def load_document(source: Source) -> Document:
 
 
 def _run_python(path: Path) -> Document:
-    """Run the file as Python runs a script, so that it can import the modules beside it."""
+    """Run the file as Python runs a script, so that it can import the modules beside it or in its package."""
     read_bytes(path)
-    folder = str(path.resolve().parent)
-    if folder not in sys.path:
-        sys.path.append(folder)
+    folder, name = path.resolve().parent, "proofkit_document"
+    while (folder / "__init__.py").exists() and folder.name.isidentifier():
+        folder, name = folder.parent, f"{folder.name}.{name}"
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
     try:
         with redirect_stdout(sys.stderr):
-            names = runpy.run_path(str(path), run_name="proofkit_document")
+            names = runpy.run_path(str(path), run_name=name)
     except (Exception, SystemExit) as error:
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)

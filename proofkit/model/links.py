@@ -102,9 +102,8 @@ class Reader:
         scope = ChainMap(local, self.shared)
         names = self.names | local.keys() if local else self.names
         text = statement.claim.strip()
-        relation = check_usage(
-            parse_relation(text, names, self.definitions, previous and previous.relation), scope
-        )
+        before = previous.relation if previous else None
+        relation = check_usage(parse_relation(text, names, self.definitions, before), scope)
         with located("in a hypothesis"):
             given = tuple(
                 check_usage(parse_relation(premise, names, self.definitions), scope)
@@ -156,7 +155,7 @@ class Reader:
             return None
         plain = {name for name, definition in self.definitions.items() if len(definition.parameters) < 2}
         try:
-            before = previous and (previous.shown or previous.relation)
+            before = (previous.shown or previous.relation) if previous else None
             return parse_relation(text, names | plain, self.definitions, before)
         except InputError:  # a definition stands for a relation, and has no form of its own in the tree
             return None

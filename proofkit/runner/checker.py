@@ -97,7 +97,9 @@ class Checker:
     def _search(self, claim: Claim, seconds: float) -> Pending:
         limit = max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
         if (claim, seconds) not in self._started:
-            future = self.executor.submit(tasks.settle_claim, claim, seconds, self.seed, limit=limit)
+            future = self.executor.submit(
+                tasks.settle_claim, claim, seconds, self.seed, limit=limit, pure=True
+            )
             self._started[claim, seconds] = future
         future = self._started[claim, seconds]
         return lambda: _best_so_far(future.result(), limit)
@@ -119,7 +121,9 @@ class Checker:
         if met or not result.verdict.holds:
             return result
         if premises not in self._contradictory:
-            future = self.executor.submit(tasks.contradict, premises, self.seconds, limit=BACKSTOP_SECONDS)
+            future = self.executor.submit(
+                tasks.contradict, premises, self.seconds, limit=BACKSTOP_SECONDS, pure=True
+            )
             self._contradictory[premises] = bool(future.result().value)
         if self._contradictory[premises]:
             return _undecided(result, f"No point meets the premises {group}, so anything would follow.")

@@ -14,7 +14,7 @@ from typing import Any
 import cloudpickle
 
 from proofkit.language.errors import InputError
-from proofkit.runner.processes import Crew, Outcome, start_idle
+from proofkit.runner.processes import Crew, Outcome
 
 DEFAULT_LIMIT = 600.0
 
@@ -38,30 +38,31 @@ class Executor(concurrent.futures.Executor):
         self._threads = ThreadPoolExecutor(self.jobs)
 
     def submit(  # type: ignore[override]
-        self, function: Callable[..., Any], /, *args: Any, limit: float = DEFAULT_LIMIT
+        self, function: Callable[..., Any], /, *args: Any, limit: float = DEFAULT_LIMIT, pure: bool = False
     ) -> Future[Outcome]:
-        return self._threads.submit(self._run, function, args, limit)
+        """`pure` promises that the task loads no code of an author's, so later runs may reuse its worker."""
+        return self._threads.submit(self._run, function, args, limit, pure)
 
     def warm_up(self) -> None:
         """Start a worker now, so that it boots while the input is being read."""
         if not self._cluster:
-            start_idle()
+            self._crew.start_one()
 
-    def _run(self, function: Callable[..., Any], args: tuple[Any, ...], limit: float) -> Outcome:
+    def _run(self, function: Callable[..., Any], args: tuple[Any, ...], limit: float, pure: bool) -> Outcome:
         task = io.BytesIO()
         try:
             _Pickler(task).dump((function, args))
         except Exception as error:
             return Outcome(crash=f"it cannot be sent to a worker process: {error}")
-        return (self._cluster or self._crew).run(task.getvalue(), limit)
+        return (self._cluster or self._crew).run(task.getvalue(), limit, pure)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if cancel_futures:
             self._threads.shutdown(wait=False, cancel_futures=True)
             (self._cluster or self._crew).stop()
         self._threads.shutdown(wait)
-        if self._cluster:
-            self._cluster.stop()
+        if wait:
+            (self._cluster or self._crew).stop()
 
     def __enter__(self) -> Executor:
         return self
@@ -80,10 +81,7 @@ class _Pickler(cloudpickle.Pickler):
         """Send a cached function of a script or a document by value, as a plain one is sent."""
         if isinstance(obj, functools._lru_cache_wrapper):
             module = obj.__module__
-            if (
-                module in ("__main__", *cloudpickle.list_registry_pickle_by_value())
-                or module not in sys.modules
-            ):
+            if module == "__main__" or module not in sys.modules:
                 return _cached, (obj.__wrapped__,)
         return super().reducer_override(obj)
 

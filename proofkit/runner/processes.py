@@ -14,12 +14,20 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from queue import Empty, LifoQueue
 from typing import Any
 
 _ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_START = "import sys; sys.path[:] = sys.argv[1:]; from proofkit.runner.worker import serve; serve()"
+# Ctrl-C reaches the whole process group, and it is the parent that decides what happens next.
+_START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+from proofkit.runner.worker import serve
+serve()
+"""
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Outcome:
 class Worker:
     def __init__(self) -> None:
         self.setting = _setting()
+        self.pure = True  # it has run none but proofkit's own code
         # A fixed hash seed makes the order of sets, and so the search, the same in every worker.
         environment = {**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"}
         self.process = subprocess.Popen(
@@ -59,6 +68,8 @@ class Worker:
                 else:
                     return Outcome(value, crash=content)
         except (EOFError, OSError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
             code = self.stop()
         # The watchdog exits with 1. The margin allows for this thread having seen the start late.
         if code == 1 and time.monotonic() - started > limit / 2:
@@ -75,68 +86,80 @@ class Worker:
 
 
 class Crew:
-    """The workers that are busy for one executor, which can all be stopped at once."""
+    """The workers of one executor, which can all be stopped at once."""
 
     def __init__(self) -> None:
         self._busy: set[Worker] = set()
+        self._idle: list[Worker] = []
         self._lock = threading.Lock()
         self._stopped = False
 
-    def run(self, task: bytes, limit: float) -> Outcome:
+    def start_one(self) -> None:
+        with self._lock:
+            self._idle.append(self._take())
+
+    def run(self, task: bytes, limit: float, pure: bool = False) -> Outcome:
         with self._lock:
             if self._stopped:
                 return Outcome(crash="the run was interrupted")
-            worker = _idle_worker()
+            worker = self._take()
             self._busy.add(worker)
+        worker.pure &= pure
         try:
-            outcome = worker.run(task, limit)
+            return worker.run(task, limit)
         except BaseException:
             worker.stop()
             raise
         finally:
             with self._lock:
                 self._busy.discard(worker)
-        _idle.append(worker)
-        return outcome
+                self._idle.append(worker)
 
     def stop(self) -> None:
+        """Kill what is busy. Called again once `run` has returned, it also collects what was killed."""
         with self._lock:
             self._stopped = True
             for worker in self._busy:
+                worker.pure = False
                 worker.process.kill()
+            while self._idle:
+                if (worker := self._idle.pop()).pure:
+                    _spare.put(worker)
+                else:
+                    worker.stop()
+
+    def _take(self) -> Worker:
+        with suppress(Empty):
+            while True:
+                worker = self._idle.pop() if self._idle else _spare.get_nowait()
+                if worker.setting == _setting() and worker.process.poll() is None:
+                    return worker
+                worker.stop()
+        return Worker()
 
 
-def run_alone(task: bytes, limit: float) -> Outcome:
+# Workers outlive their executor, so that calling `check` in a loop starts one process. Not those that
+# have run an author's code: they would not see an edit to a module that they have loaded.
+_spare: LifoQueue[Worker] = LifoQueue()
+_cluster_crew = Crew()
+
+
+def run_for_cluster(task: bytes, limit: float) -> Outcome:
     """What a Dask worker is asked to call."""
-    return Crew().run(task, limit)
-
-
-# Idle workers outlive their executor, so that calling `check` in a loop starts one process.
-_idle: list[Worker] = []
+    return _cluster_crew.run(task, limit)
 
 
 def _setting() -> tuple[object, ...]:
     """What a worker inherits, and so must still agree with when it is reused."""
-    return os.getpid(), os.getcwd(), tuple(sys.path)
-
-
-def _idle_worker() -> Worker:
-    with suppress(IndexError):
-        while worker := _idle.pop():
-            if worker.setting == _setting() and worker.process.poll() is None:
-                return worker
-            if worker.setting[0] == os.getpid():
-                worker.stop()
-    return Worker()
-
-
-def start_idle() -> None:
-    _idle.append(_idle_worker())
+    return tuple(sys.path), os.getcwd()
 
 
 @atexit.register
-def stop_idle() -> None:
-    with suppress(IndexError):
-        while worker := _idle.pop():
-            if worker.setting[0] == os.getpid():
-                worker.stop()
+def _stop_spare() -> None:
+    _cluster_crew.stop()
+    while not _spare.empty():
+        _spare.get().stop()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_spare.queue.clear)

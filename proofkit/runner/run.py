@@ -63,7 +63,7 @@ class Run:
         pending = [self._start_node(node, measured[node.id], standing) for node in nodes]
         if meanwhile:
             meanwhile()
-        found = []
+        found: list[NodeResult] = []
         for finish in pending:
             if progress:
                 progress(len(found), len(nodes))

@@ -9,8 +9,9 @@ from __future__ import annotations
 import faulthandler
 import os
 import pickle
-import signal
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Iterator
 from typing import Any
@@ -24,7 +25,7 @@ def serve() -> None:
     # A check that reads or prints must touch neither these pipes nor the JSON that the user asked for.
     os.dup2(nowhere, 0)
     os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
 
     def send(kind: str, value: Any = None) -> None:
         replies.write(pickle.dumps((kind, value)))
@@ -49,6 +50,13 @@ def serve() -> None:
             send(*ending)
     except (EOFError, BrokenPipeError):
         os._exit(0)
+
+
+def _follow(parent: int) -> None:
+    """Leave when the parent was killed with no chance to stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(0)
 
 
 def _describe(error: BaseException) -> str:

@@ -142,5 +142,6 @@ def _differences(certificate: Certificate, stated: Document, original: Document)
         elif msgspec.json.encode(record(node)) != msgspec.json.encode(record(wanted.pop(node.id))):
             yield f"node {node.id}: it does not state what the document states"
     # A run limited to one node holds that node's ancestors too, or its `uses` would not resolve.
-    for node_id in wanted.keys() & {certificate.only} if certificate.only else wanted:
+    limited = bool(stated.nodes) and stated.nodes[-1].id == certificate.only
+    for node_id in () if limited else wanted:
         yield f"node {node_id}: the document has it, and the certificate does not"

@@ -1,0 +1,134 @@
+import ctypes
+import functools
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+
+import pytest
+
+from proofkit import Document, Exact, fact, measured, verify
+from proofkit.runner.executor import Executor
+
+psutil = pytest.importorskip("psutil")
+posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and the C library")
+
+
+@posix
+def test_a_hang_inside_c_is_stopped_and_the_last_value_is_kept():
+    def hangs():
+        yield "first"
+        yield "best"
+        ctypes.PyDLL(None).sleep(600)  # holds the interpreter's lock
+
+    with Executor(1) as executor:
+        outcome = executor.submit(hangs, limit=0.5).result()
+        assert (outcome.value, outcome.timed_out, outcome.crash) == ("best", True, "")
+        assert executor.submit(abs, -2).result().value == 2
+
+
+def test_a_task_that_raises_prints_or_reads_spoils_nothing():
+    def noisy():
+        print("noise")
+        return sys.stdin.read(), os.environ["OPENBLAS_NUM_THREADS"]
+
+    with Executor(1) as executor:
+        assert "ZeroDivisionError" in executor.submit(lambda: 1 / 0).result().crash
+        assert "SystemExit" in executor.submit(sys.exit, 0).result().crash
+        assert "cannot be sent" in executor.submit(len, (n for n in [1])).result().crash
+        assert executor.submit(noisy).result().value == ("", "1")
+
+
+@posix
+def test_a_killed_worker_is_an_error_and_the_other_checks_still_run():
+    expected = 2
+
+    @measured("Dies")
+    def dies(run):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    @measured("A closure")
+    def lives(run):
+        yield Exact("two", 1 + 1, "==", expected)
+
+    results = verify(Document("", [fact("A", "", dies, lives), fact("B", "", "1 < 2", uses="A")]), jobs=1)
+    assert [claim.verdict.holds for claim in results["A"].claims] == [False, True]
+    assert (results["A"].verdict, results["B"].verdict, results["B"].rests_on) == (
+        "error",
+        "certified",
+        ["A"],
+    )
+    assert "signal 9" in results["A"].claims[0].evidence
+
+
+def test_an_edited_module_is_seen_by_the_next_run(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 22):
+        (tmp_path / "edited_helper.py").write_text(f"VALUE = {value}")
+        with Executor(1) as executor:
+            assert executor.submit(lambda: __import__("edited_helper").VALUE).result().value == value
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = """
+        import functools, proofkit
+
+        @functools.cache
+        def fibonacci(n):
+            return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+        @proofkit.measured("The tenth")
+        def tenth(run):
+            yield proofkit.Exact("value", fibonacci(10), "==", 55)
+
+        print(proofkit.verify(proofkit.Document("", [proofkit.fact("F", "", tenth)]))["F"].verdict.holds)
+    """
+    (tmp_path / "script.py").write_text(textwrap.dedent(script))
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@posix
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
+def test_an_interrupted_run_leaves_no_worker_and_keeps_the_old_report(tmp_path, name, code):
+    document = """
+        import pathlib, time, proofkit
+
+        @proofkit.measured("Slow")
+        def slow(run):
+            pathlib.Path("started").touch()
+            time.sleep(600)
+
+        document = proofkit.Document("", [proofkit.fact("F", "", slow)])
+    """
+    (tmp_path / "slow.py").write_text(textwrap.dedent(document))
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "report.html").write_text("old")
+    command = [sys.executable, "-m", "proofkit", "verify", "slow.py", "--out", "out"]
+    restore = functools.partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=restore) as process:
+        wait_until((tmp_path / "started").exists)
+        workers = psutil.Process(process.pid).children()
+        process.send_signal(getattr(signal, name))
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == code
+    assert workers
+    wait_until(lambda: all(map(gone, workers)))
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"report.html": "old"}
