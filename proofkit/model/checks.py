@@ -60,7 +60,7 @@ class Check:
 def measured(statement: str, /, **formulas: str | Formula) -> Callable[[Callable[..., Any]], Check]:
     """Make a `Check` of a function. It is called with a `Run` and, by name, an `Evaluator` per formula."""
     named = {name: Formula(given) if isinstance(given, str) else given for name, given in formulas.items()}
-    return lambda measure: Check(statement, measure, named)
+    return lambda measure: Check(" ".join(statement.split()), measure, named)
 
 
 @dataclass(frozen=True)

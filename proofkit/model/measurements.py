@@ -37,12 +37,13 @@ class Exact:
 class Balls:
     """Arb balls or rationals that agree to `digits`, or whose order is certain. Gives `enclosed`.
 
-    One side may hold mpmath numbers, which are read as good to `digits`.
+    `==` is rejected if the balls are disjoint. The relation `~` asks only for agreement to `digits`, as of an
+    asymptotic formula. One side may hold mpmath numbers, which are read as good to `digits`.
     """
 
     label: str
     found: Any
-    relation: Relation
+    relation: Relation | Literal["~"]
     expected: Any
     digits: int = 30
 

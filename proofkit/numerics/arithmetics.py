@@ -108,7 +108,8 @@ def _quadrature(digits: int, *arguments: Any) -> Any:
     if len(arguments) == 3:
         function, mean, variance = arguments
         return gaussian.expect(function, variance, mean, digits=digits).value
-    return gaussian.expect_product(*arguments, digits=digits).value
+    f, g, var_u, var_v, cov = arguments
+    return gaussian.expect_product(f, g, var_u, var_v, cov, digits=digits).value
 
 
 def _enclosure(*arguments: Any) -> arb:
@@ -117,7 +118,8 @@ def _enclosure(*arguments: Any) -> arb:
     if len(arguments) == 3:
         function, mean, variance = arguments
         return gaussian.enclose(function, variance, mean, digits=_EXPECTATION_DIGITS)
-    return gaussian.enclose_product(*arguments, digits=_EXPECTATION_DIGITS)
+    f, g, var_u, var_v, cov = arguments
+    return gaussian.enclose_product(f, g, var_u, var_v, cov, digits=_EXPECTATION_DIGITS)
 
 
 @cache
@@ -191,7 +193,7 @@ def rationals() -> Arithmetic:
 def _ball_power(base: arb, exponent: arb) -> arb:
     # Arb's general power goes through a logarithm, and so fails on a ball that holds 0.
     if exponent.is_integer() and 0 <= exponent <= 64:
-        return math.prod([base] * int(exponent.unique_fmpz()), start=arb(1))
+        return math.prod([base] * int(float(exponent)), start=arb(1))
     return base**exponent
 
 
@@ -232,9 +234,11 @@ def quadratures() -> Arithmetic:
 def symbols() -> Arithmetic:
     import sympy
 
-    def series(kind: Any, term: Callable[[Any], Any], low: Any, high: Any) -> Any:
-        index = sympy.Dummy("k", integer=True)
-        return kind(term(index), (index, low, high))
+    # One dummy for each name, so that SymPy sees equal sums as equal.
+    index = cache(partial(sympy.Dummy, integer=True))
+
+    def series(kind: Any, name: str, term: Callable[[Any], Any], low: Any, high: Any) -> Any:
+        return kind(term(index(name)), (index(name), low, high))
 
     named = (*_SAME_NAME, *_SPECIAL, "Abs", "Max", "Min", "sign", "factorial", "binomial")
     functions: dict[str, Callable[..., Any]] = {

@@ -61,7 +61,7 @@ class _Inconclusive(Exception):
 def compare(measurement: Measurement, alpha: float) -> Comparison:
     """A statistical measurement is wrongly rejected with probability at most `alpha`."""
     relation = getattr(measurement, "relation", "==")
-    if relation not in _HOLDS:
+    if relation not in _HOLDS and not (relation == "~" and isinstance(measurement, Balls)):
         raise ValueError(f"the relation must be one of {' '.join(_HOLDS)}, not {relation!r}")
     try:
         match measurement:
@@ -150,7 +150,8 @@ def _exact(measurement: Exact) -> Comparison:
 
 
 def _balls(measurement: Balls) -> Comparison:
-    relation, digits = measurement.relation, measurement.digits
+    roughly, digits = measurement.relation == "~", measurement.digits
+    relation = "==" if roughly else measurement.relation
     accuracy = arb(10) ** -digits
     pairs = _pairs(measurement.found, measurement.expected)
     doubt = ""
@@ -166,7 +167,7 @@ def _balls(measurement: Balls) -> Comparison:
             continue
         size = abs(found).max(abs(expected)) if found > 0 < expected or found < 0 > expected else arb(1)
         difference = found - expected
-        widened = difference + arb(0, (accuracy * size).upper()) if any(rounded) else difference
+        widened = difference + arb(0, (accuracy * size).upper()) if roughly or any(rounded) else difference
         # A comparison of balls is true only if it is true at every point of them.
         if _HOLDS[_OPPOSITE[relation]](widened, 0):
             return _rejected(found.str(digits), relation, expected.str(digits))

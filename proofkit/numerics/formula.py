@@ -145,7 +145,7 @@ class _Scope:
             return replace(self, values={**self.values, name: index}, exact=exact).value(expr.body)
 
         if any(getattr(end, "free_symbols", None) for end in ends):
-            return self.arithmetic.function(expr.op, term, *ends)
+            return self.arithmetic.function(expr.op, name, term, *ends)
         low, high = map(_integer, ends)
         if high - low > _LONGEST_SUM:
             raise NoValue(f"it has more than {_LONGEST_SUM:,} terms")

@@ -37,10 +37,11 @@ def numeric_gap(difference: sympy.Expr) -> str:
         concrete = difference
         for unknown in unknowns:
             concrete = concrete.replace(unknown, _example_function(rng))
-        concrete = concrete.doit()
         point = {symbol: _example_value(symbol, rng) for symbol in sorted(concrete.free_symbols, key=str)}
         if None in point.values():
             continue
+        # Sums need their ends before they are worked out, and derivatives need their variables until then.
+        concrete = concrete.xreplace({symbol: at for symbol, at in point.items() if symbol.is_integer}).doit()
         try:
             value = concrete.xreplace(point).evalf(15, strict=True)
         except PrecisionExhausted:  # the digits cancel, as they do at a zero

@@ -41,6 +41,9 @@ CASES = [
     (lambda: Balls("", ROOT_2, "==", arb(2).sqrt()), "passed", "enclosed"),
     (lambda: Balls("", NEARLY_ROOT_2, "==", arb(2).sqrt()), "rejected", "undecided"),
     (lambda: Balls("", arb(1) / 10**40, "==", arb(2) / 10**40), "rejected", "undecided"),
+    (lambda: Balls("", arb.pi(), "~", Fraction(355, 113), digits=6), "passed", "enclosed"),
+    (lambda: Balls("", arb.pi(), "==", Fraction(355, 113), digits=6), "rejected", "undecided"),
+    (lambda: Balls("", arb.pi(), "~", Fraction(355, 113), digits=8), "rejected", "undecided"),
     (lambda: Balls("", arb(1, 1e-10), "==", 1), "inconclusive", "undecided"),
     (lambda: Balls("", arb(1, 1e-40), "<=", 1), "inconclusive", "undecided"),
     (lambda: Balls("", arb.pi(), "<", 3), "rejected", "undecided"),
@@ -163,3 +166,26 @@ def test_an_experiment_whose_check_fails_shows_nothing():
 def test_a_weaker_bound_is_implied():
     assert Formula("1/n", {"n": "int [1, oo)"}, "upper").implies("2/n") == "(2/n) >= (1/n)"
     assert not Formula("relu(x)", {"x": "real"}, "input").mutable
+
+
+def test_expectations_in_a_formula_agree_by_every_route():
+    variables = {"g": "function(real)", "c": "real", "beta": "real"}
+    text = "Expect(beta*g(u)*g(v) + (u - v)**2/beta, ((u, v), Normal2(1, 2, c)))"
+    formula, args = Evaluator(Formula(text, variables)), ("tanh(x)", Fraction(3, 4), 3)
+    expected = 3 * Fraction("0.222884844049161617883531066364") + Fraction(1, 2)
+
+    @measured("a check")
+    def check(run):
+        yield Balls("balls", formula.ball(*args), "~", expected, digits=29)
+        yield Balls("mpmath", formula.quadrature(*args), "==", formula.ball(*args))
+        yield Floats("floats", formula(*args), "==", float(expected))
+
+    assert run_check(check).status == "passed"
+
+
+def test_an_expectation_that_does_not_separate_is_inconclusive():
+    @measured("a check", value="Expect(tanh(u*v), ((u, v), Normal2(1, 1, 0)))")
+    def check(run, value):
+        yield Balls("value", value.ball(), "==", 0)
+
+    assert run_check(check).status == "inconclusive"

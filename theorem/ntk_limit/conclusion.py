@@ -1,0 +1,92 @@
+"""The theorem, with its conclusions measured on real networks."""
+
+from typing import Any
+
+import numpy as np
+from scipy.integrate import cumulative_simpson
+from scipy.linalg import expm
+
+from proofkit import Evaluator, Formula, Measurements, Plot, Proportion, Run, Series, Slope, measured, theorem
+
+from .setting import COUNT, KINKED, SMOOTH, TARGETS, N
+from .simulations import (
+    AS_DEFINED,
+    INITIAL_DRAWS,
+    TIMES,
+    TRAINED_DRAWS,
+    initialised,
+    limit,
+    operator_norm,
+    trained,
+)
+
+
+@measured(r"At depth 3, an error of $K_0$ that is common in narrow networks is rare in wide ones.")
+def in_probability(run: Run) -> Measurements:
+    narrowest, *_, widest = INITIAL_DRAWS
+    for name, parts in [(SMOOTH, 14), (KINKED, 8)]:
+        kernel, (narrow, *_, wide) = limit(name, 3).ntk, run.shared(initialised, name)
+        eps = operator_norm(kernel) / parts
+        common, rare = (operator_norm(draws.ntk - kernel) > eps for draws in (narrow, wide))
+        label = f"P(‖K₀ − K∞‖ > ‖K∞‖/{parts}) for {name} at n₂ = {narrowest}"
+        yield Proportion(label, common.sum(), len(common), ">", 2 / 5)
+        yield Proportion(f"at n₂ = {widest}", rare.sum(), len(rare), "<", 2 / 5)
+
+
+@measured(
+    r"""At depth 2, with tanh and squared loss, $\sup_t \|K_t - K_\infty\|$ falls as a power of the width. So
+    does this error of the limiting equation, in which $A = \int_0^t d$.""",
+    error=Formula(
+        "f_t - f_0 + K_inf @ A/N",
+        {"N": COUNT, "K_inf": "psd(N)", **dict.fromkeys(("f_t", "f_0", "A"), "vector(N)")},
+    ),
+    exponent="-1/2",
+)
+def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements:
+    kernel, widths, flows = limit(SMOOTH, 2).ntk, list(TRAINED_DRAWS), run.shared(trained, SMOOTH, AS_DEFINED)
+
+    def largest_error(flow: Any) -> float:
+        pushed = cumulative_simpson(flow.directions, x=TIMES, axis=0, initial=0)
+        return np.sqrt(
+            (error(N, kernel, flow.outputs.T, flow.outputs[:1].T, pushed.T) ** 2).mean(axis=0)
+        ).max()
+
+    yield outputs_plot(flows[-1][0], kernel, widths[-1])
+    distances = [[operator_norm(flow.kernels - kernel).max() for flow in group] for group in flows]
+    yield Slope("the kernel", widths, distances, "==", exponent())
+    yield Slope("the outputs", widths, [list(map(largest_error, group)) for group in flows], "==", exponent())
+
+
+def outputs_plot(flow: Any, kernel: np.ndarray, width: int) -> Plot:
+    times = np.linspace(0, TIMES[-1], 41)
+    limiting = np.array([TARGETS + expm(-t * kernel / N) @ (flow.outputs[0] - TARGETS) for t in times])
+    series = []
+    for i in range(N):
+        series.append(
+            Series(f"network at input {i + 1}", TIMES.tolist(), flow.outputs[:, i].tolist(), "points")
+        )
+        series.append(Series(f"limit at input {i + 1}", times.tolist(), limiting[:, i].tolist(), "dashed"))
+    caption = f"One tanh network of width {width}, and the solution of ḟ = −K∞(f − y)/N from the same start."
+    return Plot("The outputs beside the limiting dynamics", "time t", "output", series, caption=caption)
+
+
+THEOREM = theorem(
+    "theorem",
+    r"""Fix $N$ inputs, a depth $L \ge 2$, a bias scale $\beta > 0$ and a Lipschitz activation $\sigma$, with
+    derivative $s$ almost everywhere. Put $\Theta^1_{ij} = \Sigma^1_{ij} = x_i \cdot x_j/n_0 + \beta^2$. For a
+    Gaussian pair $(U, V)$ with its covariance taken from $\Sigma^{r-1}$, put
+    $\Sigma^r = \mathbb{E}\,\sigma(U)\sigma(V) + \beta^2$, $\dot\Sigma^r = \mathbb{E}\, s(U)s(V)$ and
+    $\Theta^r = \Theta^{r-1} \dot\Sigma^r + \Sigma^r$, entry by entry. As the hidden widths tend to infinity,
+    first $n_1$, then $n_2$ and so on, the tangent kernel $K_0$ tends in probability to $K_\infty = \Theta^L$.
+
+    Suppose also that $\sigma''$ is continuous and bounded, that the parameters follow
+    $\dot\theta = -J^\top d(t)/N$ on $[0, T]$, and that $\int_0^T \|d\|_N$ is stochastically bounded. Then
+    $\dot f_t = -K_t d/N$, and both $\sup_t \|K_t - K_\infty\|$ and
+    $\sup_t \|f_t - f_0 + N^{-1} \int_0^t K_\infty d\|_N$ tend to 0 in probability.""",
+    in_probability,
+    in_training,
+    title="The infinite-width limit of the tangent kernel",
+    uses=["3.1", "4.1"],
+    unchecked="""A limit theorem is tested here, not proved: on three inputs, two activations and finite
+    widths.""",
+)

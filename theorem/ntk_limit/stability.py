@@ -1,0 +1,61 @@
+"""F6: the kernel of a wide network hardly moves in training."""
+
+import numpy as np
+
+from proofkit import Evaluator, Formula, Measurements, Plot, Run, Series, Slip, Slope, fact, measured
+
+from .setting import COUNT, SMOOTH
+from .simulations import TIMES, TRAINED_DRAWS, drift, trained, with_slope
+
+
+@measured(
+    r"""Along the flow of squared loss, $\sup_t \|K_t - K_0\|$ falls as a power of the width $n$. The network
+    has one hidden tanh layer, its output is multiplied by the scale, and time by the speed.""",
+    scale=Formula("1/sqrt(n)", {"n": COUNT}, "input"),
+    speed=Formula("1", {"n": COUNT}, "input"),
+    exponent="-1",
+)
+def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluator) -> Measurements:
+    widths = list(TRAINED_DRAWS)
+    gains = tuple((round(float(scale(n) * np.sqrt(n)), 12), float(speed(n))) for n in widths)
+    # The kernel that drives the outputs of c·f, when time runs v times as fast, is v c² J Jᵀ.
+    drifts = [
+        v * c**2 * np.array([drift(flow) for flow in flows])
+        for (c, v), flows in zip(gains, run.shared(trained, SMOOTH, gains), strict=True)
+    ]
+    largest = [paths.max(axis=1) for paths in drifts]
+    yield Plot(
+        "Kernel drift in training, by width",
+        "width n",
+        "sup ‖K_t − K₀‖",
+        with_slope("geometric mean", widths, largest, exponent()),
+        log_x=True,
+        log_y=True,
+        caption="The fact promises only that the drift vanishes. For a smooth activation it falls like 1/n.",
+    )
+    yield Plot(
+        "Kernel drift in training, over time",
+        "time t",
+        "‖K_t − K₀‖",
+        [
+            Series(f"n = {n}", TIMES[1:].tolist(), np.median(paths, axis=0)[1:].tolist())
+            for n, paths in zip(widths, drifts, strict=True)
+        ],
+        log_y=True,
+        caption="The median over independent networks.",
+    )
+    # The narrowest networks leave the lazy regime, and the power law has not set in there.
+    yield Slope("drift against width", widths[1:], largest[1:], "==", exponent())
+
+
+F6 = fact(
+    "F6",
+    r"""Let $\sigma$ have a bounded, continuous second derivative, let the training path exist on $[0, T]$,
+    and let $\int_0^T \|d(t)\|_N \, dt$ be stochastically bounded. Then $\sup_{t \le T} \|K_t - K_0\| \to 0$
+    in probability as the widths grow.""",
+    kernel_drift,
+    title="The kernel stays near its initial value",
+    unchecked="""F6 carries the whole training result, and the text cites it without proof. It is tested only
+    at depth 2, with tanh and squared loss, on a grid of times.""",
+    slips=[Slip("1/n scaling with time sped up by n", {"scale": "1/n", "speed": "n"})],
+)
