@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 from proofkit.language.errors import InputError
 
@@ -32,15 +33,21 @@ def read_text(path: Path, limit: int = MAX_BYTES, errors: str = "strict") -> str
         raise InputError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
 
 
-def write_files(contents: Mapping[Path, str | bytes]) -> None:
-    """Write each file beside its place, and move them into place only once all are complete."""
+def write_files(contents: Mapping[Path, str | bytes | Callable[[BinaryIO], object]]) -> None:
+    """Write each file beside its place, and move them into place only once all are complete.
+
+    A content that is too large to hold is a function that writes it to the open file.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
             with drafts[path].open("wb") as file:
-                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                if callable(content):
+                    content(file)
+                else:
+                    file.write(content.encode(errors="replace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
         for path in contents:

@@ -143,10 +143,13 @@ def _parsed(text: str) -> dict[str, Any]:
     except InputError:
         raise
     except ValueError as error:
-        escape = re.search(r"Unescaped|hex value|Unicode", str(error))
-        raise InputError(
-            f"this is not valid TOML: {error}{f'; {_LITERAL_ADVICE}' if escape else ''}"
-        ) from None
+        message = f"this is not valid TOML: {error}"
+        if re.search(r"Unescaped|hex value|Unicode", message):
+            message += f"; {_LITERAL_ADVICE}"
+        elif place := re.search(r"at line (\d+), column (\d+)", message):
+            rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
+            message += f", where it says {rest[:40]!r}" if rest.strip() else ""
+        raise InputError(message) from None
 
 
 def _as_text(value: Any) -> Any:

@@ -6,10 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-if __package__:
-    from .timing import import_unit, run_process
-else:
-    from timing import import_unit, run_process
+from timing import import_unit, run_process
 
 PROOFKIT = [sys.executable, "-m", "proofkit"]
 

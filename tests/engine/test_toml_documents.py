@@ -73,6 +73,7 @@ def test_a_file_saved_on_windows_is_the_same_document(load):
         (NODE + r'text = "$\theta$"', "single quotes"),
         (NODE + r'text = "$\sigma$"', "line 4.*single quotes"),
         (NODE + '[[node.line]]\nid = "1"', "no `source`"),
+        ("title =\xa0'T'", r"line 1, column 8.*xa0"),
         ("format = 2\nfuture = 1", "format is 2"),
         ("a = " + "[" * 10_000, "nested too deeply"),
         (NODE.encode("utf-16"), "save the file as UTF-8"),
