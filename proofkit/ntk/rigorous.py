@@ -106,7 +106,7 @@ def layers(
     shown = {_pair(i, j) for i in rows for j in columns}
     pairs = sorted(shown | {(i, i) for i in points.values()})
     gram = _first_layer(list(points), pairs, Fraction(weight_scale) ** 2, beta**2)
-    bits = working_bits(digits) + 8 + 4 * depth.bit_length() + depth // 4
+    bits = working_bits(digits) + 12 + 2 * depth.bit_length() + depth // 16
     for _ in range(_ATTEMPTS):
         with precision(3 * bits):
             states = _propagate(gram, activation, depth, ball(beta**2), ball(weight_scale**2), bits, progress)
@@ -119,7 +119,9 @@ def layers(
     def matrix(entries: dict[Pair, arb]) -> arb_mat:
         return arb_mat([[entries[_pair(i, j)] for j in columns] for i in rows])
 
-    return [BallLayer(matrix(nngp), matrix(ntk), slope and matrix(slope)) for nngp, ntk, slope in states]
+    return [
+        BallLayer(matrix(nngp), matrix(ntk), matrix(slope) if slope else None) for nngp, ntk, slope in states
+    ]
 
 
 def _pair(i: int, j: int) -> Pair:

@@ -133,7 +133,5 @@ def _correlation(a: Parameter, b: Parameter, c: Parameter) -> Root | arb:
         a, b, c = (ball(value) if isinstance(value, Fraction) else value for value in (a, b, c))
         if not c * c > a * b:
             return products.correlation_of(a, b, c)
-    a, b, c = (f"{float(value):.17g}" for value in (a, b, c))
-    raise InputError(
-        f"the covariance {c} is impossible with the variances {a} and {b}: its square is too large"
-    )
+    var_u, var_v, cov = (f"{float(value):.17g}" for value in (a, b, c))
+    raise InputError(f"the covariance {cov} is impossible with the variances {var_u} and {var_v}")

@@ -190,7 +190,7 @@ def _disc_bound(smooth: Expr, centre: Fraction, radius: Fraction) -> arb | None:
     return largest
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _expansion(smooth: Expr, centre: Fraction, half: Fraction, terms: int, bits: int) -> list[arb]:
     with precision(bits):
         return taylor(smooth, ball(centre), terms, ball(half))
@@ -217,7 +217,7 @@ class _Fitter:
                 if self.count > MAX_PANELS:
                     raise InputError(
                         "cannot bound the expectation: the function is unbounded or changes too fast "
-                        f"near x = {float(low):.6g}"
+                        f"near x = {float(low) + 0.0:.6g}"
                     )
             else:
                 yield fitted[0], fitted[1] * weight

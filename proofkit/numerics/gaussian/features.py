@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate
 from operator import sub
 
 from flint import arb, arb_poly
@@ -92,7 +92,8 @@ class Feature:
             self._extends = [bound < self.tolerance for bound in extensions]
             extra = sum(bound for bound in extensions if bound < self.tolerance)
             self.error = (approximation.error + extra) * self._stretch
-            self.working = bits + 32 + self._cancellation()
+            # One precision serves the squares too, which lose twice as much, so the spline is built once.
+            self.working = bits + 32 + 2 * self._cancellation()
 
     def _extension(self, panel: Panel, end: int) -> arb:
         """The norm of an outermost polynomial beyond its panel. If negligible, it saves a ramp."""
@@ -139,14 +140,7 @@ class Feature:
     @cached_property
     def _squares(self) -> list[arb]:
         """E s(X)**2 and E X**2 s(X)**2 for the spline s."""
-
-        def compute(bits: int) -> list[arb]:
-            spline = self.spline(bits)
-            squared = spline.times(spline.polynomials)
-            return [squared.mean(), squared.times(repeat(arb_poly([0, 0, 1]))).mean()]
-
-        start = self.working + self._cancellation()
-        return refine(compute, start, self.tolerance * self.scale)[0]
+        return refine(lambda bits: self.spline(bits).squares(), self.working, self.tolerance * self.scale)[0]
 
     @cached_property
     def norm(self) -> arb:
@@ -169,7 +163,7 @@ class Feature:
 
     @cached_property
     def mean(self) -> arb:
-        (value,), _ = refine(lambda bits: [self.spline(bits).mean()], self.working, self.tolerance)
+        (value,), _ = refine(lambda bits: self.spline(bits).moments(1), self.working, self.tolerance)
         with precision(self.working):
             return value + within(2 * self.error + self.drift * self.variation)
 
@@ -193,8 +187,9 @@ class Feature:
 
 
 def feature(expr: Expr, mean: Fraction, variance: Parameter, bits: int) -> Feature | Constant:
-    least = most = variance
-    if isinstance(variance, arb):
+    if isinstance(variance, Fraction):
+        least = most = variance
+    else:
         with precision(max(variance.bits(), 64) + 2 * bits):
             wide = not variance.is_zero() and not variance > _LEAST_VARIANCE
             most = midpoint(variance.upper().max(_LEAST_VARIANCE) if wide else variance.upper())

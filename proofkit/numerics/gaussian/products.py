@@ -66,7 +66,7 @@ def _series(f: Feature, g: Feature, rho: arb, tolerance: arb) -> arb | None:
 
 def _closed_form(f: Feature, g: Feature, correlation: Root | arb, tolerance: arb) -> arb:
     exact = correlation if isinstance(correlation, Root) else nearest(correlation)
-    start = f.working + g.working - min(f.bits, g.bits)
+    start = max(f.working, g.working)
     (value,), _ = refine(lambda bits: [f.spline(bits).product(g.spline(bits), exact)], start, tolerance)
     if isinstance(correlation, Root):
         return value

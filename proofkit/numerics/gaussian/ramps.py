@@ -97,9 +97,13 @@ class Ramp:
     def edge(self) -> list[arb]:
         return _correlate(self.coefficients[1:], self.hermite_values(len(self)))
 
-    def mean(self) -> arb:
-        inner = dot(self.coefficients[1:], self.hermite_values(len(self)))
-        return self.means[0] * above(self.point) + inner * self.density
+    def power_means(self, count: int) -> list[arb]:
+        """E X**k [X > start] for k below `count`."""
+        values, edge = [above(self.point), self.density], self.density
+        for k in range(1, count - 1):
+            edge *= self.point
+            values.append(values[k - 1] * k + edge)
+        return values
 
     def moments(self, count: int) -> arb_poly:
         """E ramp(X) He_k(X) for k below `count`, as the coefficients of a polynomial."""
@@ -144,11 +148,15 @@ class Spline:
         self.ramps = [ramp for ramp in steps if len(ramp)]
         self.base = mean_derivatives(polynomials[0])
 
-    def times(self, factors: Iterable[arb_poly]) -> Spline:
-        return Spline(self.knots, list(map(mul, self.polynomials, factors)))
-
-    def mean(self) -> arb:
-        return sum((ramp.mean() for ramp in self.ramps), self.base[0] if self.base else arb(0))
+    def squares(self) -> list[arb]:
+        """E f(X)**2 and E X**2 f(X)**2."""
+        squared = Spline(self.knots, [polynomial * polynomial for polynomial in self.polynomials])
+        whole = squared.base + [arb(0)] * 3
+        totals = [whole[0], whole[0] + whole[2]]
+        for ramp in squared.ramps:
+            powers, coefficients = ramp.power_means(len(ramp) + 2), ramp.polynomial.coeffs()
+            totals = [totals[0] + dot(coefficients, powers), totals[1] + dot(coefficients, powers[2:])]
+        return totals
 
     def moments(self, count: int) -> list[arb]:
         """E f(X) He_k(X) for k below `count`."""

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from flint import acb, arb, arb_series, ctx, fmpq
@@ -117,6 +117,7 @@ def taylor(smooth: Expr, centre: arb, terms: int, step: arb | int = 1) -> list[a
     return [series[k] if k < series.prec else arb.nan() for k in range(terms)]
 
 
+@lru_cache(maxsize=4096)
 def stable_near(smooth: Expr, point: Fraction | float) -> Expr:
     return stabilise(smooth, lambda exponent: float(value_at(exponent, ball(point))))
 
