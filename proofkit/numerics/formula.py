@@ -18,16 +18,28 @@ from proofkit.model.checks import Formula
 from proofkit.numerics import arithmetics, separable
 from proofkit.numerics.arithmetics import Arithmetic, NoValue
 
+
+def _matmul(left: Any, right: Any) -> Any:
+    """A vector is a column here, where NumPy would take one on the left for a row."""
+    return (left[:, None] if np.ndim(left) == 1 else left) @ right
+
+
+def _transpose(array: Any) -> Any:
+    if np.ndim(array) == 1:
+        return array[None, :]
+    return array[0] if isinstance(array, np.ndarray) and len(array) == 1 else array.T
+
+
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
     "mul": operator.mul,
     "div": operator.truediv,
-    "matmul": operator.matmul,
+    "matmul": _matmul,
     "hadamard": operator.mul,
 }
 _ARRAY_OPERATIONS: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
-    "transpose": np.transpose,
+    "transpose": _transpose,
     "trace": np.trace,
     "dot": np.dot,
 }

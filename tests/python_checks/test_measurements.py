@@ -189,3 +189,16 @@ def test_an_expectation_that_does_not_separate_is_inconclusive():
         yield Balls("value", value.ball(), "==", 0)
 
     assert run_check(check).status == "inconclusive"
+
+
+def test_a_vector_is_a_column():
+    def value(text):
+        return Evaluator(Formula(text, {"u": "vector(2)", "A": "matrix(2, 2)"}))(
+            [1, 2], [[1, 2], [3, 4]]
+        ).tolist()
+
+    assert value("u @ u.T") == [[1, 2], [2, 4]]
+    assert value("u.T @ A @ u") == [27]
+    assert value("(u.T @ A).T + u") == [8, 12]
+    with pytest.raises(ArithmeticError, match="no value"):
+        value("u @ A")

@@ -6,7 +6,19 @@ import numpy as np
 from scipy.integrate import cumulative_simpson
 from scipy.linalg import expm
 
-from proofkit import Evaluator, Formula, Measurements, Plot, Proportion, Run, Series, Slope, measured, theorem
+from proofkit import (
+    Evaluator,
+    Floats,
+    Formula,
+    Measurements,
+    Plot,
+    Proportion,
+    Run,
+    Series,
+    Slope,
+    measured,
+    theorem,
+)
 
 from .setting import COUNT, KINKED, SMOOTH, TARGETS, N
 from .simulations import (
@@ -19,6 +31,7 @@ from .simulations import (
     operator_norm,
     trained,
 )
+from .step_4_1 import integral, narrow_flow
 
 
 @measured(r"At depth 3, an error of $K_0$ that is common in narrow networks is rare in wide ones.")
@@ -50,6 +63,14 @@ def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements
         return np.sqrt(
             (error(N, kernel, flow.outputs.T, flow.outputs[:1].T, pushed.T) ** 2).mean(axis=0)
         ).max()
+
+    flow = run.shared(narrow_flow, "squared loss")
+    pushed, push_error = integral(flow.directions)
+    lag, lag_error = integral(np.einsum("tij,tj->ti", kernel - flow.kernels, flow.directions) / N)
+    found = error(N, kernel, flow.outputs[-1], flow.outputs[0], pushed[-1])
+    yield Floats(
+        "it is ∫(K∞ − K_t)d/N", found, "==", lag[-1], error=push_error + lag_error + flow.error.outputs
+    )
 
     yield outputs_plot(flows[-1][0], kernel, widths[-1])
     distances = [[operator_norm(flow.kernels - kernel).max() for flow in group] for group in flows]

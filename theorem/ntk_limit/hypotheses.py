@@ -44,10 +44,10 @@ def square_root_activation(run: Run) -> Measurements:
 
     def kernel(width: int) -> np.ndarray:
         """At depth 2, for an input with Σ¹ = 1."""
-        u, outer = run.rng.standard_normal((2, 400, width))
+        u, outer = run.rng.standard_normal((2, 1000, width))
         return (np.abs(u) + outer**2 / (4 * np.abs(u))).mean(axis=1) + float(BETA) ** 2
 
-    widths = [10, 100, 10_000]
+    widths = [4, 64, 4096]
     yield Slope("K₀ against width", widths, list(map(kernel, widths)), ">", 0)
 
 

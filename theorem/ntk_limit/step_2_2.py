@@ -48,8 +48,8 @@ def layers(network: ExactNetwork, features: Any, slopes: Any, jacobians: Any) ->
 
 
 @cache
-def rational_layers(kind: str) -> list[Layer]:
-    network, (_, sigma, s) = rational_network((4, 9, 4, 1), BETA), RATIONAL[kind]
+def rational_layers(kind: str, widths: tuple[int, ...]) -> list[Layer]:
+    network, (_, sigma, s) = rational_network(widths, BETA), RATIONAL[kind]
     points = rationals(8, "inputs").reshape(2, 4)
     preactivations = [network.preactivations(x, sigma) for x in points]
     features, slopes = ([list(map(function, u)) for u in preactivations] for function in (sigma, s))
@@ -57,14 +57,18 @@ def rational_layers(kind: str) -> list[Layer]:
 
 
 @measured(
-    r"""In exact rationals, on widths (4, 9, 4, 1), the recursion gives $J J^\top$ at every layer. Here $K$ is
-    the previous block, and $z$ and $s$ are that layer's features and slopes at the inputs $i$ and $j$.""",
+    r"""In exact rationals, on widths (4, 9, 4, 1) and (4, 4, 4, 4, 1), the recursion gives $J J^\top$ at
+    every layer. Here $K$ is the previous block, and $z$ and $s$ are that layer's features and slopes at the
+    inputs $i$ and $j$.""",
     block=BLOCK,
 )
 def in_rationals(run: Run, block: Evaluator) -> Measurements:
-    for kind, (text, _, _) in RATIONAL.items():
-        for r, layer in reversed(list(enumerate(rational_layers(kind), 2))):
-            yield Exact(f"σ = {text}, r = {r}", layer.by_recursion(block.exact), "==", layer.block)
+    # The blocks of layers 1 and 2 are symmetric, so only a fourth layer tells K[a, b] from K[b, a].
+    for kind, widths in [("smooth", (4, 9, 4, 1)), ("kinked", (4, 9, 4, 1)), ("smooth", (4, 4, 4, 4, 1))]:
+        checked = rational_layers(kind, widths)
+        found = np.concatenate([np.ravel(layer.by_recursion(block.exact)) for layer in checked])
+        expected = np.concatenate([layer.block.ravel() for layer in checked])
+        yield Exact(f"σ = {RATIONAL[kind][0]} at depth {len(widths) - 1}", found, "==", expected)
 
 
 @cache
@@ -109,7 +113,7 @@ STEP_2_2 = step(
     in_symbols,
     title="The block recursion",
     uses=["F1", "F5", "1.1"],
-    unchecked="The identity is checked on networks of two shapes, not for every width and depth.",
+    unchecked="The identity is checked on networks of three shapes, not for every width and depth.",
     slips=[
         Slip("only a = b", {"block": RECURSION.replace("K[a, b]", "K[a, b]*eye(n)[a, b]")}),
         Slip("no δ_cd", {"block": RECURSION.replace("eye(m)[c, d]*", "")}),
