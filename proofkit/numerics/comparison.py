@@ -198,7 +198,7 @@ def _within(interval: Interval, relation: str, expected: Any, source: str) -> Co
         if excluded.any():
             return _rejected(f"{found} ({source})", relation, wanted)
         raise _Inconclusive(f"{found} ({source}) does not show {_SIGNS[relation]}{wanted}")
-    if relation == "==" and target.any() and (width >= np.abs(target).max()).all():
+    if target.any() and not (below | above).all() and (width >= np.abs(target).max()).all():
         raise _Inconclusive(f"{reading(0)[0]} ({source}) is too uncertain to tell the expected value from 0")
     if len(target) == 1:
         found, wanted = reading(0)

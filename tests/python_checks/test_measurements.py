@@ -54,6 +54,8 @@ CASES = [
     (lambda: Floats("", 1 + 1e-9, "<=", 1, error=1e-8), "passed", "tested"),
     (lambda: Floats("", 1 - 1e-9, "<", 1, error=1e-8), "inconclusive", "undecided"),
     (lambda: Floats("", 1.0, "==", 2.0, error=5), "inconclusive", "undecided"),
+    (lambda: Floats("", 3.0, "<=", 2.0, error=5), "inconclusive", "undecided"),
+    (lambda: Floats("", -9.0, "<=", 2.0, error=5), "passed", "tested"),
     (lambda: Floats("", [1.0, np.nan], "<=", 2), "inconclusive", "undecided"),
     (lambda: Floats("", 1.0, "<=", np.inf), "inconclusive", "undecided"),
     (lambda: Mean("", NORMAL**2, "==", 1), "passed", "tested"),
