@@ -191,6 +191,8 @@ def _within(interval: Interval, relation: str, expected: Any, source: str) -> Co
     def reading(index: Any) -> tuple[str, str]:
         known = int(np.clip(np.log10((abs(estimate[index]) + 1e-300) / (width[index] + 1e-300)), 1, 13)) + 2
         spread = f" ± {width[index]:.2g}" if width[index] else ""
+        if 2 * min(high[index] - estimate[index], estimate[index] - low[index]) < width[index]:
+            spread = f" in [{low[index]:.{known}g}, {high[index]:.{known}g}]"
         return f"{estimate[index]:.{known}g}{spread}", f"{target[index]:.{known}g}"
 
     if not shown.all():

@@ -69,7 +69,11 @@ def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements
     lag, lag_error = integral(np.einsum("tij,tj->ti", kernel - flow.kernels, flow.directions) / N)
     found = error(N, kernel, flow.outputs[-1], flow.outputs[0], pushed[-1])
     yield Floats(
-        "it is ∫(K∞ − K_t)d/N", found, "==", lag[-1], error=push_error + lag_error + flow.error.outputs
+        "The error equals ∫(K∞ − Kₜ)d/N",
+        found,
+        "==",
+        lag[-1],
+        error=push_error + lag_error + flow.error.outputs,
     )
 
     yield outputs_plot(flows[-1][0], kernel, widths[-1])

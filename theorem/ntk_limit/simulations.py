@@ -73,7 +73,7 @@ def with_slope(label: str, sizes: Sequence[int], samples: Sequence[Any], slope: 
     return [
         Series(label, list(sizes), np.exp(logs).tolist(), "points"),
         Series(
-            f"slope {slope:g}".replace("-", "−"),
+            f"slope {slope:g} through {label}".replace("-", "−"),
             list(sizes),
             np.exp(logs.mean() + slope * offsets).tolist(),
             "dashed",

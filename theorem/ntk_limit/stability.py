@@ -27,8 +27,8 @@ def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluat
     yield Plot(
         "Kernel drift in training, by width",
         "width n",
-        "sup ‖K_t − K₀‖",
-        with_slope("geometric mean", widths, largest, exponent()),
+        "sup ‖Kₜ − K₀‖",
+        with_slope("the geometric means", widths, largest, exponent()),
         log_x=True,
         log_y=True,
         caption="The fact promises only that the drift vanishes. For a smooth activation it falls like 1/n.",
@@ -36,7 +36,7 @@ def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluat
     yield Plot(
         "Kernel drift in training, over time",
         "time t",
-        "‖K_t − K₀‖",
+        "‖Kₜ − K₀‖",
         [
             Series(f"n = {n}", TIMES[1:].tolist(), np.median(paths, axis=0)[1:].tolist())
             for n, paths in zip(widths, drifts, strict=True)

@@ -44,7 +44,7 @@ def output_equation(run: Run, velocity: Evaluator) -> Measurements:
         ]
         moved, error = integral(np.array(velocities))
         error += flow.error.outputs + flow.error.kernels * np.abs(flow.directions).max()
-        yield Floats(f"f_t − f₀ for {name}", flow.outputs[::4] - flow.outputs[0], "==", moved, error=error)
+        yield Floats(f"fₜ − f₀ for {name}", flow.outputs[::4] - flow.outputs[0], "==", moved, error=error)
 
 
 @measured(
