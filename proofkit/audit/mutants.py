@@ -37,7 +37,7 @@ class Variant:
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
     variants = [*_formula_variants(probe), *_link_variants(probe)]
-    if probe.passing and probe.node.verdict.holds:
+    if probe.passing:
         variants[:0] = [_slip_variant(probe, slip) for slip in probe.argument.nodes[probe.node.id].slips]
     measured = [variant for variant in variants if variant.checks]
     for start in range(0, len(measured), BATCH):
@@ -68,7 +68,7 @@ def _formula_variants(probe: Probe) -> Iterator[Variant]:
 def _slip_variant(probe: Probe, slip: Slip) -> Variant:
     change = f"slip: {slip.name}"
     node, before = probe.argument.nodes[probe.node.id], probe.argument.links[probe.node.id].claims
-    checks = [c for c in before if isinstance(c, Check) and c.formulas.keys() & slip.replace.keys()]
+    checks = [c for c, _ in probe.passing if isinstance(c, Check) and c.formulas.keys() & slip.replace.keys()]
     formulas = [
         (f, slip.replace[name]) for c in checks for name, f in c.formulas.items() if name in slip.replace
     ]
@@ -81,10 +81,10 @@ def _slip_variant(probe: Probe, slip: Slip) -> Variant:
     links = [
         (old if isinstance(old, Link) else None, new)
         for old, new in zip(originals, after, strict=True)
-        if isinstance(new, Link) and new not in before
+        if isinstance(new, Link) and new not in before and (old in probe.links or probe.node.verdict.holds)
     ]
     if not links and not checks:
-        return Variant(change, fault="It changes no formula or claim of this node.")
+        return Variant(change, fault="It changes no formula or claim of this node that passes.")
     return Variant(change, links, [check.replacing(slip.replace) for check in checks], formulas)
 
 

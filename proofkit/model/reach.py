@@ -17,7 +17,7 @@ def carried(nodes: Sequence[NodeResult]) -> dict[str, int]:
     while changed:
         changed = False
         for node in reversed(nodes):
-            for source in (*node.uses, *node.mentions):
+            for source in _sources(node):
                 if source in above and (merged := above[source] | above[node.id]) != above[source]:
                     above[source] = merged
                     changed = True
@@ -30,7 +30,12 @@ def unused(results: Results) -> list[str]:
     Where no node is marked as a theorem, the last one and any that is checked may be a conclusion.
     """
     nodes = results.nodes
-    reached = {results.only, *(source for node in nodes for source in (*node.uses, *node.mentions))}
+    reached = {results.only, *(source for node in nodes for source in _sources(node))}
     if not any(node.kind == "theorem" for node in nodes):
         nodes = [node for node in nodes[:-1] if node.verdict is Verdict.CITED]
     return [node.id for node in nodes if node.id not in reached and node.kind not in ("theorem", "erratum")]
+
+
+def _sources(node: NodeResult) -> Sequence[str]:
+    """In a paper a mention may be all the citation there is, but an erratum mentions what it corrects."""
+    return node.uses if node.kind == "erratum" else (*node.uses, *node.mentions)

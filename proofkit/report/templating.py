@@ -13,7 +13,7 @@ from markupsafe import Markup
 from proofkit.model import phrases
 from proofkit.model.results import ClaimResult, Plot
 from proofkit.model.verdict import Verdict
-from proofkit.report import typeset, wording
+from proofkit.report import setting, typeset, wording
 from proofkit.report.overview import deciding_claim, given, given_text, standing, trust_reason
 from proofkit.report.tree import anchor
 
@@ -55,6 +55,8 @@ def environment() -> Environment:
         formula=typeset.formula,
         anchor=anchor,
         chains=chains,
+        domains=setting.domains,
+        premises=setting.premises,
         counted=phrases.counted,
         tally=wording.tally,
         mutant_tally=wording.mutant_tally,
