@@ -104,7 +104,7 @@ def _fill(
         batch.ntk[:] += batch.covariances[:, layer] * (delta @ delta.mT)
         basis, seen, slope = kept.pop()
         if layer > 0:
-            factor = np.linalg.qr(delta.mT, mode="r")
-            fresh = factor.mT @ random.standard_normal((size, factor.shape[1], widths[layer]))
+            root = np.asarray(np.linalg.qr(delta.mT, mode="r"))
+            fresh = root.mT @ random.standard_normal((size, root.shape[1], widths[layer]))
             fresh += (delta @ seen.mT - fresh @ basis) @ basis.mT
             delta = scales[layer] * slope * fresh

@@ -74,7 +74,8 @@ def limit(
         inputs.require_memory(
             height * width * (3 * depth if layers else 2) + 3 * depth * (height + width), what
         )
-        return _floats(sets, function, depth, *scales, layers, progress)
+        with tiling.serial_blas():
+            return _floats(sets, function, depth, *scales, layers, progress)
 
     from proofkit.ntk import rigorous
 

@@ -13,7 +13,7 @@ from proofkit.ntk.inputs import Array
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A model with one output: `function(θ, x)` gives N values, and `derivative(θ, x)` their N × p Jacobian."""
+    """One output for each input: `function(θ, x)` gives N values, `derivative(θ, x)` their N × p Jacobian."""
 
     function: Callable[[Array, Array], ArrayLike]
     derivative: Callable[[Array, Array], ArrayLike]

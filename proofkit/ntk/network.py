@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +15,9 @@ from proofkit.ntk import inputs
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.ntk.inputs import Array, Number
+
+Factors = list[tuple[Array, Array]]
+"""For each layer, rows z and δ: its weights get Σ δ zᵀ · weight_scale/√n, and its biases β Σ δ."""
 
 
 class Network:
@@ -98,25 +101,36 @@ class Network:
 
     def gradient(self, x: ArrayLike, direction: ArrayLike) -> Array:
         """Jᵀd by one backward pass, for d shaped like the outputs."""
-        features, preactivations = self._forward(x)
-        deltas = self._backward(preactivations, np.reshape(direction, (len(features[0]), 1, -1)))
-        gradient = np.empty_like(self.parameters)
-        for scale, z, delta, weight, bias in zip(
-            self._scales, features, deltas, *self._split(gradient), strict=True
-        ):
+        return self.expand(self.gradient_factors(x, lambda outputs: direction))
+
+    def gradient_factors(
+        self, x: ArrayLike, direction: Callable[[Array], ArrayLike], pending: Factors | None = None
+    ) -> Factors:
+        """Jᵀd with d = `direction(outputs)`, as if `expand(pending)` had been added to the parameters."""
+        features, preactivations = self._forward(x, pending=pending)
+        seeds = np.reshape(direction(preactivations[-1]), (len(features[0]), 1, -1))
+        return list(zip(features, self._backward(preactivations, seeds, pending), strict=True))
+
+    def expand(self, factors: Factors) -> Array:
+        """The flat vector that these factors stand for."""
+        flat = np.empty_like(self.parameters)
+        for scale, (z, delta), weight, bias in zip(self._scales, factors, *self._split(flat), strict=True):
             np.matmul(scale * delta.T, z, out=weight)
             bias[:] = self.beta * delta.sum(axis=0)
-        return gradient
+        return flat
 
     def _split(self, flat: Array) -> tuple[list[Array], list[Array]]:
         weights, biases = [], []
         for fan_in, fan_out in pairwise(self.widths):
-            weight, bias, flat = np.split(flat, [fan_out * fan_in, fan_out * (fan_in + 1)])
-            weights.append(weight.reshape(fan_out, fan_in))
-            biases.append(bias)
+            size = fan_out * fan_in
+            weights.append(flat[:size].reshape(fan_out, fan_in))
+            biases.append(flat[size : size + fan_out])
+            flat = flat[size + fan_out :]
         return weights, biases
 
-    def _forward(self, x: ArrayLike, name: str = "x") -> tuple[list[Array], list[Array]]:
+    def _forward(
+        self, x: ArrayLike, name: str = "x", pending: Factors | None = None
+    ) -> tuple[list[Array], list[Array]]:
         """What enters each affine layer, and what leaves it."""
         features = [inputs.points(x, name, self.widths[0])]
         inputs.require_memory(4 * len(features[0]) * sum(self.widths), "the preactivations")
@@ -124,21 +138,31 @@ class Network:
         for scale, weight, bias in zip(self._scales, self.weights, self.biases, strict=True):
             if preactivations:
                 features.append(self.activation(preactivations[-1]))
-            preactivations.append(scale * (features[-1] @ weight.T) + self.beta * bias)
+            u = scale * (features[-1] @ weight.T) + self.beta * bias
+            if pending:
+                z, delta = pending[len(preactivations)]
+                u += (scale**2 * (features[-1] @ z.T) + self.beta**2) @ delta
+            preactivations.append(u)
         return features, preactivations
 
-    def _backward(self, preactivations: list[Array], seeds: Array) -> list[Array]:
+    def _backward(
+        self, preactivations: list[Array], seeds: Array, pending: Factors | None = None
+    ) -> list[Array]:
         """The derivatives of seed · f by each layer's U, a row for each seed of each input."""
         count, per_input, outputs = seeds.shape
         deltas = [seeds.reshape(-1, outputs)]
         for layer in range(len(self.weights) - 1, 0, -1):
-            delta = (deltas[0] @ self.weights[layer]).reshape(count, per_input, -1)
+            delta = deltas[0] @ self.weights[layer]
+            if pending:
+                z, earlier = pending[layer]
+                delta += self._scales[layer] * (deltas[0] @ earlier.T) @ z
+            delta = delta.reshape(count, per_input, -1)
             delta *= self._scales[layer] * self.activation.slope(preactivations[layer - 1])[:, None, :]
             deltas.insert(0, delta.reshape(count * per_input, -1))
         return deltas
 
-    def _factors(self, x: ArrayLike, name: str = "x") -> list[tuple[Array, Array]]:
-        """For each layer, the two matrices whose rows' outer products make its part of the Jacobian."""
+    def _factors(self, x: ArrayLike, name: str = "x") -> Factors:
+        """The Jacobian: the gradient of each output at each input."""
         features, preactivations = self._forward(x, name)
         seeds = np.tile(np.eye(self.widths[-1]), (len(features[0]), 1, 1))
         return list(zip(features, self._backward(preactivations, seeds), strict=True))

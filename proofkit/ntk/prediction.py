@@ -56,7 +56,7 @@ def predict(
     x_test, y = inputs.points(x_test, "x_test", x.shape[1]), inputs.targets(y, len(x))
     ridge, times = inputs.nonnegative(ridge, "ridge"), np.asarray(time, dtype=float)
     if times.ndim > 1 or not times.size or not (times >= 0).all():
-        raise InputError(f"time must be a number that is at least 0, or a list of them, not {time}")
+        raise InputError(f"time must be a number that is at least 0, or a list of them, not {time!r}")
     inputs.require_memory(len(x) * (6 * len(x) + 2 * len(x_test)), f"training on {len(x):,} inputs")
 
     def kernels(left: Array, right: Array | None = None) -> tuple[Array, Array]:

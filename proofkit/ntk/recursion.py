@@ -45,15 +45,12 @@ class _Layer:
         return Block(rows, columns, covariance, angles), slopes
 
     def _add_bias(self, features: Angles, rows: slice, columns: slice) -> Angles:
-        """The bias tilts each unit vector by an angle a: 1 ∓ ρ becomes cos a cos b (1 ∓ ρ) + 1 − cos(a ∓ b)."""
+        """The bias tilts by angles a and b: 1 ∓ ρ becomes cos a cos b (1 ∓ ρ) + 1 − cos(a ∓ b)."""
         if self.beta == 0:
             return features
-        (cos_a, sin_a), (cos_b, sin_b) = (
-            np.array([self.weight_scale * self.expectations.norms[part], np.full_like(size, self.beta)])
-            * inverse(size)
-            for part in (rows, columns)
-            for size in [self.deviations[part]]
-        )
+        norms = self.expectations.norms
+        cos_a, cos_b = (self.weight_scale * norms[part] / self.deviations[part] for part in (rows, columns))
+        sin_a, sin_b = (self.beta / self.deviations[part] for part in (rows, columns))
 
         def tilt(gaps: Array, sign: int) -> Array:
             # 1 − cos(a − b) = (1 + cos a)(1 + cos b)(tan(a/2) − tan(b/2))²/2
@@ -86,7 +83,7 @@ class Recursion:
         for number in range(1, depth + 1):
             if not deviations.max() < MAX_VARIANCE**0.5:
                 raise InputError(
-                    f"the variance passes {MAX_VARIANCE:g} at layer {number}: rescale the inputs or the weights"
+                    f"the variance passes {MAX_VARIANCE:g} at layer {number}: rescale the inputs or weights"
                 )
             if number < depth:
                 layer = _Layer(method(deviations), beta, weight_scale)
@@ -133,4 +130,4 @@ def _function(activation: Activation) -> Function:
     def kinks(radius: float) -> Array:
         return np.array(activation.within(radius).kinks, dtype=float)
 
-    return Function(activation, activation.slope, kinks, activation.lipschitz, lines)
+    return Function(activation, activation.slope, kinks, activation.lipschitz, activation.slope_jumps, lines)

@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from proofkit.ntk.inputs import Array
-
-if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
 
 ROWS, ENTRIES = 128, 128 * 384
 # NumPy holds the interpreter's lock between operations, so more threads than this gain nothing.
@@ -47,25 +45,22 @@ def store(matrix: Array, tile: Tile, block: Array | float, symmetric: bool) -> N
 
 
 def for_each(work: Callable[[Tile], None], pending: list[Tile], progress: Progress | None) -> None:
-    report = progress or (lambda done, total: None)
+    # Freeing one large block makes glibc keep, and not unmap, the temporaries of each tile: twice as fast.
+    np.empty(2**21)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = min(cores, MAX_THREADS, len(pending) // 2)
-    if threads < 2:
-        for done, tile in enumerate(pending, 1):
-            work(tile)
-            report(done, len(pending))
-        return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(max(threads, 1))
     try:
-        with _blas().limit(limits=1):
-            for done, _ in enumerate(pool.map(work, pending), 1):
-                report(done, len(pending))
+        for done, _ in enumerate(pool.map(work, pending) if threads > 1 else map(work, pending), 1):
+            if progress:
+                progress(done, len(pending))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    from threadpoolctl import ThreadpoolController
+def serial_blas() -> AbstractContextManager:
+    """The products here are small, and BLAS threads would only compete with ours."""
+    return _controller().limit(limits=1, user_api="blas")
 
-    return ThreadpoolController()
+
+_controller = cache(ThreadpoolController)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,10 +16,7 @@ from proofkit.ntk.linear_flow import LinearFlow
 from proofkit.ntk.model import Model
 from proofkit.ntk.network import Network
 
-MAX_STEPS = 100_000
 KEPT_FLOATS = 2**24
-# The error estimate compares with a solve whose tolerance is this much looser.
-COARSER = 30
 
 Trainable = Network | Model
 Direction = Callable[[float, Array], ArrayLike]
@@ -71,29 +68,32 @@ def train(
 
     With targets `y`, d = f − y: the flow of the risk ‖f − y‖²/2N. Otherwise `direction` is d, as an array
     or as a function of the time and the outputs. `rtol` is the solver's tolerance for θ_t − θ₀. It defaults
-    to 1e-8, or to 1e-4 if the activation has a kink, where the velocity jumps.
+    to 1e-8, or to 1e-3 if the activation has a kink, where the velocity jumps.
     """
+    from proofkit.ntk.solver import solve
+
     x, times = inputs.points(x), _times(times)
     x_test = None if x_test is None else inputs.points(x_test, "x_test", x.shape[1])
     network = network.with_parameters(network.parameters)
     size = network.parameters.size
-    inputs.require_memory(40 * size, f"training {size:,} parameters")
+    inputs.require_memory(12 * size, f"training {size:,} parameters")
     steer = _direction(_outputs(network, x), y, direction)
     smooth = isinstance(network, Model) or not network.activation.kinks
-    tolerance = (1e-8 if smooth else 1e-4) if rtol is None else rtol
+    tolerance = (1e-8 if smooth else 1e-3) if rtol is None else rtol
     if not 1e-13 <= tolerance <= 1e-2:
         raise InputError(f"rtol must lie between 1e-13 and 1e-2, not {rtol}")
 
-    def path(stops: Array, tolerance: float) -> Iterator[Array]:
-        return _integrate(network, x, steer, stops, tolerance, smooth)
+    # On a smooth flow, the solution is far better than the embedded one whose error steers the solver.
+    per_step = min(100 * tolerance, 1e-2) if smooth else tolerance
 
     def observe(shift: Array) -> tuple[Array, ...]:
         moved = network.with_parameters(network.parameters + shift)
         tested = np.empty(0) if x_test is None else _outputs(moved, x_test)
-        return _outputs(moved, x), moved.ntk(x), np.linalg.norm(shift, keepdims=True)[0], tested
+        return _outputs(moved, x), moved.ntk(x), np.asarray(np.linalg.norm(shift)), tested
 
+    first = observe(np.zeros(size))
     records, kept, errors = [], [], np.zeros(5)
-    for shift, rough in zip(path(times, tolerance), path(times, COARSER * tolerance), strict=True):
+    for shift, rough in solve(network, x, steer, times, per_step):
         records.append(observe(shift))
         gaps = [np.abs(a - b).max(initial=0) for a, b in zip(records[-1], observe(rough), strict=True)]
         errors = np.maximum(errors, [*gaps, np.linalg.norm(shift - rough)])
@@ -101,14 +101,20 @@ def train(
             kept.append(shift)
 
     def network_at(index: int) -> Trainable:
-        shift = kept[index] if kept else next(path(times[[index]], tolerance))
+        shift = kept[index] if kept else next(solve(network, x, steer, times[[index]], per_step))[0]
         return network.with_parameters(network.parameters + shift)
 
     outputs, kernels, distances, tested = (np.array(column) for column in zip(*records, strict=True))
     directions = np.array([steer(time, values) for time, values in zip(times, outputs, strict=True)])
     sizes = [np.abs(a).max(initial=0) for a in (outputs, kernels, distances, tested)]
     rounding = np.finfo(float).eps * np.array([*sizes, np.linalg.norm(network.parameters)])
-    error = FlowError(*(errors + 8 * rounding).tolist())
+    # The two solutions can agree by chance, most of all across kinks, so the tolerance sets a floor.
+    changes = [
+        np.abs(a - b).max(initial=0)
+        for a, b in zip((outputs, kernels, distances, tested), first, strict=True)
+    ]
+    floor = tolerance * np.array([*changes, distances.max()])
+    error = FlowError(*(2 * errors + floor + 8 * rounding).tolist())
     return Flow(times, outputs, directions, kernels, distances, tested, error, network_at)
 
 
@@ -178,47 +184,9 @@ def _direction(
 
     if y is not None and direction is None:
         wanted = shaped(y, "y")
-        return lambda time, outputs: outputs - wanted
+        return lambda time, outputs: outputs.reshape(start.shape) - wanted
     if y is not None or direction is None:
         raise InputError("give either the targets y or a direction")
     return lambda time, outputs: shaped(
-        direction(time, outputs) if callable(direction) else direction, "direction"
+        direction(time, outputs.reshape(start.shape)) if callable(direction) else direction, "direction"
     )
-
-
-def _integrate(
-    network: Trainable,
-    x: Array,
-    steer: Callable[[float, Array], Array],
-    times: Array,
-    rtol: float,
-    smooth: bool,
-) -> Iterator[Array]:
-    """θ_t − θ₀ at each time. In a wide network this is tiny beside θ₀, so it is the solver's unknown."""
-    from scipy.integrate import DOP853, RK23
-
-    def velocity(time: float, shift: Array) -> Array:
-        moved = network.with_parameters(network.parameters + shift)
-        return moved.gradient(x, steer(time, _outputs(moved, x)) / -len(x))
-
-    origin = np.zeros_like(network.parameters)
-    end = float(times[-1])
-    # The flow covers about its speed times the time scale N/‖K‖; the solver's norm is a root mean square.
-    stiffness = np.abs(network.ntk(x)).max()
-    span = min(end, 1 / stiffness) if stiffness > 0 else end
-    speed = max(np.linalg.norm(velocity(time, origin)) for time in (0, 0.382 * end, end))
-    atol = rtol * (speed * span or 1.0) / math.sqrt(origin.size)
-    method = DOP853 if smooth else RK23
-    solver = method(velocity, 0.0, origin, end, rtol=rtol, atol=atol, first_step=span / 4 or None)
-    steps, between = 0, None
-    for time in times:
-        while solver.t < time:
-            failure, between, steps = solver.step(), None, steps + 1
-            if failure or steps > MAX_STEPS:
-                cause = "the flow blows up" if failure else f"it has used {MAX_STEPS:,} steps"
-                raise InputError(f"the solver stopped at time {solver.t:.6g} of {end:.6g}: {cause}")
-        if time == solver.t:
-            yield solver.y
-        else:
-            between = between or solver.dense_output()
-            yield between(time)

@@ -10,7 +10,7 @@ from numpy.polynomial import chebyshev
 
 from proofkit.numerics.gaussian_float.pairs import Array
 
-TOLERANCE = 1e-15
+TOLERANCE = 2e-15
 NOISE = 3e-14
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
 from proofkit.numerics.gaussian_float.mesh import Function
@@ -75,27 +73,18 @@ class Refined:
             )
             for part in (block.rows, block.columns)
         )
-        return piecewise_linear.evaluate(u, v, pairs, with_angles)
+        return piecewise_linear.evaluate(u, v, pairs, with_angles, mirrored=bool(self.function.parity))
 
     def _tabulated(self, left: Array, right: Array, pairs: Pairs, with_angles: bool) -> Array:
         """An odd or even function has the same tables for either sign of ρ."""
-        flipped = pairs.opposed & bool(self._parity)
+        flipped = pairs.opposed & bool(self.function.parity)
         folded = pairs._replace(opposed=pairs.opposed & ~flipped)
         result = self._tables.evaluate(span_of(self.deviations), left, right, folded, with_angles)
-        if self._parity < 0:
+        if self.function.parity < 0:
             result[:2, flipped] = result[1::-1, flipped]
         else:
             result[2, flipped] *= -1
         return result
-
-    @cached_property
-    def _parity(self) -> int:
-        kinks = self.function.kinks(64.0)
-        x = np.concatenate(
-            [np.geomspace(1e-6, 1e6, 4001), np.abs(kinks) * 1.001, np.abs(self.function.landmarks)]
-        )
-        values, mirrored = self.function.value(x), self.function.value(-x)
-        return next((sign for sign in (-1, 1) if np.allclose(sign * mirrored, values, 4 * EPS, 0)), 0)
 
 
 class General(Refined):

@@ -34,16 +34,20 @@ class Function:
     kinks: Callable[[float], Array]
     """At least those within the given distance of 0, in order."""
     lipschitz: float
+    slope_jumps: bool
     lines: Array | None
     """The intercept and slope of each piece, if all are straight."""
 
     @cached_property
-    def slope_jumps(self) -> bool:
+    def parity(self) -> int:
+        """−1 if the function is odd, 1 if it is even, and otherwise 0, judged to rounding on a fine grid."""
         kinks = self.kinks(64.0)
-        step = 1e-13 * np.maximum(np.abs(kinks), 1)
-        return bool(
-            (np.abs(self.slope(kinks + step) - self.slope(kinks - step)) > 1e-9 * self.lipschitz).any()
-        )
+        between = (kinks[1:] + kinks[:-1]) / 2
+        x = np.concatenate([np.geomspace(1e-6, 1e6, 1001), np.arange(0, 64, 2.0**-6), kinks, between])
+        values, mirrored = self.value(x), self.value(-x)
+        if len(kinks) and not np.allclose(kinks, -kinks[::-1], 4 * EPS, 0):
+            return 0
+        return next((sign for sign in (-1, 1) if np.allclose(sign * mirrored, values, 4 * EPS, 0)), 0)
 
     @cached_property
     def landmarks(self) -> Array:
@@ -99,7 +103,7 @@ def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
     while len(low):
         if len(low) + sum(len(part[0]) for part in done) > limit:
             raise TooRough(
-                f"the activation varies too fast to integrate at a variance of {widest**2:.3g}: rescale the inputs"
+                f"the activation varies too fast to integrate at variance {widest**2:.3g}: rescale the inputs"
             )
         z, weights = rule(low, high)
         weights, x = weights * density(z), z[:, :, None] * deviations

@@ -7,6 +7,7 @@ With t = tan(θ/2) those are power series in t² that converge fast, with no can
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -47,29 +48,40 @@ class Side:
         self.usable = (deviations > 1e-100) & (norms > 1e-100) & (slope_norms > 1e-100)
 
 
-def evaluate(u: Side, v: Side, pairs: Pairs, with_angles: bool) -> tuple[Array, np.ndarray]:
-    """The three rows of `Tables.evaluate`, and the pairs for which they are not accurate."""
+def evaluate(u: Side, v: Side, pairs: Pairs, with_angles: bool, mirrored: bool) -> tuple[Array, np.ndarray]:
+    """The three rows of `Tables.evaluate`, and the pairs for which they are not accurate.
+
+    `mirrored` says that the function is odd or even.
+    """
     i, j = pairs.row, pairs.column + v.count * pairs.opposed
     gain = u.gain[i] * v.gain[j]
-    apart, slopes = _aligned(u, v, i, j, -1)
+    apart, slopes = _aligned(u, v, i, j, -1, mirrored)
     slope_loss, value_loss, cancellation = _losses(
-        u, v, i, j, np.minimum(pairs.slack, MAX_SLACK), np.abs(gain)
+        u, v, i, j, np.minimum(pairs.slack, MAX_SLACK), np.abs(gain), mirrored
     )
     loss = gain * (pairs.slack * slopes - value_loss)
     below = np.abs(apart + loss)
     above = 2 - below
     if with_angles and len(close := np.flatnonzero(above < CLOSE)):
-        above[close] = np.abs(_aligned(u, v, i[close], j[close], 1)[0] - loss[close])
+        above[close] = np.abs(_aligned(u, v, i[close], j[close], 1, mirrored)[0] - loss[close])
     doubtful = (cancellation > MAX_CANCELLATION) | (pairs.slack > MAX_SLACK)
     doubtful |= ~(u.usable[i] & v.usable[pairs.column])
     return np.array([below, above, slopes - slope_loss]), doubtful
 
 
-def _aligned(u: Side, v: Side, i: Indices, j: Indices, sign: int) -> tuple[Array, Array]:
+def _couples(count: int, mirrored: bool) -> Iterator[tuple[int, int, int]]:
+    """Each pair of indices, and how many it stands for: mirror images contribute alike."""
+    for p, q in product(range(count), repeat=2):
+        image = (count - 1 - p, count - 1 - q) if mirrored else (p, q)
+        if (p, q) <= image:
+            yield p, q, 1 + ((p, q) != image)
+
+
+def _aligned(u: Side, v: Side, i: Indices, j: Indices, sign: int, mirrored: bool) -> tuple[Array, Array]:
     """½ E (F + sign·G)² and the product of the slopes, when both are functions of one variable."""
     squares, slopes = np.zeros(len(i)), np.zeros(len(i))
     edges_u, edges_v = u.edges.take(i, axis=1), v.edges.take(j, axis=1)
-    for p, q in product(range(len(u.slopes)), range(len(v.slopes))):
+    for p, q, copies in _couples(len(u.slopes), mirrored):
         low, high = np.maximum(edges_u[p], edges_v[q]), np.minimum(edges_u[p + 1], edges_v[q + 1])
         if not len(met := np.flatnonzero(low < high)):
             continue
@@ -93,12 +105,12 @@ def _aligned(u: Side, v: Side, i: Indices, j: Indices, sign: int) -> tuple[Array
             weights = density(z)
             mass[narrow] = half * (NARROW_RULE[1] @ weights)
             square[narrow] = half * (NARROW_RULE[1] @ (weights * (constant[narrow] + rate[narrow] * z) ** 2))
-        squares[met] += square / 2
-        slopes[met] += u.slopes[p][m] * v.slopes[q][n] * mass
+        squares[met] += square * (copies / 2)
+        slopes[met] += (copies * u.slopes[p])[m] * v.slopes[q][n] * mass
     return squares, slopes
 
 
-def _losses(u: Side, v: Side, i: Indices, j: Indices, slack: Array, gain: Array) -> Array:
+def _losses(u: Side, v: Side, i: Indices, j: Indices, slack: Array, gain: Array, mirrored: bool) -> Array:
     """Σ jump · jump · ∫₀^θ w(α) · (bivariate density) · sin α dα for w = 1 and w = cos α − cos θ.
 
     The third row bounds the size of the terms that were summed.
@@ -107,8 +119,8 @@ def _losses(u: Side, v: Side, i: Indices, j: Indices, slack: Array, gain: Array)
     squared = np.maximum(slack / (2 - slack), 1e-100)
     tangent = np.sqrt(squared)
     importance = tangent * (1 + gain * squared)
-    for p, q in product(range(len(u.kinks)), range(len(v.kinks))):
-        h, k, jumps = u.kinks[p][i], v.kinks[q][j], u.jumps[p][i] * v.jumps[q][j]
+    for p, q, copies in _couples(len(u.kinks), mirrored):
+        h, k, jumps = u.kinks[p][i], v.kinks[q][j], (copies * u.jumps[p])[i] * v.jumps[q][j]
         a, b = np.abs(h - k) / 2, np.abs(h + k) / 2
         ratio = a / tangent
         exponent = a * b - (b * b * (1 - squared) + ratio * ratio) / 2
@@ -125,7 +137,11 @@ def _losses(u: Side, v: Side, i: Indices, j: Indices, slack: Array, gain: Array)
 
 
 def _power_series(ratio: Array, exponent: Array, t2: Array, weight: Array) -> tuple[Array, Array]:
-    """∫₀¹ g(y) dy and ∫₀¹ g(y)(1 − y²)/(1 + t²y²) dy, g = exp(ratio²(1 − 1/y²)/2 + exponent·y²)/(1 + t²y²)."""
+    """∫₀¹ g(y) dy and ∫₀¹ g(y)(1 − y²)/(1 + t²y²) dy.
+
+    Here g = exp(ratio²(1 − 1/y²)/2 + exponent·y²)/(1 + t²y²). Integration by parts gives the moments of the
+    first factor, one from another, and the rest is expanded in y².
+    """
     r2, decay = -ratio * ratio, -t2
     moment = 1 - ratio * np.sqrt(np.pi / 2) * erfcx(ratio / np.sqrt(2))
     power, once, twice = np.ones_like(t2), np.ones_like(t2), np.ones_like(t2)

@@ -24,7 +24,7 @@ TINY = 1e-300
 
 @dataclass(frozen=True, eq=False)
 class _Panel:
-    """Coefficients of shape (s, f or f′, k): at the listed deviations, or as a Chebyshev series in asinh s."""
+    """Coefficients of shape (s, f or f′, k): at these deviations, or as a Chebyshev series in asinh s."""
 
     deviations: Array
     axis: Axis | None
@@ -38,7 +38,7 @@ class _Panel:
 
 
 class Series:
-    """The Hermite coefficients of f(s·z) and f′(s·z), each divided by its norm, for the given deviations s."""
+    """The Hermite coefficients of f(s·z) and f′(s·z), each divided by its norm, for each deviation s."""
 
     def __init__(self, function: Function, deviations: Array) -> None:
         self._function = function

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -17,7 +18,7 @@ from proofkit.numerics.gaussian_float.chebyshev import Axis
 from proofkit.numerics.gaussian_float.mesh import Function, TooRough
 from proofkit.numerics.gaussian_float.pairs import CLOSE, EPS, Array, Indices, Pairs
 
-DEVIATION_NODES, ANGLE_NODES = 32, 24
+DEVIATION_NODES, ANGLE_NODES = 40, 30
 # A table costs about as much as this many direct integrals.
 WORTHWHILE = 48
 ANGLE_TOLERANCE = 2e-14
@@ -48,7 +49,7 @@ class Tables:
         self._built: dict[_Cell, list[Array] | _Split] = {}
         self._locks: dict[_Cell, threading.Lock] = {}
         # Kinks away from 0 enlarge a table's mesh; other blocks will probably share the table.
-        self._enough = WORTHWHILE * (1 + 3 * np.count_nonzero(function.kinks(8.0))) / min(blocks, 12)
+        self._enough = WORTHWHILE * (1 + np.count_nonzero(function.kinks(8.0))) / min(blocks, 12)
 
     def evaluate(self, span: Axis, left: Array, right: Array, pairs: Pairs, with_angles: bool) -> Array:
         """Three rows: 1 − ρ and 1 + ρ of f(U) and f(V), and the ρ of their slopes."""
@@ -75,8 +76,9 @@ class Tables:
             result[:, chosen], doubtful = _look_up(cell, table, *positions, row, column, angle)
             singles.append(chosen[doubtful])
         if len(chosen := np.concatenate(singles)):
-            row, column, slack, opposed = pairs.take(chosen)
-            cases = np.column_stack([left[row], np.where(opposed, -1, 1) * right[column], slack])
+            few = pairs.take(chosen)
+            signed = np.where(few.opposed, -1, 1) * right[few.column]
+            cases = np.column_stack([left[few.row], signed, few.slack])
             distinct, place = np.unique(cases, axis=0, return_inverse=True)
             found = np.array([quadrature.direct(self._function, *case) for case in distinct])
             result[:, chosen] = found[place.ravel()].T
@@ -96,22 +98,18 @@ def span_of(deviations: Array) -> Axis:
     return Axis(unit * math.floor(low / unit), unit * (math.floor(high / unit) + 1), DEVIATION_NODES)
 
 
-def _divide(cell: _Cell, split: _Split, *coordinates: Array) -> list[tuple[_Cell, np.ndarray]]:
-    options = []
-    for axis, cut, values in zip(
-        (cell.left, cell.right, cell.angle),
-        (split.deviations, split.deviations, split.angle),
-        coordinates,
-        strict=True,
-    ):
+def _divide(
+    cell: _Cell, split: _Split, left: Array, right: Array, angles: Array
+) -> Iterator[tuple[_Cell, np.ndarray]]:
+    def parts(axis: Axis, cut: bool, values: Array) -> list[tuple[Axis, np.ndarray]]:
         upper = values > axis.middle
-        options.append(
-            list(zip(axis.halves(), (~upper, upper), strict=True)) if cut else [(axis, upper | True)]
-        )
-    return [
-        (replace(cell, left=left, right=right, angle=angle), in_left & in_right & in_angle)
-        for (left, in_left), (right, in_right), (angle, in_angle) in product(*options)
-    ]
+        return list(zip(axis.halves(), (~upper, upper), strict=True)) if cut else [(axis, upper | True)]
+
+    for angle, in_angle in parts(cell.angle, split.angle, angles):
+        # Trouble at the angle 0 says nothing about the upper half.
+        cut = split.deviations and not (cell.angle.low == 0 < angle.low)
+        for (u, in_u), (v, in_v) in product(parts(cell.left, cut, left), parts(cell.right, cut, right)):
+            yield replace(cell, left=u, right=v, angle=angle), in_u & in_v & in_angle
 
 
 def _build(function: Function, cell: _Cell) -> list[Array] | _Split:
@@ -124,8 +122,8 @@ def _build(function: Function, cell: _Cell) -> list[Array] | _Split:
         grid = mesh.sample(function, deviations)
     except TooRough:
         return _Split(deviations=True, angle=False)
-    samples = []
-    for angle in cell.angle.nodes():
+    samples: list[list[Array]] = []
+    for angle in cell.angle.nodes()[::-1]:
         found = quadrature.smooth(grid, 2 * np.sin(angle / 2) ** 2, cell.with_angles)
         fields = [part[left] @ part[right].T for part in (found.values, found.slopes)]
         if cell.with_angles:
@@ -136,8 +134,14 @@ def _build(function: Function, cell: _Cell) -> list[Array] | _Split:
             if alike:
                 np.fill_diagonal(apart, np.square(cell.left.derivative(found.values)).sum(axis=1))
             fields += [apart / 2, np.add.outer(found.spread[left], found.spread[right]) / (2 * angle**2)]
+        # The smallest angle is the hardest for the deviations, so a failure there spares the rest.
+        if not samples and any(
+            chebyshev.terms_needed(chebyshev.coefficients(np.array(fields[:2]), axis), axis) is None
+            for axis in (1, 2)
+        ):
+            return _Split(deviations=True, angle=cell.angle.low == 0 and bool(grid.kinks.any()))
         samples.append(fields)
-    series = np.array(samples).swapaxes(0, 1)
+    series = np.array(samples[::-1]).swapaxes(0, 1)
     for axis in (1, 2, 3):
         series = chebyshev.coefficients(series, axis)
     terms = [chebyshev.terms_needed(series[:2], axis) for axis in (1, 2, 3)]

@@ -1,0 +1,113 @@
+"""`proofkit kernel`, and the files that it reads."""
+
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from proofkit import ntk
+from proofkit.cli import commands
+from proofkit.formats.table import read_table
+from proofkit.language import InputError
+
+X = [[1234.5, -0.25], [0.125, 3.0]]
+OPTIONS = ["--activation", "relu", "--depth", "2", "--beta", "0.1"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "x.csv").write_bytes(text.encode())
+        return tmp_path / "x.csv"
+
+    return save
+
+
+def run(*arguments):
+    return CliRunner().invoke(commands, ["kernel", *OPTIONS, *map(str, arguments)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1234.5,-0.25\n0.125,3",
+        "\ufeffa,b\r\n1234.5,-0.25\r\n\r\n,\r\n0.125,3\r\n",
+        "Survey, wave 3\nExported,2024\n\na,b\n1234.5,-0.25\n0.125,3\n",
+        "2024\nx;y\n1.234,5;-0,25\n0,125;3\n",
+        "sep=;\n1234,5;\u22120,25;\n0,125;3;\n",
+        "a\tb\n1234.5\t-0.25\na\tb\n0.125\t3\n",
+        "# saved by NumPy\n  1.2345e+03  -2.5e-01\n  1.25e-01 3e0\n",
+        '"1,234.5", -0.25\n"0.125", 3\n',
+        ",0,1\n0,1234.5,-0.25\n1,0.125,3\n",
+        '"","a","b"\n"first",1234.5,-0.25\n"second",0.125,3\n',
+        ",,\n,a,b\n,1234.5,-0.25\n,0.125,3\n",
+        "a,b\n-,-\n1234.5,-0.25\n0.125,3\n",
+    ],
+)
+def test_files_as_people_save_them(saved, text):
+    assert read_table(saved(text)).tolist() == X
+    assert np.vectorize(Fraction)(read_table(saved(text), exact=True)).tolist() == X
+
+
+@pytest.mark.parametrize("text", ["1.5\n-2\n", "x\n1.5\n-2\n", "1.5,\n-2,\n", '"1,5"\n-2\n'])
+def test_one_column(saved, text):
+    assert read_table(saved(text)).tolist() == [[1.5], [-2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,2\n3,nan\n", "line 2, column 2: the value is NaN"),
+        ("NA,NA\n1,2\n", "line 1, column 1: the value is missing"),
+        ("1,2x\n3,4\n", "line 1, column 2: '2x' is not a number"),
+        ("1,2\n3,4,5\n6,7\n", "ragged rows: line 2 has 3 values"),
+        ("1\n3,4\n6,7\n", "ragged rows: line 1 has 1 value"),
+        ("1,2\nc,d\n3,4\n", "line 2, column 1"),
+        ("1,2,3\n4,5\nc,d,e\n3,4,5\n", "line 2"),
+        ("1,234;5\n6;7\n", "decimals or thousands"),
+        ("1,5;2.5\n6;7\n", "decimal point"),
+        ("0,1,2\n0.5,1.5,2.5\n", "may be a header"),
+        ("a,b\n", "no rows of numbers"),
+    ],
+)
+def test_bad_files_name_the_place(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(text))
+
+
+def test_json_and_npz_hold_the_kernels_between_two_files(saved, tmp_path):
+    np.save(tmp_path / "other.npy", np.array([[1, 2]], dtype=np.int8))
+    result = run(
+        saved("1234.5,-0.25\n0.125,3"), tmp_path / "other.npy", "--json", "--out", tmp_path / "k.npz"
+    )
+    wanted = ntk.limit(X, [[1, 2]], activation="relu", depth=2, beta=0.1)
+    assert json.loads(result.stdout) == {"nngp": wanted.nngp.tolist(), "ntk": wanted.ntk.tolist()}
+    with np.load(tmp_path / "k.npz") as file:
+        assert np.array_equal(file["ntk"], wanted.ntk)
+
+
+def test_digits_read_decimals_exactly(saved):
+    found = json.loads(run(saved("0.1;0.3\n"), "--digits", 30, "--json").stdout)
+    # Σ¹ = 0.06, Σ² = 0.04 and Θ² = 0.07; the nearest floats would be off in the 17th digit.
+    assert abs(Fraction(found["ntk"][0][0]) - Fraction(7, 100)) <= Fraction(found["radius"]) < 1e-31
+
+
+def test_failures_exit_with_code_2(saved, tmp_path):
+    np.save(tmp_path / "wide.npy", np.ones((2, 3)))
+    np.save(tmp_path / "nan.npy", [[1, np.nan]])
+    np.save(tmp_path / "tall.npy", np.ones((10**6, 1), dtype=np.int8))
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "wide.npy").read_bytes()[:-8])
+    good = saved("1,2\n")
+    for arguments, message in [
+        ([good, tmp_path / "wide.npy"], "wide.npy has 3 columns"),
+        ([tmp_path / "nan.npy"], "nan.npy[0, 1] is NaN"),
+        ([tmp_path / "tall.npy"], "too large for memory"),
+        ([tmp_path / "cut.npy"], "not a complete .npy file"),
+        ([good, "--activation", "sqrt(Abs(x))"], "Lipschitz"),
+        ([good, "--beta", "small"], "beta must be"),
+        ([good, "--out", good / "k.npz"], "not a folder"),
+    ]:
+        result = run(*arguments)
+        assert (result.exit_code, message in result.stderr) == (2, True), result.output
