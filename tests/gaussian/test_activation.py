@@ -55,6 +55,14 @@ def test_large_and_small_arguments_keep_their_digits():
     assert activation("exp(x)/sqrt(1 + exp(2*x))")(400.0) == 1
 
 
+def test_formulas_that_cancel_at_zero_keep_their_digits():
+    u = np.array([-1e-12, 0, 1e-9])
+    assert activation("log(1 + exp(x)) - log(2)")(u) == pytest.approx(u / 2 + u * u / 8, rel=1e-15, abs=0)
+    assert activation("1/(1 + exp(-x)) - 1/2")(1e-30) == pytest.approx(2.5e-31, rel=1e-15, abs=0)
+    assert activation("x - tanh(x)")(u) == pytest.approx(u**3 / 3, rel=1e-15, abs=0)
+    assert activation("x - tanh(x)").slope(u) == pytest.approx(u**2, rel=1e-15, abs=0)
+
+
 def test_names_and_polynomial_pieces():
     assert activation(" ReLU ") is activation("relu")
     assert activation("x*Phi(x)").name == "gelu"
