@@ -95,6 +95,15 @@ def test_importing_again_keeps_every_line_that_the_user_wrote(project):
     assert "no longer has a result" in project.nodes["sq"].warnings[0]
 
 
+def test_suggestions_do_not_hide_shared_variables(project):
+    project.edit(project.toml, "[[node]]\nid", '[vars]\na = "(0, 1)"\n\n[[node]]\nid')
+    before = project.toml.read_text()
+    assert '# for = { b = "real" }' in project.reimport()
+    project.toml.write_text(before)
+    project.confirm_suggestions()
+    assert "hides the shared a" in project.nodes["sum/1.1"].warnings[0]
+
+
 def test_untouched_tables_follow_the_paper(project):
     project.edit(project.paper, r"\label{sq}", r"\label{square}")
     project.edit(project.paper, r"\le a^2", r"\le 2a^2")

@@ -80,8 +80,18 @@ def attach_paper(
         nodes += _with_lines(_stated(entry, result), entry.lines, result.lines if entry.lines else [])
     for entry in written.values():
         nodes += _not_in_paper(entry, toml_path, source)
+    nodes = [_noting_hidden(node, document) for node in nodes]
     title = document.title or paper.title
     return replace(document, title=title, nodes=nodes, warnings=[*document.warnings, *paper.warnings])
+
+
+def _noting_hidden(node: Node, document: Document) -> Node:
+    """A suggested `for`, confirmed in haste, would cut a step off from the assumptions that it cites."""
+    hidden = [name for name in node.variables if name in document.variables]
+    if not (hidden and node.uses and _has_claims(node)):
+        return node
+    warning = f"Its `for` hides the shared {', '.join(hidden)}, so assumptions about them do not apply here."
+    return replace(node, warnings=[*node.warnings, warning])
 
 
 def _has_claims(node: Node) -> bool:

@@ -87,11 +87,16 @@ class Paper:
 def read_paper(path: Path) -> Paper:
     """Raises `InputError`, with the file and line, for what cannot be read."""
     expander = expand_paper(path)
-    outline = Outline(expander)
-    warnings = [*expander.warnings, *outline.warnings]
-    results = _results(outline.blocks)
-    graph = _Graph(outline.blocks, results, warnings)
-    graph.link(outline.outside)
+    try:
+        outline = Outline(expander)
+        warnings = [*expander.warnings, *outline.warnings]
+        results = _results(outline.blocks)
+        graph = _Graph(outline.blocks, results, warnings)
+        graph.link(outline.outside)
+    except RecursionError:
+        raise InputError(
+            f"{path.name}: its proofs lie within one another, or name one another, too deeply"
+        ) from None
     graph.add_passages(outline.passages)
     _refuse_cycles(results)
     warnings += _unlabelled(outline.blocks)

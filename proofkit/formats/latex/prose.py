@@ -137,7 +137,7 @@ def _character(command: str) -> str:
     name = re.match(r"\\([A-Za-z]+|.)", command, re.DOTALL)
     known = name and get_default_latex_context_db().get_macro_spec(name[1])
     if known and (
-        command[-1] == "}" or (isinstance(known.simplify_repl, str) and "%(" not in known.simplify_repl)
+        command[-1] == "}" or (isinstance(known.simplify_repl, str) and "%" not in known.simplify_repl)
     ):
         return LatexNodes2Text().latex_to_text(command)
     return command + " "

@@ -114,7 +114,7 @@ def join(texts: Iterable[str]) -> str:
     """LaTeX source for token texts, with a space wherever a name would run into what follows."""
     parts: list[str] = []
     after_name = False
-    for text in texts:
+    for text in filter(None, texts):
         if after_name and (text[0].isalnum() or text[0] in "*+-=<>"):
             parts.append(" ")
         parts.append(text)

@@ -10,7 +10,7 @@ import os
 import re
 import textwrap
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 import tomlkit
@@ -33,6 +33,7 @@ _INTRODUCTION = """\
 #     given = ["a >= b"]
 # A commented claim is a suggestion. Compare it with the paper, narrow each domain to the paper's range,
 # and remove the #. A commented `uses` lists what the text refers to: keep what the proof relies on.
+# Variables that an assumption constrains go in a [vars] table, and then in no `for`.
 # Importing again keeps all that you write. `stamp` is how a changed statement is noticed.
 """
 _STAMP_LINE = re.compile(r'^stamp = "[\w.]*"$', re.MULTILINE)
@@ -43,7 +44,8 @@ def worksheet(paper: Paper, paper_path: Path, toml_path: Path, existing: str = "
     try:
         head, written = split_sections(existing)
         head = _with_source(head if existing.strip() else _INTRODUCTION, paper_path, toml_path)
-        text = join_sections(head, _merge_results(written, paper.results))
+        shared = set(tomllib.loads(existing).get("vars", {}))
+        text = join_sections(head, _merge_results(written, paper.results, shared))
         tomllib.loads(text)
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{toml_path} is left as it is, since it cannot be updated: {error}") from None
@@ -66,7 +68,7 @@ def _with_source(head: str, paper_path: Path, toml_path: Path) -> str:
     return table.as_string()
 
 
-def _merge_results(written: Sequence[Section], results: Sequence[Result]) -> list[Section]:
+def _merge_results(written: Sequence[Section], results: Sequence[Result], shared: Set[str]) -> list[Section]:
     current = {result.id: result for result in results}
     kept: list[Section] = []
     for section in written:
@@ -75,26 +77,27 @@ def _merge_results(written: Sequence[Section], results: Sequence[Result]) -> lis
             kept.append(section)
     for section in kept:
         if result := current.get(section.id):
-            _refresh(section, result.stamp, _result_comments(result))
-            section.lines = _merge_lines(section.lines, result.lines)
+            declared = shared | set(section.keys.get("for", {}))
+            _refresh(section, result.stamp, _result_comments(result, declared))
+            section.lines = _merge_lines(section.lines, result.lines, declared)
     known = {section.id: section for section in kept}
-    return _interleave(kept, [known.get(result.id) or _result_section(result) for result in results])
+    return _interleave(kept, [known.get(result.id) or _result_section(result, shared) for result in results])
 
 
-def _merge_lines(kept: list[Section], lines: Sequence[Line]) -> list[Section]:
+def _merge_lines(kept: list[Section], lines: Sequence[Line], declared: Set[str]) -> list[Section]:
     matches = match_lines([(section.id, section.stamp) for section in kept], lines)
     known = {line.id: section for section, line in zip(kept, matches, strict=True) if line}
     taken = {section.id for section in kept}
     sections = []
     for line in lines:
         if section := known.get(line.id):
-            _refresh(section, line_stamp(line), _line_comments(line))
+            _refresh(section, line_stamp(line), _line_comments(line, declared))
         else:
             # A kept line holds on to its id when it moves, since other steps may cite it.
             name = line.id
             while name in taken:
                 name += "'"
-            section = _section("node.line", name, line_stamp(line), _line_comments(line))
+            section = _section("node.line", name, line_stamp(line), _line_comments(line, declared))
         sections.append(section)
     return _interleave(kept, sections)
 
@@ -112,9 +115,9 @@ def _interleave(kept: Sequence[Section], current: Sequence[Section]) -> list[Sec
     return [*first, *(section for old in kept for section in (old, *following[id(old)]))]
 
 
-def _result_section(result: Result) -> Section:
-    section = _section("node", result.id, result.stamp, _result_comments(result))
-    section.lines = _merge_lines([], result.lines)
+def _result_section(result: Result, declared: Set[str]) -> Section:
+    section = _section("node", result.id, result.stamp, _result_comments(result, declared))
+    section.lines = _merge_lines([], result.lines, declared)
     return section
 
 
@@ -166,27 +169,28 @@ def _refresh(section: Section, stamp: str, comments: Sequence[str]) -> None:
         section.text = _STAMP_LINE.sub(lambda _: _stamped(stamp, comments), section.text, count=1)
 
 
-def _result_comments(result: Result) -> list[str]:
+def _result_comments(result: Result, declared: Set[str]) -> list[str]:
     comments = _quotation(f"{result.title}, {result.place}: {result.text}")
     if offered := [name for name in result.likely_uses if name not in result.uses]:
         comments.append(f"# uses = [{', '.join(map(_quoted, dict.fromkeys([*result.uses, *offered])))}]")
-    return comments + _claim_comments(lines_of(result.statement.body), shared=result.kind == "hypothesis")
+    return comments + _claim_comments(lines_of(result.statement.body), declared, result.kind == "hypothesis")
 
 
-def _line_comments(line: Line) -> list[str]:
+def _line_comments(line: Line, declared: Set[str]) -> list[str]:
     printed = f"... {formula(line.tokens[line.carried :])}" if line.carried else line.latex
-    return _quotation(f"{line.place}: {printed}") + _claim_comments([line])
+    return _quotation(f"{line.place}: {printed}") + _claim_comments([line], declared)
 
 
-def _claim_comments(lines: Sequence[Line], shared: bool = False) -> list[str]:
+def _claim_comments(lines: Sequence[Line], declared: Set[str], is_hypothesis: bool = False) -> list[str]:
     """A hypothesis constrains variables that other nodes share, so it gets none of its own."""
     found = [suggestion for line in lines if (suggestion := suggest(line.latex))]
     if not found:
         return []
     claims = ", ".join(_quoted(suggestion.claim) for suggestion in found)
     variables = {name: domain for suggestion in found for name, domain in suggestion.variables.items()}
+    variables = {name: domain for name, domain in variables.items() if name not in declared}
     comments = [f"# claim = [{claims}]" if len(found) > 1 else f"# claim = {claims}"]
-    if variables and shared:
+    if variables and is_hypothesis:
         comments.append(f"# Declare under [vars]: {', '.join(variables)}")
     elif variables:
         domains = ", ".join(f"{name} = {_quoted(domain)}" for name, domain in variables.items())
