@@ -15,8 +15,9 @@ ROW_GAP = 12
 COLUMN_GAP = 40
 MARGIN = 6
 ARROW = 7
-# Graphviz routes an edge through every column that it crosses, at a cost that grows faster than their number.
-GRAPHVIZ_MOST_CROSSED = 3000
+# Graphviz gives an edge its own lane in every column that it crosses. Past this many lanes and boxes, the
+# drawing is mostly empty space, and its cost grows faster than the graph.
+GRAPHVIZ_MOST_CROSSED = 600
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,13 @@ def arrange(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
     height: dict[str, float] = {}
     for column in columns:
         column.sort(key=lambda name: fmean([height[s] for s in sources[name] if s in height] or [0]))
-        height.update({name: row - len(column) / 2 for row, name in enumerate(column)})
-    return in_columns(columns, widths, edges)
+        height.update({name: row for row, name in enumerate(column)})
+    return in_columns(columns, widths, edges, centred=False)
 
 
-def in_columns(columns: Sequence[Sequence[str]], widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
+def in_columns(
+    columns: Sequence[Sequence[str]], widths: Mapping[str, int], edges: Sequence[Edge], centred: bool = True
+) -> Layout:
     """Boxes in the given columns, joined by plain curves. The cost is linear."""
     pitch = BOX_HEIGHT + ROW_GAP
     height = max(map(len, columns)) * pitch - ROW_GAP + 2 * MARGIN
@@ -55,16 +58,19 @@ def in_columns(columns: Sequence[Sequence[str]], widths: Mapping[str, int], edge
     left = MARGIN
     for column in columns:
         width = max(widths[name] for name in column)
+        top = height / 2 - (len(column) - 1) / 2 * pitch if centred else MARGIN + BOX_HEIGHT / 2
         for row, name in enumerate(column):
-            centres[name] = (left + width / 2, height / 2 + (row - (len(column) - 1) / 2) * pitch)
+            centres[name] = (left + width / 2, top + row * pitch)
         left += width + COLUMN_GAP
     curves = {}
     for source, target in edges:
         (x0, y0), (x1, y1) = centres[source], centres[target]
         x0, x1 = x0 + widths[source] / 2, x1 - widths[target] / 2 - ARROW
         bend = max(COLUMN_GAP * 0.6, (x1 - x0) / 2)
-        curves[source, target] = [(x0, y0), (x0 + bend, y0), (x1 - bend, y1), (x1, y1)]
-    return Layout(left - COLUMN_GAP + MARGIN, height, centres, curves)
+        # A long level edge would run straight through the boxes of its row, and seem to join them.
+        sag = BOX_HEIGHT if x1 - x0 > 4 * COLUMN_GAP and y0 == y1 else 0
+        curves[source, target] = [(x0, y0), (x0 + bend, y0 + sag), (x1 - bend, y1 + sag), (x1, y1)]
+    return Layout(left - COLUMN_GAP + MARGIN, height + ROW_GAP, centres, curves)
 
 
 def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
@@ -73,8 +79,6 @@ def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
     # Graphviz sees numbers and sizes alone, so no user text reaches it. Its sizes are in inches.
     number = {name: str(position) for position, name in enumerate(widths)}
     graph = pygraphviz.AGraph(directed=True, rankdir="LR", ranksep=COLUMN_GAP / 72, nodesep=ROW_GAP / 72)
-    if len(widths) > 60:
-        graph.graph_attr.update(nslimit=3, mclimit=0.3)
     graph.node_attr.update(shape="box", label="", fixedsize="true", height=BOX_HEIGHT / 72)
     graph.edge_attr.update(arrowsize=ARROW / 11)
     for name, width in widths.items():

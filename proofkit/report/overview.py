@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,20 +84,21 @@ class Overview:
 
     @cached_property
     def users(self) -> dict[str, list[str]]:
-        return self._reversed("uses")
+        return self._reversed(lambda node: node.uses)
 
     @cached_property
     def mentioners(self) -> dict[str, list[str]]:
-        return self._reversed("mentions")
+        """Those that mention a node without using it."""
+        return self._reversed(lambda node: (name for name in node.mentions if name not in node.uses))
 
     @cached_property
     def unused(self) -> list[str]:
         return unused(self.results)
 
-    def _reversed(self, edges: str) -> dict[str, list[str]]:
+    def _reversed(self, sources: Callable[[NodeResult], Iterable[str]]) -> dict[str, list[str]]:
         targets: dict[str, list[str]] = {name: [] for name in self.nodes}
         for node in self.results.nodes:
-            for source in getattr(node, edges):
+            for source in sources(node):
                 if source in targets:
                     targets[source].append(node.id)
         return targets

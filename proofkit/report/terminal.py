@@ -169,12 +169,15 @@ def _audit_lines(overview: Overview, pen: _Pen) -> Iterator[str]:
     yield pen("Audit", bold=True)
     if overview.mutants:
         yield f"  {counted(len(overview.mutants), 'mutant')}: {mutant_tally(overview.mutants)}"
-    shown = results.findings[: 2 * MOST_LISTED]
+    advice = [finding for finding in results.findings if finding.kind != "unchecked"]
+    shown = advice[: 2 * MOST_LISTED]
     width = max((len(finding.kind) for finding in shown), default=0)
     for finding in shown:
         kind = pen(finding.kind.ljust(width), "yellow")
         yield f"  {kind}  {one_line(finding.node)}: {one_line(finding.message)}"
-    if len(results.findings) > len(shown):
-        yield f"  and {len(results.findings) - len(shown):,} more findings, listed in referee.md"
+    if len(advice) > len(shown):
+        yield f"  and {len(advice) - len(shown):,} more, listed in referee.md"
+    if gaps := len(results.findings) - len(advice):
+        yield f"  {counted(gaps, 'finding')} on what is unchecked: see above"
     if not results.findings:
         yield "  No findings."

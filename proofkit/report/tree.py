@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -44,7 +45,7 @@ class Drawing:
     def whole(self) -> Markup:
         edges = [(source, name) for name in self.nodes for source in self.before[name]]
         theorems = {name for name, node in self.nodes.items() if node.kind == "theorem"}
-        return self._svg(arrange(self.widths, edges), theorems, "The dependency tree", BACKDROP)
+        return self._svg(arrange(self.widths, edges), theorems, whole=True)
 
     def around(self, name: str) -> tuple[Markup, bool]:
         """The nodes within two steps, each at its shortest distance, and whether any were left out."""
@@ -74,7 +75,7 @@ class Drawing:
         columns = [names for names in columns if names]
         edges = [edge for sources, targets in pairwise(columns) for edge in self._between(sources, targets)]
         layout = in_columns(columns, self.widths, edges)
-        return self._svg(layout, {name}, "Results within two steps"), cut
+        return self._svg(layout, {name}, whole=False), cut
 
     def _others(self, name: str, names: Iterable[str]) -> dict[str, None]:
         return dict.fromkeys(other for other in names if other in self.nodes and other != name)
@@ -83,18 +84,27 @@ class Drawing:
         edges = ((a, b) for b in targets for a in sources if a in self.before[b])
         return islice(edges, 8 * self.rows)
 
-    def _svg(self, layout: Layout, heavy: set[str], label: str, backdrop: str = "") -> Markup:
+    def _svg(self, layout: Layout, heavy: set[str], whole: bool) -> Markup:
+        label = "The dependency tree" if whole else "Results within two steps"
         size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" style="--width:{layout.width:.0f}px"'
-        parts = [f'<svg class="graph" {size} role="group" aria-label="{label}">{backdrop}<g class="edges">']
+        parts = [f'<svg class="graph" {size} role="group" aria-label="{label}">', BACKDROP * whole]
+        incident: dict[str, list[str]] = defaultdict(list)
+        parts.append('<g class="edges">')
         for edge, points in layout.curves.items():
             if points:
                 start, *rest = (f"{x:.0f} {y:.0f}" for x, y in points)
-                dashed = "" if edge in self.uses else ' class="mention"'
-                parts.append(f'<path{dashed} d="M{start}C{" ".join(rest)}"/>')
+                path = f"M{start}C{' '.join(rest)}"
+                parts.append(
+                    f'<path d="{path}"/>' if edge in self.uses else f'<path class="mention" d="{path}"/>'
+                )
+                for end in edge if whole else ():
+                    incident[end].append(path)
         parts.append("</g>")
         for name, (x, y) in layout.centres.items():
             outline = ' class="heavy"' if name in heavy else ""
             parts.append(f'<g{outline} transform="translate({x:.0f} {y:.0f})">{self.boxes[name]}</g>')
+            if name in incident:  # shown while the box before it is pointed at
+                parts.append(f'<path class="incident" d="{"".join(incident[name])}"/>')
         return Markup("".join(parts) + "</svg>")
 
 
@@ -104,7 +114,10 @@ def _box(node: NodeResult) -> tuple[int, str]:
     label = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 10]}…{name[-9:]}"
     tainted = bool(node.rests_on_refuted)
     status = f"{MARKS[node.verdict]} {node.verdict}{', given ✗' if tainted else '*' if node.rests_on else ''}"
-    width = 2 * round(max(8.0 * len(label), 6.4 * len(status)) / 2) + 16
+    letters = sum(
+        13 if letter in "mwMW" or letter > "\u2e7f" else 10 if letter.isupper() else 7.7 for letter in label
+    )
+    width = 2 * round(max(letters, 6.4 * len(status)) / 2) + 16
     tip = escape(f"{name}: {one_line(node.title)}" if node.title and "$" not in node.title else name)
     return width, (
         f'<a href="#{anchor(node.id)}" class="{node.verdict}{" tainted" * tainted}"><title>{tip}</title>'

@@ -22,6 +22,7 @@ _FORMULA = re.compile(
 # A formula's own labels and references would put ids and dead links in the page.
 _LABEL = re.compile(r"\\label\s*\{[^{}]*\}")
 _REFERENCE = re.compile(r"\\(?:eq)?ref(?=\s*\{)")
+_ROWS = re.compile(r"\\(?:begin|tag)\b|\\\\")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _OPENERS = {"{", r"\left", r"\begin", "(", "["}
 _CLOSERS = {"}", r"\right", r"\end", ")", "]"}
@@ -43,7 +44,7 @@ def formula(latex: str, display: bool = False) -> Markup:
 
 
 def equation(latex: str) -> Markup:
-    """A claim: in display style, but free to wrap."""
+    """In display style, but free to wrap."""
     return Markup(str(formula(latex)).replace("<math>", '<math displaystyle="true">'))
 
 
@@ -58,7 +59,8 @@ def prose(text: str) -> Markup:
         if found["dollar"]:
             parts.append(Markup("$"))
         elif displayed := found["display"] or found["bracketed"]:
-            parts.append(Markup('<span class="display">{}</span>').format(formula(displayed, display=True)))
+            block = formula(displayed, display=True) if _ROWS.search(displayed) else equation(displayed)
+            parts.append(Markup('<span class="display">{}</span>').format(block))
         else:
             parts.append(formula(found["inline"] or found["parenthesised"]))
     return Markup("").join([*parts, _words(text[position:])])

@@ -98,6 +98,8 @@ def test_a_node_of_a_600_node_tree_can_be_read_and_clicked(show):
     page = show(html("600 nodes"))
     box = page.locator("#tree a[href='#node-lem_3a_450']")
     assert box.locator("text").first.bounding_box()["height"] >= 9
+    box.hover()
+    assert page.locator("#tree .incident:visible").count() == 1
     box.click()
     assert page.locator("article:target .id").inner_text() == "lem:450"
 
