@@ -152,6 +152,11 @@ def test_a_variance_ball_that_reaches_zero():
     assert ball.contains(1) and ball.contains(1.5)
 
 
+def test_work_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="limit on work"):
+        enclose_product("Abs(x)**0.1", "Abs(x)**0.1", 1, 1, "0.999999", digits=25)
+
+
 def test_hermite_coefficients_of_relu():
     peak = 1 / (2 * arb.pi()).sqrt()
     exact = [peak, arb(0.5), peak / arb(2).sqrt(), arb(0), -peak / arb(24).sqrt()]

@@ -8,11 +8,15 @@ from operator import mul
 
 from flint import arb, arb_poly
 
+from proofkit.language.errors import InputError
 from proofkit.numerics.gaussian.features import Constant, Feature, refine, within
 from proofkit.numerics.gaussian.orthant import Root
 from proofkit.numerics.piecewise.values import log2, midpoint, precision
 
 _FIRST_COUNT = 48
+# Each is some minutes of work. A ramp counts once for each time that cancellation multiplies its bits.
+MAX_RAMP_PAIRS = 1_000_000
+MAX_RAMP_TERMS = 30_000_000
 
 
 def correlation_of(var_u: arb, var_v: arb, cov: arb) -> arb:
@@ -47,6 +51,7 @@ def _series(f: Feature, g: Feature, rho: arb, tolerance: arb) -> arb | None:
         return None
     # About where the closed form, which takes every pair of ramps, becomes the cheaper one.
     most = max(3 * f.bits * min(f_ramps, g_ramps), 2 * max(f_terms, g_terms), _FIRST_COUNT)
+    most = min(most, MAX_RAMP_TERMS * f.bits // (max(f.working, g.working) * max(f_ramps, g_ramps, 1)))
     size = rho.abs_upper().min(arb(1))
     goal = 256 * tolerance
     count = max(_FIRST_COUNT, min(len(f.hermite), len(g.hermite)))
@@ -67,6 +72,11 @@ def _series(f: Feature, g: Feature, rho: arb, tolerance: arb) -> arb | None:
 def _closed_form(f: Feature, g: Feature, correlation: Root | arb, tolerance: arb) -> arb:
     exact = correlation if isinstance(correlation, Root) else nearest(correlation)
     start = max(f.working, g.working)
+    if f.shape[0] * g.shape[0] * start > MAX_RAMP_PAIRS * f.bits:
+        raise InputError(
+            f"a ball at correlation {float(exact.ball()):.6g} is past the limit on work: the functions need "
+            f"{f.shape[0]} and {g.shape[0]} polynomial pieces, for their kinks, roots or oscillations"
+        )
     (value,), _ = refine(lambda bits: [f.spline(bits).product(g.spline(bits), exact)], start, tolerance)
     if isinstance(correlation, Root):
         return value
