@@ -62,11 +62,13 @@ class Homogeneous:
 class _Elementary(Refined):
     """`moments` is a formula; quadrature is needed only for the small angles of a chaotic network."""
 
+    _sensitivity_power = 2
+
     def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
         super().__init__(function, deviations, tables)
         q = deviations**2
         self.norms, self.slope_norms = np.sqrt(self._formula(q, q, q.copy(), np.zeros_like(q)))
-        self.sensitivity = 1 + 2 * float(q.max())
+        self.sensitivity = 1 + 2 * float(deviations.max()) ** self._sensitivity_power
 
     def _formula(self, p: Array, q: Array, c: Array, determinant: Array) -> tuple[Array, Array]:
         """From the variances, the covariance and pq − c². It may overwrite `determinant`."""
@@ -103,6 +105,9 @@ class Erf(_Elementary):
 
 
 class Gelu(_Elementary):
+    # E f″(U)² falls like 1/√q while E f′(U)² stays near 1/2.
+    _sensitivity_power = 1
+
     def _formula(self, p: Array, q: Array, c: Array, determinant: Array) -> tuple[Array, Array]:
         determinant += p + 1
         determinant += q

@@ -205,6 +205,18 @@ def test_zero_inputs_without_bias_give_zero():
     assert not ntk.limit(np.zeros((2, 3)), activation="tanh", depth=3, beta=0).ntk.any()
 
 
+@pytest.mark.parametrize(("activation", "level"), [("Max(x - 1/2, 0)", 0), ("Max(x, 1/2)", 0.25)])
+def test_inputs_that_never_reach_the_kink_see_a_constant(activation, level):
+    found = ntk.limit(AWKWARD / 1000, activation=activation, depth=2, beta=0)
+    assert_close(found, level, level)
+
+
+def test_a_formula_that_cancels_at_zero_keeps_its_digits():
+    found = ntk.limit(AWKWARD, activation="1/(1 + exp(-x)) - 1/2", depth=40, beta=0)
+    wanted = ntk.limit(AWKWARD, activation="tanh(x/2)/2", depth=40, beta=0)
+    assert_close(found, wanted.nngp, wanted.ntk)
+
+
 def test_progress_reaches_the_total():
     calls = []
     ntk.limit(np.eye(400, 3), activation="erf", depth=2, beta=1, progress=lambda *call: calls.append(call))

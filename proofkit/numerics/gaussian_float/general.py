@@ -9,6 +9,9 @@ from proofkit.numerics.gaussian_float.pairs import CLOSE, EPS, Angles, Array, Bl
 from proofkit.numerics.gaussian_float.series import Series
 from proofkit.numerics.gaussian_float.tables import Tables, span_of
 
+# With slopes this small, f(U) is the constant f(0).
+FLAT = 1e-100
+
 
 class Refined:
     """A method for most pairs, given by a subclass, with quadrature or an expansion for the others."""
@@ -55,6 +58,7 @@ class Refined:
         result[:] = [[0], [2], [1]]
         # Equal variables must stay exactly equal: a deep network can magnify any difference.
         twins = (left[row] == right[column]) & (((slack == 0) & ~pairs.opposed) | (left[row] == 0))
+        twins |= (self.slope_norms[block.rows] < FLAT)[row] & (self.slope_norms[block.columns] < FLAT)[column]
         rest = np.flatnonzero(~twins)
         if len(rest) and self.function.lines is not None:
             result[:, rest], doubtful = self._expand(block, pairs.take(rest), with_angles)
@@ -95,6 +99,7 @@ class General(Refined):
         self._series = Series(function, deviations)
         self.norms, self.slope_norms = self._series.norms, self._series.slope_norms
         self.sensitivity = self._series.sensitivity
+        self._constant = self.slope_norms < FLAT
 
     def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
         left, right = self.deviations[block.rows], self.deviations[block.columns]
@@ -104,8 +109,11 @@ class General(Refined):
         unknown = size > self._series.reach
         if block.rows.start == block.columns.start:
             np.fill_diagonal(unknown, True)
+        # For a constant, the first term of the series is all of it.
+        unknown[self._constant[block.rows]] = False
+        unknown[:, self._constant[block.columns]] = False
         np.putmask(size, unknown, 0)
-        values, slopes = self._series.evaluate(left, right, correlation, min(size.max(), 1))
+        values, slopes = self._series.evaluate(left, right, correlation, min(size.max(), self._series.reach))
         return values, slopes, unknown
 
 

@@ -21,7 +21,7 @@ NARROW = 0.25
 NARROW_RULE = np.polynomial.legendre.leggauss(6)
 NEGLIGIBLE = 1e-17
 # Pairs whose terms cancel by more than this factor, or with 1 − |ρ| above MAX_SLACK, are left to quadrature.
-MAX_CANCELLATION = 40
+MAX_CANCELLATION = 200
 MAX_SLACK = 0.5
 
 
