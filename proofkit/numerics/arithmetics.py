@@ -13,6 +13,9 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.functions import SCALAR_OPS, apply_ball, apply_number
+
 _SAME_NAME = (
     "exp",
     "log",
@@ -156,67 +159,29 @@ def floats() -> Arithmetic:
     return Arithmetic("floats", np.float64, functions, vectorised=True)
 
 
-def _natural(value: Fraction) -> int:
-    if value.denominator != 1 or value < 0:
-        raise NoValue(f"{value} is not a natural number")
-    return value.numerator
+def _rational_value(op: str, *args: Fraction) -> Fraction:
+    try:
+        value = apply_number(op, [fmpq(*arg.as_integer_ratio()) for arg in args])
+    except Rejected as error:
+        raise NoValue(str(error)) from error
+    if not isinstance(value, fmpq):
+        raise NoValue(f"{op} gives no rational here")
+    return to_fraction(value)
 
 
-def _rational_power(base: Fraction, exponent: Fraction) -> Fraction:
-    degree = exponent.denominator
-    if degree > 1:
-        root = Fraction(*(int(fmpz(abs(part)).root(degree)) for part in base.as_integer_ratio()))
-        if base < 0 or root**degree != base:
-            raise NoValue(f"({base})**({exponent}) is not rational")
-        base = root
-    return base**exponent.numerator
+def _ball_value(op: str, *args: arb) -> arb:
+    return apply_ball(op, args)
 
 
 @cache
 def rationals() -> Arithmetic:
-    functions: dict[str, Callable[..., Any]] = {
-        "pow": _rational_power,
-        "sqrt": lambda x: _rational_power(x, Fraction(1, 2)),
-        "Abs": abs,
-        "Max": max,
-        "Min": min,
-        "floor": lambda x: Fraction(math.floor(x)),
-        "sign": lambda x: Fraction((x > 0) - (x < 0)),
-        "relu": lambda x: max(x, Fraction(0)),
-        "step": lambda x: Fraction(int(x > 0)),
-        "factorial": lambda n: Fraction(math.factorial(_natural(n))),
-        "binomial": lambda n, k: Fraction(math.comb(_natural(n), _natural(k))),
-    }
-    return Arithmetic("rationals", to_fraction, functions)
-
-
-def _ball_power(base: arb, exponent: arb) -> arb:
-    # Arb's general power goes through a logarithm, and so fails on a ball that holds 0.
-    if exponent.is_integer() and 0 <= exponent <= 64:
-        return math.prod([base] * int(float(exponent)), start=arb(1))
-    return base**exponent
+    return Arithmetic("rationals", to_fraction, {op: partial(_rational_value, op) for op in SCALAR_OPS})
 
 
 @cache
 def balls() -> Arithmetic:
-    functions: dict[str, Callable[..., Any]] = {
-        **{name: getattr(arb, name) for name in (*_SAME_NAME, *_SPECIAL)},
-        **dict.fromkeys(_LAWS, _enclosure),
-        "pow": _ball_power,
-        "pi": arb.pi,
-        "E": arb.const_e,
-        "Abs": abs,
-        "Max": lambda *values: reduce(arb.max, values),
-        "Min": lambda *values: reduce(arb.min, values),
-        "sign": arb.sgn,
-        "relu": lambda x: x.max(arb(0)),
-        "step": lambda x: x.sgn().max(arb(0)),
-        "Phi": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
-        "phi": lambda x: (-x * x / 2).exp() / (2 * arb.pi()).sqrt(),
-        "factorial": arb.fac,
-        "binomial": lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
-    }
-    return Arithmetic("balls", to_ball, functions)
+    functions = {op: partial(_ball_value, op) for op in (*SCALAR_OPS, "pi", "E")}
+    return Arithmetic("balls", to_ball, {**functions, **dict.fromkeys(_LAWS, _enclosure)})
 
 
 @cache

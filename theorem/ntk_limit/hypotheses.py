@@ -76,7 +76,7 @@ def growing_direction(run: Run) -> Measurements:
 
     def largest_drift(width: int) -> float:
         network = ntk.Network((N0, width, 1), SMOOTH, BETA, seed=run.rng)
-        return drift(ntk.train(network, X, times=TIMES, direction=np.sqrt(width) * TARGETS, rtol=1e-4)).max()
+        return drift(ntk.train(network, X, times=TIMES, direction=np.sqrt(width) * TARGETS, rtol=1e-3)).max()
 
     drifts = np.array([[largest_drift(width) for _ in range(40)] for width in widths])
     yield Floats("drift", drifts, ">", 0.1)

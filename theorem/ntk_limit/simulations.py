@@ -43,7 +43,7 @@ def trained(
     def flow(width: int, output: float, speed: float) -> Any:
         network = ntk.Network((N0, width, 1), activation, BETA, seed=rng)
         return ntk.train(
-            network, X, times=TIMES, direction=lambda t, f: speed * output * (output * f - TARGETS), rtol=1e-4
+            network, X, times=TIMES, direction=lambda t, f: speed * output * (output * f - TARGETS), rtol=1e-2
         )
 
     return [

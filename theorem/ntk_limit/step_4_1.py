@@ -22,7 +22,7 @@ KERNELS = {"N": COUNT, "K_t": "psd(N)", "K_inf": "psd(N)"}
 
 def narrow_flow(rng: np.random.Generator, direction: str) -> Any:
     network = ntk.Network(WIDTHS, SMOOTH, BETA, seed=rng)
-    return ntk.train(network, X, times=TIMES, direction=DIRECTIONS[direction], rtol=1e-12)
+    return ntk.train(network, X, times=TIMES, direction=DIRECTIONS[direction])
 
 
 def integral(values: np.ndarray) -> tuple[np.ndarray, float]:
