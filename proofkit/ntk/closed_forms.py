@@ -8,7 +8,7 @@ import numpy as np
 
 from proofkit.numerics.gaussian_float.general import Refined
 from proofkit.numerics.gaussian_float.mesh import Function
-from proofkit.numerics.gaussian_float.pairs import CLOSE, Angles, Array, Block, inverse, scale
+from proofkit.numerics.gaussian_float.pairs import CLOSE, Angles, Array, Block, inverse, outer, scale
 from proofkit.numerics.gaussian_float.tables import Tables
 
 
@@ -33,26 +33,26 @@ class Homogeneous:
         assert block.angles is not None
         below, above = block.angles
         share = self._even / self._total if self._total else 0.0
-        other = 2 - below if above is None else above
-        half = np.sqrt(below / other)
-        sine = np.multiply(half, other, out=other) if above is None else np.sqrt(below * above)
-        np.arctan(half, out=half)
-        slopes = half * (-4 / np.pi * self._even)
-        slopes += self._total
-        # With θ = 2 · half, 1 − ρ becomes 1 − ρ − (2 share/π)(sin θ − θ cos θ).
-        result = 2 * below
-        result -= 2
-        result *= half
+        sine = 2 - below if above is None else above.copy()
+        turn = below / sine
+        sine *= np.sqrt(turn, out=turn)
+        # 1 − ρ becomes 1 − ρ − k (sin θ − θ cos θ), with k = 2 share/π. Here turn is −kθ.
+        np.arctan(turn, out=turn)
+        turn *= -4 / np.pi * share
+        sine *= -2 / np.pi * share
+        sine -= turn
+        turn += 1
+        result = below * turn
         result += sine
-        result *= -2 / np.pi * share
-        result += below
+        slopes = np.multiply(turn, self._total, out=turn)
         np.abs(result, out=result)
         if above is None:
             return Angles(result), slopes
         # For opposed variables |x| sees the supplement of the angle, which that formula rounds away.
         close = above < CLOSE
         slack = above[close]
-        gap = slack - 2 / np.pi * (sine[close] - 2 * np.arcsin(np.sqrt(slack / 2)) * (1 - slack))
+        angle = 2 * np.arcsin(np.sqrt(slack / 2))
+        gap = slack - 2 / np.pi * (np.sin(angle) - angle * (1 - slack))
         result[close] = np.abs((1 - share) * below[close] + share * gap)
         supplement = 2 - result
         supplement[close] = (1 - share) * slack + share * (2 - gap)
@@ -76,7 +76,7 @@ class _Elementary(Refined):
 
     def moments(self, block: Block) -> tuple[Array, Array]:
         p, q = self.deviations[block.rows] ** 2, self.deviations[block.columns] ** 2
-        determinant = np.dot(p[:, None], q[None, :])
+        determinant = outer(p, q)
         if block.angles is None:
             determinant -= block.covariance**2
         else:

@@ -145,6 +145,6 @@ def _floats(
                 for matrix, block in zip(matrices, (nngp, ntk, dot), strict=False):
                     tiling.store(matrix, tile, block, symmetric)
 
-    tiling.for_each(work, tiles, progress)
+    tiling.for_each(work, tiles, progress, recursion.stop)
     kept = tuple(Layer(nngp, dot, ntk) for nngp, ntk, dot in results) if every_layer else ()
     return Kernels(results[-1][0], results[-1][1], kept)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
@@ -13,7 +14,7 @@ from proofkit.ntk.activation import Activation
 from proofkit.ntk.first_layer import FirstLayer
 from proofkit.numerics.gaussian_float.general import General
 from proofkit.numerics.gaussian_float.mesh import Function
-from proofkit.numerics.gaussian_float.pairs import Angles, Array, Block, Expectations, inverse, scale
+from proofkit.numerics.gaussian_float.pairs import Angles, Array, Block, Expectations, inverse, outer, scale
 from proofkit.numerics.gaussian_float.tables import Tables
 
 MAX_VARIANCE = 1e75
@@ -51,14 +52,13 @@ class _Layer:
         norms = self.expectations.norms
         cos_a, cos_b = (self.weight_scale * norms[part] / self.deviations[part] for part in (rows, columns))
         sin_a, sin_b = (self.beta / self.deviations[part] for part in (rows, columns))
+        root_a, root_b = np.sqrt(1 + cos_a), np.sqrt((1 + cos_b) / 2)
 
         def tilt(gaps: Array, sign: int) -> Array:
-            # 1 − cos(a − b) = (1 + cos a)(1 + cos b)(tan(a/2) − tan(b/2))²/2
-            extra = np.subtract.outer(sin_a / (1 + cos_a), sign * sin_b / (1 + cos_b))
-            extra *= extra
-            extra *= np.dot((1 + cos_a)[:, None], (1 + cos_b)[None, :] / 2)
-            gaps *= np.dot(cos_a[:, None], cos_b[None, :])
-            gaps += extra
+            # 1 − cos(a − b) = 2 sin²((a − b)/2), and that sine is a matrix of rank 2.
+            extra = np.array([sin_a / root_a, root_a]).T @ np.array([root_b, -sign * sin_b / (2 * root_b)])
+            gaps *= outer(cos_a, cos_b)
+            gaps += np.square(extra, out=extra)
             return gaps
 
         return Angles(tilt(features.below, 1), None if features.above is None else tilt(features.above, -1))
@@ -78,7 +78,8 @@ class Recursion:
     ) -> None:
         self._first = FirstLayer(sets, beta, weight_scale)
         self._layers: list[_Layer] = []
-        method, deviations = _method(activation, blocks), self._first.deviations
+        self.stop = threading.Event()
+        method, deviations = _method(activation, blocks, self.stop), self._first.deviations
         growth = []
         for number in range(1, depth + 1):
             if not deviations.max() < MAX_VARIANCE**0.5:
@@ -113,12 +114,12 @@ class Recursion:
             yield block.covariance, slopes, tangent
 
 
-def _method(activation: Activation, blocks: int) -> Callable[[Array], Expectations]:
+def _method(activation: Activation, blocks: int, stop: threading.Event) -> Callable[[Array], Expectations]:
     function = _function(activation)
     if function.lines is not None and not function.lines[:, 0].any() and len(function.lines) <= 2:
         return partial(closed_forms.Homogeneous, function.lines[0, 1], function.lines[-1, 1])
     method = closed_forms.BY_NAME.get(activation.name, General)
-    return partial(method, function, tables=Tables(function, blocks))
+    return partial(method, function, tables=Tables(function, blocks, stop))
 
 
 @lru_cache(maxsize=32)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -13,9 +14,9 @@ from threadpoolctl import ThreadpoolController
 
 from proofkit.ntk.inputs import Array
 
-ROWS, ENTRIES = 128, 128 * 384
-# NumPy holds the interpreter's lock between operations, so more threads than this gain nothing.
-MAX_THREADS = 8
+ROWS, ENTRIES = 128, 128 * 640
+# Each thread needs its own temporaries, and holds the interpreter's lock between NumPy operations.
+MAX_THREADS = 4
 
 Tile = tuple[slice, slice]
 Progress = Callable[[int, int], None]
@@ -44,7 +45,10 @@ def store(matrix: Array, tile: Tile, block: Array | float, symmetric: bool) -> N
     matrix[columns, rows] = matrix[rows, columns].T
 
 
-def for_each(work: Callable[[Tile], None], pending: list[Tile], progress: Progress | None) -> None:
+def for_each(
+    work: Callable[[Tile], None], pending: list[Tile], progress: Progress | None, stop: threading.Event
+) -> None:
+    """`stop` is set on the way out, so that after an error the running tiles can give up."""
     # Freeing one large block makes glibc keep, and not unmap, the temporaries of each tile: twice as fast.
     np.empty(2**21)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -55,6 +59,7 @@ def for_each(work: Callable[[Tile], None], pending: list[Tile], progress: Progre
             if progress:
                 progress(done, len(pending))
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
 
 

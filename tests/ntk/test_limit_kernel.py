@@ -1,6 +1,7 @@
 """The float64 limit kernel against routes that share no code with it."""
 
 import json
+import threading
 from pathlib import Path
 
 import mpmath
@@ -215,6 +216,16 @@ def test_a_formula_that_cancels_at_zero_keeps_its_digits():
     found = ntk.limit(AWKWARD, activation="1/(1 + exp(-x)) - 1/2", depth=40, beta=0)
     wanted = ntk.limit(AWKWARD, activation="tanh(x/2)/2", depth=40, beta=0)
     assert_close(found, wanted.nngp, wanted.ntk)
+
+
+def test_an_interruption_leaves_no_thread_running():
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    before = threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        ntk.limit(np.eye(1000, 3), activation="relu", depth=9, beta=1, progress=interrupt)
+    assert threading.active_count() == before
 
 
 def test_progress_reaches_the_total():

@@ -11,6 +11,7 @@ from proofkit.numerics.gaussian_float.tables import Tables, span_of
 
 # With slopes this small, f(U) is the constant f(0).
 FLAT = 1e-100
+PAIRS_AT_ONCE = 2**15
 
 
 class Refined:
@@ -57,12 +58,15 @@ class Refined:
         result = np.empty((3, len(places)))
         result[:] = [[0], [2], [1]]
         # Equal variables must stay exactly equal: a deep network can magnify any difference.
-        twins = (left[row] == right[column]) & (((slack == 0) & ~pairs.opposed) | (left[row] == 0))
+        twins = (left[row] == right[column]) & (((slack < 4 * EPS**2) & ~pairs.opposed) | (left[row] == 0))
         twins |= (self.slope_norms[block.rows] < FLAT)[row] & (self.slope_norms[block.columns] < FLAT)[column]
         rest = np.flatnonzero(~twins)
         if len(rest) and self.function.lines is not None:
-            result[:, rest], doubtful = self._expand(block, pairs.take(rest), with_angles)
-            rest = rest[doubtful]
+            doubts = []
+            for part in np.array_split(rest, 1 + len(rest) // PAIRS_AT_ONCE):
+                result[:, part], doubtful = self._expand(block, pairs.take(part), with_angles)
+                doubts.append(part[doubtful])
+            rest = np.concatenate(doubts)
         if len(rest):
             result[:, rest] = self._tabulated(left, right, pairs.take(rest), with_angles)
         return result

@@ -21,9 +21,14 @@ def inverse(values: Array) -> Array:
     return np.divide(1, values, out=np.zeros_like(values), where=values > 1e-154)
 
 
+def outer(rows: Array, columns: Array) -> Array:
+    """Through BLAS, which is faster than broadcasting."""
+    return np.dot(rows[:, None], columns[None, :])
+
+
 def scale(block: Array, rows: Array, columns: Array) -> Array:
-    result = block * columns
-    result *= rows[:, None]
+    result = outer(rows, columns)
+    result *= block
     return result
 
 

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -44,8 +45,8 @@ class _Split:
 class Tables:
     """The tables of one function, built when first needed and shared by all layers, blocks and threads."""
 
-    def __init__(self, function: Function, blocks: int) -> None:
-        self._function = function
+    def __init__(self, function: Function, blocks: int, stop: threading.Event) -> None:
+        self._function, self._stop = function, stop
         self._built: dict[_Cell, list[Array] | _Split] = {}
         self._locks: dict[_Cell, threading.Lock] = {}
         # Kinks away from 0 enlarge a table's mesh; other blocks will probably share the table.
@@ -80,14 +81,23 @@ class Tables:
             signed = np.where(few.opposed, -1, 1) * right[few.column]
             cases = np.column_stack([left[few.row], signed, few.slack])
             distinct, place = np.unique(cases, axis=0, return_inverse=True)
-            found = np.array([quadrature.direct(self._function, *case) for case in distinct])
+            found = np.array([self._direct(*case) for case in distinct])
             result[:, chosen] = found[place.ravel()].T
         return result
+
+    def _direct(self, left: float, right: float, slack: float) -> tuple[float, float, float]:
+        self._heed_stop()
+        return quadrature.direct(self._function, left, right, slack)
+
+    def _heed_stop(self) -> None:
+        """One block can take minutes here, and Ctrl-C reaches only the main thread."""
+        if self._stop.is_set():
+            raise CancelledError
 
     def _table(self, cell: _Cell) -> list[Array] | _Split:
         with self._locks.setdefault(cell, threading.Lock()):
             if cell not in self._built:
-                self._built[cell] = _build(self._function, cell)
+                self._built[cell] = _build(self._function, cell, self._heed_stop)
             return self._built[cell]
 
 
@@ -112,7 +122,7 @@ def _divide(
             yield replace(cell, left=u, right=v, angle=angle), in_u & in_v & in_angle
 
 
-def _build(function: Function, cell: _Cell) -> list[Array] | _Split:
+def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> list[Array] | _Split:
     """Series in (angle, left, right) for the two correlations, and for the two parts of a small 1 − ρ."""
     u, v = cell.left.nodes(), cell.right.nodes()
     alike = cell.left == cell.right and not cell.opposed
@@ -124,6 +134,7 @@ def _build(function: Function, cell: _Cell) -> list[Array] | _Split:
         return _Split(deviations=True, angle=False)
     samples: list[list[Array]] = []
     for angle in cell.angle.nodes()[::-1]:
+        heed_stop()
         found = quadrature.smooth(grid, 2 * np.sin(angle / 2) ** 2, cell.with_angles)
         fields = [part[left] @ part[right].T for part in (found.values, found.slopes)]
         if cell.with_angles:
