@@ -64,6 +64,8 @@ def beside_peer(python: str) -> Iterator[tuple[str, str]]:
             return f"{other / ours:.1f}× faster ({1e3 * ours:.1f} ms against {1e3 * other:,.0f} ms)"
 
         normal = np.random.default_rng(1).normal(size=(3000, DIMENSION))
+        # Wait until the peer has started, since its imports would take a core from our first job.
+        theirs(normal[:2], "relu", repeats=0)
         for name, count in (("relu", 3000), ("erf", 3000), ("gelu", 3000), ("tanh", 250)):
             x = normal[:count]
             yield (
