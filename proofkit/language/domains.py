@@ -11,7 +11,8 @@ from proofkit.language.tree import INFINITY, MINUS_INFINITY, REAL, Call, Domain,
 
 _FORMS = (
     "real, int, an interval such as [0, 1) or (0, oo), int [1, oo), vector(n), matrix(m, n), symmetric(n), "
-    "psd(n), pd(n), random([0, 1]), gaussian(d), iid(n, [0, 1]), seq(0, T, real) or function(vector(d), convex)"
+    "psd(n), pd(n), random([0, 1]), gaussian(d), iid(n, [0, 1]), seq(0, T, real) "
+    "or function(vector(d), convex)"
 )
 _SHAPE = re.compile(r"\s*([A-Za-z_ℝℤ]*)\s*(?:([\[(])(.*)([\])]))?\s*", re.DOTALL)
 _ALIASES = {"reals": "real", "ℝ": "real", "integer": "int", "ℤ": "int"}

@@ -98,6 +98,8 @@ class _Reader:
                 return call("transpose", self.value(owner, depth))
             case ast.Attribute() if (name := self.built_in(node)) in ("pi", "E"):
                 return call(name)
+            case ast.Attribute():
+                raise self.source.error(node, "a claim cannot call code or read an attribute other than `.T`")
             case ast.Subscript(array, index) if len(indices := _items(index)) in (1, 2):
                 return call("index", *(self.value(part, depth) for part in (array, *indices)))
             case ast.Call(keywords=[]):
@@ -183,7 +185,8 @@ class _Reader:
 
     def flattened(self, op: str, node: ast.expr, kinds: tuple[type, ...], depth: int) -> Expr:
         parts: list[Expr] = []
-        while isinstance(node, ast.BinOp) and isinstance(node.op, kinds):
+        start = node.col_offset  # a left part that starts later stands in brackets of its own
+        while isinstance(node, ast.BinOp) and isinstance(node.op, kinds) and node.col_offset == start:
             part = self.value(node.right, depth)
             parts.append(call("neg", part) if isinstance(node.op, ast.Sub) else part)
             node = node.left

@@ -85,12 +85,12 @@ class _Printer:
             return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
         if op in _INFIX:
             rest = (self.show(arg, _LEVELS[op] + 1) for arg in args[1:])
-            return _INFIX[op].join((self.show(args[0], _LEVELS[op]), *rest))
+            return _INFIX[op].join((self.first(expr), *rest))
         if op in tree.INTERVALS:
             return "real" if expr == tree.REAL else f"{op[0]}{self.listed(args)}{op[1]}"
         match op:
             case "add":
-                return self.show(args[0], SUM) + "".join(map(self.term, args[1:]))
+                return self.first(expr) + "".join(map(self.term, args[1:]))
             case "neg":
                 return f"-{self.show(args[0], POWER)}"
             case "not":
@@ -111,6 +111,11 @@ class _Printer:
                 return "int" if args[0] == tree.REAL else f"int {self.show(args[0])}"
         name = self.built_in(op) if op in tree.FUNCTIONS or op in tree.CONSTANTS else op
         return f"{name}({self.listed(args)})" if args else name
+
+    def first(self, expr: Call) -> str:
+        part = expr.args[0]
+        regrouped = isinstance(part, Call) and part.op == expr.op and part.op not in ("div", "matmul")
+        return self.show(part, _LEVELS[expr.op] + regrouped)
 
     def term(self, term: Expr) -> str:
         taken = subtracted(term)

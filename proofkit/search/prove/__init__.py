@@ -1,0 +1,27 @@
+"""Proof search. Tactics propose steps, the checker applies each at once, and replays the whole at the end."""
+
+from __future__ import annotations
+
+import flint
+
+from proofkit.language import Claim
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.prove.definedness import provide
+from proofkit.search.prove.script import Script
+from proofkit.search.prove.strategy import solve
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.proof import Step, check_proof, first_goal
+
+_SAMPLING_PRECISION = 192
+
+
+def prove(claim: Claim, budget: Budget) -> list[Step] | None:
+    """A proof that `check_proof` accepts, or None if none was found within the budget."""
+    try:
+        script = Script(first_goal(claim), budget, solve, provide, claim.hints)
+        with flint.ctx.workprec(_SAMPLING_PRECISION):
+            script.finish()
+        check_proof(claim, script.steps)
+    except (Rejected, Exhausted, RecursionError):
+        return None
+    return script.steps

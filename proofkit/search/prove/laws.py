@@ -1,0 +1,111 @@
+"""Theorems about particular random variables: vectors, independent copies, Gaussian vectors, integrability."""
+
+from __future__ import annotations
+
+from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, walk
+from proofkit.search.prove import shapes
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.terms import bare_names, defined
+
+
+def dominate(script: Script, body: Expr) -> None:
+    """Show that an expectation is defined, from one that is known to be or from a constant bound."""
+    facts = [
+        fact for fact in script.context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
+    ]
+    integrable = [
+        term.args[0] for fact in facts if isinstance(term := fact.args[0], Call) and term.op == "Expect"
+    ]
+    sizes = [
+        side
+        for fact in script.context.pointwise
+        if isinstance(fact, Call)
+        for side in fact.args
+        if not bare_names(side, script.context.random) and not shapes.terms_of([side], "<=", ">=", "<", ">")
+    ]
+    bounds = [
+        *(call("add", num(1), w) for w in integrable if w != body),
+        *(call("add", num(1), call("pow", s, num(2))) for s in sizes),
+        num(100),
+    ]
+    if len(integrable) > 1:
+        bounds.append(call("add", num(1), *integrable))
+    if not script.first_time(("dominate", body)):
+        raise Stuck
+    if not any(
+        script.attempt(lambda s, v=bound: s.theorem("dominated", U=body, V=v), 0.3) for bound in bounds
+    ):  # type: ignore[misc]
+        raise Stuck
+
+
+def add_facts(script: Script) -> bool:
+    context, found = script.context, False
+    if not context.random:
+        return False
+    exprs = [script.gap.expr, *(fact.expr for fact in shapes.known(context))]
+    for term in shapes.terms_of(exprs, "Expect"):
+        body = term.args[0]
+        for name in sorted(bare_names(body, context.random)):
+            domain, variable = context.domains[name], Var(name)
+            if domain.op == "iid":
+                found |= _copies(script, body, variable, domain.args[0])
+            elif domain.op == "gaussian":
+                found |= _gaussian(script, body, variable, domain.args[0])
+        if isinstance(body, Call) and body.op == "dot":
+            random = [bool(bare_names(side, context.random)) for side in body.args]
+            sizes = [
+                d.args[-1].args[0]
+                for n in bare_names(body, context.random)
+                if (d := context.domains[n]).op == "random" and isinstance(d.args[-1], Call)
+            ]
+            u, w = body.args if random[0] else body.args[::-1]
+            if sizes:
+                found |= (
+                    script.offer("independent_dot", d=sizes[0], U=u, V=w)
+                    if all(random)
+                    else script.offer("expectation_of_dot", d=sizes[0], U=u, w=w)
+                )
+    return found
+
+
+def _copies(script: Script, body: Expr, copies: Var, count: Expr) -> bool:
+    x, k, found = script.fresh("x", body), script.fresh("k", body), False
+    for node in dict.fromkeys(walk(body)):
+        if isinstance(node, Bind) and node.op in ("Sum", "Product"):
+            function = Function(
+                (x.name,), shapes.replaced(shapes.opened(node, k), {call("index", copies, k): x})
+            )
+            names = ["product_of_copies"] if node.op == "Product" else ["sum_of_copies", "variance_of_copies"]
+            for name in names if k.name not in free_names(function.body) else ():
+                found |= script.offer(name, f=function, n=count, X=copies)
+            if isinstance(body, Call) and body.op == "exp":
+                scaled = Function((x.name,), shapes.replaced(body.args[0], {node: function.body}))
+                found |= script.offer("exponential_of_copies", f=scaled, n=count, X=copies)
+    entries = shapes.terms_of([body], "index")
+    if len(entries) == 1 and entries[0].args[1] != num(1):
+        function = Function((x.name,), shapes.replaced(body, {entries[0]: x}))
+        found |= script.offer("same_law", f=function, n=count, X=copies, i=entries[0].args[1])
+    return found
+
+
+def _gaussian(script: Script, body: Expr, g: Var, size: Expr) -> bool:
+    x, found = script.fresh("x", body), False
+    dots = [dot for dot in shapes.terms_of([body], "dot") if g.name in free_names(dot)]
+    linear = [
+        (dot, other)
+        for dot in dots
+        for own, other in (dot.args, dot.args[::-1])
+        if own == g and g.name not in free_names(other)
+    ]
+    if len(dots) == len(linear) == 1:
+        function = Function((x.name,), shapes.replaced(body, {dots[0]: x}))
+        found |= script.offer("gaussian_projection", f=function, d=size, g=g, w=linear[0][1])
+    elif len(linear) == 2:
+        found |= script.offer("gaussian_covariance", d=size, g=g, v=linear[0][1], w=linear[1][1])
+    for dot in dots:
+        if all(g.name in free_names(side) for side in dot.args):
+            left, right = (shapes.replaced(side, {g: call("eye", size)}) for side in dot.args)
+            found |= script.offer(
+                "gaussian_quadratic", d=size, g=g, A=call("matmul", call("transpose", left), right)
+            )
+    return found

@@ -1,0 +1,1 @@
+"""Normal forms. To have one, an expression must be evidently defined, so they settle definedness too."""

@@ -1,0 +1,386 @@
+"""Normal forms of vectors and matrices: sums of words in the matrices, which hold in every dimension.
+
+An inner product is then a polynomial in the entries of a Gram matrix. A context that works
+`by_entries` takes the matrix units as its words instead. A number is a 1 × 1 matrix.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache, reduce
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from proofkit.language import to_text, tree
+from proofkit.language.tree import Call, Domain, Expr, Var, call, num
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
+from proofkit.trusted.algebra.scalars import as_scalar, magnitude, tidy
+from proofkit.trusted.algebra.signs import NONZERO, NULL
+from proofkit.trusted.algebra.terms import canonical, inner_domain
+from proofkit.trusted.errors import Rejected
+
+if TYPE_CHECKING:
+    from proofkit.trusted.algebra.context import Context, Value
+
+OPS = {"add", "neg", "mul", "div", "matmul", "transpose", "dot", "hadamard", "index", "apply", "grad"}
+OPS |= set(tree.MATRIX_UNARY)
+MAX_SIZE_BY_ENTRIES = 8
+
+
+@dataclass(frozen=True, order=True)
+class Letter:
+    key: str
+    transposed: bool
+    source: Expr = field(compare=False)
+    rows: Poly = field(compare=False)
+    columns: Poly = field(compare=False)
+    symmetric: bool = field(compare=False)
+    inverse_of: Array | None = field(compare=False)
+
+    @property
+    def flipped(self) -> Letter:
+        if self.symmetric:
+            return self
+        inverse_of = self.inverse_of and self.inverse_of.flipped
+        flip = not self.transposed
+        return replace(self, transposed=flip, rows=self.columns, columns=self.rows, inverse_of=inverse_of)
+
+
+Word = tuple[Any, ...]  # letters, none for the identity; or the row and column of a matrix unit
+
+
+@dataclass(frozen=True)
+class Array:
+    rows: Poly
+    columns: Poly
+    terms: dict[Word, Poly]
+
+    @staticmethod
+    def sum(rows: Poly, columns: Poly, terms: Iterable[tuple[Word, Poly]]) -> Array:
+        grouped: dict[Word, list[Poly]] = {}
+        for word, weight in terms:
+            grouped.setdefault(word, []).append(weight)
+        totals = ((word, tidy(Poly.sum(grouped[word]))) for word in sorted(grouped))
+        return Array(rows, columns, {word: weight for word, weight in totals if weight.terms})
+
+    @property
+    def is_zero(self) -> bool:
+        return all(weight.is_zero for weight in self.terms.values())
+
+    @property
+    def flipped(self) -> Array:
+        return Array.sum(self.columns, self.rows, ((_flip(word), c) for word, c in self.terms.items()))
+
+    def scaled(self, factor: Poly) -> Array:
+        return Array.sum(self.rows, self.columns, ((word, c * factor) for word, c in self.terms.items()))
+
+
+def _flip(word: Word) -> Word:
+    return tuple(letter if isinstance(letter, int) else letter.flipped for letter in reversed(word))
+
+
+def _word_expr(word: Word, size: Poly) -> Expr:
+    letters = [call("transpose", k.source) if k.transposed else k.source for k in word]
+    return reduce(lambda a, b: call("matmul", a, b), letters) if word else call("eye", size.expr)
+
+
+def value_expr(context: Context, value: Value, original: Expr) -> Expr:
+    """A normal form as an expression, where it has one."""
+    if isinstance(value, Poly):
+        return tidy(value).expr
+    if context.by_entries or not value.terms:
+        return original
+    parts = ((_word_expr(word, value.rows), weight) for word, weight in value.terms.items())
+    return joined(
+        "add", [word if weight == ONE else call("mul", weight.expr, word) for word, weight in parts]
+    )
+
+
+def as_array(context: Context, value: Value) -> Array:
+    return (
+        value if isinstance(value, Array) else Array(ONE, ONE, {(0, 0) if context.by_entries else (): value})
+    )
+
+
+def _collapsed(array: Array) -> Value:
+    if not array.rows == ONE == array.columns:
+        return array
+    if any(word not in ((), (0, 0)) for word in array.terms):
+        raise Rejected("a vector or matrix is mixed with a number")
+    return Poly.sum(array.terms.values())
+
+
+def fit(context: Context, *pairs: tuple[Poly, Poly]) -> None:
+    for left, right in pairs:
+        if left != right and not context.signs(left - right) <= NULL:
+            raise Rejected(f"the sizes {to_text(left.expr)} and {to_text(right.expr)} were not shown equal")
+
+
+def size(context: Context, expr: Expr) -> Poly:
+    context.need(call(">=", expr, num(1)), necessary=False)
+    if not context.is_integer(context.scalar(expr)):
+        raise Rejected(f"the size {to_text(expr)} is not evidently whole")
+    return context.scalar(expr)
+
+
+def shape(context: Context, domain: Domain) -> tuple[Poly, Poly]:
+    if domain.op in ("int", *tree.INTERVALS):
+        return ONE, ONE
+    if domain.op not in tree.ARRAYS:
+        raise Rejected(f"a variable of the kind `{domain.op}` has no value here")
+    sizes = [size(context, arg) for arg in domain.args]
+    return sizes[0], ONE if domain.op == "vector" else sizes[-1]
+
+
+def element(context: Context, expr: Expr, domain: Domain) -> Value:
+    """An unknown member of a domain."""
+    return letter(context, expr, *shape(context, domain), symmetric=domain.op in ("symmetric", "psd", "pd"))
+
+
+def letter(
+    context: Context,
+    expr: Expr,
+    rows: Poly,
+    columns: Poly,
+    symmetric: bool = False,
+    inverse_of: Array | None = None,
+) -> Value:
+    expr = canonical(expr)
+    if rows == ONE == columns or expr in context.values:
+        return context.normal(context.values[expr]) if expr in context.values else context.atom(expr)
+    if not context.by_entries:
+        return Array(
+            rows, columns, {(Letter(repr(expr), False, expr, rows, columns, symmetric, inverse_of),): ONE}
+        )
+    entries = {}
+    for place in product(_indices(rows), _indices(columns)):
+        numbers = (sorted(place) if symmetric else place)[: 1 if columns == ONE else 2]
+        entries[place] = context.atom(call("index", expr, *(num(k + 1) for k in numbers)))
+    return Array(rows, columns, dict(entries))
+
+
+def _indices(count: Poly) -> range:
+    if count.constant is None or count.constant > MAX_SIZE_BY_ENTRIES:
+        raise Rejected("only small matrices of fixed size are expanded by entries")
+    return range(int(count.constant.p))
+
+
+def multiply(context: Context, left: Array, right: Array) -> Value:
+    fit(context, (left.columns, right.rows))
+    terms: list[tuple[Word, Poly]] = []
+    for (u, a), (v, b) in product(left.terms.items(), right.terms.items()):
+        if not context.by_entries:
+            terms += _reduced(context, u + v, a * b)
+        elif u[1] == v[0]:
+            terms.append(((u[0], v[1]), a * b))
+    return _collapsed(Array.sum(left.rows, right.columns, terms))
+
+
+def _reduced(context: Context, word: Word, weight: Poly) -> list[tuple[Word, Poly]]:
+    """Cancel a matrix against its inverse, and take out each stretch that is a number."""
+    for k, item in enumerate(word):
+        if item.inverse_of is None:
+            continue
+        longest, lead = max(item.inverse_of.terms.items(), key=lambda term: (len(term[0]), term[0]))
+        for start, end in ((k - len(longest), k + 1), (k, k + 1 + len(longest))):
+            if start >= 0 and word[start:end] in ((*longest, item), (item, *longest)):
+                if not context.signs(lead) <= NONZERO:
+                    continue
+                weight *= context.scalar(call("div", num(1), lead.expr))
+                rest = [(w, -c) for w, c in item.inverse_of.terms.items() if w != longest]
+                middles = [((), ONE), *(((*w, item) if start < k else (item, *w), c) for w, c in rest)]
+                return [
+                    t
+                    for m, c in middles
+                    for t in _reduced(context, word[:start] + m + word[end:], weight * c)
+                ]
+    start = None
+    for k, item in enumerate(word):
+        start = k if item.rows == ONE else start
+        if item.columns == ONE and start is not None:
+            inner = min(word[start : k + 1], _flip(word[start : k + 1]))
+            half = len(inner) // 2
+            number = context.atom(
+                call("dot", _word_expr(_flip(inner[:half]), ONE), _word_expr(inner[half:], ONE))
+            )
+            return _reduced(context, word[:start] + word[k + 1 :], weight * number)
+    return [(word, weight)]
+
+
+def normal(context: Context, expr: Call) -> Value:
+    op, args = expr.op, expr.args
+    if op in ("apply", "grad", "index"):
+        return _index(context, *args) if op == "index" else _application(context, op, *args)
+    if op == "div":
+        return context.normal(call("mul", args[0], call("pow", args[1], num(-1))))
+    if op == "eye":
+        n = size(context, args[0])
+        return _collapsed(
+            Array(n, n, {(k, k): ONE for k in _indices(n)} if context.by_entries else {(): ONE})
+        )
+    values = [context.normal(arg) for arg in args]
+    numbers = [value for value in values if isinstance(value, Poly)]
+    if op in ("mul", "neg"):
+        factor = math.prod(numbers, start=ONE if op == "mul" else -ONE)
+        matrices = [value for value in values if isinstance(value, Array)]
+        if len(matrices) > 1:
+            raise Rejected("`*` only scales")
+        return matrices[0].scaled(factor) if matrices else factor
+    if op == "add" and len(numbers) == len(values):
+        return Poly.sum(numbers)
+    a, *others = (as_array(context, value) for value in values)
+    if op in ("add", "hadamard", "dot"):
+        fit(context, *((a.rows, b.rows) for b in others), *((a.columns, b.columns) for b in others))
+    if op in ("dot", "norm"):
+        fit(context, (a.columns, ONE))
+    match op:
+        case "add":
+            return _collapsed(
+                Array.sum(a.rows, a.columns, (t for b in (a, *others) for t in b.terms.items()))
+            )
+        case "transpose":
+            return _collapsed(a.flipped)
+        case "matmul" | "dot":
+            return multiply(context, a if op == "matmul" else a.flipped, others[0])
+        case "hadamard" if context.by_entries or len(numbers) == 2:
+            terms = ((place, c * others[0].terms.get(place, ZERO)) for place, c in a.terms.items())
+            return _collapsed(Array.sum(a.rows, a.columns, terms))
+        case "hadamard":
+            factors = sorted(
+                (value_expr(context, *pair) for pair in zip(values, args, strict=True)), key=repr
+            )
+            return letter(
+                context, call(op, *factors), a.rows, a.columns, all(b == b.flipped for b in (a, *others))
+            )
+        case "norm" | "fronorm" | "opnorm" | "smax" | "smin":
+            return _norm(context, "opnorm" if op == "smax" else op, _collapsed(a), args[0])
+    fit(context, (a.rows, a.columns))
+    if op == "trace":
+        return _trace(context, a)
+    if op == "inv":
+        context.need(call("!=", call("det", args[0]), num(0)))
+        return context.normal(call("div", num(1), args[0])) if numbers else _inverse(context, a, args[0])
+    if op in ("lmin", "lmax"):
+        context.need(call("==", call("transpose", args[0]), args[0]))
+    if op == "det" and context.by_entries:
+        return _minor(a, *[tuple(_indices(a.rows))] * 2)
+    return numbers[0] if numbers else context.atom(call(op, value_expr(context, a, args[0])))
+
+
+def _trace(context: Context, a: Array) -> Poly:
+    if context.by_entries:
+        return Poly.sum(weight for (i, j), weight in a.terms.items() if i == j)
+    terms = []
+    for word, weight in a.terms.items():
+        turns = [w[k:] + w[:k] for w in (word, _flip(word)) for k in range(len(word))]
+        reducible = next((turn for turn in turns if _reduced(context, turn, ONE) != [(turn, ONE)]), None)
+        if reducible:
+            n = reducible[0].rows
+            terms.append(_trace(context, Array.sum(n, n, _reduced(context, reducible, weight))))
+        else:
+            terms.append(
+                weight * (context.atom(call("trace", _word_expr(min(turns), ONE))) if word else a.rows)
+            )
+    return Poly.sum(terms)
+
+
+def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
+    if isinstance(a, Poly) or not a.terms:
+        return magnitude(context, a) if isinstance(a, Poly) else ZERO
+    factor = ONE
+    if not context.by_entries:
+        op = "norm" if ONE in (a.rows, a.columns) else op
+        a = a.flipped if a.rows == ONE or (a.columns != ONE and list(a.flipped.terms) < list(a.terms)) else a
+        word, factor = next(iter(a.terms.items()))
+        if len(a.terms) > 1:
+            factor = Poly.number(factor.lead)
+            a = a.scaled(Poly.number(1 / factor.lead))
+        elif word or op == "fronorm":
+            a = Array(a.rows, a.columns, {word: ONE})
+        else:
+            return magnitude(context, factor)
+    square = (
+        _trace(context, as_array(context, multiply(context, a.flipped, a)))
+        if op in ("norm", "fronorm")
+        else None
+    )
+    atom = context.atom(call(op, value_expr(context, a, original)), square and (2, square))
+    return magnitude(context, factor) * atom
+
+
+def _minor(a: Array, rows: tuple[int, ...], columns: tuple[int, ...]) -> Poly:
+    @cache
+    def expanded(rest: tuple[int, ...]) -> Poly:
+        if not rest:
+            return ONE
+        entries = (a.terms.get((rows[-len(rest)], j), ZERO) for j in rest)
+        return Poly.sum(
+            (-c if k % 2 else c) * expanded(rest[:k] + rest[k + 1 :]) for k, c in enumerate(entries)
+        )
+
+    return expanded(columns)
+
+
+def _inverse(context: Context, a: Array, original: Expr) -> Value:
+    if context.by_entries:
+        places = _indices(a.rows)
+        without = [tuple(k for k in places if k != skipped) for skipped in places]
+        terms = (
+            ((i, j), _minor(a, without[j], without[i]) * (-ONE) ** (i + j)) for i in places for j in places
+        )
+        return Array.sum(a.rows, a.rows, terms).scaled(
+            context.scalar(call("pow", call("det", original), num(-1)))
+        )
+    if list(a.terms) == [()]:
+        return context.normal(call("div", call("eye", a.rows.expr), a.terms[()].expr))
+    if not a.terms or list(a.flipped.terms) < list(a.terms):
+        if not a.terms:
+            raise Rejected("the zero matrix has no inverse")
+        return as_array(context, _inverse(context, a.flipped, call("transpose", original))).flipped
+    return letter(context, call("inv", value_expr(context, a, original)), a.rows, a.rows, a == a.flipped, a)
+
+
+def _application(context: Context, op: str, function: Expr, point: Expr) -> Value:
+    if not isinstance(function, Var) or context.domains[function.name].op != "function":
+        raise Rejected(f"{to_text(function)} is not a function")
+    rows, _ = shape(context, inner_domain(context.domains[function.name], 0))
+    value = context.normal(point)
+    fit(context, (as_array(context, value).rows, rows), (as_array(context, value).columns, ONE))
+    return letter(
+        context, call(op, function, value_expr(context, value, point)), ONE if op == "apply" else rows, ONE
+    )
+
+
+def _index(context: Context, owner: Expr, *indices: Expr) -> Value:
+    domain = context.domains[owner.name] if isinstance(owner, Var) else None
+    if domain is not None and domain.op == "seq":
+        (index,) = indices
+        return element(
+            context, call("index", owner, _position(context, index, *domain.args[:2])), inner_domain(domain)
+        )
+    a = context.normal(owner)
+    if not isinstance(a, Array) or len(indices) != (1 if a.columns == ONE else 2):
+        raise Rejected(f"{to_text(owner)} does not take {len(indices)} indices")
+    place = [
+        _position(context, k, num(1), n.expr) for k, n in zip(indices, (a.rows, a.columns), strict=False)
+    ]
+    if context.by_entries:
+        numbers = (as_scalar(context.normal(k)) for k in (*place, num(1)))
+        return a.terms.get(tuple(_indices(k)[-1] for k in numbers)[:2], ZERO)
+    terms = []
+    for word, weight in a.terms.items():
+        readings = [(word, place), *([(_flip(word), place[::-1])] if a.rows != ONE != a.columns else [])]
+        word, where = min(readings, key=lambda reading: (reading[0], repr(reading[1])))
+        terms.append(weight * context.atom(call("index", _word_expr(word, a.rows), *where)))
+    return Poly.sum(terms)
+
+
+def _position(context: Context, index: Expr, first: Expr, last: Expr) -> Expr:
+    if not context.is_integer(context.scalar(index)):
+        raise Rejected(f"the index {to_text(index)} is not evidently whole")
+    context.need(call(">=", index, first))
+    if last != tree.INFINITY:
+        context.need(call("<=", index, last))
+    return context.scalar(index).expr

@@ -1,0 +1,294 @@
+"""Normal forms of derivatives, and of sums and expectations, which are linear."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection
+from functools import cache
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from proofkit.language import NoDerivative, derivative, to_text, tree
+from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, substitute
+from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra.growth import Growth, growth, growth_of_law
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.algebra.terms import (
+    INFINITE,
+    at_outcome,
+    canonical,
+    defined,
+    minus,
+    names_under_laws,
+    negation,
+)
+from proofkit.trusted.errors import Rejected
+
+if TYPE_CHECKING:
+    from proofkit.trusted.algebra.context import Context, Value
+
+MAX_UNROLLED = 100
+_KINKED = ("Abs", "relu", "step", "sign")
+
+
+def normal(context: Context, expr: Expr) -> Value:
+    match expr:
+        case Call("Var", (body,)):
+            mean = call("Expect", body)
+            return context.scalar(minus(call("Expect", call("pow", body, num(2))), call("pow", mean, num(2))))
+        case Call("Prob", (event,)):
+            return context.simplified(expr, lambda: context.scalar(call("Expect", indicator(event))))
+        case Call("Expect", (body,)):
+            return _expectation(context, expr, body)
+        case Bind("Diff" | "Normal" | "Normal2", _, body) if _mentions_arrays(context, body):
+            raise Rejected(f"{to_text(expr)} is not evidently a number")
+        case Bind("Diff"):
+            return context.simplified(expr, lambda: _derivative(context, expr))
+        case Bind("Normal" | "Normal2"):
+            return _gaussian(context, expr)
+        case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
+            return _finite(context, expr)
+        case Bind("Sum" | "Product" | "Integral" | "Limit"):
+            _need_defined(context, expr)
+            _, _, value = _inside(context, expr, *_ranges(expr), known=True)
+            return _opaque(context, expr, value)
+    raise Rejected("a relation has no value")
+
+
+def _need_defined(context: Context, expr: Expr) -> None:
+    """Stop unless it is a fact that `expr` is defined; a theorem can make it one."""
+    from proofkit.trusted.algebra.context import Needs
+
+    if not context.is_defined(expr):
+        raise Needs(canonical(defined(expr)), True)
+
+
+def _ranges(expr: Bind) -> list[Call]:
+    if expr.op in ("Sum", "Product"):
+        return [call("int", Call("[]", expr.args))]
+    return [tree.REAL] * len(expr.names)
+
+
+def _inside(context: Context, expr: Bind, *domains: Call, known: bool) -> tuple[Context, list[str], Value]:
+    """The body's normal form at a typical point. If the whole is `known` to be defined, the body is there."""
+    names = []
+    for domain in domains:
+        names.append(context.fresh("k", expr))
+        context = context.declare(names[-1], domain)
+    body = substitute(expr.body, dict(zip(expr.names, map(Var, names), strict=True)))
+    return _typical(context, names, body, known)
+
+
+def _typical(context: Context, names: list[str], body: Expr, known: bool) -> tuple[Context, list[str], Value]:
+    context = context.assume(defined(body)) if known else context
+    return context, names, context.normal(body)
+
+
+def _opaque(context: Context, expr: Expr, body: Value) -> Value:
+    if isinstance(body, Poly):
+        return context.atom(expr)
+    if isinstance(expr, Bind) and expr.op == "Product":
+        raise Rejected("a product of matrices is written with `@`")
+    return arrays.letter(context, expr, context.scalar(body.rows.expr), context.scalar(body.columns.expr))
+
+
+def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple[Context, list[str], Value]:
+    """Enter a binder. What its body needs there concerns the bound variable, so it must not leak out."""
+    from proofkit.trusted.algebra.context import Needs
+
+    try:
+        return enter(context.is_defined(expr))
+    except Needs as cause:
+        raise Needs(canonical(defined(expr)), True, cause) from None
+
+
+def _linear(
+    context: Context, body: Poly, names: Collection[str], of_monomial: Callable[[Poly], Poly]
+) -> Poly:
+    terms = []
+    for monomial, weight in body.terms.items():
+        moving = tuple(power for power in monomial if free_names(power[0].expr) & set(names))
+        fixed = Poly({tuple(power for power in monomial if power not in moving): weight})
+        # An empty range shows anything, so the coefficient must be defined outside it too.
+        terms.append(context.scalar(fixed.expr) * of_monomial(Poly({moving: fmpq(1)})))
+    return Poly.sum(terms)
+
+
+def _finite(context: Context, expr: Bind) -> Value:
+    low, high = map(context.scalar, expr.args)
+    if not (context.is_integer(low) and context.is_integer(high)):
+        raise Rejected(f"the ends of {to_text(expr)} are not evidently whole")
+    count, op = high - low + ONE, "add" if expr.op == "Sum" else "mul"
+    if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
+        points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
+        return context.normal(Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points)))
+    if context.signs(count) <= NONPOSITIVE and not _mentions_arrays(context, expr.body):
+        return ZERO if op == "add" else ONE
+    inner, names, body = _body(
+        context, expr, lambda known: _inside(context, expr, *_ranges(expr), known=known)
+    )
+
+    def rebuilt(term: Expr) -> Expr:
+        return Bind(expr.op, tuple(names), term, (low.expr, high.expr))
+
+    def of_monomial(term: Poly) -> Poly:
+        return (
+            count if term == ONE and context.signs(count) <= NONNEGATIVE else context.atom(rebuilt(term.expr))
+        )
+
+    if op == "add" and isinstance(body, Poly):
+        return context.simplified(expr, lambda: _linear(context, body, names, of_monomial))
+    original = substitute(expr.body, {expr.names[0]: Var(names[0])})
+    return _opaque(context, rebuilt(arrays.value_expr(inner, body, original)), body)
+
+
+def _mentions_arrays(context: Context, expr: Expr) -> bool:
+    """Whether an expression might be a vector or matrix, going by its outermost form."""
+    match expr:
+        case Var(name) | Call("index", (Var(name), _)) if name in context.domains:
+            domain = context.domains[name]
+            holder = domain.args[-1] if domain.op in ("seq", *tree.RANDOM) else domain
+            return getattr(holder, "op", "vector") in tree.ARRAYS and (
+                isinstance(expr, Var) or domain is not holder
+            )
+        case Call("add" | "neg" | "mul" | "div" | "Expect") | Bind():
+            return any(_mentions_arrays(context, part) for part in tree.children(expr))
+    return isinstance(expr, Call) and expr.op in ("matmul", "transpose", "hadamard", "inv", "eye", "grad")
+
+
+def _gaussian(context: Context, expr: Bind) -> Value:
+    single = expr.op == "Normal"
+    moments = [context.scalar(arg) for arg in expr.args]
+    for variance in expr.args[1:] if single else expr.args[:2]:
+        context.need(call(">=", variance, num(0)))
+    if not single:
+        context.need(call(">=", call("mul", *expr.args[:2]), call("pow", expr.args[2], num(2))))
+    mean, first, second, covariance = (*moments, ZERO, ZERO) if single else (ZERO, *moments)
+
+    @cache
+    def moment(i: int, j: int) -> Poly:
+        """E u^i v^j by Stein's lemma."""
+        if min(i, j) < 0 or i == j == 0:
+            return ONE if i == j == 0 else ZERO
+        if i == 0:
+            return second * moment(0, j - 2).scaled(fmpq(j - 1))
+        rest = first * moment(i - 2, j).scaled(fmpq(i - 1)) + covariance * moment(i - 1, j - 1).scaled(
+            fmpq(j)
+        )
+        return mean * moment(i - 1, j) + rest
+
+    def expand() -> Poly:
+        inner, names, body = _inside(context, expr, *_ranges(expr), known=False)
+
+        def of_monomial(term: Poly) -> Poly:
+            powers = {atom.expr: k for atom, k in next(iter(term.terms))}
+            degrees = [powers.pop(Var(name), 0) for name in names]
+            if not powers and all(isinstance(k, int) and 0 <= k <= MAX_UNROLLED for k in degrees):
+                return moment(int(degrees[0]), 0 if single else int(degrees[1]))
+            whole = Bind(expr.op, tuple(names), term.expr, tuple(arg.expr for arg in moments))
+            if growth(inner, term.expr, dict.fromkeys(names, Growth.LINEAR)) == Growth.UNKNOWN:
+                _need_defined(context, whole)
+            return context.atom(whole)
+
+        if not isinstance(body, Poly):
+            raise Rejected("a Gaussian expectation of a vector or matrix has no normal form")
+        return _linear(context, body, names, of_monomial)
+
+    return context.simplified(expr, expand)
+
+
+def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
+    outer, outcomes = context.outcome()
+    at_one = at_outcome(body, outcomes)
+    inner, names, value = _body(
+        context, expr, lambda known: _typical(outer, [*outcomes.values()], at_one, known)
+    )
+    laws: dict[str, Expr] = {outcome: Var(name) for name, outcome in outcomes.items()}
+    levels = {outcome: growth_of_law(context.domains[name]) for name, outcome in outcomes.items()}
+
+    def of_part(term: Poly) -> Poly:
+        if names_under_laws(term.expr) & laws.keys():
+            raise Rejected(f"{to_text(expr)} has a random quantity in the range of an inner expectation")
+        whole = call("Expect", substitute(term.expr, laws))
+        if growth(inner, term.expr, levels) == Growth.UNKNOWN:
+            _need_defined(context, whole)
+        return ONE if term == ONE else context.atom(whole)
+
+    def of_monomial(term: Poly) -> Poly:
+        parts = _independent_parts(context, next(iter(term.terms)), laws)
+        return math.prod((of_part(Poly({part: fmpq(1)})) for part in parts), start=ONE)
+
+    if isinstance(value, Poly):
+        return context.simplified(expr, lambda: _linear(context, value, names, of_monomial))
+    if growth(inner, at_one, levels) == Growth.UNKNOWN:
+        _need_defined(context, expr)
+    return _opaque(context, expr, value)
+
+
+def _independent_parts(context: Context, monomial: Monomial, laws: dict[str, Expr]) -> list[Monomial]:
+    """Split a product into factors that are functions of mutually independent variables."""
+    sources = [frozenset(laws[name] for name in free_names(atom.expr) & laws.keys()) for atom, _ in monomial]
+    for fact in context.facts:
+        listed = fact.args if isinstance(fact, Call) and fact.op == "independent" else ()
+        if all(len(source) == 1 and source <= set(listed) for source in sources):
+            groups = dict.fromkeys(sources)
+            return [
+                tuple(p for p, s in zip(monomial, sources, strict=True) if s == group) for group in groups
+            ]
+    return [monomial]
+
+
+def indicator(event: Expr) -> Expr:
+    """1 where a relation holds and 0 where it does not."""
+    match event:
+        case Call(">" | "<" as op, (left, right)):
+            return call("step", minus(left, right) if op == ">" else minus(right, left))
+        case Call("!=", sides):
+            return call("add", indicator(Call(">", sides)), indicator(Call("<", sides)))
+        case Call("and", parts):
+            return Call("mul", tuple(map(indicator, parts)))
+        case Call(">=" | "<=" | "==" | "or" | "not"):
+            return minus(num(1), indicator(negation(event)))
+    raise Rejected("this event has no indicator")
+
+
+def _derivative(context: Context, expr: Bind) -> Poly:
+    context.scalar(expr.args[0])
+    context.scalar(substitute(expr.body, {expr.names[0]: expr.args[0]}))
+    slope, conditions = _smooth(context, expr, set())
+    for condition in conditions:
+        context.need(condition)
+    return context.scalar(slope)
+
+
+def _smooth(context: Context, expr: Expr, moving: set[str]) -> tuple[Expr, list[Expr]]:
+    """The expression with `Diff` carried out, and conditions that make it smooth in the `moving` names."""
+    if isinstance(expr, Bind) and expr.op == "Diff":
+        (name,), (point, outside) = expr.names, _smooth(context, expr.args[0], moving)
+        body, inside = _smooth(context, expr.body, moving | {name})
+        try:
+            found = [
+                substitute(part, {name: point}) for part in (derivative(body, name), defined(body), *inside)
+            ]
+        except NoDerivative as error:
+            raise Rejected(str(error)) from None
+        return found[0], outside + found[1:]
+    if isinstance(expr, Var) or not free_names(expr) & moving:
+        return expr, []
+    if not isinstance(expr, Call) or expr.op == "floor":
+        raise Rejected(f"{to_text(expr)} is not evidently smooth")
+    parts = [_smooth(context, arg, moving) for arg in expr.args]
+    args, conditions = [part for part, _ in parts], [condition for _, found in parts for condition in found]
+    if expr.op == "pow":
+        exponent = None if free_names(args[1]) & moving else context.scalar(args[1])
+        conditions += [] if exponent and context.is_integer(exponent) else [call(">", args[0], num(0))]
+    elif expr.op in ("sqrt", *_KINKED):
+        conditions.append(call("!=", args[0], num(0)))
+    elif expr.op in ("asin", "acos"):
+        conditions += [call("!=", args[0], num(end)) for end in (-1, 1)]
+    elif expr.op in ("Max", "Min"):
+        conditions += [call("!=", *pair) for pair in combinations(args, 2)]
+    return Call(expr.op, tuple(args)), conditions

@@ -1,0 +1,278 @@
+"""What is known at one place in a proof: variables with their domains, and facts about them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from contextlib import suppress
+
+from flint import fmpq
+
+from proofkit.language import to_text, tree
+from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call
+from proofkit.trusted.algebra import arrays, binders, scalars, signs
+from proofkit.trusted.algebra.arrays import Array
+from proofkit.trusted.algebra.polynomial import Atom, Poly
+from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
+from proofkit.trusted.algebra.terms import (
+    OPPOSITE,
+    at_outcome,
+    bare_names,
+    canonical,
+    defined,
+    is_weak,
+    membership,
+    minus,
+    negation,
+    outcome_domain,
+)
+from proofkit.trusted.errors import Rejected
+
+Value = Poly | Array
+
+
+class Needs(Rejected):
+    """An expression has no normal form until `condition` is shown.
+
+    If `necessary`, the expression is defined only where the condition holds. `cause` is advice to a search.
+    """
+
+    def __init__(self, condition: Expr, necessary: bool, cause: Needs | None = None) -> None:
+        self.condition, self.necessary, self.cause = condition, necessary, cause
+
+    def __str__(self) -> str:
+        return f"it was not shown that {to_text(self.condition)}"
+
+
+class Context:
+    """Never changed once it is handed out, apart from its caches. Every fact is defined and true."""
+
+    def __init__(self) -> None:
+        self.domains: dict[str, Domain] = {}
+        self.facts: dict[Expr, Poly | None] = {}  # with the gap between the sides of a scalar comparison
+        self.pointwise: tuple[Expr, ...] = ()  # facts that hold at almost every outcome
+        self.random: tuple[str, ...] = ()
+        self.bounds: dict[Poly, tuple[tuple[fmpq, Signs], ...]] = {}  # the signs of `key + offset`
+        self.values: dict[Expr, Expr] = {}  # terms to be read as other, equal terms
+        self.by_entries = False
+        self.contradictory = False
+        self._unsettled: tuple[Expr, ...] = ()
+        self._forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
+        self._questions: list[Expr] = []
+        self._signs: dict[Poly, Signs] = {}
+        self._outcome: tuple[Context, dict[str, str]] | None = None
+
+    def _extended(self) -> Context:
+        new = copy.copy(self)
+        new.facts, new.bounds, new._questions = dict(self.facts), dict(self.bounds), []
+        new._forget()
+        return new
+
+    def _forget(self) -> None:
+        """Drop what new facts could improve. What stays is still true."""
+        self._forms = {expr: entry for expr, entry in self._forms.items() if not entry[1]}
+        self._signs = {poly: found for poly, found in self._signs.items() if len(found) == 1}
+        self._outcome = None
+
+    def fresh(self, stem: str, *avoid: Expr) -> str:
+        return tree.fresh_name(stem, (*self.domains, *tree.free_names(*avoid)))
+
+    def declare(self, name: str, domain: Domain) -> Context:
+        if name in self.domains:
+            raise Rejected(f"the name {name} is already in use")
+        if bare_names(domain, self.random):
+            raise Rejected(f"the domain of {name} is random")
+        new = self._extended()
+        new.domains = {**self.domains, name: domain}
+        new.random += (name,) * (domain.op in tree.RANDOM)
+        for fact in membership(Var(name), domain):
+            new._record(canonical(fact))
+        return new
+
+    def assume(self, *facts: Expr) -> Context:
+        new = self._extended()
+        for fact in facts:
+            new._record(canonical(fact))
+        return new._refreshed(self._unsettled)
+
+    def rewriting(self, values: dict[Expr, Expr], by_entries: bool) -> Context:
+        new = self._extended()
+        new.values, new.by_entries, new._forms, new._signs = values, by_entries, {}, {}
+        return new._refreshed(tuple(self.facts))
+
+    def _refreshed(self, facts: tuple[Expr, ...]) -> Context:
+        self._unsettled = tuple(fact for fact in self._unsettled if fact not in facts)
+        for fact in facts:
+            self._digest(fact)
+        return self
+
+    def _record(self, fact: Expr) -> None:
+        if bare_names(fact, self.random):
+            self.pointwise += (fact,)
+            self._outcome = None
+        elif fact not in self.facts:
+            self.facts[fact] = None
+            self._forget()
+            self._digest(fact)
+
+    def _digest(self, fact: Expr) -> None:
+        match fact:
+            case Call("and", parts):
+                for part in parts:
+                    self._record(part)
+            case Call("not", (denied,)):
+                self._digest_denial(fact, denied)
+            case Call("==", (Call("Prob", (event,)), Num(1))):
+                self._record(event)
+            case Call(op, (left, right)) if op in OPPOSITE:
+                self._digest_comparison(fact, minus(left, right), OF_RELATION[op])
+
+    def _digest_denial(self, fact: Expr, denied: Expr) -> None:
+        """The fact is weak: it only says that `denied` is false or undefined."""
+        self._unsettled += (fact,)
+        self.contradictory |= denied in self.facts and not is_weak(denied)
+        if isinstance(denied, Call) and denied.op in ("and", "or"):
+            self._record(negation(denied))
+        elif isinstance(denied, Call) and denied.op == "not":
+            if (inner := negation(denied.args[0])) != denied:
+                self._record(call("not", inner))
+        elif (
+            isinstance(denied, Call) and denied.op in OPPOSITE and self.scalar_if_defined(minus(*denied.args))
+        ):
+            self._record(negation(denied))
+
+    def _digest_comparison(self, fact: Expr, gap: Expr, found: Signs) -> None:
+        try:
+            poly = self.normal(gap)
+        except Rejected as failure:
+            if isinstance(failure, Needs) and failure.necessary and failure.condition not in self.facts:
+                self._record(failure.condition)
+                self._digest_comparison(fact, gap, found)
+            else:
+                self._unsettled += (fact,) * isinstance(failure, Needs)
+            return
+        if not isinstance(poly, Poly):
+            return
+        self._unsettled += (fact,) * bool(self.questions(gap))
+        self.facts[fact] = poly
+        self.contradictory |= not self.signs(poly) & found
+        learned = [(poly, found)]
+        if 0 not in found and poly.terms:
+            learned += [(factor, NONZERO) for factor, _ in poly.factors[1]]
+        for part, part_signs in learned:
+            if part.constant is None:
+                core, offset, scale = signs.split_offset(part)
+                self.bounds[core] = (*self.bounds.get(core, ()), (offset, signs.times(scale, part_signs)))
+        self._forget()
+
+    def outcome(self) -> tuple[Context, dict[str, str]]:
+        """This context at one typical outcome, and the fresh name of each random variable's value there."""
+        if self._outcome is None:
+            inner = self
+            names: dict[str, str] = {}
+            for name in self.random:
+                names[name] = inner.fresh(name)
+                inner = inner.declare(names[name], outcome_domain(self.domains[name]))
+            self._outcome = inner.assume(*(at_outcome(fact, names) for fact in self.pointwise)), names
+        return self._outcome
+
+    def signs(self, poly: Poly) -> Signs:
+        if poly not in self._signs:
+            self._signs[poly] = signs.ANY  # ends a circle of questions
+            self._signs[poly] = signs.of_poly(self, poly)
+        return self._signs[poly]
+
+    def evident(self, relation: Expr) -> bool:
+        """Whether a relation plainly holds. Raises Needs if a comparison is not plainly defined."""
+        if relation in self.facts and not is_weak(relation):
+            return True
+        if not (isinstance(relation, Call) and relation.op in OPPOSITE):
+            return False
+        gap, allowed = minus(*relation.args), OF_RELATION[relation.op]
+        value = self.normal(gap)
+        if isinstance(value, Array):
+            return allowed == NULL and value.is_zero
+        return signs.of_expr(self, gap, allowed) <= allowed
+
+    def need(self, condition: Expr, necessary: bool = True) -> None:
+        condition = canonical(condition)
+        if not self.evident(condition):
+            raise Needs(condition, necessary)
+
+    def ask(self, question: Expr) -> None:
+        """Note that the normal form under way would be simpler if this relation were decided."""
+        self._questions.append(question)
+
+    def questions(self, expr: Expr) -> tuple[Expr, ...]:
+        self.normal(expr)
+        return self._forms[expr][1]
+
+    def normal(self, expr: Expr) -> Value:
+        """The normal form of an expression, which is then defined wherever the facts hold."""
+        if expr not in self._forms:
+            start = len(self._questions)
+            try:
+                self._forms[expr] = self._compute(expr), tuple(dict.fromkeys(self._questions[start:]))
+            finally:
+                del self._questions[start:]
+        value, questions = self._forms[expr]
+        self._questions += questions
+        return value
+
+    def _compute(self, expr: Expr) -> Value:
+        if self.values and canonical(expr) in self.values:
+            return self.normal(self.values[canonical(expr)])
+        if isinstance(expr, Num):
+            return Poly.number(expr.value)
+        if isinstance(expr, Var):
+            return arrays.element(self, expr, self.domains[expr.name])
+        if isinstance(expr, Bind) or expr.op in tree.STATISTICS:
+            return binders.normal(self, canonical(expr))
+        return arrays.normal(self, expr) if expr.op in arrays.OPS else scalars.normal(self, expr)
+
+    def scalar(self, expr: Expr) -> Poly:
+        value = self.normal(expr)
+        if not isinstance(value, Poly):
+            raise Rejected(f"{to_text(expr)} is not a number")
+        return value
+
+    def scalar_if_defined(self, expr: Expr) -> Poly | None:
+        with suppress(Rejected):
+            return self.scalar(expr)
+        return None
+
+    def atom(self, expr: Expr, reduces: tuple[int, Poly] | None = None) -> Poly:
+        expr = canonical(expr)
+        return (
+            self.scalar(self.values[expr])
+            if expr in self.values
+            else Poly.product([(Atom(expr, reduces), 1)])
+        )
+
+    def is_defined(self, expr: Expr) -> bool:
+        """Whether it is a fact that this very expression is defined."""
+        return canonical(defined(expr)) in self.facts
+
+    def simplified(self, expr: Expr, simplify: Callable[[], Value]) -> Value:
+        """The result of `simplify`, whose needs are only sufficient; else an atom, if `expr` is a defined number."""
+        try:
+            return simplify()
+        except Needs as cause:
+            if not self.is_defined(expr):
+                raise Needs(canonical(defined(expr)), True, cause) from None
+            self.ask(cause.condition)
+            return self.atom(expr)
+
+    def is_integer(self, poly: Poly) -> bool:
+        return all(
+            weight.q == 1 and all(type(k) is int and k > 0 and self._is_integer(a.expr) for a, k in monomial)
+            for monomial, weight in poly.terms.items()
+        )
+
+    def _is_integer(self, expr: Expr) -> bool:
+        match expr:
+            case Var(name):
+                return self.domains[name].op == "int"
+            case Call("index", (Var(name), _)):
+                return getattr(self.domains[name].args[-1], "op", "") == "int"
+        return isinstance(expr, Call) and expr.op in ("floor", "step")

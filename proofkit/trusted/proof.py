@@ -1,0 +1,261 @@
+"""Replay a proof: a list of steps, each of which turns the first open goal into the goals that remain.
+
+A goal holds when its relation is defined and true wherever the facts of its context hold. The rules:
+
+| rule | what it does |
+|---|---|
+| `evident` | closes a goal that is a fact, or whose sign can be read off its normal form |
+| `positive` | closes a goal if denying it makes a sum that is identically zero evidently positive |
+| `cover` | closes a goal if denying it leaves no point in any part of a box |
+| `limit` | reads a one-sided limit off the shape of an expression |
+| `have`, `cases`, `split` | prove a lemma first; decide a comparison; go through an `or` that is a fact |
+| `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; a relation between random variables |
+| `induction` | proves an `All` over whole numbers |
+| `instance`, `theorem` | use an `All` that is a fact, or a row of `theorems`, at given values |
+| `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, NamedTuple
+
+import flint
+
+from proofkit.language import Claim, InputError, parse, parse_relation, to_text
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, num, substitute
+from proofkit.trusted import enclosure, instances, limits
+from proofkit.trusted.algebra import signs
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
+from proofkit.trusted.algebra.terms import (
+    INFINITE,
+    OPPOSITE,
+    at_outcome,
+    bare_names,
+    canonical,
+    defined,
+    minus,
+    negation,
+)
+from proofkit.trusted.errors import Rejected
+
+Step = dict[str, Any]
+
+
+class Goal(NamedTuple):
+    context: Context
+    relation: Expr
+
+    def proving(self, relation: Expr) -> Goal:
+        return Goal(self.context, canonical(relation))
+
+    def assuming(self, *facts: Expr) -> Goal:
+        return Goal(self.context.assume(*facts), self.relation)
+
+
+def first_goal(claim: Claim) -> Goal:
+    context = reduce(lambda known, variable: known.declare(*variable), claim.variables, Context())
+    return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))
+
+
+def check_proof(claim: Claim, proof: Any) -> None:
+    """Return if the proof shows the claim, and raise Rejected otherwise."""
+    if not isinstance(proof, list):
+        raise Rejected("a proof is a list of steps")
+    goals = [first_goal(claim)]
+    for number, step in enumerate(proof, 1):
+        if not goals:
+            raise Rejected(f"step {number} comes after the end of the proof")
+        try:
+            goals += reversed(apply_step(goals.pop(), step))
+        except Rejected as reason:
+            raise Rejected(f"step {number} of the proof fails: {reason}") from None
+    if goals:
+        raise Rejected(f"the proof ends with {len(goals)} of its goals open")
+
+
+def apply_step(goal: Goal, step: Any) -> list[Goal]:
+    try:
+        arguments = dict(step)
+        rule = RULES[arguments.pop("rule")]
+        if bare_names(goal.relation, goal.context.random) and rule not in (outcome, have):
+            raise Rejected("a relation between random variables is shown at an outcome")
+        return rule(goal, **arguments)
+    except InputError as error:
+        raise Rejected(f"it cannot be read: {error}") from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise Rejected(f"it is malformed ({type(error).__name__}: {error})") from None
+
+
+def _term(goal: Goal, text: str) -> Expr:
+    return canonical(parse(text, goal.context.domains))
+
+
+def _relation(goal: Goal, text: str) -> Expr:
+    return canonical(parse_relation(text, goal.context.domains))
+
+
+def _fact(goal: Goal, text: str) -> Expr:
+    if (fact := _relation(goal, text)) not in goal.context.facts:
+        raise Rejected(f"{text} is not a fact here")
+    return fact
+
+
+def _shaped(relation: Expr, *ops: str) -> Any:
+    if not isinstance(relation, Call | Bind) or relation.op not in ops:
+        raise Rejected(f"the rule needs a relation of the form {' or '.join(ops)}")
+    return relation
+
+
+def _decidable(goal: Goal, relation: Expr) -> Expr:
+    """A comparison of numbers that are defined, so that it or its opposite holds."""
+    goal.context.scalar(minus(*_shaped(relation, *OPPOSITE).args))
+    return relation
+
+
+def denied(goal: Goal) -> Context:
+    """The context in which the goal fails. It is enough to find a contradiction there."""
+    return goal.context.assume(negation(_decidable(goal, goal.relation)))
+
+
+def evident(goal: Goal) -> list[Goal]:
+    if not (goal.context.contradictory or goal.context.evident(goal.relation)):
+        raise Rejected(f"{to_text(goal.relation)} is not evident")
+    return []
+
+
+def positive(goal: Goal, terms: list[list[str]]) -> list[Goal]:
+    context, total, sign = denied(goal), [], signs.NULL
+    for term in terms:
+        factors = [_term(goal, text) for text in term]
+        total.append(reduce(Poly.__mul__, map(context.scalar, factors), ONE))
+        sign = signs.plus(
+            sign, signs.product(signs.of_expr(context, factor, frozenset()) for factor in factors)
+        )
+    if not sign <= signs.POSITIVE:
+        raise Rejected("the sum of products is not evidently positive")
+    if not Poly.sum(total).is_zero:
+        raise Rejected("the sum of products is not identically zero")
+    return []
+
+
+def cover(goal: Goal, box: list[list[str]], conditions: list[str], parts: str) -> list[Goal]:
+    """`parts` walks the box: letter k halves side k, and digit k says that condition k excludes the part."""
+    context, whole, bounds = denied(goal), {}, []
+    for name, low, high in box:
+        context.scalar(Var(name))
+        whole[name] = (flint.fmpq(low), flint.fmpq(high))
+        ends = [Num(fraction(end)) for end in whole[name]]
+        bounds += [call(">=", Var(name), ends[0]), call("<=", Var(name), ends[1])]
+    known = [_term(goal, text) for text in conditions]
+    if not all(context.evident(call(">=", expr, num(0))) for expr in known):
+        raise Rejected("a condition of the cover is not evident")
+    tests = [enclosure.Condition(expr, list(whole)) for expr in known]
+    pending: list[enclosure.Box] = [whole]
+    with flint.ctx.workprec(enclosure.PRECISION):
+        for mark in parts:
+            part = pending.pop()
+            if mark.islower():
+                pending += reversed(enclosure.halves(part, list(whole)[ord(mark) - ord("a")]))
+            elif not tests[int(mark)].excludes(part):
+                raise Rejected(f"the part {part} of the box was not excluded")
+    if pending:
+        raise Rejected(f"the cover leaves out {pending[-1]}")
+    return [goal.proving(bound) for bound in bounds]
+
+
+def limit(goal: Goal) -> list[Goal]:
+    approach, stated = _shaped(goal.relation, "==").args
+    found = limits.limit(
+        goal.context, _shaped(approach, "FromAbove").body, approach.names[0], approach.args[0]
+    )
+    if found != stated and (found in INFINITE or stated in INFINITE):
+        raise Rejected(f"the limit is {to_text(found)}, not {to_text(stated)}")
+    return [] if found == stated else [goal.proving(call("==", found, stated))]
+
+
+def have(goal: Goal, lemma: str) -> list[Goal]:
+    relation = _relation(goal, lemma)
+    return [goal.proving(relation), goal.assuming(relation)]
+
+
+def cases(goal: Goal, on: str) -> list[Goal]:
+    relation = _decidable(goal, _relation(goal, on))
+    return [goal.assuming(relation), goal.assuming(negation(relation))]
+
+
+def split(goal: Goal, fact: str) -> list[Goal]:
+    return [goal.assuming(part) for part in _shaped(_fact(goal, fact), "or").args]
+
+
+def parts(goal: Goal) -> list[Goal]:
+    relation = _shaped(goal.relation, "and", "not")
+    return [
+        goal.proving(part)
+        for part in (relation.args if relation.op == "and" else [negation(relation.args[0])])
+    ]
+
+
+def pick(goal: Goal, part: int) -> list[Goal]:
+    return [goal.proving(_shaped(goal.relation, "or").args[part])]
+
+
+def fix(goal: Goal, name: str) -> list[Goal]:
+    statement = _shaped(goal.relation, "All")
+    context = instances.declare(goal.context, name, statement.args[0])
+    return [Goal(context, canonical(substitute(statement.body, {statement.names[0]: Var(name)})))]
+
+
+def outcome(goal: Goal) -> list[Goal]:
+    context, names = goal.context.outcome()
+    return [Goal(context, canonical(at_outcome(goal.relation, names)))]
+
+
+def induction(goal: Goal, name: str) -> list[Goal]:
+    """Show the statement at any k in the range, given that k is the first or that it holds at k - 1."""
+    statement = _shaped(goal.relation, "All")
+    low = _shaped(_shaped(statement.args[0], "int").args[0], "[]", "[)").args[0]
+    if not goal.context.is_integer(goal.context.scalar(low)):
+        raise Rejected("the range does not evidently start at a whole number")
+    (at_k,) = fix(goal, name)
+    before = substitute(statement.body, {statement.names[0]: minus(Var(name), num(1))})
+    later = call(">=", Var(name), call("add", low, num(1)))
+    return [at_k.assuming(call("==", Var(name), low)), at_k.assuming(later, before)]
+
+
+def instance(goal: Goal, fact: str, at: list[str]) -> list[Goal]:
+    conditions, conclusion = instances.of_fact(
+        goal.context, _fact(goal, fact), [_term(goal, text) for text in at]
+    )
+    return [*map(goal.proving, conditions), goal.assuming(conclusion)]
+
+
+def theorem(goal: Goal, name: str, at: dict[str, str]) -> list[Goal]:
+    conditions, context = instances.of_theorem(goal.context, name, at)
+    return [*map(goal.proving, conditions), Goal(context, goal.relation)]
+
+
+def replace(goal: Goal, term: str, by: str) -> list[Goal]:
+    old, new = _term(goal, term), _term(goal, by)
+    if bare_names(call("==", old, new), goal.context.random):
+        raise Rejected("a random variable cannot be replaced")
+    context = goal.context.assume(defined(old), defined(new))
+    context = context.rewriting({**context.values, old: new}, context.by_entries)
+    return [
+        goal.proving(defined(call("add", old, new))),
+        goal.proving(call("==", old, new)),
+        Goal(context, goal.relation),
+    ]
+
+
+def entries(goal: Goal) -> list[Goal]:
+    return [Goal(goal.context.rewriting(goal.context.values, by_entries=True), goal.relation)]
+
+
+_RULES: tuple[Callable[..., list[Goal]], ...] = (
+    *(evident, positive, cover, limit, have, cases, split, parts, pick, fix, outcome),
+    *(induction, instance, theorem, replace, entries),
+)
+RULES = {rule.__name__: rule for rule in _RULES}

@@ -1,0 +1,395 @@
+"""The textbook theorems that a proof may use. A referee must trust this table.
+
+A variable has a domain of the claim language, or one of these kinds:
+
+- `f(x)` or `f(u, v)`: any expression in one or two variables, written `f(x)` or `f[u, v]` in the theorem;
+- `lower end`, `upper end`, `extended`: a number, or -oo, oo or either;
+- `copies of n`: a variable declared as `iid(n, ...)`;
+- `random`: any expression, which may hold random variables.
+
+Where every premise in `given` is defined and true, so is `then`, for some values of `exists`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Theorem:
+    variables: Mapping[str, str]
+    given: tuple[str, ...]
+    then: str
+    exists: Mapping[str, str] = field(default_factory=dict)
+
+
+def _row(variables: Mapping[str, str], *statements: str, **exists: str) -> Theorem:
+    """The last statement is the conclusion."""
+    return Theorem(variables, statements[:-1], statements[-1], exists)
+
+
+ABBREVIATIONS = {"defined(e)": "e == e", "number(e)": "e <= e"}
+
+
+def _at_start(function: str) -> str:
+    return f"FromAbove(Limit({function}(x), (x, a)))"
+
+
+def _at_end(function: str) -> str:
+    return f"FromAbove(Limit({function}(-x), (x, -b)))"
+
+
+def _inside(relation: str) -> str:
+    return f"All({relation}, (x, '(a, b)'))"
+
+
+def _each(relation: str) -> str:
+    return f"All({relation}, (k, 'int [a, b]'))"
+
+
+_F, _FG, _FGH = ({name: "f(x)" for name in names} for names in ("f", "fg", "fgh"))
+_SPAN = {"a": "lower end", "b": "upper end"}
+_NEAR = {"a": "lower end", "b": "real", "L": "extended"}
+_RANGE = {"a": "int", "b": "int"}
+_SIZE = "int [1, oo)"
+
+NUMBERS = {
+    "whole_numbers": _row({"m": "int", "n": "int"}, "m < n", "m + 1 <= n"),
+    "floor": _row({"u": "real"}, "floor(u) <= u < floor(u) + 1"),
+    "sine": _row({"u": "real"}, "-1 <= sin(u) <= 1 and -1 <= cos(u) <= 1"),
+    "erf": _row({"u": "real"}, "-1 < erf(u) < 1"),
+    "arcsine": _row({"u": "[-1, 1]"}, "-pi/2 <= asin(u) <= pi/2"),
+    "arctangent": _row({"u": "real"}, "-pi/2 < atan(u) < pi/2"),
+}
+
+_QUOTIENT = _inside("q(x) == f(x)/g(x) and Diff(f(x), x)/Diff(g(x), x) == h(x)")
+_LHOPITAL = ("a < b", _QUOTIENT, f"{_at_start('h')} == L")
+CALCULUS = {
+    **{
+        name: _row(
+            {**_F, **_SPAN, "L": "real"}, _inside(f"Diff(f(x), x) {slope} 0"), f"{end} == L", _inside(then)
+        )
+        for name, slope, end, then in (
+            ("rising", ">=", _at_start("f"), "f(x) >= L"),
+            ("rising_strictly", ">", _at_start("f"), "f(x) > L"),
+            ("falling", "<=", _at_end("f"), "f(x) >= L"),
+            ("falling_strictly", "<", _at_end("f"), "f(x) > L"),
+        )
+    },
+    "same_limit": _row(
+        {**_FG, **_NEAR}, "a < b", _inside("f(x) == g(x)"), f"{_at_start('g')} == L", f"{_at_start('f')} == L"
+    ),
+    "squeeze": _row(
+        {**_FG, **_NEAR},
+        "a < b",
+        _inside("Abs(f(x)) <= g(x)"),
+        f"{_at_start('g')} == 0",
+        f"{_at_start('f')} == 0",
+    ),
+    "lhopital_zero": _row(
+        {**_FGH, "q": "f(x)", **_NEAR},
+        *(*_LHOPITAL, f"{_at_start('f')} == 0", f"{_at_start('g')} == 0"),
+        f"{_at_start('q')} == L",
+    ),
+    "lhopital_infinite": _row(
+        {**_FGH, "q": "f(x)", **_NEAR},
+        *(*_LHOPITAL, "FromAbove(Limit(Abs(g(x)), (x, a))) == INFINITY"),
+        f"{_at_start('q')} == L",
+    ),
+    "limit_at_infinity": _row(
+        {**_F, "a": "real", "L": "real"},
+        "All(defined(f(x)), (x, '(a, oo)'))",
+        "FromAbove(Limit(f(-x), (x, -oo))) == L",
+        "Limit(f(x), (x, oo)) == L",
+    ),
+    "limit_at_minus_infinity": _row(
+        {**_F, "b": "real", "L": "real"},
+        "All(defined(f(x)), (x, '(-oo, b)'))",
+        "FromAbove(Limit(f(x), (x, -oo))) == L",
+        "Limit(f(x), (x, -oo)) == L",
+    ),
+    "limit_at_point": _row(
+        {**_F, "c": "real", "r": "(0, oo)", "L": "real"},
+        "All(defined(f(c + x)) and defined(f(c - x)), (x, '(0, r)'))",
+        *("FromAbove(Limit(f(c + x), (x, 0))) == L", "FromAbove(Limit(f(c - x), (x, 0))) == L"),
+        "Limit(f(x), (x, c)) == L",
+    ),
+    "antiderivative": _row(
+        {**_FG, **_SPAN, "L": "real", "M": "real"},
+        *("a < b", _inside("Diff(g(x), x) == f(x)"), f"{_at_start('g')} == L", f"{_at_end('g')} == M"),
+        "Integral(f(x), (x, a, b)) == M - L",
+    ),
+    "integral_of_parts": _row(
+        {**_F, **_SPAN, "c": "real"},
+        *("a < c", "c < b", "defined(Integral(f(x), (x, a, c)) + Integral(f(x), (x, c, b)))"),
+        "Integral(f(x), (x, a, b)) == Integral(f(x), (x, a, c)) + Integral(f(x), (x, c, b))",
+    ),
+    "integral_reversed": _row(
+        {**_F, "a": "real", "b": "real"},
+        "defined(Integral(f(x), (x, b, a)))",
+        "Integral(f(x), (x, a, b)) == -Integral(f(x), (x, b, a))",
+    ),
+    "integral_at_point": _row(
+        {**_F, "a": "real", "b": "real"}, "a == b", "number(f(a))", "Integral(f(x), (x, a, b)) == 0"
+    ),
+    "integral_between": _row(
+        {**_FGH, **_SPAN},
+        *("a < b", _inside("g(x) <= f(x) <= h(x)")),
+        "defined(Integral(g(x), (x, a, b)) + Integral(h(x), (x, a, b)))",
+        "Integral(g(x), (x, a, b)) <= Integral(f(x), (x, a, b)) <= Integral(h(x), (x, a, b))",
+    ),
+}
+
+_SUM, _PRODUCT = "Sum(f(k), (k, a, b))", "Product(f(k), (k, a, b))"
+SUMS = {
+    "sum_defined": _row({**_F, **_RANGE}, _each("defined(f(k))"), f"defined({_SUM})"),
+    "product_defined": _row({**_F, **_RANGE}, _each("number(f(k))"), f"defined({_PRODUCT})"),
+    "sum_last": _row(
+        {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_SUM} == Sum(f(k), (k, a, b - 1)) + f(b)"
+    ),
+    "product_last": _row(
+        {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_PRODUCT} == Product(f(k), (k, a, b - 1))*f(b)"
+    ),
+    "sum_first": _row(
+        {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_SUM} == f(a) + Sum(f(k), (k, a + 1, b))"
+    ),
+    "sum_shifted": _row(
+        {**_F, **_RANGE, "s": "int"}, _each("number(f(k))"), f"{_SUM} == Sum(f(k - s), (k, a + s, b + s))"
+    ),
+    "product_positive": _row(
+        {**_F, **_RANGE}, _each("f(k) > 0"), f"{_PRODUCT} == exp(Sum(log(f(k)), (k, a, b)))"
+    ),
+    "sum_nonnegative": _row({**_F, **_RANGE}, _each("f(k) >= 0"), f"{_SUM} >= 0"),
+    "sum_of_products": _row(
+        {**_FG, **_RANGE},
+        _each("number(f(k) + g(k))"),
+        "Sum(f(k)*g(k), (k, a, b))**2 <= Sum(f(k)**2, (k, a, b))*Sum(g(k)**2, (k, a, b))",
+    ),
+    "series_telescopes": _row(
+        {**_FG, "a": "int", "L": "real"},
+        *("All(g(k + 1) - g(k) == f(k), (k, 'int [a, oo)'))", "Limit(g(x), (x, oo)) == L"),
+        "Sum(f(k), (k, a, oo)) == L - g(a)",
+    ),
+    "series_between": _row(
+        {**_FGH, "a": "int"},
+        "All(g(k) <= f(k) <= h(k), (k, 'int [a, oo)'))",
+        "defined(Sum(g(k), (k, a, oo)) + Sum(h(k), (k, a, oo)))",
+        "Sum(g(k), (k, a, oo)) <= Sum(f(k), (k, a, oo)) <= Sum(h(k), (k, a, oo))",
+    ),
+    "binomial": _row(
+        {"u": "real", "v": "real", "n": "int [0, oo)"},
+        "Sum(binomial(n, k)*u**k*v**(n - k), (k, 0, n)) == (u + v)**n",
+    ),
+    "exponential_series": _row({"u": "real"}, "Sum(u**k/factorial(k), (k, 0, oo)) == exp(u)"),
+}
+
+
+def _mean(function: str, law: str = "m, q") -> str:
+    return f"Expect({function}, (z, Normal({law})))"
+
+
+def _pair(function: str) -> str:
+    return f"Expect({function}, ((u, v), Normal2(p, q, c)))"
+
+
+_NORMAL = {"m": "real", "q": "(0, oo)"}
+_PAIR = {"p": "(0, oo)", "q": "(0, oo)", "c": "[-sqrt(p*q), sqrt(p*q)]"}
+_DENSITY = "Integral(f(m + sqrt(q)*x)*phi(x), (x, -oo, oo))"
+_ANGLE = "asin(c/sqrt(p*q))"
+GAUSSIAN = {
+    "normal_constant": _row(
+        {**_F, "m": "real", "q": "real"}, "q == 0", "number(f(m))", f"{_mean('f(z)')} == f(m)"
+    ),
+    "normal_density": _row(
+        {**_F, **_NORMAL}, f"defined({_mean('f(z)')} + {_DENSITY})", f"{_mean('f(z)')} == {_DENSITY}"
+    ),
+    "normal_density_nonnegative": _row(
+        {**_F, **_NORMAL},
+        "All(f(z) >= 0, (z, 'real'))",
+        f"defined({_DENSITY})",
+        f"{_mean('f(z)')} == {_DENSITY}",
+    ),
+    "normal_nonnegative": _row(
+        {**_F, "m": "real", "q": "[0, oo)"},
+        *("All(f(z) >= 0, (z, 'real'))", f"defined({_mean('f(z)')})"),
+        f"{_mean('f(z)')} >= 0",
+    ),
+    "stein": _row(
+        {**_FG, "m": "real", "q": "[0, oo)"},
+        *("All(Diff(f(z), z) == g(z), (z, 'real'))", f"defined({_mean('(z - m)*f(z)')} + {_mean('g(z)')})"),
+        f"{_mean('(z - m)*f(z)')} == q*{_mean('g(z)')}",
+    ),
+    "normal_characteristic": _row(
+        {"m": "real", "q": "[0, oo)", "s": "real", "r": "real"},
+        f"{_mean('cos(s*z + r)')} == exp(-s**2*q/2)*cos(s*m + r)",
+    ),
+    "normal_erf": _row(
+        {"m": "real", "q": "[0, oo)", "s": "real", "r": "real"},
+        f"{_mean('erf(s*z + r)')} == erf((s*m + r)/sqrt(1 + 2*s**2*q))",
+    ),
+    "pair_by_conditioning": _row(
+        {"f": "f(u, v)", "g": "f(x)", "p": "[0, oo)", "q": "[0, oo)", "c": "real", "r": "real"},
+        *("c == r*p", f"number({_pair('f[u, v]')} + {_mean('g(z)', '0, p')})"),
+        "All(Expect(f[u, v], (v, Normal(r*u, q - r*c))) == g(u), (u, 'real'))",
+        f"{_pair('f[u, v]')} == {_mean('g(z)', '0, p')}",
+    ),
+    "pair_swapped": _row(
+        {"f": "f(u, v)", "p": "real", "q": "real", "c": "real"},
+        f"number({_pair('f[u, v]')})",
+        f"{_pair('f[u, v]')} == Expect(f[v, u], ((u, v), Normal2(q, p, c)))",
+    ),
+    "pair_nonnegative": _row(
+        {"f": "f(u, v)", "p": "real", "q": "real", "c": "real"},
+        *("All(f[u, v] >= 0, (u, 'real'), (v, 'real'))", f"defined({_pair('f[u, v]')})"),
+        f"{_pair('f[u, v]')} >= 0",
+    ),
+    "orthant": _row(
+        {**_PAIR, "s": "real", "r": "real"},
+        *("s**2 == 1", "r**2 == 1"),
+        f"{_pair('step(s*u)*step(r*v)')} == 1/4 + s*r*{_ANGLE}/(2*pi)",
+    ),
+    "pair_magnitudes": _row(_PAIR, f"{_pair('Abs(u)*Abs(v)')} == 2*(sqrt(p*q - c**2) + c*{_ANGLE})/pi"),
+    "pair_erf": _row(
+        {**_PAIR, "s": "real", "r": "real"},
+        f"{_pair('erf(s*u)*erf(r*v)')} == 2*asin(2*s*r*c/sqrt((1 + 2*s**2*p)*(1 + 2*r**2*q)))/pi",
+    ),
+}
+
+_COPIES = {**_F, "n": _SIZE, "X": "copies of n"}
+PROBABILITY = {
+    "expectation_nonnegative": _row({"U": "random"}, "U >= 0", "defined(Expect(U))", "Expect(U) >= 0"),
+    "dominated": _row(
+        {"U": "random", "V": "random"}, "norm(U) <= V", "defined(Expect(V))", "defined(Expect(U))"
+    ),
+    "expectation_of_product": _row(
+        {"U": "random(real)", "V": "random(real)"},
+        "defined(Expect(U**2) + Expect(V**2))",
+        "Expect(U*V)**2 <= Expect(U**2)*Expect(V**2)",
+    ),
+    "expectation_of_dot": _row(
+        {"d": _SIZE, "U": "random(vector(d))", "w": "vector(d)"},
+        "defined(Expect(U))",
+        "Expect(dot(U, w)) == dot(Expect(U), w)",
+    ),
+    "independent_dot": _row(
+        {"d": _SIZE, "U": "random(vector(d))", "V": "random(vector(d))"},
+        *("independent(U, V)", "defined(Expect(U) + Expect(V))"),
+        "Expect(dot(U, V)) == dot(Expect(U), Expect(V))",
+    ),
+    "same_law": _row(
+        {**_COPIES, "i": "int [1, n]"}, "defined(Expect(f(X[1])))", "Expect(f(X[i])) == Expect(f(X[1]))"
+    ),
+    "sum_of_copies": _row(
+        _COPIES, "number(Expect(f(X[1])))", "Expect(Sum(f(X[k]), (k, 1, n))) == n*Expect(f(X[1]))"
+    ),
+    "variance_of_copies": _row(
+        _COPIES, "defined(Var(f(X[1])))", "Var(Sum(f(X[k]), (k, 1, n))) == n*Var(f(X[1]))"
+    ),
+    "product_of_copies": _row(
+        _COPIES, "number(Expect(f(X[1])))", "Expect(Product(f(X[k]), (k, 1, n))) == Expect(f(X[1]))**n"
+    ),
+    "exponential_of_copies": _row(
+        _COPIES,
+        "defined(Expect(exp(f(X[1]))))",
+        "Expect(exp(Sum(f(X[k]), (k, 1, n)))) == Expect(exp(f(X[1])))**n",
+    ),
+    "gaussian_projection": _row(
+        {**_F, "d": _SIZE, "g": "gaussian(d)", "w": "vector(d)"},
+        f"number({_mean('f(z)', '0, norm(w)**2')})",
+        f"Expect(f(dot(w, g))) == {_mean('f(z)', '0, norm(w)**2')}",
+    ),
+    "gaussian_quadratic": _row(
+        {"d": _SIZE, "g": "gaussian(d)", "A": "matrix(d, d)"},
+        "Expect(dot(g, A @ g)) == trace(A) and Var(dot(g, A @ g)) == trace(A @ A) + trace(A @ A.T)",
+    ),
+    "gaussian_covariance": _row(
+        {"d": _SIZE, "g": "gaussian(d)", "v": "vector(d)", "w": "vector(d)"},
+        "Expect(dot(v, g)*dot(w, g)) == dot(v, w)",
+    ),
+}
+
+_SHAPE = {"m": _SIZE, "n": _SIZE}
+_MATRIX, _MATRICES = {**_SHAPE, "A": "matrix(m, n)"}, {**_SHAPE, "A": "matrix(m, n)", "B": "matrix(m, n)"}
+_SQUARE, _SYMMETRIC = {"n": _SIZE, "A": "matrix(n, n)"}, {"n": _SIZE, "A": "symmetric(n)"}
+_CHAINED = {**_MATRIX, "p": _SIZE, "B": "matrix(n, p)"}
+MATRICES = {
+    "cauchy_schwarz": _row(_MATRICES, "Abs(trace(A.T @ B)) <= fronorm(A)*fronorm(B)"),
+    "triangle": _row(
+        _MATRICES, "fronorm(A + B) <= fronorm(A) + fronorm(B) and opnorm(A + B) <= opnorm(A) + opnorm(B)"
+    ),
+    "submultiplicative": _row(
+        _CHAINED, "opnorm(A @ B) <= opnorm(A)*opnorm(B) and fronorm(A @ B) <= opnorm(A)*fronorm(B)"
+    ),
+    "norms_compared": _row(_MATRIX, "smin(A) <= opnorm(A) <= fronorm(A) and fronorm(A)**2 <= n*opnorm(A)**2"),
+    "least_stretch": _row({**_MATRIX, "v": "vector(n)"}, "m >= n", "norm(A @ v) >= smin(A)*norm(v)"),
+    "weyl": _row(_MATRICES, "smin(A) >= smin(B) - opnorm(A - B)"),
+    "gram_spectrum": _row(_MATRIX, "lmax(A.T @ A) == opnorm(A)**2 and opnorm(A.T @ A) == opnorm(A)**2"),
+    "gram_least": _row(_MATRIX, "m >= n", "lmin(A.T @ A) == smin(A)**2"),
+    "rayleigh": _row(
+        {**_SYMMETRIC, "p": _SIZE, "V": "matrix(n, p)"},
+        "lmin(A)*fronorm(V)**2 <= trace(V.T @ A @ V) <= lmax(A)*fronorm(V)**2",
+    ),
+    "spectrum": _row(
+        _SYMMETRIC, "n*lmin(A) <= trace(A) <= n*lmax(A) and opnorm(A) == Max(lmax(A), -lmin(A))"
+    ),
+    "least_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmin(A)", v="vector(n)"),
+    "greatest_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmax(A)", v="vector(n)"),
+    "greatest_stretch": _row(_MATRIX, "dot(v, v) == 1 and norm(A @ v) == opnorm(A)", v="vector(n)"),
+    "square_root": _row({"n": _SIZE, "A": "psd(n)"}, "A == R @ R", R="psd(n)"),
+    "definite_determinant": _row({"n": _SIZE, "A": "psd(n)"}, "lmin(A)**n <= det(A) <= (trace(A)/n)**n"),
+    "determinant_of_product": _row(
+        {**_SQUARE, "B": "matrix(n, n)"}, "det(A @ B) == det(A)*det(B) and det(A.T) == det(A)"
+    ),
+    "determinant_of_multiple": _row({**_SQUARE, "c": "real"}, "det(c*A) == c**n*det(A) and det(eye(n)) == 1"),
+    "sylvester": _row({**_MATRIX, "B": "matrix(n, m)"}, "det(eye(m) + A @ B) == det(eye(n) + B @ A)"),
+    "cancellation": _row(
+        {**_SQUARE, "p": _SIZE, "B": "matrix(n, p)", "C": "matrix(n, p)"},
+        "det(A) != 0",
+        "A @ B == A @ C",
+        "B == C",
+    ),
+    "schur_product": _row({"n": _SIZE, "A": "psd(n)", "B": "psd(n)"}, "lmin(hadamard(A, B)) >= 0"),
+    "dot_by_entries": _row(
+        {"n": _SIZE, "v": "vector(n)", "w": "vector(n)"}, "dot(v, w) == Sum(v[k]*w[k], (k, 1, n))"
+    ),
+    "trace_by_entries": _row(_SQUARE, "trace(A) == Sum(A[k, k], (k, 1, n))"),
+}
+
+
+def _of_class(classes: str, *statements: str, **constants: str) -> Theorem:
+    points = {"f": f"function(vector(d), {classes})", "x": "vector(d)", "y": "vector(d)"}
+    return _row({"d": _SIZE, **constants, **points}, *statements)
+
+
+_GAP = "(f(y) - f(x) - dot(grad(f, x), y - x))"
+_CHANGE = "(grad(f, y) - grad(f, x))"
+FUNCTIONS = {
+    "convex": _of_class("convex", f"{_GAP} >= 0"),
+    "strongly_convex": _of_class("strongly_convex(mu)", f"{_GAP} >= mu*norm(y - x)**2/2", mu="[0, oo)"),
+    "smooth": _of_class(
+        "smooth(L)", f"4*L*{_GAP} >= norm({_CHANGE} + L*(y - x))**2 - 2*L**2*norm(y - x)**2", L="(0, oo)"
+    ),
+    "smooth_convex": _of_class("convex, smooth(L)", f"2*L*{_GAP} >= norm({_CHANGE})**2", L="(0, oo)"),
+    "smooth_strongly_convex": _of_class(
+        "strongly_convex(mu), smooth(L)",
+        f"(L - mu)*(2*{_GAP} - mu*norm(y - x)**2) >= norm({_CHANGE} - mu*(y - x))**2",
+        mu="[0, oo)",
+        L="[0, oo)",
+    ),
+    "smooth_bounds": _of_class(
+        "smooth(L)",
+        f"-L*norm(y - x)**2/2 <= {_GAP} <= L*norm(y - x)**2/2 and norm({_CHANGE}) <= L*norm(y - x)",
+        L="[0, oo)",
+    ),
+    "lipschitz": _of_class(
+        "lipschitz(G)", "f(y) - f(x) <= G*norm(y - x) and norm(grad(f, x)) <= G", G="[0, oo)"
+    ),
+    "dot_of_sum": _row(
+        {**_F, **_RANGE, "d": _SIZE, "w": "vector(d)"},
+        *("a <= b", _each("number(dot(f(k), w))")),
+        f"dot({_SUM}, w) == Sum(dot(f(k), w), (k, a, b))",
+    ),
+}
+
+THEOREMS = {**NUMBERS, **CALCULUS, **SUMS, **GAUSSIAN, **PROBABILITY, **MATRICES, **FUNCTIONS}
