@@ -138,10 +138,14 @@ STEP_2_1 = step(
     $\dot\Sigma^r = \mathbb{E}\, s(U_i)s(U_j)$. As a limit of Gram matrices, $\Sigma^r$ is a covariance
     again.""",
     Statement(
-        "y**4 <= 8*(a**4 + L**4*u**4)",
-        {**GROWTH, "u": "real", "y": "real"},
-        ["Abs(y) <= Abs(a) + L*Abs(u)"],
-        about="The fourth power of y = σ(u), from the Lipschitz bound with a = σ(0).",
+        "Abs(sigma(u)) <= Abs(sigma(0)) + L*Abs(u)",
+        {"L": POSITIVE, "sigma": "function(real, lipschitz(L))", "u": "real"},
+        about="A Lipschitz activation grows at most linearly.",
+    ),
+    Statement(
+        "(Abs(a) + L*Abs(u))**4 <= 8*(a**4 + L**4*u**4)",
+        {**GROWTH, "u": "real"},
+        about="With a = σ(0), this bounds the fourth power of σ(u).",
     ),
     Statement(
         "Expect(8*(a**4 + L**4*u**4), (u, Normal(0, q))) <= 8*(a**4 + 3*L**4*R**2)",

@@ -96,6 +96,11 @@ STEP_4_1 = step(
         about="The triangle inequality.",
     ),
     Statement(
+        "Prob(A + B > eps) <= Prob(A > eps/2) + Prob(B > eps/2)",
+        {"eps": POSITIVE, "A": "random([0, oo))", "B": "random([0, oo))"},
+        about="So if the drift A and the initial error B tend to 0 in probability, their sum does.",
+    ),
+    Statement(
         "J @ (-J.T @ d/N) == -(J @ J.T) @ d/N",
         {"N": COUNT, "P": COUNT, "J": "matrix(N, P)", "d": "vector(N)"},
         about="The Jacobian takes the velocity of the parameters to −K d/N.",
@@ -112,7 +117,7 @@ STEP_4_1 = step(
         about="A large error needs a large factor.",
     ),
     Statement(
-        "Prob(D*I/N > delta) <= Prob(I > M) + Prob(D > delta*N/M)",
+        "Prob(I > M or D > delta*N/M) <= Prob(I > M) + Prob(D > delta*N/M)",
         {**THRESHOLDS, "D": "random([0, oo))", "I": "random([0, oo))"},
         about="The union bound, for any joint law of the two factors.",
     ),
