@@ -28,7 +28,7 @@ def findings(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]
 def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]:
     """Ranked by how much rests on each. A hypothesis or a definition is no gap: it has nothing to check."""
     load = carried(results.nodes)
-    theorems = [node.id for node in results if node.kind == "theorem"]
+    goal = _goals(results)
     for node in sorted(results, key=lambda node: -load[node.id]):
         if node.unchecked:
             gap = node.unchecked.strip()
@@ -36,8 +36,16 @@ def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Findin
             gap = f"This {node.kind} has no check."
         else:
             continue
-        probe = probes[node.id]
-        reached = next((name for name in reversed(theorems) if probe.descends(name, node.id)), None)
-        among = f", including {reached}" if reached else ""
+        among = f", including {goal[node.id]}" if node.id in goal else ""
         carries = f" It carries {counted(load[node.id], 'result')}{among}." if load[node.id] else ""
-        yield Finding("unchecked", node.id, None, gap + carries, probe.command("verify"))
+        yield Finding("unchecked", node.id, None, gap + carries, probes[node.id].command("verify"))
+
+
+def _goals(results: Results) -> dict[str, str]:
+    """For each node, a late theorem that rests on it, if there is one."""
+    goal: dict[str, str] = {}
+    for node in reversed(results.nodes):
+        if reached := goal.get(node.id, node.id if node.kind == "theorem" else ""):
+            for used in node.uses:
+                goal.setdefault(used, reached)
+    return goal

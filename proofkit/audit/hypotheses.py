@@ -81,7 +81,7 @@ def _necessity(probe: Probe, name: str, obligations: Sequence[Obligation]) -> Ne
         if result.verdict is not Verdict.CERTIFIED:
             open_result = open_result or result
     if open_result:
-        evidence = f"`{open_result.claim}` is then {open_result.verdict}. {open_result.evidence}"
+        evidence = f"`{open_result.claim}` is then {open_result.verdict}: {open_result.evidence}"
         return Necessity(probe.node.id, name, "unknown", evidence)
     return Necessity(probe.node.id, name, "not needed", "The claims are certified without it.")
 

@@ -125,7 +125,7 @@ def _link_fate(probe: Probe, original: Link | None, mutant: Link) -> Fate:
     if result.verdict is Verdict.REFUTED:
         return "killed", f"Refuted{at_point(result)}."
     outcome = "holds" if shown_true(result) else "survived" if result.verdict.holds else "inconclusive"
-    return outcome, f"{result.verdict.capitalize()}. {result.evidence}"
+    return outcome, f"{result.verdict.capitalize()}: {result.evidence}"
 
 
 def _formula_fate(probe: Probe, variant: Variant, measured: Fate) -> Fate:

@@ -88,7 +88,7 @@ def _verify(results: Results, node: NodeResult) -> str:
 
 def _claim(claim: ClaimResult, label: str = "") -> str:
     stated = _code(claim.claim) if claim.latex else _text(claim.claim)
-    lines = [f"- {label}{stated}: **{claim.verdict}**. {_text(claim.evidence)}".rstrip()]
+    lines = [f"- {label}{stated}: **{claim.verdict}**; {_text(claim.evidence)}".rstrip("; ")]
     if claim.witness:
         lines.append(f"  - {witness_label(claim.verdict).capitalize()}: {_code(witness_text(claim.witness))}")
     return "\n".join(lines)

@@ -152,3 +152,15 @@ def test_verdicts_decide_the_exit_code_and_the_jobs_change_nothing(tmp_path, nam
 def test_only_attacks_one_node():
     results = proofkit.audit(DOCUMENTS / "descent.toml", only="ratio")
     assert [(node.id, bool(node.mutants)) for node in results] == [("convex", False), ("ratio", True)]
+
+
+def test_a_dask_cluster_finds_the_same():
+    distributed = pytest.importorskip("distributed")
+    loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None, scheduler_kwargs=loopback
+    ) as cluster:
+        spread = proofkit.audit(DOCUMENTS / "descent.toml", scheduler=cluster.scheduler_address)
+    alone = audited("descent.toml")
+    assert spread.findings == alone.findings
+    assert [node.mutants for node in spread] == [node.mutants for node in alone]
