@@ -1,0 +1,114 @@
+"""Matrices, tables and splines of floats, with leading axes that run over many points."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+
+class Unsupported(Exception):
+    """Floats cannot evaluate this: the shapes do not fit, or it is too large."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    data: np.ndarray  # the last two axes are the rows and columns
+
+
+@dataclass(frozen=True)
+class Spline:
+    slope: Any
+    curvature: Any
+    knots: Sequence[tuple[Any, Any, Any]]
+
+    def at(self, derivative: bool, x: Any) -> Any:
+        total = self.slope + self.curvature * x if derivative else (self.slope + self.curvature * x / 2) * x
+        for knot, jump, bend in self.knots:
+            past = np.maximum(x - knot, 0)
+            total = total + (
+                jump * (past > 0) + bend * past if derivative else (jump + bend * past / 2) * past
+            )
+        return total
+
+
+def rows(value: Any) -> np.ndarray:
+    if not isinstance(value, Matrix | np.ndarray | np.floating | float):
+        raise Unsupported
+    return value.data if isinstance(value, Matrix) else np.asarray(value)[..., None, None]
+
+
+def squeezed(data: np.ndarray) -> Any:
+    return data[..., 0, 0] if data.shape[-2:] == (1, 1) else Matrix(data)
+
+
+def gather(items: Sequence[Any], index: Any) -> Any:
+    """items[index] at each point, and NaN where there is no such item."""
+    if np.ndim(index) == 0 and index in range(len(items)):
+        return items[int(index)]
+    if not items:
+        return np.float64("nan")
+    valid = (index >= 0) & (index < len(items)) & (index == np.floor(index))
+    table = np.stack(np.broadcast_arrays(*map(rows, items)), axis=-1)
+    places = np.where(valid, index, 0).astype(int)[..., None, None, None]
+    axes = max(table.ndim, places.ndim)
+    table, places = (np.reshape(x, (1,) * (axes - x.ndim) + x.shape) for x in (table, places))
+    chosen = np.take_along_axis(table, places, axis=-1)[..., 0]
+    return squeezed(np.where(np.asarray(valid)[..., None, None], chosen, np.nan))
+
+
+def _need(condition: bool) -> None:
+    if not condition:
+        raise Unsupported
+
+
+def apply_matrix(op: str, args: Sequence[Any]) -> Any:
+    first, *others = arrays = [rows(arg) for arg in args]
+    height, width = first.shape[-2:]
+    match op:
+        case "add" | "hadamard" | "dot":
+            _need(
+                all(other.shape[-2:] == (height, width) for other in others) and (op != "dot" or width == 1)
+            )
+            combined = reduce(np.add if op == "add" else np.multiply, arrays)
+            return combined.sum(axis=(-2, -1)) if op == "dot" else squeezed(combined)
+        case "mul" | "div":
+            _need(sum(isinstance(arg, Matrix) for arg in args) == 1)
+            return squeezed(reduce(np.multiply if op == "mul" else np.divide, arrays))
+        case "neg" | "transpose":
+            return squeezed(-first if op == "neg" else first.swapaxes(-1, -2))
+        case "matmul":
+            _need(width == others[0].shape[-2])
+            return squeezed(first @ others[0])
+        case "eye":
+            _need(1 <= first.flat[0] <= 200)
+            return squeezed(np.eye(int(first.flat[0])))
+        case "norm" | "fronorm":
+            _need(op == "fronorm" or width == 1)
+            return np.sqrt((first * first).sum(axis=(-2, -1)))
+        case "trace":
+            _need(height == width)
+            return np.trace(first, axis1=-2, axis2=-1)
+    return _decomposed(op, first)
+
+
+def _decomposed(op: str, data: np.ndarray) -> Any:
+    """LAPACK refuses a whole batch for one bad matrix, so those are replaced, and give NaN."""
+    height, width = data.shape[-2:]
+    _need(op in ("opnorm", "smax", "smin") or (op in ("det", "inv", "lmin", "lmax") and height == width))
+    size = np.abs(data).max(axis=(-2, -1))
+    good = size < 1e100
+    if op in ("lmin", "lmax"):
+        good &= np.abs(data - data.swapaxes(-1, -2)).max(axis=(-2, -1)) <= 1e-8 * size
+    if op == "inv":
+        good &= np.abs(np.linalg.det(data)) > 0
+    safe = np.where(good[..., None, None], data, np.eye(height, width))
+    if op == "inv":
+        return squeezed(np.where(good[..., None, None], np.linalg.inv(safe), np.nan))
+    if op == "det":
+        return np.where(good, np.linalg.det(safe), np.nan)
+    ascending = np.linalg.eigvalsh(safe) if op[0] == "l" else np.linalg.svdvals(safe)[..., ::-1]
+    return np.where(good, ascending[..., 0 if op.endswith("min") else -1], np.nan)

@@ -1,0 +1,1 @@
+"""The search for points: counterexamples, undefined points, and points that meet the premises."""

@@ -1,0 +1,262 @@
+"""Exact points: from wished-for genes to a witness that lies in the domains and meets what premises it can."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import random
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpq
+
+from proofkit.language import to_text
+from proofkit.language.tree import Expr, Var, call, free_names, num, substitute
+from proofkit.search.hunt.space import Pin, Space, gap, gene_number
+from proofkit.trusted.errors import CannotTell, Rejected
+from proofkit.trusted.evaluation.evaluator import Evaluator, rational
+from proofkit.trusted.evaluation.residuals import Residual, tree_of
+from proofkit.trusted.evaluation.witnesses import read_point, read_value
+
+End = Fraction | None
+Choose = Callable[[int, End, End], Fraction]
+_SIMPLE = [
+    Fraction(text) for text in ["1", "0", "2", "-1", "1/2", "3", "-2", "-1/2", "4", "1/4", "3/2", "10", "-3", "3/4", "1/10", "5", "3/5", "4/5", "100", "-10"]
+]
+
+
+def fraction(value: Any) -> Fraction:
+    exact = (
+        value if isinstance(value, fmpq) else value.mid().fmpq() if 2**-3000 < abs(value) < 2**3000 else None
+    )
+    if exact is None and not (isinstance(value, arb) and abs(value) < 1):
+        raise CannotTell("a number is too large to write down")
+    return Fraction(0) if exact is None else Fraction(int(exact.p), int(exact.q))
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator in [low, high], unless a decimal is as short."""
+    if low <= 0 <= high:
+        return Fraction(0)
+    if high < 0:
+        return -simplest(-high, -low)
+    if low == high:
+        return low
+    unit = Fraction(10) ** (len(str(high.numerator)) - len(str(high.denominator)) + 1)
+    while (decimal := math.ceil(low / unit) * unit) > high:
+        unit /= 10
+    if unit >= 1:
+        return decimal
+    small = (candidate for q in range(1, 13) if (candidate := Fraction(math.ceil(low * q), q)) <= high)
+    middle = (low + high) / 2
+    best = next(small, middle.limit_denominator(max(1, math.isqrt(decimal.denominator))))
+    return best if low <= best <= high else decimal
+
+
+def rounded(value: float, digits: int, low: End, high: End) -> Fraction:
+    """The simplest fraction that agrees to so many digits, counted from a nearby end of the range too."""
+    exact = Fraction(value)
+    room = min(abs(exact - end) for end in (0, low, high) if end is not None) / 10**digits / 2
+    for end in (low, high):
+        if end is not None and abs(exact - end) <= abs(end) * 1e-15:
+            return end
+    return simplest(exact - room, exact + room)
+
+
+def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) -> Choose:
+    """Small numbers at first; later also ends, extreme scales, repeats and the claim's own constants."""
+    chosen: list[Fraction] = []
+    variety = min(len(_SIMPLE), 2 + turn // 2)
+    repeats, wild = rng.choice((0, 0, 0.5, 0.9)), rng.choice((0, 0.3, 1)) if turn > 15 else 0
+
+    def choose(_: int, low: End, high: End) -> Fraction:
+        inside = [x for x in _SIMPLE if (low is None or x >= low) and (high is None or x <= high)]
+        if chosen and rng.random() < repeats:
+            return rng.choice(chosen)
+        if rng.random() < wild:
+            scale = rng.choice((1, 1, 2, 3, 5)) * Fraction(10) ** round(rng.gauss(0, rng.choice((1, 3, 12))))
+            ends = [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None]
+            origin, side = rng.choice([*ends, *ends, (rng.choice([0, 0, *constants]), rng.choice((1, -1)))])
+            if low is not None and high is not None and scale > high - low:
+                scale = (high - low) * Fraction(rng.randrange(41), 40)
+            chosen.append(origin + side * scale * (rng.random() > 0.1))
+        elif inside and (turn < 3 or rng.random() < 0.8):
+            chosen.append(inside[min(turn, len(inside) - 1)] if turn < 2 else rng.choice(inside[:variety]))
+        elif low is not None and high is not None:
+            chosen.append(low + (high - low) * Fraction(rng.randrange(5), 4))
+        else:
+            step = rng.choice((0, 1, 2))
+            chosen.append(
+                low + step if low is not None else high - step if high is not None else Fraction(step)
+            )
+        return chosen[-1]
+
+    return choose
+
+
+class Draft:
+    """One exact point of a space. Raises Rejected if the genes cannot be brought into their domains."""
+
+    def __init__(self, space: Space, choose: Choose, at: Evaluator, irrational: bool = False) -> None:
+        self.space, self.at, self.irrational = space, at, irrational
+        self.genes: list[Fraction] = []
+        self.formulas: dict[int, Expr] = {}  # genes that no rational can stand for
+        self.witness: dict[str, Any] = {}
+        self._values: dict[str, Any] = {}
+        self._domains = dict(space.claim.variables)
+        for name, owned in space.owned.items():
+            for number in owned:
+                self.genes.append(Fraction(0))
+                self._place(number, choose(number, *self._ends(number)))
+            self._write(name)
+        for _ in range(3):
+            if not [pin for pin in space.pins if self._meet(pin)]:
+                break
+            for number, gene in enumerate(space.genes):
+                if free_names(gene.span) and number not in self.formulas:
+                    self._set(number, self.genes[number])
+
+    def _ends(self, number: int) -> tuple[End, End]:
+        def end(expr: Expr, inward: int) -> End:
+            value = self.at.end(expr, self._values)
+            if isinstance(value, arb):
+                near = fraction(value)
+                return simplest(*sorted(near + inward * abs(near) / 10**k for k in (12, 13)))
+            return None if isinstance(value, float) else fraction(value)
+
+        low, high = self.space.genes[number].span.args
+        return end(low, 1), end(high, -1)
+
+    def _place(self, number: int, wish: Fraction) -> None:
+        gene, (low, high) = self.space.genes[number], self._ends(number)
+        step = Fraction(1) if gene.integer or low is None or high is None else (high - low) / 2
+        wish = Fraction(round(wish)) if gene.integer else wish
+        if low is not None and (wish < low or (wish == low and gene.span.op[0] == "(")):
+            wish = low + step * (gene.span.op[0] == "(")
+            wish = Fraction(math.floor(wish) if wish > low else math.ceil(wish)) if gene.integer else wish
+        if high is not None and (wish > high or (wish == high and gene.span.op[1] == ")")):
+            wish = high - step * (gene.span.op[1] == ")")
+            wish = Fraction(math.ceil(wish) if wish < high else math.floor(wish)) if gene.integer else wish
+        self._store(number, wish)
+
+    def _store(self, number: int, value: Fraction) -> None:
+        if max(abs(value.numerator), value.denominator).bit_length() > 4000:
+            raise CannotTell("a number is too long to write down")
+        self.genes[number], self._values[f"@{number}"] = value, rational(value)
+
+    def _set(self, number: int, wish: Fraction) -> None:
+        self._place(number, wish)
+        self._write(self.space.genes[number].owner)
+
+    def _write(self, name: str) -> None:
+        self.witness[name] = self._filled(self.space.templates[name])
+        domain = self._domains[name]
+        if domain.op == "function":  # its class is checked later, once the pins have brought it there
+            domain = call("function", domain.args[0], call("convex"))
+            with contextlib.suppress(Rejected, ValueError):
+                self._values[name] = read_value(self.at, domain, self.witness[name], self._values)
+                return
+            domain = call("function", domain.args[0])
+        try:
+            self._values[name] = read_value(self.at, domain, self.witness[name], self._values)
+        except ValueError as reason:
+            raise Rejected(str(reason)) from None
+
+    def _filled(self, template: Any) -> Any:
+        self.at.spend(2)
+        if isinstance(template, list):
+            return [self._filled(part) for part in template]
+        if isinstance(template, dict) and "entry t" in template:
+            genes = {name: num(self.genes[int(name[1:])]) for name in free_names(template["entry t"]) - {"t"}}
+            return {"entry t": to_text(substitute(template["entry t"], genes))}
+        if isinstance(template, dict):
+            return {key: self._filled(part) for key, part in template.items()}
+        if (number := gene_number(template)) in self.formulas:
+            return to_text(self.formulas[number])
+        return template if isinstance(template, str) else str(self.at.value(template, self._values))
+
+    def _meet(self, pin: Pin) -> bool:
+        """Move the pin's genes if its premise is not met, and say whether they moved."""
+        with contextlib.suppress(Rejected):
+            if pin.genes[0] in self.formulas or self.at.surely(pin.relation, self._values):
+                return False
+        before = list(self.genes)
+        try:
+            self._rescale(pin) if len(pin.genes) > 1 else self._solve(pin)
+        except (Rejected, ZeroDivisionError, TypeError, AttributeError):
+            self.at.spend(0)
+            self._set(pin.genes[0], before[pin.genes[0]])
+        return before != self.genes
+
+    def _rescale(self, pin: Pin) -> None:
+        """Onto the sphere, by stereographic projection, which keeps the coordinates rational."""
+        radius = fraction(self.at.value(pin.relation.args[1], self._values))
+        if pin.relation.op != "==":
+            radius = (
+                simplest(*sorted((radius * Fraction(999, 1000), radius)))
+                if "<" in pin.relation.op
+                else radius
+            )
+        radius *= {"<": Fraction(99, 100), ">": Fraction(101, 100)}.get(pin.relation.op, 1)
+        old = [self.genes[number] for number in pin.genes]
+        pole = max(range(len(old)), key=lambda k: abs(old[k]))
+        length = fraction(arb(rational(sum((x * x for x in old), Fraction(0)))).sqrt()) + abs(old[pole])
+        limit = 10 * max(x.denominator for x in old)
+        plane = [
+            (x / length).limit_denominator(limit) if length and k != pole else 0 for k, x in enumerate(old)
+        ]
+        square = sum((x * x for x in plane), Fraction(0))
+        for k, number in enumerate(pin.genes):
+            top = 2 * plane[k] if k != pole else (1 - square) * (-1 if old[k] < 0 else 1)
+            self._store(number, radius * top / (1 + square))
+        self._write(self.space.genes[pin.genes[0]].owner)
+
+    def _solve(self, pin: Pin) -> None:
+        """The secant rule, which is exact for a premise that is affine in the gene."""
+        (number,), op, start = pin.genes, pin.relation.op, self.genes[pin.genes[0]]
+        owner = self.space.genes[number].owner
+
+        def miss(x: Fraction) -> Any:
+            self._store(number, x)
+            self._write(owner)
+            return self.at.value(gap(pin.relation), self._values)
+
+        step = abs(start) / 4 or Fraction(1, 4)
+        first, second = miss(start), miss(start + step)
+        root = start - step * fraction(first / (second - first))
+        if op != "==":
+            inward = 1 if (second > first) == (">" in op) else -1
+            if op in ("<", ">") or not isinstance(first + second, fmpq) or root.denominator > 10**12:
+                room = min(abs(root - start), abs(root)) or abs(root) / 8 or Fraction(1)
+                root = simplest(*sorted((root + inward * room / 64, root + inward * room)))
+            integer = self.space.genes[number].integer
+            self._set(number, Fraction((math.ceil if inward > 0 else math.floor)(root)) if integer else root)
+        elif not isinstance(first + second, fmpq):
+            self._name(pin, number)
+        elif miss(root) == 0:
+            self._set(number, root)
+        else:
+            third = miss(start - step)
+            a, b = (second + third) / 2 - first, (second - third) / 2
+            spread = call("sqrt", tree_of(b * b - 4 * a * first))
+            side, unit = (1 if b > 0 else -1), step / fraction(2 * a)
+            formula = call("add", num(start - unit * fraction(b)), call("mul", num(unit * side), spread))
+            self._assign(number, formula)
+
+    def _name(self, pin: Pin, number: int) -> None:
+        """A variable that a premise defines by an irrational formula takes that formula."""
+        name = Var(self.space.genes[number].owner)
+        if not self.irrational or name not in pin.relation.args:
+            raise CannotTell("no rational meets the premise")
+        at = Residual()
+        values = read_point(at, self.space.claim.variables, self.witness)
+        self._assign(number, tree_of(at.value(pin.relation.args[pin.relation.args[0] == name], values)))
+
+    def _assign(self, number: int, formula: Expr) -> None:
+        value, owner = self.at.value(formula, {}), self.space.genes[number].owner
+        if not isinstance(value, fmpq):
+            if not self.irrational or gene_number(self.space.templates[owner]) != number:
+                raise CannotTell("no rational meets the premise")
+            self.formulas[number] = formula
+        self._set(number, fraction(value))

@@ -1,0 +1,201 @@
+"""One search for a counterexample: exact tries and float descents, with a record of what they saw."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from flint import ctx
+
+from proofkit.language import Claim
+from proofkit.language.tree import Call
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.hunt.exact import Choose, Draft, rounded, simple_choice, simplest
+from proofkit.search.hunt.space import Shape, Space, literals, shapes
+from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
+from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
+from proofkit.trusted.errors import Rejected
+
+_DIGITS = (0, 1, 2, 3, 4, 6, 9, 14)
+
+
+class Hunter:
+    def __init__(self, claim: Claim, seed: int) -> None:
+        self.claim, self.seed = opened(claim), seed
+        self.refutation: Trial | None = None
+        self.point: Trial | None = None  # one that meets the premises
+        self.undefined: Trial | None = None
+        self.suspect: Trial | None = None  # floats fail here, and rigorous evaluation could not say
+        self.doubt = ""  # why the last inconclusive try was so
+        self.exact_points = self.float_points = 0
+        self.nearest: tuple[float, dict[str, Any]] | None = None  # the least margin of a descent, and where
+        self._rng = random.Random(seed)
+        self._constants = literals(self.claim)
+        self._sweep_shapes = shapes(self.claim, self._rng, 10**6)
+        self._float_shapes = shapes(self.claim, self._rng, 10**5)
+        self._turns, self._runs = itertools.count(), itertools.count()
+        self._spaces: dict[Shape, Space | None] = {}
+        self._tried: dict[str, Trial] = {}
+
+    def _space(self, shape: Shape | None, budget: Budget) -> Space | None:
+        budget.spend(40)
+        if shape is not None and shape not in self._spaces:
+            try:
+                self._spaces[shape] = space = Space(self.claim, shape)
+                budget.spend(100 + 12 * len(space.genes) + 80 * len(space.premises))
+            except Rejected as reason:
+                self._spaces[shape], self.doubt = None, str(reason)
+        return None if shape is None else self._spaces[shape]
+
+    def _try(self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False) -> Any:
+        """Returns the draft and its trial, or None if the genes give no point."""
+        try:
+            with metered(budget, 0.5) as at, ctx.workprec(PRECISIONS[0]):
+                draft = Draft(space, choose, at, irrational=odd)
+        except Rejected:
+            return None
+        key = f"{hard}{draft.witness}"
+        if key not in self._tried:
+            self._tried[key] = trial = try_point(self.claim, draft.witness, budget, hard)
+            self.point = self.point or (trial if trial.met else None)
+            self.exact_points += trial.outcome in (Outcome.HOLDS, Outcome.CLOSE)
+            self.doubt = trial.reason if trial.outcome is Outcome.UNKNOWN else self.doubt
+            if trial.outcome is Outcome.UNDEFINED:
+                self.undefined = self.undefined or trial
+        return draft, self._tried[key]
+
+    def _refutes(self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False) -> bool:
+        found = self._try(space, choose, budget, hard, odd)
+        if found is None or found[1].outcome is not Outcome.FAILS:
+            return False
+        self.refutation = found[1]
+        if self.claim.relation != NEVER and not found[0].formulas:
+            with contextlib.suppress(Exhausted):
+                self._simplify(found[0], Budget(0.15))
+        return True
+
+    def _simplify(self, draft: Draft, budget: Budget) -> None:
+        """Shrink the ranges, then each number in turn, as long as the claim still fails."""
+
+        def accepted(space: Space, genes: list[Fraction]) -> bool:
+            nonlocal draft
+            found = self._try(space, lambda number, *_: genes[number], budget, hard=False)
+            if found is None or found[1].outcome is not Outcome.FAILS:
+                return False
+            if _length(found[0]) >= _length(draft):
+                return False
+            draft, self.refutation = found
+            return True
+
+        for name, size in draft.space.sizes.items():
+            for smaller in _simpler(Fraction(size)):
+                with contextlib.suppress(Rejected):
+                    space = draft.space.resized(name, int(smaller))
+                    if space.genes == draft.space.genes and accepted(space, draft.genes):
+                        break
+        for number in [*range(len(draft.genes))] * 2:
+            for value in _simpler(draft.genes[number]):
+                if accepted(draft.space, [*draft.genes[:number], value, *draft.genes[number + 1 :]]):
+                    break
+
+    def sweep(self, budget: Budget, count: int, until_met: bool = False) -> None:
+        """Try simple exact points. This needs no NumPy, and neither overflows nor cancels."""
+        with contextlib.suppress(Exhausted):
+            for turn in itertools.islice(self._turns, count if self.claim.variables else 1):
+                if self.refutation or (until_met and self.point):
+                    return
+                if (space := self._space(next(self._sweep_shapes), budget)) is not None:
+                    choose = simple_choice(self._rng, turn, self._constants)
+                    odd = turn > 40 and turn % 4 == 0 and not self.exact_points
+                    self._refutes(space, choose, budget, hard=not self.claim.variables, odd=odd)
+
+    def descend(self, budget: Budget, runs: int = 10**6) -> None:
+        """Minimise the margin in floats, and round what fails, or nearly fails, to exact points."""
+        if self.refutation or not self.claim.variables:
+            return
+        import numpy as np
+
+        from proofkit.numerics.float_arrays import Unsupported
+
+        with contextlib.suppress(Exhausted), np.errstate(all="ignore"):
+            for run in itertools.islice(self._runs, runs):
+                if (space := self._space(next(self._float_shapes), budget)) is not None:
+                    with contextlib.suppress(Unsupported, Rejected, np.linalg.LinAlgError):
+                        self._run(space, run, budget)
+                if self.refutation:
+                    return
+
+    def _run(self, space: Space, run: int, budget: Budget) -> None:
+        import numpy as np
+
+        from proofkit.search.hunt.descent import ROUNDING, Descent
+
+        rng = np.random.default_rng([abs(self.seed), run])
+        descent = Descent(space, rng, budget, floor=float(run % 4 == 3))
+        varied = bool(space.sizes or space.shape.variant)
+        turns = min(10 + 4 * run, 60) if varied else min(24 * 2**run, 70 + 20 * len(space.genes))
+        try:
+            with contextlib.suppress(Exhausted):
+                share = descent.budget = budget.share(0.6 if budget.seconds > 0.05 else 1)
+                for turn in range(turns if space.genes else 0):
+                    if np.sum(descent.best.score < -ROUNDING) > (turn < 6) * descent.chains // 8:
+                        break
+                    share.spend(0)
+                    descent.advance(turn)
+        finally:
+            self.float_points += descent.evaluated
+        descent.budget = budget
+        strict = not (isinstance(self.claim.relation, Call) and self.claim.relation.op in ("==", "<=", ">="))
+        for place, chain in enumerate(descent.leaders(4)):
+            genes, score = descent.best.genes[:, [chain]], descent.best.score[[chain]]
+            failing = bool(score[0] < -ROUNDING and -score[0] > 8 * descent.noise(genes, score, 8)[0])
+            if not failing and (place > strict or (self.point and score[0] > 1e-4)):
+                continue
+            wishes = genes[:, 0].tolist()
+            for digits in _DIGITS if failing or strict or not self.point else (1, 4):
+                if self._refutes(space, _rounding(wishes, digits), budget, hard=failing and digits > 3):
+                    return
+            if failing and self._refutes(space, _rounding(wishes, 2), budget, hard=True, odd=True):
+                return
+            if (last := self._try(space, _rounding(wishes, _DIGITS[-1]), budget, hard=failing)) is None:
+                continue
+            if failing and last[1].outcome in (Outcome.UNKNOWN, Outcome.UNMET) and last[1].plausible:
+                self.suspect = self.suspect or last[1]
+            if self.nearest is None or score[0] < self.nearest[0]:
+                self.nearest = float(score[0]), last[0].witness
+
+
+def _rounding(wishes: list[float], digits: int) -> Choose:
+    largest = max(map(abs, wishes), default=0)
+
+    def choose(number: int, low: Fraction | None, high: Fraction | None) -> Fraction:
+        negligible = digits in (0, 2, 4) and abs(wishes[number]) < min(largest, 1) * 10 ** -(digits + 2)
+        return Fraction(0) if negligible else rounded(wishes[number], digits, low, high)
+
+    return choose
+
+
+def _length(draft: Draft) -> tuple[int, Fraction]:
+    numbers = [*draft.genes, *map(Fraction, draft.space.sizes.values())]
+    return sum(len(str(x)) for x in numbers), sum(
+        (abs(x.numerator) + x.denominator for x in numbers), Fraction(0)
+    )
+
+
+def _simpler(value: Fraction) -> Iterator[Fraction]:
+    if value == 0:
+        return
+    side = 1 if value > 0 else -1
+    near = [simplest(value - abs(value) / 10**k, value + abs(value) / 10**k) for k in (1, 2, 3, 5)]
+    smaller = [simplest(*sorted((value * k / 10, value * (k + 1) / 10))) for k in (1, 3, 5, 7)]
+    powers = [side * Fraction(10) ** k for k in (1, -1, 2, -2, 3, -3, 4, -4, 6, -6, 10, -10, 15, -15)]
+    candidates = dict.fromkeys(
+        [*map(Fraction, (0, 1, side, 2 * side, Fraction(side, 2))), *powers, *smaller, *near]
+    )
+    size = (len(str(value)), abs(value.numerator) + value.denominator)
+    ranked = sorted(((len(str(x)), abs(x.numerator) + x.denominator), x) for x in candidates)
+    yield from (x for rank, x in ranked if rank < size)

@@ -1,0 +1,401 @@
+"""A claim's variables as a flat list of numbers, the genes, once the sizes are fixed.
+
+Each variable gets a template: its witness, with formulas in the genes in place of the numbers. Templates
+build the hard constraints in: a psd matrix is L D L^T, and independent variables get a product table.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from proofkit.language import Claim, parse
+from proofkit.language.tree import (
+    ARRAYS,
+    COMPARISONS,
+    INFINITY,
+    INTERVALS,
+    MINUS_INFINITY,
+    REAL,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    children,
+    conjuncts,
+    free_names,
+    num,
+    substitute,
+    walk,
+)
+from proofkit.trusted.errors import CannotTell, Rejected
+from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
+from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
+
+MAX_GENES = 3000
+POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
+_SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40)
+_TAILS = ("b", "c + (b - c)*r**k", "c + (b - c)/(k + 1)", "c + (b - c)/(k + 1)**2", "b + c*k")
+
+
+@dataclass(frozen=True)
+class Gene:
+    owner: str
+    span: Call  # an interval, whose ends may use earlier variables
+    integer: bool = False
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A premise, with the gene that is moved to meet it. With several genes, it fixes their norm."""
+
+    relation: Call
+    genes: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Shape:
+    sizes: tuple[tuple[str, int], ...]
+    variant: int  # picks the number of outcomes and knots, and the form of an infinite sequence
+
+
+def size_names(claim: Claim) -> tuple[set[str], set[str]]:
+    """The integer variables that shape arrays, and all those that a batch of points must share."""
+    arrays: set[str] = set()
+    ranges: set[str] = set()
+    for root in (claim.relation, *claim.given, *(domain for _, domain in claim.variables)):
+        for node in walk(root):
+            if isinstance(node, Bind) and node.op in ("Sum", "Product", "All"):
+                ranges |= free_names(*node.args)
+            elif isinstance(node, Call) and node.op in (*ARRAYS, "eye", "gaussian", "iid", "seq"):
+                arrays |= free_names(*(node.args[:-1] if node.op in ("iid", "seq") else node.args))
+    integers = {name for name, domain in claim.variables if domain.op == "int"}
+    shared = (arrays | ranges) & integers
+    for name, domain in reversed(claim.variables):
+        if name in shared:
+            shared |= free_names(domain) & integers
+    return arrays & integers, shared
+
+
+def literals(claim: Claim) -> list[Fraction]:
+    roots = (claim.relation, *claim.given, *(domain for _, domain in claim.variables))
+    found = (node.value for root in roots for node in walk(root) if isinstance(node, Num))
+    return [value for value in dict.fromkeys(found) if abs(value) < 1e100][:50] or [Fraction(1)]
+
+
+def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | None]:
+    """Sizes without end, small ones first, with ranges up to `reach`. None is a try that failed."""
+    arrays, shared = size_names(claim)
+    constants = [int(value) for value in literals(claim)]
+    premises = [link for given in claim.given for link in conjuncts(given)]
+    premises += [
+        link for name, domain in claim.variables if name in shared for link in bounds(Var(name), domain)
+    ]
+    premises = [premise for premise in premises if free_names(premise) <= shared]
+    varied = any(domain.op in ("random", "iid", "function", "seq") for _, domain in claim.variables)
+    for turn in itertools.count():
+        sizes: dict[str, int] = {}
+        for name, domain in claim.variables:
+            if name not in shared:
+                continue
+            low, high = _integer_ends(domain, sizes)
+            step = (
+                _SMALL[turn % len(_SMALL)]
+                if len(sizes) == 0 or rng.random() < 0.4
+                else rng.choice(_SMALL[:6])
+            )
+            if turn > 3 and name not in arrays and rng.random() < 0.7:
+                step = int(min(reach, 2 ** (turn / 2 + 2)) ** math.sqrt(rng.random()))
+            value = min((1 if low is None else low) + step - 1, math.inf if high is None else high)
+            if turn > 3 and rng.random() < 0.25:
+                near = rng.choice(constants) + rng.choice((0, 1, -1))
+                value = rng.choice(
+                    (near, high if high is not None else near, -step if low is None else value)
+                )
+            sizes[name] = int(value)
+        try:
+            met = all(holds(premise, sizes) for premise in premises)
+        except Rejected:
+            met = True
+        yield Shape(tuple(sizes.items()), turn % 30 if varied else 0) if met else None
+
+
+def _integer_ends(domain: Any, sizes: dict[str, int]) -> tuple[int | None, int | None]:
+    def end(side: int) -> int | None:
+        span = domain.args[0]
+        try:
+            value = float(evaluate(span.args[side], sizes))
+            closed = span.op[side] in "[]"
+            if side == 0:
+                return math.ceil(value) if closed else math.floor(value) + 1
+            return math.floor(value) if closed else math.ceil(value) - 1
+        except (Rejected, KeyError, TypeError, OverflowError):
+            return None
+
+    return end(0), end(1)
+
+
+def _sum(terms: list[Expr]) -> Expr:
+    return Call("add", tuple(terms)) if len(terms) > 1 else terms[0]
+
+
+def gap(relation: Call) -> Expr:
+    return call("add", relation.args[0], call("neg", relation.args[1]))
+
+
+def gene_number(leaf: Any) -> int | None:
+    return int(leaf.name[1:]) if isinstance(leaf, Var) and leaf.name[0] == "@" else None
+
+
+class Space:
+    """Raises Rejected if the sizes make no sense or are too large."""
+
+    def __init__(self, claim: Claim, shape: Shape) -> None:
+        self.claim, self.shape, self.sizes = claim, shape, dict(shape.sizes)
+        self.genes: list[Gene] = []
+        self.templates: dict[str, Any] = {}
+        self.owned: dict[str, range] = {}
+        self.penalties: list[Expr] = []  # what templates leave to be met besides the premises
+        self._owner = ""
+        self._joint: tuple[list[Expr], list[tuple[int, ...]], list[str]] | None = None
+        for name, domain in claim.variables:
+            self._owner, start = name, len(self.genes)
+            self.templates[name] = num(self.sizes[name]) if name in self.sizes else self._template(domain)
+            self.owned[name] = range(start, len(self.genes))
+            if name in self.sizes or (domain.op == "seq" and domain.args[1] == INFINITY):
+                self.penalties += list(bounds(Var(name), domain))[domain.op == "seq" :]
+        self.premises = [case for given in claim.given for case in self._unrolled(given)] + self.penalties
+        self.pins = self._pins()
+
+    def size(self, expr: Expr) -> int:
+        if not free_names(expr) <= self.sizes.keys():
+            raise CannotTell("a size is not an integer variable")
+        return Evaluator().whole(evaluate(expr, self.sizes))
+
+    def _gene(self, span: Call = REAL, integer: bool = False) -> Expr:
+        if len(self.genes) >= MAX_GENES:
+            raise CannotTell("there are too many numbers to search")
+        self.genes.append(Gene(self._owner, span, integer))
+        return Var(f"@{len(self.genes) - 1}")
+
+    def _template(self, domain: Any) -> Any:
+        op, args, variant = domain.op, domain.args, self.shape.variant
+        if op in (*INTERVALS, "int"):
+            return self._gene(args[0] if op == "int" else domain, op == "int")
+        if op in ARRAYS:
+            return self._array(op, self.size(args[0]), self.size(args[-1]))
+        if op == "gaussian":
+            return GAUSSIAN
+        if op == "function":
+            return self._function(domain)
+        if op == "iid":
+            count = (
+                1
+                if self.size(args[0]) > 12
+                else 2
+                if self.size(args[0]) > 5
+                else (2, 2, 3, 1, 2)[variant % 5]
+            )
+            return {
+                "probabilities": self._chances(count),
+                "values": [self._template(args[1]) for _ in range(count)],
+            }
+        if op == "random":
+            return self._random(args[0])
+        first = self.size(args[0])
+        if args[1] != INFINITY:
+            return [self._template(args[2]) for _ in range(first, self.size(args[1]) + 1)]
+        if args[2].op not in INTERVALS:
+            raise CannotTell("an infinite sequence of this kind cannot be written down")
+        form = parse(_TAILS[variant % len(_TAILS)], "bcrk")
+        spans = {"b": args[2], "c": Call("[]", args[2].args), "r": call("()", num(0), num(1))}
+        genes = {name: self._gene(span) for name, span in spans.items() if name in free_names(form)}
+        index = call("add", Var("t"), num(-first)) if first else Var("t")
+        return {"entry t": substitute(form, {**genes, "k": index})}
+
+    def _array(self, op: str, height: int, width: int) -> list[Any]:
+        if min(height, width) < 1 or (op != "vector" and height * width > (150 if op[0] == "p" else 1600)):
+            raise CannotTell("an array is empty, or too large to search")
+        if op == "vector":
+            return [self._gene() for _ in range(height)]
+        if op == "matrix":
+            return [[self._gene() for _ in range(width)] for _ in range(height)]
+        lower = {(i, j): self._gene() for i in range(height) for j in range(i + (op == "symmetric"))}
+        if op != "symmetric":
+            pivots = [self._gene(POSITIVE if op == "pd" else NONNEGATIVE) for _ in range(height)]
+            factor = lower | {(i, i): num(1) for i in range(height)}
+            lower = {
+                (i, j): _sum([call("mul", factor[i, k], factor[j, k], pivots[k]) for k in range(j + 1)])
+                for i, j in factor
+            }
+        return [[lower[max(i, j), min(i, j)] for j in range(height)] for i in range(height)]
+
+    def _chances(self, count: int) -> list[Expr]:
+        """Stick breaking: each outcome takes a share of what the earlier ones left."""
+        left: list[Expr] = [num(1)]
+        chances: list[Expr] = []
+        for _ in range(count - 1):
+            share = self._gene(call("()", num(0), num(1)))
+            chances.append(call("mul", share, *left))
+            left.append(call("add", num(1), call("neg", share)))
+        return [*chances, call("mul", num(1), *left)]
+
+    def _random(self, values: Expr) -> dict[str, Any]:
+        count = (2, 1, 2, 3, 2, 4)[self.shape.variant % 6]
+        if self._joint is None:
+            links = (link for given in self.claim.given for link in conjuncts(given))
+            named = free_names(
+                *(link for link in links if isinstance(link, Call) and link.op == "independent")
+            )
+            apart = [name for name, domain in self.claim.variables if name in named and domain.op == "random"]
+            if count ** len(apart) > 256:
+                raise CannotTell("there are too many outcomes to search")
+            tables = [self._chances(count) for _ in apart or [""]]
+            choices = list(itertools.product(range(count), repeat=len(tables)))
+            chances: list[Expr] = [
+                call("mul", num(1), *(table[k] for table, k in zip(tables, choice, strict=True)))
+                for choice in choices
+            ]
+            self._joint = chances, choices, apart
+        chances, choices, apart = self._joint
+        if self._owner not in apart:
+            return {"probabilities": chances, "values": [self._template(values) for _ in choices]}
+        own = [self._template(values) for _ in range(count)]
+        return {
+            "probabilities": chances,
+            "values": [own[choice[apart.index(self._owner)]] for choice in choices],
+        }
+
+    def _function(self, domain: Any) -> dict[str, Any]:
+        classes = {kind.op: kind.args[0] if kind.args else num(0) for kind in domain.args[1:]}
+        size = self.size(domain.args[0].args[0]) if domain.args[0].op == "vector" else 1
+        if size < 1:
+            raise CannotTell("a function has no arguments")
+        most, steepest = classes.get("smooth", INFINITY), classes.get("lipschitz")
+        least = classes.get("strongly_convex", classes.get("convex", call("neg", most)))
+        kinked = most == INFINITY and least != MINUS_INFINITY
+        count = (0, 1, 2, 0, 2)[self.shape.variant % 5]
+        flat = {"slope": num(0), "curvature": num(0), "knots": []}
+
+        def spline() -> dict[str, Any]:
+            slope = self._gene(REAL if steepest is None else call("[]", call("neg", steepest), steepest))
+            curvatures = [
+                num(0) if steepest is not None and k in (0, count) else self._gene(call("[]", least, most))
+                for k in range(count + 1)
+            ]
+            knots: list[dict[str, Expr]] = []
+            reached = slope
+            for before, after in itertools.pairwise(curvatures):
+                step = self._gene(POSITIVE if knots else REAL)
+                place = call("add", knots[-1]["at"], step) if knots else step
+                jump = self._gene(NONNEGATIVE) if kinked else num(0)
+                knots.append({"at": place, "jump": jump, "bend": call("add", after, call("neg", before))})
+                reached = call("add", reached, call("mul", before, step), jump)
+                if steepest is not None:
+                    self.penalties.append(call("<=", call("Abs", reached), steepest))
+            return {"slope": slope, "curvature": curvatures[0], "knots": knots}
+
+        coordinates = [flat if steepest is not None and k else spline() for k in range(size)]
+        return {"coordinates": coordinates, "constant": self._gene()}
+
+    def _unrolled(self, premise: Expr) -> Iterator[Expr]:
+        for link in conjuncts(premise):
+            if isinstance(link, Bind) and free_names(link.args[0]) <= self.sizes.keys():
+                try:
+                    cases = Evaluator().integers(
+                        link.args[0], {n: evaluate(num(k)) for n, k in self.sizes.items()}
+                    )
+                except Rejected:
+                    cases = range(1000)
+                if cases.stop - cases.start <= 200:
+                    for k in cases:
+                        yield from self._unrolled(substitute(link.body, {link.names[0]: num(k)}))
+                    continue
+            yield link
+
+    def _part(self, expr: Expr) -> Any:
+        """The template of a variable or of one of its entries, if `expr` is one."""
+        if isinstance(expr, Var):
+            return expr if expr.name[0] == "@" else self.templates.get(expr.name)
+        if (
+            isinstance(expr, Call)
+            and expr.op == "index"
+            and isinstance(part := self._part(expr.args[0]), list)
+        ):
+            domain = dict(self.claim.variables).get(getattr(expr.args[0], "name", ""))
+            first = self.size(domain.args[0]) if domain is not None and domain.op == "seq" else 1
+            for index in expr.args[1:]:
+                if not isinstance(part, list) or not free_names(index) <= self.sizes.keys():
+                    return None
+                place = self.size(index) - first
+                part = part[place] if 0 <= place < len(part) else None
+            return part
+        return None
+
+    def _genes_in(self, thing: Any) -> set[int]:
+        if isinstance(thing, list | dict):
+            return set().union(*map(self._genes_in, thing.values() if isinstance(thing, dict) else thing))
+        if (number := gene_number(thing)) is not None:
+            return {number}
+        if not isinstance(thing, Var | Call | Bind):
+            return set()
+        part = self._part(thing)
+        return self._genes_in(list(children(thing)) if part is None else part)
+
+    def _pins(self) -> list[Pin]:
+        pins: list[tuple[int, Pin]] = []
+        taken: set[int] = set()
+        comparisons = [
+            p for p in self.premises if isinstance(p, Call) and p.op in COMPARISONS and p.op != "!="
+        ]
+        for premise in sorted(comparisons, key=lambda relation: relation.op != "=="):
+            if used := self._genes_in(premise):
+                for pin in self._pins_of(premise, used - taken):
+                    pins.append((max(used), pin))
+                    taken.update(pin.genes if premise.op == "==" else ())
+        return [pin for _, pin in sorted(pins, key=lambda pair: pair[0])]
+
+    def _pins_of(self, premise: Call, free: set[int]) -> list[Pin]:
+        choices = []
+        for side, other in (premise.args, premise.args[::-1]):
+            part, elsewhere = self._part(side), self._genes_in(other)
+            if (number := gene_number(part)) in free - elsewhere:
+                choices.append(number)
+            if isinstance(part, list) and premise.op == "==" and self._genes_in(part) <= free - elsewhere:
+                numbers = [(k, gene_number(leaf)) for k, leaf in enumerate(part, 1)]
+                return [
+                    Pin(Call("==", tuple(call("index", arg, num(k)) for arg in premise.args)), (number,))
+                    for k, number in numbers
+                    if number is not None
+                ]
+            norm = (
+                side.args[0]
+                if isinstance(side, Call) and side.op == "pow" and side.args[1] == num(2)
+                else side
+            )
+            if isinstance(norm, Call) and norm.op in ("norm", "fronorm") and isinstance(norm.args[0], Var):
+                genes = self._genes_in(norm)
+                kind = dict(self.claim.variables)[norm.args[0].name].op
+                if kind in ("vector", "matrix") and len(genes) > 1 and genes <= free - elsewhere:
+                    op = (
+                        premise.op
+                        if side is premise.args[0]
+                        else premise.op.translate(str.maketrans("<>", "><"))
+                    )
+                    return [
+                        Pin(
+                            call(op, norm, other if norm is side else call("sqrt", other)),
+                            tuple(sorted(genes)),
+                        )
+                    ]
+        return [Pin(premise, (max(choices or free),))] if free else []
+
+    def resized(self, name: str, value: int) -> Space:
+        return Space(self.claim, replace(self.shape, sizes=tuple((self.sizes | {name: value}).items())))

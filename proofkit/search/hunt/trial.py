@@ -1,0 +1,162 @@
+"""What rigorous evaluation says about one exact point, with proofs sought for what it cannot settle."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from proofkit.language import Claim
+from proofkit.language.tree import COMPARISONS, INTERVALS, Bind, Call, Expr
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, residual
+from proofkit.trusted.errors import CannotTell, Rejected, Undefined
+from proofkit.trusted.evaluation.evaluator import MAX_STEPS, Evaluator
+from proofkit.trusted.evaluation.matrices import entries
+
+MICROSECONDS_A_STEP = 2.5
+
+
+class Outcome(Enum):
+    UNMET = auto()  # not shown to lie in the domains and meet the premises
+    HOLDS = auto()
+    CLOSE = auto()  # the sides agree to many digits, as the claim allows
+    FAILS = auto()
+    UNDEFINED = auto()
+    UNKNOWN = auto()
+
+
+@dataclass
+class Trial:
+    witness: dict[str, Any]
+    outcome: Outcome = Outcome.UNMET
+    met: bool = False
+    plausible: bool = False  # no premise was found to be false
+    reason: str = ""
+    digits: int = 0  # of agreement, when close
+    proofs: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        return {"point": self.witness, **({"proofs": self.proofs} if self.proofs else {})}
+
+
+@contextlib.contextmanager
+def metered(budget: Budget, share: float) -> Iterator[Evaluator]:
+    """An evaluator that may use a share of the budget, which is charged at the next step of the search."""
+    budget.spend(30)
+    at = Evaluator(min(MAX_STEPS / 2, 2000 + budget.remaining * share / MICROSECONDS_A_STEP))
+    try:
+        yield at
+    finally:
+        with contextlib.suppress(Exhausted):
+            budget.spend(at.steps * MICROSECONDS_A_STEP)
+
+
+def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool) -> Trial:
+    """With `hard`, the point is likely to matter: it gets more precision, work, and tries at a proof."""
+    trial, open_premises = Trial(witness), []
+    *premises, (relation, _) = numbered = conditions(claim)
+    with metered(budget, 0.8 if hard else 0.3) as at, ctx.workprec(PRECISIONS[0]):
+        at.spend(12 * len(numbered))
+        point = Point(claim, witness, at)
+        try:
+            point.values()
+            for number, (premise, _) in enumerate(premises):
+                try:
+                    if not point.truth(premise, PRECISIONS[:1]):
+                        return trial
+                except CannotTell as reason:
+                    if _has_exception(at, premise, point.values()):
+                        return trial
+                    trial.reason = str(reason)
+                    open_premises.append(number)
+        except Rejected:
+            return trial
+        trial.plausible, trial.met = True, not open_premises
+        outcome = _evaluate(trial, point, relation, hard)
+    if open_premises and outcome not in (Outcome.FAILS, Outcome.UNDEFINED) and not hard:
+        return trial
+    if outcome is Outcome.HOLDS and open_premises:
+        return trial
+    if all(_prove(trial, claim, number, budget) for number in open_premises):
+        trial.met, trial.outcome = True, outcome
+        if (
+            outcome is Outcome.UNKNOWN
+            and (hard or trial.digits)
+            and _prove(trial, claim, len(premises), budget)
+        ):
+            trial.outcome = Outcome.FAILS
+    return trial
+
+
+def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome:
+    before = point.at.steps
+    for precision in PRECISIONS:
+        try:
+            return Outcome.HOLDS if point.truth(relation, (precision,)) else Outcome.FAILS
+        except Undefined as reason:
+            trial.reason = str(reason)
+            return Outcome.UNDEFINED
+        except Rejected as reason:
+            trial.reason = str(reason)
+        with ctx.workprec(precision):
+            trial.digits = max(trial.digits, _agreement(point, relation))
+        if not hard and (precision > PRECISIONS[0] or point.at.steps - before > 400):
+            break
+    allows_equality = isinstance(relation, Call) and relation.op in ("==", "<=", ">=")
+    return Outcome.CLOSE if allows_equality and trial.digits else Outcome.UNKNOWN
+
+
+def _agreement(point: Point, relation: Expr) -> int:
+    """To how many digits the sides agree, of their size or of 1 if one is 0; fewer than 6 count as none."""
+    if not isinstance(relation, Call) or relation.op not in COMPARISONS:
+        return 0
+    try:
+        left, right = (
+            [arb(x) for x in entries(point.at.value(side, point.values()))] for side in relation.args
+        )
+    except (Rejected, TypeError):
+        return 0
+    size = max(x.abs_upper() for x in left + right)
+    if all(x.contains(0) for x in left + right):
+        size = arb(1)
+    apart = max((a - b).abs_upper() for a, b in zip(left, right, strict=False)) / size
+    digits = int(min(max(-float(apart.log().mid()) / 2.302585, 0), 300)) if apart > 0 else 0
+    return digits if digits >= 6 else 0
+
+
+def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool:
+    """Whether an `All` fails at one of a few values, so that no proof need be sought."""
+    if not isinstance(premise, Bind) or not isinstance(domain := premise.args[0], Call):
+        return False
+    span: Any = domain.args[0] if domain.op == "int" else domain
+    if span.op not in INTERVALS:
+        return False
+    low, high = (at.end(end, values) for end in span.args)
+    steps = [fmpq(k) for k in (1, 2, 5, 30)] + [fmpq(1, k) for k in (2, 10, 1000) if domain.op != "int"]
+    tries = [end for end, bracket in zip((low, high), span.op, strict=True) if bracket in "[]"]
+    for origin in (fmpq(0), low, high):
+        if not isinstance(origin, float):
+            tries += [x for step in steps for x in (origin + step, origin - step) if low < arb(x) < high]
+    for x in tries:
+        with contextlib.suppress(Rejected):
+            if isinstance(x, fmpq) and (domain.op != "int" or x.q == 1):
+                if not at.surely(premise.body, {**values, premise.names[0]: x}):
+                    return True
+    return False
+
+
+def _prove(trial: Trial, claim: Claim, number: int, budget: Budget) -> bool:
+    from proofkit.search.prove import prove
+
+    with contextlib.suppress(Rejected, Exhausted), ctx.workprec(PRECISIONS[0]):
+        goal = residual(claim, trial.witness, *conditions(claim)[number])
+        if (proof := prove(goal, budget.share(0.4))) is not None:
+            trial.proofs[str(number)] = proof
+            return True
+    return False

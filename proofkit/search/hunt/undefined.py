@@ -1,0 +1,93 @@
+"""The search for a point where a claim is undefined: each condition for a value is hunted like a claim."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from proofkit.language import to_text
+from proofkit.language.tree import RANDOM, Bind, Call, Expr, Num, call, children, free_names, num, substitute
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.hunt.hunter import Hunter
+from proofkit.search.hunt.trial import Outcome, Trial, try_point
+from proofkit.trusted.evaluation.derivatives import kinks
+
+_ZERO = num(0)
+_MOST = 12
+
+
+def requirements(expr: Expr) -> Iterator[Expr]:
+    """Relations that fail where a part of `expr` may have no value."""
+    if isinstance(expr, Bind):
+        if expr.op == "Diff":
+            point = {expr.names[0]: expr.args[0]}
+            yield from (
+                call("!=", substitute(kink, point), _ZERO) for kink in kinks(expr.body, expr.names[0])
+            )
+            yield from (substitute(found, point) for found in requirements(expr.body))
+        else:
+            yield from (found for found in requirements(expr.body) if not free_names(found) & set(expr.names))
+        yield from (found for arg in expr.args for found in requirements(arg))
+        return
+    yield from (found for part in children(expr) for found in requirements(part))
+    match expr:
+        case Call("div", (_, x)):
+            yield from _nonzero(x)
+        case Call("pow", (x, power)) if not (isinstance(power, Num) and power.value.denominator == 1):
+            yield call(">", x, _ZERO)
+        case Call("log" | "sqrt", (x,)):
+            yield call(">" if expr.op == "log" else ">=", x, _ZERO)
+        case Call("asin" | "acos", (x,)):
+            yield call("<=", call("Abs", x), num(1))
+        case Call("tan" | "inv", (x,)):
+            yield call("!=", call("cos" if expr.op == "tan" else "det", x), _ZERO)
+        case Call("gamma" | "factorial", (x,)):
+            yield call(">", x, num(-(expr.op == "factorial")))
+
+
+def _nonzero(expr: Expr) -> Iterator[Expr]:
+    if isinstance(expr, Call) and expr.op in ("mul", "pow", "Abs", "sqrt", "neg"):
+        for factor in expr.args if expr.op == "mul" else expr.args[:1]:
+            yield from _nonzero(factor)
+    else:
+        yield call("!=", expr, _ZERO)
+
+
+def seek_undefined(hunter: Hunter, budget: Budget) -> None:
+    """Record in `hunter` a point where its claim is undefined, if one is found."""
+    claim = hunter.claim
+    random = {name for name, domain in claim.variables if domain.op in RANDOM}
+    needs = [need for need in dict.fromkeys(requirements(claim.relation)) if free_names(need) - random][
+        :_MOST
+    ]
+    for done, need in enumerate(needs):
+        share, found = (
+            budget.share(1 / (len(needs) - done)),
+            Hunter(replace(claim, relation=need), hunter.seed),
+        )
+        found.sweep(share.share(0.3), 40)
+        found.descend(share.share(0.7), 3)
+        with contextlib.suppress(Exhausted):
+            if found.refutation:
+                trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
+                hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED else None
+                hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
+            elif isinstance(need, Call) and need.op == "!=" and found.nearest and found.nearest[0] < 1e-7:
+                hunter.undefined = _crossing(found, need)
+        if hunter.undefined or hunter.refutation:
+            return
+
+
+def _crossing(found: Hunter, need: Call) -> Trial | None:
+    """A divisor that comes very near to zero and takes both signs has, most likely, an irrational zero."""
+    excluded = any(isinstance(given, Call) and given.op in ("!=", "not") for given in found.claim.given)
+    sides = [Hunter(replace(found.claim, relation=Call(op, need.args)), found.seed) for op in "<>"]
+    for side in sides:
+        side.sweep(Budget(0.02), 60)
+        side.descend(Budget(0.02), 1)
+    if excluded or found.nearest is None or not all(side.refutation for side in sides):
+        return None
+    return Trial(
+        found.nearest[1], Outcome.UNKNOWN, reason=f"`{to_text(need.args[0])}` changes sign near there"
+    )

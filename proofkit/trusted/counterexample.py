@@ -1,0 +1,120 @@
+"""Confirming a counterexample: a point in the domains that meets every premise, where the claim is false.
+
+A certificate is `{"point": witness}`. Where evaluation cannot settle a condition, `"proofs"` maps its
+number in `conditions` to a proof of what is left of it at the point.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from flint import ctx
+
+from proofkit.language.claim import Claim
+from proofkit.language.text import to_text
+from proofkit.language.tree import COMPARISONS, Bind, Call, Expr, Var, call, num
+from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
+from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.residuals import Residual
+from proofkit.trusted.evaluation.witnesses import bounds, read_point
+from proofkit.trusted.proof import check_proof
+
+PRECISIONS = (96, 256, 1024)
+NEVER = call("==", num(0), num(1))
+
+
+def opened(claim: Claim) -> Claim:
+    """The same claim, with the variables of a leading `All` declared like the others."""
+    while isinstance(relation := claim.relation, Bind) and relation.names[0] not in dict(claim.variables):
+        domain: Any = relation.args[0]
+        claim = replace(
+            claim, relation=relation.body, variables=(*claim.variables, (relation.names[0], domain))
+        )
+    return claim
+
+
+def conditions(claim: Claim) -> list[tuple[Expr, bool]]:
+    """Each relation with the truth value that it has at a counterexample; the claim comes last."""
+    ends = [relation for name, domain in claim.variables for relation in bounds(Var(name), domain)]
+    return [*((premise, True) for premise in (*ends, *claim.given)), (claim.relation, False)]
+
+
+def residual(claim: Claim, witness: Any, relation: Expr, truth: bool) -> Claim:
+    at = Residual()
+    closed = at.relation(relation, read_point(at, claim.variables, witness))
+    return Claim(closed if truth else call("not", closed))
+
+
+class Point:
+    """A witness, read at each precision that turns out to be needed."""
+
+    def __init__(self, claim: Claim, witness: Any, at: Evaluator | None = None) -> None:
+        self.claim, self.witness, self.at = claim, witness, at or Evaluator()
+        self._values: dict[int, dict[str, Any]] = {}
+
+    def values(self) -> dict[str, Any]:
+        if ctx.prec not in self._values:
+            self._values[ctx.prec] = read_point(self.at, self.claim.variables, self.witness)
+        return self._values[ctx.prec]
+
+    def truth(self, relation: Expr, precisions: tuple[int, ...] = PRECISIONS) -> bool:
+        for precision in precisions:
+            try:
+                with ctx.workprec(precision):
+                    return self.at.surely(relation, self.values())
+            except TooCostly:
+                raise
+            except CannotTell as reason:
+                doubt = reason
+        try:
+            # Irrational sides are equal if they are the same formula.
+            with ctx.workprec(precisions[0]):
+                closed = residual(self.claim, self.witness, relation, True).relation
+                if isinstance(closed, Call) and (closed.op not in COMPARISONS or len(set(closed.args)) == 1):
+                    return self.at.holds(closed, {})
+        except CannotTell:
+            pass
+        raise doubt
+
+
+def witness_of(certificate: Any) -> dict[str, Any]:
+    if not isinstance(certificate, dict) or not isinstance(certificate.get("point"), dict):
+        raise Rejected("a counterexample is an object with a `point`")
+    return certificate["point"]
+
+
+def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
+    """Raise Rejected unless the claim fails at the point. Returns its two sides there, if they are known."""
+    claim = opened(claim)
+    point, proofs = Point(claim, witness_of(certificate)), certificate.get("proofs", {})
+    if not isinstance(proofs, dict):
+        raise Rejected("the `proofs` of a counterexample are an object")
+    with ctx.workprec(PRECISIONS[0]):
+        point.values()
+        for number, (relation, truth) in enumerate(conditions(claim)):
+            if str(number) in proofs:
+                check_proof(residual(claim, point.witness, relation, truth), proofs[str(number)])
+            elif point.truth(relation) != truth:
+                raise Rejected(f"`{to_text(relation)}` is {'false' if truth else 'true'} at the point")
+    return _sides(point, claim.relation)
+
+
+def confirm_point(claim: Claim, certificate: Any) -> None:
+    """Raise Rejected unless the point lies in the domains and meets every premise."""
+    confirm(replace(claim, relation=NEVER), certificate)
+
+
+def _sides(point: Point, relation: Expr) -> tuple[Any, ...]:
+    if not isinstance(relation, Call) or relation.op not in COMPARISONS:
+        return ()
+    sides: tuple[Any, ...] = ()
+    for precision in PRECISIONS:
+        try:
+            with ctx.workprec(precision):
+                sides = left, right = tuple(point.at.value(side, point.values()) for side in relation.args)
+        except Rejected:
+            break
+        if isinstance(left, list) or left != right or left == right:
+            break
+    return sides

@@ -1,0 +1,229 @@
+"""Gaussian expectations: exact for polynomials, and otherwise reduced to one-dimensional integrals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from flint import acb, arb, ctx, fmpq, fmpq_mat
+
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, with_children
+from proofkit.trusted.errors import CannotTell, Undefined
+from proofkit.trusted.evaluation.functions import ONE, ZERO, Number, is_integer, is_zero
+from proofkit.trusted.evaluation.integrals import gaussian_mean, quadrature
+from proofkit.trusted.evaluation.limits import Apply, Function, Scalar, side_of, tail
+
+if TYPE_CHECKING:
+    from proofkit.trusted.evaluation.evaluator import Evaluator, Values
+
+_MAX_DEGREE, _MAX_TERMS = 64, 64
+
+
+def _exponent(expr: Expr, values: Values) -> fmpq | None:
+    value = values.get(expr.name) if isinstance(expr, Var) else None
+    return value if isinstance(value, fmpq) else None
+
+
+def degree(expr: Expr, names: Collection[str], values: Values) -> float:
+    """A bound on the degree as a polynomial in `names`, or infinity. Constant parts are already folded."""
+    if not free_names(expr) & set(names):
+        return 0
+    if isinstance(expr, Bind):
+        finite = expr.op == "Sum" and all(_exponent(end, values) is not None for end in expr.args)
+        inner = {name: value for name, value in values.items() if name not in expr.names}
+        return degree(expr.body, names, inner) if finite else math.inf
+    if not isinstance(expr, Call):
+        return 1
+    first, *others = degrees = [degree(arg, names, values) for arg in expr.args]
+    if expr.op in ("add", "neg", "transpose", "trace") or (expr.op in ("div", "index") and not any(others)):
+        return max(degrees)
+    if expr.op in ("mul", "matmul", "dot", "hadamard"):
+        return sum(degrees)
+    if expr.op == "pow" and not others[0] and (power := _exponent(expr.args[1], values)) is not None:
+        base = expr.args[0]
+        if isinstance(base, Call) and base.op in ("norm", "fronorm", "Abs") and is_integer(power / 2):
+            first = degree(base.args[0], names, values)
+        if is_integer(power) and 0 < power <= _MAX_DEGREE:
+            return first * int(power.p)
+    return math.inf
+
+
+@cache
+def _interpolation(size: int) -> fmpq_mat:
+    return fmpq_mat([[node**k for node in range(size)] for k in range(size)]).inv()
+
+
+def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -> Scalar:
+    """The mean of a polynomial under N(0, variance), from signed weights that match enough moments."""
+    if bound > _MAX_DEGREE:
+        raise CannotTell("a Gaussian expectation in several variables is not of a known kind")
+    size, terms = int(bound) + 1, []
+    moments = {k: apply("pow", variance, fmpq(k // 2)) for k in range(0, size, 2)}
+    for node in range(size):
+        parts = (
+            apply("mul", _interpolation(size)[node, k] * math.prod(range(1, k, 2)), moment)
+            for k, moment in moments.items()
+        )
+        terms.append(apply("mul", apply("add", *parts), f(fmpq(node))))
+    return apply("add", *terms)
+
+
+def normal(at: Evaluator, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar) -> Scalar:
+    if (side := side_of(variance)) < 0:
+        raise Undefined("a variance is negative")
+    if side == 0:
+        return at.value(body, {**values, name: mean})
+    body, values = at.fold(body, {name}, values, integrand=True)
+
+    def f(z: Scalar) -> Scalar:
+        return at.value(body, {**values, name: z})
+
+    if (bound := degree(body, {name}, values)) <= _MAX_DEGREE:
+        return polynomial_mean(at.apply, lambda z: f(at.apply("add", mean, z)), bound, variance)
+    at.require_real(body, values, mean, variance)
+    return gaussian_mean(at.apply, lambda z: at.scalar(f(z)), mean, variance)
+
+
+def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
+    """V is slope*U plus an independent Gaussian of variance `spare`."""
+    apply, (u, v) = at.apply, expr.names
+    determinant = apply("add", apply("mul", a, b), apply("neg", apply("mul", c, c)))
+    if min(side_of(a), side_of(b), side_of(determinant)) < 0:
+        raise Undefined("a covariance matrix is not positive semidefinite")
+    if side_of(a) == 0:
+        return normal(at, expr.body, v, {**values, u: ZERO}, ZERO, b)
+    if side_of(b) == 0:
+        return normal(at, expr.body, u, {**values, v: ZERO}, ZERO, a)
+    slope, spare = apply("div", c, a), apply("div", determinant, a)
+    body, values = at.fold(expr.body, {u, v}, values, integrand=True)
+
+    def f(term: Expr, x: Scalar, y: Scalar) -> Scalar:
+        return at.value(term, {**values, u: x, v: apply("add", apply("mul", slope, x), y)})
+
+    if (bound := degree(body, {u, v}, values)) <= _MAX_DEGREE:
+        return polynomial_mean(
+            apply, lambda x: polynomial_mean(apply, lambda y: f(body, x, y), bound, spare), bound, a
+        )
+    at.require_real(body, values, a, b, c)
+    if is_zero(spare):
+        return gaussian_mean(apply, lambda x: at.scalar(f(body, x, ZERO)), ZERO, a)
+
+    def part(factors: Sequence[Expr]) -> Number:
+        term = call("mul", num(1), *factors)
+        if len(forms := set(_linear_forms(term, {u, v}, values))) <= 1:
+            form = forms.pop() if forms else Var(u)
+            mean, *others = (at.scalar(f(form, *point)) for point in ((ZERO, ZERO), (ONE, ZERO), (ZERO, ONE)))
+            variance = (others[0] - mean) ** 2 * a + (others[1] - mean) ** 2 * spare
+            return normal(at, _replace(term, form, Var(u)), u, values, mean, variance)
+        if (order := _homogeneity(term, {u, v}, values)) is not None and order >= 0:
+            x, y = apply("sqrt", a), apply("sqrt", spare)
+            circle = quadrature(lambda t: at.scalar(f(term, x * t.cos(), y * t.sin())), ZERO, 2 * arb.pi())
+            return circle.real * arb(2) ** arb(order / 2) * arb(1 + order / 2).gamma() / (2 * arb.pi())
+        if any({u, v} <= free_names(factor) for factor in factors):
+            raise CannotTell("a Gaussian expectation in two variables is not of a known kind")
+        first = call("mul", num(1), *(factor for factor in factors if v not in free_names(factor)))
+        second = call("mul", num(1), *(factor for factor in factors if v in free_names(factor)))
+        sides = ((first, u, apply("sqrt", a)), (second, v, apply("sqrt", b)))
+        return _mehler(apply, [_scaled(at, values, *side) for side in sides], arb(c) / arb(a * b).sqrt())
+
+    whole = _homogeneity(body, {u, v}, values) is not None
+    return apply("add", *map(part, [[body]] if whole else _products(body, values)))
+
+
+def _scaled(at: Evaluator, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
+    return lambda x: at.scalar(at.value(expr, {**values, name: at.apply("mul", deviation, x)}))
+
+
+def _linear_forms(expr: Expr, names: set[str], values: Values) -> list[Expr]:
+    """The largest affine parts through which `expr` depends on `names`."""
+    if not free_names(expr) & names:
+        return []
+    if isinstance(expr, Bind):
+        return [Var(name) for name in names]
+    if degree(expr, names, values) == 1:
+        return [expr]
+    return [form for part in children(expr) for form in _linear_forms(part, names, values)]
+
+
+def _replace(expr: Expr, old: Expr, new: Expr) -> Expr:
+    if expr == old or isinstance(expr, Bind):
+        return new if expr == old else expr
+    return with_children(expr, (_replace(part, old, new) for part in children(expr)))
+
+
+def _homogeneity(expr: Expr, names: set[str], values: Values) -> fmpq | None:
+    """The d for which scaling `names` by r > 0 scales the value by r**d."""
+    if not free_names(expr) & names or not isinstance(expr, Call):
+        return ZERO if not free_names(expr) & names else ONE if isinstance(expr, Var) else None
+    found = [_homogeneity(arg, names, values) for arg in expr.args]
+    orders = [order for order in found if order is not None]
+    if len(orders) < len(found):
+        return None
+    if expr.op in ("add", "neg", "Abs", "relu", "Max", "Min"):
+        kept = {k for arg, k in zip(expr.args, orders, strict=True) if not is_zero(_exponent(arg, values))}
+        return kept.pop() if len(kept) == 1 else None
+    if expr.op in ("mul", "div", "sqrt"):
+        return (
+            sum(orders, ZERO) if expr.op == "mul" else orders[0] - orders[1] if orders[1:] else orders[0] / 2
+        )
+    if expr.op == "pow" and not free_names(expr.args[1]) & names:
+        return None if (power := _exponent(expr.args[1], values)) is None else orders[0] * power
+    return ZERO if expr.op in ("step", "sign") or not any(orders) else None
+
+
+def _products(expr: Expr, values: Values) -> list[list[Expr]]:
+    """The expression as a sum of products, multiplied out where a factor holds both variables."""
+    if not isinstance(expr, Call) or len({name for name in free_names(expr) if name[0] != "#"}) < 2:
+        return [[expr]]
+    args = expr.args
+    if expr.op == "add":
+        return [term for arg in args for term in _products(arg, values)]
+    if expr.op == "neg":
+        args = (num(-1), *args)
+    elif expr.op == "div":
+        args = (args[0], call("pow", args[1], num(-1)))
+    elif expr.op == "pow" and _exponent(args[1], values) in (2, 3, 4):
+        args = (args[0],) * int(values[args[1].name].p)  # type: ignore[union-attr]
+    elif expr.op != "mul":
+        return [[expr]]
+    terms: list[list[Expr]] = [[]]
+    for arg in args:
+        terms = [term + more for more in _products(arg, values) for term in terms]
+        if len(terms) > _MAX_TERMS:
+            raise CannotTell("a Gaussian expectation has too many terms")
+    return terms
+
+
+def _mehler(apply: Apply, functions: Sequence[Function], rho: arb) -> arb:
+    """E f(X) g(Y) is the sum of a_k b_k rho**k, and Parseval's identity bounds what is left out."""
+    (first, f_rest), (second, g_rest) = (_hermite(apply, f) for f in functions)
+    total, k = arb(0), 0
+    while True:
+        error = abs(rho) ** k * (f_rest * g_rest).abs_upper().sqrt()
+        if error < 2.0 ** -(ctx.prec // 4) or k > ctx.prec // 2:
+            return total + arb(0, 1) * error
+        a, b = first(k), second(k)
+        total, f_rest, g_rest, k = total + a * b * rho**k, f_rest - a * a, g_rest - b * b, k + 1
+
+
+def _hermite(apply: Apply, f: Function) -> tuple[Function, arb]:
+    """The normalised Hermite coefficients of f, and E f**2. Cauchy-Schwarz bounds their tails."""
+    known: dict[str, Number] = {}
+
+    def energy(x: Scalar) -> Scalar:
+        return apply("mul", apply("pow", f(x), fmpq(2)), apply("phi", x))
+
+    reach, outside = tail(lambda t: apply("add", energy(t), energy(apply("neg", t))), (12, 16, 32, 64))
+
+    def coefficient(k: int) -> arb:
+        def integrand(x: Number) -> Number:
+            if (key := x.repr()) not in known:
+                known[key] = apply("mul", f(x), apply("phi", x))
+            return known[key] * (acb(x) / root).hermite_h(k) * norm
+
+        root, norm = arb(2).sqrt(), arb(2**k * math.factorial(k)).rsqrt()
+        return quadrature(integrand, -reach, reach).real + arb(0, 1) * outside.abs_upper().sqrt()
+
+    return coefficient, quadrature(energy, -reach, reach).real + outside
