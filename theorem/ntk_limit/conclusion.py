@@ -22,10 +22,8 @@ from proofkit import (
 
 from .setting import COUNT, KINKED, SMOOTH, TARGETS, N
 from .simulations import (
-    AS_DEFINED,
     INITIAL_DRAWS,
     TIMES,
-    TRAINED_DRAWS,
     initialised,
     limit,
     operator_norm,
@@ -56,7 +54,8 @@ def in_probability(run: Run) -> Measurements:
     exponent="-1/2",
 )
 def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements:
-    kernel, widths, flows = limit(SMOOTH, 2).ntk, list(TRAINED_DRAWS), run.shared(trained, SMOOTH, AS_DEFINED)
+    kernel, widths = limit(SMOOTH, 2).ntk, [16, 4096]
+    flows = [run.shared(trained, SMOOTH, n, 1.0, 1.0) for n in widths]
 
     def largest_error(flow: Any) -> float:
         pushed = cumulative_simpson(flow.directions, x=TIMES, axis=0, initial=0)

@@ -7,7 +7,7 @@ import numpy as np
 from proofkit import Balls, Experiment, Floats, Measurements, Proportion, Run, Slope, measured, ntk
 
 from .setting import BETA, KINKED, N0, SMOOTH, TARGETS, X
-from .simulations import AS_DEFINED, TIMES, TRAINED_DRAWS, drift, operator_norm, trained
+from .simulations import TIMES, drift, operator_norm, trained
 from .step_4_1 import integrated_error
 
 
@@ -27,8 +27,9 @@ def no_bias(run: Run) -> Measurements:
     conclusion is known here."""
 )
 def kinked_training(run: Run) -> Measurements:
-    drifts = [[drift(flow).max() for flow in flows] for flows in run.shared(trained, KINKED, AS_DEFINED)]
-    yield Slope("drift against width", list(TRAINED_DRAWS), drifts, "<", 0)
+    widths = [16, 128, 4096]
+    drifts = [[drift(flow).max() for flow in run.shared(trained, KINKED, n, 1.0, 1.0)] for n in widths]
+    yield Slope("drift against width", widths, drifts, "<", 0)
 
 
 @measured(

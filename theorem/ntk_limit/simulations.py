@@ -13,7 +13,7 @@ from .setting import BETA, N0, TARGETS, X
 # The first hidden layer is much the wider, as in the order of the limits.
 WIDER = 8
 INITIAL_DRAWS = {16: 240, 64: 120, 256: 64, 1024: 64}  # by n₂
-TRAINED_DRAWS = {16: 24, 128: 24, 512: 8, 4096: 24}  # by the width of the one hidden layer
+TRAINED_DRAWS = {16: 24, 128: 24, 512: 8, 4096: 20}  # by the width of the one hidden layer
 TIMES = np.linspace(0, 2, 9)
 
 
@@ -32,27 +32,14 @@ def initialised(rng: np.random.Generator, activation: str) -> list[Any]:
     ]
 
 
-def trained(
-    rng: np.random.Generator, activation: str, gains: tuple[tuple[float, float], ...]
-) -> list[list[Any]]:
-    """Flows of squared loss for networks of depth 2, for each width.
+def trained(rng: np.random.Generator, activation: str, width: int, output: float, speed: float) -> list[Any]:
+    """Flows of squared loss at depth 2, with the output and the speed of time multiplied as given."""
 
-    A width's gains (c, v) make the network c·f, and make time run v times as fast.
-    """
+    def direction(time: float, f: np.ndarray) -> np.ndarray:
+        return speed * output * (output * f - TARGETS)
 
-    def flow(width: int, output: float, speed: float) -> Any:
-        network = ntk.Network((N0, width, 1), activation, BETA, seed=rng)
-        return ntk.train(
-            network, X, times=TIMES, direction=lambda t, f: speed * output * (output * f - TARGETS), rtol=1e-2
-        )
-
-    return [
-        [flow(width, *gain) for _ in range(count)]
-        for (width, count), gain in zip(TRAINED_DRAWS.items(), gains, strict=True)
-    ]
-
-
-AS_DEFINED = ((1.0, 1.0),) * len(TRAINED_DRAWS)
+    networks = [ntk.Network((N0, width, 1), activation, BETA, seed=rng) for _ in range(TRAINED_DRAWS[width])]
+    return [ntk.train(network, X, times=TIMES, direction=direction, rtol=1e-2) for network in networks]
 
 
 def operator_norm(matrices: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 from proofkit import Evaluator, Formula, Measurements, Plot, Run, Series, Slip, Slope, fact, measured
 
 from .setting import COUNT, SMOOTH
-from .simulations import TIMES, TRAINED_DRAWS, drift, trained, with_slope
+from .simulations import TIMES, drift, trained, with_slope
 
 
 @measured(
@@ -16,13 +16,12 @@ from .simulations import TIMES, TRAINED_DRAWS, drift, trained, with_slope
     exponent="-1",
 )
 def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluator) -> Measurements:
-    widths = list(TRAINED_DRAWS)
-    gains = tuple((round(float(scale(n) * np.sqrt(n)), 12), float(speed(n))) for n in widths)
-    # The kernel that drives the outputs of c·f, when time runs v times as fast, is v c² J Jᵀ.
-    drifts = [
-        v * c**2 * np.array([drift(flow) for flow in flows])
-        for (c, v), flows in zip(gains, run.shared(trained, SMOOTH, gains), strict=True)
-    ]
+    # Narrower networks leave the lazy regime, and the power law has not set in there.
+    widths, drifts = [128, 512, 4096], []
+    for n in widths:
+        c, v = round(float(scale(n) * np.sqrt(n)), 12), float(speed(n))
+        # The kernel that drives the outputs of c·f, when time runs v times as fast, is v c² J Jᵀ.
+        drifts.append(v * c**2 * np.array([drift(flow) for flow in run.shared(trained, SMOOTH, n, c, v)]))
     largest = [paths.max(axis=1) for paths in drifts]
     yield Plot(
         "Kernel drift in training, by width",
@@ -44,8 +43,7 @@ def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluat
         log_y=True,
         caption="The median over independent networks.",
     )
-    # The narrowest networks leave the lazy regime, and the power law has not set in there.
-    yield Slope("drift against width", widths[1:], largest[1:], "==", exponent())
+    yield Slope("drift against width", widths, largest, "==", exponent())
 
 
 F6 = fact(

@@ -74,9 +74,10 @@ STEP_1_1 = step(
     layer share no parameter, which makes the first Jacobian block $\delta_{ab} \Sigma^1_{ij}$.""",
     Statement(FLOOR, LAYER_INPUT, about="The variance floor, for any layer of any width."),
     Statement(
-        "Abs(k*(sigma(x + 1/k) - sigma(x))) <= L",
-        {"L": POSITIVE, "sigma": "function(real, lipschitz(L))", "k": COUNT, "x": "real"},
-        about="The difference quotients that define s are bounded by the Lipschitz constant.",
+        "Abs(k*rise) <= L",
+        {"L": POSITIVE, "k": COUNT, "rise": "real"},
+        ["Abs(rise) <= L/k"],
+        about="With rise = σ(x + 1/k) − σ(x), the difference quotients that define s are bounded.",
     ),
     conditional_law,
     first_block,

@@ -138,14 +138,15 @@ STEP_2_1 = step(
     $\dot\Sigma^r = \mathbb{E}\, s(U_i)s(U_j)$. As a limit of Gram matrices, $\Sigma^r$ is a covariance
     again.""",
     Statement(
-        "Abs(sigma(u)) <= Abs(sigma(0)) + L*Abs(u)",
-        {"L": POSITIVE, "sigma": "function(real, lipschitz(L))", "u": "real"},
-        about="A Lipschitz activation grows at most linearly.",
+        "Abs(y) <= Abs(a) + L*Abs(u)",
+        {**GROWTH, "u": "real", "y": "real"},
+        ["Abs(y - a) <= L*Abs(u)"],
+        about="With y = σ(u) and a = σ(0): a Lipschitz activation grows at most linearly.",
     ),
     Statement(
         "(Abs(a) + L*Abs(u))**4 <= 8*(a**4 + L**4*u**4)",
         {**GROWTH, "u": "real"},
-        about="With a = σ(0), this bounds the fourth power of σ(u).",
+        about="A majorant for the fourth power of σ(u).",
     ),
     Statement(
         "Expect(8*(a**4 + L**4*u**4), (u, Normal(0, q))) <= 8*(a**4 + 3*L**4*R**2)",
