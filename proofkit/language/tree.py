@@ -53,6 +53,9 @@ CLASSES = {"convex": 0, "smooth": 1, "strongly_convex": 1, "lipschitz": 1}
 class Num:
     value: Fraction
 
+    def __hash__(self) -> int:
+        return hash(self.value.as_integer_ratio())  # far quicker than a fraction's own hash
+
 
 @dataclass(frozen=True, slots=True)
 class Var:

@@ -58,6 +58,7 @@ NUMBERS = {
     "whole_numbers": _row({"m": "int", "n": "int"}, "m < n", "m + 1 <= n"),
     "floor": _row({"u": "real"}, "floor(u) <= u < floor(u) + 1"),
     "sine": _row({"u": "real"}, "-1 <= sin(u) <= 1 and -1 <= cos(u) <= 1"),
+    "sine_positive": _row({"u": "(0, pi)"}, "sin(u) > 0"),
     "erf": _row({"u": "real"}, "-1 < erf(u) < 1"),
     "arcsine": _row({"u": "[-1, 1]"}, "-pi/2 <= asin(u) <= pi/2"),
     "arctangent": _row({"u": "real"}, "-pi/2 < atan(u) < pi/2"),
@@ -160,6 +161,13 @@ SUMS = {
     "product_positive": _row(
         {**_F, **_RANGE}, _each("f(k) > 0"), f"{_PRODUCT} == exp(Sum(log(f(k)), (k, a, b)))"
     ),
+    "sum_telescopes": _row(
+        {**_FG, **_RANGE},
+        "a <= b + 1",
+        _each("g(k + 1) - g(k) == f(k)"),
+        "number(g(a) + g(b + 1))",
+        f"{_SUM} == g(b + 1) - g(a)",
+    ),
     "sum_nonnegative": _row({**_F, **_RANGE}, _each("f(k) >= 0"), f"{_SUM} >= 0"),
     "sum_of_products": _row(
         {**_FG, **_RANGE},
@@ -181,6 +189,7 @@ SUMS = {
         {"u": "real", "v": "real", "n": "int [0, oo)"},
         "Sum(binomial(n, k)*u**k*v**(n - k), (k, 0, n)) == (u + v)**n",
     ),
+    "geometric_series": _row({"u": "(-1, 1)", "a": "int [0, oo)"}, "Sum(u**k, (k, a, oo)) == u**a/(1 - u)"),
     "exponential_series": _row({"u": "real"}, "Sum(u**k/factorial(k), (k, 0, oo)) == exp(u)"),
 }
 
@@ -314,7 +323,9 @@ _MATRIX, _MATRICES = {**_SHAPE, "A": "matrix(m, n)"}, {**_SHAPE, "A": "matrix(m,
 _SQUARE, _SYMMETRIC = {"n": _SIZE, "A": "matrix(n, n)"}, {"n": _SIZE, "A": "symmetric(n)"}
 _CHAINED = {**_MATRIX, "p": _SIZE, "B": "matrix(n, p)"}
 MATRICES = {
-    "cauchy_schwarz": _row(_MATRICES, "Abs(trace(A.T @ B)) <= fronorm(A)*fronorm(B)"),
+    "cauchy_schwarz": _row(_MATRICES, "-fronorm(A)*fronorm(B) <= trace(A.T @ B) <= fronorm(A)*fronorm(B)"),
+    "cauchy_schwarz_squared": _row(_MATRICES, "trace(A.T @ B)**2 <= fronorm(A)**2*fronorm(B)**2"),
+    "norm_zero": _row(_MATRICES, "fronorm(A) == 0", "A == 0*B"),
     "triangle": _row(
         _MATRICES, "fronorm(A + B) <= fronorm(A) + fronorm(B) and opnorm(A + B) <= opnorm(A) + opnorm(B)"
     ),
@@ -331,10 +342,15 @@ MATRICES = {
         "lmin(A)*fronorm(V)**2 <= trace(V.T @ A @ V) <= lmax(A)*fronorm(V)**2",
     ),
     "spectrum": _row(
-        _SYMMETRIC, "n*lmin(A) <= trace(A) <= n*lmax(A) and opnorm(A) == Max(lmax(A), -lmin(A))"
+        _SYMMETRIC,
+        "lmax(A) + (n - 1)*lmin(A) <= trace(A) <= lmin(A) + (n - 1)*lmax(A) "
+        "and -opnorm(A) <= lmin(A) <= lmax(A) <= opnorm(A)",
     ),
     "least_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmin(A)", v="vector(n)"),
     "greatest_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmax(A)", v="vector(n)"),
+    "extreme_eigenvector": _row(
+        _SYMMETRIC, "dot(v, v) == 1 and Abs(dot(v, A @ v)) == opnorm(A)", v="vector(n)"
+    ),
     "greatest_stretch": _row(_MATRIX, "dot(v, v) == 1 and norm(A @ v) == opnorm(A)", v="vector(n)"),
     "square_root": _row({"n": _SIZE, "A": "psd(n)"}, "A == R @ R", R="psd(n)"),
     "definite_determinant": _row({"n": _SIZE, "A": "psd(n)"}, "lmin(A)**n <= det(A) <= (trace(A)/n)**n"),
@@ -353,6 +369,7 @@ MATRICES = {
     "dot_by_entries": _row(
         {"n": _SIZE, "v": "vector(n)", "w": "vector(n)"}, "dot(v, w) == Sum(v[k]*w[k], (k, 1, n))"
     ),
+    "entry": _row({"n": _SIZE, "v": "vector(n)", "i": "int [1, n]"}, "v[i]**2 <= norm(v)**2"),
     "trace_by_entries": _row(_SQUARE, "trace(A) == Sum(A[k, k], (k, 1, n))"),
 }
 
@@ -383,7 +400,9 @@ FUNCTIONS = {
         L="[0, oo)",
     ),
     "lipschitz": _of_class(
-        "lipschitz(G)", "f(y) - f(x) <= G*norm(y - x) and norm(grad(f, x)) <= G", G="[0, oo)"
+        "lipschitz(G)",
+        "f(y) - f(x) <= G*norm(y - x) and norm(grad(f, x)) <= G and norm(grad(f, x))**2 <= G**2",
+        G="[0, oo)",
     ),
     "dot_of_sum": _row(
         {**_F, **_RANGE, "d": _SIZE, "w": "vector(d)"},

@@ -136,7 +136,7 @@ def _collected(poly: Poly, k: Var) -> Poly:
 def _by_sympy(script: Script, expr: Expr, x: Var, summing: bool) -> Expr:
     if not script.thorough or shapes.terms_of([expr], "index", "apply", "dot", "Expect", "Sum"):
         raise Stuck
-    script.budget.spend(_SYMPY_COST)
+    script.spend(_SYMPY_COST)
     from proofkit.search.prove.computer_algebra import closed_form
 
     signs = {name: script.context.signs(script.scalar(Var(name))) for name in sorted(free_names(expr))}

@@ -10,7 +10,7 @@ from proofkit.search.prove import boxes, combination, lemmas, monotone, sampling
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.squares import by_squares
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
-from proofkit.trusted.algebra.terms import minus
+from proofkit.trusted.algebra.terms import minus, negation
 
 
 def open_question(script: Script) -> Expr | None:
@@ -48,20 +48,28 @@ def inequality(script: Script) -> None:
         ):
             if script.attempt(lambda s: (lemmas.add_magnitudes(s), combination.nonlinear(s)), 0.2):
                 return
+        if script.attempt(lemmas.by_magnitudes_as_variables, 0.6):
+            return
         raise Split(question)
     gap = script.gap
     related = shapes.related(script.context, gap)
     special = any(map(shapes.is_transcendental, gap.atoms))
     alone = len(shapes.unknowns(gap)) == 1
+    if gap.constant is not None and script.thorough:
+        _by_contradiction(script)
+        return
+    if script.attempt(lemmas.by_rounding):
+        return
     if not sampling.plausible(script):
         raise Stuck
-    if script.attempt(by_factors, 0.7, splits=True):
+    if script.attempt(by_factors, 0.95, splits=True):
         return
-    calculus: list[tuple[Tactic, float]] = [(monotone.by_calculus, 0.7)]
+    calculus: list[tuple[Tactic, float]] = [(monotone.by_calculus, 0.9)]
     algebra: list[tuple[Tactic, float]] = [(combination.nonlinear, 0.3)]
     if script.thorough:
+        algebra[0] = (_by_products_or_squaring, 0.6)
         algebra += [
-            (by_squares, 0.4),
+            (by_squares, 0.6),
             (combination.with_many_products, 0.5),
             (partial(by_squares, extra_degree=2), 0.5),
         ]
@@ -78,7 +86,7 @@ def inequality(script: Script) -> None:
         tactics = [
             (combination.nonlinear, 0.08),
             (lemmas.by_logarithms, 0.4),
-            (monotone.by_calculus, 0.5),
+            (monotone.by_calculus, 0.7),
             *tangents,
             (boxes.by_cover, 0.4),
             *algebra[1:],
@@ -87,8 +95,9 @@ def inequality(script: Script) -> None:
         tactics = [
             *algebra[:1],
             *tangents,
-            *algebra[1:],
-            *calculus,
+            *algebra[1:2],
+            (monotone.by_calculus, 0.4),
+            *algebra[2:],
             (boxes.by_cover, 0.5),
             (_by_ordering, 0.9),
         ]
@@ -96,6 +105,30 @@ def inequality(script: Script) -> None:
         if script.attempt(tactic, share, splits=tactic is monotone.by_calculus):
             return
     raise Stuck
+
+
+def _by_contradiction(script: Script) -> None:
+    """The goal is plainly false, so some fact must contradict the others."""
+    polys = shapes.known(script.context)
+    has_gram = shapes.terms_of(shapes.unknowns(*polys), "dot", "trace")
+    if not script.first_time("contradiction") or (not has_gram and sampling.samples(script, *polys, count=1)):
+        raise Stuck
+    facts = [
+        fact
+        for fact, poly in script.context.facts.items()
+        if poly is not None and isinstance(fact, Call) and fact.args[0] != fact.args[1]
+    ]
+    if script.attempt(combination.nonlinear, 0.3):
+        return
+    for fact in reversed(facts[-4:]):
+        if script.attempt(lambda s, f=fact: (s.have(negation(f)), s.close("evident")), 0.4):  # type: ignore[misc]
+            return
+    raise Stuck
+
+
+def _by_products_or_squaring(script: Script) -> None:
+    if not script.attempt(combination.nonlinear, 0.3):
+        lemmas.by_squaring(script)
 
 
 def _with_tangents(script: Script) -> None:
@@ -109,7 +142,7 @@ def by_factors(script: Script) -> None:
     """Settle the sign of each factor of the gap on its own."""
     gap, context = script.gap, script.context
     scale, factors = gap.factors
-    if len(factors) == 1 and factors[0][1] == 1 and not gap.cleared[0]:
+    if len(factors) == 1 and factors[0][1] == 1:
         raise Stuck
     open_factors = [
         f

@@ -7,8 +7,9 @@ from itertools import combinations
 
 from proofkit.language import NoDerivative, derivative
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, free_names, num, substitute
-from proofkit.search.prove import shapes
+from proofkit.search.prove import laws, shapes
 from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.arrays import Array
 from proofkit.trusted.algebra.polynomial import ONE, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NULL
 from proofkit.trusted.algebra.terms import bare_names, minus
@@ -39,19 +40,23 @@ def by_pointwise_bound(script: Script) -> None:
     if (
         not _averages(script, gap)
         or not script.first_time(("pointwise", gap))
-        or sum(isinstance(t, tuple) and t[0] == "pointwise" for t in script.tried) > 3
+        or script.times("pointwise") > 3
     ):
         raise Stuck
     for target in (gap, *_relaxations(script, gap)):
-        if script.attempt(lambda s, t=target: (nonnegative(s, t), s.lightly()), 0.5):  # type: ignore[misc]
+        if script.attempt(
+            lambda s, t=target: (nonnegative(s, t), s.deriving(add_linearity), s.lightly()), 0.5
+        ):  # type: ignore[misc]
             return
-    raise Stuck
+    nonnegative(script, gap, by_variance=True)
+    script.lightly()
 
 
 def _relaxations(script: Script, gap: Poly) -> Iterator[Poly]:
     """The gap less a multiple of a premise about averages, chosen to cancel what the two have in common."""
-    for fact in shapes.known(script.context):
-        if not _averages(script, fact) or ("derived", fact) in script.tried:
+    for stated in script.stated():
+        fact = script.scalar(minus(*stated.args[:: -1 if stated.op in ("<", "<=") else 1]))
+        if not _averages(script, fact):
             continue
         plain = [
             Poly({m: c for m, c in poly.terms.items() if not _averages(script, shapes.unit(m))})
@@ -77,7 +82,26 @@ def _relaxations(script: Script, gap: Poly) -> Iterator[Poly]:
                 yield gap - weight * fact
 
 
-def nonnegative(script: Script, poly: Poly) -> None:
+def _body(term: Call | Bind, names: list[Var]) -> Expr:
+    return shapes.opened(term, *names) if isinstance(term, Bind) else term.args[0]
+
+
+def add_linearity(script: Script) -> bool:
+    """Take a fixed vector out of a sum or an expectation of inner products."""
+    k, found = script.fresh("k", script.gap.expr), laws.add_facts(script)
+    for term in shapes.terms_of((fact.expr for fact in shapes.known(script.context)), "Sum"):
+        body = _body(term, [k])
+        if isinstance(body, Call) and body.op == "dot":
+            fixed, moving = sorted(body.args, key=lambda side: k.name in free_names(side))
+            if k.name not in free_names(fixed) and isinstance(vector := script.normal(fixed), Array):
+                ends = dict(zip("ab", term.args, strict=True))
+                found |= script.offer(
+                    "dot_of_sum", f=Function((k.name,), moving), d=vector.rows, w=fixed, **ends
+                )
+    return found
+
+
+def nonnegative(script: Script, poly: Poly, by_variance: bool = False) -> None:
     terms = _averages(script, poly)
     if not terms:
         raise Stuck
@@ -95,11 +119,25 @@ def nonnegative(script: Script, poly: Poly) -> None:
             slope = shapes.replaced(derivative(form, getattr(hidden[term], "name", "")), shown)
         except NoDerivative:
             raise Stuck from None
-        parts.append(
-            call("mul", slope, shapes.opened(term, *names) if isinstance(term, Bind) else term.args[0])
-        )
+        parts.append(call("mul", slope, _body(term, names)))
         constant = minus(constant, call("mul", slope, term))
+    for term in shapes.terms_of(shapes.unknowns(poly), "apply"):
+        # The tangent of a function at an average, whose own average is zero.
+        inside = {t: call("mul", count, _body(t, names)) for t in shapes.terms_of([term.args[1]], first.op)}
+        if inside and term in hidden:
+            slope = shapes.replaced(derivative(form, getattr(hidden[term], "name", "")), shown)
+            change = minus(shapes.replaced(term.args[1], inside), term.args[1])
+            parts.append(call("div", call("mul", slope, call("dot", Call("grad", term.args), change)), count))
     rest = script.scalar(constant)
+    if by_variance:
+        if first.op != "Normal":
+            raise Stuck
+        spread = call("pow", minus(names[0], first.args[0]), num(2))
+        stand_in = shapes.linear_in(rest, first.args[1])
+        if stand_in is None:
+            raise Stuck
+        rest = stand_in[1]
+        parts.append(call("mul", stand_in[0].expr, spread))
     body = call("add", call("div", rest.expr, count) if rest.terms else num(0), *parts)
     average_nonnegative(script, first, Function(tuple(name.name for name in names), body))
 
@@ -152,13 +190,11 @@ def add_moment_facts(script: Script) -> bool:
             and sum(u not in present for u in shapes.unknowns(mean) if isinstance(u, Call)) <= len(used)
         ):
             candidates.append(body)
-    before = set(shapes.known(context))
     for body in candidates:
         script.offer("expectation_nonnegative", U=body)
     for left, right in combinations(sorted(used), 2):
         if call("Expect", call("mul", Var(left), Var(right))) in present:
             script.offer("expectation_of_product", U=Var(left), V=Var(right))
-    script.tried |= {("derived", fact) for fact in shapes.known(script.context) if fact not in before}
     return True
 
 

@@ -74,7 +74,7 @@ def by_cover(script: Script) -> None:
     pending: list[tuple[enclosure.Box, int]] = [(box, 0)]
     with flint.ctx.workprec(enclosure.PRECISION):
         while pending:
-            script.budget.spend(cost)
+            script.spend(cost)
             part, depth = pending.pop()
             excluding = next((k for k, condition in enumerate(conditions) if condition.excludes(part)), None)
             if excluding is not None:

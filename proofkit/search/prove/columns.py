@@ -17,6 +17,7 @@ from proofkit.trusted.algebra.polynomial import ONE, Atom, Monomial, Poly, fract
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Signs
 from proofkit.trusted.proof import denied
 
+_NORMS = ("norm", "fronorm", "opnorm", "smin")
 MAX_FACTS = 120
 MAX_COLUMNS = 2_500
 
@@ -46,10 +47,18 @@ class Problem:
         self.script, self.context = script, denied(script.goal)
         self._monomial_signs: dict[Monomial, Signs] = {}
         self.denial = self._fact(-gap)
+        stated = {script.context.facts[fact] for fact in script.stated()}
         polys = shapes.related(self.context, gap) if shapes.unknowns(gap) else shapes.known(self.context)
+        if not any(atom.op in _NORMS for atom in gap.atoms) and any(atom.op == "dot" for atom in gap.atoms):
+            squared = [
+                poly for poly in polys if not any(atom.op in ("norm", "fronorm") for atom in poly.atoms)
+            ]
+            polys = [poly for poly in polys if poly in squared or poly in stated or -poly in stated]
         found = (self._fact(poly) for poly in polys[:MAX_FACTS] if poly != gap and poly != -gap)
         self.facts = [fact for fact in (self.denial, *found) if fact is not None and fact.poly.terms]
         self.facts = list({fact.poly: fact for fact in self.facts}.values())
+        if gap.constant is not None:
+            self.denial = next((fact for fact in reversed(self.facts) if len(fact.poly.terms) > 1), None)
         self.atoms = list(dict.fromkeys(atom for fact in self.facts for atom in fact.poly.atoms))
         self.columns: dict[Poly, Column] = {}
         self.add(self.facts)
@@ -103,7 +112,7 @@ class Problem:
         for column in columns:
             if len(self.columns) >= MAX_COLUMNS:
                 return
-            self.script.budget.spend(12 + 5 * len(column.poly.terms))
+            self.script.spend(8)
             if column.poly.terms or column.signs == POSITIVE:
                 old = self.columns.get(column.poly)
                 self.columns[column.poly] = column if old is None or column.signs < old.signs else old
@@ -159,7 +168,7 @@ class Problem:
         for _ in range(rounds):
             found = []
             for monomial, positive in wanted:
-                self.script.budget.spend(3 * sum(len(g.poly.terms) for g in generators))
+                self.script.spend(3 * sum(len(g.poly.terms) for g in generators))
                 for number, generator in enumerate(generators):
                     for part, weight in generator.poly.terms.items():
                         rest = self.quotient(monomial, part)
@@ -212,7 +221,7 @@ class Problem:
         pool = list({c.poly: c for c in (*pool, *(c for c in signed if c and count > 2))}.values())
         while math.comb(len(pool) + count - 1, count) > limit:
             pool.remove(max(reversed(pool[1:]), key=lambda column: len(column.poly.terms)))
-        self.script.budget.spend(sum(len(c.poly.terms) for c in pool) ** count // math.factorial(count))
+        self.script.spend(sum(len(c.poly.terms) for c in pool) ** count // math.factorial(count))
         return [math.prod(group[1:], start=group[0]) for group in combinations_with_replacement(pool, count)]
 
     def squares(self) -> list[Column]:

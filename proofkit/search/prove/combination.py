@@ -48,7 +48,7 @@ def combine(problem: Problem) -> bool:
     columns = usable(problem.with_slack())
     if not any(column.signs == POSITIVE for column in columns):
         return False
-    problem.script.budget.spend(400 + 12 * sum(len(column.poly.terms) for column in columns))
+    problem.script.spend(400 + 12 * sum(len(column.poly.terms) for column in columns))
     support = columns if len(columns) <= 2 else _support(columns)
     return conclude(problem.script, exact_weights(support, [fmpq(0)] * len(support)))
 

@@ -26,7 +26,8 @@ def provide(script: Script, need: Needs) -> None:
         case _ if cause is not None and in_scope:
             provide(script, cause)
         case Bind("Sum"):
-            sums.series(script, term)
+            if not script.attempt(lambda s: sums.series(s, term), 0.8, splits=True):
+                sums.enclose(script, term)
         case Bind("Integral"):
             if not script.attempt(lambda s: integrals.evaluate(s, term), 0.8, splits=True):
                 integrals.enclose(script, term)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import Bind, Call, Expr, Var, free_names, walk
+from proofkit.language.tree import Bind, Call, Expr, Var, free_names, num, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.arrays import Array
@@ -10,6 +10,9 @@ from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.errors import Rejected
+
+# Replacing these would hide what is evident about them, such as the Gram matrix that they form.
+_SIGNED = ("dot", "trace", "norm", "fronorm", "opnorm", "smin", "lmin", "lmax")
 
 
 def _solution(script: Script, equation: Poly, unknown: Expr) -> Expr | None:
@@ -42,7 +45,9 @@ def _rank(script: Script, unknown: Expr) -> tuple[int, int]:
     """Integrals and the like go first, then variables, latest first, then other terms."""
     if isinstance(unknown, Var):
         return 1, list(script.context.domains).index(unknown.name)
-    return (2 if isinstance(unknown, Bind) else 0), sum(1 for _ in walk(unknown))
+    return (2 if isinstance(unknown, Bind) else 3 * (getattr(unknown, "op", "") in _SIGNED)), sum(
+        1 for _ in walk(unknown)
+    )
 
 
 def eliminate(script: Script) -> bool:
@@ -56,9 +61,15 @@ def eliminate(script: Script) -> bool:
                 if _is_letter(script, term, value) and script.first_time(("equation", fact)):
                     return script.attempt(lambda s, t=term, v=value: s.replace(t, v))  # type: ignore[misc]
     for equation in _equations(script):
+        if len(equation.terms) == len(equation.atoms) == 1 and _vanishing_vector(
+            script, equation.atoms[0].expr
+        ):
+            return True
         for unknown in sorted(shapes.unknowns(equation), key=lambda u: _rank(script, u), reverse=True):
             value = _solution(script, equation, unknown)
             whole = isinstance(unknown, Var) and context.domains[unknown.name].op == "int"
+            if getattr(unknown, "op", "") in _SIGNED and not shapes.terms_of([equation.expr], "Sum"):
+                continue
             if value is None or (whole and not context.is_integer(script.scalar(value))):
                 continue
             if isinstance(unknown, Var) and unknown.name in free_names(value):
@@ -68,6 +79,19 @@ def eliminate(script: Script) -> bool:
             ):  # type: ignore[misc]
                 return True
     return False
+
+
+def _vanishing_vector(script: Script, size: Expr) -> bool:
+    """Read a vector of norm zero as zero times some other vector."""
+    if not (isinstance(size, Call) and size.op in ("norm", "dot") and len(set(size.args)) == 1):
+        return False
+    vector, context = size.args[0], script.context
+    others = [Var(name) for name, domain in context.domains.items() if domain.op == "vector"]
+    other = next((other for other in others if _is_letter(script, vector, other)), None)
+    if other is None:
+        return False
+    length = context.domains[other.name].args[0]
+    return script.offer("norm_zero", m=length, n=num(1), A=vector, B=other)
 
 
 def _is_letter(script: Script, term: Expr, value: Expr) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language import NoDerivative, derivative
-from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, substitute
+from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, num, substitute
 from proofkit.search.prove import limits, shapes
 from proofkit.search.prove.antiderivatives import antiderivative
 from proofkit.search.prove.script import Function, Script, Stuck
@@ -62,30 +62,23 @@ def _kink(script: Script, inner: Script, body: Expr, x: Var, low: Expr, high: Ex
     for question in inner.context.questions(body):
         if x.name not in free_names(question):
             script.decide(question)
-            inner.decide(question)
-        elif isinstance(question, Call) and (
-            line := shapes.linear_in(inner.scalar(minus(*question.args)), x)
-        ):
-            place = script.scalar(shapes.root(*line)).expr
+        for zero in shapes.zero_of(inner.scalar(minus(*children(question))), x):
+            place = script.scalar(zero).expr
             if all(
                 end in INFINITE or script.decide(call(op, place, end))
                 for op, end in ((">", low), ("<", high))
             ):
                 return place
-            inner.decide(question)
+        inner.decide(question)
     return None
 
 
 def enclose(script: Script, term: Bind) -> None:
     """Bound an integral by what the goal itself suggests: the slope of the other side, or its mean."""
     x, (low, high) = script.fresh("x", term), term.args
-    stand_in = script.fresh("I", term)
-    inner = script.context.declare(stand_in.name, call("()", *reversed(INFINITE)))
-    gap = inner.scalar(shapes.replaced(script.difference, {term: stand_in}))
-    line = shapes.linear_in(gap, stand_in)
-    if line is None:
+    target = shapes.other_side(script.context, script.difference, term)
+    if target is None:
         raise Stuck
-    target = shapes.root(*line)
     moving = next(
         (end for end in (high, low) if isinstance(end, Var) and end.name not in free_names(term.body)), None
     )
@@ -101,10 +94,7 @@ def enclose(script: Script, term: Bind) -> None:
         )
     except NoDerivative:
         raise Stuck from None
-    upper = script.decide(call("<", line[0].expr, num(0)))
-    others = (num(0), call("neg", bound), num(-1)) if upper else (num(1), call("mul", num(2), bound))
-    for other in others:
-        below, above = (other, bound) if upper else (bound, other)
+    for below, above in ((num(0), bound), (call("neg", bound), bound), (bound, num(1))):
 
         def between(trial: Script, below: Expr = below, above: Expr = above) -> None:
             for part in (below, above):

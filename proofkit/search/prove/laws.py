@@ -5,7 +5,8 @@ from __future__ import annotations
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.terms import bare_names, defined
+from proofkit.trusted.algebra.arrays import as_array
+from proofkit.trusted.algebra.terms import at_outcome, bare_names, defined
 
 
 def dominate(script: Script, body: Expr) -> None:
@@ -23,7 +24,10 @@ def dominate(script: Script, body: Expr) -> None:
         for side in fact.args
         if not bare_names(side, script.context.random) and not shapes.terms_of([side], "<=", ">=", "<", ">")
     ]
+    if _take_out_vector(script, body):
+        return
     bounds = [
+        *(w for w in integrable if w != body),
         *(call("add", num(1), w) for w in integrable if w != body),
         *(call("add", num(1), call("pow", s, num(2))) for s in sizes),
         num(100),
@@ -51,20 +55,7 @@ def add_facts(script: Script) -> bool:
                 found |= _copies(script, body, variable, domain.args[0])
             elif domain.op == "gaussian":
                 found |= _gaussian(script, body, variable, domain.args[0])
-        if isinstance(body, Call) and body.op == "dot":
-            random = [bool(bare_names(side, context.random)) for side in body.args]
-            sizes = [
-                d.args[-1].args[0]
-                for n in bare_names(body, context.random)
-                if (d := context.domains[n]).op == "random" and isinstance(d.args[-1], Call)
-            ]
-            u, w = body.args if random[0] else body.args[::-1]
-            if sizes:
-                found |= (
-                    script.offer("independent_dot", d=sizes[0], U=u, V=w)
-                    if all(random)
-                    else script.offer("expectation_of_dot", d=sizes[0], U=u, w=w)
-                )
+        found |= _take_out_vector(script, body)
     return found
 
 
@@ -109,3 +100,17 @@ def _gaussian(script: Script, body: Expr, g: Var, size: Expr) -> bool:
                 "gaussian_quadratic", d=size, g=g, A=call("matmul", call("transpose", left), right)
             )
     return found
+
+
+def _take_out_vector(script: Script, body: Expr) -> bool:
+    context = script.context
+    if not (isinstance(body, Call) and body.op == "dot") or body.args[0] == body.args[1]:
+        return False
+    random = [bool(bare_names(side, context.random)) for side in body.args]
+    u, w = body.args if random[0] else body.args[::-1]
+    inner, outcomes = context.outcome()
+    size = as_array(inner, inner.normal(at_outcome(u, outcomes))).rows
+    name, other = ("independent_dot", {"V": w}) if all(random) else ("expectation_of_dot", {"w": w})
+    return script.first_time((name, body)) and script.attempt(
+        lambda s: s.theorem(name, d=size, U=u, **other), 0.4
+    )

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import permutations
 
-from proofkit.language import parse_relation
-from proofkit.language.tree import Expr, call, num
-from proofkit.search.prove import shapes
+from proofkit.language import parse_relation, to_text
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, num
+from proofkit.search.prove import combination, shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, Poly
-from proofkit.trusted.algebra.signs import POSITIVE
+from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 from proofkit.trusted.algebra.terms import canonical, minus
 
 _RANGES = {
@@ -32,6 +32,12 @@ def add_ranges(script: Script) -> bool:
     found = False
     for term in shapes.terms_of((poly.expr for poly in _polys(script)), *_RANGES)[:12]:
         found |= script.offer(_RANGES[term.op], u=term.args[0])
+        if term.op in ("sin", "cos") and not script.context.signs(script.scalar(term)) <= POSITIVE:
+            angle = term.args[0] if term.op == "sin" else minus(call("div", call("pi"), num(2)), term.args[0])
+            for side in (angle, call("neg", angle)):
+                script.attempt(
+                    lambda s, u=side: s.use("theorem", combination.linear, name="sine_positive", at={"u": u})
+                )  # type: ignore[misc]
     for fact in shapes.known(script.context):
         scaled = fact.scaled(1 / abs(fact.lead))
         moving = scaled - Poly.number(scaled.offset)
@@ -94,6 +100,12 @@ def by_logarithms(script: Script) -> None:
     ratio = _logarithm_of_ratio(script, gap)
     if ratio is None or script.strict or not script.first_time("logarithms"):
         raise Stuck
+    sides = [[m for m, c in gap.terms.items() if (c > 0) == positive] for positive in (True, False)]
+    mixed = any(len({tuple(p for p in m if p[0].op == "exp") for m in side}) > 1 for side in sides)
+    if mixed or any(
+        atom.op == "log" for atom in (gap - ratio).atoms if ratio.terms.keys() <= gap.terms.keys()
+    ):
+        raise Stuck
     if any(atom.op == "exp" for atom in gap.atoms):
         script.bound(ratio, ">=")
         script.have(_TANGENT)
@@ -107,3 +119,83 @@ def by_logarithms(script: Script) -> None:
         script.have(_TANGENT)
         script.use("instance", fact=_TANGENT, at=[-gap])
         script.close("positive", terms=[[-gap], [inverse - ONE + gap], [ONE - inverse]])
+
+
+def by_magnitudes_as_variables(script: Script) -> None:
+    """If some variables only matter through their magnitudes, prove the goal for non-negative ones."""
+    polys = _polys(script)
+    kinks = [
+        term
+        for term in shapes.terms_of((poly.expr for poly in polys), "Abs")
+        if isinstance(term.args[0], Var)
+    ]
+    names: dict[Expr, Expr] = {}
+    for kink in kinks:
+        flipped = {kink.args[0]: call("neg", kink.args[0])}
+        if all(script.context.scalar_if_defined(shapes.replaced(p.expr, flipped)) == p for p in polys):
+            names[kink.args[0]] = script.fresh("w", *names.values())
+    if not names or not script.first_time("magnitudes"):
+        raise Stuck
+    facts = [
+        p
+        for p in polys[1:]
+        if names.keys() & set(shapes.unknowns(p)) and script.context.signs(p) <= NONNEGATIVE
+    ]
+    premises = [
+        call("not", call(">" if script.context.signs(p) == POSITIVE else ">=", p.expr, num(0))) for p in facts
+    ]
+    goal = call(">" if script.strict else ">=", polys[0].expr, num(0))
+    lemma = shapes.replaced(call("or", *premises, goal) if premises else goal, names)
+    for name in reversed(names.values()):
+        lemma = Bind("All", (to_text(name),), lemma, (call("[)", num(0), INFINITY),))
+    script.have(lemma)
+    script.use("instance", fact=canonical(lemma), at=[call("Abs", variable) for variable in names])
+    script.close("evident")
+
+
+def by_squaring(script: Script) -> None:
+    """Compare the squares of the two sides, where that removes roots."""
+    gap = script.gap
+    rooted = {
+        m
+        for m in gap.terms
+        if any(
+            atom.op in ("norm", "fronorm") or k % 1
+            for atom, k in m
+            if atom.op != "exp" and shapes.unknowns(shapes.of_atom(atom))
+        )
+    }
+    if not rooted or script.strict or script.times("squaring") > 1:
+        raise Stuck
+    script.tried |= {("squaring", gap)}
+    if len(rooted) == 1 and len(gap.terms) > 1:
+        lone = Poly({m: gap.terms[m] for m in rooted})
+        larger = lone if lone.lead > 0 else gap - lone
+    else:
+        larger = Poly({m: c for m, c in gap.terms.items() if c > 0})
+    smaller = larger - gap
+    squares = larger * larger - smaller * smaller
+    if len(
+        {
+            m
+            for m in squares.terms
+            if any(
+                k % 1 or atom.op in ("norm", "fronorm")
+                for atom, k in m
+                if shapes.unknowns(shapes.of_atom(atom))
+            )
+        }
+    ) >= len(rooted):
+        raise Stuck
+    script.bound(larger, ">=")
+    script.bound(squares, ">=")
+    script.close("positive", terms=[[-gap, -gap], [num(2), larger, -gap], [squares]])
+
+
+def by_rounding(script: Script) -> None:
+    """A whole number above -1 is not negative."""
+    gap = script.gap
+    if script.strict or not script.context.is_integer(gap) or not script.first_time("rounding"):
+        raise Stuck
+    script.use("theorem", combination.linear, name="whole_numbers", at={"m": num(-1), "n": gap})
+    script.close("evident")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from flint import arb
 
@@ -22,16 +22,17 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.script import Function, Script, Split, Stuck
+from proofkit.search.prove.script import Function, Script, Split, Stuck, Tactic
 from proofkit.trusted import limits
 from proofkit.trusted.algebra.context import Needs
-from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction, joined
+from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly, fraction, joined
 from proofkit.trusted.algebra.scalars import tidy
 from proofkit.trusted.algebra.signs import NONZERO, NULL
 from proofkit.trusted.algebra.terms import INFINITE, canonical, defined, minus
 from proofkit.trusted.proof import Goal
 
 MAX_REWRITES = 14
+MAX_ATTEMPTS = 60
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Approach:
     name: str
     point: Expr
     near: Expr
+    attempts: list[Expr] = field(default_factory=list, compare=False)
 
     def function(self, expr: Expr) -> Function:
         return Function((self.name,), expr)
@@ -66,7 +68,7 @@ def _near(script: Script, low: Expr, high: Expr, expr: Expr, name: str) -> Expr:
 
 def find(script: Script, expr: Expr, approach: Approach, depth: int = 0) -> Expr:
     for _ in range(MAX_REWRITES):
-        script.budget.spend(300)
+        script.spend(300)
         try:
             found = script.providing(
                 lambda: limits.limit(script.context, expr, approach.name, approach.point)
@@ -95,14 +97,13 @@ def _near_form(script: Script, expr: Expr, approach: Approach) -> Poly:
 
 
 def _resolve(script: Script, part: Expr, approach: Approach, depth: int) -> None:
+    approach.attempts.append(part)
+    if len(approach.attempts) > MAX_ATTEMPTS:
+        raise Stuck
     poly = _near_form(script, part, approach)
-    if canonical(poly.expr) != part:
-        if script.first_time(("limit", part, approach)):
-            _rewrite(script, part, poly.expr, approach, depth)
-            return
     _ask_for_signs(script, part, approach)
     for tactic in _tactics(script, part, poly, approach, depth):
-        if script.attempt(tactic, 0.7, splits=True):
+        if script.attempt(tactic, 0.8, splits=True):
             return
     raise Stuck
 
@@ -142,8 +143,32 @@ def _ends(approach: Approach, value: Expr) -> dict[str, Expr]:
     return {"a": approach.point, "b": approach.near, "L": value}
 
 
-def _tactics(script: Script, part: Expr, poly: Poly, approach: Approach, depth: int) -> Iterator:
+def _tactics(script: Script, part: Expr, poly: Poly, approach: Approach, depth: int) -> Iterator[Tactic]:
+    def rewriting(form: Callable[[], Expr]) -> Tactic:
+        return lambda s: _rewrite(s, part, form(), approach, depth)
+
+    def dividing(below: Expr, raw: Expr | None = None) -> Tactic:
+        return lambda s: _lhopital(s, part, poly, below, approach, depth, raw)
+
     moving = [atom for atom in poly.atoms if approach.name in free_names(atom.expr)]
+    if len(grouped := _grouped(poly, approach)) < len(poly.terms):
+        yield rewriting(
+            lambda: joined("add", [call("mul", c.expr, shapes.unit(m).expr) for m, c in grouped.items()])
+        )
+    if len(poly.terms) == 1 and any(
+        atom.op == "exp" and shapes.terms_of([atom.expr], "log") for atom in moving
+    ):
+        ((powers, scale),) = grouped.items()
+        exponent = _near_form(script, call("log", call("Abs", shapes.unit(powers).expr)), approach)
+        for side in (1, -1):
+            yield rewriting(lambda side=side: call("mul", num(side), scale.expr, call("exp", exponent.expr)))  # type: ignore[misc]
+    match part:
+        case Call("div", (above, below)) if approach.point != MINUS_INFINITY:
+            yield dividing(below, above)
+        case Call("mul", (*factors, Call("log", (Call("add" | "mul"),)) as last)) if len(poly.terms) > 1:
+            yield dividing(call("pow", Call("mul", (num(1), *factors)), num(-1)), last)
+    if script.first_time(("leading", poly, approach)):
+        yield rewriting(lambda: _leading_form(script, poly, approach))
     if len(poly.terms) == 1:
         ((monomial, _),) = poly.terms.items()
         waves = shapes.unit(
@@ -153,50 +178,108 @@ def _tactics(script: Script, part: Expr, poly: Poly, approach: Approach, depth: 
             yield lambda s: _squeeze(
                 s, part, _near_form(s, call("div", part, waves.expr), approach), approach, depth
             )
-        exponentials = [p for p in monomial if p[0] in moving and p[0].op == "exp"]
+        exponentials = tuple(p for p in monomial if p[0] in moving and p[0].op == "exp")
         rest = Poly({tuple(p for p in monomial if p not in exponentials): poly.lead})
-        if len(exponentials) > 1 and approach.name not in free_names(rest.expr):
-            exponent = Poly.sum(
-                _near_form(script, call("log", shapes.unit((p,)).expr), approach) for p in exponentials
-            )
-            yield lambda s: _rewrite(
-                s, part, call("mul", rest.expr, call("exp", exponent.expr)), approach, depth
-            )
-    elif sum(atom.op == "log" for atom in moving) > 0:
-        yield lambda s: _rewrite(s, part, _with_one_logarithm(s, poly, approach), approach, depth)
-    for below in _denominators(script, poly, approach):
-        yield lambda s, below=below: _lhopital(s, part, poly, below, approach, depth)
+        if len(exponentials) > 1:
+            exponent = _near_form(script, call("log", shapes.unit(exponentials).expr), approach)
+            yield rewriting(lambda: call("mul", rest.expr, call("exp", exponent.expr)))
+    elif any(atom.op == "log" for atom in moving):
+        yield rewriting(lambda: _with_one_logarithm(script, poly, approach))
+    yield from map(dividing, _denominators(poly, approach))
     if isinstance(part, Call) and part.op == "pow":
-        for side in (1, -1):
-            other = call("mul", num(side), call("pow", call("Abs", part.args[0]), part.args[1]))
-            yield lambda s, other=other: _rewrite(s, part, other, approach, depth)
+        size = call("pow", call("Abs", part.args[0]), part.args[1])
+        yield from (rewriting(lambda: size), rewriting(lambda: call("neg", size)))
     if len(poly.terms) > 1:
         yield lambda s: _by_largest_term(s, part, poly, approach, depth)
 
 
-def _magnitude(expr: Expr, approach: Approach) -> arb:
-    """A size close to the point, with every parameter at some positive value."""
-    point: sampling.Point = {Var(name): arb(0.7) for name in free_names(expr, approach.point)}
-    start = arb(-3000) if approach.point == MINUS_INFINITY else sampling.value(approach.point, point) + 1e-9
+def _grouped(poly: Poly, approach: Approach) -> dict[Monomial, Poly]:
+    """The coefficient of each moving part."""
+    groups: dict[Monomial, dict] = {}
+    for monomial, weight in poly.terms.items():
+        moving = tuple(power for power in monomial if approach.name in free_names(power[0].expr))
+        groups.setdefault(moving, {})[tuple(power for power in monomial if power not in moving)] = weight
+    return {moving: Poly(terms) for moving, terms in groups.items()}
+
+
+def _largest(script: Script, poly: Poly, approach: Approach) -> Poly:
+    """The moving part of the term that is largest near the point."""
+    parts = map(shapes.unit, _grouped(poly, approach))
+    return max(parts, key=lambda part: float(_magnitude(script, part.expr, approach).log()))
+
+
+def _leading_form(script: Script, poly: Poly, approach: Approach) -> Expr:
+    """Take the largest term out of each sum under a power or logarithm, where it can cancel."""
+
+    def split(inner: Expr) -> tuple[Expr, Expr] | None:
+        total = _near_form(script, inner, approach)
+        largest = _largest(script, total, approach)
+        if len(total.terms) == 1 or not _magnitude(script, largest.expr, approach) > 100:
+            return None
+        size = call("Abs", largest.expr)
+        return size, _near_form(script, call("div", inner, size), approach).expr
+
+    terms = []
+    for monomial, weight in poly.terms.items():
+        plain, brackets = [Poly.number(weight).expr], []
+        for atom, k in monomial:
+            inner = atom.expr.args[0] if isinstance(atom.expr, Call) and atom.op == "log" else atom.expr
+            found = split(inner) if approach.name in free_names(inner) and atom.op in ("add", "log") else None
+            if found is None:
+                plain.append(shapes.unit(((atom, k),)).expr)
+            elif atom.op == "add":
+                plain.append(call("pow", found[0], num(k)))
+                brackets.append(call("pow", found[1], num(k)))
+            elif k == 1:
+                rest = Poly({tuple(p for p in monomial if p[0] != atom): weight})
+                grown = _near_form(script, call("mul", rest.expr, call("log", found[0])), approach)
+                terms += [grown, call("mul", rest.expr, call("log", found[1]))]
+                break
+        else:
+            first = _near_form(script, joined("mul", plain), approach)
+            terms.append(call("mul", first.expr, *brackets) if brackets else first)
+    simple = Poly.sum(term for term in terms if isinstance(term, Poly))
+    others = [term for term in terms if not isinstance(term, Poly)]
+    return joined("add", [simple.expr] * bool(simple.terms or not others) + others)
+
+
+def _magnitude(script: Script, expr: Expr, approach: Approach) -> arb:
+    """A size close to the point, at some values of the parameters that meet the facts."""
+    names = sorted(free_names(expr, approach.point) - {approach.name})
+    parameters = [poly for name in names if (poly := script.context.scalar_if_defined(Var(name)))]
+    point = next(
+        iter(sampling.samples(script, *parameters, count=1)), {Var(name): arb(0.7) for name in names}
+    )
+    start = arb(-1e6) if approach.point == MINUS_INFINITY else sampling.value(approach.point, point) + 1e-9
     return abs(sampling.value(expr, {**point, Var(approach.name): start}))
 
 
-def _denominators(script: Script, poly: Poly, approach: Approach) -> list[Expr]:
+def _denominators(poly: Poly, approach: Approach) -> list[Expr]:
     moving = [(atom, k) for atom, k in poly.cleared[0] if approach.name in free_names(atom.expr)]
     exponential = tuple((atom, -k) for atom, k in moving if atom.op == "exp")
     negative = [call("pow", atom.expr, num(-k)) for atom, k in moving if k < 0]
     algebraic = [call("pow", atom.expr, num(-k)) for atom, k in moving if not shapes.is_transcendental(atom)]
     choices = [
-        [shapes.unit(exponential).expr] if exponential and len(poly.terms) == 1 else [],
+        [shapes.unit(exponential).expr]
+        if exponential and len(poly.terms) == 1 and all(a.op != "add" for a, _ in moving)
+        else [],
         negative,
         algebraic,
     ]
     return list(dict.fromkeys(joined("mul", choice) for choice in choices if choice))
 
 
-def _lhopital(script: Script, part: Expr, poly: Poly, below: Expr, approach: Approach, depth: int) -> None:
-    below = _near_form(script, below, approach).expr
-    above = canonical(tidy(_near_form(script, call("mul", poly.expr, below), approach)).expr)
+def _lhopital(
+    script: Script,
+    part: Expr,
+    poly: Poly,
+    below: Expr,
+    approach: Approach,
+    depth: int,
+    raw: Expr | None = None,
+) -> None:
+    below = canonical(below) if raw else _near_form(script, below, approach).expr
+    above = canonical(raw or tidy(_near_form(script, call("mul", poly.expr, below), approach)).expr)
     if canonical(below) == part or above == part:
         raise Stuck
     size = find(script, canonical(below), approach, depth)
@@ -243,7 +326,9 @@ def _with_one_logarithm(script: Script, poly: Poly, approach: Approach) -> Expr:
         if list(groups) != [ONE]:
             raise Stuck
         growing = [
-            term for term in rest if approach.name in free_names(term) and _magnitude(term, approach) > 10
+            term
+            for term in rest
+            if approach.name in free_names(term) and _magnitude(script, term, approach) > 10
         ]
         groups[ONE] += [call("exp", term) for term in growing]
         rest = [term for term in rest if term not in growing]
@@ -256,10 +341,7 @@ def _with_one_logarithm(script: Script, poly: Poly, approach: Approach) -> Expr:
 
 
 def _by_largest_term(script: Script, part: Expr, poly: Poly, approach: Approach, depth: int) -> None:
-    moving = (tuple(p for p in monomial if approach.name in free_names(p[0].expr)) for monomial in poly.terms)
-    largest = max(
-        (shapes.unit(m).expr for m in moving), key=lambda term: float(_magnitude(term, approach).log())
-    )
+    largest = _largest(script, poly, approach).expr
     ratio = _near_form(script, call("div", poly.expr, largest), approach)
     value = find(script, canonical(ratio.expr), approach, depth)
     if value == num(0):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations, permutations
 from typing import Any
 
-from proofkit.language.tree import Call, Expr, Var, call, free_names, num
+from proofkit.language.tree import ARRAYS, Call, Expr, Var, call, free_names, num, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.arrays import Array, as_array, value_expr
@@ -18,12 +18,10 @@ MAX_TERMS = 7
 
 def _mentioned(script: Script, *ops: str) -> list[Any]:
     """Terms as the goal writes them, and as its normal form and the related facts do."""
-    gap = script.gap
-    facts = [fact for fact in shapes.related(script.context, gap)]
+    gap, polys = script.gap, script.context.facts
+    related = shapes.related(script.context, gap)
     written = [
-        fact
-        for fact, poly in script.context.facts.items()
-        if poly is not None and ("derived", poly) not in script.tried and (poly in facts or -poly in facts)
+        fact for fact in script.stated() if (poly := polys[fact]) and (poly in related or -poly in related)
     ]
     return shapes.terms_of([script.goal.relation, gap.expr, *written], *ops)
 
@@ -77,6 +75,23 @@ def add_norm_facts(script: Script) -> bool:
         script.offer("cauchy_schwarz", **_shape(script, dot.args[0]), A=dot.args[0], B=dot.args[1])
         for side in dot.args:
             _split(script, side, depth=1)
+    products = [
+        monomial
+        for monomial in script.gap.terms
+        if sum(k for a, k in monomial if a.op in ("dot", "trace")) > 1
+    ]
+    for term in shapes.terms_of((shapes.unit(monomial).expr for monomial in products), "dot", "trace")[
+        :MAX_TERMS
+    ]:
+        inner = term.args[0]
+        left, right = (
+            term.args
+            if term.op == "dot"
+            else (call("transpose", inner.args[0]), inner.args[1])
+            if isinstance(inner, Call) and inner.op == "matmul"
+            else (call("eye", _shape(script, inner)["n"]), inner)
+        )
+        script.offer("cauchy_schwarz_squared", **_shape(script, left), A=left, B=right)
     for left, right in permutations(least, 2):
         if _shape(script, left) == _shape(script, right):
             script.offer("weyl", **_shape(script, left), A=left, B=right)
@@ -142,14 +157,26 @@ def add_spectral_facts(script: Script) -> bool:
         for name in ("gram_spectrum", "gram_least"):
             script.offer(name, **_shape(script, term.args[1]), A=term.args[1])
     traces = _mentioned(script, "trace", "opnorm")
+    for term in shapes.terms_of([script.gap.expr], "opnorm") if symmetric else ():
+        matrix, v, line = term.args[0], script.fresh("v"), shapes.linear_in(script.gap, term)
+        if script.normal(matrix) == script.normal(call("transpose", matrix)):
+            symmetric.append(matrix)
+            if line and line[0].lead < 0 and _square(script, "extreme_eigenvector", matrix, v=v.name):
+                vectors.append(v)
+    vectors = list(dict.fromkeys(vectors))[:MAX_TERMS]
+    if _mentioned(script, "inv"):
+        pairs = [
+            pair for pair in combinations(vectors, 2) if _shape(script, pair[0]) == _shape(script, pair[1])
+        ]
+        vectors += [combined for u, v in pairs[:6] for combined in (minus(u, v), call("add", u, v))]
     for matrix in symmetric:
-        for vector in list(dict.fromkeys(vectors))[:MAX_TERMS]:
+        for vector in vectors:
             if _shape(script, vector)["m"] == _shape(script, matrix)["n"]:
                 _square(script, "rayleigh", matrix, p=num(1), V=vector)
         if traces:
             _square(script, "spectrum", matrix)
     for matrix in (
-        definite if any(term.op == "trace" and len(free_names(term)) > 1 for term in traces) else ()
+        definite if any(term.op == "trace" and shapes.terms_of([term], "matmul") for term in traces) else ()
     ):
         root = script.fresh("R")
         if _square(script, "square_root", matrix, R=root.name):
@@ -221,6 +248,27 @@ def add_stretched_vector(script: Script) -> bool:
     return False
 
 
+def add_entry_facts(script: Script) -> bool:
+    found = False
+    for node in dict.fromkeys(walk(script.gap.expr)):
+        owner = node.args[0] if isinstance(node, Call) and node.op == "index" else None
+        if (
+            isinstance(owner, Var)
+            and isinstance(node, Call)
+            and script.context.domains[owner.name].op in ARRAYS
+        ):
+            size = _shape(script, owner)["m"]
+            if len(node.args) == 3:
+                found |= _square(script, "trace_by_entries", owner)
+            elif free_names(node) <= script.context.domains.keys():
+                found |= script.offer("entry", n=size, v=owner, i=node.args[1])
+            else:
+                for name in sorted(free_names(script.gap.expr)):
+                    if script.context.domains[name] == script.context.domains[owner.name]:
+                        found |= script.offer("dot_by_entries", n=size, v=owner, w=Var(name))
+    return found
+
+
 def by_entries(script: Script) -> None:
     """For matrices of small fixed sizes."""
     domains = [script.context.domains[name] for name in free_names(script.goal.relation)]
@@ -243,11 +291,7 @@ def equation(script: Script) -> None:
     firsts = [
         word[0] for word in difference.terms if word and not script.context.by_entries and word[0].inverse_of
     ]
-    if (
-        firsts
-        and script.first_time(("cancel", firsts[0]))
-        and sum(isinstance(t, tuple) and t[0] == "cancel" for t in script.tried) < 4
-    ):
+    if firsts and script.first_time(("cancel", firsts[0])) and script.times("cancel") < 4:
         matrix = value_expr(script.context, firsts[0].inverse_of, left)
         columns = difference.columns.expr if difference.columns != ONE else num(1)
         if script.attempt(

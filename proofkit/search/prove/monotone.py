@@ -15,7 +15,7 @@ from flint import arb
 
 from proofkit.language import NoDerivative, derivative
 from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, substitute
-from proofkit.search.prove import boxes, limits, sampling, shapes
+from proofkit.search.prove import boxes, combination, limits, sampling, shapes
 from proofkit.search.prove.sampling import Point
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly
@@ -65,7 +65,7 @@ class Line:
         return shapes.replaced(found, {name: unknown for unknown, name in hidden.items()})
 
     def signs(self, expr: Expr) -> list[int]:
-        self.script.budget.spend(len(self.points) * (30 + 8 * len(self.gap.terms)))
+        self.script.spend(len(self.points) * (30 + 8 * len(self.gap.terms)))
         return [sampling.sign(sampling.value(expr, point)) for point in self.points]
 
     def vanishes_at(self, place: Expr) -> bool:
@@ -80,7 +80,7 @@ class Line:
 
 
 def by_calculus(script: Script) -> None:
-    level = sum(isinstance(tag, tuple) and tag[0] == "derivative" for tag in script.tried)
+    level = script.times("derivative")
     gap = script.gap
     points = sampling.samples(script, gap)
     movable = [
@@ -100,7 +100,7 @@ def by_calculus(script: Script) -> None:
         return
     plans = [(cost, k, divisor) for k, line in enumerate(lines) for cost, divisor in _divisors(line)]
     for _, k, divisor in sorted(plans, key=lambda plan: plan[:2])[:4]:
-        if script.attempt(lambda s, k=k, d=divisor: _along(s, lines[k], d, level), 0.6):  # type: ignore[misc]
+        if script.attempt(lambda s, k=k, d=divisor: _along(s, lines[k], d, level), 0.8):  # type: ignore[misc]
             return
     raise Stuck
 
@@ -139,12 +139,10 @@ def _in_one_variable(script: Script, line: Line, level: int) -> None:
         changes = [(left[0], right[0]) for left, right in pairwise(pattern) if left[1] != right[1]]
         if not changes:
             rising = not pattern or pattern[0][1][0] * pattern[0][1][1] > 0
-            if script.attempt(
-                lambda s, d=divisor, r=rising: _monotone(s, line, d, r, level, oriented=True), 0.8
-            ):  # type: ignore[misc]
+            if script.attempt(lambda s, d=divisor, r=rising: _monotone(s, line, d, r, level, oriented=True)):  # type: ignore[misc]
                 return
         elif troubled and (cut := _cut(line, troubled[0], changes)) is not None:
-            if script.attempt(lambda s, c=cut: s.close("cases", on=call(">", line.unknown, num(c))), 0.8):  # type: ignore[misc]
+            if script.attempt(lambda s, c=cut: s.close("cases", on=call(">", line.unknown, num(c)))):  # type: ignore[misc]
                 return
     raise Stuck
 
@@ -168,7 +166,7 @@ def _touching_points(line: Line) -> Iterator[Expr]:
     pattern = [(float(p[line.unknown]), s) for p, s in zip(line.points, line.signs(slope), strict=True) if s]
     for (left, before), (right, after) in pairwise(pattern):
         if before < 0 < after:
-            line.script.budget.spend(40 * (30 + 8 * len(line.gap.terms)))
+            line.script.spend(40 * (30 + 8 * len(line.gap.terms)))
             for _ in range(40):
                 middle = (left + right) / 2
                 left, right = (
@@ -210,7 +208,7 @@ def _divisors(line: Line) -> list[tuple[tuple[int, ...], Poly]]:
         candidates |= dict.fromkeys((exponential, exponential * (coefficient or ONE)))
     sized = []
     for divisor in candidates:
-        line.script.budget.spend(300 + 60 * len(line.gap.terms))
+        line.script.spend(300 + 60 * len(line.gap.terms))
         try:
             context = line.script.context.assume(call("!=", divisor.expr, num(0)))
             slope = line.slope(call("div", line.gap.expr, divisor.expr))
@@ -241,7 +239,11 @@ def _monotone(
 ) -> None:
     for op, end in ((">", line.low), ("<", line.high)):
         inside = call(op, line.unknown, end)
-        if end not in INFINITE and not script.evident(inside) and not script.can_have(inside):
+        if (
+            end not in INFINITE
+            and not script.evident(inside)
+            and not script.attempt(lambda s, i=inside: s.have(i, combination.linear))
+        ):  # type: ignore[misc]
             *_, edge = goals = script.apply("cases", on=inside)
             script.settle(goals[0], lambda inner: _monotone(inner, line, divisor, rising, level, oriented))
             script.settle(edge, lambda inner, end=end: (inner.replace(line.unknown, end), inner.finish()))  # type: ignore[misc]

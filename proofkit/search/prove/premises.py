@@ -9,6 +9,7 @@ from proofkit.language import NoDerivative, derivative, tree
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script
+from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import INFINITE, OPPOSITE, canonical, minus
 from proofkit.trusted.errors import Rejected
 
@@ -42,12 +43,20 @@ def _opened(fact: Expr) -> tuple[dict[str, Expr], Expr]:
 def instantiate(script: Script, guessing: bool) -> bool:
     """Use each premise where its terms match the goal's. With `guessing`, also at likely points."""
     gap = script.gap
-    exprs = [script.goal.relation, gap.expr, *(fact.expr for fact in shapes.related(script.context, gap))]
-    present = list(dict.fromkeys(node for expr in exprs for node in _outside_binders(expr)))
+    related = shapes.related(script.context, gap)
+    stated = {script.context.facts[fact] for fact in script.stated()}
+
+    def nodes(*polys: Poly) -> list[Expr]:
+        exprs = (script.goal.relation, gap.expr, *(poly.expr for poly in polys))
+        return list(dict.fromkeys(node for expr in exprs for node in _outside_binders(expr)))
+
+    near, far = nodes(*(poly for poly in related if poly in stated or -poly in stated)), nodes(*related)
     added = False
     for fact in universals(script):
         domains, body = _opened(fact)
-        script.budget.spend(100 + 10 * len(present))
+        # A premise with one term brings in no new terms, so it may follow those that others brought in.
+        present = far if len(shapes.terms_of([body], "index", "apply", "grad")) == 1 else near
+        script.spend(100 + 10 * len(present))
         found = (
             [*_hinted(script, domains), *_matched(script, domains, body, present, guessing)]
             if script.thorough or len(domains) == 1
@@ -60,7 +69,9 @@ def instantiate(script: Script, guessing: bool) -> bool:
         for values in islice(points, MAX_INSTANCES):
             if script.first_time(("instance", fact, values)):
                 added |= script.attempt(
-                    lambda s, f=fact, v=values: s.use("instance", fact=f, at=list(v)), 0.15, thorough=False
+                    lambda s, f=fact, v=values: s.use("instance", fact=f, at=list(v)),
+                    script.small_share,
+                    thorough=False,
                 )  # type: ignore[misc]
     return added
 
@@ -188,16 +199,7 @@ def _stationary(script: Script, name: str, interval: Call, body: Expr) -> list[E
         poly = script.context.declare(u.name, interval).assume(call("==", slope, slope)).scalar(slope)
     except (NoDerivative, Rejected):
         return []
-    roots = []
-    for factor, _ in poly.factors[1] if poly.terms else ():
-        powers = shapes.by_degree(factor, u) or {}
-        if sorted(powers) in ([0, 1], [0, 2], [0, 3]):
-            degree = max(powers)
-            roots.append(
-                call(
-                    "pow", shapes.root(powers[degree], powers[0]), call("div", tree.num(1), tree.num(degree))
-                )
-            )
+    roots = [root for factor, _ in poly.factors[1] for root in shapes.zero_of(factor, u)]
     return [found.expr if (found := script.context.scalar_if_defined(root)) else root for root in roots]
 
 

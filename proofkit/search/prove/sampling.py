@@ -53,7 +53,7 @@ def sign(ball: arb) -> int:
 
 
 def signs_at(script: Script, poly: Poly, points: Sequence[Point]) -> set[int]:
-    script.budget.spend(len(points) * (10 + 3 * len(poly.terms)))
+    script.spend(len(points) * (10 + 3 * len(poly.terms)))
     return {sign(at(poly, point)) for point in points} - {0}
 
 
@@ -76,7 +76,7 @@ def samples(script: Script, *polys: Poly, count: int = 16) -> list[Point]:
     }
     points: list[Point] = []
     for tries in range(5 * count):
-        script.budget.spend(12 * (len(order) + len(facts)))
+        script.spend(12 * (len(order) + len(facts)))
         if len(points) == count or (tries == 2 * count and not points):
             break
         point: Point = {}
@@ -104,6 +104,8 @@ def _assign(point: Point, unknown: Expr, facts: list, whole: bool, draw: random.
 
 
 def _between(low: float, high: float, draw: random.Random) -> float:
+    if draw.random() < 0.2 and math.isfinite(end := draw.choice((low, high))):
+        return end
     distance = math.exp(draw.gauss(0, 1.8))
     if math.isinf(low) and math.isinf(high):
         return draw.choice((-1, 1)) * distance
@@ -118,5 +120,8 @@ def plausible(script: Script) -> bool:
     involved = shapes.unknowns(gap, *shapes.related(script.context, gap))
     if shapes.terms_of(involved, "dot", "trace", "norm", "fronorm"):
         return True
-    found = signs_at(script, gap, samples(script, gap, count=10))
+    points = samples(script, gap, count=10)
+    if script.strict and any(at(gap, point).is_zero() for point in points):
+        return False
+    found = signs_at(script, gap, points)
     return not found if script.comparison.op == "==" else script.comparison.op == "!=" or -1 not in found

@@ -17,7 +17,9 @@ from proofkit.trusted.proof import Goal, Step, apply_step
 
 Tactic = Callable[["Script"], object]
 MAX_DEPTH = 40
-_STEP_COST = 350
+_STEP_COST = 200
+_TERM_COST = 1.7
+_SIDE_SECONDS = 0.03
 
 
 class Stuck(Rejected):
@@ -50,6 +52,12 @@ class Script:
     depth: int = 0
     tried: frozenset[Hashable] = frozenset()  # what was done on the way here, and must not be done again
     steps: list[Step] = field(default_factory=list)
+    paid: list[int] = field(default_factory=lambda: [Poly.terms_built])  # shared by all branches
+
+    def spend(self, microseconds: float = 0) -> None:
+        """Charge some work, and all the algebra that was done since the last charge."""
+        unpaid, self.paid[0] = Poly.terms_built - self.paid[0], Poly.terms_built
+        self.budget.spend(microseconds + unpaid * _TERM_COST)
 
     @property
     def context(self) -> Context:
@@ -85,6 +93,24 @@ class Script:
         value = value.expr if isinstance(value, Poly) else value
         return to_text(value, self.context.domains) if isinstance(value, Expr) else value
 
+    def times(self, kind: str) -> int:
+        """How many things of one kind were done on the way here."""
+        return sum(isinstance(tag, tuple) and tag[0] == kind for tag in self.tried)
+
+    def deriving(self, extend: Callable[[Script], bool]) -> bool:
+        """Add facts, and mark them so that they do not prompt further ones."""
+        count = len(self.context.facts)
+        found = extend(self)
+        self.tried |= {("derived", fact) for fact in list(self.context.facts)[count:]}
+        return found
+
+    def stated(self) -> list[Call]:
+        """The scalar comparisons among the facts that the search did not add as ammunition."""
+        facts = (
+            fact for fact, poly in self.context.facts.items() if poly is not None and poly.constant is None
+        )
+        return [fact for fact in facts if isinstance(fact, Call) and ("derived", fact) not in self.tried]
+
     def first_time(self, tag: Hashable) -> bool:
         fresh = tag not in self.tried
         self.tried |= {tag}
@@ -111,7 +137,7 @@ class Script:
 
     def apply(self, rule: str, **arguments: Any) -> list[Goal]:
         step = {"rule": rule, **self.text(arguments)}
-        self.budget.spend(_STEP_COST + len(str(step)) * 2)
+        self.spend(_STEP_COST + len(str(step)))
         goals = self.providing(lambda: apply_step(self.goal, step))
         self.steps.append(step)
         return goals
@@ -170,6 +196,7 @@ class Script:
         self, tactic: Tactic, share: float = 1.0, thorough: bool = True, splits: bool = False
     ) -> bool:
         """Run a tactic, and keep its steps only if it works. With `splits`, a question that it asks goes up."""
+        self.spend(30)
         budget = self.budget.share(share) if share < 1 else self.budget
         trial = replace(self, budget=budget, thorough=self.thorough and thorough, steps=[])
         try:
@@ -179,7 +206,7 @@ class Script:
                 raise
             return False
         except Exhausted:
-            self.budget.spend(0)
+            self.spend()
             return False
         self.goal, self.tried = trial.goal, trial.tried
         self.steps += trial.steps
@@ -189,11 +216,16 @@ class Script:
         """Add a theorem's conclusion, once, if its premises are easily shown."""
         tag = (name, *map(str, self.text(values).values()))
         return self.first_time(tag) and self.attempt(
-            lambda s: s.theorem(name, **values), 0.25, thorough=False
+            lambda s: s.theorem(name, **values), self.small_share, thorough=False
         )
 
     def can_have(self, relation: Expr) -> bool:
-        return self.attempt(lambda s: s.have(relation), 0.15, thorough=False)
+        return self.attempt(lambda s: s.have(relation), self.small_share, thorough=False)
+
+    @property
+    def small_share(self) -> float:
+        """Enough for a side condition that is easy, and little enough to lose."""
+        return min(0.5, _SIDE_SECONDS / (self.budget.seconds or 1))
 
     def decide(self, question: Expr) -> bool:
         """Whether a comparison holds here. Asks for a case split if neither it nor its opposite is easily shown."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 from functools import lru_cache
 
 from flint import fmpq
@@ -14,13 +15,15 @@ from proofkit.trusted.algebra.polynomial import Atom, Monomial, Poly
 from proofkit.trusted.algebra.terms import minus
 from proofkit.trusted.evaluation.functions import SCALAR_OPS
 
-TRANSCENDENTAL = ("exp", "log", "sin", "cos", "asin", "atan", "erf", "gamma")
+TRANSCENDENTAL = ("exp", "log", "sin", "cos", "asin", "atan", "erf")
 
 
 @lru_cache(maxsize=50_000)
 def _unknowns(expr: Expr) -> tuple[Expr, ...]:
     if isinstance(expr, Num):
         return ()
+    if isinstance(expr, Call) and expr.op in ("gamma", "binomial") and tree.free_names(expr):
+        return (expr,)
     if isinstance(expr, Call) and (expr.op in SCALAR_OPS or expr.op in tree.CONSTANTS):
         return tuple(dict.fromkeys(found for arg in expr.args for found in _unknowns(arg)))
     return (expr,)
@@ -74,6 +77,24 @@ def root(slope: Poly, intercept: Poly) -> Expr:
     return call("div", (-intercept).expr, slope.expr)
 
 
+def zero_of(poly: Poly, unknown: Expr) -> list[Expr]:
+    """Where a polynomial vanishes, if it is linear in a power, exponential or logarithm of the unknown."""
+    moving = {tuple(power for power in monomial if depends(power[0], unknown)) for monomial in poly.terms} - {
+        ()
+    }
+    if len(moving) != 1 or len(part := moving.pop()) != 1:
+        return []
+    ((atom, k),) = part
+    slope = Poly({tuple(p for p in m if p != part[0]): c for m, c in poly.terms.items() if part[0] in m})
+    value = root(slope, Poly({m: c for m, c in poly.terms.items() if part[0] not in m}))
+    if atom.expr == call("exp", unknown):
+        return [call("div", call("log", value), num(k))]
+    value = value if k == 1 else call("pow", value, num(1 / Fraction(k)))
+    if atom.expr == call("log", unknown):
+        return [call("exp", value)]
+    return [value, *[call("neg", value)] * (k % 2 == 0)] if atom.expr == unknown else []
+
+
 def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """Replace whole terms. It is for the checker to say whether the result means what was hoped."""
     if expr in values:
@@ -81,6 +102,14 @@ def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     if isinstance(expr, Bind):
         return Bind(expr.op, expr.names, expr.body, tuple(replaced(arg, values) for arg in expr.args))
     return tree.with_children(expr, (replaced(part, values) for part in tree.children(expr)))
+
+
+def other_side(context: Context, difference: Expr, term: Expr) -> Expr | None:
+    """The value of `term` at which a difference vanishes. The term itself need not be defined."""
+    stand_in = Var(context.fresh("v", difference))
+    gap = context.declare(stand_in.name, tree.REAL).scalar_if_defined(replaced(difference, {term: stand_in}))
+    line = gap and linear_in(gap, stand_in)
+    return root(*line) if line else None
 
 
 def known(context: Context) -> list[Poly]:

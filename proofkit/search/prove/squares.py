@@ -245,7 +245,7 @@ def _solve(script: Script, columns: list[Column], blocks: list[Block]) -> tuple[
     cells += [(poly, 1.0 if i == j else math.sqrt(2)) for block in blocks for i, j, poly in block.entries]
     if len(cells) > MAX_UNKNOWNS or not any(column.signs == POSITIVE for column in columns):
         raise Stuck
-    script.budget.spend(3_000 + 60 * len(cells) + sum(len(block.basis) ** 6 for block in blocks) / 12_000)
+    script.spend(3_000 + 60 * len(cells) + sum(len(block.basis) ** 6 for block in blocks) / 12_000)
     import clarabel
     import numpy as np
     from scipy import sparse

@@ -82,8 +82,6 @@ def _solve(script: Script) -> None:
 def _either(script: Script, parts: tuple[Expr, ...]) -> None:
     """Deny the parts one by one, and show the last from that."""
     for position, part in enumerate(parts[:-1]):
-        if script.attempt(lambda s, k=position: s.close("pick", part=k), 0.2, thorough=False):  # type: ignore[misc]
-            return
         denied = isinstance(part, Call) and part.op == "not"
         for link in tree.conjuncts(part.args[0] if denied and isinstance(part, Call) else part):
             if (
@@ -92,16 +90,20 @@ def _either(script: Script, parts: tuple[Expr, ...]) -> None:
                 and not any(script.evident(r) for r in (link, negation(link)))
             ):
                 raise Split(link)
+        if script.attempt(lambda s, k=position: s.close("pick", part=k), script.small_share, thorough=False):  # type: ignore[misc]
+            return
     script.close("pick", part=len(parts) - 1)
 
 
 def _closes(script: Script) -> bool:
     """Simplify as far as closed forms and equations go, and close the goal if that was enough."""
     for _ in range(_MAX_ROUNDS):
+        if not script.context.contradictory and equations.eliminate(script):
+            continue
         if script.context.contradictory or script.evident(script.goal.relation):
             script.close("evident")
             return True
-        if not (equations.eliminate(script) or _evaluate(script)):
+        if not _evaluate(script):
             break
     return False
 
@@ -110,6 +112,8 @@ def _evaluate(script: Script) -> bool:
     gap = script.normal(script.difference)
     if not isinstance(gap, Poly):
         return False
+    if script.thorough and sums.closed_form(script):
+        return True
     for term in shapes.terms_of([gap.expr], "Normal", "Normal2"):
         if isinstance(term, Bind) and script.first_time(("evaluate", term)):
             if script.attempt(lambda s, t=term: gaussians.evaluate(s, t), 0.6, splits=True):  # type: ignore[misc]
@@ -135,8 +139,17 @@ def _comparison(script: Script) -> None:
         and script.attempt(matrices.by_entries, 0.4)
     ):
         return
+    kinked = shapes.terms_of([script.gap.expr], "step") or (
+        premises.universals(script)
+        and shapes.terms_of([script.gap.expr], "Abs")
+        and not shapes.terms_of([script.gap.expr], "index", "apply")
+    )
+    if kinked and (question := arithmetic.open_question(script)) is not None:
+        raise Split(question)
     for extend in _extensions(script):
-        if extend(script) and (_closes(script) or (op != "==" and script.attempt(combination.linear))):
+        if script.deriving(extend) and (
+            _closes(script) or (op != "==" and script.attempt(combination.linear))
+        ):
             return
     if op == "==":
         _equal(script, sides)
@@ -162,7 +175,7 @@ def _comparison(script: Script) -> None:
     ):
         return
     arrays = script.thorough and shapes.terms_of([script.gap.expr], "dot", "trace", "det")
-    if not script.attempt(arithmetic.inequality, 0.7 if arrays else 1, splits=True):
+    if not script.attempt(arithmetic.inequality, 0.8 if arrays else 1, splits=True):
         if not (arrays and script.attempt(matrices.by_entries)):
             sums.by_induction(script) if script.thorough else _fail()
 
@@ -188,7 +201,11 @@ def _extensions(script: Script) -> list:
         *light,
         laws.add_facts,
         averages.add_moment_facts,
+        lambda s: (
+            bool(shapes.terms_of([s.gap.expr], "apply", "grad")) and premises.instantiate(s, guessing=True)
+        ),
         function_classes.add_facts,
+        matrices.add_entry_facts,
         matrices.add_spectral_facts,
         matrices.add_norm_facts,
         sums.binomial_theorem,

@@ -9,7 +9,8 @@ from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, free_n
 from proofkit.search.prove import equations, limits, premises, shapes
 from proofkit.search.prove.antiderivatives import antidifference
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, Poly
+from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly
+from proofkit.trusted.algebra.scalars import tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 from proofkit.trusted.algebra.terms import canonical, defined, minus
 from proofkit.trusted.proof import Goal
@@ -32,30 +33,45 @@ def _at_a_term(script: Script, term: Bind, k: Var) -> Script:
 
 def series(script: Script, term: Bind) -> None:
     """Make the value of an infinite sum a fact, and read the term as that value."""
-    k, low = script.fresh("k", term), term.args[0]
-    body = shapes.opened(term, k)
-    if shapes.terms_of([body], "factorial") and _known_series(script, term, k):
-        return
-    inner = _at_a_term(script, term, k)
+    k = script.fresh("k", term)
+    if not _known_series(script, term, k):
+        _sum_series(script, term, k, _primitive(script, term, k))
+
+
+def _primitive(script: Script, term: Bind, k: Var) -> Expr:
+    body, inner = shapes.opened(term, k), _at_a_term(script, term, k)
+    if shapes.terms_of([body], "index", "binomial", "factorial", "gamma", "Sum", "apply"):
+        raise Stuck
     inner.scalar(body)
     for question in inner.context.questions(body):
         if k.name not in free_names(question):
             script.decide(question)
     inner = _at_a_term(script, term, k)
-    primitive = inner.scalar(antidifference(inner, inner.scalar(body), k)).expr
+    inner.thorough &= term.args[1] == INFINITY
+    return inner.scalar(antidifference(inner, inner.scalar(body), k)).expr
+
+
+def _sum_series(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
     end = Bind("Limit", (k.name,), primitive, (INFINITY,))
     limits.evaluate(script, end)
-    value = script.scalar(end).expr
-    script.theorem(
-        "series_telescopes", f=Function((k.name,), body), g=Function((k.name,), primitive), a=low, L=value
-    )
+    value, low = script.scalar(end).expr, term.args[0]
+    functions = {"f": Function((k.name,), shapes.opened(term, k)), "g": Function((k.name,), primitive)}
+    script.theorem("series_telescopes", **functions, a=low, L=value)
     script.replace(term, minus(value, substitute(primitive, {k.name: low})))
 
 
 def _known_series(script: Script, term: Bind, k: Var) -> bool:
-    powers = [p for p in shapes.terms_of([shapes.opened(term, k)], "pow") if p.args[1] == k]
-    return bool(powers) and script.attempt(
-        lambda s: (s.theorem("exponential_series", u=powers[0].args[0]), equations.solve_for(s, term))
+    body = shapes.opened(term, k)
+    base = next((power.args[0] for power in shapes.terms_of([body], "pow") if power.args[1] == k), num(1))
+    power = call("pow", base, k)
+    if body == power:
+        return script.offer("geometric_series", u=base, a=term.args[0]) and script.attempt(
+            lambda s: equations.solve_for(s, term)
+        )
+    return (
+        body == call("div", power, call("factorial", k))
+        and script.offer("exponential_series", u=base)
+        and script.attempt(lambda s: equations.solve_for(s, term))
     )
 
 
@@ -202,18 +218,74 @@ def _step(script: Script, m: Var) -> None:
             script.theorem("sum_last" if term.op == "Sum" else "product_last", **parts(script, term))
             equations.solve_for(script, term)
     gap, before = script.gap, script.scalar(substitute(script.difference, {m.name: shapes.plus(m, -1)}))
-    carried = [
-        u
-        for u in shapes.unknowns(before)
-        if not isinstance(u, Var) and u in shapes.unknowns(gap) and m.name in free_names(u)
-    ]
-    for unknown in carried[:1] if script.comparison.op != "==" else ():
-        now, then = shapes.linear_in(gap, unknown), shapes.linear_in(before, unknown)
-        if now and then and script.context.signs(now[0] * then[0]) <= POSITIVE:
+    for carried in _carried(before, m) if script.comparison.op != "==" else ():
+        now, then = (_coefficient(poly, carried) for poly in (gap, before))
+        if script.context.signs(now * then) <= POSITIVE:
             # What remains once the hypothesis has cancelled the sum is a plain inequality.
-            ratio = script.scalar(call("div", now[0].expr, then[0].expr))
-            rest = gap - ratio * before
-            script.bound(rest, ">=")
-            script.close("positive", terms=[[-gap], [ratio, before], [rest]])
+            ratio = script.scalar(call("div", now.expr, then.expr))
+            rest = tidy(gap - ratio * before)
+
+            def conclude(trial: Script, ratio: Poly = ratio, rest: Poly = rest) -> None:
+                trial.bound(rest, ">=")
+                trial.close("positive", terms=[[-gap], [ratio, before], [rest]])
+
+            if _carried(rest, m):
+                script.attempt(conclude, 0.6) or script.finish()
+            else:
+                conclude(script)
             return
     script.finish()
+
+
+def _opaque_part(monomial: Monomial) -> Monomial:
+    return tuple(power for power in monomial if power[0].op in ("Sum", "Product", "gamma", "index"))
+
+
+def _carried(poly: Poly, m: Var) -> list[Monomial]:
+    parts = dict.fromkeys(map(_opaque_part, poly.terms))
+    return [part for part in parts if m.name in free_names(shapes.unit(part).expr)]
+
+
+def _coefficient(poly: Poly, part: Monomial) -> Poly:
+    return Poly(
+        {tuple(p for p in m if p not in part): c for m, c in poly.terms.items() if _opaque_part(m) == part}
+    )
+
+
+def closed_form(script: Script) -> bool:
+    """Replace a finite sum of powers and geometric terms by its value."""
+    for term in _sums(script.gap) if "induction" not in script.tried else ():
+        if script.first_time(("closed form", term)) and script.attempt(
+            lambda s, t=term: _telescope(s, t), 0.3, splits=True
+        ):  # type: ignore[misc]
+            return True
+    return False
+
+
+def _telescope(script: Script, term: Bind) -> None:
+    k = script.fresh("k", term)
+    primitive = _primitive(script, term, k)
+    function = Function((k.name,), primitive)
+    script.theorem("sum_telescopes", **parts(script, term), g=function)
+    equations.solve_for(script, term)
+
+
+def enclose(script: Script, term: Bind) -> None:
+    """Bound a tail by the telescoping series that the other side of the goal suggests."""
+    k, target = script.fresh("k", term), shapes.other_side(script.context, script.difference, term)
+    start = next(
+        (
+            line
+            for n in sorted(free_names(term.args[0]))
+            if (line := (n, shapes.linear_in(script.scalar(term.args[0]), Var(n))))[1]
+        ),
+        None,
+    )
+    if target is None or start is None or start[1] is None:
+        raise Stuck
+    tail = substitute(target, {start[0]: minus(k, start[1][1].expr)})
+    bound = minus(tail, substitute(tail, {k.name: shapes.plus(k, 1)}))
+    for part, primitive in ((num(0), num(0)), (bound, call("neg", tail))):
+        _sum_series(script, Bind("Sum", (k.name,), part, term.args), k, primitive)
+    functions = (Function((k.name,), part) for part in (shapes.opened(term, k), num(0), bound))
+    script.theorem("series_between", **dict(zip("fgh", functions, strict=True)), a=term.args[0])

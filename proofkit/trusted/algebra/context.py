@@ -58,21 +58,22 @@ class Context:
         self.contradictory = False
         self._unsettled: tuple[Expr, ...] = ()
         self._forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
-        self._questions: list[Expr] = []
         self._signs: dict[Poly, Signs] = {}
+        # Cached answers that more facts might sharpen.
+        self._open_forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
+        self._open_signs: dict[Poly, Signs] = {}
+        self._questions: list[Expr] = []
         self._outcome: tuple[Context, dict[str, str]] | None = None
 
     def _extended(self) -> Context:
         new = copy.copy(self)
-        new.facts, new.bounds, new._questions = dict(self.facts), dict(self.bounds), []
-        new._forget()
+        new.facts, new.bounds = dict(self.facts), dict(self.bounds)
+        new._forms, new._signs = dict(self._forms), dict(self._signs)
+        new._open_forms, new._open_signs, new._questions, new._outcome = {}, {}, [], None
         return new
 
     def _forget(self) -> None:
-        """Drop what new facts could improve. What stays is still true."""
-        self._forms = {expr: entry for expr, entry in self._forms.items() if not entry[1]}
-        self._signs = {poly: found for poly, found in self._signs.items() if len(found) == 1}
-        self._outcome = None
+        self._open_forms, self._open_signs, self._outcome = {}, {}, None
 
     def fresh(self, stem: str, *avoid: Expr) -> str:
         return tree.fresh_name(stem, (*self.domains, *tree.free_names(*avoid)))
@@ -151,11 +152,13 @@ class Context:
             else:
                 self._unsettled += (fact,) * isinstance(failure, Needs)
             return
-        if not isinstance(poly, Poly):
+        if not isinstance(poly, Poly) or fact == defined(tree.children(fact)[0]):
             return
         self._unsettled += (fact,) * bool(self.questions(gap))
-        self.facts[fact] = poly
         self.contradictory |= not self.signs(poly) & found
+        if self.facts[fact] == poly:
+            return
+        self.facts[fact] = poly
         learned = [(poly, found)]
         if 0 not in found and poly.terms:
             learned += [(factor, NONZERO) for factor, _ in poly.factors[1]]
@@ -177,10 +180,12 @@ class Context:
         return self._outcome
 
     def signs(self, poly: Poly) -> Signs:
-        if poly not in self._signs:
-            self._signs[poly] = signs.ANY  # ends a circle of questions
-            self._signs[poly] = signs.of_poly(self, poly)
-        return self._signs[poly]
+        found = self._signs.get(poly) or self._open_signs.get(poly)
+        if found is None:
+            self._open_signs[poly] = signs.ANY  # ends a circle of questions
+            found = signs.of_poly(self, poly)
+            (self._signs if len(found) == 1 else self._open_signs)[poly] = found
+        return found
 
     def evident(self, relation: Expr) -> bool:
         """Whether a relation plainly holds. Raises Needs if a comparison is not plainly defined."""
@@ -204,20 +209,24 @@ class Context:
         self._questions.append(question)
 
     def questions(self, expr: Expr) -> tuple[Expr, ...]:
-        self.normal(expr)
-        return self._forms[expr][1]
+        return self._form(expr)[1]
 
     def normal(self, expr: Expr) -> Value:
         """The normal form of an expression, which is then defined wherever the facts hold."""
-        if expr not in self._forms:
-            start = len(self._questions)
-            try:
-                self._forms[expr] = self._compute(expr), tuple(dict.fromkeys(self._questions[start:]))
-            finally:
-                del self._questions[start:]
-        value, questions = self._forms[expr]
+        value, questions = self._form(expr)
         self._questions += questions
         return value
+
+    def _form(self, expr: Expr) -> tuple[Value, tuple[Expr, ...]]:
+        form = self._forms.get(expr) or self._open_forms.get(expr)
+        if form is None:
+            start = len(self._questions)
+            try:
+                form = self._compute(expr), tuple(dict.fromkeys(self._questions[start:]))
+            finally:
+                del self._questions[start:]
+            (self._open_forms if form[1] else self._forms)[expr] = form
+        return form
 
     def _compute(self, expr: Expr) -> Value:
         if self.values and canonical(expr) in self.values:

@@ -45,8 +45,11 @@ def fraction(value: fmpq) -> Fraction:
 
 
 class Poly:
+    terms_built = 0  # by all polynomials so far: how a search measures its work without a clock
+
     def __init__(self, terms: Mapping[Monomial, fmpq]) -> None:
         self.terms = {monomial: weight for monomial, weight in terms.items() if weight}
+        Poly.terms_built += len(terms) + 1
 
     @staticmethod
     def number(value: Exponent | fmpq) -> Poly:
@@ -132,6 +135,13 @@ class Poly:
     def atoms(self) -> list[Atom]:
         return sorted({atom for monomial in self.terms for atom, _ in monomial})
 
+    @property
+    def as_atom(self) -> Atom | None:
+        match list(self.terms.items()):
+            case [(((atom, 1),), weight)] if weight == 1:
+                return atom
+        return None
+
     @cached_property
     def expr(self) -> Expr:
         terms = [_term_expr(monomial, self.terms[monomial]) for monomial in sorted(self.terms)]
@@ -183,9 +193,7 @@ def raised(base: Poly, exponent: Exponent) -> Poly:
     """A power of one factor, which the caller knows to keep the two promises."""
     if exponent.denominator == 1 and exponent >= 0:
         return base ** int(exponent)
-    if len(base.atoms) == 1 and base.terms == {((base.atoms[0], 1),): 1}:
-        return Poly.product([(base.atoms[0], exponent)])
-    return Poly.product([(Atom(base.expr, (1, base)), exponent)])
+    return Poly.product([(base.as_atom or Atom(base.expr, (1, base)), exponent)])
 
 
 def joined(op: str, parts: list[Expr]) -> Expr:

@@ -235,14 +235,15 @@ def _unit_angle(context: Context, angle: Poly) -> tuple[Poly, Poly]:
 
 
 def _gamma(context: Context, u: Poly) -> Poly:
-    """Moved down by gamma(u + 1) = u gamma(u), as far as the argument stays positive and its offset too."""
+    """Moved by gamma(u + 1) = u gamma(u) towards an offset in (0, 1], while the argument stays positive."""
     context.need(call(">", u.expr, num(0)))
     result = ONE
     while 1 < u.offset <= _MAX_UNROLLED and context.signs(u - ONE) <= POSITIVE:
         u -= ONE
         result *= u
-    if u.constant is None and u.offset == 0:
-        return context.atom(call("gamma", (u + ONE).expr)) * magnitude(context, u, -1) * result
+    while -_MAX_UNROLLED <= u.offset <= 0:
+        result *= magnitude(context, u, -1)
+        u += ONE
     if u.constant in (1, _HALF):
         return result if u == ONE else result * raised(_PI, Fraction(1, 2))
     return result * context.atom(call("gamma", u.expr))

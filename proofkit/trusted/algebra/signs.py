@@ -55,8 +55,9 @@ def power(base: Signs, exponent: Exponent) -> Signs:
 
 def split_offset(poly: Poly) -> tuple[Poly, flint.fmpq, Signs]:
     """Write a non-constant polynomial as `scale * (core + offset)`; give the sign of the scale."""
-    monic = poly.scaled(1 / poly.lead)
-    return monic - Poly.number(monic.offset), monic.offset, of_number(poly.lead)
+    lead = poly.lead
+    core = Poly({monomial: weight / lead for monomial, weight in poly.terms.items() if monomial})
+    return core, poly.offset / lead, of_number(lead)
 
 
 def recorded(context: Context, poly: Poly) -> Signs:
@@ -69,17 +70,17 @@ def recorded(context: Context, poly: Poly) -> Signs:
 def of_poly(context: Context, poly: Poly) -> Signs:
     if poly.constant is not None:
         return of_number(poly.constant)
+    if (atom := poly.as_atom) is not None:
+        return _of_atom(context, atom) & recorded(context, poly) & _of_constant(poly)
     termwise = NULL
     for monomial, weight in poly.terms.items():
-        factors = (power(_of_atom(context, atom), exponent) for atom, exponent in monomial)
+        factors = (power(context.signs(Poly.product([(a, 1)])), k) for a, k in monomial)
         termwise = plus(termwise, times(of_number(weight), product(factors)))
         if termwise == ANY:
             break
     signs = termwise & recorded(context, poly)
-    if len(signs) > 1 and not any(free_names(atom.expr) for atom in poly.atoms):
-        with flint.ctx.workprec(512):
-            ball = enclose(poly.expr, {})
-        signs &= POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ANY
+    if len(signs) > 1:
+        signs &= _of_constant(poly)
     if len(signs) > 1 and len(poly.terms) > 1:
         scale, factors_found = poly.factors
         if len(factors_found) != 1 or factors_found[0][1] != 1 or poly.cleared[0]:
@@ -88,21 +89,26 @@ def of_poly(context: Context, poly: Poly) -> Signs:
     return signs
 
 
+def _of_constant(poly: Poly) -> Signs:
+    if any(free_names(atom.expr) for atom in poly.atoms):
+        return ANY
+    with flint.ctx.workprec(512):
+        ball = enclose(poly.expr, {})
+    return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ANY
+
+
 def _of_atom(context: Context, atom: Atom) -> Signs:
-    if atom.reduces is not None and atom.reduces[0] == 1:
-        return context.signs(atom.reduces[1])
-    signs = recorded(context, Poly.product([(atom, 1)]))
     args = atom.expr.args if isinstance(atom.expr, Call) else ()
     if atom.op in _ALWAYS_POSITIVE:
         return POSITIVE
     if atom.op in _NEVER_NEGATIVE or (atom.op == "dot" and args[0] == args[1]):
-        return signs & NONNEGATIVE
+        return NONNEGATIVE
     inner = context.scalar_if_defined(args[0]) if atom.op in (*_SIGN_PRESERVING, "log", "gamma") else None
     if inner is None:
-        return signs
+        return ANY
     if atom.op == "gamma":
-        return signs & POSITIVE if context.signs(inner) <= POSITIVE else signs
-    return signs & context.signs(inner - ONE if atom.op == "log" else inner)
+        return POSITIVE if context.signs(inner) <= POSITIVE else ANY
+    return context.signs(inner - ONE if atom.op == "log" else inner)
 
 
 def of_expr(context: Context, expr: Expr, allowed: Signs) -> Signs:
