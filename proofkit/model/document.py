@@ -97,6 +97,7 @@ class Node:
     slips: Sequence[Slip] = ()
     mentions: Sequence[str] = ()  # references in a paper's text: drawn, never premises
     place: str = ""  # "paper.tex:12"
+    part_of: str = ""  # the result in whose proof this is a line, and whose citations it inherits
     warnings: Sequence[str] = ()
 
     def __post_init__(self) -> None:

@@ -28,9 +28,9 @@ class Standing:
         verdict, warnings = weakest(claim.verdict for claim in claims), list(node.warnings)
         if printed is not None and printed.verdict is not Verdict.REFUTED:
             verdict = weakest([verdict, Verdict.UNDECIDED])
-            warnings.append(f"the printed claim was not refuted: it is {printed.verdict}. {printed.evidence}")
+            warnings.append(f"the printed claim was not refuted: it is {printed.verdict}; {printed.evidence}")
         warnings += [
-            f"the evidence of a note is {claim.verdict}: {claim.claim}. {claim.evidence}"
+            f"the evidence of a note is {claim.verdict}: {claim.claim}; {claim.evidence}"
             for results in evidence
             for claim in results
             if not claim.verdict.holds

@@ -50,17 +50,15 @@ class Checker:
             result = main()
             for used, pending in assumed:
                 if result.verdict.holds and (found := pending()).verdict is Verdict.REFUTED:
-                    result = _undecided(
-                        result, f"No point meets the premises: {used} is false. {found.evidence}"
-                    )
+                    result = _undecided(result, f"no point meets the premises: {used} is {found.evidence}")
             for claim, pending in aside:
                 result = self._with_aside(result, obligation, claim, pending())
             if result.verdict is Verdict.REFUTED and obligation.blockers:
                 reason = (
-                    f"It fails at this point, which {some_of(obligation.blockers)} may exclude: that "
-                    "premise is not wholly a claim. State it as one, or say which variables it `constrains`."
+                    f"but {some_of(obligation.blockers)} may exclude that point, not being wholly a "
+                    "claim: state it as one, or say which variables it `constrains`"
                 )
-                result = _undecided(result, f"{reason} {result.evidence}")
+                result = _undecided(result, f"{result.evidence}; {reason}")
             return obligation.described(result)
 
         return finish
@@ -91,7 +89,7 @@ class Checker:
                 missing = fewer if self.start(argument, adding(fewer))().verdict.holds else missing
         if not missing:
             return result
-        reason = f"It does not follow as cited, but holds with {some_of(missing)}: add that to `uses`."
+        reason = f"it does not follow as cited, but holds with {some_of(missing)}: add that to `uses`"
         return replace(_undecided(result, reason), missing=missing)
 
     def _search(self, claim: Claim, seconds: float) -> Pending:
@@ -113,7 +111,7 @@ class Checker:
         if result.verdict is Verdict.REFUTED and obligation.shared:
             if not met:
                 return _undecided(
-                    result, f"It fails at this point, but none was found that also meets {group}."
+                    result, f"{result.evidence}; but no point was found that also meets {group}"
                 )
             points = [*result.certificate.get("aside", ()), found.certificate["counterexample"]]
             witness = {**result.witness, **found.witness}
@@ -126,9 +124,9 @@ class Checker:
             )
             self._contradictory[premises] = bool(future.result().value)
         if self._contradictory[premises]:
-            return _undecided(result, f"No point meets the premises {group}, so anything would follow.")
-        remark = f"It holds without the premises {group}, for which no point was found."
-        return replace(result, evidence=f"{result.evidence} {remark}")
+            return _undecided(result, f"no point meets the premises {group}, so anything would follow")
+        remark = f"it does not need the premises {group}, for which no point was found"
+        return replace(result, evidence=f"{result.evidence}; {remark}")
 
 
 def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim]]:
@@ -144,14 +142,14 @@ def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim
 
 def _best_so_far(outcome: Outcome, limit: float) -> ClaimResult:
     if outcome.crash:
-        return ClaimResult("", Verdict.ERROR, f"The check crashed: {outcome.crash}.")
+        return ClaimResult("", Verdict.ERROR, f"the check crashed: {outcome.crash}")
     result: ClaimResult = outcome.value or ClaimResult("", Verdict.UNDECIDED)
     if outcome.timed_out:
         return replace(
-            result, evidence=f"{result.evidence} Stopped at the time limit, after {limit:g} s.".strip()
+            result, evidence=f"{result.evidence}; stopped at the time limit of {limit:g} s".removeprefix("; ")
         )
     return result
 
 
 def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
-    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason.strip(), certificate=None)
+    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason, certificate=None)

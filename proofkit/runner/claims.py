@@ -29,7 +29,9 @@ def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str
         verdict = weakest(result.verdict for result in results)
         deciding = next(result for result in results if result.verdict is verdict)
         whole = argument.obligation("", argument.reader.statement(argument.nodes[""], statement))
-        evidence = f"Of {len(results)} links, {deciding.claim}: {deciding.evidence}"
+        evidence = (
+            f"link {results.index(deciding) + 1} of {len(results)}, {deciding.claim}: {deciding.evidence}"
+        )
         return replace(whole.described(deciding), evidence=evidence, certificate=None, links=results)
 
     return finish

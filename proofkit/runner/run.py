@@ -113,7 +113,7 @@ class Run:
 
     def _start_link(self, node: Node, link: Link, assumed: bool) -> Pending:
         if assumed:
-            stated = ClaimResult("", Verdict.CITED, "Assumed, not checked.")
+            stated = ClaimResult("", Verdict.CITED, "assumed, not checked")
             return lambda: self.argument.obligation(node.id, link, ()).described(stated)
         obligation = self.argument.obligation(node.id, link)
         finish = self.checker.start(self.argument, obligation)

@@ -46,14 +46,14 @@ class Obligation:
     blockers: tuple[str, ...]  # premises in prose or Python that may exclude a counterexample
 
     def described(self, result: ClaimResult) -> ClaimResult:
-        """The result, with the claim, its domains and its premises as text."""
+        """The result, with the claim, its domains and its premises as text. General facts go by id alone."""
         names = dict(self.claim.variables)
         return replace(
             result,
             claim=self.link.text,
             latex=to_latex(self.link.shown or self.link.relation),
             variables={name: to_text(domain, names) for name, domain in names.items()},
-            given=[to_text(premise, names) for premise in (*self.claim.given, *self.claim.facts)],
+            given=[to_text(premise, names) for premise in self.claim.given],
             premises=self.premises,
             about=self.link.about,
             continues=self.link.continues,
@@ -104,8 +104,10 @@ class Argument:
 
     def _generalised(self, link: Link) -> Expr:
         domains = ChainMap(dict(link.variables), self.shared)
+        # The node says nothing where its `given` is undefined, so those points must meet the premise too.
+        stated = dict.fromkeys(part for g in link.given for part in (*_needs(g), g))
         # A hypothesis on a random variable is about its whole law, not about one outcome.
-        given = [call("==", call("Prob", g), num(1)) if _is_random(g, domains) else g for g in link.given]
+        given = [call("==", call("Prob", g), num(1)) if _is_random(g, domains) else g for g in stated]
         local = _local_variables(link)
         return Claim(link.relation, tuple(local.items()), tuple(given)).generalised(local)
 
@@ -200,6 +202,21 @@ def _may_be_empty(domain: Domain) -> bool:
         for part in parts
         if part.op in tree.INTERVALS
     ) or any(part.op == "strongly_convex" for part in parts)
+
+
+def _needs(expr: Expr) -> Iterator[Expr]:
+    """Conditions without which this cannot be defined."""
+    if not isinstance(expr, Call) or expr.op in (*tree.STATISTICS, "or", "not"):
+        return
+    for part in expr.args:
+        yield from _needs(part)
+    match expr.op, expr.args:
+        case "div", (_, below) if free_names(below):
+            yield call("!=", below, num(0))
+        case "log" | "sqrt", (argument,) if free_names(argument):
+            yield call(">" if expr.op == "log" else ">=", argument, num(0))
+        case "asin" | "acos", (argument,):
+            yield call("<=", call("Abs", argument), num(1))
 
 
 def _is_random(expr: Expr, domains: Mapping[str, Expr]) -> bool:

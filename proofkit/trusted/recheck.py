@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from proofkit.language import Claim, InputError
+from proofkit.language import InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
 from proofkit.model.links import Entry
@@ -16,9 +16,9 @@ from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict
 from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
-from proofkit.trusted.counterexample import confirm, witness_of
+from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.premises import FALSE, Argument, Obligation
+from proofkit.trusted.premises import Argument, Obligation
 from proofkit.trusted.proof import check_proof
 
 
@@ -94,7 +94,8 @@ class _Replay:
         result = _matching(recorded, obligation.described(ClaimResult("", verdict)))
         if verdict is Verdict.CERTIFIED:
             check_proof(obligation.claim, recorded.evidence["proof"])
-            _meets(obligation.claim, recorded.evidence["point"])
+            # Premises that nothing meets would prove anything.
+            confirm_point(obligation.claim, recorded.evidence["point"])
         if verdict is Verdict.REFUTED:
             return replace(result, witness=_refutation(obligation, recorded.evidence))
         return result
@@ -111,11 +112,6 @@ def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:
     return derived
 
 
-def _meets(claim: Claim, point: Any) -> None:
-    """A proof from premises that nothing meets would prove anything."""
-    confirm(replace(claim, relation=FALSE), point)
-
-
 def _refutation(obligation: Obligation, evidence: dict[str, Any]) -> dict[str, Any]:
     if obligation.blockers:
         raise Rejected(
@@ -125,7 +121,7 @@ def _refutation(obligation: Obligation, evidence: dict[str, Any]) -> dict[str, A
     witness = dict(witness_of(evidence["counterexample"]))
     if obligation.shared:
         for premises, point in zip(obligation.aside, evidence.get("aside", ()), strict=True):
-            _meets(premises, point)
+            confirm_point(premises, point)
             witness.update(witness_of(point))
     return witness
 
