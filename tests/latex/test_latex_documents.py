@@ -63,11 +63,19 @@ def test_a_fresh_document_checks_nothing_and_reads_the_paper(project):
 
 def test_confirmed_suggestions_find_the_false_line(project):
     project.confirm_suggestions()
-    results = proofkit.verify(str(project.toml))
+    results = proofkit.verify(str(project.toml), jobs=1)
     verdicts = {node.id: node.verdict for node in results.nodes}
     assert verdicts == {"sq": "certified", "sum/1.1": "certified", "sum/1.2": "refuted", "sum": "cited"}
     assert results["sum/1.2"].place == "paper.tex:9"
     assert "sum/1.2" in results["sum"].rests_on
+
+
+def test_a_false_line_does_not_certify_a_false_statement(project):
+    project.add("sum", 'claim = "(a + b)**2 <= a**2 + 2*b**2"')
+    project.add("1.2", 'claim = "a**2 + 2*a*b + b**2 <= a**2 + 2*b**2"')
+    project.toml.write_text(project.toml.read_text() + '[vars]\na = "real"\nb = "real"')
+    results = proofkit.verify(str(project.toml), jobs=1)
+    assert (results["sum/1.2"].verdict, results["sum"].verdict) == ("refuted", "refuted")
 
 
 def test_a_line_inherits_variables_and_continues_a_chain(project):
@@ -102,6 +110,14 @@ def test_suggestions_do_not_hide_shared_variables(project):
     project.toml.write_text(before)
     project.confirm_suggestions()
     assert "hides the shared a" in project.nodes["sum/1.1"].warnings[0]
+
+
+def test_a_step_made_in_prose_can_have_a_line_of_its_own(project):
+    own = '\n[[node.line]]\nid = "constant"\ntext = "Two is positive."\nclaim = "2 > 0"\n'
+    project.toml.write_text(project.toml.read_text() + own)
+    assert own in project.reimport()
+    line = project.nodes["sum/constant"]
+    assert (line.text, line.part_of, list(line.warnings)) == ("Two is positive.", "sum", [])
 
 
 def test_untouched_tables_follow_the_paper(project):

@@ -107,13 +107,18 @@ def _changed(entry: Entry, stamp: str, what: str) -> list[str]:
     ]
 
 
+def _with_remark(text: str, node: Node) -> str:
+    """The user's own text never stands in for the paper's."""
+    return f"{text}\n\nNote: {node.text}" if node.text else text
+
+
 def _stated(entry: Entry, result: Result) -> Node:
     node = entry.node
     return replace(
         node,
         kind=node.kind or result.kind,
         title=node.title or result.title,
-        text=f"{result.text}\n\nNote: {node.text}" if node.text else result.text,
+        text=_with_remark(result.text, node),
         uses=list(dict.fromkeys([*result.uses, *node.uses])),
         mentions=result.mentions,
         place=str(result.place),
@@ -143,10 +148,11 @@ def _with_lines(node: Node, entries: Sequence[Entry], lines: Sequence[Line]) -> 
     for entry, line in zip(entries, matches, strict=True):
         if _has_claims(entry.node):
             steps.append(_step(node, entry, line, steps[-1] if steps else None))
-    return [
-        *steps,
-        replace(node, uses=[*node.uses, *(step.id for step in steps if step.id not in node.uses)]),
-    ]
+    uncited = [step.id for step in steps if step.id not in node.uses]
+    if _has_claims(node):
+        # Were its lines premises, a false line would get a false statement certified.
+        return [*steps, replace(node, mentions=[*node.mentions, *uncited])]
+    return [*steps, replace(node, uses=[*node.uses, *uncited])]
 
 
 def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) -> Node:
@@ -155,6 +161,7 @@ def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) 
     step = replace(
         node,
         id=f"{parent.id}/{node.id}",
+        part_of=parent.id,
         kind=node.kind or "step",
         title=node.title or f"Line {node.id} of the proof",
         uses=list(dict.fromkeys([*inherited, *node.uses])),
@@ -163,9 +170,12 @@ def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) 
         given=[*parent.given, *node.given],
     )
     if line is None:
-        return replace(step, warnings=["The proof no longer has this line."])
+        # Without a stamp it is the user's own line, for a step that the proof makes in prose.
+        return replace(step, warnings=["The proof no longer has this line."] if entry.stamp else [])
     changed = _changed(entry, line_stamp(line), "line")
-    return replace(step, text=f"$${line.latex}$$", place=str(line.place), warnings=changed)
+    return replace(
+        step, text=_with_remark(f"$${line.latex}$$", node), place=str(line.place), warnings=changed
+    )
 
 
 def _continued(claim: ClaimEntry, previous: Node | None) -> ClaimEntry:
