@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import flint
@@ -133,5 +132,5 @@ def _describe(error: BaseException) -> str:
     """The exception, at the innermost line of the check's own file."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
-    place = f" ({Path(own[-1].filename).name}:{own[-1].lineno})" if own else ""
+    place = f" (in {own[-1].name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -154,7 +154,7 @@ def test_a_crash_names_its_line_and_is_not_hidden_by_earlier_passes():
 
     result = run_check(check).result
     assert result.verdict == "error"
-    assert "KeyError" in result.evidence and "test_measurements.py:" in result.evidence
+    assert "KeyError" in result.evidence and "(in check, line " in result.evidence
 
 
 def test_an_experiment_whose_check_fails_shows_nothing():

@@ -1,5 +1,6 @@
 """Which hypotheses the conclusion needs, and which only this proof does. The audit runs these."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -95,6 +96,11 @@ def growing_sample(run: Run) -> Measurements:
     yield Slope("error against width", widths, errors, ">", 0)
 
 
+weaker_bound = replace(
+    integrated_error.replacing({"bound": "D*I"}),
+    statement="Without the factor 1/N the bound on the integrated error is weaker, and it still holds.",
+)
+
 EXPERIMENTS = [
     Experiment("theorem", "β > 0", "breaks this proof", no_bias),
     Experiment("theorem", "σ″ is bounded", "breaks this proof", kinked_training),
@@ -102,7 +108,5 @@ EXPERIMENTS = [
     Experiment("theorem", "the output is linear", "breaks the conclusion", nonlinear_output),
     Experiment("theorem", "∫‖d‖ is bounded", "breaks the conclusion", growing_direction),
     Experiment("theorem", "N is fixed", "breaks the conclusion", growing_sample),
-    Experiment(
-        "4.1", "the factor 1/N in the upper bound", "not needed", integrated_error.replacing({"bound": "D*I"})
-    ),
+    Experiment("4.1", "the factor 1/N in the upper bound", "not needed", weaker_bound),
 ]

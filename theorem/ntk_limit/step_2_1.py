@@ -75,8 +75,8 @@ def closed_forms(run: Run, **forms: Evaluator) -> Measurements:
         laws = np.transpose([pair(layers[r - 1], i, j) for r, i, j in entries])
         features = [layers[r].nngp[i, j] - bias for r, i, j in entries]
         slopes = [layers[r].dot[i, j] for r, i, j in entries]
-        closed = [forms[f"{name}_{part}"].ball(*laws) for part in ("covariance", "derivative")]
-        yield Balls(f"{name}, r = 2 and 3", [features, slopes], "==", closed)
+        yield Balls(f"Σ for {name}, r = 2 and 3", features, "==", forms[f"{name}_covariance"].ball(*laws))
+        yield Balls(f"Σ̇ for {name}", slopes, "==", forms[f"{name}_derivative"].ball(*laws))
 
 
 @measured(r"Each $\Sigma^r$ is positive semidefinite, and its diagonal is at least $\beta^2$.")
