@@ -33,10 +33,10 @@ def settle(claim: Claim, seconds: float, seed: int = 0) -> Iterator[ClaimResult]
             hunter.refutation = Trial(point["point"], proofs=point.get("proofs", {}))
     else:
         hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-        for search, proving in ((0.0, 0.03), (0.14, 0.62)):
+        for search, proving in ((0.0, 0.03), (0.1, 0.58)):
             if search:
-                hunter.sweep(budget.share(0.03), 120)
-                hunter.descend(budget.share(search), 12)
+                hunter.sweep(budget.share(0.08), 120)
+                hunter.descend(budget.share(search), 24)
             if hunter.refutation or hunter.undefined:
                 break
             if search:
@@ -58,8 +58,8 @@ def settle(claim: Claim, seconds: float, seed: int = 0) -> Iterator[ClaimResult]
             )
         return
     if claim.relation != NEVER:
-        hunter.sweep(budget.share(0.2), 1500)
-        hunter.descend(budget.share(0.6), 60)
+        hunter.sweep(budget.share(0.35), 1500)
+        hunter.descend(budget.share(0.75), 100)
     if not (hunter.refutation or hunter.undefined) and hunter.point:
         seek_undefined(hunter, budget.share(0.5))
     if hunter.refutation:

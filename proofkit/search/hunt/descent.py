@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names
+from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, walk
 from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, rows, squeezed
 from proofkit.numerics.floats import Entries, Floats, Formula, Law, Separable
 from proofkit.search.budget import Budget
@@ -60,6 +60,10 @@ def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0)
     # Below this scale, underflow has already eaten the digits.
     relative = np.where((scale < 1e-280) & (scale > 0), np.nan, difference / (scale + floor + 1e-300))
     return {"==": -np.abs(relative), "!=": np.abs(relative)}.get(op, relative if "<" in op else -relative)
+
+
+def is_strict(relation: Expr) -> bool:
+    return isinstance(relation, Call) and relation.op in ("<", ">", "!=")
 
 
 def _magnitude(at: Floats, expr: Expr, values: dict[str, Any]) -> Any:
@@ -126,6 +130,10 @@ class Descent:
         self.domains = dict(space.claim.variables)
         self.constants = np.array([float(value) for value in literals(space.claim)])
         self.moving = any(free_names(gene.span) - space.sizes.keys() for gene in space.genes)
+        self.approximate = any(domain.op == "gaussian" for domain in self.domains.values()) or any(
+            isinstance(node, Bind) and (node.op not in ("Sum", "Product") or INFINITY in node.args)
+            for node in walk(space.claim.relation)
+        )
         self.evaluated = 0  # points that met the premises and had a margin
         self.chains = 1
         self._largest = 1
@@ -210,16 +218,17 @@ class Descent:
         found = np.where((kind > 0.9) & (free > low) & (free < high), free, found)
         return np.where(kind > 0.98, rng.choice(self.constants, shape) * (1 + 1e-3 * free), found)
 
-    def _pin(self, at: Floats, pin: Pin, genes: np.ndarray, ends: np.ndarray, values: dict[str, Any]) -> bool:
-        missed = margin(at, pin.relation, values) < (-1e-14 if pin.relation.op == "==" else 0)
+    def _pin(
+        self, at: Floats, pin: Pin, genes: np.ndarray, ends: np.ndarray, values: dict[str, Any], tight: Any
+    ) -> bool:
+        missed = tight | (margin(at, pin.relation, values) < -1e-14)
         if not np.any(missed):
             return False
         number, gene = pin.genes[0], self.space.genes[pin.genes[0]]
 
         def refresh() -> None:
-            values[gene.owner] = self._read(
-                at, self.domains[gene.owner], self.space.templates[gene.owner], values
-            )
+            for owner in {self.space.genes[k].owner for k in pin.genes}:
+                values[owner] = self._read(at, self.domains[owner], self.space.templates[owner], values)
 
         if len(pin.genes) > 1:
             length, radius = (at.value(side, values) for side in pin.relation.args)
@@ -232,8 +241,10 @@ class Descent:
             slope = (at.value(gap(pin.relation), values) - first) / step
             if isinstance(first, Matrix):
                 raise Unsupported
-            root = start - first / slope * (1 if pin.relation.op == "==" else 1 + 1e-9)
-            root = np.where(root > start, np.ceil(root), np.floor(root)) if gene.integer else root
+            root = start - first / slope
+            inward = {"<": -1, ">": 1, "=": 0}[pin.relation.op[0]] * np.sign(slope)
+            root = root + inward * 1e-9 * np.abs(root - start)
+            root = np.where(inward > 0, np.ceil(root), np.floor(root)) if gene.integer else root
             moved = _clipped(root, ends[0, number], ends[1, number], gene.span.op, gene.integer)
             genes[number] = np.where(missed & np.isfinite(root), moved, start)
         refresh()
@@ -248,20 +259,35 @@ class Descent:
         try:
             values = self._values(at, genes, ends, fresh)
             pins = space.pins
-            for _ in range(4 if any(pin.relation.op == "==" for pin in pins) else 2):
-                if not [pin for pin in pins if self._try_pin(at, pin, genes, ends, values)]:
+            # Extreme cases meet their premises with equality, so some chains are pushed there.
+            chance = self.rng.choice((0, 0, 0, 0, 0, 0.3, 1), count) if pins else 0
+            for turn in range(4 if any(pin.relation.op == "==" for pin in pins) else 2):
+                tight = (self.rng.random((len(pins), count)) < chance) & (turn == 0)
+                if not [
+                    pin
+                    for pin, row in zip(pins, tight, strict=True)
+                    if self._try_pin(at, pin, genes, ends, values, row)
+                ]:
                     break
                 if self.moving:
                     values = self._values(at, genes, ends)
             missing = np.zeros(count) + np.any(ends[0] > ends[1], axis=0)
             for premise in space.premises:
-                missing += np.maximum(-sure_margin(at, premise, values, 1e-6 * self.floor) - ROUNDING, 0)
+                room = sure_margin(at, premise, values, 1e-6 * self.floor)
+                missing += np.maximum(-room - ROUNDING, 0) + ROUNDING * (is_strict(premise) & (room <= 0))
             found = sure_margin(at, space.claim.relation, values, self.floor) + np.zeros(count)
         finally:
             self._largest = at.largest
             self.budget.spend(at.work + 80)
         score = np.nan_to_num(np.where(missing == 0, found, 2 + missing), nan=np.inf)
-        self.evaluated += int(np.sum(score <= 1))
+        met = (score <= 1) & (score > -1e-7)
+        if not self.approximate:
+            self.evaluated += int(np.sum(met))
+        elif fresh is not None and np.any(
+            met
+        ):  # a rule's error can hide a failure, so it must be seen to be small
+            noise = self.noise(genes[:, met], score[met], 2)
+            self.evaluated += int(np.sum(noise < np.maximum(score[met] / 8, 1e-7)))
         if np.any(failing := score < -ROUNDING):
             doubtful = np.flatnonzero(failing)
             noise = self.noise(genes[:, doubtful], score[doubtful], 2)

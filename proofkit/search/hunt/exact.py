@@ -21,9 +21,10 @@ from proofkit.trusted.evaluation.witnesses import read_point, read_value
 
 End = Fraction | None
 Choose = Callable[[int, End, End], Fraction]
-_SIMPLE = [
-    Fraction(text) for text in ["1", "0", "2", "-1", "1/2", "3", "-2", "-1/2", "4", "1/4", "3/2", "10", "-3", "3/4", "1/10", "5", "3/5", "4/5", "100", "-10"]
-]
+_TEXTS = "1 0 2 -1 1/2 3 -2 -1/2 4 1/4 3/2 10 -3 3/4 1/10 5 3/5 4/5 100 -10"
+_SIMPLE = [Fraction(text) for text in _TEXTS.split()]
+_DECADES = (3, 1, 6, 2, 4, 10, 20, 50)
+RUNGS = 2 * len(_DECADES)
 
 
 def fraction(value: Any) -> Fraction:
@@ -64,6 +65,21 @@ def rounded(value: float, digits: int, low: End, high: End) -> Fraction:
     return simplest(exact - room, exact + room)
 
 
+def ladder(rung: int) -> Choose:
+    """For a single number: the middle, then ever nearer to each end, in a fixed order."""
+
+    def choose(_: int, low: End, high: End) -> Fraction:
+        power, upper = Fraction(10) ** _DECADES[rung // 2 % len(_DECADES)], rung % 2
+        if low is not None and high is not None:
+            return high - (high - low) / power / 2 if upper else low + (high - low) / power / 2
+        if low is None and high is None:
+            return power * (-1) ** (rung // 2) if upper else (-1) ** (rung // 2) / power
+        distance = power if upper else 1 / power
+        return low + distance if low is not None else (high or 0) - distance
+
+    return choose
+
+
 def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) -> Choose:
     """Small numbers at first; later also ends, extreme scales, repeats and the claim's own constants."""
     chosen: list[Fraction] = []
@@ -98,7 +114,10 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
 class Draft:
     """One exact point of a space. Raises Rejected if the genes cannot be brought into their domains."""
 
-    def __init__(self, space: Space, choose: Choose, at: Evaluator, irrational: bool = False) -> None:
+    def __init__(
+        self, space: Space, choose: Choose, at: Evaluator, irrational: bool = False, tight: bool = False
+    ) -> None:
+        """With `tight`, premises that are inequalities are met with equality where that can be done."""
         self.space, self.at, self.irrational = space, at, irrational
         self.genes: list[Fraction] = []
         self.formulas: dict[int, Expr] = {}  # genes that no rational can stand for
@@ -110,8 +129,8 @@ class Draft:
                 self.genes.append(Fraction(0))
                 self._place(number, choose(number, *self._ends(number)))
             self._write(name)
-        for _ in range(3):
-            if not [pin for pin in space.pins if self._meet(pin)]:
+        for turn in range(3):
+            if not [pin for pin in space.pins if self._meet(pin, tight and turn == 0)]:
                 break
             for number, gene in enumerate(space.genes):
                 if free_names(gene.span) and number not in self.formulas:
@@ -176,10 +195,12 @@ class Draft:
             return to_text(self.formulas[number])
         return template if isinstance(template, str) else str(self.at.value(template, self._values))
 
-    def _meet(self, pin: Pin) -> bool:
+    def _meet(self, pin: Pin, tight: bool) -> bool:
         """Move the pin's genes if its premise is not met, and say whether they moved."""
         with contextlib.suppress(Rejected):
-            if pin.genes[0] in self.formulas or self.at.surely(pin.relation, self._values):
+            if pin.genes[0] in self.formulas or (
+                self.at.surely(pin.relation, self._values) and not (tight and pin.relation.op in ("<=", ">="))
+            ):
                 return False
         before = list(self.genes)
         try:
@@ -210,7 +231,8 @@ class Draft:
         for k, number in enumerate(pin.genes):
             top = 2 * plane[k] if k != pole else (1 - square) * (-1 if old[k] < 0 else 1)
             self._store(number, radius * top / (1 + square))
-        self._write(self.space.genes[pin.genes[0]].owner)
+        for owner in dict.fromkeys(self.space.genes[number].owner for number in pin.genes):
+            self._write(owner)
 
     def _solve(self, pin: Pin) -> None:
         """The secant rule, which is exact for a premise that is affine in the gene."""
@@ -239,9 +261,12 @@ class Draft:
         else:
             third = miss(start - step)
             a, b = (second + third) / 2 - first, (second - third) / 2
-            spread = call("sqrt", tree_of(b * b - 4 * a * first))
-            side, unit = (1 if b > 0 else -1), step / fraction(2 * a)
-            formula = call("add", num(start - unit * fraction(b)), call("mul", num(unit * side), spread))
+            side, unit = (1 if a * b > 0 else -1), step / fraction(2 * a)
+            formula = call(
+                "mul", num(side), call("sqrt", tree_of(rational(unit**2) * (b * b - 4 * a * first)))
+            )
+            centre = start - unit * fraction(b)
+            formula = call("add", num(centre), formula) if centre else formula
             self._assign(number, formula)
 
     def _name(self, pin: Pin, number: int) -> None:

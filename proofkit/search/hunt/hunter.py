@@ -14,8 +14,8 @@ from flint import ctx
 from proofkit.language import Claim
 from proofkit.language.tree import Call
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.exact import Choose, Draft, rounded, simple_choice, simplest
-from proofkit.search.hunt.space import Shape, Space, literals, shapes
+from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
+from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
@@ -36,7 +36,10 @@ class Hunter:
         self._rng = random.Random(seed)
         self._constants = literals(self.claim)
         self._sweep_shapes = shapes(self.claim, self._rng, 10**6)
-        self._float_shapes = shapes(self.claim, self._rng, 10**5)
+        # Long runs start from the smallest sizes, and alternate with glances at larger ones.
+        self._float_shapes = [
+            itertools.islice(shapes(self.claim, self._rng, 3000), first, None) for first in (0, 9)
+        ]
         self._turns, self._runs = itertools.count(), itertools.count()
         self._spaces: dict[Shape, Space | None] = {}
         self._tried: dict[str, Trial] = {}
@@ -51,11 +54,13 @@ class Hunter:
                 self._spaces[shape], self.doubt = None, str(reason)
         return None if shape is None else self._spaces[shape]
 
-    def _try(self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False) -> Any:
+    def _try(
+        self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False, tight: bool = False
+    ) -> Any:
         """Returns the draft and its trial, or None if the genes give no point."""
         try:
             with metered(budget, 0.5) as at, ctx.workprec(PRECISIONS[0]):
-                draft = Draft(space, choose, at, irrational=odd)
+                draft = Draft(space, choose, at, odd, tight)
         except Rejected:
             return None
         key = f"{hard}{draft.witness}"
@@ -68,14 +73,16 @@ class Hunter:
                 self.undefined = self.undefined or trial
         return draft, self._tried[key]
 
-    def _refutes(self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False) -> bool:
-        found = self._try(space, choose, budget, hard, odd)
+    def _refutes(
+        self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False, tight: bool = False
+    ) -> bool:
+        found = self._try(space, choose, budget, hard, odd, tight)
         if found is None or found[1].outcome is not Outcome.FAILS:
             return False
         self.refutation = found[1]
         if self.claim.relation != NEVER and not found[0].formulas:
             with contextlib.suppress(Exhausted):
-                self._simplify(found[0], Budget(0.15))
+                self._simplify(found[0], Budget(0.1))
         return True
 
     def _simplify(self, draft: Draft, budget: Budget) -> None:
@@ -83,35 +90,50 @@ class Hunter:
 
         def accepted(space: Space, genes: list[Fraction]) -> bool:
             nonlocal draft
-            found = self._try(space, lambda number, *_: genes[number], budget, hard=False)
-            if found is None or found[1].outcome is not Outcome.FAILS:
-                return False
-            if _length(found[0]) >= _length(draft):
-                return False
-            draft, self.refutation = found
-            return True
+            for tight in (False, True)[: 1 + bool(space.pins)]:
+                found = self._try(space, lambda number, *_: genes[number], budget, hard=False, tight=tight)
+                if found and found[1].outcome is Outcome.FAILS and _length(found[0]) < _length(draft):
+                    draft, self.refutation = found
+                    return True
+            return False
 
-        for name, size in draft.space.sizes.items():
-            for smaller in _simpler(Fraction(size)):
-                with contextlib.suppress(Rejected):
-                    space = draft.space.resized(name, int(smaller))
-                    if space.genes == draft.space.genes and accepted(space, draft.genes):
+        def shrunk() -> bool:
+            for shape in draft.space.smaller():
+                if (space := self._space(shape, budget)) is not None:
+                    for skipped in (0, 1, MAX_GENES)[: 3 if len(space.genes) < len(draft.genes) else 1]:
+                        source = space.inherited(draft.space, skipped)
+                        genes = [
+                            draft.genes[source[k]] if k in source else Fraction(0)
+                            for k in range(len(space.genes))
+                        ]
+                        if accepted(space, genes):
+                            return True
+            return False
+
+        for _ in range(2):
+            while shrunk():
+                pass
+            for number in range(len(draft.genes)):
+                for value in _simpler(draft.genes[number]):
+                    if accepted(draft.space, [*draft.genes[:number], value, *draft.genes[number + 1 :]]):
                         break
-        for number in [*range(len(draft.genes))] * 2:
-            for value in _simpler(draft.genes[number]):
-                if accepted(draft.space, [*draft.genes[:number], value, *draft.genes[number + 1 :]]):
-                    break
 
-    def sweep(self, budget: Budget, count: int, until_met: bool = False) -> None:
+    def sweep(self, budget: Budget, count: int) -> None:
         """Try simple exact points. This needs no NumPy, and neither overflows nor cancels."""
         with contextlib.suppress(Exhausted):
-            for turn in itertools.islice(self._turns, count if self.claim.variables else 1):
-                if self.refutation or (until_met and self.point):
+            for _ in range(count if self.claim.variables else 1):
+                budget.spend(0)
+                if self.refutation:
                     return
+                turn = next(self._turns)
                 if (space := self._space(next(self._sweep_shapes), budget)) is not None:
                     choose = simple_choice(self._rng, turn, self._constants)
+                    if len(space.genes) == 1 and 5 <= turn < 5 + RUNGS:
+                        choose = ladder(turn - 5)
                     odd = turn > 40 and turn % 4 == 0 and not self.exact_points
-                    self._refutes(space, choose, budget, hard=not self.claim.variables, odd=odd)
+                    self._refutes(
+                        space, choose, budget, hard=not self.claim.variables, odd=odd, tight=turn % 5 == 4
+                    )
 
     def descend(self, budget: Budget, runs: int = 10**6) -> None:
         """Minimise the margin in floats, and round what fails, or nearly fails, to exact points."""
@@ -123,7 +145,7 @@ class Hunter:
 
         with contextlib.suppress(Exhausted), np.errstate(all="ignore"):
             for run in itertools.islice(self._runs, runs):
-                if (space := self._space(next(self._float_shapes), budget)) is not None:
+                if (space := self._space(next(self._float_shapes[run % 3 > 0]), budget)) is not None:
                     with contextlib.suppress(Unsupported, Rejected, np.linalg.LinAlgError):
                         self._run(space, run, budget)
                 if self.refutation:
@@ -135,9 +157,13 @@ class Hunter:
         from proofkit.search.hunt.descent import ROUNDING, Descent
 
         rng = np.random.default_rng([abs(self.seed), run])
-        descent = Descent(space, rng, budget, floor=float(run % 4 == 3))
+        descent = Descent(space, rng, budget, floor=float(run % 5 == 3))
         varied = bool(space.sizes or space.shape.variant)
-        turns = min(10 + 4 * run, 60) if varied else min(24 * 2**run, 70 + 20 * len(space.genes))
+        turns = (
+            (2 if run % 3 else min(12 + 2 * run, 60))
+            if varied
+            else min(24 * 2**run, 70 + 20 * len(space.genes))
+        )
         try:
             with contextlib.suppress(Exhausted):
                 share = descent.budget = budget.share(0.6 if budget.seconds > 0.05 else 1)
@@ -190,7 +216,7 @@ def _simpler(value: Fraction) -> Iterator[Fraction]:
     if value == 0:
         return
     side = 1 if value > 0 else -1
-    near = [simplest(value - abs(value) / 10**k, value + abs(value) / 10**k) for k in (1, 2, 3, 5)]
+    near = [simplest(value - abs(value) / 10**k, value + abs(value) / 10**k) for k in (1, 2, 3, 5, 8)]
     smaller = [simplest(*sorted((value * k / 10, value * (k + 1) / 10))) for k in (1, 3, 5, 7)]
     powers = [side * Fraction(10) ** k for k in (1, -1, 2, -2, 3, -3, 4, -4, 6, -6, 10, -10, 15, -15)]
     candidates = dict.fromkeys(

@@ -42,6 +42,7 @@ from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
 MAX_GENES = 3000
 POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
 _SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40)
+_PLAIN_VARIANTS = (13, 0)  # one outcome and no knots; then two outcomes
 _TAILS = ("b", "c + (b - c)*r**k", "c + (b - c)/(k + 1)", "c + (b - c)/(k + 1)**2", "b + c*k")
 
 
@@ -112,7 +113,7 @@ def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | Non
                 else rng.choice(_SMALL[:6])
             )
             if turn > 3 and name not in arrays and rng.random() < 0.7:
-                step = int(min(reach, 2 ** (turn / 2 + 2)) ** math.sqrt(rng.random()))
+                step = int(min(reach, 2 ** (turn + 2)) ** rng.uniform(0.2, 1))
             value = min((1 if low is None else low) + step - 1, math.inf if high is None else high)
             if turn > 3 and rng.random() < 0.25:
                 near = rng.choice(constants) + rng.choice((0, 1, -1))
@@ -380,6 +381,15 @@ class Space:
                 if isinstance(side, Call) and side.op == "pow" and side.args[1] == num(2)
                 else side
             )
+            if isinstance(side, Call) and side.op == "add" and premise.op == "==":
+                squares = [
+                    x.args[0]
+                    for x in side.args
+                    if isinstance(x, Call) and x.op == "pow" and x.args[1] == num(2)
+                ]
+                genes = self._genes_in([x for x in squares if gene_number(self._part(x)) is not None])
+                if len(genes) == len(side.args) and genes <= free - elsewhere:
+                    return [Pin(call("==", call("sqrt", side), call("sqrt", other)), tuple(sorted(genes)))]
             if isinstance(norm, Call) and norm.op in ("norm", "fronorm") and isinstance(norm.args[0], Var):
                 genes = self._genes_in(norm)
                 kind = dict(self.claim.variables)[norm.args[0].name].op
@@ -397,5 +407,33 @@ class Space:
                     ]
         return [Pin(premise, (max(choices or free),))] if free else []
 
-    def resized(self, name: str, value: int) -> Space:
-        return Space(self.claim, replace(self.shape, sizes=tuple((self.sizes | {name: value}).items())))
+    def smaller(self) -> Iterator[Shape]:
+        """Shapes with less in them."""
+        if self.shape.variant:
+            yield from (replace(self.shape, variant=variant) for variant in _PLAIN_VARIANTS)
+        for name, size in self.sizes.items():
+            wishes = (1, 2, 3, 5, 10 ** (len(str(size)) - 1), size // 2, size - size // 8, size - 1)
+            rounder = (round(size, k - len(str(size))) for k in (1, 2))
+            for value in dict.fromkeys([*(wish for wish in wishes if 0 < wish < size), *rounder]):
+                if value != size:
+                    yield replace(self.shape, sizes=tuple((self.sizes | {name: value}).items()))
+
+    def inherited(self, old: Space, skipped: int) -> dict[int, int]:
+        """For each gene, the one at the same place in a larger space, with so many leading entries left out."""
+        found: dict[int, int] = {}
+
+        def match(mine: Any, theirs: Any) -> None:
+            if isinstance(mine, dict):
+                for key in mine:
+                    match(mine[key], theirs[key])
+            elif isinstance(mine, list):
+                for pair in zip(mine, theirs[max(min(skipped, len(theirs) - len(mine)), 0) :], strict=False):
+                    match(*pair)
+            elif not isinstance(mine, str):
+                own, other = (
+                    [k for leaf in walk(x) if (k := gene_number(leaf)) is not None] for x in (mine, theirs)
+                )
+                found.update((a, b) for a, b in zip(own, other, strict=False) if a not in found)
+
+        match(self.templates, old.templates)
+        return found

@@ -18,7 +18,8 @@ from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.evaluator import MAX_STEPS, Evaluator
 from proofkit.trusted.evaluation.matrices import entries
 
-MICROSECONDS_A_STEP = 2.5
+MICROSECONDS_A_STEP = 2.2
+_LEAST_STEPS = 40_000  # enough for an integral with kinks, however little budget is left
 
 
 class Outcome(Enum):
@@ -49,7 +50,7 @@ class Trial:
 def metered(budget: Budget, share: float) -> Iterator[Evaluator]:
     """An evaluator that may use a share of the budget, which is charged at the next step of the search."""
     budget.spend(30)
-    at = Evaluator(min(MAX_STEPS / 2, 2000 + budget.remaining * share / MICROSECONDS_A_STEP))
+    at = Evaluator(min(MAX_STEPS / 2, _LEAST_STEPS + budget.remaining * share / MICROSECONDS_A_STEP))
     try:
         yield at
     finally:
@@ -145,9 +146,9 @@ def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool
             tries += [x for step in steps for x in (origin + step, origin - step) if low < arb(x) < high]
     for x in tries:
         with contextlib.suppress(Rejected):
-            if isinstance(x, fmpq) and (domain.op != "int" or x.q == 1):
-                if not at.surely(premise.body, {**values, premise.names[0]: x}):
-                    return True
+            allowed = isinstance(x, fmpq) and (domain.op != "int" or x.q == 1)
+            if allowed and not at.surely(premise.body, {**values, premise.names[0]: x}):
+                return True
     return False
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from flint import acb, arb, ctx, fmpq
 
 from proofkit.language.calculus import NoDerivative, derivative
+from proofkit.language.parser import parse
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -22,12 +25,18 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.language.tree import with_children as rebuilt
-from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
-from proofkit.trusted.evaluation.functions import PIECEWISE
+from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
+from proofkit.trusted.evaluation.functions import PIECEWISE, ZERO
 from proofkit.trusted.evaluation.limits import Scalar, limit
 
 if TYPE_CHECKING:
     from proofkit.trusted.evaluation.evaluator import Evaluator, Values
+
+
+_LOG_DENSITIES = {
+    "Normal": "-(u - a)**2/(2*b) - log(b)/2",
+    "Normal2": "(2*c*u*v - b*u**2 - a*v**2)/(2*(a*b - c**2)) - log(a*b - c**2)/2",
+}
 
 
 def _is_natural(power: Expr) -> bool:
@@ -75,6 +84,16 @@ def formal(expr: Expr, almost_everywhere: frozenset[str] = frozenset()) -> Expr:
     return substitute(slope, {name: point})
 
 
+def _gaussian_slope(at: Evaluator, mean: Bind, name: str, values: Values) -> Scalar:
+    """If E f**2 is finite, the derivative of E f in a parameter of the law is E f*(log density)'."""
+    letters = dict(zip("uv", map(Var, mean.names), strict=False)) | dict(zip("abc", mean.args, strict=False))
+    log_density = substitute(parse(_LOG_DENSITIES[mean.op], "uvabc"), letters)
+    score = formal(Bind("Diff", (name,), log_density, (Var(name),)))
+    at.value(score, values | dict.fromkeys(mean.names, ZERO))
+    at.value(replace(mean, body=call("pow", mean.body, num(2))), values)
+    return at.value(replace(mean, body=call("mul", mean.body, derivative(log_density, name))), values)
+
+
 def slope_at(at: Evaluator, expr: Bind, values: Values) -> Scalar:
     (name,), point = expr.names, at.scalar(at.value(expr.args[0], values))
     try:
@@ -85,6 +104,15 @@ def slope_at(at: Evaluator, expr: Bind, values: Values) -> Scalar:
     except Rejected:
         pass
     at.require_real(expr, values)
+    if (
+        isinstance(mean := expr.body, Bind)
+        and mean.op in _LOG_DENSITIES
+        and not (
+            {name} & (free_names(mean.body) | set(mean.names)) or free_names(*mean.args) & set(mean.names)
+        )
+    ):
+        with contextlib.suppress(Undefined):  # a singular law has no density
+            return _gaussian_slope(at, mean, name, {**values, name: point})
 
     def f(x: Scalar) -> Scalar:
         return at.scalar(at.value(expr.body, {**values, name: x}))

@@ -55,7 +55,7 @@ Values = dict[str, Any]
 MAX_STEPS = 2_000_000  # a step is one scalar operation
 SIDES = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _NUMBERS = {fmpq, arb, acb}
-_EXPANSION_STEPS, _COMPLEX_STEPS = 60, 2
+_EXPANSION_STEPS, _COMPLEX_STEPS = 4, 2
 
 
 def rational(value: Fraction | int) -> fmpq:
@@ -83,7 +83,9 @@ class Evaluator:
         if list in kinds or op not in SCALAR_OPS:
             self.spend(4 + max(shape(args[0])) ** (1 if op in ("dot", "norm") else 3) // 4)
             return apply_matrix(self.apply, op, args)
-        self.spend(_EXPANSION_STEPS if op not in ("add", "mul", "neg") else _EXPANSION_STEPS // 6)
+        scale = next(arg.scale for arg in args if isinstance(arg, Expansion))
+        self.spend(_EXPANSION_STEPS * scale.work)
+        scale.work = 0
         try:
             return apply_expansion(op, args)
         except Undefined as reason:  # it may be a step of the expansion that fails, and not the function
@@ -160,7 +162,7 @@ class Evaluator:
         self, body: Expr, names: set[str], values: Values, integrand: bool = False
     ) -> tuple[Expr, Values]:
         """Evaluate once the parts that do not vary with `names`, and put fresh variables in their place."""
-        values = {name: value for name, value in values.items() if name not in names or not integrand}
+        values = dict(values)
         random = {name for name in names if isinstance(values.get(name), Random | Gaussian | Drawn)}
 
         def folded(expr: Expr, varying: set[str]) -> Expr:

@@ -31,6 +31,7 @@ class Scale:
 
     def __init__(self, start: int, whole: bool = False) -> None:
         self.start, self.whole = start, whole
+        self.work = 0  # terms handled so far
         self.meromorphic = True  # until a function is taken at a kink, a branch point or infinity
         self.exponents: list[tuple[int, Number]] = [(level, ONE) for level in range(LEVELS)]
         t = arb(start)
@@ -83,22 +84,25 @@ class Expansion:
     def __init__(self, scale: Scale, terms: Iterable[Term], errors: Sequence[Term] = ()) -> None:
         merged: dict[str, Term] = {}
         for monomial, factor in terms:
-            key = str(monomial)
+            key, scale.work = str(monomial), scale.work + 1
             merged[key] = (monomial, factor + merged[key][1] if key in merged else factor)
-        ranked = sorted((t for t in merged.values() if not t[1] == 0), key=lambda t: scale.rank(t[0]))[::-1]
+        ranked = sorted((t for t in merged.values() if not _vanishes(t[1])), key=lambda t: scale.rank(t[0]))[
+            ::-1
+        ]
         self.scale, self.terms = scale, ranked[:ORDER]
         self.errors: list[Term] = []  # at most one
         if dropped := [*errors, *ranked[ORDER:]]:
+            scale.work += 4 * len(dropped)
             top = max((monomial for monomial, _ in dropped), key=scale.rank)
             # Irrational rates cannot be shown equal, so the remainder gets some room at their level.
             rates = [
                 rate
-                for monomial, _ in dropped
+                for monomial, _ in dropped + self.terms
                 if monomial != top
                 for rate in enumerate(scale.rates(monomial - top))
             ]
             if tied := [level for level, rate in rates if isinstance(rate, arb) and rate.contains(0)]:
-                top += scale.monomial(min(tied), fmpq(1, 2**16))
+                top = top + scale.monomial(min(tied), fmpq(1, 2**16))
             while self.terms and scale.rank(self.terms[-1][0]) <= scale.rank(top):
                 dropped.append(self.terms.pop())
             self.errors = [(top, sum(abs(factor) * scale.peak(m - top) for m, factor in dropped))]
@@ -148,6 +152,11 @@ class Expansion:
         constant = sum((factor for monomial, factor in self.terms if monomial == UNIT), ZERO)
         rest = [term for term in self.terms if term[0] != UNIT and self.scale.growth(term[0]) <= 0]
         return growing, constant, Expansion(self.scale, rest, self.errors)
+
+
+def _vanishes(factor: Number) -> bool:
+    """On balls, `!=` is not the negation of this."""
+    return factor == 0
 
 
 def _products(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:

@@ -168,7 +168,7 @@ def _hull(op: str, points: Sequence[arb]) -> arb:
     elif op in BRANCHED or op == "floor":
         values = map(operator.methodcaller(op), points)
     else:
-        values = map(lambda x: _apply_piece(op, x, sign(x)), points)
+        values = map(_apply_piece, [op] * len(points), points, map(sign, points))
     return reduce(arb.union, map(arb, values))
 
 

@@ -75,7 +75,7 @@ def normal(at: Evaluator, body: Expr, name: str, values: Values, mean: Scalar, v
         raise Undefined("a variance is negative")
     if side == 0:
         return at.value(body, {**values, name: mean})
-    body, values = at.fold(body, {name}, values, integrand=True)
+    body, values = at.fold(body, {name}, {key: x for key, x in values.items() if key != name}, integrand=True)
 
     def f(z: Scalar) -> Scalar:
         return at.value(body, {**values, name: z})
@@ -97,7 +97,8 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
     if side_of(b) == 0:
         return normal(at, expr.body, u, {**values, v: ZERO}, ZERO, a)
     slope, spare = apply("div", c, a), apply("div", determinant, a)
-    body, values = at.fold(expr.body, {u, v}, values, integrand=True)
+    outer = {name: value for name, value in values.items() if name not in (u, v)}
+    body, values = at.fold(expr.body, {u, v}, outer, integrand=side_of(determinant) > 0)
 
     def f(term: Expr, x: Scalar, y: Scalar) -> Scalar:
         return at.value(term, {**values, u: x, v: apply("add", apply("mul", slope, x), y)})
@@ -107,8 +108,6 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
             apply, lambda x: polynomial_mean(apply, lambda y: f(body, x, y), bound, spare), bound, a
         )
     at.require_real(body, values, a, b, c)
-    if is_zero(spare):
-        return gaussian_mean(apply, lambda x: at.scalar(f(body, x, ZERO)), ZERO, a)
 
     def part(factors: Sequence[Expr]) -> Number:
         term = call("mul", num(1), *factors)
@@ -117,6 +116,8 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
             mean, *others = (at.scalar(f(form, *point)) for point in ((ZERO, ZERO), (ONE, ZERO), (ZERO, ONE)))
             variance = (others[0] - mean) ** 2 * a + (others[1] - mean) ** 2 * spare
             return normal(at, _replace(term, form, Var(u)), u, values, mean, variance)
+        if is_zero(spare):
+            return gaussian_mean(apply, lambda x: at.scalar(f(term, x, ZERO)), ZERO, a)
         if (order := _homogeneity(term, {u, v}, values)) is not None and order >= 0:
             x, y = apply("sqrt", a), apply("sqrt", spare)
             circle = quadrature(lambda t: at.scalar(f(term, x * t.cos(), y * t.sin())), ZERO, 2 * arb.pi())
@@ -128,8 +129,7 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
         sides = ((first, u, apply("sqrt", a)), (second, v, apply("sqrt", b)))
         return _mehler(apply, [_scaled(at, values, *side) for side in sides], arb(c) / arb(a * b).sqrt())
 
-    whole = _homogeneity(body, {u, v}, values) is not None
-    return apply("add", *map(part, [[body]] if whole else _products(body, values)))
+    return apply("add", *map(part, _products(body, values)))
 
 
 def _scaled(at: Evaluator, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
@@ -180,6 +180,10 @@ def _products(expr: Expr, values: Values) -> list[list[Expr]]:
     args = expr.args
     if expr.op == "add":
         return [term for arg in args for term in _products(arg, values)]
+    if expr.op in ("Max", "Min") and len(args) == 2:
+        excess = call("relu", call("add", args[0], call("neg", args[1])))
+        base, extra = (args[1], [excess]) if expr.op == "Max" else (args[0], [num(-1), excess])
+        return [*_products(base, values), extra]
     if expr.op == "neg":
         args = (num(-1), *args)
     elif expr.op == "div":

@@ -84,7 +84,7 @@ def tail(
     for start in starts:
         scale = Scale(start, whole)
         try:
-            value = _tail(scale.lift(f(scale.t)), stop)
+            value = _tail(expansion := scale.lift(f(scale.t)), stop)
         except TooCostly:
             raise
         except CannotTell as reason:
@@ -92,7 +92,8 @@ def tail(
             continue
         if value.is_finite() and (best is None or value.rad() < best[1].rad()):
             best = start, value
-            if value.rad() < tolerance():
+            # With no terms, f may oscillate, and then a long range before the tail costs too much.
+            if value.rad() < tolerance() or (not expansion.terms and start > 1000 and value.rad() < 0.01):
                 break
     if best is None:
         raise failure

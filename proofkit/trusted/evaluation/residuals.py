@@ -53,6 +53,11 @@ class Residual(Evaluator):
     def constant(self, expr: Call) -> Any:
         return expr
 
+    def compare(self, relation: Call, values: Values) -> bool:
+        if not all(isinstance(self.value(side, values), fmpq) for side in relation.args):
+            raise CannotTell("an event depends on a value that is not known")
+        return super().compare(relation, values)
+
     def entry(self, array: Any, *indices: Any) -> Any:
         if isinstance(array, Endless) and self._lowest(tree_of(indices[0])) >= array.first:
             return self.value(array.formula, {"t": indices[0]})
