@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from proofkit.language.errors import InputError
 from proofkit.model.checks import Check, Experiment, Slip
 
 KINDS = ("axiom", "hypothesis", "definition", "fact", "step", "theorem", "erratum")
@@ -35,7 +36,11 @@ Variables = Mapping[str, str | Variable]
 
 
 def domains(variables: Variables) -> dict[str, str]:
-    return {name: v.domain if isinstance(v, Variable) else v for name, v in variables.items()}
+    found = {name: v.domain if isinstance(v, Variable) else v for name, v in variables.items()}
+    for name, domain in found.items():
+        if not isinstance(domain, str):
+            raise InputError(f'the domain of {name} is written as text, such as "[0, 1]", unlike {domain!r}')
+    return found
 
 
 def meanings(variables: Variables) -> dict[str, str]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from proofkit.language import (
@@ -80,7 +80,9 @@ class Reader:
                 raise InputError(f"`constrains` names `{min(unknown)}`, which is not a shared variable")
             printed = None if node.printed is None else self.statement(node, node.printed)
             notes = tuple(self.entries(node, note.evidence) for note in node.notes)
-            return NodeLinks(self.entries(node, node.claims), printed, notes, constrains)
+            claims = self.entries(node, node.claims)
+            self._check_hints(node, (*claims, printed, *(entry for note in notes for entry in note)))
+            return NodeLinks(claims, printed, notes, constrains)
 
     def entries(self, node: Node, claims: Sequence[ClaimEntry]) -> tuple[Entry, ...]:
         entries: list[Entry] = []
@@ -98,7 +100,13 @@ class Reader:
         if not isinstance(entry, str | Statement):
             raise InputError(f"a claim is text, a Statement or a check made by `measured`, not {entry!r}")
         statement = Statement(entry) if isinstance(entry, str) else entry
-        local = self._variables(node.variables, statement.variables)
+        tables = (node.variables, statement.variables)
+        if not all(isinstance(table, Mapping) for table in tables):
+            raise InputError('variables are given as a dictionary, such as {"x": "real"}')
+        for part in (statement.claim, *node.given, *statement.given, *(text for _, text in _points(node))):
+            if not isinstance(part, str):
+                raise InputError(f"claims, hypotheses and hints are written as text, unlike {part!r}")
+        local = self._variables(*tables)
         scope = ChainMap(local, self.shared)
         names = self.names | local.keys() if local else self.names
         text = statement.claim.strip()
@@ -136,19 +144,19 @@ class Reader:
 
     def _hints(self, node: Node, names: frozenset[str], relation: Expr) -> tuple[tuple[str, Expr], ...]:
         """Those hints of the node that make sense for this claim. They may use its bound variables."""
-        if not node.at:
-            return ()
-        visible = names.union(*(part.names for part in tree.walk(relation) if isinstance(part, Bind)))
-        hints, error = [], None
-        for name, texts in node.at.items():
-            for text in several(texts):
-                try:
-                    hints.append((normal_name(name), parse(text, visible, self.definitions)))
-                except InputError as failure:
-                    error = InputError(f"in `at` for {name}, {failure}")
-        if error and len(node.claims) == 1 and not node.notes and node.printed is None:
-            raise error
+        hints = []
+        for name, text in _points(node):
+            with suppress(InputError):
+                hints.append((name, parse(text, names | _bound(relation), self.definitions)))
         return tuple(hints)
+
+    def _check_hints(self, node: Node, entries: Iterable[Entry | None]) -> None:
+        """A hint that no claim can use is a mistake."""
+        links = [entry for entry in entries if isinstance(entry, Link)]
+        for name, text in _points(node):
+            names = self.names.union(*(dict(link.variables).keys() | _bound(link.relation) for link in links))
+            with located(f"in `at` for {name}"):
+                parse(text, names, self.definitions)
 
     def _unexpanded(self, text: str, names: frozenset[str], previous: Link | None) -> Expr | None:
         if not self.definitions:
@@ -159,6 +167,14 @@ class Reader:
             return parse_relation(text, names | plain, self.definitions, before)
         except InputError:  # a definition stands for a relation, and has no form of its own in the tree
             return None
+
+
+def _points(node: Node) -> list[tuple[str, str]]:
+    return [(normal_name(name), text) for name, texts in node.at.items() for text in several(texts)]
+
+
+def _bound(relation: Expr) -> set[str]:
+    return {name for part in tree.walk(relation) if isinstance(part, Bind) for name in part.names}
 
 
 def _split(whole: Link) -> list[Link]:

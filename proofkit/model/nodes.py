@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofkit.model.checks import Slip
 from proofkit.model.document import ClaimEntry, Node, Note, Provenance, Statement, Variables, several
@@ -31,7 +31,7 @@ class Kind:
         unchecked: str = "",
         constrains: Sequence[str] | None = None,
         provenance: Provenance | None = None,
-        notes: Sequence[Note] = (),
+        notes: Sequence[Note | str] = (),
         slips: Sequence[Slip] = (),
     ) -> Node:
         return Node(
@@ -45,12 +45,17 @@ class Kind:
             given=given,
             at=at or {},
             printed=printed,
-            unchecked=unchecked,
+            unchecked=" ".join(unchecked.split()),
             constrains=constrains,
             provenance=provenance or Provenance(),
-            notes=notes,
+            notes=[_note(note) for note in several(notes)],
             slips=slips,
         )
+
+
+def _note(note: Note | str) -> Note:
+    whole = Note(note) if isinstance(note, str) else note
+    return replace(whole, text=inspect.cleandoc(whole.text))
 
 
 axiom = Kind("axiom")

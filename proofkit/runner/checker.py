@@ -20,7 +20,7 @@ from proofkit.trusted.premises import Argument, Obligation
 
 DEFAULT_SECONDS = 5.0
 BACKSTOP_SECONDS = 60.0  # by default the budget alone should end a search, even on a busy machine
-GRACE_SECONDS = 1.0  # for loading libraries, which the budget does not count
+GRACE_SECONDS = 2.0  # for loading libraries, which the budget does not count
 MAX_SECONDS = 86_400.0
 MOST_CITATIONS_TRIED = 32
 
@@ -58,7 +58,7 @@ class Checker:
                     f"but {some_of(obligation.blockers)} may exclude that point, not being wholly a "
                     "claim: state it as one, or say which variables it `constrains`"
                 )
-                result = _undecided(result, f"{result.evidence}; {reason}")
+                result = _undecided(result, f"{_failure(result)}; {reason}")
             return obligation.described(result)
 
         return finish
@@ -111,7 +111,7 @@ class Checker:
         if result.verdict is Verdict.REFUTED and obligation.shared:
             if not met:
                 return _undecided(
-                    result, f"{result.evidence}; but no point was found that also meets {group}"
+                    result, f"{_failure(result)}; but no point was found that also meets {group}"
                 )
             points = [*result.certificate.get("aside", ()), found.certificate["counterexample"]]
             witness = {**result.witness, **found.witness}
@@ -149,6 +149,11 @@ def _best_so_far(outcome: Outcome, limit: float) -> ClaimResult:
             result, evidence=f"{result.evidence}; stopped at the time limit of {limit:g} s".removeprefix("; ")
         )
     return result
+
+
+def _failure(result: ClaimResult) -> str:
+    """The evidence of a counterexample, without calling the claim false."""
+    return result.evidence.replace("false", "it fails", 1)
 
 
 def _undecided(result: ClaimResult, reason: str) -> ClaimResult:

@@ -11,7 +11,7 @@ import networkx as nx
 from proofkit.language.errors import InputError
 from proofkit.model.document import KINDS, Document, Node
 
-MAX_NODES = 100_000
+MAX_NODES = 50_000
 
 
 def build_graph(document: Document) -> nx.DiGraph:

@@ -14,7 +14,7 @@ from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
-from proofkit.runner.checker import Checker, Pending
+from proofkit.runner.checker import GRACE_SECONDS, Checker, Pending
 from proofkit.runner.executor import DEFAULT_LIMIT, Executor
 from proofkit.runner.graph import in_order, require_node
 from proofkit.runner.versions import versions
@@ -130,7 +130,7 @@ class Run:
     def _measure(self, checks: Sequence[Check]) -> Callable[[], list[ClaimResult]]:
         limit = self.checker.timeout or DEFAULT_LIMIT
         future = self.executor.submit(
-            tasks.measure, checks, self.seed, self.false_alarm, limit=limit * len(checks)
+            tasks.measure, checks, self.seed, self.false_alarm, limit=limit * len(checks) + GRACE_SECONDS
         )
 
         def finish() -> list[ClaimResult]:

@@ -33,6 +33,13 @@ def test_a_cluster_gives_the_verdicts_of_one_process(cli, cluster):
     assert verdicts == ["refuted", "certified", "certified", "undecided"]
 
 
+def test_an_audit_on_a_cluster_finds_the_same(cli, cluster):
+    document = Path(__file__).with_name("documents") / "missing_citation.toml"
+    spread = cli("audit", document, "--json", "--scheduler", cluster.scheduler_address)
+    assert spread.stdout == cli("audit", document, "--json", "--jobs", 1).stdout
+    assert "missing-citation" in spread.stdout
+
+
 def test_the_time_limit_holds_on_a_cluster(cluster):
     with Executor(scheduler=cluster.scheduler_address) as executor:
         assert executor.submit(time.sleep, 600, limit=0.3).result().timed_out

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -185,3 +186,18 @@ def test_pytest_runs_one_test_for_each_node(tmp_path):
     assert "1 failed, 2 passed, 1 skipped" in done.stdout
     assert "FAILED a.proof.toml::mean" in done.stdout
     assert "counterexample" in done.stdout
+
+
+def test_all_writes_an_index_and_prints_a_list(cli, monkeypatch):
+    claims = {"first": "1 < 2", "second": "2 < 1"}
+    shipped = import_module("proofkit.formats.shipped")
+    monkeypatch.setattr(shipped, "SHIPPED", claims)
+    monkeypatch.setattr(
+        shipped, "load", lambda name: proofkit.Document(name, [proofkit.fact("F", "", claims[name])])
+    )
+    done = cli("verify", "--all", "--json")
+    assert [results["nodes"][0]["verdict"] for results in json.loads(done.stdout)] == ["certified", "refuted"]
+    assert done.exit_code == 1
+    for name in claims:
+        assert f'href="{name}/report.html"' in Path("proof-report/index.html").read_text()
+        assert Path("proof-report", name, "certificate.json").exists()
