@@ -21,6 +21,9 @@ def antiderivative(script: Script, poly: Poly, x: Var) -> Expr:
         (hard if found is None else parts).append(
             Poly({monomial: weight}).expr if found is None else call("mul", Poly.number(weight).expr, found)
         )
+    exponents = (shapes.by_degree(script.scalar(term.args[0]), x) for term in shapes.terms_of(hard, "exp"))
+    if any(degrees and max(degrees) > 1 for degrees in exponents):
+        raise Stuck
     if hard:
         parts.append(_by_sympy(script, joined("add", hard), x, summing=False))
     return joined("add", parts) if parts else num(0)

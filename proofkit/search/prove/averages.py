@@ -37,11 +37,8 @@ def by_pointwise_bound(script: Script) -> None:
     Chebyshev and Jensen alike.
     """
     gap = script.gap
-    if (
-        not _averages(script, gap)
-        or not script.first_time(("pointwise", gap))
-        or script.times("pointwise") > 3
-    ):
+    terms = _averages(script, gap)
+    if not terms or not script.first_time(("pointwise", terms[0].op)):
         raise Stuck
     for target in (gap, *_relaxations(script, gap)):
         if script.attempt(

@@ -19,12 +19,14 @@ from proofkit.trusted.proof import denied
 _MAX_HALVINGS = 45
 
 
-def span(script: Script, unknown: Expr, points: Sequence[sampling.Point]) -> tuple[Expr, Expr]:
-    """The tightest ends, going by the points, among those that facts linear in the unknown give."""
+def span(
+    script: Script, unknown: Expr, points: Sequence[sampling.Point], among: Sequence[Expr]
+) -> tuple[Expr, Expr]:
+    """The tightest ends, going by the points, that facts give which only involve `among`."""
     context = script.context
     ends: dict[int, list[Expr]] = {1: [], -1: []}
     for fact in shapes.known(context):
-        line = shapes.linear_in(fact, unknown)
+        line = shapes.linear_in(fact, unknown) if set(shapes.unknowns(fact)) <= set(among) else None
         if line and context.signs(fact) <= NONNEGATIVE and context.signs(line[0]) in (POSITIVE, NEGATIVE):
             ends[1 if context.signs(line[0]) == POSITIVE else -1].append(shapes.root(*line))
 

@@ -46,6 +46,7 @@ class Problem:
         gap = script.gap
         self.script, self.context = script, denied(script.goal)
         self._monomial_signs: dict[Monomial, Signs] = {}
+        self.denied_gap = -gap
         self.denial = self._fact(-gap)
         stated = {script.context.facts[fact] for fact in script.stated()}
         polys = shapes.related(self.context, gap) if shapes.unknowns(gap) else shapes.known(self.context)
@@ -64,21 +65,16 @@ class Problem:
         self.add(self.facts)
         self.add(bound for atom in self.atoms for bound in self._constant_bounds(atom))
 
-    def _fact(self, poly: Poly) -> Column | None:
-        found = (
-            signs.of_expr(self.context, poly.expr, frozenset())
-            if self.context.scalar_if_defined(poly.expr)
-            else None
-        )
-        if found is None or not (found <= NONNEGATIVE or found <= NONPOSITIVE):
+    def _fact(self, fact: Poly) -> Column | None:
+        poly = self.context.scalar_if_defined(fact.expr)
+        if poly is None:
             return None
-        poly = self.context.scalar(poly.expr)
-        column = (
-            Column(poly, found or POSITIVE, (poly,))
-            if found <= NONNEGATIVE
-            else Column(-poly, signs.times(found, signs.NEGATIVE), (-poly,))
-        )
-        return self.cleared(column, everything=False)
+        # No sign at all is left where the facts already clash, and then any use of this one is accepted.
+        found = signs.of_expr(self.context, fact.expr, frozenset())
+        found = found or (POSITIVE if fact == self.denied_gap else NULL)
+        if not found <= NONNEGATIVE:
+            poly, found = -poly, signs.times(found, signs.NEGATIVE)
+        return self.cleared(Column(poly, found, (poly,)), everything=False) if found <= NONNEGATIVE else None
 
     def cleared(self, column: Column, everything: bool) -> Column:
         """Without sums in its denominators; or without any denominator."""
@@ -204,6 +200,14 @@ class Problem:
             or len(next(iter(fact.poly.terms))) > 1
         ]
 
+    def rescaled(self) -> list[Column]:
+        """The facts, times each denominator that was cleared from one of them."""
+        cleared = dict.fromkeys(
+            factor for fact in self.facts for factor in fact.factors[1:] if not isinstance(factor, Poly)
+        )
+        factors = [Column(self.context.scalar(factor), POSITIVE, (factor,)) for factor in list(cleared)[:3]]
+        return [fact * factor for factor in factors for fact in self.compound_facts()[:20]]
+
     def roots(self) -> list[Column]:
         """Atoms whose square is something else, which division of monomials cannot discover."""
         found = (
@@ -217,7 +221,9 @@ class Problem:
 
     def products(self, count: int, limit: int) -> list[Column]:
         signed = (self.multiplier(((atom, 1),)) for atom in self.atoms if not atom.reduces)
-        pool = [fact for fact in self.facts if fact.signs != NULL] + self.roots()
+        pool = [
+            fact for fact in self.facts if fact.signs != NULL or any(a.reduces for a in fact.poly.atoms)
+        ] + self.roots()
         pool = list({c.poly: c for c in (*pool, *(c for c in signed if c and count > 2))}.values())
         while math.comb(len(pool) + count - 1, count) > limit:
             pool.remove(max(reversed(pool[1:]), key=lambda column: len(column.poly.terms)))

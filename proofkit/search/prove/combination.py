@@ -21,7 +21,8 @@ def linear(script: Script) -> None:
 
 def nonlinear(script: Script) -> None:
     problem = Problem(script)
-    facts = problem.compound_facts()
+    facts = problem.compound_facts() + problem.rescaled()
+    problem.add(facts)
     problem.chase(facts, rounds=1)
     if combine(problem):
         return

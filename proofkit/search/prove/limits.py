@@ -20,6 +20,7 @@ from proofkit.language.tree import (
     free_names,
     num,
     substitute,
+    walk,
 )
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.script import Function, Script, Split, Stuck, Tactic
@@ -32,7 +33,7 @@ from proofkit.trusted.algebra.terms import INFINITE, canonical, defined, minus
 from proofkit.trusted.proof import Goal
 
 MAX_REWRITES = 14
-MAX_ATTEMPTS = 60
+MAX_ATTEMPTS = 150
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,16 @@ def find(script: Script, expr: Expr, approach: Approach, depth: int = 0) -> Expr
         except limits.Indeterminate as trouble:
             if depth > MAX_REWRITES:
                 break
-            _resolve(script, trouble.part, approach, depth + 1)
+            part = trouble.part
+            if isinstance(part, Call) and part.op in ("sin", "cos"):
+                # A wave has no limit of its own, but a product that holds it may.
+                products = [
+                    node
+                    for node in walk(expr)
+                    if getattr(node, "op", "") in ("mul", "div") and part in walk(node)
+                ]
+                part = products[-1] if products else part
+            _resolve(script, part, approach, depth + 1)
     raise Stuck
 
 
@@ -167,7 +177,7 @@ def _tactics(script: Script, part: Expr, poly: Poly, approach: Approach, depth: 
             yield dividing(below, above)
         case Call("mul", (*factors, Call("log", (Call("add" | "mul"),)) as last)) if len(poly.terms) > 1:
             yield dividing(call("pow", Call("mul", (num(1), *factors)), num(-1)), last)
-    if script.first_time(("leading", poly, approach)):
+    if script.first_time(("leading", part, approach)):
         yield rewriting(lambda: _leading_form(script, poly, approach))
     if len(poly.terms) == 1:
         ((monomial, _),) = poly.terms.items()

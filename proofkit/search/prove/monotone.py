@@ -35,10 +35,10 @@ _DISTANCES = [*_NEAR_AN_END, *(0.043 * 1.32**k for k in range(24)), 64.0, 150.0,
 class Line:
     """The gap as a function of one unknown."""
 
-    def __init__(self, script: Script, unknown: Expr, points: Sequence[Point]) -> None:
+    def __init__(self, script: Script, unknown: Expr, points: Sequence[Point], among: Sequence[Expr]) -> None:
         self.script, self.unknown, self.gap = script, unknown, script.gap
         self.variable = script.fresh("x", self.gap.expr)
-        self.low, self.high = boxes.span(script, unknown, points)
+        self.low, self.high = boxes.span(script, unknown, points, among)
         self.alone = shapes.unknowns(self.gap) == [unknown] and not free_names(self.low, self.high)
         self.points = [{unknown: arb(x)} for x in self._grid()] if self.alone else list(points)
 
@@ -68,6 +68,10 @@ class Line:
         self.script.spend(len(self.points) * (30 + 8 * len(self.gap.terms)))
         return [sampling.sign(sampling.value(expr, point)) for point in self.points]
 
+    def holds(self) -> bool:
+        values = [sampling.value(self.gap.expr, point) for point in self.points]
+        return all(ball.is_finite() and not ball < 0 for ball in values)
+
     def vanishes_at(self, place: Expr) -> bool:
         """Whether the gap is zero there, going by a few values."""
         there = shapes.replaced(self.gap.expr, {self.unknown: place})
@@ -91,7 +95,19 @@ def by_calculus(script: Script) -> None:
             for v in shapes.unknowns(gap)
         )
     ]
-    lines = [Line(script, unknown, points) for unknown in movable[:5]]
+    lines = [Line(script, unknown, points, shapes.unknowns(gap)) for unknown in movable[:5]]
+    if len(lines) != 1 or not lines[0].alone or not lines[0].holds():
+        # Ends that involve other unknowns are a nuisance, but here they may be needed.
+        everything = shapes.unknowns(gap, *shapes.related(script.context, gap))
+        wider = [Line(script, unknown, points, everything) for unknown in movable[:5]]
+        lines = (
+            wider
+            if len(lines) == 1
+            else [
+                *lines,
+                *(b for a, b in zip(lines, wider, strict=True) if (a.low, a.high) != (b.low, b.high)),
+            ]
+        )
     lines = [line for line in lines if line.points]
     if level > MAX_DERIVATIVES or not lines or any(-1 in line.signs(gap.expr) for line in lines[:1]):
         raise Stuck

@@ -31,9 +31,14 @@ def _unknowns(expr: Expr) -> tuple[Expr, ...]:
 
 def unknowns(*polys: Poly) -> list[Expr]:
     """The variables, and the terms such as `a[t]` or `Expect(X)` that scalar reasoning treats alike."""
-    return list(
-        dict.fromkeys(found for poly in polys for atom in poly.atoms for found in _unknowns(atom.expr))
-    )
+    atoms = [atom for poly in polys for atom in poly.atoms]
+    atoms += [
+        inner
+        for atom in atoms
+        if atom.op in ("norm", "fronorm") and atom.reduces
+        for inner in atom.reduces[1].atoms
+    ]
+    return list(dict.fromkeys(found for atom in atoms for found in _unknowns(atom.expr)))
 
 
 def depends(atom: Atom, unknown: Expr) -> bool:

@@ -166,6 +166,8 @@ def _dense_blocks(problem: Problem, extra_degree: int) -> list[Block]:
     """Every monomial up to the degree of the problem, if they are few."""
     facts = [problem.cleared(fact, everything=True) for fact in problem.facts]
     problem.add(facts)
+    if not facts:
+        raise Stuck
     steps: dict[Any, int] = {}
     for atom, k in (power for fact in facts for monomial in fact.poly.terms for power in monomial):
         steps[atom] = math.lcm(steps.get(atom, 1), k.denominator)
@@ -176,7 +178,7 @@ def _dense_blocks(problem: Problem, extra_degree: int) -> list[Block]:
         )
 
     generators = [Poly.product([(atom, Fraction(1, step))]) for atom, step in steps.items()]
-    top = max(degree(fact.poly) for fact in facts[:1] or [UNIT]) + extra_degree
+    top = degree(facts[0].poly) + extra_degree
     top = max(top + top % 2, 2)
     if math.comb(len(generators) + top // 2, top // 2) > MAX_BASIS:
         return _directed_blocks(problem, [])

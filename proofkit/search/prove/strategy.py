@@ -15,6 +15,7 @@ from proofkit.search.prove import (
     lemmas,
     matrices,
     premises,
+    sampling,
     shapes,
     sums,
 )
@@ -185,8 +186,6 @@ def _fail() -> None:
 
 
 def _without_splitting(script: Script) -> None:
-    from proofkit.search.prove import sampling
-
     if not sampling.plausible(script):
         raise Stuck
     combination.nonlinear(script)

@@ -137,6 +137,8 @@ def _power(context: Context, expr: Call, base: Poly, exponent: Poly) -> Poly:
     if count < 0:
         context.need(call("!=", expr.args[0], num(0)))
         scale, factors = base.factors
+        if not scale:
+            raise Rejected("division by zero")
         base = math.prod((raised(factor, -k) for factor, k in factors), start=Poly.number(1 / scale))
     return base ** abs(int(count))
 
