@@ -82,7 +82,7 @@ CALCULUS = {
         {**_FG, **_NEAR}, "a < b", _inside("f(x) == g(x)"), f"{_at_start('g')} == L", f"{_at_start('f')} == L"
     ),
     "squeeze": _row(
-        {**_FG, **_NEAR},
+        {**_FG, "a": "lower end", "b": "real"},
         "a < b",
         _inside("Abs(f(x)) <= g(x)"),
         f"{_at_start('g')} == 0",

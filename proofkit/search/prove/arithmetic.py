@@ -81,7 +81,7 @@ def inequality(script: Script) -> None:
     if not script.thorough:
         tactics = algebra + (calculus if alone else [])
     elif alone:
-        tactics = [*calculus, (boxes.by_cover, 0.5), *tangents, *algebra]
+        tactics = [(lemmas.by_squaring, 0.3), *calculus, (boxes.by_cover, 0.5), *tangents, *algebra]
     elif special:
         tactics = [
             (combination.nonlinear, 0.08),

@@ -14,14 +14,14 @@ from proofkit.trusted.algebra.polynomial import ONE, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NULL
 from proofkit.trusted.algebra.terms import bare_names, minus
 
-_KINDS = ("Expect", "Sum", "Normal", "Normal2")
+KINDS = ("Expect", "Sum", "Normal", "Normal2")
 
 
 def _averages(script: Script, poly: Poly) -> list[Call | Bind]:
     found = [
         u
         for u in shapes.unknowns(poly)
-        if isinstance(u, Call | Bind) and u.op in _KINDS and INFINITY not in u.args
+        if isinstance(u, Call | Bind) and u.op in KINDS and INFINITY not in u.args
     ]
     return [
         term
@@ -42,7 +42,7 @@ def by_pointwise_bound(script: Script) -> None:
         raise Stuck
     for target in (gap, *_relaxations(script, gap)):
         if script.attempt(
-            lambda s, t=target: (nonnegative(s, t), s.deriving(add_linearity), s.lightly()), 0.5
+            lambda s, t=target: (nonnegative(s, t), s.deriving(add_linearity), s.lightly()), 0.8
         ):  # type: ignore[misc]
             return
     nonnegative(script, gap, by_variance=True)

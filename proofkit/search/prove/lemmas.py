@@ -98,6 +98,11 @@ def by_logarithms(script: Script) -> None:
     """Compare the logarithms of two positive sides, or the exponentials of a sum of logarithms and a constant."""
     gap = script.gap
     ratio = _logarithm_of_ratio(script, gap)
+    if ratio is None and len(gap.terms) == 2 and any(atom.op == "exp" for atom in gap.atoms):
+        for atom in gap.atoms:
+            if script.context.signs(shapes.of_atom(atom)) == NONNEGATIVE:
+                script.close("cases", on=call(">", atom.expr, num(0)))
+                return
     if ratio is None or script.strict or not script.first_time("logarithms"):
         raise Stuck
     sides = [[m for m, c in gap.terms.items() if (c > 0) == positive] for positive in (True, False)]
@@ -148,6 +153,7 @@ def by_magnitudes_as_variables(script: Script) -> None:
     lemma = shapes.replaced(call("or", *premises, goal) if premises else goal, names)
     for name in reversed(names.values()):
         lemma = Bind("All", (to_text(name),), lemma, (call("[)", num(0), INFINITY),))
+    script.tried |= {("split", call(">=", variable, num(0))) for variable in names}
     script.have(lemma)
     script.use("instance", fact=canonical(lemma), at=[call("Abs", variable) for variable in names])
     script.close("evident")

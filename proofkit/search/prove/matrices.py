@@ -233,19 +233,16 @@ def _determinant(script: Script, matrix: Expr) -> None:
         script.tried |= {"spectrum"}
 
 
-def add_stretched_vector(script: Script) -> bool:
+def by_stretched_vector(script: Script) -> None:
     """To bound an operator norm from above, bound the image of the vector that attains it."""
     for term in shapes.terms_of([script.gap.expr], "opnorm"):
-        line = shapes.linear_in(script.gap, term)
-        v = script.fresh("v")
-        if (
-            line
-            and line[0].lead < 0
-            and script.first_time("stretch")
-            and script.offer("greatest_stretch", **_shape(script, term.args[0]), A=term.args[0], v=v.name)
-        ):
-            return True
-    return False
+        line, v = shapes.linear_in(script.gap, term), script.fresh("v")
+        if line and line[0].lead < 0 and script.first_time("stretch"):
+            script.theorem("greatest_stretch", **_shape(script, term.args[0]), A=term.args[0], v=v.name)
+            script.replace(term, call("norm", call("matmul", term.args[0], v)))
+            script.finish()
+            return
+    raise Stuck
 
 
 def add_entry_facts(script: Script) -> bool:

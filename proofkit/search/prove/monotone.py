@@ -253,6 +253,9 @@ def _size(poly: Poly, unknown: Expr, divided: bool) -> tuple[int, ...]:
 def _monotone(
     script: Script, line: Line, divisor: Poly, rising: bool, level: int, oriented: bool = False
 ) -> None:
+    if script.evident(script.goal.relation):
+        script.close("evident")
+        return
     for op, end in ((">", line.low), ("<", line.high)):
         inside = call(op, line.unknown, end)
         if (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from proofkit.language import tree
 from proofkit.language.tree import Bind, Call, Expr, call, free_names, num
 from proofkit.search.prove import (
@@ -19,7 +21,7 @@ from proofkit.search.prove import (
     shapes,
     sums,
 )
-from proofkit.search.prove.script import Script, Split, Stuck
+from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import OPPOSITE, bare_names, canonical, is_weak, minus, negation
 
@@ -28,23 +30,28 @@ _MAX_ROUNDS = 40
 
 def solve(script: Script) -> None:
     """Close the goal, or raise Stuck."""
-    try:
-        if script.attempt(_solve, splits=True):
-            return
-    except Split as split:
-        question = canonical(split.question)
-        if free_names(question) <= script.context.domains.keys() and script.first_time(("split", question)):
-            script.tried = frozenset(
-                t for t in script.tried if not (isinstance(t, tuple) and t[0] == "instance")
-            )
-            script.close("cases", on=question)
-            return
+    if _with_cases(script, _solve):
+        return
     alternatives = [fact for fact in script.context.facts if isinstance(fact, Call) and fact.op == "or"]
     for fact in alternatives if script.thorough else ():
         if not any(part in script.context.facts for part in fact.args):
             script.close("split", fact=fact)
             return
     raise Stuck
+
+
+def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
+    """Try a tactic. If it asks a question, start again in each of the two cases."""
+    try:
+        return script.attempt(tactic, share, splits=True)
+    except Split as split:
+        question = canonical(split.question)
+    if not (free_names(question) <= script.context.domains.keys() and script.first_time(("split", question))):
+        return False
+    script.tried = frozenset(
+        tag for tag in script.tried if not (isinstance(tag, tuple) and tag[0] == "instance")
+    )
+    return script.attempt(lambda s: s.close("cases", on=question), share)
 
 
 def _solve(script: Script) -> None:
@@ -81,17 +88,16 @@ def _solve(script: Script) -> None:
 
 
 def _either(script: Script, parts: tuple[Expr, ...]) -> None:
-    """Deny the parts one by one, and show the last from that."""
+    """Decide the parts one by one, and show the last from the failure of the others."""
     for position, part in enumerate(parts[:-1]):
         denied = isinstance(part, Call) and part.op == "not"
-        for link in tree.conjuncts(part.args[0] if denied and isinstance(part, Call) else part):
-            if (
-                isinstance(link, Call)
-                and link.op in OPPOSITE
-                and not any(script.evident(r) for r in (link, negation(link)))
-            ):
+        links = tree.conjuncts(tree.children(part)[0] if denied else part)
+        comparisons = [link for link in links if isinstance(link, Call) and link.op in OPPOSITE]
+        for link in comparisons:
+            if not (script.evident(link) or script.evident(negation(link))):
                 raise Split(link)
-        if script.attempt(lambda s, k=position: s.close("pick", part=k), script.small_share, thorough=False):  # type: ignore[misc]
+        fails = len(comparisons) == len(links) and all(map(script.evident, links)) == denied
+        if not fails and script.attempt(lambda s, k=position: s.close("pick", part=k), 0.5):  # type: ignore[misc]
             return
     script.close("pick", part=len(parts) - 1)
 
@@ -136,73 +142,74 @@ def _comparison(script: Script) -> None:
         return
     if (
         op == "=="
-        and shapes.terms_of([script.gap.expr], "det", "inv", "hadamard", "index")
+        and _mentions(script, "det", "inv", "hadamard", "index")
         and script.attempt(matrices.by_entries, 0.4)
     ):
         return
-    kinked = shapes.terms_of([script.gap.expr], "step") or (
-        premises.universals(script)
-        and shapes.terms_of([script.gap.expr], "Abs")
-        and not shapes.terms_of([script.gap.expr], "index", "apply")
+    # Where to use a premise may depend on the side of a kink.
+    guided = (
+        premises.universals(script) and _mentions(script, "Abs") and not _mentions(script, "index", "apply")
     )
-    if kinked and (question := arithmetic.open_question(script)) is not None:
+    if (guided or _mentions(script, "step")) and (question := arithmetic.open_question(script)) is not None:
         raise Split(question)
-    for extend in _extensions(script):
-        if script.deriving(extend) and (
-            _closes(script) or (op != "==" and script.attempt(combination.linear))
-        ):
-            return
+    if any(_closes_after(script, extend) for extend in _extensions(script)):
+        return
     if op == "==":
         _equal(script, sides)
-        return
-    structured = script.thorough and bool(
-        shapes.terms_of(
-            [script.gap.expr], "Expect", "Sum", "Product", "Normal", "Normal2", "index", "gamma", "opnorm"
-        )
-        or premises.universals(script)
-    )
-    if structured:
-        if script.attempt(lambda s: _without_splitting(s), 0.25):
-            return
-        if script.attempt(averages.by_pointwise_bound, 0.5) or script.attempt(sums.by_induction, 0.7):
-            return
-        if matrices.add_stretched_vector(script):
-            script.tried -= {"norms", "spectrum"}
-            matrices.add_norm_facts(script)
-    if (
-        script.thorough
-        and premises.instantiate(script, guessing=True)
-        and (_closes(script) or script.attempt(combination.linear))
+    elif script.thorough:
+        _inequality(script)
+    else:
+        arithmetic.inequality(script)
+
+
+def _mentions(script: Script, *ops: str) -> bool:
+    return bool(shapes.terms_of([script.gap.expr], *ops))
+
+
+def _closes_after(script: Script, extend: Callable[[Script], bool]) -> bool:
+    if not script.deriving(extend):
+        return False
+    return _closes(script) or (script.comparison.op != "==" and script.attempt(combination.linear))
+
+
+def _inequality(script: Script) -> None:
+    if _mentions(script, *averages.KINDS, "Product", "index", "gamma", "opnorm") or premises.universals(
+        script
     ):
+        if script.attempt(_by_products, script.small_share * 2):
+            return
+        if script.attempt(averages.by_pointwise_bound, 0.85) or script.attempt(sums.by_induction, 0.85):
+            return
+    if _closes_after(script, lambda s: premises.instantiate(s, guessing=True)):
         return
-    arrays = script.thorough and shapes.terms_of([script.gap.expr], "dot", "trace", "det")
-    if not script.attempt(arithmetic.inequality, 0.8 if arrays else 1, splits=True):
-        if not (arrays and script.attempt(matrices.by_entries)):
-            sums.by_induction(script) if script.thorough else _fail()
+    fallbacks = [sums.by_induction]
+    if _mentions(script, "opnorm", "dot", "trace", "det"):
+        fallbacks = [matrices.by_stretched_vector, matrices.by_entries]
+    if not (
+        _with_cases(script, arithmetic.inequality, 1 / len(fallbacks)) or any(map(script.attempt, fallbacks))
+    ):
+        raise Stuck
 
 
-def _fail() -> None:
-    raise Stuck
-
-
-def _without_splitting(script: Script) -> None:
+def _by_products(script: Script) -> None:
     if not sampling.plausible(script):
         raise Stuck
     combination.nonlinear(script)
 
 
-def _extensions(script: Script) -> list:
+def _extensions(script: Script) -> list[Callable[[Script], bool]]:
     """Ways to add facts about the terms that occur."""
-    light = [lambda s: premises.instantiate(s, guessing=False), lemmas.add_ranges]
+    light: list[Callable[[Script], bool]] = [
+        lambda s: premises.instantiate(s, guessing=False),
+        lemmas.add_ranges,
+    ]
     if not script.thorough:
         return light
     return [
         *light,
         laws.add_facts,
         averages.add_moment_facts,
-        lambda s: (
-            bool(shapes.terms_of([s.gap.expr], "apply", "grad")) and premises.instantiate(s, guessing=True)
-        ),
+        lambda s: _mentions(s, "apply", "grad") and premises.instantiate(s, guessing=True),
         function_classes.add_facts,
         matrices.add_entry_facts,
         matrices.add_spectral_facts,
@@ -225,7 +232,7 @@ def _apart(script: Script, sides: tuple[Expr, ...]) -> None:
 def _equal(script: Script, sides: tuple[Expr, ...]) -> None:
     if (
         script.thorough
-        and shapes.terms_of([script.gap.expr], "Sum", "Product", "index")
+        and _mentions(script, "Sum", "Product", "index")
         and script.attempt(sums.by_induction, 0.7)
     ):
         return

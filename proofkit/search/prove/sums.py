@@ -192,7 +192,7 @@ def by_induction(script: Script) -> None:
             trial.use("instance", fact=canonical(lemma), at=[n])
             trial.finish()
 
-        if script.attempt(conclude, 0.6):
+        if script.attempt(conclude, 0.85):
             return
     raise Stuck
 
