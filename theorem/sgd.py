@@ -84,30 +84,30 @@ one_step = step(
 average_past = fact(
     "average-past",
     r"""The three terms of that bound depend on the past. It holds for every past, so it holds between
-    their means.""",
+    their means, if these are finite.""",
     "Expect(after) <= Expect(before) - 2*eta*Expect(gap) + eta**2*G**2",
     title="Averaging over the past",
     variables={
         "eta": POSITIVE,
         "G": POSITIVE,
-        "M": Variable(POSITIVE, "any bound on the three terms"),
-        "before": Variable("random([0, M])", "the squared distance to $z$ before the step"),
-        "after": Variable("random([0, M])", "its mean after the step, given the past"),
-        "gap": Variable("random([-M, M])", "$f(x_t) - f(z)$"),
+        "M": Variable(POSITIVE, "any bound on the means"),
+        "before": Variable("random([0, oo))", "the squared distance to $z$ before the step"),
+        "after": Variable("random([0, oo))", "its mean after the step, given the past"),
+        "gap": Variable("random(real)", "$f(x_t) - f(z)$"),
     },
-    given=["after <= before - 2*eta*gap + eta**2*G**2"],
-    unchecked="Unbounded terms with finite means obey the same inequality; that case is not checked.",
-    constrains=[],
+    given=[
+        "after <= before - 2*eta*gap + eta**2*G**2",
+        "Expect(before) + Expect(after) + Expect(Abs(gap)) <= M",
+    ],
 )
 
 recursion = hypothesis(
     "recursion",
-    r"""Write $D_t = \mathbb{E}\|x_t - z\|^2$ and $\Delta_t = \mathbb{E} f(x_t) - f(z)$. This is the bound
-    just shown, at every step, in that notation. It is listed as a hypothesis because the change of
-    notation, which uses the tower property, is taken on trust.""",
+    r"""Write $D_t = \mathbb{E}\|x_t - z\|^2$ and $\Delta_t = \mathbb{E} f(x_t) - f(z)$. This is
+    \ref{one-step} at every step, averaged by \ref{average-past}. It is listed as a hypothesis because the
+    change of notation, which uses the tower property, is taken on trust.""",
     "All(D[t + 1] <= D[t] - 2*eta*Delta[t] + eta**2*G**2, (t, 'int [0, T - 1]'))",
     title="The same bound for the sequences of means",
-    uses=[one_step, average_past],
 )
 
 TELESCOPED = "2*eta*Sum(Delta[t], (t, 0, T - 1)) <= D[0] - D[T] + T*eta**2*G**2"
@@ -142,6 +142,16 @@ step_size = fact(
     variables={"R": POSITIVE, "G": POSITIVE, "T": STEPS, "eta": POSITIVE},
 )
 
+tuned = step(
+    "tuned",
+    r"With that step size, the mean gap falls as $1/\sqrt{T}$.",
+    "Sum(Delta[t], (t, 0, T - 1))/T <= R*G/sqrt(T)",
+    title="The mean gap, for the best step size",
+    uses=[mean_gap, step_size],
+    given=["eta == R/(G*sqrt(T))"],
+    slips=[Slip("the rate 1/T", {"R*G/sqrt(T)": "R*G/T"})],
+)
+
 jensen = fact(
     "jensen",
     r"""At the average of the iterates, $f$ is at most the average of its values. This is the step of the
@@ -161,7 +171,9 @@ jensen = fact(
 )
 
 
-def mean_gap_of_average(first: Fraction, eta: Fraction, steps: int, slope: int, noise: int) -> Fraction:
+def mean_gap_of_average(
+    first: Fraction, eta: Fraction, steps: int, slope: Fraction | int, noise: int
+) -> Fraction:
     """E f(x̄) for f = slope·|x| and estimates f′ ± noise, summed over every sequence of signs."""
     total = Fraction(0)
     for signs in product((-1, 1), repeat=steps - 1):
@@ -179,7 +191,7 @@ def mean_gap_of_average(first: Fraction, eta: Fraction, steps: int, slope: int, 
     bound=Formula("R*G/sqrt(T)", {"R": POSITIVE, "G": POSITIVE, "T": STEPS}, role="upper"),
 )
 def bound_on_every_path(run: Run, bound: Evaluator) -> Measurements:
-    for slope, noise, G in ((3, 0, 3), (4, 3, 5), (12, 5, 13)):
+    for slope, noise, G in ((Fraction(1, 3), 0, Fraction(1, 3)), (4, 3, 5), (12, 5, 13)):
         cases = list(product((Fraction(1, 3), Fraction(2)), (1, 2, 3)))
         gaps = [mean_gap_of_average(R, R / (G * root), root**2, slope, noise) for R, root in cases]
         yield Exact(
@@ -187,27 +199,24 @@ def bound_on_every_path(run: Run, bound: Evaluator) -> Measurements:
         )
 
 
-RATE = "Sum(Delta[t], (t, 0, T - 1))/T <= R*G/sqrt(T)"
-
-rate = theorem(
-    "rate",
+convergence = theorem(
+    "convergence",
     r"""With $\eta = R/(G\sqrt{T})$, the average $\bar{x}$ of $x_0, \dots, x_{T-1}$ has
     $$\mathbb{E} f(\bar{x}) - f(z) \le \frac{1}{T} \sum_{t=0}^{T-1} \Delta_t \le \frac{RG}{\sqrt{T}}.$$""",
-    RATE,
     bound_on_every_path,
     title="The rate 1/√T",
-    uses=[mean_gap, step_size, jensen],
-    given=["eta == R/(G*sqrt(T))"],
-    unchecked="The first inequality is Jensen's, of which only the induction step is checked in general.",
+    uses=[one_step, average_past, tuned, jensen],
+    unchecked="Of Jensen's inequality, only the induction step is certified; the whole is checked on "
+    "examples.",
     constrains=[],
-    slips=[Slip("the rate 1/T", {RATE: RATE.replace("sqrt(T)", "T"), "bound": "R*G/T"})],
+    slips=[Slip("the rate 1/T", {"bound": "R*G/T"})],
 )
 
 document = Document(
     "Stochastic gradient descent on a convex function",
     [
         *(unbiased, moment, start, tangent, one_step, average_past, recursion),
-        *(telescope, mean_gap, step_size, jensen, rate),
+        *(telescope, mean_gap, step_size, tuned, jensen, convergence),
     ],
     variables={
         "d": Variable(STEPS, "the dimension"),

@@ -57,7 +57,7 @@ def test_each_printed_claim_is_refuted(name, count):
             "drift weyl singular-value kernel decay speed radius printed-radius strictness slack",
         ),
         ("double-descent", "classical peak second-descent null-risk"),
-        ("sgd", "tangent one-step telescope mean-gap step-size jensen"),
+        ("sgd", "tangent one-step telescope mean-gap step-size tuned jensen"),
     ],
 )
 def test_the_algebraic_steps_are_certified(name, ids):

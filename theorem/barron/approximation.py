@@ -36,7 +36,7 @@ variance = fact(
 )
 
 # Signed measures on unit vectors in a plane: the angles, and the mass at each. The second represents 0.
-MEASURES = (((0.0, 1.0, 2.5), (1.5, -0.5, 1.0)), ((0.3, 0.3), (1.25, -1.25)))
+MEASURES = (((0.0, 1.0, 2.5), (1.5, -0.5, 1.0)), ((0.3, 0.3), (0.15, -0.15)))
 
 
 @cache

@@ -79,6 +79,12 @@ dimension = step(
     r"""The Laplacian maps the homogeneous polynomials of degree $\ell$ onto those of degree $\ell - 2$, so
     $D(\ell) = \binom{d+\ell-1}{\ell} - \binom{d+\ell-3}{\ell-2}$. For large $d$ this is about
     $d^\ell/\ell!$.""",
+    Statement(
+        "binomial(d + 1, 2) - binomial(d - 1, 0) == (d + 2)*(d - 1)/2", {"d": DIMENSION}, about="degree 2"
+    ),
+    Statement(
+        "binomial(d + 2, 3) - binomial(d, 1) == (d + 4)*d*(d - 1)/6", {"d": DIMENSION}, about="degree 3"
+    ),
     count_harmonics,
     title="Counting the harmonics",
     uses=[setting],

@@ -39,7 +39,8 @@ mass = fact(
     r"in $L^2$.",
     "Expect(Abs(a))**2 <= Expect(a**2)",
     title="Mass is below the root mean square",
-    variables={"M": POSITIVE, "a": "random([-M, M])"},
+    variables={"M": POSITIVE, "a": "random(real)"},
+    given=["Expect(a**2) <= M"],
 )
 
 

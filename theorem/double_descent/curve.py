@@ -71,6 +71,7 @@ def risk_on_fresh_samples(run: Run, risk: Evaluator) -> Measurements:
 risk = step(
     "risk",
     r"The test risk of coefficients $\hat{b}$ is $v + \|b - \hat{b}\|^2$, since the features are isotropic.",
+    Statement("Expect(dot(w, x)**2) == norm(w)**2", {"d": COUNT, "w": "vector(d)", "x": "gaussian(d)"}),
     risk_on_fresh_samples,
     title="Risk is distance to the truth",
     uses=[model],
@@ -172,12 +173,12 @@ heavy_tails = fact(
     r"""The $j$-th moment of $1/\chi^2_k$ integrates $x^{k/2 - 1 - j} e^{-x/2}$. For $k \le 2j$ this is at
     least $e^{-x/2}/x$ near 0, whose integral diverges. Here $k = |p - n| + 1$, so the risk has no mean for
     $|p - n| \le 1$ and no variance for $|p - n| \le 3$.""",
+    Statement("x**(k/2 - 1 - j) >= 1/x", {"k": COUNT, "j": COUNT, "x": "(0, 1]"}, ["k <= 2*j"]),
     Statement("exp(-x/2)/x >= 1/x - 1/2", {"x": POSITIVE}),
     Statement("Integral(1/x - 1/2, (x, a, 1)) == -log(a) - (1 - a)/2", {"a": "(0, 1]"}),
-    Statement(
-        "(Abs(p - n) + 1)/2 - 1 - j <= -1", {"n": COUNT, "p": COUNT, "j": COUNT}, ["Abs(p - n) <= 2*j - 1"]
-    ),
     title="No mean at the threshold",
+    unchecked="Putting the three bounds together, with the lower end going to 0, is in words only.",
+    constrains=[],
 )
 
 classical = step(

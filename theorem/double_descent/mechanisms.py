@@ -40,10 +40,9 @@ pythagoras = fact(
     "pythagoras",
     r"""Two interpolants differ by a $u$ with $Xu = 0$, which is orthogonal to $X^\top a$. So one of the form
     $\theta_0 + X^\top a$ is nearer to $\theta_0$ than any other.""",
-    "norm(X.T @ a + u)**2 == norm(X.T @ a)**2 + norm(u)**2",
+    "norm(X.T @ a + u)**2 == norm(X.T @ a)**2 + 2*dot(a, X @ u) + norm(u)**2",
     title="That interpolant is the nearest",
     variables={"n": COUNT, "p": COUNT, "X": "matrix(n, p)", "a": "vector(n)", "u": "vector(p)"},
-    given=["norm(X @ u) == 0"],
 )
 
 
@@ -83,12 +82,13 @@ minimum_norm = erratum(
     r"""The notes say that gradient descent finds the interpolant of least norm. It ends at
     $\theta_0 + X^\top a$, and keeps whatever part of $\theta_0$ the samples cannot see: another interpolant,
     $u$ away, can be shorter. The statement holds from $\theta_0 = 0$.""",
-    "norm(X.T @ a)**2 <= norm(X.T @ a + u)**2",
-    printed="norm(theta0 + X.T @ a)**2 <= norm(theta0 + X.T @ a + u)**2",
+    "norm(X.T @ a)**2 <= norm(X.T @ a + u)**2 + 2*norm(a)*norm(X @ u)",
+    "... == norm(X.T @ a + u)**2",
+    printed=Statement("norm(theta0 + X.T @ a)**2 <= norm(theta0 + X.T @ a + u)**2", given=["smin(X) > 0"]),
     title="Least norm only from a zero start",
     uses=[implicit, pythagoras],
     variables={**pythagoras.variables, "theta0": "vector(p)"},
-    given=pythagoras.given,
+    given=["norm(X @ u) == 0"],
     provenance=Provenance("AI-generated", "AI-generated"),
 )
 

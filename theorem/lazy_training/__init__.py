@@ -9,6 +9,7 @@ document = Document(
     [*convergence.NODES, *linearised.NODES, *width.NODES],
     variables=convergence.VARIABLES,
     define=convergence.DEFINE,
+    experiments=convergence.EXPERIMENTS,
     sources=["Notes on a lecture by Andrea Montanari at the ICTP summer school on machine learning"],
     provenance=Provenance("Literature-sourced", "AI-adapted"),
 )

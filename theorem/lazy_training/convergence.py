@@ -7,6 +7,7 @@ import sympy
 
 from proofkit import (
     Evaluator,
+    Experiment,
     Floats,
     Formula,
     Identity,
@@ -28,7 +29,7 @@ from proofkit import (
     theorem,
 )
 
-from .flows import examples, steepening
+from .flows import examples, flattening, steepening
 
 COUNT, SIZE, POSITIVE = "int [1, oo)", "[0, oo)", "(0, oo)"
 OURS = Provenance("AI-generated", "AI-generated")
@@ -188,7 +189,7 @@ speed = step(
 
 
 @measured(
-    "Along three flows that meet the hypotheses, this never exceeds E₀.",
+    "Along four flows that meet the hypotheses, this never exceeds E₀.",
     spent=Formula("Et + s*D/2", {"Et": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
 )
 def budget_along_flows(run: Run, spent: Evaluator) -> Measurements:
@@ -238,9 +239,11 @@ stays = step(
     "D < 2*E0/s",
     "... <= r",
     title="The flow never reaches the radius",
-    uses=[lazy, budget, positive],
+    uses=[budget, positive],
     variables={**CONSTANTS, "D": SIZE, "Et": Variable(POSITIVE, "the norm of the residual")},
     given=[LAZY, "Et + s*D/2 <= E0"],
+    unchecked="The argument from the first exit time, which needs a continuous flow, is in words only.",
+    constrains=[],
     slips=[Slip("the radius as printed", {"... <= r": "... <= s**2/(2*L*n)"})],
 )
 
@@ -279,7 +282,7 @@ strictness = erratum(
 
 
 @measured(
-    "Along three flows that meet the hypotheses, two of them with equality, the risk stays below this.",
+    "Along four flows that meet the hypotheses, the risk stays below this.",
     bound=Formula("R0*exp(-s**2*t/(2*n))", {"R0": SIZE, "s": POSITIVE, "t": SIZE, "n": COUNT}, role="upper"),
     share=SHARE,
 )
@@ -288,13 +291,14 @@ def risk_along_flows(run: Run, bound: Evaluator, share: Evaluator) -> Measuremen
         risks, times = case.residuals**2 / (2 * case.n), case.flow.times
         ceiling = bound(risks[0], case.s, times, case.n)
         yield Floats(case.name, risks, "<=", ceiling, case.error * (case.residuals + case.error))
+    early = case.residuals > 100 * case.error
     yield Plot(
         "The risk under its exponential bound",
         "time",
         "risk",
         [
-            Series("risk", times.tolist(), risks.tolist()),
-            Series("bound", times.tolist(), ceiling.tolist(), "dashed"),
+            Series("risk", times[early].tolist(), risks[early].tolist()),
+            Series("bound", times[early].tolist(), ceiling[early].tolist(), "dashed"),
         ],
         log_y=True,
         caption="A two-layer tanh network of width 256 on 4 samples, with targets that just meet the lazy "
@@ -307,7 +311,7 @@ part_i = theorem(
     r"Under the three hypotheses, $R(\theta_t) \le R(\theta_0) e^{-\lambda_0 t}$ for all $t \ge 0$.",
     risk_along_flows,
     title="(i) The risk falls exponentially",
-    uses=[decay, gronwall, stays],
+    uses=[lazy, decay, gronwall, stays],
     unchecked="That the flow exists for all time, and the assembly of the steps over time, are not "
     "certified.",
     constrains=[],
@@ -348,7 +352,7 @@ part_ii = theorem(
     r"Under the three hypotheses, $\|\theta_t - \theta_0\| \le 2E_0/s$ for all $t \ge 0$.",
     distance_along_flows,
     title="(ii) The parameters stay close",
-    uses=[stays, printed_radius, strictness],
+    uses=[lazy, stays, printed_radius, strictness],
     unchecked="That the flow exists for all time, and the assembly of the steps over time, are not "
     "certified.",
     constrains=[],
@@ -367,8 +371,24 @@ slack = fact(
     title="Slack in the constants",
     variables={"s": POSITIVE, "L": POSITIVE, "E0": SIZE, "l": Variable("[0, s/L]", "the length of the path")},
     given=["s*l - L*l**2/2 <= E0"],
+    unchecked="The cost of the path is an integral over time, and is assumed here; what follows from it is "
+    "certified.",
+    constrains=[],
     provenance=OURS,
 )
+
+
+@measured(
+    r"With $L E_0 = s^2$, the outputs of $f = \theta - \theta^2/2$ stall half way, and the bound in (i) "
+    r"fails."
+)
+def flow_stalls(run: Run) -> Measurements:
+    case = flattening(1, 1, 1, share=1)
+    promised = case.E0 * np.exp(-case.flow.times[-1] / 4)
+    yield Floats("The last residual", case.residuals[-1], ">", promised, case.error)
+
+
+EXPERIMENTS = [Experiment("part-i", "lazy", "breaks the conclusion", flow_stalls)]
 
 NODES = [
     *(rank, smooth, lazy, dynamics, transpose, inside, drift, weyl, singular, tall, kernel, decay, gronwall),

@@ -42,7 +42,7 @@ class Example:
 def trained(
     name: str, model: ntk.Model | ntk.Network, x: np.ndarray, y: np.ndarray, s: float, L: float
 ) -> Example:
-    times = np.linspace(0, 10 * len(y) / s**2, 41)
+    times = np.linspace(0, 20 * len(y) / s**2, 81)
     flow, linear = ntk.train(model, x, y, times=times), ntk.train_linearised(model, x, y, times=times)
     return Example(name, y, s, L, flow, linear)
 
@@ -56,6 +56,11 @@ def quadratic(name: str, n: int, s: float, curvature: float, target: float) -> E
         np.zeros(n),
     )
     return trained(name, model, np.eye(n), target * np.eye(n)[0], s, abs(curvature))
+
+
+def flattening(n: int, s: float, L: float, share: float) -> Example:
+    """The slope falls as fast as L allows, which is the worst case, and L E₀ = share·s²."""
+    return quadratic(f"f = {s:g}θ − {L / 2:.3g}θ²", n, s, -L, share * s**2 / L)
 
 
 def steepening() -> Example:
@@ -76,6 +81,6 @@ def two_layer(rng: np.random.Generator, share: float) -> Example:
 
 
 def examples(run: Run, share: float = 1 / 4) -> list[Example]:
-    """Flows with L E₀ ≤ share·s². The first flattens as fast as L allows, which is the worst case."""
-    flattening = quadratic("flattening quadratic", 3, 3 / 2, -2, share * (3 / 2) ** 2 / 2)
-    return [flattening, steepening(), run.shared(two_layer, share)]
+    """Flows with L E₀ ≤ share·s². Scales far from 1 expose a wrong power of s, L or E₀."""
+    worst = [flattening(n, s, L, share) for n, s, L in ((3, 40, 1 / 30), (2, 1 / 20, 50))]
+    return [*worst, steepening(), run.shared(two_layer, share)]

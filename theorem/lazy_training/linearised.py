@@ -44,7 +44,7 @@ def linear_flow(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.nd
     "An ODE solver, on a linear model with 3 samples and 60 parameters, follows this path. "
     r"Here $M$ is the exponential of the first matrix.",
     exponent=Formula("-t*J0 @ J0.T/n", {**LINEAR, "t": SIZE}),
-    shift=Formula("J0.T @ inv(J0 @ J0.T) @ (e0 - M @ e0)", {**LINEAR, "M": "matrix(n, n)"}),
+    shift=Formula("J0.T @ inv(J0 @ J0.T) @ (e0 - M @ e0)", {**LINEAR, "M": "symmetric(n)"}),
 )
 def solver_follows_exponential(run: Run, exponent: Evaluator, shift: Evaluator) -> Measurements:
     J0, _, e0, flow = run.shared(linear_flow)
@@ -93,14 +93,14 @@ ridgeless = step(
 
 ridge = erratum(
     "ridge",
-    r"""The notes call the limit kernel ridge regression. The flow rests only where the residual is 0. With
-    one sample and a kernel $k > 0$, the ridge fit with penalty $\gamma > 0$ leaves a residual. The limit is
-    the ridgeless fit, offset by the first output $f_0$.""",
-    "y - (f0 + k*(y - f0)/k) == 0",
-    printed="y - k*y/(k + gamma) == 0",
+    r"""The notes call the limit kernel ridge regression. The flow rests only where the residual is 0, and the
+    ridge fit with a penalty $\gamma > 0$ does not reproduce the targets. The limit is the ridgeless fit,
+    offset by the first outputs $f_0$.""",
+    "f0 + K @ inv(K) @ (y - f0) == y",
+    printed="K @ inv(K + gamma*eye(n)) @ y == y",
     title="The limit interpolates",
     uses=[ridgeless],
-    variables={"k": POSITIVE, "gamma": POSITIVE, "y": "real", "f0": "real"},
+    variables={"n": COUNT, "K": "pd(n)", "gamma": POSITIVE, "y": "vector(n)", "f0": "vector(n)"},
     provenance=OURS,
 )
 
@@ -149,7 +149,7 @@ last = step(
 
 
 @measured(
-    "Along three flows that meet the hypotheses, the distance to the linearised flow stays below this.",
+    "Along four flows that meet the hypotheses, the distance to the linearised flow stays below this.",
     bound=Formula("10*L*E0**2/s**3", {"L": POSITIVE, "E0": SIZE, "s": POSITIVE}, role="upper"),
     share=SHARE,
 )

@@ -17,7 +17,7 @@ from proofkit import (
     learning,
     measured,
     ntk,
-    step,
+    theorem,
 )
 
 from .convergence import COUNT, POSITIVE, SHAPES
@@ -88,7 +88,7 @@ def local_constant_falls(run: Run, order: Evaluator) -> Measurements:
     yield Floats("Widths 4 to 16,384", run.shared(scaled_bounds), "<=", order(WIDTHS))
 
 
-wide = step(
+wide = theorem(
     "width",
     r"""For a two-layer network at its Gaussian start, with the samples fixed, $s$ and $E_0$ settle as the
     width $m$ grows, while $L$ falls. So a wide enough network meets the lazy condition.""",
