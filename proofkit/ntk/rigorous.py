@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
@@ -23,6 +23,8 @@ Pair = tuple[int, int]
 Progress = Callable[[int, int], None]
 MAX_ENTRIES = 5_000_000
 _ATTEMPTS = 4
+# Entries below this print as 0, and no radius is smaller: exp(-10**8) would take minutes to write out.
+_NEGLIGIBLE = arb((1, -30_000))
 _CENTRE = Fraction(0)
 
 
@@ -77,6 +79,20 @@ class _Unit:
         moved += self.shift * other.norm + other.shift * self.norm
         value = product(self.value, other.value, nearest(rho)) + within(moved)
         return value, product(self.slope, other.slope, rho)
+
+
+class _Sine(NamedTuple):
+    """In closed form, since at a large variance no polynomials of a useful size follow its oscillations."""
+
+    variance: arb
+
+    def alone(self) -> tuple[arb, arb]:
+        value = -(-2 * self.variance).expm1() / 2
+        return value, 1 - value
+
+    def beside(self, other: _Sine, cov: arb) -> tuple[arb, arb]:
+        decay = (-(self.variance + other.variance) / 2).exp()
+        return decay * cov.sinh(), decay * cov.cosh()
 
 
 def layers(
@@ -135,8 +151,10 @@ def _first_layer(points: Rows, pairs: list[Pair], gain: Fraction, bias: Fraction
     return {(i, j): scale * (rows[i] * columns[j])[0, 0] + offset for i, j in pairs}
 
 
-def _units(activation: Activation, nngp: dict[Pair, arb], bits: int) -> Callable[[int], _Unit]:
+def _units(activation: Activation, nngp: dict[Pair, arb], bits: int) -> Callable[[int], Any]:
     """Made when first needed, and shared by inputs of one variance."""
+    if activation.name == "sin":
+        return lambda i: _Sine(nngp[i, i])
     by_variance: dict[tuple, _Unit] = {}
 
     @cache
@@ -190,7 +208,7 @@ def decimals(matrices: Iterable[arb_mat], digits: int) -> tuple[list[list[list[s
     rounding = Context(prec=digits + 2, Emin=-(10**9), Emax=10**9)
     with precision(2 * working_bits(digits) + 64):
         for matrix in matrices:
-            texts.append([[_decimal(entry.mid(), rounding) for entry in row] for row in matrix.tolist()])
+            texts.append([[_decimal(_shown(entry), rounding) for entry in row] for row in matrix.tolist()])
             shown = (text for row in texts[-1] for text in row)
             radius = max(
                 radius,
@@ -199,7 +217,12 @@ def decimals(matrices: Iterable[arb_mat], digits: int) -> tuple[list[list[list[s
                     for entry, text in zip(matrix.entries(), shown, strict=True)
                 ),
             )
+        radius = radius if radius.is_zero() else max(radius, _NEGLIGIBLE)
         return texts, _decimal(radius, Context(prec=2, rounding=ROUND_CEILING, Emin=-(10**9), Emax=10**9))
+
+
+def _shown(entry: arb) -> arb:
+    return entry.mid() if abs(entry.mid()) > _NEGLIGIBLE else arb(0)
 
 
 def _decimal(exact: arb, context: Context) -> str:

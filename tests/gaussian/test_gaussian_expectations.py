@@ -154,7 +154,7 @@ def test_a_variance_ball_that_reaches_zero():
 
 def test_work_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit on work"):
-        enclose_product("Abs(x)**0.1", "Abs(x)**0.1", 1, 1, "0.999999", digits=25)
+        enclose_product("Abs(x)**0.1", "Abs(x)**0.1", 1, 1, "0.999999", digits=20)
 
 
 def test_hermite_coefficients_of_relu():

@@ -53,7 +53,12 @@ def sin_products(a, b, c):
 
 @pytest.mark.parametrize(
     ("name", "products", "depth", "digits"),
-    [("relu", relu_products, 100, 30), ("relu", relu_products, 3, 100), ("sin", sin_products, 25, 30)],
+    [
+        ("relu", relu_products, 100, 30),
+        ("relu", relu_products, 3, 100),
+        ("sin(1*x)", sin_products, 12, 30),
+        ("sin", sin_products, 100, 30),
+    ],
 )
 def test_every_layer_between_two_sets_holds_the_closed_form(name, products, depth, digits):
     x, x2, beta, scale = rows(EDGE[:1]), rows(EDGE[2:]), Fraction(1, 4), Fraction(3, 2)
@@ -95,6 +100,14 @@ def test_one_layer_holds_every_covariance_in_its_ball(text):
         points = step(arb(1 + a * radius), arb(4 + b * radius), arb(2 - radius + c * radius))
         assert all(ball.contains(point) for ball, point in zip(wide, points, strict=True))
     assert wide[0].rad() < 4 * radius and wide[2].rad() < 8 * radius
+
+
+def test_sine_at_a_huge_variance():
+    last = rigorous.layers(rows([["1e4", "2e4"], ["3e4", "1e3"]]), None, "sin", 3, Fraction(0))[-1]
+    assert_tight(last.ntk, 30)
+    assert last.nngp[0, 0].overlaps((1 - arb(-1).exp()) / 2 + arb(0, 1e-100))
+    (texts,), _ = rigorous.decimals([last.nngp], 30)
+    assert float(texts[0][1]) == 0
 
 
 def test_the_printed_radius_covers_the_rounding():

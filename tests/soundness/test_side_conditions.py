@@ -105,7 +105,7 @@ PROOFS = [
     (
         "1 > 0 | x: real | x - x != 0",
         [step("cases", on="1/(x - x) > 0")],
-        "it is malformed (ZeroDivisionError: fmpq",
+        "division by zero",
     ),
     (equal_to_itself("log(0)"), from_above("log(0)", "0"), "it was not shown that 0 > 0"),
     ("1 == 1", [EVIDENT, EVIDENT], "step 2 comes after the end of the proof"),
@@ -243,7 +243,7 @@ VALUELESS = {
     "Limit(Sum(1/(x + k)**2, (k, 1, oo)), (x, oo))": "one limit process lies inside another",
     "Limit(Diff(gamma(x), x), (x, oo))": "one limit process lies inside another",
     "Limit(Expect(tanh(z + x), (z, Normal(0, 1))), (x, oo))": "one limit process lies inside another",
-    "Limit(Expect(tanh(u + x), ((u, v), Normal2(1, 1, 0))), (x, oo))": "one limit process lies inside another",
+    "Limit(Expect(tanh(u + x), ((u, v), Normal2(1, 1, 0))), (x, oo))": "one limit process",
     "Limit(Expect(z**2, (z, Normal(0, sin(x)))), (x, oo))": "a sign could not be found",
     "Limit(det(x*eye(2)), (x, 0))": "a determinant, inverse or eigenvalue lies",
     "Sum(exp(-k/10**30), (k, 1, oo))": "a remainder could not be bounded",

@@ -214,13 +214,17 @@ class _Fitter:
             if fitted is None:
                 pending += reversed(list(pairwise(self._divide(low, high))))
                 self.count += 1
-                if self.count > MAX_PANELS:
+                if self.count > MAX_PANELS or self._is_pole(smooth, low, high):
                     raise InputError(
-                        "cannot bound the expectation: the function is unbounded or changes too fast "
+                        "cannot bound the expectation: the formula has an unbounded part or changes too fast "
                         f"near x = {float(low) + 0.0:.6g}"
                     )
             else:
                 yield fitted[0], fitted[1] * weight
+
+    def _is_pole(self, smooth: Expr, low: Fraction, high: Fraction) -> bool:
+        tiny = ball(high - low) < self.law.deviation.min(arb(1)) * 2.0**-50
+        return tiny and not supremum(smooth, low, high, depth=0).is_finite()
 
     def _divide(self, low: Fraction, high: Fraction) -> list[Fraction]:
         """Cut so that the shortest part is nearest to 0, where formulas mostly have their singularities."""
