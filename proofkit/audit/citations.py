@@ -31,7 +31,7 @@ def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Findin
     goal = _goals(results)
     for node in sorted(results, key=lambda node: -load[node.id]):
         if node.unchecked:
-            gap = node.unchecked.strip()
+            gap = " ".join(node.unchecked.split())
         elif node.verdict is Verdict.CITED and node.kind not in ("hypothesis", "definition"):
             gap = f"This {node.kind} has no check."
         else:

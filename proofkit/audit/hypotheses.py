@@ -17,6 +17,7 @@ from proofkit.runner.run import Run
 from proofkit.trusted.premises import Obligation
 
 MOST_INHERITED = 8  # hypotheses that a step has only through its ancestors; the nearest are tried
+_ONLY_IN_PART = "The stated claims are certified without it, but they are not all of this result."
 
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
@@ -25,9 +26,9 @@ def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
     nodes = probe.argument.nodes
     for used in probe.node.uses:
         if nodes[used].kind == "hypothesis":
-            if probe.argument.exports[used] or nodes[used].constrains:
+            if (probe.argument.exports[used] or nodes[used].constrains) and not _hidden(probe, used):
                 yield partial(_without_hypothesis, probe, used)
-        elif _constrains_shared(probe, used) and _wholly_certified(probe):
+        elif _constrains_shared(probe, used) and _wholly_certified(probe) and not _part(probe, used):
             yield partial(_without_citation, probe, used)
     shared = {name for link in probe.links for name in probe.obligation(link).shared}
     inherited = [
@@ -57,6 +58,17 @@ def _run_experiment(planned: Experiment, seed: int, false_alarm: float) -> Neces
 def _wholly_certified(probe: Probe) -> bool:
     """Otherwise a premise may serve the part that no certificate covers."""
     return probe.node.verdict is Verdict.CERTIFIED and not probe.node.unchecked
+
+
+def _part(probe: Probe, *others: str) -> bool:
+    """A line of a proof inherits its premises and is cited by its result: the author chose neither."""
+    return any(probe.argument.nodes[name].part_of for name in (probe.node.id, *others))
+
+
+def _hidden(probe: Probe, used: str) -> bool:
+    """The step restates this hypothesis's variables as its own, so its claims cannot see the hypothesis."""
+    local = {name for link in probe.links for name, _ in link.variables}
+    return any(premise.names & local for premise in probe.argument.exports[used])
 
 
 def _constrains_shared(probe: Probe, used: str) -> bool:
@@ -89,6 +101,8 @@ def _necessity(probe: Probe, name: str, obligations: Sequence[Obligation]) -> Ne
 def _reported(probe: Probe, necessity: Necessity, obligations: Sequence[Obligation], label: str) -> Haul:
     if necessity.outcome != "not needed":
         return Haul(necessities=[necessity])
+    if _part(probe):
+        return Haul()
     message = f"It is certified without the hypothesis {label}, if its other premises are kept."
     command = probe.check_command(*obligations)
     finding = Finding("unneeded-hypothesis", probe.node.id, necessity.hypothesis, message, command)
@@ -108,8 +122,7 @@ def _without_hypothesis(probe: Probe, dropped: str) -> Haul:
             evidence = f"It enters only through {some_of(derived)}."
             necessity = replace(necessity, outcome="unknown", evidence=evidence)
         elif not _wholly_certified(probe):
-            evidence = "The stated claims are certified without it, but they are not all of this result."
-            necessity = replace(necessity, outcome="unknown", evidence=evidence)
+            necessity = replace(necessity, outcome="unknown", evidence=_ONLY_IN_PART)
     return _reported(probe, necessity, obligations, dropped)
 
 
@@ -120,7 +133,14 @@ def _without_given(probe: Probe, dropped: Expr) -> Haul:
         for link in links
     ]
     text = to_text(dropped, dict(links[0].variables))
-    return _reported(probe, _necessity(probe, text, obligations), obligations, f"`{text}`")
+    necessity = _necessity(probe, text, obligations)
+    node = probe.argument.nodes[probe.node.id]
+    # The node's own `given` come first in each link, and also serve whatever its claims leave out.
+    if necessity.outcome == "not needed" and dropped in links[0].given[: len(node.given)]:
+        has_lines = any(probe.argument.nodes[used].part_of == node.id for used in node.uses)
+        if has_lines or not _wholly_certified(probe):
+            necessity = replace(necessity, outcome="unknown", evidence=_ONLY_IN_PART)
+    return _reported(probe, necessity, obligations, f"`{text}`")
 
 
 def _without_citation(probe: Probe, dropped: str) -> Haul:

@@ -112,7 +112,7 @@ def _binder_changes(part: Bind) -> Iterator[Change]:
         for position, step in ((1, 1), (2, -1), (1, -1), (2, 1)):
             if (end := children(part)[position]) not in (tree.INFINITY, tree.MINUS_INFINITY):
                 yield "index", replaced(part, (position,), _shifted(end, step))
-    elif part.op == "Normal2":
+    elif part.op == "Normal2" and part.args[2] != num(0):
         yield "sign", replaced(part, (3,), call("neg", part.args[2]))
 
 

@@ -61,12 +61,16 @@ def _constants(probe: Probe, link: Link) -> list[_Constant]:
     found = [
         _Constant(probe, link, relation, place.path, place.part.value)
         for place in places(relation)
-        if place.role == "value" and isinstance(place.part, Num) and place.part.value > 0
+        if place.role == "value"
+        and isinstance(place.part, Num)
+        and place.part.value > 0
+        # A 1 deep inside a claim, as in n - 1, is part of its form and no constant of a bound.
+        and (place.part.value != 1 or len(place.path) <= 2)
     ]
     if not found and isinstance(relation, Call) and num(0) not in relation.args:
         scaled = replaced(relation, (1,), call("mul", num(1), relation.args[1]))
         return [_Constant(probe, link, scaled, (1, 0), Fraction(1))]
-    # A 1 is seldom the constant of a bound, and a bound is usually written on the right.
+    # A bound is usually written on the right.
     return sorted(found, key=lambda c: (c.stated == 1, -c.path[0], len(c.path)))[:MOST_CONSTANTS]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 
@@ -10,14 +11,38 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def value_text(value: Any) -> str:
-    """One value of a witness: a rational, an array, or a table such as a finite law."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {value_text(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(value_text, value)) + "]"
-    return str(value)
-
-
 def witness_text(witness: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {value_text(value)}" for name, value in witness.items())
+    return ", ".join(variable_text(name, value) for name, value in witness.items())
+
+
+def variable_text(name: str, value: Any) -> str:
+    """One variable of a witness: a number, an array, a sequence, a finite law or a function."""
+    if not isinstance(value, dict):
+        return f"{name} = {_listed(value)}"
+    if "entry t" in value:
+        return f"{name}[t] = {value['entry t']}"
+    if "values" in value:
+        if len(value["values"]) == 1:
+            return f"{name} = {_listed(value['values'][0])} always"
+        return f"{name} = {_listed(value['values'])} with probabilities {_listed(value['probabilities'])}"
+    terms = [(Fraction(value["constant"]), "")]
+    for k, spline in enumerate(value["coordinates"], 1):
+        x = f"x[{k}]" if len(value["coordinates"]) > 1 else "x"
+        terms += [(Fraction(spline["slope"]), x), (Fraction(spline["curvature"]) / 2, f"{x}**2")]
+        for knot in spline["knots"]:
+            past = f"relu({_combination([(Fraction(1), x), (-Fraction(knot['at']), '')])})"
+            terms += [(Fraction(knot["jump"]), past), (Fraction(knot["bend"]) / 2, f"{past}**2")]
+    return f"{name}(x) = {_combination(terms)}"
+
+
+def _combination(terms: list[tuple[Fraction, str]]) -> str:
+    parts = [
+        (part if factor == 1 else f"-{part}" if factor == -1 else f"{factor}*{part}") if part else str(factor)
+        for factor, part in terms
+        if factor
+    ]
+    return " + ".join(parts).replace("+ -", "- ") or "0"
+
+
+def _listed(value: Any) -> str:
+    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)

@@ -21,6 +21,7 @@ from proofkit.report.wording import (
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # What starts markup, and what makes a bare address into a link.
 _ACTIVE = re.compile(r"[<>&\\`*_\[\]|~#!@$]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
+_TAG = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)")
 _QUOTED = re.compile(r"`([^`]+)`|\$\$?([^$]+)\$\$?")
 
 
@@ -50,33 +51,27 @@ def referee_markdown(results: Results) -> str:
 def _text(text: str) -> str:
     """Text that stays text. Formulas, in dollars or backquotes, become code."""
     parts = _QUOTED.split(one_line(text))
-    escaped = (
-        _code(part) if position % 3 else _ACTIVE.sub(lambda m: _ENTITIES.get(m[0], "\\" + m[0]), part)
-        for position, part in enumerate(parts)
-        if part
-    )
+    escaped = (_code(part) if position % 3 else _escaped(part) for position, part in enumerate(parts) if part)
     return "".join(escaped)
 
 
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _looks_like_a_tag(text: str) -> bool:
-    return bool(re.search(r"<[A-Za-z/!?][^<>]*>", text))
+def _escaped(text: str) -> str:
+    return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
 
 
 def _code(text: str) -> str:
     text = one_line(text)
     # Review forms differ in their Markdown, so a tag is never left to the protection of backquotes.
-    if "`" in text or _looks_like_a_tag(text):
-        return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    if "`" in text or _TAG.search(text):
+        return _escaped(text)
     return f"`{text}`"
 
 
 def _command(command: str) -> str:
-    fence = _fence(command, 3)
-    return f"{fence}sh\n{plain(command)}\n{fence}"
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
+    # Any `<` is inside single quotes, where two more quotes break up a tag and change no argument.
+    inert = _TAG.sub("<''", plain(command))
+    return f"{fence}sh\n{inert}\n{fence}"
 
 
 def _verify(results: Results, node: NodeResult) -> str:
@@ -137,7 +132,7 @@ def _findings(results: Results) -> Iterator[str]:
 
 def _necessities(results: Results) -> Iterator[str]:
     lines = [
-        f"- {_text(need.node)} without {_text(need.hypothesis)}: **{need.outcome}**. {_text(need.evidence)}"
+        f"- {_text(need.node)} without “{_text(need.hypothesis)}”: **{need.outcome}**. {_text(need.evidence)}"
         for need in results.necessities
     ]
     if lines:

@@ -60,7 +60,7 @@ def environment() -> Environment:
         counted=phrases.counted,
         tally=wording.tally,
         mutant_tally=wording.mutant_tally,
-        value_text=phrases.value_text,
+        variable_text=phrases.variable_text,
         witness_label=wording.witness_label,
         deciding_claim=deciding_claim,
         given=given,

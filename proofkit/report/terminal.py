@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -115,23 +116,24 @@ def _given(node: NodeResult, pen: _Pen) -> str:
 def _claim_lines(claim: ClaimResult, pen: _Pen, indent: str, remark: str = "") -> Iterator[str]:
     yield f"{indent}{pen.verdict(claim.verdict)}  {remark + ': ' if remark else ''}{one_line(claim.claim)}"
     domains = ", ".join(f"{name} in {domain}" for name, domain in claim.variables.items())
+    point = witness_text(claim.witness)
     details = (
         domains and f"for {domains}",
         claim.given and f"given {'; '.join(claim.given)}",
-        claim.witness and f"{witness_label(claim.verdict)}: {witness_text(claim.witness)}",
-        claim.evidence,
+        point and f"{witness_label(claim.verdict)}: {point}",
+        claim.evidence.replace(f"at {point}", "there") if point else claim.evidence,
     )
     yield from (f"{indent}{' ' * VERDICT_WIDTH}  {one_line(str(text))}" for text in details if text)
 
 
 def _evidence(node: NodeResult) -> str:
+    """A summary of the claims, and the first measurement of the weakest. The report has the rest."""
     claim = deciding_claim(node)
     if claim is None or node.verdict is Verdict.CITED:
         return node.kind if claim else f"{node.kind}, no check"
-    if len(node.claims) > 1:
-        counts = tally_text(claim.verdict for claim in node.claims)
-        return f"{counts}; {claim.evidence}" if node.verdict.holds and claim.evidence else counts
-    return claim.evidence if node.verdict.holds else ""
+    counts = tally_text(claim.verdict for claim in node.claims) if len(node.claims) > 1 else ""
+    first, *rest = re.split(r"; |\. Seed ", claim.evidence) if node.holds else [""]
+    return "; ".join(filter(None, [counts, first + " …" * bool(rest)]))
 
 
 def _node_lines(node: NodeResult, pen: _Pen, width: int) -> Iterator[str]:

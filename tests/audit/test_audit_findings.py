@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -164,3 +165,9 @@ def test_a_dask_cluster_finds_the_same():
     alone = audited("descent.toml")
     assert spread.findings == alone.findings
     assert [node.mutants for node in spread] == [node.mutants for node in alone]
+
+
+def test_a_line_of_a_proof_is_not_blamed_for_the_premises_that_it_inherits():
+    big = hypothesis("big", "", "x >= 1")
+    line = replace(step("main/1", "", "x**2 >= 0", uses=[big], given=["x <= 5"]), part_of="main")
+    assert found(audit(big, line, theorem("main", "", "x**3 >= 1", uses=[big, line]), x="real")) == set()

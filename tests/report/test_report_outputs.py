@@ -1,6 +1,7 @@
 """What the terminal, Markdown and HTML outputs say."""
 
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -134,3 +135,11 @@ def test_the_terminal_output_loads_nothing_heavy():
     code = "import sys, proofkit.report.terminal; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "sympy", "jinja2", "matplotlib", "networkx"} & set(loaded.split())
+
+
+def test_a_command_in_the_review_holds_no_tag_and_keeps_its_arguments():
+    node = NodeResult("a'<b>", "step", Verdict.ERROR, claims=[ClaimResult("x<y>0", Verdict.ERROR, latex="x")])
+    review = referee_markdown(Results("<i>", [node], name="my proof.toml"))
+    assert not re.search("<[a-z]", review)
+    command = line_of(review, "proofkit")
+    assert shlex.split(command) == ["proofkit", "verify", "my proof.toml", "--only", "a'<b>"]
