@@ -2,36 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache, partial, reduce
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq, fmpz
 
+from proofkit.language.tree import UNARY
+from proofkit.numerics.floats import FUNCTIONS as FLOAT_FUNCTIONS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.functions import SCALAR_OPS, apply_ball, apply_number
 
-_SAME_NAME = (
-    "exp",
-    "log",
-    "sqrt",
-    "floor",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-)
-_SPECIAL = ("erf", "erfc", "gamma")
 # A Gaussian expectation takes its functions, as trees in x, and then the parameters of its law.
 _LAWS = ("Normal", "Normal2")
 _EXPECTATION_DIGITS = 34  # 30, and some to lose in the rest of the formula
@@ -127,26 +112,14 @@ def _enclosure(*arguments: Any) -> arb:
 
 @cache
 def floats() -> Arithmetic:
-    from scipy import special
-
     def singular(matrix: Any) -> Any:
         return np.linalg.svd(matrix, compute_uv=False)
 
     functions: dict[str, Callable[..., Any]] = {
-        **{name: getattr(np, name) for name in (*_SAME_NAME, "sign", "pow")},
-        **{name: getattr(special, name) for name in _SPECIAL},
+        **FLOAT_FUNCTIONS,
         **dict.fromkeys(_LAWS, np.vectorize(lambda *arguments: float(_quadrature(17, *arguments)), [float])),
         "pi": lambda: np.pi,
         "E": lambda: np.e,
-        "Abs": np.abs,
-        "Max": lambda *values: reduce(np.maximum, values),
-        "Min": lambda *values: reduce(np.minimum, values),
-        "relu": lambda x: np.maximum(x, 0.0),
-        "step": lambda x: np.heaviside(x, 0.0),
-        "Phi": special.ndtr,
-        "phi": lambda x: np.exp(-x * x / 2) / math.sqrt(2 * math.pi),
-        "factorial": lambda n: special.gamma(n + 1),
-        "binomial": special.comb,
         "det": np.linalg.det,
         "inv": np.linalg.inv,
         "norm": np.linalg.norm,
@@ -205,9 +178,8 @@ def symbols() -> Arithmetic:
     def series(kind: Any, name: str, term: Callable[[Any], Any], low: Any, high: Any) -> Any:
         return kind(term(index(name)), (index(name), low, high))
 
-    named = (*_SAME_NAME, *_SPECIAL, "Abs", "Max", "Min", "sign", "factorial", "binomial")
     functions: dict[str, Callable[..., Any]] = {
-        **{name: getattr(sympy, name) for name in named},
+        **{name: getattr(sympy, name) for name in (*UNARY, "Max", "Min", "binomial") if hasattr(sympy, name)},
         "Sum": partial(series, sympy.Sum),
         "Product": partial(series, sympy.Product),
         "pow": sympy.Pow,

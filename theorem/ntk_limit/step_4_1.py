@@ -117,7 +117,7 @@ STEP_4_1 = step(
         about="A large error needs a large factor.",
     ),
     Statement(
-        "Prob(I > M or D > delta*N/M) <= Prob(I > M) + Prob(D > delta*N/M)",
+        "Prob(D*I/N > delta) <= Prob(I > M) + Prob(D > delta*N/M)",
         {**THRESHOLDS, "D": "random([0, oo))", "I": "random([0, oo))"},
         about="The union bound, for any joint law of the two factors.",
     ),
