@@ -23,7 +23,7 @@ COMPARE = {
 }
 Lead = Callable[[Any], Any]
 _STEP = 1 / 12
-_SAMPLES = 4096
+SAMPLES = 4096
 
 
 def pieces(low: Any, high: Any, roots: list[Any], shift: float, lead: Lead) -> Iterator[tuple[Any, Any, Any]]:
@@ -86,13 +86,19 @@ def limit(f: Callable[[Any], Any], point: Any, shift: float) -> Any:
 
 
 @cache
-def _fixed_samples(size: int) -> np.ndarray:
-    return np.random.default_rng(0).standard_normal((_SAMPLES, size))
+def _lattice(size: int) -> np.ndarray:
+    """Multiples of square roots of primes, which fill a cube far more evenly than random points."""
+    primes = itertools.islice(
+        (n for n in itertools.count(2) if all(n % k for k in range(2, math.isqrt(n) + 1))), size
+    )
+    return np.arange(SAMPLES)[:, None] * np.sqrt(list(primes))
 
 
 def gaussian_samples(size: int, jitter: np.random.Generator | None) -> tuple[np.ndarray, np.ndarray]:
     """Points and weights for a standard Gaussian vector; with no dimensions, one empty point."""
     if size == 0:
         return np.zeros((1, 0)), np.ones(1)
-    samples = _fixed_samples(size) if jitter is None else jitter.standard_normal((_SAMPLES, size))
-    return samples, np.full(_SAMPLES, 1 / _SAMPLES)
+    from scipy.special import ndtri
+
+    shift = (jitter or np.random.default_rng(0)).random(size)
+    return ndtri((_lattice(size) + shift) % 1), np.full(SAMPLES, 1 / SAMPLES)

@@ -36,7 +36,7 @@ def _special(name: str) -> Callable[..., Any]:
     return function
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("exp", "sqrt", "floor", "sign", "sin", "cos", "tan", "log")},
     **{name: getattr(np, name) for name in ("asin", "acos", "atan", "sinh", "cosh", "tanh")},
     **{name: _special(name) for name in ("erf", "erfc", "gamma")},
@@ -148,8 +148,8 @@ class Floats:
             self.jitter = jitter
 
     def apply(self, op: str, *args: Any) -> Any:
-        if op in _FUNCTIONS and not any(isinstance(arg, Matrix) for arg in args):
-            result = data = _FUNCTIONS[op](*args)
+        if op in FUNCTIONS and not any(isinstance(arg, Matrix) for arg in args):
+            result = data = FUNCTIONS[op](*args)
             self.work += 3 + len(args) + data.size * _COST.get(op, 0.012) * len(args)
         else:
             result = apply_matrix(op, args)
@@ -225,16 +225,16 @@ class Floats:
             return self.value(expr.body, {**values, name: x})
 
         if op in ("Sum", "Product"):
-            return self._series(op, f, *args, values)
-        if op == "Diff" and (slope := _slope(expr)) is not None:
-            return self.value(slope, {**values, name: args[0]})
+            return self._series(op, f, args[0], args[1], values)
+        if op == "Diff" and (formula := _slope(expr)) is not None:
+            return self.value(formula, {**values, name: args[0]})
         if op == "Diff":
             return rules.slope(lambda x: _number(f(x)), args[0], self._shift())
         if op == "Limit":
             return rules.limit(lambda x: _number(f(x)), args[0], self._shift())
         if op == "Integral":
             return self._integral(
-                f, *args, self._roots(expr.body, name, lambda x: {**values, name: x}), values
+                f, args[0], args[1], self._roots(expr.body, name, lambda x: {**values, name: x}), values
             )
         if op == "Normal":
             return self._normal(expr.body, name, lambda x: {**values, name: args[0] + np.sqrt(args[1]) * x})
@@ -267,7 +267,7 @@ class Floats:
 
     def _gaussian(self, f: Callable[[Any], Any], roots: list[Any], values: Values) -> Any:
         def weighted(x: Any) -> Any:
-            return np.where(np.abs(x) < 26, _number(f(x)) * _FUNCTIONS["phi"](x), 0.0)
+            return np.where(np.abs(x) < 26, _number(f(x)) * FUNCTIONS["phi"](x), 0.0)
 
         return self._integral(weighted, -np.inf, np.inf, [np.clip(root, -9, 9) for root in roots], values)
 
@@ -318,7 +318,7 @@ class Floats:
         size = sum(law.gaussian for law in laws.values())
         samples, weights = rules.gaussian_samples(size, self.jitter)
         counts = [len(weights), *(len(law.values) for law in tables)]
-        if math.prod(counts) > 20_000:
+        if len(counts) > 16 or math.prod(counts) > 20_000:
             raise Unsupported
         sample, *choices = (self.lead(axis) for axis in np.indices(counts).reshape(len(counts), -1))
         chances = [gather(law.probabilities, choice) for law, choice in zip(tables, choices, strict=True)]
@@ -331,7 +331,7 @@ class Floats:
             else:
                 value = gather(law.values, choices[0])
             drawn[name] = Drawn(law, value)
-        self.work += 60 * len(counts) + 40 * len(laws)
+        self.work += 0.05 * samples.size + 60 * len(counts) + 40 * len(laws)
         return drawn, reduce(np.multiply, chances, weights[sample])
 
     def _statistic(self, op: str, body: Expr, values: Values) -> Any:

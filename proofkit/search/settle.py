@@ -2,120 +2,126 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-from proofkit.language import Claim, to_text
+from proofkit.language import Call, Claim, to_text
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
-from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.budget import Budget
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, Trial
+from proofkit.search.hunt.trial import Outcome, proof_of
 from proofkit.search.hunt.undefined import seek_undefined
 from proofkit.search.points import find_point
+from proofkit.search.symbolic import sympy_agrees
 from proofkit.search.wording import point_text, sides_text
 from proofkit.trusted.counterexample import NEVER, confirm, confirm_point
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 
 
+_NO_POINT = "no point was found that lies in the domains and meets the hypotheses"
+
+
+_SAMPLED = "; 4,096 samples of each Gaussian vector, with a false-alarm rate of about 1e-7"
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    evidence: str
+    witness: Mapping[str, Any] = {}
+    certificate: Any = None
+
+
 def settle(claim: Claim, seconds: float, seed: int = 0) -> Iterator[ClaimResult]:
     """Yield the best result so far. The last is final."""
+    for verdict, evidence, witness, certificate in _findings(claim, seconds, seed):
+        yield ClaimResult(to_text(claim.relation), verdict, evidence, witness, certificate=certificate)
+
+
+def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     budget, hunter = Budget(seconds), Hunter(claim, seed)
-
-    def result(verdict: Verdict, evidence: str, witness: Any = None, certificate: Any = None) -> ClaimResult:
-        return ClaimResult(to_text(claim.relation), verdict, evidence, witness or {}, certificate=certificate)
-
-    proof = None
     if claim.relation == NEVER:
-        if (point := find_point(claim, budget.share(0.5), seed)) is not None:
-            hunter.refutation = Trial(point["point"], proofs=point.get("proofs", {}))
-    else:
-        hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-        for search, proving in ((0.0, 0.03), (0.1, 0.58)):
-            if search:
-                hunter.sweep(budget.share(0.08), 120)
-                hunter.descend(budget.share(search), 24)
-            if hunter.refutation or hunter.undefined:
-                break
-            if search:
-                yield result(Verdict.UNDECIDED, "no counterexample was found so far, and no proof")
-            if (proof := _prove(claim, budget.share(proving))) is not None:
-                break
+        point = find_point(claim, budget, seed)
+        yield _refutation(claim, point) if point else Finding(Verdict.UNDECIDED, _NO_POINT)
+        return
+
+    # Cheap tries come first, so that an easy claim loads no NumPy.
+    hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
+    proof = None if hunter.done else proof_of(claim, budget.share(0.03))
+    if proof is None and not hunter.done:
+        hunter.sweep(budget.share(0.08), 120)
+        hunter.descend(budget.share(0.1), 24)
+        if not hunter.done:
+            yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
+            proof = proof_of(claim, budget.share(0.58))
     if proof is not None:
         met = hunter.point if hunter.claim == claim else None
-        point = met.certificate if met else find_point(claim, budget, seed)
-        if point is None:
-            yield result(
-                Verdict.UNDECIDED, "it follows from the premises, but no point was found that meets them"
-            )
-        else:
-            confirm_point(claim, point)
-            steps = f"{len(proof)} step{'s' * (len(proof) != 1)}"
-            yield result(
-                Verdict.CERTIFIED, f"a proof of {steps} was checked", None, {"proof": proof, "point": point}
-            )
+        yield _certified(claim, proof, met.certificate if met else find_point(claim, budget, seed))
         return
-    if claim.relation != NEVER:
-        hunter.sweep(budget.share(0.35), 1500)
-        hunter.descend(budget.share(0.75), 100)
-    if not (hunter.refutation or hunter.undefined) and hunter.point:
-        seek_undefined(hunter, budget.share(0.5))
+
+    # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
+    identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
+    rest = budget.share(0.3 if identity or hunter.undefined else 1)
+    hunter.sweep(rest.share(0.35), 1500)
+    hunter.descend(rest.share(0.75), 100)
+    if hunter.point and not hunter.done:
+        seek_undefined(hunter, Budget(seconds / 10))
     if hunter.refutation:
-        yield result(Verdict.REFUTED, *_refutation(claim, hunter.refutation))
+        yield _refutation(claim, hunter.refutation.certificate)
         return
-    verdict, evidence, witness = _unproved(hunter)
-    yield result(verdict, evidence, witness)
-    if verdict.holds and budget.seconds > 0:
-        from proofkit.search.symbolic import sympy_agrees
-
-        if how := sympy_agrees(hunter.claim, seconds):
-            yield result(Verdict.SYMBOLIC, f"{how}; {evidence}")
+    yield (finding := _unproved(hunter))
+    if finding.verdict.holds and (how := sympy_agrees(hunter.claim, seconds)):
+        yield Finding(Verdict.SYMBOLIC, f"{how}; {finding.evidence}")
 
 
-def _prove(claim: Claim, budget: Budget) -> Any:
-    from proofkit.search.prove import prove
-
-    with contextlib.suppress(Exhausted):
-        return prove(claim, budget)
-    return None
-
-
-def _at(trial: Trial) -> str:
-    return f"at {point_text(trial.witness)}" if trial.witness else "as it stands"
+def _certified(claim: Claim, proof: Any, point: Any) -> Finding:
+    if point is None:
+        return Finding(Verdict.UNDECIDED, f"{_NO_POINT}, so the claim may hold only because there is none")
+    confirm_point(claim, point)
+    evidence = f"a proof of {len(proof)} step{'s' * (len(proof) != 1)} was checked"
+    return Finding(Verdict.CERTIFIED, evidence, certificate={"proof": proof, "point": point})
 
 
-def _refutation(claim: Claim, trial: Trial) -> tuple[str, Any, Any]:
-    sides = confirm(claim, trial.certificate)
-    evidence = f"false {_at(trial)}" + (f": {sides_text(*sides)}" if sides else "")
-    return evidence, trial.witness, {"counterexample": trial.certificate}
+def _at(witness: dict[str, Any]) -> str:
+    return f"at {point_text(witness)}" if witness else "as it stands"
 
 
-def _unproved(hunter: Hunter) -> tuple[Verdict, str, Any]:
+def _refutation(claim: Claim, certificate: Any) -> Finding:
+    sides, witness = confirm(claim, certificate), certificate["point"]
+    evidence = f"false {_at(witness)}" + (f": {sides_text(*sides)}" if sides else "")
+    return Finding(Verdict.REFUTED, evidence, witness, {"counterexample": certificate})
+
+
+def _is_tested(hunter: Hunter) -> bool:
+    return hunter.exact_points >= ENOUGH_EXACT or hunter.float_points >= ENOUGH_FLOAT
+
+
+def _unproved(hunter: Hunter) -> Finding:
     """What the search alone allows one to say."""
     if trial := hunter.undefined:
         sure = "undefined" if trial.outcome is Outcome.UNDEFINED else "probably undefined"
-        return Verdict.UNDECIDED, f"{sure} {_at(trial)}: {trial.reason}", trial.witness
+        return Finding(Verdict.UNDECIDED, f"{sure} {_at(trial.witness)}: {trial.reason}", trial.witness)
     if trial := hunter.suspect:
-        evidence = f"it fails in floating point {_at(trial)}, but that could not be confirmed: {trial.reason}"
-        return Verdict.UNDECIDED, evidence, trial.witness
-    if hunter.point is None:
-        return Verdict.UNDECIDED, "no point was found that lies in the domains and meets the hypotheses", None
-    if not hunter.claim.variables and hunter.point.outcome is Outcome.HOLDS:
-        return Verdict.ENCLOSED, "rigorous evaluation of both sides shows that it holds", None
-    if not hunter.claim.variables and hunter.point.outcome is Outcome.CLOSE:
-        return (
-            Verdict.ENCLOSED,
-            f"rigorous balls for the two sides agree to {hunter.point.digits} digits",
-            None,
+        failure = f"it fails in floating point {_at(trial.witness)}"
+        return Finding(
+            Verdict.UNDECIDED, f"{failure}, which could not be confirmed: {trial.reason}", trial.witness
         )
-    if hunter.exact_points >= ENOUGH_EXACT or hunter.float_points >= ENOUGH_FLOAT:
-        counts = f"{hunter.exact_points:,} exact and {hunter.float_points:,} floating-point points"
-        return Verdict.TESTED, f"no failure at {counts} that meet the hypotheses (seed {hunter.seed})", None
     why = f": {hunter.doubt}" if hunter.doubt else ""
-    return (
-        Verdict.UNDECIDED,
-        f"no proof was found, and too few points could be evaluated to test it{why}",
-        None,
+    if hunter.point is None:
+        return Finding(Verdict.UNDECIDED, _NO_POINT + why)
+    if not hunter.claim.variables and hunter.point.outcome is Outcome.HOLDS:
+        return Finding(Verdict.ENCLOSED, "rigorous evaluation of both sides shows that it holds")
+    if not hunter.claim.variables and hunter.point.outcome is Outcome.CLOSE:
+        return Finding(
+            Verdict.ENCLOSED, f"rigorous balls for the sides agree to {hunter.point.digits} digits"
+        )
+    if _is_tested(hunter):
+        counts = f"{hunter.exact_points:,} exact and {hunter.float_points:,} floating-point points"
+        where = " that meet the hypotheses" if hunter.claim.given else ""
+        sampled = hunter.float_points and any(domain.op == "gaussian" for _, domain in hunter.claim.variables)
+        how = f"seed {hunter.seed}{_SAMPLED if sampled else ''}"
+        return Finding(Verdict.TESTED, f"no failure at {counts}{where} ({how})")
+    return Finding(
+        Verdict.UNDECIDED, f"no proof was found, and too few points could be evaluated to test it{why}"
     )

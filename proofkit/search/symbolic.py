@@ -1,4 +1,4 @@
-"""SymPy's opinion of a claim. It is asked only after a numeric search found no failure and no undefined point."""
+"""SymPy's opinion, asked only after a numeric search found no failure and no undefined point."""
 
 from __future__ import annotations
 

@@ -148,4 +148,5 @@ def shows(claim: Claim, relation: Call) -> str:
         left, right = (to_sympy(side, symbols) for side in relation.args)
         if not _has_sign(left - right if ">" in relation.op else right - left, relation.op):
             return ""
-    return f"SymPy finds that the difference of the sides {'is 0' if relation.op == '==' else 'has the right sign'}"
+    finding = "is 0" if relation.op == "==" else "has the right sign"
+    return f"SymPy finds that the difference of the sides {finding}"

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, walk
-from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, rows, squeezed
+from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
 from proofkit.numerics.floats import Entries, Floats, Formula, Law, Separable
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.space import Pin, Space, gap, literals
@@ -55,8 +55,7 @@ def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0)
         difference, scale = right - left, np.abs(left) + np.abs(right)
         if any(isinstance(side, Num) and not side.value for side in args):
             scale = scale + sum(_magnitude(at, side, values) for side in args)
-        if INFINITY in args:
-            difference, scale = np.sign(difference), 1.0
+
     # Below this scale, underflow has already eaten the digits.
     relative = np.where((scale < 1e-280) & (scale > 0), np.nan, difference / (scale + floor + 1e-300))
     return {"==": -np.abs(relative), "!=": np.abs(relative)}.get(op, relative if "<" in op else -relative)
@@ -130,7 +129,8 @@ class Descent:
         self.domains = dict(space.claim.variables)
         self.constants = np.array([float(value) for value in literals(space.claim)])
         self.moving = any(free_names(gene.span) - space.sizes.keys() for gene in space.genes)
-        self.approximate = any(domain.op == "gaussian" for domain in self.domains.values()) or any(
+        self.sampled = any(domain.op == "gaussian" for domain in self.domains.values())
+        self.approximate = self.sampled or any(
             isinstance(node, Bind) and (node.op not in ("Sum", "Product") or INFINITY in node.args)
             for node in walk(space.claim.relation)
         )
@@ -181,7 +181,7 @@ class Descent:
     def _values(
         self, at: Floats, genes: np.ndarray, ends: np.ndarray | None = None, fresh: Any = None
     ) -> dict:
-        """The variables' values. With `ends`, the genes are first brought into their ranges, which are noted."""
+        """The variables' values. With `ends`, genes are first brought into their ranges, noted there."""
         values: dict[str, Any] = {f"@{number}": row for number, row in enumerate(genes)}
         for name, owned in self.space.owned.items():
             for (span, integer), group in itertools.groupby(owned if ends is not None else (), self._kind):
@@ -271,6 +271,8 @@ class Descent:
                     break
                 if self.moving:
                     values = self._values(at, genes, ends)
+            if len(space.coupled) > 1:
+                values = self._solve_jointly(at, genes, ends)
             missing = np.zeros(count) + np.any(ends[0] > ends[1], axis=0)
             for premise in space.premises:
                 room = sure_margin(at, premise, values, 1e-6 * self.floor)
@@ -280,19 +282,52 @@ class Descent:
             self._largest = at.largest
             self.budget.spend(at.work + 80)
         score = np.nan_to_num(np.where(missing == 0, found, 2 + missing), nan=np.inf)
-        met = (score <= 1) & (score > -1e-7)
+        met = (score <= 1) & (score > (-1e-2 if self.sampled else -1e-7))
         if not self.approximate:
             self.evaluated += int(np.sum(met))
-        elif fresh is not None and np.any(
-            met
-        ):  # a rule's error can hide a failure, so it must be seen to be small
+        elif np.any(met) and (fresh is not None or self.evaluated < 300):
+            # A rule's error can hide a failure, so a point counts only if that error is seen to be small.
             noise = self.noise(genes[:, met], score[met], 2)
-            self.evaluated += int(np.sum(noise < np.maximum(score[met] / 8, 1e-7)))
+            self.evaluated += int(np.sum(noise < np.maximum(score[met] / 8, 1e-2 if self.sampled else 1e-7)))
         if np.any(failing := score < -ROUNDING):
             doubtful = np.flatnonzero(failing)
             noise = self.noise(genes[:, doubtful], score[doubtful], 2)
             score[doubtful] = np.where(-score[doubtful] > 8 * noise, score[doubtful], np.fmin(noise, 1))
         return Batch(genes, ends[0], ends[1], score)
+
+    def _solve_jointly(self, at: Floats, genes: np.ndarray, ends: np.ndarray) -> dict[str, Any]:
+        """Newton's method, for equalities that disturb each other."""
+        numbers = [pin.genes[0] for pin in self.space.coupled]
+
+        def misses(moved: np.ndarray) -> np.ndarray:
+            values = self._values(at, moved)
+            found = [rows(at.value(gap(pin.relation), values))[..., 0, 0] for pin in self.space.coupled]
+            return np.stack(np.broadcast_arrays(*found, genes[0]), axis=-1)[:, :-1]
+
+        for _ in range(3):
+            first, slopes = misses(genes), []
+            for number in numbers:
+                moved, step = genes.copy(), 1e-6 * np.abs(genes[number]) + 1e-9
+                moved[number] += step
+                slopes.append((misses(moved) - first) / step[:, None])
+            inverse = apply_matrix("inv", [Matrix(np.stack(slopes, axis=-1))])
+            genes[numbers] -= np.nan_to_num(inverse.data @ first[..., None])[..., 0].T
+            at.work += 200
+        return self._values(at, genes, ends)
+
+    def touches(self, chain: int) -> bool:
+        """Whether the margin drops to a tie here and rises on both sides, away from every open boundary."""
+        best, at = self.best, Floats()
+        genes, score = best.genes[:, [chain]], best.score[chain]
+        room = np.minimum(genes - best.low[:, [chain]], best.high[:, [chain]] - genes)
+        if abs(score) > ROUNDING or len(genes) > 20 or np.any((room > 0) & (room < 1e-3)):
+            return False
+        values = self._values(at, genes)
+        if any(np.any(sure_margin(at, p, values, 1.0) < 1e-4) for p in self.space.premises if is_strict(p)):
+            return False
+        moves = np.diag(np.minimum(np.abs(genes), room)[:, 0] / 20)
+        sides = [self._batch(genes + side * moves, len(genes)).score for side in (-1, 1)]
+        return bool(np.any((np.minimum(*sides) > 1e-6) & (np.maximum(*sides) <= 1)))
 
     def _try_pin(self, at: Floats, pin: Pin, *state: Any) -> bool:
         try:

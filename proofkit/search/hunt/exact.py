@@ -1,4 +1,4 @@
-"""Exact points: from wished-for genes to a witness that lies in the domains and meets what premises it can."""
+"""Exact points: from wished-for genes to a witness in the domains that meets what premises it can."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from proofkit.language import to_text
-from proofkit.language.tree import Expr, Var, call, free_names, num, substitute
+from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
 from proofkit.search.hunt.space import Pin, Space, gap, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator, rational
+from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, rational
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.witnesses import read_point, read_value
 
@@ -23,17 +23,18 @@ End = Fraction | None
 Choose = Callable[[int, End, End], Fraction]
 _TEXTS = "1 0 2 -1 1/2 3 -2 -1/2 4 1/4 3/2 10 -3 3/4 1/10 5 3/5 4/5 100 -10"
 _SIMPLE = [Fraction(text) for text in _TEXTS.split()]
-_DECADES = (3, 1, 6, 2, 4, 10, 20, 50)
+_DECADES = (3, 1, 6, 2, 4, 10, 20, 50, 300)
+_HUGE = 2**3000
 RUNGS = 2 * len(_DECADES)
 
 
 def fraction(value: Any) -> Fraction:
-    exact = (
-        value if isinstance(value, fmpq) else value.mid().fmpq() if 2**-3000 < abs(value) < 2**3000 else None
-    )
-    if exact is None and not (isinstance(value, arb) and abs(value) < 1):
-        raise CannotTell("a number is too large to write down")
-    return Fraction(0) if exact is None else Fraction(int(exact.p), int(exact.q))
+    """A rational, or the middle of a ball."""
+    if isinstance(value, arb):
+        if not abs(value) < _HUGE:
+            raise CannotTell("a number is too large to write down")
+        value = value.mid().fmpq() if abs(value.mid()) * _HUGE > 1 else fmpq(0)
+    return Fraction(int(value.p), int(value.q))
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
@@ -86,14 +87,19 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
     variety = min(len(_SIMPLE), 2 + turn // 2)
     repeats, wild = rng.choice((0, 0, 0.5, 0.9)), rng.choice((0, 0.3, 1)) if turn > 15 else 0
 
+    plain = turn > 1 and rng.random() < 0.15
+
     def choose(_: int, low: End, high: End) -> Fraction:
         inside = [x for x in _SIMPLE if (low is None or x >= low) and (high is None or x <= high)]
+        if plain:  # the identity, for a psd matrix
+            return Fraction(low is not None)
         if chosen and rng.random() < repeats:
             return rng.choice(chosen)
         if rng.random() < wild:
             scale = rng.choice((1, 1, 2, 3, 5)) * Fraction(10) ** round(rng.gauss(0, rng.choice((1, 3, 12))))
             ends = [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None]
-            origin, side = rng.choice([*ends, *ends, (rng.choice([0, 0, *constants]), rng.choice((1, -1)))])
+            anywhere = rng.choice([Fraction(0), Fraction(0), *constants]), rng.choice((1, -1))
+            origin, side = rng.choice([*ends, *ends, anywhere])
             if low is not None and high is not None and scale > high - low:
                 scale = (high - low) * Fraction(rng.randrange(41), 40)
             chosen.append(origin + side * scale * (rng.random() > 0.1))
@@ -109,6 +115,19 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
         return chosen[-1]
 
     return choose
+
+
+def _tidied(expr: Expr) -> Expr:
+    """Without the terms and factors that do nothing."""
+    if not isinstance(expr, Call):
+        return expr
+    parts = tuple(map(_tidied, expr.args))
+    if expr.op in ("add", "neg") and all(isinstance(part, Num) for part in parts):
+        return num(fraction(evaluate(expr)))
+    if expr.op in ("add", "mul"):
+        parts = tuple(part for part in parts if part != num(int(expr.op == "mul"))) or parts[:1]
+        return parts[0] if len(parts) == 1 else Call(expr.op, parts)
+    return Call(expr.op, parts)
 
 
 class Draft:
@@ -129,12 +148,32 @@ class Draft:
                 self.genes.append(Fraction(0))
                 self._place(number, choose(number, *self._ends(number)))
             self._write(name)
+        if len(space.coupled) > 1:
+            with contextlib.suppress(Rejected, ZeroDivisionError, TypeError):
+                self._solve_jointly()
         for turn in range(3):
             if not [pin for pin in space.pins if self._meet(pin, tight and turn == 0)]:
                 break
             for number, gene in enumerate(space.genes):
                 if free_names(gene.span) and number not in self.formulas:
                     self._set(number, self.genes[number])
+
+    def _solve_jointly(self) -> None:
+        """One step of Newton's method, which is exact for equalities that are affine in their genes."""
+        numbers = [pin.genes[0] for pin in self.space.coupled]
+
+        def misses(number: int, shift: int) -> list[Any]:
+            self._store(number, self.genes[number] + shift)
+            self._write(self.space.genes[number].owner)
+            return [self.at.value(gap(pin.relation), self._values) for pin in self.space.coupled]
+
+        first, slopes = misses(numbers[0], 0), []
+        for number in numbers:
+            slopes.append([b - a for a, b in zip(first, misses(number, 1), strict=True)])
+            misses(number, -1)
+        steps = fmpq_mat(slopes).transpose().solve(fmpq_mat([[miss] for miss in first]))
+        for number, step in zip(numbers, steps.entries(), strict=True):
+            self._set(number, self.genes[number] - fraction(step))
 
     def _ends(self, number: int) -> tuple[End, End]:
         def end(expr: Expr, inward: int) -> End:
@@ -188,11 +227,11 @@ class Draft:
             return [self._filled(part) for part in template]
         if isinstance(template, dict) and "entry t" in template:
             genes = {name: num(self.genes[int(name[1:])]) for name in free_names(template["entry t"]) - {"t"}}
-            return {"entry t": to_text(substitute(template["entry t"], genes))}
+            return {"entry t": to_text(_tidied(substitute(template["entry t"], genes)))}
         if isinstance(template, dict):
             return {key: self._filled(part) for key, part in template.items()}
         if (number := gene_number(template)) in self.formulas:
-            return to_text(self.formulas[number])
+            return to_text(_tidied(self.formulas[number]))
         return template if isinstance(template, str) else str(self.at.value(template, self._values))
 
     def _meet(self, pin: Pin, tight: bool) -> bool:
@@ -261,6 +300,8 @@ class Draft:
         else:
             third = miss(start - step)
             a, b = (second + third) / 2 - first, (second - third) / 2
+            if miss(start + 2 * step) != 4 * a + 2 * b + first:
+                raise CannotTell("the premise is not quadratic")
             side, unit = (1 if a * b > 0 else -1), step / fraction(2 * a)
             formula = call(
                 "mul", num(side), call("sqrt", tree_of(rational(unit**2) * (b * b - 4 * a * first)))
@@ -275,6 +316,7 @@ class Draft:
         if not self.irrational or name not in pin.relation.args:
             raise CannotTell("no rational meets the premise")
         at = Residual()
+        self.at.spend(10 * len(self.genes) + 100)
         values = read_point(at, self.space.claim.variables, self.witness)
         self._assign(number, tree_of(at.value(pin.relation.args[pin.relation.args[0] == name], values)))
 

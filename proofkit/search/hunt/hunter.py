@@ -6,13 +6,13 @@ import contextlib
 import itertools
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from flint import ctx
 
 from proofkit.language import Claim
-from proofkit.language.tree import Call
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
 from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes
@@ -43,6 +43,11 @@ class Hunter:
         self._turns, self._runs = itertools.count(), itertools.count()
         self._spaces: dict[Shape, Space | None] = {}
         self._tried: dict[str, Trial] = {}
+
+    @property
+    def done(self) -> bool:
+        """Whether a point has shown that the claim cannot be proved."""
+        return bool(self.refutation or self.undefined)
 
     def _space(self, shape: Shape | None, budget: Budget) -> Space | None:
         budget.spend(40)
@@ -154,7 +159,7 @@ class Hunter:
     def _run(self, space: Space, run: int, budget: Budget) -> None:
         import numpy as np
 
-        from proofkit.search.hunt.descent import ROUNDING, Descent
+        from proofkit.search.hunt.descent import ROUNDING, Descent, is_strict
 
         rng = np.random.default_rng([abs(self.seed), run])
         descent = Descent(space, rng, budget, floor=float(run % 5 == 3))
@@ -175,7 +180,7 @@ class Hunter:
         finally:
             self.float_points += descent.evaluated
         descent.budget = budget
-        strict = not (isinstance(self.claim.relation, Call) and self.claim.relation.op in ("==", "<=", ">="))
+        strict = is_strict(self.claim.relation)
         for place, chain in enumerate(descent.leaders(4)):
             genes, score = descent.best.genes[:, [chain]], descent.best.score[[chain]]
             failing = bool(score[0] < -ROUNDING and -score[0] > 8 * descent.noise(genes, score, 8)[0])
@@ -191,6 +196,10 @@ class Hunter:
                 continue
             if failing and last[1].outcome in (Outcome.UNKNOWN, Outcome.UNMET) and last[1].plausible:
                 self.suspect = self.suspect or last[1]
+            if strict and last[1].met and not self.suspect and descent.touches(chain):
+                self.suspect = replace(
+                    last[1], reason="the sides seem to be equal at an irrational point nearby"
+                )
             if self.nearest is None or score[0] < self.nearest[0]:
                 self.nearest = float(score[0]), last[0].witness
 
@@ -205,11 +214,9 @@ def _rounding(wishes: list[float], digits: int) -> Choose:
     return choose
 
 
-def _length(draft: Draft) -> tuple[int, Fraction]:
+def _length(draft: Draft) -> tuple[int, int]:
     numbers = [*draft.genes, *map(Fraction, draft.space.sizes.values())]
-    return sum(len(str(x)) for x in numbers), sum(
-        (abs(x.numerator) + x.denominator for x in numbers), Fraction(0)
-    )
+    return sum(len(str(x)) for x in numbers), sum(abs(x.numerator) + x.denominator for x in numbers)
 
 
 def _simpler(value: Fraction) -> Iterator[Fraction]:
@@ -220,7 +227,7 @@ def _simpler(value: Fraction) -> Iterator[Fraction]:
     smaller = [simplest(*sorted((value * k / 10, value * (k + 1) / 10))) for k in (1, 3, 5, 7)]
     powers = [side * Fraction(10) ** k for k in (1, -1, 2, -2, 3, -3, 4, -4, 6, -6, 10, -10, 15, -15)]
     candidates = dict.fromkeys(
-        [*map(Fraction, (0, 1, side, 2 * side, Fraction(side, 2))), *powers, *smaller, *near]
+        [*(Fraction(k, 2) for k in (0, 2, 2 * side, 4 * side, side)), *powers, *smaller, *near]
     )
     size = (len(str(value)), abs(value.numerator) + value.denominator)
     ranked = sorted(((len(str(x)), abs(x.numerator) + x.denominator), x) for x in candidates)

@@ -6,6 +6,7 @@ build the hard constraints in: a psd matrix is L D L^T, and independent variable
 
 from __future__ import annotations
 
+import graphlib
 import itertools
 import math
 import random
@@ -37,9 +38,10 @@ from proofkit.language.tree import (
 )
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
+from proofkit.trusted.evaluation.gaussians import degree
 from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
 
-MAX_GENES = 3000
+MAX_GENES, _MAX_COUPLED = 3000, 8
 POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
 _SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40)
 _PLAIN_VARIANTS = (13, 0)  # one outcome and no knots; then two outcomes
@@ -114,6 +116,8 @@ def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | Non
             )
             if turn > 3 and name not in arrays and rng.random() < 0.7:
                 step = int(min(reach, 2 ** (turn + 2)) ** rng.uniform(0.2, 1))
+            if turn % 24 == 23 and name not in arrays and reach >= 10**6:
+                step = 10 ** rng.choice((9, 15, 50))
             value = min((1 if low is None else low) + step - 1, math.inf if high is None else high)
             if turn > 3 and rng.random() < 0.25:
                 near = rng.choice(constants) + rng.choice((0, 1, -1))
@@ -173,6 +177,7 @@ class Space:
             if name in self.sizes or (domain.op == "seq" and domain.args[1] == INFINITY):
                 self.penalties += list(bounds(Var(name), domain))[domain.op == "seq" :]
         self.premises = [case for given in claim.given for case in self._unrolled(given)] + self.penalties
+        self.coupled: list[Pin] = []  # equalities that must be solved together
         self.pins = self._pins()
 
     def size(self, expr: Expr) -> int:
@@ -197,13 +202,7 @@ class Space:
         if op == "function":
             return self._function(domain)
         if op == "iid":
-            count = (
-                1
-                if self.size(args[0]) > 12
-                else 2
-                if self.size(args[0]) > 5
-                else (2, 2, 3, 1, 2)[variant % 5]
-            )
+            count = 2 if self.size(args[0]) > 5 else (2, 2, 3, 1, 2)[variant % 5]
             return {
                 "probabilities": self._chances(count),
                 "values": [self._template(args[1]) for _ in range(count)],
@@ -351,17 +350,28 @@ class Space:
         return self._genes_in(list(children(thing)) if part is None else part)
 
     def _pins(self) -> list[Pin]:
-        pins: list[tuple[int, Pin]] = []
+        """Ordered so that, but for cycles, no pin moves a gene that an earlier one has relied on."""
+        uses: dict[Pin, set[int]] = {}
         taken: set[int] = set()
         comparisons = [
             p for p in self.premises if isinstance(p, Call) and p.op in COMPARISONS and p.op != "!="
         ]
         for premise in sorted(comparisons, key=lambda relation: relation.op != "=="):
-            if used := self._genes_in(premise):
-                for pin in self._pins_of(premise, used - taken):
-                    pins.append((max(used), pin))
-                    taken.update(pin.genes if premise.op == "==" else ())
-        return [pin for _, pin in sorted(pins, key=lambda pair: pair[0])]
+            used = self._genes_in(premise)
+            for pin in self._pins_of(premise, used - taken):
+                uses[pin] = used - set(pin.genes)
+                taken.update(pin.genes if premise.op == "==" else ())
+        graph = {
+            pin: [other for other in uses if used.intersection(other.genes)] for pin, used in uses.items()
+        }
+        while True:
+            try:
+                return list(graphlib.TopologicalSorter(graph).static_order())
+            except graphlib.CycleError as error:
+                cycle = error.args[1]
+                graph[cycle[1]].remove(cycle[0])
+                if all(pin.relation.op == "==" and len(pin.genes) == 1 for pin in cycle):
+                    self.coupled = list(dict.fromkeys([*self.coupled, *cycle]))[:_MAX_COUPLED]
 
     def _pins_of(self, premise: Call, free: set[int]) -> list[Pin]:
         choices = []
@@ -405,7 +415,12 @@ class Space:
                             tuple(sorted(genes)),
                         )
                     ]
-        return [Pin(premise, (max(choices or free),))] if free else []
+        affine = (
+            [k for k in free if degree(gap(premise), {self.genes[k].owner}, {}) == 1]
+            if len(free) < 40
+            else []
+        )
+        return [Pin(premise, (max(choices or affine or free),))] if free else []
 
     def smaller(self) -> Iterator[Shape]:
         """Shapes with less in them."""
@@ -419,7 +434,7 @@ class Space:
                     yield replace(self.shape, sizes=tuple((self.sizes | {name: value}).items()))
 
     def inherited(self, old: Space, skipped: int) -> dict[int, int]:
-        """For each gene, the one at the same place in a larger space, with so many leading entries left out."""
+        """For each gene, the one at its place in a larger space, once leading entries are skipped."""
         found: dict[int, int] = {}
 
         def match(mine: Any, theirs: Any) -> None:

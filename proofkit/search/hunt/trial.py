@@ -63,7 +63,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
     trial, open_premises = Trial(witness), []
     *premises, (relation, _) = numbered = conditions(claim)
     with metered(budget, 0.8 if hard else 0.3) as at, ctx.workprec(PRECISIONS[0]):
-        at.spend(12 * len(numbered))
+        at.spend(12 * len(numbered) + len(str(witness)) // 2)
         point = Point(claim, witness, at)
         try:
             point.values()
@@ -86,11 +86,11 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
         return trial
     if all(_prove(trial, claim, number, budget) for number in open_premises):
         trial.met, trial.outcome = True, outcome
-        if (
-            outcome is Outcome.UNKNOWN
-            and (hard or trial.digits)
-            and _prove(trial, claim, len(premises), budget)
-        ):
+        # Sides that agree to every digit computed can still differ, as erf(40) and 1 do.
+        doubtful = (outcome is Outcome.UNKNOWN and (hard or trial.digits)) or (
+            outcome is Outcome.CLOSE and not witness
+        )
+        if doubtful and _prove(trial, claim, len(premises), budget):
             trial.outcome = Outcome.FAILS
     return trial
 
@@ -152,12 +152,17 @@ def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool
     return False
 
 
-def _prove(trial: Trial, claim: Claim, number: int, budget: Budget) -> bool:
+def proof_of(claim: Claim, budget: Budget) -> Any:
+    """The prover is loaded late, since most false claims fall without it."""
     from proofkit.search.prove import prove
 
-    with contextlib.suppress(Rejected, Exhausted), ctx.workprec(PRECISIONS[0]):
+    return prove(claim, budget)
+
+
+def _prove(trial: Trial, claim: Claim, number: int, budget: Budget) -> bool:
+    with contextlib.suppress(Rejected), ctx.workprec(PRECISIONS[0]):
         goal = residual(claim, trial.witness, *conditions(claim)[number])
-        if (proof := prove(goal, budget.share(0.4))) is not None:
+        if (proof := proof_of(goal, budget.share(0.4))) is not None:
             trial.proofs[str(number)] = proof
             return True
     return False

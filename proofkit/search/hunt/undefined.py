@@ -7,10 +7,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofkit.language import to_text
-from proofkit.language.tree import RANDOM, Bind, Call, Expr, Num, call, children, free_names, num, substitute
+from proofkit.language.tree import (
+    RANDOM,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    call,
+    children,
+    free_names,
+    num,
+    substitute,
+    walk,
+)
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, Trial, try_point
+from proofkit.trusted.counterexample import NEVER
 from proofkit.trusted.evaluation.derivatives import kinks
 
 _ZERO = num(0)
@@ -18,7 +31,7 @@ _MOST = 12
 
 
 def requirements(expr: Expr) -> Iterator[Expr]:
-    """Relations that fail where a part of `expr` may have no value."""
+    """Relations that fail where a part of `expr` may have no value, or jumps."""
     if isinstance(expr, Bind):
         if expr.op == "Diff":
             point = {expr.names[0]: expr.args[0]}
@@ -32,7 +45,7 @@ def requirements(expr: Expr) -> Iterator[Expr]:
         return
     yield from (found for part in children(expr) for found in requirements(part))
     match expr:
-        case Call("div", (_, x)):
+        case Call("div", (_, x)) | Call("sign" | "step", (x,)):
             yield from _nonzero(x)
         case Call("pow", (x, power)) if not (isinstance(power, Num) and power.value.denominator == 1):
             yield call(">", x, _ZERO)
@@ -61,11 +74,19 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     needs = [need for need in dict.fromkeys(requirements(claim.relation)) if free_names(need) - random][
         :_MOST
     ]
+    nodes = [node for node in walk(claim.relation) if isinstance(node, Call)]
+    jumps = {need for node in nodes if node.op in ("sign", "step") for need in _nonzero(node.args[0])}
     for done, need in enumerate(needs):
         share, found = (
             budget.share(1 / (len(needs) - done)),
             Hunter(replace(claim, relation=need), hunter.seed),
         )
+        if isinstance(need, Call) and need.op == "!=":  # as a premise, the zero is solved for exactly
+            zero = Hunter(
+                replace(claim, relation=NEVER, given=(*claim.given, Call("==", need.args))), hunter.seed
+            )
+            zero.sweep(share.share(0.3), 30)
+            found.refutation = zero.refutation
         found.sweep(share.share(0.3), 40)
         found.descend(share.share(0.7), 3)
         with contextlib.suppress(Exhausted):
@@ -73,7 +94,13 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
                 trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
                 hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED else None
                 hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
-            elif isinstance(need, Call) and need.op == "!=" and found.nearest and found.nearest[0] < 1e-7:
+            elif (
+                need not in jumps
+                and isinstance(need, Call)
+                and need.op == "!="
+                and found.nearest
+                and found.nearest[0] < 1e-7
+            ):
                 hunter.undefined = _crossing(found, need)
         if hunter.undefined or hunter.refutation:
             return

@@ -285,10 +285,6 @@ class Evaluator:
 
     def compare(self, relation: Call, values: Values) -> bool:
         allowed = SIDES[relation.op]
-        if any(side in (INFINITY, MINUS_INFINITY) for side in relation.args):
-            ends = [self.end(side, values) for side in relation.args]
-            left, right = (end if isinstance(end, float) else 0.0 for end in ends)
-            return (left > right) - (left < right) in allowed
         left, right = (self.value(side, values) for side in relation.args)
         if shape(left) != shape(right) and (shape(left) == (1, 1) or shape(right) == (1, 1)):
             raise CannotTell("a matrix is compared with a number")
@@ -328,8 +324,7 @@ class Evaluator:
 
     def surely(self, relation: Expr, values: Values) -> bool:
         """Whether the relation holds at every outcome of the random variables that stand bare in it."""
-        found = laws.laws_in(values, relation)
-        return self.every((relation, drawn) for _, drawn in laws.outcomes(found, values))
+        return self.every((relation, drawn) for _, drawn in laws.outcomes(self, values, relation))
 
 
 def _exact(values: Mapping[str, Any]) -> Values:

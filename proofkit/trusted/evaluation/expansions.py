@@ -235,7 +235,7 @@ def _unbounded(op: str, x: Expansion, c: fmpq = ONE) -> Expansion:
     scale.meromorphic = False
     if op in ("sin", "cos") or (op != "gamma" and not side):
         return scale.within(ONE if op in ("sin", "cos") else fmpq(2))
-    if op == "atan":
+    if op == "atan" and side:
         return scale.lift(arb.pi() * side / 2) - apply_expansion(op, [_power(x, -ONE)])
     if op == "erfc" and side == -1:
         return scale.lift(fmpq(2)) - _unbounded(op, x * -ONE, c)

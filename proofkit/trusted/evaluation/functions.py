@@ -125,7 +125,7 @@ def _apply_exact(op: str, *args: fmpq) -> fmpq | None:
                 root = x if y.q == 1 else fmpq(x.p.root(int(y.q)), x.q.root(int(y.q)))
                 return root ** int(y.p) if root ** int(y.q) == x else None
         case "gamma" | "factorial" if is_integer(x) and x * x.height_bits() <= room:
-            return fmpq(fmpz.fac_ui(int(x.p) - int(op == "gamma")))
+            return fmpq(fmpz.fac_ui(x.p - int(op == "gamma")))
         case "binomial" if is_integer(x) and is_integer(k := args[1]) and x >= 0:
             if k < 0 or k > x:
                 return ZERO
@@ -179,7 +179,7 @@ def _apply_piece(op: str, x: Number, side: int) -> Number:
 
 def _power(x: arb, y: arb) -> arb:
     if y.is_integer() and abs(y) < 2**64:
-        n = y.unique_fmpz()
+        n = y.fmpq().p
         if n < 0 and x.contains(0):
             return NAN
         low, high = (x.abs_lower(), x.abs_upper()) if n % 2 == 0 else (x.lower(), x.upper())

@@ -182,8 +182,8 @@ def _products(expr: Expr, values: Values) -> list[list[Expr]]:
         return [term for arg in args for term in _products(arg, values)]
     if expr.op in ("Max", "Min") and len(args) == 2:
         excess = call("relu", call("add", args[0], call("neg", args[1])))
-        base, extra = (args[1], [excess]) if expr.op == "Max" else (args[0], [num(-1), excess])
-        return [*_products(base, values), extra]
+        side = 1 if expr.op == "Max" else -1
+        return [*_products(args[side > 0], values), [num(side), excess]]
     if expr.op == "neg":
         args = (num(-1), *args)
     elif expr.op == "div":
@@ -206,7 +206,7 @@ def _mehler(apply: Apply, functions: Sequence[Function], rho: arb) -> arb:
     total, k = arb(0), 0
     while True:
         error = abs(rho) ** k * (f_rest * g_rest).abs_upper().sqrt()
-        if error < 2.0 ** -(ctx.prec // 4) or k > ctx.prec // 2:
+        if error < 2.0 ** -(ctx.prec // 3) or k > ctx.prec // 2:
             return total + arb(0, 1) * error
         a, b = first(k), second(k)
         total, f_rest, g_rest, k = total + a * b * rho**k, f_rest - a * a, g_rest - b * b, k + 1

@@ -6,11 +6,12 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from proofkit.language.tree import STATISTICS, Bind, Call, Expr, Var, call, children, num
+from proofkit.language.tree import STATISTICS, Bind, Call, Expr, Num, Var, call, children, num, walk
 from proofkit.trusted.errors import CannotTell, TooCostly
 from proofkit.trusted.evaluation.functions import ONE, ZERO
 from proofkit.trusted.evaluation.gaussians import degree, polynomial_mean
@@ -39,23 +40,73 @@ def laws_in(values: Values, *exprs: Expr) -> dict[str, Any]:
     return {name: law for name, law in laws.items() if isinstance(law, Random | Gaussian)}
 
 
-def outcomes(laws: dict[str, Any], values: Values) -> Iterator[tuple[fmpq, Values]]:
-    """Each joint outcome of the finite laws, with its probability, which is positive."""
-    joint = {name: law for name, law in laws.items() if isinstance(law, Random) and not law.copies}
-    copied = {name: law for name, law in laws.items() if isinstance(law, Random) and law.copies}
-    tables = [next(iter(joint.values())).probabilities if joint else (ONE,)]
-    tables += [law.probabilities for law in copied.values() for _ in range(law.copies)]
-    if math.prod(map(len, tables)) > MAX_OUTCOMES:
+def _exchangeable(at: Evaluator, expr: Expr, name: str, copies: int, values: Values) -> bool:
+    """Whether the copies are used only through sums over all of them, so that their order is immaterial."""
+    if name not in bare_names(expr):
+        return True
+    if not isinstance(expr, Bind):
+        parts = children(expr)
+        return bool(parts) and all(_exchangeable(at, part, name, copies, values) for part in parts)
+    index = Var(expr.names[0])
+    nodes = list(walk(expr.body))
+    uses = nodes.count(call("index", Var(name), index))
+    if expr.op != "Sum" or nodes.count(Var(name)) != uses or nodes.count(index) != uses:
+        return False
+    plain = not any(isinstance(node, Bind) for node in nodes)
+    return plain and [at.value(end, values) for end in expr.args] == [1, copies]
+
+
+def _last_used(exprs: Sequence[Expr], name: str, copies: int, values: Values) -> int:
+    """Copies past the largest index need not be drawn, if every index is a constant."""
+    if Var(name) in exprs:
+        return copies
+    last = 1
+    for node in (node for expr in exprs for node in walk(expr)):
+        if isinstance(node, Call) and Var(name) in node.args:
+            index = node.args[-1]
+            folded = (
+                values[index.name]
+                if isinstance(index, Var) and index.name in values and index.name[0] == "#"
+                else None
+            )
+            place = index.value if isinstance(index, Num) else folded
+            if node.op != "index" or not isinstance(place, Fraction | fmpq):
+                return copies
+            last = max(last, int(place.numerator))
+    return min(last, copies)
+
+
+def _samples(law: Random, copies: int, unordered: bool) -> Iterator[tuple[fmpq, Drawn]]:
+    kinds = range(len(law.values))
+    if (math.comb(copies + kinds[-1], kinds[-1]) if unordered else len(kinds) ** copies) > MAX_OUTCOMES:
         raise TooCostly("there are too many outcomes to list")
-    for choice in itertools.product(*(range(len(table)) for table in tables)):
-        drawn = {name: Drawn(law, law.values[choice[0]]) for name, law in joint.items()}
-        rest = iter(choice[1:])
-        for name, law in copied.items():
-            drawn[name] = Drawn(law, Listed(1, tuple(law.values[next(rest)] for _ in range(law.copies))))
-        yield (
-            math.prod((table[k] for table, k in zip(tables, choice, strict=True)), start=ONE),
-            values | drawn,
-        )
+    ordered = itertools.product(kinds, repeat=copies)
+    for choice in itertools.combinations_with_replacement(kinds, copies) if unordered else ordered:
+        counts = [choice.count(kind) for kind in kinds]
+        orders = math.factorial(copies) // math.prod(map(math.factorial, counts)) if unordered else 1
+        chance = math.prod((p**count for p, count in zip(law.probabilities, counts, strict=True)), start=ONE)
+        yield chance * orders, Drawn(law, Listed(1, tuple(law.values[kind] for kind in choice)))
+
+
+def outcomes(at: Evaluator, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
+    """Each joint outcome of the finite laws that stand bare in `exprs`, with its positive probability."""
+    laws = {name: law for name, law in laws_in(values, *exprs).items() if isinstance(law, Random)}
+    joint = {name: law for name, law in laws.items() if not law.copies}
+
+    def extended(chance: fmpq, drawn: Values, names: list[str]) -> Iterator[tuple[fmpq, Values]]:
+        if not names:
+            yield chance, drawn
+            return
+        law = laws[names[0]]
+        unordered = all(_exchangeable(at, expr, names[0], law.copies, values) for expr in exprs)
+        used = law.copies if unordered else _last_used(exprs, names[0], law.copies, values)
+        for share, sample in _samples(law, used, unordered):
+            at.spend(4 + law.copies // 8)
+            yield from extended(chance * share, drawn | {names[0]: sample}, names[1:])
+
+    for k, chance in enumerate(next(iter(joint.values())).probabilities if joint else (ONE,)):
+        drawn = {name: Drawn(law, law.values[k]) for name, law in joint.items()}
+        yield from extended(chance, values | drawn, [name for name in laws if name not in joint])
 
 
 def statistic(at: Evaluator, op: str, body: Expr, values: Values) -> Any:
@@ -63,13 +114,13 @@ def statistic(at: Evaluator, op: str, body: Expr, values: Values) -> Any:
     gaussians = {name: law for name, law in laws.items() if isinstance(law, Gaussian)}
     if op == "Prob" and not gaussians:
         body, values = at.fold(body, set(laws), values)
-        return sum((chance for chance, drawn in outcomes(laws, values) if at.holds(body, drawn)), ZERO)
+        return sum((chance for chance, drawn in outcomes(at, values, body) if at.holds(body, drawn)), ZERO)
     if op == "Var":
         body = call("pow", call("add", body, call("neg", call("Expect", body))), num(2))
     body, values = at.fold(_indicator(body) if op == "Prob" else body, set(laws), values)
     terms = (
         at.apply("mul", chance, _over_gaussians(at, body, gaussians, drawn))
-        for chance, drawn in outcomes(laws, values)
+        for chance, drawn in outcomes(at, values, body)
     )
     return at.apply("add", *terms)
 
@@ -112,10 +163,9 @@ def independent(at: Evaluator, parts: Sequence[Expr], values: Values) -> bool:
     if len(set(gaussian)) < len(gaussian):
         return False
     parts = [part for part in parts if part not in gaussian]
-    laws = laws_in(values, *parts)
     joint: dict[tuple, fmpq] = defaultdict(fmpq)
     margins: list[dict[tuple, fmpq]] = [defaultdict(fmpq) for _ in parts]
-    for chance, drawn in outcomes(laws, values):
+    for chance, drawn in outcomes(at, values, *parts):
         key = tuple(_exact_key(at.value(part, drawn)) for part in parts)
         joint[key] += chance
         for margin, value in zip(margins, key, strict=True):
