@@ -326,6 +326,7 @@ MATRICES = {
     "cauchy_schwarz": _row(_MATRICES, "-fronorm(A)*fronorm(B) <= trace(A.T @ B) <= fronorm(A)*fronorm(B)"),
     "cauchy_schwarz_squared": _row(_MATRICES, "trace(A.T @ B)**2 <= fronorm(A)**2*fronorm(B)**2"),
     "norm_zero": _row(_MATRICES, "fronorm(A) == 0", "A == 0*B"),
+    "norm_of_zero": _row(_MATRIX, "A == 0", "fronorm(A) == 0"),
     "triangle": _row(
         _MATRICES, "fronorm(A + B) <= fronorm(A) + fronorm(B) and opnorm(A + B) <= opnorm(A) + opnorm(B)"
     ),
