@@ -25,6 +25,8 @@ MOST_UNSETTLED = 2
 
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
+    if probe.node.rests_on_refuted:
+        return  # a better constant might come from the false premise
     for link, result in probe.passing:
         if isinstance(link, Link) and shown_true(result) and _is_inequality(link.relation):
             yield partial(_attack, probe, link)

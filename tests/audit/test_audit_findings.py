@@ -69,6 +69,10 @@ def test_each_command_reproduces_its_finding(tmp_path, monkeypatch):
     assert "holds with small" in run(finding.command).output
 
 
+def test_no_constant_is_improved_on_the_strength_of_a_refuted_premise():
+    assert found(audited("downstream.toml")) == {("unused-citation", "square", "mean")}
+
+
 def test_a_sharp_argument_has_no_findings():
     assert found(audited("radius_corrected.toml")) == set()
 
