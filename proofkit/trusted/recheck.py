@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +22,17 @@ from proofkit.trusted.premises import Argument, Obligation
 from proofkit.trusted.proof import check_proof
 
 
-def recheck(certificate: Certificate, original: Document | None = None) -> Recheck:
+def recheck(
+    certificate: Certificate,
+    original: Document | None = None,
+    starting: Callable[[str], object] = lambda place: None,
+) -> Recheck:
+    """`starting` hears of each claim before it is replayed, so that a caller can time it."""
     document = document_of(certificate)
     faults = [] if original is None else list(_differences(certificate, document, original))
     nodes = []
     try:
-        replay = _Replay(Argument(document), faults)
+        replay = _Replay(Argument(document), faults, starting)
         for node, recorded in zip(document.nodes, certificate.nodes, strict=True):
             nodes.append(replay.node(node, recorded))
     except (InputError, Rejected) as error:
@@ -39,8 +44,8 @@ def recheck(certificate: Certificate, original: Document | None = None) -> Reche
 
 
 class _Replay:
-    def __init__(self, argument: Argument, faults: list[str]) -> None:
-        self.argument, self.faults = argument, faults
+    def __init__(self, argument: Argument, faults: list[str], starting: Callable[[str], object]) -> None:
+        self.argument, self.faults, self.starting = argument, faults, starting
         self.standing = Standing(argument.ids, argument.ancestors)
 
     def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
@@ -74,6 +79,7 @@ class _Replay:
             )
         results = []
         for entry, claim in zip(entries, recorded, strict=True):
+            self.starting(f"node {node.id}")
             try:
                 results.append(self.claim(node, entry, claim, assumed))
             except Exception as error:  # evidence of the wrong shape can raise anything, and none is a pass
