@@ -56,8 +56,8 @@ def conditions_for(context: Context, value: Expr, domain: Domain) -> list[Expr]:
     if domain.op in ("function", "seq", *tree.RANDOM):
         own = context.domains[value.name] if isinstance(value, Var) else call("")
         if own.op == domain.op == "function":
-            rows = (arrays.shape(context, inner_domain(either, 0))[0] for either in (own, domain))
-            arrays.fit(context, (next(rows), next(rows)))
+            has, wants = (arrays.shape(context, inner_domain(either, 0))[0] for either in (own, domain))
+            arrays.fit(context, (has, wants))
             if set(map(canonical, domain.args[1:])) <= set(map(canonical, own.args[1:])):
                 return []
         if canonical(own) != canonical(domain):

@@ -9,7 +9,7 @@ A goal holds when its relation is defined and true wherever the facts of its con
 | `cover` | closes a goal if denying it leaves no point in any part of a box |
 | `limit` | reads a one-sided limit off the shape of an expression |
 | `have`, `cases`, `split` | prove a lemma first; decide a comparison; go through an `or` that is a fact |
-| `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; a relation between random variables |
+| `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; a random relation |
 | `induction` | proves an `All` over whole numbers |
 | `instance`, `theorem` | use an `All` that is a fact, or a row of `theorems`, at given values |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |

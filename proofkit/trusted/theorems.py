@@ -48,7 +48,7 @@ def _each(relation: str) -> str:
     return f"All({relation}, (k, 'int [a, b]'))"
 
 
-_F, _FG, _FGH = ({name: "f(x)" for name in names} for names in ("f", "fg", "fgh"))
+_F, _FG, _FGH = (dict.fromkeys(names, "f(x)") for names in ("f", "fg", "fgh"))
 _SPAN = {"a": "lower end", "b": "upper end"}
 _NEAR = {"a": "lower end", "b": "real", "L": "extended"}
 _RANGE = {"a": "int", "b": "int"}

@@ -196,16 +196,16 @@ def _reduced(context: Context, word: Word, weight: Poly) -> list[tuple[Word, Pol
                     for m, c in middles
                     for t in _reduced(context, word[:start] + m + word[end:], weight * c)
                 ]
-    start = None
+    first: int | None = None
     for k, item in enumerate(word):
-        start = k if item.rows == ONE else start
-        if item.columns == ONE and start is not None:
-            inner = min(word[start : k + 1], _flip(word[start : k + 1]))
+        first = k if item.rows == ONE else first
+        if item.columns == ONE and first is not None:
+            inner = min(word[first : k + 1], _flip(word[first : k + 1]))
             half = len(inner) // 2
             number = context.atom(
                 call("dot", _word_expr(_flip(inner[:half]), ONE), _word_expr(inner[half:], ONE))
             )
-            return _reduced(context, word[:start] + word[k + 1 :], weight * number)
+            return _reduced(context, word[:first] + word[k + 1 :], weight * number)
     return [(word, weight)]
 
 
@@ -306,7 +306,7 @@ def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
         if op in ("norm", "fronorm")
         else None
     )
-    atom = context.atom(call(op, value_expr(context, a, original)), square and (2, square))
+    atom = context.atom(call(op, value_expr(context, a, original)), None if square is None else (2, square))
     return magnitude(context, factor) * atom
 
 

@@ -1,19 +1,19 @@
-"""Normal forms of derivatives, and of sums and expectations, which are linear."""
+"""Normal forms of sums and expectations, which are linear."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
 from functools import cache
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from proofkit.language import NoDerivative, derivative, to_text, tree
+from proofkit.language import to_text, tree
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, substitute
-from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra import arrays, derivatives
 from proofkit.trusted.algebra.growth import Growth, growth, growth_of_law
+from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 from proofkit.trusted.algebra.terms import (
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from proofkit.trusted.algebra.context import Context, Value
 
 MAX_UNROLLED = 100
-_KINKED = ("Abs", "relu", "step", "sign")
 
 
 def normal(context: Context, expr: Expr) -> Value:
@@ -46,7 +45,7 @@ def normal(context: Context, expr: Expr) -> Value:
         case Bind("Diff" | "Normal" | "Normal2", _, body) if _mentions_arrays(context, body):
             raise Rejected(f"{to_text(expr)} is not evidently a number")
         case Bind("Diff"):
-            return context.simplified(expr, lambda: _derivative(context, expr))
+            return context.simplified(expr, lambda: derivatives.normal(context, expr))
         case Bind("Normal" | "Normal2"):
             return _gaussian(context, expr)
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
@@ -60,8 +59,6 @@ def normal(context: Context, expr: Expr) -> Value:
 
 def _need_defined(context: Context, expr: Expr) -> None:
     """Stop unless it is a fact that `expr` is defined; a theorem can make it one."""
-    from proofkit.trusted.algebra.context import Needs
-
     if not context.is_defined(expr):
         raise Needs(canonical(defined(expr)), True)
 
@@ -97,8 +94,6 @@ def _opaque(context: Context, expr: Expr, body: Value) -> Value:
 
 def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple[Context, list[str], Value]:
     """Enter a binder. What its body needs there concerns the bound variable, so it must not leak out."""
-    from proofkit.trusted.algebra.context import Needs
-
     try:
         return enter(context.is_defined(expr))
     except Needs as cause:
@@ -253,42 +248,3 @@ def indicator(event: Expr) -> Expr:
         case Call(">=" | "<=" | "==" | "or" | "not"):
             return minus(num(1), indicator(negation(event)))
     raise Rejected("this event has no indicator")
-
-
-def _derivative(context: Context, expr: Bind) -> Poly:
-    context.scalar(expr.args[0])
-    context.scalar(substitute(expr.body, {expr.names[0]: expr.args[0]}))
-    slope, conditions = _smooth(context, expr, set())
-    for condition in conditions:
-        context.need(condition)
-    return context.scalar(slope)
-
-
-def _smooth(context: Context, expr: Expr, moving: set[str]) -> tuple[Expr, list[Expr]]:
-    """The expression with `Diff` carried out, and conditions that make it smooth in the `moving` names."""
-    if isinstance(expr, Bind) and expr.op == "Diff":
-        (name,), (point, outside) = expr.names, _smooth(context, expr.args[0], moving)
-        body, inside = _smooth(context, expr.body, moving | {name})
-        try:
-            found = [
-                substitute(part, {name: point}) for part in (derivative(body, name), defined(body), *inside)
-            ]
-        except NoDerivative as error:
-            raise Rejected(str(error)) from None
-        return found[0], outside + found[1:]
-    if isinstance(expr, Var) or not free_names(expr) & moving:
-        return expr, []
-    if not isinstance(expr, Call) or expr.op == "floor":
-        raise Rejected(f"{to_text(expr)} is not evidently smooth")
-    parts = [_smooth(context, arg, moving) for arg in expr.args]
-    args, conditions = [part for part, _ in parts], [condition for _, found in parts for condition in found]
-    if expr.op == "pow":
-        exponent = None if free_names(args[1]) & moving else context.scalar(args[1])
-        conditions += [] if exponent and context.is_integer(exponent) else [call(">", args[0], num(0))]
-    elif expr.op in ("sqrt", *_KINKED):
-        conditions.append(call("!=", args[0], num(0)))
-    elif expr.op in ("asin", "acos"):
-        conditions += [call("!=", args[0], num(end)) for end in (-1, 1)]
-    elif expr.op in ("Max", "Min"):
-        conditions += [call("!=", *pair) for pair in combinations(args, 2)]
-    return Call(expr.op, tuple(args)), conditions

@@ -12,6 +12,7 @@ from proofkit.language import to_text, tree
 from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call
 from proofkit.trusted.algebra import arrays, binders, scalars, signs
 from proofkit.trusted.algebra.arrays import Array
+from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
 from proofkit.trusted.algebra.terms import (
@@ -29,19 +30,6 @@ from proofkit.trusted.algebra.terms import (
 from proofkit.trusted.errors import Rejected
 
 Value = Poly | Array
-
-
-class Needs(Rejected):
-    """An expression has no normal form until `condition` is shown.
-
-    If `necessary`, the expression is defined only where the condition holds. `cause` is advice to a search.
-    """
-
-    def __init__(self, condition: Expr, necessary: bool, cause: Needs | None = None) -> None:
-        self.condition, self.necessary, self.cause = condition, necessary, cause
-
-    def __str__(self) -> str:
-        return f"it was not shown that {to_text(self.condition)}"
 
 
 class Context:
@@ -263,7 +251,7 @@ class Context:
         return canonical(defined(expr)) in self.facts
 
     def simplified(self, expr: Expr, simplify: Callable[[], Value]) -> Value:
-        """The result of `simplify`, whose needs are only sufficient; else an atom, if `expr` is a defined number."""
+        """What `simplify` gives, whose needs are only sufficient; else an atom, if `expr` is defined."""
         try:
             return simplify()
         except Needs as cause:

@@ -1,4 +1,4 @@
-"""How fast a defined expression can grow in Gaussian and bounded variables. Any known growth is integrable."""
+"""How fast an expression can grow in Gaussian and bounded variables. Any known growth is integrable."""
 
 from __future__ import annotations
 

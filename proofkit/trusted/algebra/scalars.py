@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from proofkit.language import parse
 from proofkit.language.tree import Call, Expr, call, num, substitute
@@ -257,7 +257,7 @@ def _binomial(context: Context, n: Poly, k: Poly) -> Poly:
     context.need(call(">=", n.expr, num(0) if whole else k.expr))
     if k.constant is not None and k.constant.q == 1 and k.constant <= _MAX_UNROLLED:
         falling = (n - Poly.number(step) for step in range(int(k.constant.p)))
-        return math.prod(falling, start=ONE).scaled(1 / fmpq(fmpz.fac_ui(int(k.constant.p))))
+        return math.prod(falling, start=ONE).scaled(fmpq(1, math.factorial(int(k.constant.p))))
     if context.signs(n - k) <= NEGATIVE:
         return ZERO
     parts: list[Expr] = [call("factorial", part) for part in (n.expr, k.expr, minus(n.expr, k.expr))]

@@ -57,7 +57,7 @@ def negation(relation: Expr) -> Expr:
 
 
 def is_weak(fact: Expr) -> bool:
-    """A cited implication says `not P` also where P is undefined. Such a fact may mean less than it says."""
+    """Whether a fact may mean less than it says: a citation has `not P` also where P is undefined."""
     return any(isinstance(node, Call) and node.op == "not" for node in tree.walk(fact))
 
 
