@@ -76,6 +76,7 @@ UNDEFINED = {
     "Expect(Sum(Expect(Abs(X - k)), (k, X, X))) | X: random(int [0, 1])": "an inner expectation",
     "Diff(1, v) | v: vector(2)": "v is not a number",
     "Diff(A, x) | A: matrix(2, 2); x: real": "is not evidently a number",
+    "Diff(Expect(g), x) | n: int [1, oo); g: gaussian(n + 1); x: real": "is not evidently a number",
     "Diff(Abs(x), x) | x: real": "not shown that Diff",
     "Diff(floor(x), x) | x: real": "is not evidently smooth",
     "log(x) | x: [0, oo)": "it was not shown that x > 0",
@@ -105,8 +106,9 @@ PROOFS = [
     (
         "1 > 0 | x: real | x - x != 0",
         [step("cases", on="1/(x - x) > 0")],
-        "division by zero",
+        "a denominator is identically zero",
     ),
+    ("1 > 0 | x: real | x - x > 0", [step("cases", on="log(x - x) > 0")], "must not vanish is zero"),
     (equal_to_itself("log(0)"), from_above("log(0)", "0"), "it was not shown that 0 > 0"),
     ("1 == 1", [EVIDENT, EVIDENT], "step 2 comes after the end of the proof"),
     ("1 == 2", [], "the proof ends with 1 of its goals open"),

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from proofkit.language import to_text, tree
 from proofkit.language.tree import Call, Domain, Expr, Var, call, num
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
-from proofkit.trusted.algebra.scalars import as_scalar, magnitude, tidy
+from proofkit.trusted.algebra.scalars import magnitude, tidy
 from proofkit.trusted.algebra.signs import NONZERO, NULL
 from proofkit.trusted.algebra.terms import canonical, inner_domain
 from proofkit.trusted.errors import Rejected
@@ -367,7 +367,7 @@ def _index(context: Context, owner: Expr, *indices: Expr) -> Value:
         _position(context, k, num(1), n.expr) for k, n in zip(indices, (a.rows, a.columns), strict=False)
     ]
     if context.by_entries:
-        numbers = (as_scalar(context.normal(k)) for k in (*place, num(1)))
+        numbers = (context.scalar(k) for k in (*place, num(1)))
         return a.terms.get(tuple(_indices(k)[-1] for k in numbers)[:2], ZERO)
     terms = []
     for word, weight in a.terms.items():

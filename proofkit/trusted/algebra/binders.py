@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from flint import fmpq
 
@@ -21,9 +21,11 @@ from proofkit.trusted.algebra.terms import (
     at_outcome,
     canonical,
     defined,
+    inner_domain,
     minus,
     names_under_laws,
     negation,
+    outcome_domain,
 )
 from proofkit.trusted.errors import Rejected
 
@@ -145,10 +147,10 @@ def _mentions_arrays(context: Context, expr: Expr) -> bool:
     match expr:
         case Var(name) | Call("index", (Var(name), _)) if name in context.domains:
             domain = context.domains[name]
-            holder = domain.args[-1] if domain.op in ("seq", *tree.RANDOM) else domain
-            return getattr(holder, "op", "vector") in tree.ARRAYS and (
-                isinstance(expr, Var) or domain is not holder
-            )
+            domain = outcome_domain(domain) if domain.op in tree.RANDOM else domain
+            if domain.op == "seq":
+                return inner_domain(domain).op in tree.ARRAYS
+            return isinstance(expr, Var) and domain.op in tree.ARRAYS
         case Call("add" | "neg" | "mul" | "div" | "Expect") | Bind():
             return any(_mentions_arrays(context, part) for part in tree.children(expr))
     return isinstance(expr, Call) and expr.op in ("matmul", "transpose", "hadamard", "inv", "eye", "grad")
@@ -188,9 +190,7 @@ def _gaussian(context: Context, expr: Bind) -> Value:
                 _need_defined(context, whole)
             return context.atom(whole)
 
-        if not isinstance(body, Poly):
-            raise Rejected("a Gaussian expectation of a vector or matrix has no normal form")
-        return _linear(context, body, names, of_monomial)
+        return _linear(context, cast(Poly, body), names, of_monomial)
 
     return context.simplified(expr, expand)
 

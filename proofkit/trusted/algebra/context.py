@@ -250,7 +250,7 @@ class Context:
         """Whether it is a fact that this very expression is defined."""
         return canonical(defined(expr)) in self.facts
 
-    def simplified(self, expr: Expr, simplify: Callable[[], Value]) -> Value:
+    def simplified(self, expr: Expr, simplify: Callable[[], Poly]) -> Poly:
         """What `simplify` gives, whose needs are only sufficient; else an atom, if `expr` is defined."""
         try:
             return simplify()

@@ -19,7 +19,6 @@ _KINKED = ("Abs", "relu", "step", "sign")
 
 def normal(context: Context, expr: Bind) -> Poly:
     context.scalar(expr.args[0])
-    context.scalar(substitute(expr.body, {expr.names[0]: expr.args[0]}))
     slope, conditions = _smooth(context, expr, set())
     for condition in conditions:
         context.need(condition)

@@ -80,14 +80,8 @@ def normal(context: Context, expr: Call) -> Poly:
             return _odd(context, op, tidy(u))
         case "gamma" | "binomial", _:
             simplify = _gamma if op == "gamma" else _binomial
-            return as_scalar(context.simplified(expr, lambda: simplify(context, *values)))
+            return context.simplified(expr, lambda: simplify(context, *values))
     raise Rejected(f"no rule gives `{op}` a value here")
-
-
-def as_scalar(value: object) -> Poly:
-    if not isinstance(value, Poly):
-        raise Rejected("a number is needed, not a vector or matrix")
-    return value
 
 
 def tidy(poly: Poly) -> Poly:
@@ -129,7 +123,7 @@ def magnitude(context: Context, poly: Poly, exponent: Exponent = 1) -> Poly:
 
 def _power(context: Context, expr: Call, base: Poly, exponent: Poly) -> Poly:
     if exponent.constant is None:
-        return as_scalar(context.simplified(expr, lambda: _symbolic_power(context, expr, base, exponent)))
+        return context.simplified(expr, lambda: _symbolic_power(context, expr, base, exponent))
     count = fraction(exponent.constant)
     if count.denominator > 1:
         context.need(call(">=" if count > 0 else ">", expr.args[0], num(0)))
@@ -138,7 +132,7 @@ def _power(context: Context, expr: Call, base: Poly, exponent: Poly) -> Poly:
         context.need(call("!=", expr.args[0], num(0)))
         scale, factors = base.factors
         if not scale:
-            raise Rejected("division by zero")
+            raise Rejected("a denominator is identically zero")
         base = math.prod((raised(factor, -k) for factor, k in factors), start=Poly.number(1 / scale))
     return base ** abs(int(count))
 

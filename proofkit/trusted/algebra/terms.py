@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import cast
 
 from proofkit.language import tree
 from proofkit.language.tree import INFINITY, MINUS_INFINITY, Bind, Call, Domain, Expr, Num, Var, call, num
@@ -62,7 +63,7 @@ def is_weak(fact: Expr) -> bool:
 
 
 def names_under_laws(expr: Expr) -> set[str]:
-    """The names that occur inside a statement about a law, which would capture a random value put for them."""
+    """The names inside a statement about a law, which would capture a random value put for them."""
     return tree.free_names(*(node for node in tree.walk(expr) if getattr(node, "op", "") in _ABOUT_LAWS))
 
 
@@ -87,10 +88,7 @@ def membership(value: Expr, domain: Domain) -> list[Expr]:
 
 
 def inner_domain(domain: Domain, position: int = -1) -> Domain:
-    inner = domain.args[position]
-    if not isinstance(inner, Call):
-        raise TypeError(f"{domain.op} holds no domain")
-    return inner
+    return cast(Domain, domain.args[position])
 
 
 def outcome_domain(domain: Domain) -> Domain:
