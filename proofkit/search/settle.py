@@ -11,7 +11,7 @@ from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, proof_of
-from proofkit.search.hunt.undefined import seek_undefined
+from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
 from proofkit.search.wording import point_text, sides_text
@@ -71,7 +71,8 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
         yield _refutation(claim, hunter.refutation.certificate)
         return
     yield (finding := _unproved(hunter))
-    if finding.verdict.holds and (how := sympy_agrees(hunter.claim, seconds)):
+    how = sympy_agrees(hunter.claim, seconds) if finding.verdict.holds else ""
+    if how and is_defined(hunter.claim, Budget(seconds / 4)):
         yield Finding(Verdict.SYMBOLIC, f"{how}; {finding.evidence}")
 
 

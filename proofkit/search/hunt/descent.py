@@ -13,7 +13,8 @@ from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, f
 from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
 from proofkit.numerics.floats import Entries, Floats, Formula, Law, Separable
 from proofkit.search.budget import Budget
-from proofkit.search.hunt.space import Pin, Space, gap, literals
+from proofkit.search.hunt.pins import Pin, gap
+from proofkit.search.hunt.space import Space, literals
 
 ROUNDING = 1e-11  # a relative margin nearer to zero than this is a tie
 _CHAINS, _NUMBERS = 256, 60_000

@@ -13,7 +13,8 @@ from flint import arb, fmpq, fmpq_mat
 
 from proofkit.language import to_text
 from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
-from proofkit.search.hunt.space import Pin, Space, gap, gene_number
+from proofkit.search.hunt.pins import Pin, gap, gene_number
+from proofkit.search.hunt.space import Space
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, rational
 from proofkit.trusted.evaluation.residuals import Residual, tree_of

@@ -43,6 +43,7 @@ class Hunter:
         self._turns, self._runs = itertools.count(), itertools.count()
         self._spaces: dict[Shape, Space | None] = {}
         self._tried: dict[str, Trial] = {}
+        self._met: list[Draft] = []
 
     @property
     def done(self) -> bool:
@@ -54,7 +55,7 @@ class Hunter:
         if shape is not None and shape not in self._spaces:
             try:
                 self._spaces[shape] = space = Space(self.claim, shape)
-                budget.spend(100 + 12 * len(space.genes) + 80 * len(space.premises))
+                budget.spend(100 + 12 * len(space.genes) + 300 * len(space.premises))
             except Rejected as reason:
                 self._spaces[shape], self.doubt = None, str(reason)
         return None if shape is None else self._spaces[shape]
@@ -71,6 +72,7 @@ class Hunter:
         key = f"{hard}{draft.witness}"
         if key not in self._tried:
             self._tried[key] = trial = try_point(self.claim, draft.witness, budget, hard)
+            self._met += [draft] * trial.met
             self.point = self.point or (trial if trial.met else None)
             self.exact_points += trial.outcome in (Outcome.HOLDS, Outcome.CLOSE)
             self.doubt = trial.reason if trial.outcome is Outcome.UNKNOWN else self.doubt
@@ -135,10 +137,22 @@ class Hunter:
                     choose = simple_choice(self._rng, turn, self._constants)
                     if len(space.genes) == 1 and 5 <= turn < 5 + RUNGS:
                         choose = ladder(turn - 5)
+                    elif self.claim.given and self._met and self._rng.random() < 0.5:
+                        choose = self._near(space, self._rng.choice(self._met), choose)
                     odd = turn > 40 and turn % 4 == 0 and not self.exact_points
                     self._refutes(
                         space, choose, budget, hard=not self.claim.variables, odd=odd, tight=turn % 5 == 4
                     )
+
+    def _near(self, space: Space, met: Draft, fresh: Choose) -> Choose:
+        """Mostly the genes of a point that met the premises, since its neighbours often do too."""
+        source, share = space.inherited(met.space, 0), self._rng.choice((0.6, 0.85))
+
+        def choose(number: int, low: Fraction | None, high: Fraction | None) -> Fraction:
+            kept = number in source and self._rng.random() < share
+            return met.genes[source[number]] if kept else fresh(number, low, high)
+
+        return choose
 
     def descend(self, budget: Budget, runs: int = 10**6) -> None:
         """Minimise the margin in floats, and round what fails, or nearly fails, to exact points."""

@@ -6,7 +6,6 @@ build the hard constraints in: a psd matrix is L D L^T, and independent variable
 
 from __future__ import annotations
 
-import graphlib
 import itertools
 import math
 import random
@@ -18,7 +17,6 @@ from typing import Any
 from proofkit.language import Claim, parse
 from proofkit.language.tree import (
     ARRAYS,
-    COMPARISONS,
     INFINITY,
     INTERVALS,
     MINUS_INFINITY,
@@ -29,19 +27,18 @@ from proofkit.language.tree import (
     Num,
     Var,
     call,
-    children,
     conjuncts,
     free_names,
     num,
     substitute,
     walk,
 )
+from proofkit.search.hunt.pins import choose_pins, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
-from proofkit.trusted.evaluation.gaussians import degree
 from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
 
-MAX_GENES, _MAX_COUPLED = 3000, 8
+MAX_GENES = 3000
 POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
 _SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40)
 _PLAIN_VARIANTS = (13, 0)  # one outcome and no knots; then two outcomes
@@ -53,14 +50,6 @@ class Gene:
     owner: str
     span: Call  # an interval, whose ends may use earlier variables
     integer: bool = False
-
-
-@dataclass(frozen=True)
-class Pin:
-    """A premise, with the gene that is moved to meet it. With several genes, it fixes their norm."""
-
-    relation: Call
-    genes: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -151,14 +140,6 @@ def _sum(terms: list[Expr]) -> Expr:
     return Call("add", tuple(terms)) if len(terms) > 1 else terms[0]
 
 
-def gap(relation: Call) -> Expr:
-    return call("add", relation.args[0], call("neg", relation.args[1]))
-
-
-def gene_number(leaf: Any) -> int | None:
-    return int(leaf.name[1:]) if isinstance(leaf, Var) and leaf.name[0] == "@" else None
-
-
 class Space:
     """Raises Rejected if the sizes make no sense or are too large."""
 
@@ -177,8 +158,7 @@ class Space:
             if name in self.sizes or (domain.op == "seq" and domain.args[1] == INFINITY):
                 self.penalties += list(bounds(Var(name), domain))[domain.op == "seq" :]
         self.premises = [case for given in claim.given for case in self._unrolled(given)] + self.penalties
-        self.coupled: list[Pin] = []  # equalities that must be solved together
-        self.pins = self._pins()
+        self.pins, self.coupled = choose_pins(self)
 
     def size(self, expr: Expr) -> int:
         if not free_names(expr) <= self.sizes.keys():
@@ -319,108 +299,6 @@ class Space:
                         yield from self._unrolled(substitute(link.body, {link.names[0]: num(k)}))
                     continue
             yield link
-
-    def _part(self, expr: Expr) -> Any:
-        """The template of a variable or of one of its entries, if `expr` is one."""
-        if isinstance(expr, Var):
-            return expr if expr.name[0] == "@" else self.templates.get(expr.name)
-        if (
-            isinstance(expr, Call)
-            and expr.op == "index"
-            and isinstance(part := self._part(expr.args[0]), list)
-        ):
-            domain = dict(self.claim.variables).get(getattr(expr.args[0], "name", ""))
-            first = self.size(domain.args[0]) if domain is not None and domain.op == "seq" else 1
-            for index in expr.args[1:]:
-                if not isinstance(part, list) or not free_names(index) <= self.sizes.keys():
-                    return None
-                place = self.size(index) - first
-                part = part[place] if 0 <= place < len(part) else None
-            return part
-        return None
-
-    def _genes_in(self, thing: Any) -> set[int]:
-        if isinstance(thing, list | dict):
-            return set().union(*map(self._genes_in, thing.values() if isinstance(thing, dict) else thing))
-        if (number := gene_number(thing)) is not None:
-            return {number}
-        if not isinstance(thing, Var | Call | Bind):
-            return set()
-        part = self._part(thing)
-        return self._genes_in(list(children(thing)) if part is None else part)
-
-    def _pins(self) -> list[Pin]:
-        """Ordered so that, but for cycles, no pin moves a gene that an earlier one has relied on."""
-        uses: dict[Pin, set[int]] = {}
-        taken: set[int] = set()
-        comparisons = [
-            p for p in self.premises if isinstance(p, Call) and p.op in COMPARISONS and p.op != "!="
-        ]
-        for premise in sorted(comparisons, key=lambda relation: relation.op != "=="):
-            used = self._genes_in(premise)
-            for pin in self._pins_of(premise, used - taken):
-                uses[pin] = used - set(pin.genes)
-                taken.update(pin.genes if premise.op == "==" else ())
-        graph = {
-            pin: [other for other in uses if used.intersection(other.genes)] for pin, used in uses.items()
-        }
-        while True:
-            try:
-                return list(graphlib.TopologicalSorter(graph).static_order())
-            except graphlib.CycleError as error:
-                cycle = error.args[1]
-                graph[cycle[1]].remove(cycle[0])
-                if all(pin.relation.op == "==" and len(pin.genes) == 1 for pin in cycle):
-                    self.coupled = list(dict.fromkeys([*self.coupled, *cycle]))[:_MAX_COUPLED]
-
-    def _pins_of(self, premise: Call, free: set[int]) -> list[Pin]:
-        choices = []
-        for side, other in (premise.args, premise.args[::-1]):
-            part, elsewhere = self._part(side), self._genes_in(other)
-            if (number := gene_number(part)) in free - elsewhere:
-                choices.append(number)
-            if isinstance(part, list) and premise.op == "==" and self._genes_in(part) <= free - elsewhere:
-                numbers = [(k, gene_number(leaf)) for k, leaf in enumerate(part, 1)]
-                return [
-                    Pin(Call("==", tuple(call("index", arg, num(k)) for arg in premise.args)), (number,))
-                    for k, number in numbers
-                    if number is not None
-                ]
-            norm = (
-                side.args[0]
-                if isinstance(side, Call) and side.op == "pow" and side.args[1] == num(2)
-                else side
-            )
-            if isinstance(side, Call) and side.op == "add" and premise.op == "==":
-                squares = [
-                    x.args[0]
-                    for x in side.args
-                    if isinstance(x, Call) and x.op == "pow" and x.args[1] == num(2)
-                ]
-                genes = self._genes_in([x for x in squares if gene_number(self._part(x)) is not None])
-                if len(genes) == len(side.args) and genes <= free - elsewhere:
-                    return [Pin(call("==", call("sqrt", side), call("sqrt", other)), tuple(sorted(genes)))]
-            if isinstance(norm, Call) and norm.op in ("norm", "fronorm") and isinstance(norm.args[0], Var):
-                genes = self._genes_in(norm)
-                kind = dict(self.claim.variables)[norm.args[0].name].op
-                if kind in ("vector", "matrix") and len(genes) > 1 and genes <= free - elsewhere:
-                    op = (
-                        premise.op
-                        if side is premise.args[0]
-                        else premise.op.translate(str.maketrans("<>", "><"))
-                    )
-                    return [
-                        Pin(
-                            call(op, norm, other if norm is side else call("sqrt", other)),
-                            tuple(sorted(genes)),
-                        )
-                    ]
-        affine = (
-            [k for k in free if degree(gap(premise), {self.genes[k].owner}, {}) == 1]
-            if len(free) < 40
-            else []
-        )
-        return [Pin(premise, (max(choices or affine or free),))] if free else []
 
     def smaller(self) -> Iterator[Shape]:
         """Shapes with less in them."""

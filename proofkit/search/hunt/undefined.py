@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from proofkit.language import to_text
+from proofkit.language import Claim, to_text
 from proofkit.language.tree import (
     RANDOM,
     Bind,
@@ -20,9 +19,9 @@ from proofkit.language.tree import (
     substitute,
     walk,
 )
-from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.budget import Budget
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, Trial, try_point
+from proofkit.search.hunt.trial import Outcome, Trial, proof_of, try_point
 from proofkit.trusted.counterexample import NEVER
 from proofkit.trusted.evaluation.derivatives import kinks
 
@@ -31,7 +30,7 @@ _MOST = 12
 
 
 def requirements(expr: Expr) -> Iterator[Expr]:
-    """Relations that fail where a part of `expr` may have no value, or jumps."""
+    """Relations that fail where a part of `expr` may have no value."""
     if isinstance(expr, Bind):
         if expr.op == "Diff":
             point = {expr.names[0]: expr.args[0]}
@@ -45,10 +44,10 @@ def requirements(expr: Expr) -> Iterator[Expr]:
         return
     yield from (found for part in children(expr) for found in requirements(part))
     match expr:
-        case Call("div", (_, x)) | Call("sign" | "step", (x,)):
+        case Call("div", (_, x)):
             yield from _nonzero(x)
         case Call("pow", (x, power)) if not (isinstance(power, Num) and power.value.denominator == 1):
-            yield call(">", x, _ZERO)
+            yield call("or", call(">", x, _ZERO), call("and", call(">=", x, _ZERO), call(">=", power, _ZERO)))
         case Call("log" | "sqrt", (x,)):
             yield call(">" if expr.op == "log" else ">=", x, _ZERO)
         case Call("asin" | "acos", (x,)):
@@ -67,42 +66,43 @@ def _nonzero(expr: Expr) -> Iterator[Expr]:
         yield call("!=", expr, _ZERO)
 
 
+def is_defined(claim: Claim, budget: Budget) -> bool:
+    """Whether each requirement is proved. SymPy cancels what is undefined, so its word needs this."""
+    needs = dict.fromkeys(requirements(claim.relation))
+    return all(proof_of(replace(claim, relation=need), budget.share(0.5)) is not None for need in needs)
+
+
 def seek_undefined(hunter: Hunter, budget: Budget) -> None:
-    """Record in `hunter` a point where its claim is undefined, if one is found."""
+    """Record in `hunter` a point where its claim is undefined, or fails at a jump, if one is found."""
     claim = hunter.claim
     random = {name for name, domain in claim.variables if domain.op in RANDOM}
-    needs = [need for need in dict.fromkeys(requirements(claim.relation)) if free_names(need) - random][
-        :_MOST
+    needs = dict.fromkeys(requirements(claim.relation))
+    jumps = [
+        node.args[0]
+        for node in walk(claim.relation)
+        if isinstance(node, Call) and node.op in ("sign", "step")
     ]
-    nodes = [node for node in walk(claim.relation) if isinstance(node, Call)]
-    jumps = {need for node in nodes if node.op in ("sign", "step") for need in _nonzero(node.args[0])}
-    for done, need in enumerate(needs):
-        share, found = (
-            budget.share(1 / (len(needs) - done)),
-            Hunter(replace(claim, relation=need), hunter.seed),
-        )
-        if isinstance(need, Call) and need.op == "!=":  # as a premise, the zero is solved for exactly
-            zero = Hunter(
-                replace(claim, relation=NEVER, given=(*claim.given, Call("==", need.args))), hunter.seed
-            )
-            zero.sweep(share.share(0.3), 30)
+    wanted = dict.fromkeys([*needs, *(need for jump in jumps for need in _nonzero(jump))])
+    sought = [need for need in wanted if free_names(need) - random][:_MOST]
+    for done, need in enumerate(sought):
+        share = budget.share(1 / (len(sought) - done))
+        found = Hunter(replace(claim, relation=need), hunter.seed)
+        divisor = need.args[0] if isinstance(need, Call) and need.op == "!=" else None
+        if divisor is not None:  # as a premise, its zero is solved for exactly
+            given = (*claim.given, call("==", divisor, _ZERO))
+            zero = Hunter(replace(claim, relation=NEVER, given=given), hunter.seed)
+            zero.sweep(share.share(0.4), 50)
             found.refutation = zero.refutation
         found.sweep(share.share(0.3), 40)
         found.descend(share.share(0.7), 3)
-        with contextlib.suppress(Exhausted):
-            if found.refutation:
-                trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
-                hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED else None
-                hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
-            elif (
-                need not in jumps
-                and isinstance(need, Call)
-                and need.op == "!="
-                and found.nearest
-                and found.nearest[0] < 1e-7
-            ):
-                hunter.undefined = _crossing(found, need)
-        if hunter.undefined or hunter.refutation:
+        if found.refutation:
+            trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
+            irrational_zero = trial.outcome is Outcome.UNKNOWN and divisor is not None and need in needs
+            hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED or irrational_zero else None
+            hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
+        elif divisor is not None and need in needs and found.nearest and found.nearest[0] < 1e-7:
+            hunter.undefined = _crossing(found, call("!=", divisor, _ZERO))
+        if hunter.done:
             return
 
 

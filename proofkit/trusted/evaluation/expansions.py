@@ -59,6 +59,17 @@ class Scale:
             self._ranks[key] = tuple(r.mid() if isinstance(r, arb) else r for r in self.rates(monomial))
         return self._ranks[key]
 
+    def above(self, top: Monomial, others: Sequence[Monomial]) -> Monomial:
+        """`top` with some room where its irrational rate cannot be told from that of another monomial."""
+        for other in others if len(self.exponents) > LEVELS else ():
+            rates = self.rates(other - top)
+            first = next((rate for rate in rates if not is_zero(rate)), ONE)
+            if isinstance(first, arb) and first.contains(0):
+                for level, rate in enumerate(rates):
+                    if not is_zero(rate) and not rate < 0:
+                        top = top + self.monomial(level, arb(rate).upper().fmpq() + fmpq(1, 2**16))
+        return top
+
     def growth(self, monomial: Monomial) -> int:
         return next((side for rate in self.rates(monomial) if (side := sign(rate))), 0)
 
@@ -94,16 +105,8 @@ class Expansion:
         if dropped := [*errors, *ranked[ORDER:]]:
             scale.work += 4 * len(dropped)
             top = max((monomial for monomial, _ in dropped), key=scale.rank)
-            # Irrational rates cannot be shown equal, so the remainder gets some room at their level.
-            rates = [
-                rate
-                for monomial, _ in dropped + self.terms
-                if monomial != top
-                for rate in enumerate(scale.rates(monomial - top))
-            ]
-            if tied := [level for level, rate in rates if isinstance(rate, arb) and rate.contains(0)]:
-                top = top + scale.monomial(min(tied), fmpq(1, 2**16))
-            while self.terms and scale.rank(self.terms[-1][0]) <= scale.rank(top):
+            top = scale.above(top, [monomial for monomial, _ in dropped + self.terms])
+            while self.terms and scale.rank(self.terms[-1][0]) < scale.rank(top):
                 dropped.append(self.terms.pop())
             self.errors = [(top, sum(abs(factor) * scale.peak(m - top) for m, factor in dropped))]
 

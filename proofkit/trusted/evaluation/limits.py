@@ -15,6 +15,7 @@ Scalar = Any  # a Number, an Expansion, or the tree of a value that is not yet k
 Function = Callable[[Scalar], Scalar]
 Apply = Callable[..., Scalar]
 _FAR = 2**80
+_DIRECT = 10_000  # a sum of fewer terms is added up if its tail is not tight
 
 
 def tolerance() -> arb:
@@ -141,6 +142,8 @@ def series(apply: Apply, f: Function, first: int, last: int | None) -> Scalar:
             raise
         start, rest = tail(pair, starts, True)
         start *= 2
+    if last is not None and last - first < _DIRECT and not rest.rad() < tolerance() * (1 + abs(rest)):
+        return early(last + 1)
     return apply("add", early(start), rest)
 
 

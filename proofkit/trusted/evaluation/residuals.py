@@ -59,9 +59,11 @@ class Residual(Evaluator):
         return super().compare(relation, values)
 
     def entry(self, array: Any, *indices: Any) -> Any:
-        if isinstance(array, Endless) and self._lowest(tree_of(indices[0])) >= array.first:
-            return self.value(array.formula, {"t": indices[0]})
-        return super().entry(array, *indices)
+        if not isinstance(array, Endless):
+            return super().entry(array, *indices)
+        if self._lowest(tree_of(indices[0])) < array.first:
+            raise CannotTell("an index could not be shown to be in range")
+        return self.value(array.formula, {"t": indices[0]})
 
     def _lowest(self, index: Expr) -> fmpq:
         """The least value of an index that is shown to be an integer."""
@@ -70,7 +72,7 @@ class Residual(Evaluator):
         if isinstance(index, Num) and index.value.denominator == 1:
             return fmpq(index.value.numerator)
         if index not in self._least:
-            raise CannotTell("an index could not be shown to be in range")
+            raise CannotTell("an index could not be shown to be an integer")
         return self._least[index]
 
     def _bound(self, least: Any = None) -> Var:
