@@ -49,19 +49,12 @@ def test_each_printed_claim_is_refuted(name, count):
     assert [node.printed.verdict for node in errata] == ["refuted"] * count
 
 
-@pytest.mark.parametrize(
-    ("name", "ids"),
-    [
-        (
-            "lazy-training",
-            "drift weyl singular-value kernel decay speed radius printed-radius strictness slack",
-        ),
-        ("double-descent", "classical peak second-descent null-risk"),
-        ("sgd", "tangent one-step telescope mean-gap step-size tuned jensen"),
-    ],
-)
-def test_the_algebraic_steps_are_certified(name, ids):
-    assert [node_id for node_id in ids.split() if verified(name)[node_id].verdict != "certified"] == []
+@pytest.mark.parametrize("name", NAMES)
+def test_every_claim_in_the_language_is_certified(name):
+    nodes = [node for node in verified(name).nodes if node.kind not in ("hypothesis", "definition")]
+    claims = [claim for node in nodes for claim in node.claims]
+    claims += [claim for node in nodes for note in node.notes for claim in note.evidence]
+    assert {claim.verdict for claim in claims if claim.latex} == {"certified"}
 
 
 @pytest.mark.parametrize("name", NAMES)

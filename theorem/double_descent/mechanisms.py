@@ -79,16 +79,20 @@ implicit = step(
 
 minimum_norm = erratum(
     "minimum-norm",
-    r"""The notes say that gradient descent finds the interpolant of least norm. It ends at
-    $\theta_0 + X^\top a$, and keeps whatever part of $\theta_0$ the samples cannot see: another interpolant,
-    $u$ away, can be shorter. The statement holds from $\theta_0 = 0$.""",
+    r"""The notes say that gradient descent finds the interpolant of least norm. With one sample $x$, the
+    printed claim equates the end of descent with that interpolant. But descent keeps whatever part of
+    $\theta_0$ the samples cannot see. The statement holds from $\theta_0 = 0$: then the end is $X^\top a$,
+    and no other interpolant is shorter.""",
     "norm(X.T @ a)**2 <= norm(X.T @ a + u)**2 + 2*norm(a)*norm(X @ u)",
-    "... == norm(X.T @ a + u)**2",
-    printed=Statement("norm(theta0 + X.T @ a)**2 <= norm(theta0 + X.T @ a + u)**2", given=["smin(X) > 0"]),
+    Statement("... == norm(X.T @ a + u)**2", given=["norm(X @ u) == 0"]),
+    printed=Statement(
+        "theta0 + (y - dot(x, theta0))/norm(x)**2*x == y/norm(x)**2*x",
+        {"x": "vector(p)", "y": "real", "theta0": "vector(p)"},
+        ["norm(x) > 0"],
+    ),
     title="Least norm only from a zero start",
     uses=[implicit, pythagoras],
-    variables={**pythagoras.variables, "theta0": "vector(p)"},
-    given=["norm(X @ u) == 0"],
+    variables=pythagoras.variables,
     provenance=Provenance("AI-generated", "AI-generated"),
 )
 

@@ -102,9 +102,7 @@ wide = theorem(
             (take $u$ to be a basis vector), and those stay bounded. At a fixed input dimension $s = O(1)$,
             and it can fall with $n$.""",
             [
-                Statement(
-                    "smin(J)**2*norm(u)**2 <= dot(u, J @ J.T @ u)", {**SHAPES, "u": "vector(n)"}, ["p >= n"]
-                ),
+                Statement("smin(J)*norm(u) <= norm(J.T @ u)", {**SHAPES, "u": "vector(n)"}, ["p >= n"]),
                 s_falls_with_n,
             ],
         ),
