@@ -169,6 +169,9 @@ class Floats:
                 index >= array.first, self.value(array.entry, {**array.parameters, "t": index}), np.nan
             )
         if isinstance(array, Entries):
+            self.work += 0.01 * np.size(index) + 0.01 * sum(rows(item).size for item in array.items) * (
+                np.ndim(index) > 0
+            )
             return gather(array.items, index - array.first)
         data = rows(array)
         height, width = data.shape[-2:]
@@ -331,7 +334,7 @@ class Floats:
             else:
                 value = gather(law.values, choices[0])
             drawn[name] = Drawn(law, value)
-        self.work += 0.05 * samples.size + 60 * len(counts) + 40 * len(laws)
+        self.work += 0.05 * samples.size + sum(60 + 0.06 * chance.size for chance in chances) + 40 * len(laws)
         return drawn, reduce(np.multiply, chances, weights[sample])
 
     def _statistic(self, op: str, body: Expr, values: Values) -> Any:

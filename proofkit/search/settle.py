@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from proofkit.language import Call, Claim, to_text
+from proofkit.language.tree import ARRAYS, INFINITY, walk
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
@@ -15,7 +16,7 @@ from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
 from proofkit.search.wording import point_text, sides_text
-from proofkit.trusted.counterexample import NEVER, confirm, confirm_point
+from proofkit.trusted.counterexample import NEVER, conditions, confirm, confirm_point, opened
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 
@@ -24,6 +25,12 @@ _NO_POINT = "no point was found that lies in the domains and meets the hypothese
 
 
 _SAMPLED = "; 4,096 samples of each Gaussian vector, with a false-alarm rate of about 1e-7"
+
+
+_FINITE_LAWS = (
+    "; only finite laws were tried, and an expectation may diverge under others unless the domain "
+    "or a moment is bounded"
+)
 
 
 class Finding(NamedTuple):
@@ -91,11 +98,20 @@ def _at(witness: dict[str, Any]) -> str:
 def _refutation(claim: Claim, certificate: Any) -> Finding:
     sides, witness = confirm(claim, certificate), certificate["point"]
     evidence = f"false {_at(witness)}" + (f": {sides_text(*sides)}" if sides else "")
+    if str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
+        evidence += ", and a proof of the opposite relation was checked"
     return Finding(Verdict.REFUTED, evidence, witness, {"counterexample": certificate})
 
 
 def _is_tested(hunter: Hunter) -> bool:
     return hunter.exact_points >= ENOUGH_EXACT or hunter.float_points >= ENOUGH_FLOAT
+
+
+def _moments(claim: Claim) -> str:
+    ranges = (domain.args[-1] for _, domain in claim.variables if domain.op in ("random", "iid"))
+    unbounded = any(INFINITY in walk(span) or getattr(span, "op", "") in ARRAYS for span in ranges)
+    averaged = any(getattr(node, "op", "") in ("Expect", "Var") for node in walk(claim.relation))
+    return _FINITE_LAWS if unbounded and averaged else ""
 
 
 def _unproved(hunter: Hunter) -> Finding:
@@ -122,7 +138,7 @@ def _unproved(hunter: Hunter) -> Finding:
         where = " that meet the hypotheses" if hunter.claim.given else ""
         sampled = hunter.float_points and any(domain.op == "gaussian" for _, domain in hunter.claim.variables)
         how = f"seed {hunter.seed}{_SAMPLED if sampled else ''}"
-        return Finding(Verdict.TESTED, f"no failure at {counts}{where} ({how})")
+        return Finding(Verdict.TESTED, f"no failure at {counts}{where} ({how}){_moments(hunter.claim)}")
     return Finding(
         Verdict.UNDECIDED, f"no proof was found, and too few points could be evaluated to test it{why}"
     )

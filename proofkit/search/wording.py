@@ -24,6 +24,8 @@ def sides_text(left: Any, right: Any) -> str:
     """Both sides, with enough digits to tell them apart."""
     digits = next((k for k in range(6, 60, 3) if _value(left, k, 0) != _value(right, k, 0)), 6)
     shown = [_clipped(_value(side, digits)) for side in (left, right)]
+    if shown[0] == shown[1]:
+        return f"both sides are {shown[0]}"
     return f"the left side is {shown[0]} and the right side is {shown[1]}"
 
 

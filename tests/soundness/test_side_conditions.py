@@ -4,8 +4,12 @@ import re
 
 import pytest
 
+from proofkit.language.tree import INFINITY
 from proofkit.trusted.counterexample import confirm
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.expansions import Scale
+from proofkit.trusted.evaluation.objects import Listed
 from proofkit.trusted.evaluation.witnesses import GAUSSIAN
 from proofkit.trusted.proof import check_proof
 from tests.soundness.claims import written
@@ -234,6 +238,7 @@ VALUELESS = {
     "Sum(sin(k)/k, (k, 1, oo))": "a tail could not be shown to converge",
     "Integral(eye(2), (t, 0, 1))": "a number is needed here",
     "Integral(1, (t, oo, oo))": "an integral runs from an infinite end to itself",
+    "Integral(1/(t - 1/3), (t, 0, 1))": "an integrand could not be enclosed",
     "Limit(x, (x, oo))": "a limit is infinite",
     "Limit(Integral(1, (t, 0, x)), (x, oo))": "one limit process lies inside another",
     "Prob(eye(2) == 1)": "a matrix is compared with a number",
@@ -261,6 +266,7 @@ POINTS = [
         {"point": {"x": "0"}, "proofs": []},
         "the `proofs` of a counterexample are an object",
     ),
+    ("Diff(Integral(exp(-x*t), (t, 0, oo)), x) > 0 | x: real", at(x="1"), "an infinite integral lies inside"),
     ("x > 0 | x: real", at(x="1"), "`x > 0` is true at the point"),
     ("x > 0 | x: real", at(x="0", y="0"), "the point does not give one value to each"),
     ("x > 0 | x: real", at(x=0), "a number is written as a string"),
@@ -326,10 +332,28 @@ POINTS = [
     (
         "0 > 1 | a: seq(0, oo, real) | All(a[t] > 0, (t, '[0, 1]'))",
         {"point": {"a": {"entry t": "1"}}, "proofs": {"0": [step("fix", name="k"), EVIDENT], "1": []}},
-        "an index could not be shown to be in range",
+        "an index could not be shown to be an integer",
     ),
 ]
+
+
+def left_side(claim, values):
+    Evaluator(max_steps=200).value(claim.relation.args[0], values)
+
+
+def infinity(claim, values):
+    Evaluator().value(INFINITY, values)
+
+
+# Guards behind the parser's own checks, which only a caller of the evaluator can reach.
+EVALUATIONS = [
+    (left_side, "x + 1 > 0 | x: real", {"x": Listed(0, ())}, "a sequence or a function stands where"),
+    (left_side, "x + y > 0 | x: real; y: real", {"x": Scale(8).t, "y": Scale(9).t}, "another limit process"),
+    (left_side, "Integral(exp(Abs(t - 1/3)), (t, 0, 1)) > 0", {}, "too many steps"),
+    (infinity, "1 > 0", {}, "oo is not a number"),
+]
 CASES = [
+    *EVALUATIONS,
     *((check_proof, is_defined(line), [EVIDENT], reason) for line, reason in UNDEFINED.items()),
     *((check_proof, *case) for case in PROOFS),
     *((confirm, f"{text} == 12345", at(), reason) for text, reason in VALUELESS.items()),

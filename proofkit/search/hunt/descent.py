@@ -63,6 +63,8 @@ def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0)
 
 
 def is_strict(relation: Expr) -> bool:
+    if isinstance(relation, Call) and relation.op in ("and", "or"):
+        return all(map(is_strict, relation.args))
     return isinstance(relation, Call) and relation.op in ("<", ">", "!=")
 
 
@@ -176,7 +178,8 @@ class Descent:
             return Separable(number(template["constant"]), splines)
         leaves = template if op == "vector" else list(itertools.chain(*template))
         at.work += 10 + 2 * len(leaves)
-        flat = np.stack([number(leaf) for leaf in leaves], axis=-1)
+        flat = np.stack(np.broadcast_arrays(*map(number, leaves), values["@0"])[:-1], axis=-1)
+        at.largest = max(at.largest, flat.size)
         return squeezed(flat.reshape(len(flat), len(template), -1))
 
     def _values(
@@ -326,7 +329,9 @@ class Descent:
         values = self._values(at, genes)
         if any(np.any(sure_margin(at, p, values, 1.0) < 1e-4) for p in self.space.premises if is_strict(p)):
             return False
-        moves = np.diag(np.minimum(np.abs(genes), room)[:, 0] / 20)
+        moves = np.diag(
+            np.minimum(np.abs(genes), room)[:, 0] / 20 * [not gene.integer for gene in self.space.genes]
+        )
         sides = [self._batch(genes + side * moves, len(genes)).score for side in (-1, 1)]
         return bool(np.any((np.minimum(*sides) > 1e-6) & (np.maximum(*sides) <= 1)))
 

@@ -110,6 +110,8 @@ def _vectors(space: Space, expr: Expr) -> list[list[Expr]]:
         return []
     if expr.op == "grad":
         return [[spline["slope"] for spline in _template(space, expr.args[0])["coordinates"]]]
+    if expr.op == "matmul" and isinstance(rows := _template(space, expr.args[0]), list):
+        return [[row[-1] for row in rows if isinstance(row, list)]]
     linear = expr.op in ("add", "neg", "mul", "div", "Expect")
     return [vector for arg in expr.args for vector in _vectors(space, arg)] if linear else []
 
@@ -120,7 +122,8 @@ def _by_entry(space: Space, premise: Call, free: set[int]) -> list[Pin]:
     if premise.op != "==":
         return []
     if isinstance(left, Call) and left.op == "norm" and right == num(0):
-        left, right = left.args[0], call("mul", num(0), left.args[0])
+        right = call("mul", num(0), left.args[0])
+        left = left.args[0]
     bare = [side for side in (right, left) if _template(space, side) is not None]
     random = [side for side in (right, left) if isinstance(side, Call) and side.op == "Expect"]
     for vector in reversed([v for side in (right, left, *random, *bare) for v in _vectors(space, side)]):
@@ -142,7 +145,8 @@ def _squared(expr: Expr) -> Expr | None:
 def _by_norm(space: Space, premise: Call, free: set[int]) -> list[Pin]:
     """A bound on the norm of an array, or a sum of squares that equals something else."""
     mirrored = premise.op.translate(str.maketrans("<>", "><"))
-    for op, side, other in ((premise.op, *premise.args), (mirrored, *premise.args[::-1])):
+    left, right = premise.args
+    for op, side, other in ((premise.op, left, right), (mirrored, right, left)):
         norm, genes = _squared(side) or side, _genes_in(space, side)
         if len(genes) < 2 or not genes <= free - _genes_in(space, other) or not isinstance(norm, Call):
             continue

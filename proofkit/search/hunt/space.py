@@ -36,11 +36,12 @@ from proofkit.language.tree import (
 from proofkit.search.hunt.pins import choose_pins, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
+from proofkit.trusted.evaluation.matrices import MAX_SIZE
 from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
 
 MAX_GENES = 3000
 POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
-_SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40)
+_SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40, 3, 101)
 _PLAIN_VARIANTS = (13, 0)  # one outcome and no knots; then two outcomes
 _TAILS = ("b", "c + (b - c)*r**k", "c + (b - c)/(k + 1)", "c + (b - c)/(k + 1)**2", "b + c*k")
 
@@ -109,7 +110,7 @@ def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | Non
                 step = 10 ** rng.choice((9, 15, 50))
             value = min((1 if low is None else low) + step - 1, math.inf if high is None else high)
             if turn > 3 and rng.random() < 0.25:
-                near = rng.choice(constants) + rng.choice((0, 1, -1))
+                near = rng.choice(constants) + rng.choice((0, 1, 1, -1))
                 value = rng.choice(
                     (near, high if high is not None else near, -step if low is None else value)
                 )
@@ -201,8 +202,13 @@ class Space:
         return {"entry t": substitute(form, {**genes, "k": index})}
 
     def _array(self, op: str, height: int, width: int) -> list[Any]:
-        if min(height, width) < 1 or (op != "vector" and height * width > (150 if op[0] == "p" else 1600)):
+        if min(height, width) < 1 or max(height, width) > MAX_SIZE:
             raise CannotTell("an array is empty, or too large to search")
+        if op != "vector" and height * width > (150 if op in ("psd", "pd") else 1600):
+            span = {"psd": NONNEGATIVE, "pd": POSITIVE}.get(
+                op, REAL
+            )  # large matrices are tried as diagonal ones
+            return [[self._gene(span) if i == j else num(0) for j in range(width)] for i in range(height)]
         if op == "vector":
             return [self._gene() for _ in range(height)]
         if op == "matrix":

@@ -66,6 +66,14 @@ def _nonzero(expr: Expr) -> Iterator[Expr]:
         yield call("!=", expr, _ZERO)
 
 
+def _vanishing(expr: Expr) -> Expr:
+    """`expr == 0`, as an equation for a variable where it is one."""
+    match expr:
+        case Call("add", (left, Call("neg", (right,)))):
+            return call("==", left, right)
+    return call("==", expr, _ZERO)
+
+
 def is_defined(claim: Claim, budget: Budget) -> bool:
     """Whether each requirement is proved. SymPy cancels what is undefined, so its word needs this."""
     needs = dict.fromkeys(requirements(claim.relation))
@@ -80,7 +88,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     jumps = [
         node.args[0]
         for node in walk(claim.relation)
-        if isinstance(node, Call) and node.op in ("sign", "step")
+        if isinstance(node, Call) and node.op in ("sign", "step", "Abs")
     ]
     wanted = dict.fromkeys([*needs, *(need for jump in jumps for need in _nonzero(jump))])
     sought = [need for need in wanted if free_names(need) - random][:_MOST]
@@ -89,7 +97,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
         found = Hunter(replace(claim, relation=need), hunter.seed)
         divisor = need.args[0] if isinstance(need, Call) and need.op == "!=" else None
         if divisor is not None:  # as a premise, its zero is solved for exactly
-            given = (*claim.given, call("==", divisor, _ZERO))
+            given = (*claim.given, _vanishing(divisor))
             zero = Hunter(replace(claim, relation=NEVER, given=given), hunter.seed)
             zero.sweep(share.share(0.4), 50)
             found.refutation = zero.refutation

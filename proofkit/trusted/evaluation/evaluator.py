@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from flint import acb, arb, fmpq
 
@@ -166,6 +166,7 @@ class Evaluator:
         random = {name for name in names if isinstance(values.get(name), Random | Gaussian | Drawn)}
 
         def folded(expr: Expr, varying: set[str]) -> Expr:
+            self.spend(3)
             relation = isinstance(expr, Call | Bind) and expr.op in RELATIONS
             if relation and isinstance(expr, Bind):
                 return expr
@@ -269,8 +270,7 @@ class Evaluator:
         if isinstance(relation, Bind):
             cases = ({**values, relation.names[0]: fmpq(k)} for k in self.integers(relation.args[0], values))
             return self.every((relation.body, case) for case in cases)
-        if not isinstance(relation, Call):
-            raise CannotTell("a relation is needed here")
+        relation = cast(Call, relation)
         self.spend(1)
         match relation.op:
             case "not":

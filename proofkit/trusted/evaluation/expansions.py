@@ -61,14 +61,14 @@ class Scale:
 
     def above(self, top: Monomial, others: Sequence[Monomial]) -> Monomial:
         """`top` with some room where its irrational rate cannot be told from that of another monomial."""
+        room: list[Number] = [ZERO] * LEVELS
         for other in others if len(self.exponents) > LEVELS else ():
             rates = self.rates(other - top)
             first = next((rate for rate in rates if not is_zero(rate)), ONE)
             if isinstance(first, arb) and first.contains(0):
-                for level, rate in enumerate(rates):
-                    if not is_zero(rate) and not rate < 0:
-                        top = top + self.monomial(level, arb(rate).upper().fmpq() + fmpq(1, 2**16))
-        return top
+                needed = (x if isinstance(x, fmpq) else x.upper().fmpq() + fmpq(1, 2**16) for x in rates)
+                room = list(map(max, room, needed))
+        return top + fmpq_poly(room)
 
     def growth(self, monomial: Monomial) -> int:
         return next((side for rate in self.rates(monomial) if (side := sign(rate))), 0)
@@ -84,7 +84,7 @@ class Scale:
 
     def lift(self, x: Any) -> Expansion:
         if isinstance(x, acb) or (isinstance(x, Expansion) and x.scale is not self):
-            raise CannotTell("one limit process lies inside another")
+            raise CannotTell("an expansion meets a value of another limit process")
         return x if isinstance(x, Expansion) else Expansion(self, [(UNIT, x)])
 
     def within(self, bound: Number, monomial: Monomial = UNIT) -> Expansion:

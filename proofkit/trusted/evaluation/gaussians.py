@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from flint import acb, arb, ctx, fmpq, fmpq_mat
 
 from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, with_children
-from proofkit.trusted.errors import CannotTell, Undefined
+from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
 from proofkit.trusted.evaluation.functions import ONE, ZERO, Number, is_integer, is_zero
 from proofkit.trusted.evaluation.integrals import gaussian_mean, quadrature
 from proofkit.trusted.evaluation.limits import Apply, Function, Scalar, side_of, tail
@@ -196,7 +196,7 @@ def _products(expr: Expr, values: Values) -> list[list[Expr]]:
     for arg in args:
         terms = [term + more for more in _products(arg, values) for term in terms]
         if len(terms) > _MAX_TERMS:
-            raise CannotTell("a Gaussian expectation has too many terms")
+            raise TooCostly("a Gaussian expectation has too many terms")
     return terms
 
 

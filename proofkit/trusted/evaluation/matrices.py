@@ -76,7 +76,7 @@ def eigenvalue(symmetric: Rows, side: int) -> Number:
     matrix, size = _numeric(symmetric), len(symmetric)
     if isinstance(matrix, arb_mat):
         if not all(x.mid() == 0 or abs(abs(x.mid()).log()) < 5000 for x in matrix.entries()):
-            raise CannotTell("a matrix has entries of too extreme a size")
+            raise TooCostly("a matrix has entries of too extreme a size")
         centre = [[matrix[min(i, j), max(i, j)].mid().fmpq() for j in range(size)] for i in range(size)]
         return eigenvalue(centre, side) + arb(0, 1) * size * max(entry.rad() for entry in matrix.entries())
     roots: list[Number] = []

@@ -80,7 +80,7 @@ def read_value(at: Evaluator, domain: Any, data: Any, values: Values) -> Any:
         if op != "matrix":
             _need(rows == [list(column) for column in zip(*rows, strict=True)], "it is not symmetric")
         if op in ("psd", "pd"):
-            at.spend(height**3)
+            at.spend(10 + height**3 // 40)
             _need(sign(eigenvalue(require_symmetric(rows), -1)) >= (op == "pd"), f"it is not {op}")
         return from_rows(rows)
     if op == "gaussian":
