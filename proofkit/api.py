@@ -103,15 +103,19 @@ def audit(
     return results
 
 
-def recheck(certificate: str | os.PathLike[str], document: Source | None = None) -> Recheck:
+def recheck(
+    certificate: str | os.PathLike[str], document: Source | None = None, *, timeout: float | None = None
+) -> Recheck:
     """Replay a certificate with the checker alone; with `document`, also see that the claims are its own."""
+    from proofkit.replay import replay
     from proofkit.trusted import certificate as certificates
-    from proofkit.trusted.recheck import recheck as replay
 
     text = read_text(Path(certificate), certificates.MAX_BYTES)
     with located(os.fspath(certificate)):
         decoded = certificates.decode(text)
-    return replay(decoded, None if document is None else load_document(document))
+    original = None if document is None else load_document(document)
+    with located(os.fspath(certificate)):
+        return replay(decoded, original, timeout)
 
 
 def write_report(results: Results, folder: Folder) -> Path:

@@ -42,6 +42,9 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("\ninterrupted", err=True)
             ctx.exit(INTERRUPTED)
+        except MemoryError:
+            click.echo("error: this input is too large for the memory that is free", err=True)
+            ctx.exit(BAD_INPUT)
         except OSError as error:
             # Click would exit with 1, which here means "refuted". What is still buffered has nowhere to go.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

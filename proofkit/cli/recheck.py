@@ -14,8 +14,9 @@ from proofkit.model.verdict import Verdict
 @click.command("recheck")
 @click.argument("certificate", type=click.Path(path_type=Path))
 @click.argument("doc", required=False)
+@click.option("--timeout", type=float, metavar="S", help="Seconds for each claim.  [default: 10]")
 @common.json_option
-def command(certificate: Path, doc: str | None, as_json: bool) -> None:
+def command(certificate: Path, doc: str | None, timeout: float | None, as_json: bool) -> None:
     """Replay a certificate with the small checker alone.
 
     With DOC, also see that the certificate's claims are those of that document.
@@ -27,13 +28,16 @@ def command(certificate: Path, doc: str | None, as_json: bool) -> None:
     from proofkit.api import recheck
     from proofkit.report.terminal import plain, recheck_text
 
-    replayed = recheck(certificate, doc)
+    replayed = recheck(certificate, doc, timeout=timeout)
     results = replayed.results
     skipped = [
         {"node": node.id, "claim": claim.claim, "verdict": claim.verdict}
         for node in results
         for claim in (node.printed, *node.claims, *(claim for note in node.notes for claim in note.evidence))
-        if claim and claim.verdict not in (Verdict.CERTIFIED, Verdict.REFUTED, Verdict.CITED)
+        if claim
+        and claim.verdict not in (Verdict.CERTIFIED, Verdict.REFUTED, Verdict.CITED)
+        # Only a claim that was replayed and rejected has a reason beside it.
+        and not claim.evidence
     ]
     if as_json:
         extra = {"accepted": replayed.accepted, "rejected": replayed.rejected, "not_replayed": skipped}

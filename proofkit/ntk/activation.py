@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import ArrayLike
 
-from proofkit.language import InputError, derivative, parse
+from proofkit.language import InputError, derivative, parse, parse_definitions
 from proofkit.language.tree import Expr
 from proofkit.numerics.piecewise import algebra, lipschitz
 from proofkit.numerics.piecewise.arrays import Array, array_function
@@ -33,6 +33,11 @@ NAMES = {
     "hardtanh": "Max(-1, Min(x, 1))",
     "sin": "sin(x)",
     "identity": "x",
+}
+# A formula may call these too, as in `x*sigmoid(2*x)`. The claim language has the other names already.
+_CALLABLE = {
+    f"{name}(x)": NAMES[name]
+    for name in ("leaky_relu", "gelu", "sigmoid", "softplus", "silu", "elu", "hardtanh")
 }
 
 
@@ -151,7 +156,7 @@ def _read(text: str) -> Activation:
         hint = f"did you mean {close[0]}? Give" if close else "give"
         raise InputError(f"unknown activation {text!r}: {hint} a formula in x or one of {', '.join(NAMES)}")
     try:
-        result = Activation(text, parse(text, ("x",)))
+        result = Activation(text, parse(text, ("x",), parse_definitions(_CALLABLE)))
         lipschitz.require_lipschitz(result.expr, result.intervals)
     except InputError as error:
         raise InputError(f"cannot use the activation {text!r}: {error}") from None

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float.general import Refined
-from proofkit.numerics.gaussian_float.mesh import Function
-from proofkit.numerics.gaussian_float.pairs import CLOSE, Angles, Array, Block, inverse, outer, scale
-from proofkit.numerics.gaussian_float.tables import Tables
+from proofkit.numerics.gaussian.floats.general import Refined
+from proofkit.numerics.gaussian.floats.mesh import Function
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, inverse, outer, scale
+from proofkit.numerics.gaussian.floats.tables import Tables
 
 
 class Homogeneous:

@@ -19,6 +19,7 @@ from proofkit.ntk import inputs
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.ntk.inputs import Array, Number
+from proofkit.ntk.memory import require_memory
 
 BATCH_FLOATS = 2**18
 
@@ -56,7 +57,7 @@ def draw_initial(
     x = inputs.points(x, columns=widths[0])
     draws, count = inputs.whole(draws, "draws"), len(x)
     held = count * (3 * sum(widths) + 4 * max(widths))
-    inputs.require_memory(held + draws * len(widths) * count**2, f"{draws:,} draws on {count:,} inputs")
+    require_memory(held + draws * len(widths) * count**2, f"{draws:,} draws on {count:,} inputs")
     settings = (
         read_activation(activation),
         inputs.nonnegative(beta, "beta"),

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float.pairs import CLOSE, Angles, Array, Block, inverse, scale
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, inverse, scale
 
 GATHERED_FLOATS = 2**16
 

@@ -9,7 +9,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike, NDArray
 
 from proofkit.language.errors import InputError
@@ -89,12 +88,3 @@ def layer_widths(widths: Sequence[int]) -> tuple[int, ...]:
     if len(widths) < 2:
         raise InputError(f"widths must run from the input's to the output's, as in (3, 64, 1), not {widths}")
     return tuple(whole(width, "each width") for width in widths)
-
-
-def require_memory(floats: float, what: str) -> None:
-    """Refuse a job at once, where the system would kill it halfway."""
-    needed = 8 * floats
-    if needed > 1e8 and needed > (free := psutil.virtual_memory().available):
-        raise InputError(
-            f"too large for memory: {what} would take {needed / 1e9:,.1f} GB, and {free / 1e9:.1f} GB is free"
-        )

@@ -14,6 +14,7 @@ from proofkit.ntk import inputs, tiling
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.ntk.inputs import Array, Number
+from proofkit.ntk.memory import require_memory
 from proofkit.ntk.recursion import Recursion
 from proofkit.ntk.tiling import Progress
 
@@ -71,16 +72,14 @@ def limit(
     height, width = len(sets[0]), len(sets[-1])
     what = f"kernels of {height:,} × {width:,} entries"
     if digits is None:
-        inputs.require_memory(
-            height * width * (3 * depth if layers else 2) + 3 * depth * (height + width), what
-        )
+        require_memory(height * width * (3 * depth if layers else 2) + 3 * depth * (height + width), what)
         with tiling.serial_blas():
             return _floats(sets, function, depth, *scales, layers, progress)
 
     from proofkit.ntk import rigorous
 
     digits = inputs.whole(digits, "digits", MAX_DIGITS)
-    inputs.require_memory(height * width * 3 * depth * (20 + digits / 8), f"rigorous {what}")
+    require_memory(height * width * 3 * depth * (20 + digits / 8), f"rigorous {what}")
     found = rigorous.layers(
         _fractions(x, "x"),
         None if x2 is None else _fractions(x2, "x2"),

@@ -15,6 +15,7 @@ from proofkit.ntk import inputs
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.ntk.inputs import Array, Number
+from proofkit.ntk.memory import require_memory
 
 Factors = list[tuple[Array, Array]]
 """For each layer, rows z and δ: its weights get Σ δ zᵀ · weight_scale/√n, and its biases β Σ δ."""
@@ -44,7 +45,7 @@ class Network:
         self.weight_scale = inputs.nonnegative(weight_scale, "weight_scale")
         self._scales = [self.weight_scale / math.sqrt(width) for width in self.widths[:-1]]
         count = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(self.widths))
-        inputs.require_memory(count, f"a network of {count:,} parameters")
+        require_memory(count, f"a network of {count:,} parameters")
         self.parameters = np.random.default_rng(seed).standard_normal(count)
         self.weights, self.biases = self._split(self.parameters)
 
@@ -81,7 +82,7 @@ class Network:
         left = self._factors(x)
         right = left if x2 is None else self._factors(x2, "x2")
         rows, columns, outputs = len(left[0][0]), len(right[0][0]), self.widths[-1]
-        inputs.require_memory(3 * rows * columns * outputs**2, f"a {rows:,} × {columns:,} kernel")
+        require_memory(3 * rows * columns * outputs**2, f"a {rows:,} × {columns:,} kernel")
         kernel = np.zeros((rows, outputs, columns, outputs))
         for scale, (z, delta), (z2, delta2) in zip(self._scales, left, right, strict=True):
             forward = scale**2 * (z @ z2.T) + self.beta**2
@@ -92,7 +93,7 @@ class Network:
         """∂f/∂θ, with a row for each output of each input in turn, and a column for each parameter."""
         factors = self._factors(x)
         rows = len(factors[0][1])
-        inputs.require_memory(2 * rows * self.parameters.size, "the Jacobian")
+        require_memory(2 * rows * self.parameters.size, "the Jacobian")
         blocks = []
         for scale, (z, delta) in zip(self._scales, factors, strict=True):
             z = np.repeat(z, self.widths[-1], axis=0)
@@ -133,7 +134,7 @@ class Network:
     ) -> tuple[list[Array], list[Array]]:
         """What enters each affine layer, and what leaves it."""
         features = [inputs.points(x, name, self.widths[0])]
-        inputs.require_memory(4 * len(features[0]) * sum(self.widths), "the preactivations")
+        require_memory(4 * len(features[0]) * sum(self.widths), "the preactivations")
         preactivations: list[Array] = []
         for scale, weight, bias in zip(self._scales, self.weights, self.biases, strict=True):
             if preactivations:

@@ -16,6 +16,7 @@ from proofkit.ntk.activation import Activation
 from proofkit.ntk.inputs import Array, Number
 from proofkit.ntk.limit_kernel import limit
 from proofkit.ntk.linear_flow import LinearFlow
+from proofkit.ntk.memory import require_memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def predict(
     ridge, times = inputs.nonnegative(ridge, "ridge"), np.asarray(time, dtype=float)
     if times.ndim > 1 or not times.size or not (times >= 0).all():
         raise InputError(f"time must be a number that is at least 0, or a list of them, not {time!r}")
-    inputs.require_memory(len(x) * (6 * len(x) + 2 * len(x_test)), f"training on {len(x):,} inputs")
+    require_memory(len(x) * (6 * len(x) + 2 * len(x_test)), f"training on {len(x):,} inputs")
 
     def kernels(left: Array, right: Array | None = None) -> tuple[Array, Array]:
         k = limit(left, right, activation=activation, depth=depth, beta=beta, weight_scale=weight_scale)

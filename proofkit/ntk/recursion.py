@@ -12,10 +12,10 @@ from proofkit.language.errors import InputError
 from proofkit.ntk import closed_forms
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.first_layer import FirstLayer
-from proofkit.numerics.gaussian_float.general import General
-from proofkit.numerics.gaussian_float.mesh import Function
-from proofkit.numerics.gaussian_float.pairs import Angles, Array, Block, Expectations, inverse, outer, scale
-from proofkit.numerics.gaussian_float.tables import Tables
+from proofkit.numerics.gaussian.floats.general import General
+from proofkit.numerics.gaussian.floats.mesh import Function
+from proofkit.numerics.gaussian.floats.pairs import Angles, Array, Block, Expectations, inverse, outer, scale
+from proofkit.numerics.gaussian.floats.tables import Tables
 
 MAX_VARIANCE = 1e75
 # Angles are carried in place of covariances up to the last layer that magnifies rounding by more than this.

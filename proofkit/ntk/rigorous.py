@@ -14,8 +14,8 @@ from proofkit.language import InputError
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.numerics.gaussian import working_bits
-from proofkit.numerics.gaussian.features import Feature, feature, within
-from proofkit.numerics.gaussian.products import correlation_of, nearest, product
+from proofkit.numerics.gaussian.balls.features import Feature, feature, within
+from proofkit.numerics.gaussian.balls.products import correlation_of, nearest, product
 from proofkit.numerics.piecewise.values import ball, log2, midpoint, precision
 
 Rows = Sequence[Sequence[Fraction]]

@@ -13,6 +13,7 @@ from proofkit.language.errors import InputError
 from proofkit.ntk import inputs
 from proofkit.ntk.inputs import Array
 from proofkit.ntk.linear_flow import LinearFlow
+from proofkit.ntk.memory import require_memory
 from proofkit.ntk.model import Model
 from proofkit.ntk.network import Network
 
@@ -76,7 +77,7 @@ def train(
     x_test = None if x_test is None else inputs.points(x_test, "x_test", x.shape[1])
     network = network.with_parameters(network.parameters)
     size = network.parameters.size
-    inputs.require_memory(12 * size, f"training {size:,} parameters")
+    require_memory(12 * size, f"training {size:,} parameters")
     steer = _direction(_outputs(network, x), y, direction)
     smooth = isinstance(network, Model) or not network.activation.kinks
     tolerance = (1e-8 if smooth else 1e-3) if rtol is None else rtol

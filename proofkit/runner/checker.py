@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -15,13 +14,12 @@ from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
 from proofkit.runner.executor import Executor
-from proofkit.runner.processes import Outcome
 from proofkit.trusted.premises import Argument, Obligation
+from proofkit.workers.processes import Outcome, require_timeout
 
 DEFAULT_SECONDS = 5.0
 BACKSTOP_SECONDS = 60.0  # by default the budget alone should end a search, even on a busy machine
-GRACE_SECONDS = 2.0  # for loading libraries, which the budget does not count
-MAX_SECONDS = 86_400.0
+GRACE_SECONDS = 0.5  # lets a search that has just spent its budget report, and keep its worker
 MOST_CITATIONS_TRIED = 32
 
 Pending = Callable[[], ClaimResult]
@@ -31,8 +29,8 @@ class Checker:
     """`start` hands the work out and returns at once; calling what it returns waits for the result."""
 
     def __init__(self, executor: Executor, seed: int = 0, timeout: float | None = None) -> None:
-        if timeout is not None and not (math.isfinite(timeout) and 0 < timeout <= MAX_SECONDS):
-            raise InputError(f"a timeout is above 0 and at most {MAX_SECONDS:,.0f} seconds, not {timeout}")
+        if timeout is not None:
+            require_timeout(timeout)
         if not isinstance(seed, int) or seed < 0:
             raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.executor, self.seed, self.timeout = executor, seed, timeout

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language.errors import InputError
-from proofkit.runner.processes import Outcome, run_for_cluster
+from proofkit.workers.processes import Outcome, run_for_cluster
 
 CONNECT_SECONDS = 10
 

@@ -14,7 +14,7 @@ from typing import Any
 import cloudpickle
 
 from proofkit.language.errors import InputError
-from proofkit.runner.processes import Crew, Outcome
+from proofkit.workers.processes import Crew, Outcome
 
 DEFAULT_LIMIT = 600.0
 

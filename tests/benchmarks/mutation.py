@@ -10,11 +10,16 @@ import inspect
 import os
 import pkgutil
 import signal
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 from types import CodeType, ModuleType
 
 import proofkit.trusted
-from tests.soundness import test_side_conditions
+
+# The tests import one another from the root of the checkout.
+sys.path.append(str(Path(__file__).parents[2]))
+test_side_conditions = importlib.import_module("tests.soundness.test_side_conditions")
 
 GUARDS = ("need", "_need", "_need_defined", "fit", "require", "require_real", "scalar", "conditions_for")
 # These read documents and certificates, and the tests of the runner cover them.

@@ -1,6 +1,6 @@
 """The NTK library: beside neural-tangents, across activations and kinds of data, and its memory.
 
-    python -m tests.benchmarks.ntk [PEER_PYTHON] [--full]
+    python tests/benchmarks/ntk.py [PEER_PYTHON] [--full]
 
 PEER_PYTHON, or the variable PROOFKIT_PEER_PYTHON, is an interpreter that has neural-tangents.
 `--full` times every named activation at N = 10, 1,000 and 10,000, which takes several minutes.
@@ -17,10 +17,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from timing import best_of, run_process
 
 from proofkit import ntk
 from proofkit.ntk.activation import NAMES
-from tests.benchmarks.timing import best_of, run_process
 
 DEPTH, DIMENSION, BETA = 4, 50, 0.1
 

@@ -81,7 +81,13 @@ def test_the_command_says_what_is_given_and_what_it_did_not_replay(cli, path):
 
 
 def test_recheck_loads_no_solver(path):
-    script = "import sys, proofkit; assert proofkit.recheck(sys.argv[1]).accepted; print(*sys.modules)"
+    # The second replay loads in this process what the first one loads in its worker.
+    script = (
+        "import sys, proofkit; assert proofkit.recheck(sys.argv[1]).accepted; "
+        "from proofkit.trusted import certificate, recheck; "
+        "assert recheck.recheck(certificate.decode(open(sys.argv[1], 'rb').read())).accepted; "
+        "print(*sys.modules)"
+    )
     loaded = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True)
     heavy = {"sympy", "numpy", "scipy", "z3", "highspy", "networkx", "proofkit.search", "proofkit.runner"}
     assert not heavy & set(loaded.stdout.split())
@@ -214,3 +220,20 @@ def test_damage_never_crashes_the_reader_or_changes_what_is_accepted(path, tmp_p
             certified = {node.id for node in replayed.results if node.verdict == "certified"}
             assert certified == {"square", "E"}
     assert {"refused", False} <= outcomes
+
+
+def test_a_claim_that_is_slow_to_replay_is_refused(cli, tmp_path):
+    cli("check", "x**2 < 0", "--for", "x in real", "--out", ".")
+    path, slow = tmp_path / "certificate.json", "Sum(Sum(sin(j*k), (j, 1, 900)), (k, 1, 900)) < x"
+    path.write_text(path.read_text().replace("x**2 < 0", slow))
+    done = cli("recheck", path, "--timeout", 0.1)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "passed the limit of 0.1 s" in done.stderr
+
+
+def test_a_rejected_claim_is_not_listed_as_not_replayed(cli, tmp_path):
+    cli("check", "x**2 >= 0", "--for", "x in real", "--out", ".")
+    path = tmp_path / "certificate.json"
+    path.write_text(path.read_text().replace("x**2", "x**3"))
+    answer = json.loads(cli("recheck", path, "--json").stdout)
+    assert (answer["accepted"], answer["not_replayed"]) == (False, [])

@@ -132,3 +132,12 @@ def test_an_interrupted_run_leaves_no_worker_and_keeps_the_old_report(tmp_path, 
     assert workers
     wait_until(lambda: all(map(gone, workers)))
     assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"report.html": "old"}
+
+
+def test_the_clock_waits_for_a_library_to_load_but_not_for_ever(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "slow_library.py").write_text("import time; time.sleep(0.6)")
+    (tmp_path / "endless_library.py").write_text("import time; time.sleep(600)")
+    with Executor(1) as executor:
+        assert executor.submit(lambda: __import__("slow_library").__name__, limit=0.5).result().value
+        assert executor.submit(lambda: __import__("endless_library"), limit=0.1).result().timed_out

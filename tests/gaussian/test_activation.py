@@ -36,6 +36,12 @@ def test_kinks(text, kinks):
     assert found.reach == math.inf
 
 
+def test_a_formula_may_call_the_named_activations():
+    assert activation("gelu(x)").name == "gelu"
+    assert activation("x*sigmoid(2*x)")(1.5) == pytest.approx(1.5 / (1 + math.exp(-3)), rel=1e-15)
+    assert activation("hardtanh(x/2) + elu(x - 1)").kinks == (-2, 1, 2)
+
+
 def test_endless_kinks_are_listed_as_far_as_asked():
     wave = activation("Abs(sin(x))")
     assert wave.reach == 64

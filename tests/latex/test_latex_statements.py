@@ -102,6 +102,7 @@ def test_a_display_is_cut_into_relations(read):
         (r"\frac{1}{2x} - \frac{a}{b} c \geq -x^2", "1/(2*x) - (a/b)*c >= -x**2"),
         (r"1/\frac{a}{b} = \frac{\frac{a}{b}}{c^2}", "1/(a/b) == a/b/c**2"),
         (r"\frac{a}{b}^2 = 1", None),
+        (r"1 - x \le \mathrm{e}^{-x} + 2{\rm e}^x", "1 - x <= exp(-x) + 2*exp(x)"),
         (r"\left(1 + \frac1n\right)^n < e^{1}", "(1 + 1/n)**n < exp(1)"),
         (r"\sum_{k=1}^n k = n(n+1)/2", "Sum(k, (k, 1, n)) == n*(n + 1)/2"),
         (r"\big||x| - |y|\big| \le |x-y|", "Abs(Abs(x) - Abs(y)) <= Abs(x - y)"),

@@ -1,9 +1,11 @@
 """`proofkit kernel`, and the files that it reads."""
 
 import json
+import sys
 from fractions import Fraction
 
 import numpy as np
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -111,3 +113,20 @@ def test_failures_exit_with_code_2(saved, tmp_path):
     ]:
         result = run(*arguments)
         assert (result.exit_code, message in result.stderr) == (2, True), result.output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads limits that only Linux has")
+def test_a_cap_below_the_free_memory_is_named(tmp_path, monkeypatch):
+    import resource
+
+    np.save(tmp_path / "x.npy", np.ones((10_000, 1)))
+    (tmp_path / "cap").write_text(str(10**9))
+    with monkeypatch.context() as patch:
+        patch.setattr("proofkit.ntk.memory.CONTAINER_CAPS", [tmp_path / "cap"])
+        assert "free in this container" in run(tmp_path / "x.npy").stderr
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 5 * 10**8, before[1]))
+    try:
+        assert "free under ulimit -v" in run(tmp_path / "x.npy").stderr
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)

@@ -42,6 +42,7 @@ _REASON = re.compile(r"\\q?quad\s*\(?\{?\\text\{\s*\(?(?:by|since|using|from)\b.
 _MARKED_SIGN = re.compile(
     r"\\(?:overset|stackrel)\{\{?(?:\\text\{)?\(\w+\)\}?\}?\}\{\s*(\\[a-z]+|[=<>])\s*\}"
 )
+_UPRIGHT_E = re.compile(r"\\(?:mathrm|text|operatorname)\s*(?:\{e\}|\be\b)|\{\\rm e\}")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
 # Three letters in a row may be a name, and d before a letter may be a differential.
 _DOUBTFUL = re.compile(
@@ -65,8 +66,9 @@ def suggest(latex: str) -> Suggestion | None:
         return None
     plain = _MARKED_SIGN.sub(r" \1 ", _LAYOUT.sub(" ", _REASON.sub("", latex)))
     plain = re.sub(r"\\q?quad\b", " ", plain) if _is_one_statement(plain) else plain
-    if _DOUBTFUL.search(plain):
+    if _DOUBTFUL.search(_UPRIGHT_E.sub(" ", plain)):
         return None
+    plain = _UPRIGHT_E.sub(" e", plain)
     try:
         reader = _Reader(_TOKEN.findall(plain.strip().rstrip(".,; ")))
         suggestion = Suggestion(reader.relation(), reader.variables)

@@ -1,6 +1,8 @@
 """Expectations of functions of one or two Gaussian variables, by two independent routes.
 
 `expect` and `expect_product` use mpmath quadrature; `enclose` and `enclose_product` give rigorous balls.
+The kernels take whole blocks of pairs at once from a third route, `floats`.
+
 A function is a formula in `x`, as text or as a tree. Numbers are read exactly. `digits` counts from the
 size of the integrand, sqrt(E f(U)**2 E g(V)**2), so an expectation of 0 can be met too.
 
@@ -12,19 +14,21 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
 from proofkit.language import InputError, parse
 from proofkit.language.tree import Expr
-from proofkit.numerics.gaussian import products, quadrature
-from proofkit.numerics.gaussian.features import Constant, Parameter, feature, within
-from proofkit.numerics.gaussian.orthant import Root
-from proofkit.numerics.gaussian.quadrature import Estimate
+from proofkit.numerics.gaussian.balls import products
+from proofkit.numerics.gaussian.balls.features import Constant, Parameter, feature, within
+from proofkit.numerics.gaussian.balls.orthant import Root
 from proofkit.numerics.piecewise.values import ball, midpoint, precision
 
-__all__ = ["Estimate", "enclose", "enclose_product", "expect", "expect_product", "hermite"]
+if TYPE_CHECKING:
+    from proofkit.numerics.gaussian.quadrature.expectations import Estimate
+
+__all__ = ["enclose", "enclose_product", "expect", "expect_product", "hermite"]
 
 MAX_DIGITS = 1000
 Function = str | Expr
@@ -34,8 +38,10 @@ Number = Any
 
 def expect(f: Function, variance: Number, mean: Number = 0, digits: int = 30) -> Estimate:
     """E f(U) by quadrature."""
+    from proofkit.numerics.gaussian.quadrature import expectations  # mpmath loads slowly
+
     working_bits(digits)
-    return quadrature.single(_tree(f), _exact(mean), _exact(_variance(variance)), digits)
+    return expectations.single(_tree(f), _exact(mean), _exact(_variance(variance)), digits)
 
 
 def expect_product(
@@ -48,10 +54,12 @@ def expect_product(
     digits: int = 30,
 ) -> Estimate:
     """E f(U) g(V) by quadrature."""
+    from proofkit.numerics.gaussian.quadrature import expectations  # mpmath loads slowly
+
     working_bits(digits)
     a, b, c = _exact(_variance(var_u)), _exact(_variance(var_v)), _exact(cov)
     _correlation(a, b, c)
-    return quadrature.product(_tree(f), _tree(g), (_exact(means[0]), a), (_exact(means[1]), b), c, digits)
+    return expectations.product(_tree(f), _tree(g), (_exact(means[0]), a), (_exact(means[1]), b), c, digits)
 
 
 def enclose(f: Function, variance: Number, mean: Number = 0, digits: int = 30) -> arb:

@@ -11,10 +11,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float import chebyshev, mesh
-from proofkit.numerics.gaussian_float.chebyshev import Axis
-from proofkit.numerics.gaussian_float.mesh import Function, TooRough
-from proofkit.numerics.gaussian_float.pairs import Array
+from proofkit.numerics.gaussian.floats import chebyshev, mesh
+from proofkit.numerics.gaussian.floats.chebyshev import Axis
+from proofkit.numerics.gaussian.floats.mesh import Function, TooRough
+from proofkit.numerics.gaussian.floats.pairs import Array
 
 TERMS = 64
 TOLERANCE = 2e-15

@@ -9,8 +9,8 @@ from operator import mul
 from flint import arb, arb_poly
 
 from proofkit.language.errors import InputError
-from proofkit.numerics.gaussian.features import Constant, Feature, refine, within
-from proofkit.numerics.gaussian.orthant import Root
+from proofkit.numerics.gaussian.balls.features import Constant, Feature, refine, within
+from proofkit.numerics.gaussian.balls.orthant import Root
 from proofkit.numerics.piecewise.values import log2, midpoint, precision
 
 _FIRST_COUNT = 48

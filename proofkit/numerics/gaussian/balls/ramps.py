@@ -14,7 +14,7 @@ from operator import mul, truediv
 
 from flint import arb, arb_poly, ctx
 
-from proofkit.numerics.gaussian.orthant import Root, above, corner, density
+from proofkit.numerics.gaussian.balls.orthant import Root, above, corner, density
 
 
 def dot(left: Iterable[arb], right: Iterable[arb]) -> arb:

@@ -1,4 +1,4 @@
-"""Gaussian expectations by mpmath quadrature. Only the list of pieces is shared with the ball route."""
+"""E f(U) and E f(U) g(V), each with an estimate of its error."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import mpmath
 
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Expr
-from proofkit.numerics.gaussian.integrands import Standardised
-from proofkit.numerics.gaussian.rule import Real, Rule
+from proofkit.numerics.gaussian.quadrature.integrands import Standardised
+from proofkit.numerics.gaussian.quadrature.rule import Real, Rule
 from proofkit.numerics.piecewise import algebra
 
 MAX_LATTICE = 20_000_000

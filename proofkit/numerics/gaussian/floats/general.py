@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float.mesh import Function
-from proofkit.numerics.gaussian_float.pairs import CLOSE, EPS, Angles, Array, Block, Pairs, inverse, scale
-from proofkit.numerics.gaussian_float.series import Series
-from proofkit.numerics.gaussian_float.tables import Tables, span_of
+from proofkit.numerics.gaussian.floats.mesh import Function
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, EPS, Angles, Array, Block, Pairs, inverse, scale
+from proofkit.numerics.gaussian.floats.series import Series
+from proofkit.numerics.gaussian.floats.tables import Tables, span_of
 
 # With slopes this small, f(U) is the constant f(0).
 FLAT = 1e-100
@@ -72,7 +72,7 @@ class Refined:
         return result
 
     def _expand(self, block: Block, pairs: Pairs, with_angles: bool) -> tuple[Array, np.ndarray]:
-        from proofkit.numerics.gaussian_float import piecewise_linear
+        from proofkit.numerics.gaussian.floats import piecewise_linear
 
         kinks, lines = self.function.kinks(0), np.asarray(self.function.lines)
         u, v = (

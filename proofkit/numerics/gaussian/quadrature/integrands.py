@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Call, Expr
-from proofkit.numerics.gaussian.rule import Real, Rule
+from proofkit.numerics.gaussian.quadrature.rule import Real, Rule
 from proofkit.numerics.piecewise import algebra
 from proofkit.numerics.piecewise.pieces import kinks, split
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
 from proofkit.language.errors import InputError
-from proofkit.numerics.gaussian_float.pairs import EPS, Array
+from proofkit.numerics.gaussian.floats.pairs import EPS, Array
 
 ORDER = 24
 NODES, WEIGHTS = legendre.leggauss(ORDER)

@@ -14,10 +14,10 @@ from itertools import product
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float import chebyshev, mesh, quadrature
-from proofkit.numerics.gaussian_float.chebyshev import Axis
-from proofkit.numerics.gaussian_float.mesh import Function, TooRough
-from proofkit.numerics.gaussian_float.pairs import CLOSE, EPS, Array, Indices, Pairs
+from proofkit.numerics.gaussian.floats import chebyshev, mesh, quadrature
+from proofkit.numerics.gaussian.floats.chebyshev import Axis
+from proofkit.numerics.gaussian.floats.mesh import Function, TooRough
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, EPS, Array, Indices, Pairs
 
 DEVIATION_NODES, ANGLE_NODES = 40, 30
 # A table costs about as much as this many direct integrals.
@@ -133,9 +133,10 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
     except TooRough:
         return _Split(deviations=True, angle=False)
     samples: list[list[Array]] = []
+    own_slopes = []
     for angle in cell.angle.nodes()[::-1]:
         heed_stop()
-        found = quadrature.smooth(grid, 2 * np.sin(angle / 2) ** 2, cell.with_angles)
+        found = quadrature.smooth(grid, 2 * np.sin(angle / 2) ** 2, with_spread=False)
         fields = [part[left] @ part[right].T for part in (found.values, found.slopes)]
         if cell.with_angles:
             # 1 − ρ = apart · (u − v)² + spread · angle², and both factors are smooth.
@@ -144,7 +145,8 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
                 apart /= np.subtract.outer(u, v) ** 2 + alike * np.eye(len(u))
             if alike:
                 np.fill_diagonal(apart, np.square(cell.left.derivative(found.values)).sum(axis=1))
-            fields += [apart / 2, np.add.outer(found.spread[left], found.spread[right]) / (2 * angle**2)]
+            fields.append(apart / 2)
+            own_slopes.append(np.square(found.slopes).sum(axis=1))
         # The smallest angle is the hardest for the deviations, so a failure there spares the rest.
         if not samples and any(
             chebyshev.terms_needed(chebyshev.coefficients(np.array(fields[:2]), axis), axis) is None
@@ -153,6 +155,10 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
             return _Split(deviations=True, angle=cell.angle.low == 0 and bool(grid.kinks.any()))
         samples.append(fields)
     series = np.array(samples[::-1]).swapaxes(0, 1)
+    if cell.with_angles:
+        if (spread := _spread(grid, deviations, cell.angle, np.array(own_slopes[::-1]))) is None:
+            return _Split(deviations=False, angle=True)
+        series = np.concatenate([series, [(spread[:, left, None] + spread[:, None, right]) / 2]])
     for axis in (1, 2, 3):
         series = chebyshev.coefficients(series, axis)
     terms = [chebyshev.terms_needed(series[:2], axis) for axis in (1, 2, 3)]
@@ -162,6 +168,25 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
     # Division has magnified the late terms of the last two fields.
     longer = tuple(slice(part.stop + 3) for part in kept)
     return [field[kept if index < 2 else longer].copy() for index, field in enumerate(series)]
+
+
+def _spread(grid: mesh.Mesh, deviations: Array, angle: Axis, own_slopes: Array) -> Array | None:
+    """Each function's 1 − ρ with itself, over the squared angle, at the nodes; None if they are too few.
+
+    By Price's theorem it is an integral over the angle of its slope's ρ with itself, which `own_slopes`
+    holds. That has no cancellation, and costs far less than a conditional variance at each point.
+    """
+    series = chebyshev.coefficients(own_slopes, 0)
+    if chebyshev.terms_needed(series, 0) is None:
+        return None
+    ends = angle.nodes()
+    points, weights = mesh.rule(np.full_like(ends, angle.low), ends)
+    values = (angle.basis(points.ravel(), len(series)) @ series).reshape(*points.shape, -1)
+    spread = np.einsum("ap,aps->as", weights * np.sin(points), values)
+    spread *= np.square(deviations * grid.slope_norms / np.where(grid.norms > 0, grid.norms, 1))
+    if angle.low > 0:
+        spread += quadrature.smooth(grid, 2 * np.sin(angle.low / 2) ** 2, with_spread=True).spread
+    return spread / ends[:, None] ** 2
 
 
 def _look_up(

@@ -6,7 +6,6 @@ last one survives the death of the process.
 
 from __future__ import annotations
 
-import faulthandler
 import os
 import pickle
 import sys
@@ -14,40 +13,59 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
+
+from proofkit.workers.watchdog import Watchdog
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
+class _Line:
+    """This process's replies to its parent, and its clock."""
+
+    def __init__(self) -> None:
+        self._replies, self.watchdog = os.fdopen(os.dup(1), "wb"), Watchdog()
+
+    def send(self, kind: str, value: Any = None) -> None:
+        self._replies.write(pickle.dumps((kind, value)))
+        self._replies.flush()
+
+    def start_clock(self, seconds: float) -> None:
+        self.send("started", seconds)
+        self.watchdog.start(seconds)
+
+
+_line = cache(_Line)
+
+
+def checkpoint(seconds: float, value: Any) -> None:
+    """For a task to call: leave `value` as its result so far, and allow it `seconds` from now."""
+    _line().send("value", pickle.dumps(value))
+    _line().start_clock(seconds)
+
+
 def serve() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
+    requests, line = os.fdopen(os.dup(0), "rb"), _line()
     # A check that reads or prints must touch neither these pipes nor the JSON that the user asked for.
-    os.dup2(nowhere, 0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
-
-    def send(kind: str, value: Any = None) -> None:
-        replies.write(pickle.dumps((kind, value)))
-        replies.flush()
-
     try:
         while True:
             task, limit = pickle.load(requests)
             try:
                 function, args = pickle.loads(task)
-                send("started")
-                # This watchdog is a C thread: it needs neither the interpreter's lock nor a living parent.
-                faulthandler.dump_traceback_later(limit, file=nowhere, exit=True)
+                line.start_clock(limit)
                 result = function(*args)
                 for value in result if isinstance(result, Iterator) else [result]:
-                    send("value", pickle.dumps(value))
+                    line.send("value", pickle.dumps(value))
                 ending: tuple[str, str] = ("done", "")
             except (Exception, SystemExit) as error:
                 ending = ("crashed", _describe(error))
-            faulthandler.cancel_dump_traceback_later()
+            line.watchdog.stop()
             sys.stdout.flush()
-            send(*ending)
+            line.send(*ending)
     except (EOFError, BrokenPipeError):
         os._exit(0)
 

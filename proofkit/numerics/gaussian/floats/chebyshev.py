@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from proofkit.numerics.gaussian_float.pairs import Array
+from proofkit.numerics.gaussian.floats.pairs import Array
 
 TOLERANCE = 2e-15
 NOISE = 3e-14

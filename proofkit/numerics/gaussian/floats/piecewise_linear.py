@@ -13,8 +13,8 @@ from itertools import product
 import numpy as np
 from scipy.special import erfcx, ndtr
 
-from proofkit.numerics.gaussian_float.mesh import density
-from proofkit.numerics.gaussian_float.pairs import CLOSE, Array, Indices, Pairs, inverse
+from proofkit.numerics.gaussian.floats.mesh import density
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Array, Indices, Pairs, inverse
 
 FAR = 40.0
 NARROW = 0.25

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from proofkit.numerics.gaussian_float import mesh
-from proofkit.numerics.gaussian_float.mesh import ORDER, Mesh
-from proofkit.numerics.gaussian_float.pairs import Array, Indices
+from proofkit.numerics.gaussian.floats import mesh
+from proofkit.numerics.gaussian.floats.mesh import ORDER, Mesh
+from proofkit.numerics.gaussian.floats.pairs import Array, Indices
 
 PIECES_AT_ONCE = 512
 # From this √(1 − ρ) on, the conditional variance may be taken as a difference of two variances.

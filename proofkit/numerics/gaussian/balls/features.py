@@ -13,9 +13,9 @@ from flint import arb, arb_poly
 
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Expr
-from proofkit.numerics.gaussian.approximation import Normal, Panel, approximate, window
-from proofkit.numerics.gaussian.orthant import Root, density
-from proofkit.numerics.gaussian.ramps import Spline, factorials
+from proofkit.numerics.gaussian.balls.approximation import Normal, Panel, approximate, window
+from proofkit.numerics.gaussian.balls.orthant import Root, density
+from proofkit.numerics.gaussian.balls.ramps import Spline, factorials
 from proofkit.numerics.piecewise.algebra import lower
 from proofkit.numerics.piecewise.ranges import UndefinedError, range_on
 from proofkit.numerics.piecewise.values import ball, log2, midpoint, precision

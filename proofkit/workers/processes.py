@@ -17,6 +17,9 @@ from dataclasses import dataclass
 from queue import Empty, LifoQueue
 from typing import Any
 
+from proofkit.language.errors import InputError
+
+MAX_SECONDS = 86_400.0
 _ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -25,7 +28,7 @@ _START = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 sys.path[:] = sys.argv[1:]
-from proofkit.runner.worker import serve
+from proofkit.workers.worker import serve
 serve()
 """
 
@@ -37,6 +40,11 @@ class Outcome:
     value: Any = None
     timed_out: bool = False
     crash: str = ""
+
+
+def require_timeout(seconds: float) -> None:
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"a timeout is above 0 and at most {MAX_SECONDS:,.0f} seconds, not {seconds}")
 
 
 class Worker:
@@ -62,7 +70,7 @@ class Worker:
             while True:
                 kind, content = pickle.load(self.replies)
                 if kind == "started":
-                    started = time.monotonic()
+                    started, limit = time.monotonic(), content
                 elif kind == "value":
                     value = pickle.loads(content)
                 else:

@@ -1,0 +1,1 @@
+"""Rigorous Gaussian expectations, in Arb's balls."""

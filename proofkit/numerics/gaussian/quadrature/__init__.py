@@ -1,0 +1,1 @@
+"""Gaussian expectations by mpmath quadrature. Only the list of pieces is shared with the ball route."""
