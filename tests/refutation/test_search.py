@@ -101,6 +101,10 @@ def test_hypotheses_that_no_point_meets_are_no_pass():
     ("variables", "given"),
     [
         (POSITIVE, ["x**2 == 2"]),
+        (
+            {"f": "function(vector(2), convex)", "z": "vector(2)"},
+            ["grad(f, z) == 0", "z != 0", "f(z) < f(2*z)"],
+        ),
         ({"x": "(1, oo)", "y": "real"}, ["y == sqrt(2*log(x))", "y >= 3"]),
         (
             dict.fromkeys("abcd", "real"),

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, walk
+from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, num, walk
 from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
 from proofkit.numerics.floats import Entries, Floats, Formula, Law, Separable
 from proofkit.search.budget import Budget
@@ -48,10 +48,11 @@ def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0)
     left, right = (at.value(side, values) for side in args)
     at.work += 20
     if isinstance(left, Matrix) or isinstance(right, Matrix):
-        if rows(left).shape[-2:] != rows(right).shape[-2:]:
+        left, right = rows(left), rows(right)
+        if left.shape[-2:] != right.shape[-2:] and num(0) not in args:
             raise Unsupported
-        difference = np.abs(left.data - right.data).max(axis=(-2, -1))
-        scale = (np.abs(left.data) + np.abs(right.data)).max(axis=(-2, -1))
+        difference = np.abs(left - right).max(axis=(-2, -1))
+        scale = (np.abs(left) + np.abs(right)).max(axis=(-2, -1)) + (num(0) in args)
     else:
         difference, scale = right - left, np.abs(left) + np.abs(right)
         if any(isinstance(side, Num) and not side.value for side in args):

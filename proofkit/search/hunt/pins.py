@@ -122,8 +122,9 @@ def _by_entry(space: Space, premise: Call, free: set[int]) -> list[Pin]:
     if premise.op != "==":
         return []
     if isinstance(left, Call) and left.op == "norm" and right == num(0):
-        right = call("mul", num(0), left.args[0])
         left = left.args[0]
+    if right == num(0):
+        right = call("mul", right, left)
     bare = [side for side in (right, left) if _template(space, side) is not None]
     random = [side for side in (right, left) if isinstance(side, Call) and side.op == "Expect"]
     for vector in reversed([v for side in (right, left, *random, *bare) for v in _vectors(space, side)]):

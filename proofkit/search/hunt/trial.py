@@ -63,9 +63,9 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
     trial, open_premises = Trial(witness), []
     *premises, (relation, _) = numbered = conditions(claim)
     with metered(budget, 0.8 if hard else 0.3) as at, ctx.workprec(PRECISIONS[0]):
-        at.spend(12 * len(numbered) + len(str(witness)) // 2)
         point = Point(claim, witness, at)
         try:
+            at.spend(12 * len(numbered) + len(str(witness)) // 2)
             point.values()
             for number, (premise, _) in enumerate(premises):
                 try:

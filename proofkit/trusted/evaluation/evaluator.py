@@ -25,6 +25,7 @@ from proofkit.language.tree import (
     Var,
     children,
     free_names,
+    num,
     with_children,
 )
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
@@ -283,9 +284,17 @@ class Evaluator:
                 return laws.independent(self, relation.args, values)
         return self.compare(relation, values)
 
+    def sides(self, relation: Call, values: Values) -> list[Any]:
+        """Both sides of a comparison. Against a matrix, a written 0 is the zero matrix."""
+        found = [self.value(side, values) for side in relation.args]
+        for k, side in enumerate(relation.args):
+            if side == num(0) and isinstance(found[1 - k], list):
+                found[k] = [[ZERO] * len(row) for row in found[1 - k]]
+        return found
+
     def compare(self, relation: Call, values: Values) -> bool:
         allowed = SIDES[relation.op]
-        left, right = (self.value(side, values) for side in relation.args)
+        left, right = self.sides(relation, values)
         if shape(left) != shape(right) and (shape(left) == (1, 1) or shape(right) == (1, 1)):
             raise CannotTell("a matrix is compared with a number")
         require(shape(left) == shape(right), relation.op, left, right)

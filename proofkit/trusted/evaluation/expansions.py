@@ -62,11 +62,16 @@ class Scale:
     def above(self, top: Monomial, others: Sequence[Monomial]) -> Monomial:
         """`top` with some room where its irrational rate cannot be told from that of another monomial."""
         room: list[Number] = [ZERO] * LEVELS
+        # At the exponential levels, enough to outweigh a few powers of t from the start on.
+        gaps = [fmpq(4, self.start**2), *[fmpq(4, self.start)] * 2, *[fmpq(1, 2**16)] * 3]
         for other in others if len(self.exponents) > LEVELS else ():
             rates = self.rates(other - top)
             first = next((rate for rate in rates if not is_zero(rate)), ONE)
             if isinstance(first, arb) and first.contains(0):
-                needed = (x if isinstance(x, fmpq) else x.upper().fmpq() + fmpq(1, 2**16) for x in rates)
+                needed = (
+                    x if isinstance(x, fmpq) else x.upper().fmpq() + gap
+                    for x, gap in zip(rates, gaps, strict=True)
+                )
                 room = list(map(max, room, needed))
         return top + fmpq_poly(room)
 

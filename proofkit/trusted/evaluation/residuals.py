@@ -95,8 +95,8 @@ class Residual(Evaluator):
 
     def relation(self, relation: Expr, values: Values) -> Expr:
         match relation:
-            case Call(op, (first, second)) if op in COMPARISONS:
-                left, right = self.value(first, values), self.value(second, values)
+            case Call(op) if op in COMPARISONS:
+                left, right = self.sides(relation, values)
                 require(shape(left) == shape(right) and (op in ("==", "!=") or shape(left) == (1, 1)), op)
                 pairs = zip(entries(left), entries(right), strict=True)
                 links = tuple(call(op, tree_of(a), tree_of(b)) for a, b in pairs)
