@@ -154,20 +154,10 @@ tuned = step(
 
 jensen = fact(
     "jensen",
-    r"""At the average of the iterates, $f$ is at most the average of its values. This is the step of the
-    induction: $a$ is the average of $k$ iterates, whose values add up to $S$, and $b$ is the next.""",
-    "f((k*a + b)/(k + 1)) <= (k*f(a) + f(b))/(k + 1)",
-    "... <= (S + f(b))/(k + 1)",
-    title="Jensen's inequality, one iterate at a time",
-    variables={
-        "d": STEPS,
-        "f": "function(vector(d), convex)",
-        "k": STEPS,
-        "a": "vector(d)",
-        "b": "vector(d)",
-        "S": "real",
-    },
-    given=["f(a) <= S/k"],
+    r"At the average of $T$ points, a convex function is at most the average of its values.",
+    "f(Sum(x[t], (t, 1, T))/T) <= Sum(f(x[t]), (t, 1, T))/T",
+    title="Jensen's inequality",
+    variables={"d": STEPS, "T": STEPS, "f": "function(vector(d), convex)", "x": "seq(1, T, vector(d))"},
 )
 
 
@@ -206,8 +196,7 @@ convergence = theorem(
     bound_on_every_path,
     title="The rate 1/√T",
     uses=[one_step, average_past, tuned, jensen],
-    unchecked="Of Jensen's inequality, only the induction step is certified; the whole is checked on "
-    "examples.",
+    unchecked="Taking the mean of Jensen's inequality over the random iterates is checked only on examples.",
     constrains=[],
     slips=[Slip("the rate 1/T", {"bound": "R*G/T"})],
 )

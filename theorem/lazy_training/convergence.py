@@ -160,7 +160,8 @@ kernel = step(
 decay = step(
     "decay",
     r"The left side is the derivative of $\|e\|^2$ along the flow. Here $\lambda_0 = s^2/2n$.",
-    "-2*dot(e, J @ J.T @ e)/n <= -lambda0*norm(e)**2",
+    "-2*dot(e, J @ J.T @ e)/n <= -2*lmin(J @ J.T)*norm(e)**2/n",
+    "... <= -lambda0*norm(e)**2",
     title="The residual shrinks",
     uses=[dynamics, kernel],
 )
