@@ -178,6 +178,10 @@ class Space:
             return self._gene(args[0] if op == "int" else domain, op == "int")
         if op in ARRAYS:
             return self._array(op, self.size(args[0]), self.size(args[-1]))
+        if op in ("gaussian", "iid") and not 1 <= self.size(args[0]) <= (
+            MAX_SIZE if op == "gaussian" else 10**5
+        ):
+            raise CannotTell("a random vector is empty, or too large to search")
         if op == "gaussian":
             return GAUSSIAN
         if op == "function":

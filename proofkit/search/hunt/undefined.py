@@ -84,6 +84,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     """Record in `hunter` a point where its claim is undefined, or fails at a jump, if one is found."""
     claim = hunter.claim
     random = {name for name, domain in claim.variables if domain.op in RANDOM}
+    declared = {name for name, _ in claim.variables}
     needs = dict.fromkeys(requirements(claim.relation))
     jumps = [
         node.args[0]
@@ -91,7 +92,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
         if isinstance(node, Call) and node.op in ("sign", "step", "Abs")
     ]
     wanted = dict.fromkeys([*needs, *(need for jump in jumps for need in _nonzero(jump))])
-    sought = [need for need in wanted if free_names(need) - random][:_MOST]
+    sought = [need for need in wanted if free_names(need) - random and free_names(need) <= declared][:_MOST]
     for done, need in enumerate(sought):
         share = budget.share(1 / (len(sought) - done))
         found = Hunter(replace(claim, relation=need), hunter.seed)
