@@ -35,6 +35,8 @@ def fraction(value: Any) -> Fraction:
         if not abs(value) < _HUGE:
             raise CannotTell("a number is too large to write down")
         value = value.mid().fmpq() if abs(value.mid()) * _HUGE > 1 else fmpq(0)
+    if value.height_bits() > 4000:
+        return fraction(arb(value))
     return Fraction(int(value.p), int(value.q))
 
 
