@@ -75,6 +75,8 @@ class NodeTest(pytest.Item):
             pytest.fail(
                 plain("\n".join([repr(node), *weak, *node.warnings, claims_text(node.claims)])), pytrace=False
             )
+        for warning in node.warnings:
+            self.warn(pytest.PytestWarning(plain(f"{node.id}: {warning}")))
         if node.verdict is Verdict.CITED:
             pytest.skip(f"{node.id} is taken on trust: nothing was run")
 

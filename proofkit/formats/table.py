@@ -37,6 +37,8 @@ def read_table(path: Path, exact: bool = False) -> np.ndarray:
     """One row for each record. With `exact`, the entries of a CSV file stay decimal strings."""
     if path.suffix.lower() == ".npy":
         return _read_npy(path)
+    if path.suffix.lower() in (".npz", ".xlsx", ".xls", ".ods", ".mat", ".parquet"):
+        raise InputError(f"{path}: {path.suffix} files are not read; save the matrix as .npy or CSV")
     text = read_text(path, MAX_CSV_BYTES)
     try:
         return _read_csv((text if text.isascii() else text.translate(_TYPOGRAPHY)).splitlines(), exact)
@@ -60,6 +62,11 @@ def _read_csv(lines: list[str], exact: bool) -> np.ndarray:
     start = _first_record(opening)
     header = opening[start - 1][1] if start else []
     columns = _columns(opening[start:], header)
+    first_line = lines[opening[start][0] - 1].strip(" ")
+    with_empty_cells = next(csv.reader([first_line], delimiter=delimiter, skipinitialspace=True))
+    if columns.stop < len(header) <= len(with_empty_cells):
+        # Dropping it would change the dimension, and with it every entry of a kernel.
+        raise InputError(f"the column {header[columns.stop]!r} has no values: fill it in, or delete it")
 
     def records() -> Iterator[Row]:
         for line, cells in islice(_rows(lines, delimiter), start, None):

@@ -37,17 +37,17 @@ class Watchdog:
         seconds = max(min(moment, self._latest) - time.monotonic(), 1e-3)
         faulthandler.dump_traceback_later(seconds, file=self._nowhere, exit=True)
 
-    def _import_uncounted(self, name: str, *args: Any, **keywords: Any) -> Any:
-        if (
-            name in sys.modules
-            or not self._counting
-            or threading.current_thread() is not threading.main_thread()
-        ):
-            return self._import(name, *args, **keywords)
+    def _import_uncounted(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        # A relative import is one within a library that is already here.
+        is_new = level == 0 and name not in sys.modules
+        if not (is_new and self._counting and threading.current_thread() is threading.main_thread()):
+            return self._import(name, globals, locals, fromlist, level)
         self._counting, began = False, time.monotonic()
         self._exit_at(self._latest)
         try:
-            return self._import(name, *args, **keywords)
+            return self._import(name, globals, locals, fromlist, level)
         finally:
             self._deadline += time.monotonic() - began
             self._counting = True

@@ -188,6 +188,17 @@ def test_pytest_runs_one_test_for_each_node(tmp_path):
     assert "counterexample" in done.stdout
 
 
+def test_pytest_warns_of_a_statement_that_changed(tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\newtheorem{lemma}{Lemma}\begin{lemma}\label{a}$1 < 3$\end{lemma}")
+    (tmp_path / "a.proof.toml").write_text(
+        'source = "paper.tex"\n[[node]]\nid = "a"\nstamp = "00000000"\nclaim = "1 < 2"'
+    )
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = python("-m", "pytest", "-p", "proofkit.pytest_plugin", cwd=tmp_path, env=environment)
+    assert "1 passed, 1 warning" in done.stdout
+    assert "a: The statement has changed" in done.stdout
+
+
 def test_all_writes_an_index_and_prints_a_list(cli, monkeypatch):
     claims = {"first": "1 < 2", "second": "2 < 1"}
     shipped = import_module("proofkit.formats.shipped")

@@ -102,10 +102,14 @@ def test_failures_exit_with_code_2(saved, tmp_path):
     np.save(tmp_path / "tall.npy", np.ones((10**6, 1), dtype=np.int8))
     (tmp_path / "cut.npy").write_bytes((tmp_path / "wide.npy").read_bytes()[:-8])
     good = saved("1,2\n")
+    (tmp_path / "blank.csv").write_text("a,b,c\n1,2,\n3,4,\n")
+    np.savez(tmp_path / "x.npz", x=np.ones((2, 2)))
     for arguments, message in [
         ([good, tmp_path / "wide.npy"], "wide.npy has 3 columns"),
         ([tmp_path / "nan.npy"], "nan.npy[0, 1] is NaN"),
         ([tmp_path / "tall.npy"], "too large for memory"),
+        ([tmp_path / "x.npz"], "save the matrix as .npy or CSV"),
+        ([tmp_path / "blank.csv"], "the column 'c' has no values"),
         ([tmp_path / "cut.npy"], "not a complete .npy file"),
         ([good, "--activation", "sqrt(Abs(x))"], "Lipschitz"),
         ([good, "--beta", "small"], "beta must be"),

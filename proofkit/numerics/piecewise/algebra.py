@@ -81,7 +81,7 @@ def power(base: Expr, exponent: Fraction | int) -> Expr:
     if isinstance(base, Num):
         if base == ONE or (base == ZERO and exponent > 0):
             return base
-        if base.value and exponent.denominator == 1 and abs(exponent) <= MAX_DEGREE:
+        if base.value and exponent.denominator == 1 and abs(int(exponent)) <= MAX_DEGREE:
             return Num(base.value ** int(exponent))
     return call("pow", base, num(exponent))
 

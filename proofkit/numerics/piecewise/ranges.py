@@ -18,6 +18,7 @@ from proofkit.numerics.piecewise.algebra import exponent_of, polynomial
 from proofkit.numerics.piecewise.values import ball, fold, midpoint
 
 INFINITY = arb.pos_inf()
+_LEVEL = (Fraction(0), Fraction(0))  # the rate and power of a function that neither grows nor decays
 # The limits at -oo and +oo of the monotone functions; atan has its own in Arb.
 _LIMITS = {
     "exp": (0, math.inf),
@@ -171,7 +172,7 @@ class Growth(NamedTuple):
 
 
 def _level(factor: Range) -> Growth:
-    return Growth(Fraction(0), Fraction(0), factor)
+    return Growth(*_LEVEL, factor)
 
 
 def _in_units(value: Growth, rate: Fraction | int, power: Fraction | int, start: Fraction) -> Range:
@@ -181,7 +182,7 @@ def _in_units(value: Growth, rate: Fraction | int, power: Fraction | int, start:
         return value.factor
     extreme = ball(max(start, -power / rate) if rate else start)
     scale = (ball(rate) * extreme + ball(power) * extreme.log()).exp()
-    return _product(value.factor, hull([scale, INFINITY if (rate, power) > (0, 0) else arb(0)]))
+    return _product(value.factor, hull([scale, INFINITY if (rate, power) > _LEVEL else arb(0)]))
 
 
 def _log_ratio(start: Fraction) -> Fraction:
@@ -198,7 +199,7 @@ def growth(core: Expr, start: Fraction) -> Growth:
             rate, power = max(arg[:2] for arg in args)
             return Growth(rate, power, _operate(node, *(_in_units(arg, rate, power, start) for arg in args)))
         if op == "mul":
-            rate, power = (sum((arg[k] for arg in args), Fraction(0)) for k in (0, 1))
+            rate, power = Fraction(sum(arg.rate for arg in args)), Fraction(sum(arg.power for arg in args))
             return Growth(rate, power, _operate(node, *(arg.factor for arg in args)))
         if op == "pow":
             exponent = exponent_of(node)
@@ -206,7 +207,7 @@ def growth(core: Expr, start: Fraction) -> Growth:
         if op == "exp" and (line := polynomial(node.args[0])) is not None and line.degree() == 1:
             return Growth(Fraction(int(line[1].p), int(line[1].q)), Fraction(0), hull([arb(line[0]).exp()]))
         plain = _operate(node, *(_in_units(arg, 0, 0, start) for arg in args))
-        if op == "exp" and args[0][:2] > (0, 0):
+        if op == "exp" and args[0][:2] > _LEVEL:
             slope = _in_units(args[0], 0, 1, start).high
             if slope.is_finite() and (slope < 0 or not plain.bounded):
                 return Growth(midpoint(slope), Fraction(0), between(0, 1))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from typing import Any
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
@@ -63,7 +64,8 @@ def _polynomial_zeros(exact: fmpq_poly, bits: int) -> list[Bracket]:
             found.append((Fraction(int(root.p), int(root.q)),) * 2)
             continue
         with precision(bits + 64 + factor.numer().height_bits()):
-            real = (root.real for root, _ in factor.complex_roots() if root.imag.contains(0))
+            roots: Any = factor.complex_roots()  # pairs with a multiplicity, which the stubs leave out
+            real = (root.real for root, _ in roots if root.imag.contains(0))
             found += [(midpoint(root.lower()), midpoint(root.upper())) for root in real]
     return sorted((a, b) for a, b in found)
 
