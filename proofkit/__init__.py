@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from proofkit.model.nodes import axiom, definition, erratum, fact, hypothesis, step, theorem
     from proofkit.model.results import ClaimResult, NodeResult, Plot, Recheck, Results, Series
     from proofkit.model.verdict import Verdict
-    from proofkit.numerics.formula import Evaluator
+    from proofkit.numerics.measured.formula import Evaluator
     from proofkit.runner.measure import Measurements, Run
 
 _MODULES = {
@@ -31,7 +31,7 @@ _MODULES = {
     "model.nodes": "axiom definition erratum fact hypothesis step theorem",
     "model.results": "ClaimResult NodeResult Plot Recheck Results Series",
     "model.verdict": "Verdict",
-    "numerics.formula": "Evaluator",
+    "numerics.measured.formula": "Evaluator",
     "runner.measure": "Measurements Run",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

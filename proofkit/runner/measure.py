@@ -18,9 +18,9 @@ from proofkit.model.document import Document
 from proofkit.model.measurements import Measurement, Statistical
 from proofkit.model.results import ClaimResult, Necessity, Plot
 from proofkit.model.verdict import Verdict, weakest
-from proofkit.numerics.arithmetics import NoValue
-from proofkit.numerics.comparison import Comparison, Status, compare
-from proofkit.numerics.formula import Evaluator
+from proofkit.numerics.measured.arithmetics import NoValue
+from proofkit.numerics.measured.comparison import Comparison, Status, compare
+from proofkit.numerics.measured.formula import Evaluator
 
 FALSE_ALARM = 1e-6  # for a whole document
 _BALL_BITS = 256

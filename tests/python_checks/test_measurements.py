@@ -10,8 +10,8 @@ from scipy.special import ndtr
 from proofkit.model.checks import Experiment, Formula, measured
 from proofkit.model.measurements import Balls, Exact, Floats, Identity, Law, Mean, Proportion, Slope
 from proofkit.model.results import Plot
-from proofkit.numerics.comparison import compare
-from proofkit.numerics.formula import Evaluator
+from proofkit.numerics.measured.comparison import compare
+from proofkit.numerics.measured.formula import Evaluator
 from proofkit.runner.measure import Run, run_check, run_experiment
 
 x, y = sympy.symbols("x y", real=True)

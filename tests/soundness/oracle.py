@@ -207,6 +207,7 @@ COMPARISONS = {
 
 
 def compare(op, a, b):
+    b = 0 * a if not is_matrix(b) and b == 0 else b
     require(shape(a) == shape(b) and (not is_matrix(a) or op in (ast.Eq, ast.NotEq)))
     gap = norm(a - b) if is_matrix(a) else a - b
     size = max(norm(a), norm(b))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,9 @@ def square_root_activation(run: Run) -> Measurements:
     parts = [
         ntk.gaussian.enclose(f"step(Abs(x) - {cut})/(4*Max(Abs(x), {cut}))", 1, digits=6) for cut in cuts
     ]
-    yield Balls("what the next shell adds to Σ̇", np.diff(parts), ">", 1)
+    yield Balls(
+        "what the next shell adds to Σ̇", [after - before for before, after in pairwise(parts)], ">", 1
+    )
 
     def kernel(width: int) -> np.ndarray:
         """At depth 2, for an input with Σ¹ = 1."""

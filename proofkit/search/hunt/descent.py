@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, num, walk
-from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
-from proofkit.numerics.floats import Entries, Floats, Formula, Law, Separable
+from proofkit.numerics.floats.arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
+from proofkit.numerics.floats.evaluator import Entries, Floats, Formula, Law, Separable
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.pins import Pin, gap
 from proofkit.search.hunt.space import Space, literals

@@ -160,7 +160,7 @@ class Hunter:
             return
         import numpy as np
 
-        from proofkit.numerics.float_arrays import Unsupported
+        from proofkit.numerics.floats.arrays import Unsupported
 
         with contextlib.suppress(Exhausted), np.errstate(all="ignore"):
             for run in itertools.islice(self._runs, runs):

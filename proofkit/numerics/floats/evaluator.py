@@ -17,8 +17,8 @@ import numpy as np
 
 from proofkit.language.calculus import NoDerivative, derivative
 from proofkit.language.tree import STATISTICS, Bind, Call, Expr, Num, Var, call, free_names, num, walk
-from proofkit.numerics import float_rules as rules
-from proofkit.numerics.float_arrays import Matrix, Spline, Unsupported, apply_matrix, gather, rows, squeezed
+from proofkit.numerics.floats import rules
+from proofkit.numerics.floats.arrays import Matrix, Spline, Unsupported, apply_matrix, gather, rows, squeezed
 from proofkit.trusted.evaluation.laws import bare_names
 
 Values = Mapping[str, Any]
@@ -361,16 +361,3 @@ def _number(value: Any) -> Any:
     if not isinstance(value, np.ndarray | np.floating | float):
         raise Unsupported
     return value
-
-
-def vectorise(expr: Expr, names: Sequence[str]) -> Callable[..., np.ndarray]:
-    """A scalar expression as a function of arrays that broadcast together, one for each name."""
-
-    def function(*arrays: Any) -> np.ndarray:
-        points = np.broadcast_arrays(*(np.asarray(array, dtype=float) for array in arrays))
-        shape = points[0].shape if points else ()
-        with np.errstate(all="ignore"):
-            value = Floats(axes=len(shape)).value(expr, dict(zip(names, points, strict=True)))
-        return np.broadcast_to(_number(value), shape).copy()
-
-    return function

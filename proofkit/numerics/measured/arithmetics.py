@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, fmpq, fmpz
 
 from proofkit.language.tree import UNARY
-from proofkit.numerics.floats import FUNCTIONS as FLOAT_FUNCTIONS
+from proofkit.numerics.floats.evaluator import FUNCTIONS as FLOAT_FUNCTIONS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.functions import SCALAR_OPS, apply_ball, apply_number
 

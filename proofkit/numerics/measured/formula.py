@@ -15,8 +15,8 @@ import numpy as np
 from proofkit import language
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, children, free_names, substitute, with_children
 from proofkit.model.checks import Formula
-from proofkit.numerics import arithmetics, separable
-from proofkit.numerics.arithmetics import Arithmetic, NoValue
+from proofkit.numerics.measured import arithmetics, separable
+from proofkit.numerics.measured.arithmetics import Arithmetic, NoValue
 
 
 def _matmul(left: Any, right: Any) -> Any:

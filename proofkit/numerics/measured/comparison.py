@@ -22,9 +22,9 @@ from proofkit.model.measurements import (
     Slope,
 )
 from proofkit.model.verdict import Verdict
-from proofkit.numerics import statistics
-from proofkit.numerics.arithmetics import is_rounded, to_ball, to_fraction
-from proofkit.numerics.statistics import FEWEST_SAMPLES, Interval
+from proofkit.numerics.measured import statistics
+from proofkit.numerics.measured.arithmetics import is_rounded, to_ball, to_fraction
+from proofkit.numerics.measured.statistics import FEWEST_SAMPLES, Interval
 
 # Rounding in a float computation of ordinary length, relative to the values: the last 12 of 52 bits.
 ROUNDING = 2.0**-40
@@ -121,7 +121,7 @@ def _rejected(found: object, relation: str, expected: object) -> Comparison:
 
 
 def _identity(measurement: Identity) -> Comparison:
-    from proofkit.numerics import identities
+    from proofkit.numerics.measured import identities
 
     differences = identities.differences(_pairs(measurement.found, measurement.expected))
     if any(identities.is_undefined(difference) for difference in differences):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
-from proofkit.numerics.arithmetics import NoValue
+from proofkit.numerics.measured.arithmetics import NoValue
 
 _HIGHEST_POWER = 6
 

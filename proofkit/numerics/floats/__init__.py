@@ -1,0 +1,1 @@
+"""Float evaluation of the claim language, for the counterexample search."""

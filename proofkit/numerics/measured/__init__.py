@@ -1,0 +1,1 @@
+"""What checks written in Python stand on: their formulas, and the comparison of their measurements."""
