@@ -1,4 +1,9 @@
-"""Proof search. Tactics propose steps, the checker applies each at once, and replays the whole at the end."""
+"""Proof search. Tactics propose steps, the checker applies each at once, and replays the whole at the end.
+
+`script` is what a tactic works on, and `strategy` chooses among the tactics. Those in `premises`, `sums`,
+`probability` and `matrices` add facts about the terms of a goal. Those in `algebra` and `calculus` then
+show the inequality between numbers that remains. Nothing here is trusted.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +25,8 @@ def prove(claim: Claim, budget: Budget) -> list[Step] | None:
     try:
         script = Script(first_goal(claim), budget, solve, provide, claim.hints)
         with flint.ctx.workprec(_SAMPLING_PRECISION):
-            script.finish()
+            if not script.attempt(solve):
+                return None
         check_proof(claim, script.steps)
     except (Rejected, Exhausted, RecursionError):
         return None

@@ -5,17 +5,30 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from proofkit.language.tree import Call, Expr, Num
+from proofkit.language.tree import Call, Expr, Num, Var
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.signs import ANY, NONZERO, NULL, Signs
 from proofkit.trusted.evaluation.functions import NAN, apply_ball
 
 Point = dict[Expr, arb]
 _DIRECT = ("exp", "log", "sin", "cos", "erf", "atan")
+_AT_AN_END = 0.2  # the share of draws that fall on an end of the range, where inequalities are often tight
+_SPREAD = 1.8  # of the logarithm of the distance from an end
+
+
+class Constraint(NamedTuple):
+    """A fact that can be tested once some unknown is drawn, with its slope and intercept in that unknown."""
+
+    fact: Poly
+    allowed: Signs
+    line: tuple[Poly, Poly] | None
 
 
 def value(expr: Expr, point: Point) -> arb:
@@ -36,14 +49,7 @@ def at(poly: Poly, point: Point) -> arb:
     for monomial, weight in poly.terms.items():
         term = arb(weight)
         for atom, k in monomial:
-            base = value(atom.expr, point)
-            term *= (
-                base
-                if k == 1
-                else base**k
-                if isinstance(k, int)
-                else base ** arb(fmpq(k.numerator, k.denominator))
-            )
+            term *= value(atom.expr, point) ** (k if isinstance(k, int) else value(Num(k), point))
         total += term
     return total
 
@@ -61,52 +67,56 @@ def samples(script: Script, *polys: Poly, count: int = 16) -> list[Point]:
     """Points that meet the related facts, if such are easy to draw. Each unknown is drawn on its own."""
     context, draw = script.context, random.Random(0)
     facts = shapes.related(context, *polys)
-    declared = {name: position for position, name in enumerate(context.domains)}
-    order = sorted(
-        shapes.unknowns(*polys, *facts), key=lambda u: declared.get(getattr(u, "name", ""), len(declared))
-    )
-    due: dict[Expr, list] = {unknown: [] for unknown in order}
-    own = [poly for unknown in order if (poly := context.scalar_if_defined(unknown)) and poly.atoms]
-    for fact in (*facts, *own):
-        last = max(shapes.unknowns(fact), key=lambda u: order.index(u) if u in due else -1, default=None)
-        if last in due and len(allowed := context.signs(fact)) < 3:
-            due[last].append((fact, allowed, shapes.linear_in(fact, last)))
-    whole = {
-        unknown for unknown in order if (p := context.scalar_if_defined(unknown)) and context.is_integer(p)
-    }
+    declared: dict[Expr, int] = {Var(name): position for position, name in enumerate(context.domains)}
+    order = sorted(shapes.unknowns(*polys, *facts), key=lambda unknown: declared.get(unknown, len(declared)))
+    forms = {unknown: form for unknown in order if (form := context.scalar_if_defined(unknown))}
+    due = _constraints(context, order, [*facts, *forms.values()])
+    whole = {unknown for unknown, form in forms.items() if context.is_integer(form)}
     points: list[Point] = []
     for tries in range(5 * count):
-        script.spend(12 * (len(order) + len(facts)))
         if len(points) == count or (tries == 2 * count and not points):
             break
         point: Point = {}
         if all(_assign(point, unknown, due[unknown], unknown in whole, draw) for unknown in order):
             points.append(point)
+        script.spend(sum(8 + 8 * len(fact.terms) for u in order if u in point for fact, _, _ in due[u]) + 20)
     return points
 
 
-def _assign(point: Point, unknown: Expr, facts: list, whole: bool, draw: random.Random) -> bool:
+def _constraints(context: Context, order: list[Expr], facts: list[Poly]) -> dict[Expr, list[Constraint]]:
+    """Each fact, under the last of its unknowns to be drawn."""
+    places = {unknown: position for position, unknown in enumerate(order)}
+    due: dict[Expr, list[Constraint]] = {unknown: [] for unknown in order}
+    for fact in facts:
+        drawn = [places[unknown] for unknown in shapes.unknowns(fact) if unknown in places]
+        if drawn and (allowed := context.signs(fact)) != ANY:
+            last = order[max(drawn)]
+            due[last].append(Constraint(fact, allowed, shapes.linear_in(fact, last)))
+    return due
+
+
+def _assign(point: Point, unknown: Expr, due: list[Constraint], whole: bool, draw: random.Random) -> bool:
     low, high, exact = -math.inf, math.inf, None
-    for _, allowed, line in facts:
-        if line and (slope := sign(at(line[0], point))) and allowed != {-1, 1}:
+    for _, allowed, line in due:
+        if line and (slope := sign(at(line[0], point))) and allowed != NONZERO:
             end = -at(line[1], point) / at(line[0], point)
-            exact = end if allowed == {0} else exact
-            low = max(low, float(end)) if -slope not in allowed else low
-            high = min(high, float(end)) if slope not in allowed else high
-    if not low <= high:
-        return False
-    number = _between(low, high, draw)
-    if not math.isfinite(number):
+            if allowed == NULL:
+                exact = end
+            if -slope not in allowed:
+                low = max(low, float(end))
+            if slope not in allowed:
+                high = min(high, float(end))
+    if not (low <= high and math.isfinite(number := _between(low, high, draw))):
         return False
     point[unknown] = exact if exact is not None else arb(round(number) if whole else number)
-    found = ((at(fact, point), allowed) for fact, allowed, _ in facts)
+    found = ((at(fact, point), allowed) for fact, allowed, _ in due)
     return all(ball.is_finite() and sign(ball) in allowed for ball, allowed in found)
 
 
 def _between(low: float, high: float, draw: random.Random) -> float:
-    if draw.random() < 0.2 and math.isfinite(end := draw.choice((low, high))):
+    if draw.random() < _AT_AN_END and math.isfinite(end := draw.choice((low, high))):
         return end
-    distance = math.exp(draw.gauss(0, 1.8))
+    distance = math.exp(draw.gauss(0, _SPREAD))
     if math.isinf(low) and math.isinf(high):
         return draw.choice((-1, 1)) * distance
     if math.isinf(low) or math.isinf(high):
@@ -116,12 +126,14 @@ def _between(low: float, high: float, draw: random.Random) -> float:
 
 def plausible(script: Script) -> bool:
     """False if the goal fails at a point that meets the facts, so that scalar reasoning cannot show it."""
-    gap = script.gap
-    involved = shapes.unknowns(gap, *shapes.related(script.context, gap))
-    if shapes.terms_of(involved, "dot", "trace", "norm", "fronorm"):
+    gap, op = script.gap, script.comparison.op
+    # Inner products that are drawn one by one need not be those of any vectors.
+    if op == "!=" or shapes.terms_of(
+        shapes.unknowns(gap, *script.related), *shapes.INNER_PRODUCTS, *shapes.LENGTHS
+    ):
         return True
     points = samples(script, gap, count=10)
     if script.strict and any(at(gap, point).is_zero() for point in points):
         return False
     found = signs_at(script, gap, points)
-    return not found if script.comparison.op == "==" else script.comparison.op == "!=" or -1 not in found
+    return not found if op == "==" else -1 not in found

@@ -4,22 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
-from proofkit.language import InputError, to_text
-from proofkit.language.tree import Call, Expr, Var, call, num
+from proofkit.language import InputError, NoDerivative, to_text
+from proofkit.language.tree import Bind, Call, Domain, Expr, Var, call, children, free_names, num
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.trusted.algebra.context import Context, Needs, Value
+from proofkit.search.prove import shapes
+from proofkit.trusted.algebra.context import Context, Value
+from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical, minus, negation
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, Step, apply_step
 
 Tactic = Callable[["Script"], object]
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
+
 MAX_DEPTH = 40
-_STEP_COST = 200
-_TERM_COST = 1.7
+_MAX_NEEDS = 200
 _SIDE_SECONDS = 0.03
+# Nominal microseconds, set by comparing with CPU time on textbook claims.
+_ATTEMPT_COST = 30
+_STEP_COST = 200
+_CHARACTER_COST = 1
+_FACT_COST = 5
+_TERM_COST = 1.7
+# How a tactic fails on a goal that it does not suit, or on numbers too extreme to sample.
+_FAILURES = (Rejected, InputError, NoDerivative, ArithmeticError, ValueError)
 
 
 class Stuck(Rejected):
@@ -42,22 +54,29 @@ class Function:
 
 
 @dataclass
+class Ledger:
+    """What all branches of one search share."""
+
+    terms_paid: int = field(default_factory=lambda: Poly.terms_built)
+    answers: dict[Hashable, str | None] = field(default_factory=dict)  # from SymPy
+
+
+@dataclass
 class Script:
+    """A tactic takes a script, and either closes its goal, or adds facts to it, or raises Stuck."""
+
     goal: Goal
     budget: Budget
     solver: Tactic
     provider: Callable[[Script, Needs], None]
     hints: Sequence[tuple[str, Expr]] = ()
-    thorough: bool = True
+    thorough: bool = True  # false for side conditions, which get only the cheap tactics
     depth: int = 0
     tried: frozenset[Hashable] = frozenset()  # what was done on the way here, and must not be done again
     steps: list[Step] = field(default_factory=list)
-    paid: list[int] = field(default_factory=lambda: [Poly.terms_built])  # shared by all branches
+    ledger: Ledger = field(default_factory=Ledger)
 
-    def spend(self, microseconds: float = 0) -> None:
-        """Charge some work, and all the algebra that was done since the last charge."""
-        unpaid, self.paid[0] = Poly.terms_built - self.paid[0], Poly.terms_built
-        self.budget.spend(microseconds + unpaid * _TERM_COST)
+    # Reading the goal.
 
     @property
     def context(self) -> Context:
@@ -83,48 +102,47 @@ class Script:
     def gap(self) -> Poly:
         return self.scalar(self.difference)
 
-    def text(self, value: Any) -> Any:
-        if isinstance(value, Function):
-            return " -> ".join((*value.names, to_text(value.body, (*self.context.domains, *value.names))))
-        if isinstance(value, dict):
-            return {key: self.text(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.text(item) for item in value]
-        value = value.expr if isinstance(value, Poly) else value
-        return to_text(value, self.context.domains) if isinstance(value, Expr) else value
+    @property
+    def related(self) -> list[Poly]:
+        """The facts that bear on the goal."""
+        return shapes.related(self.context, self.gap)
 
-    def times(self, kind: str) -> int:
-        """How many things of one kind were done on the way here."""
-        return sum(isinstance(tag, tuple) and tag[0] == kind for tag in self.tried)
+    def terms(self, *ops: str) -> list[Call | Bind]:
+        """The terms of the gap that have one of these operators."""
+        return shapes.terms_of([self.gap.expr], *ops)
 
-    def deriving(self, extend: Callable[[Script], bool]) -> bool:
-        """Add facts, and mark them so that they do not prompt further ones."""
-        count = len(self.context.facts)
-        found = extend(self)
-        self.tried |= {("derived", fact) for fact in list(self.context.facts)[count:]}
-        return found
+    def nearby_terms(self, *ops: str) -> list[Call | Bind]:
+        """The same, for the gap and the facts that bear on it."""
+        return shapes.terms_of((poly.expr for poly in (self.gap, *self.related)), *ops)
 
-    def stated(self) -> list[Call]:
-        """The scalar comparisons among the facts that the search did not add as ammunition."""
-        facts = (
-            fact for fact, poly in self.context.facts.items() if poly is not None and poly.constant is None
-        )
-        return [fact for fact in facts if isinstance(fact, Call) and ("derived", fact) not in self.tried]
+    def stated(self) -> dict[Call, Poly]:
+        """The scalar comparisons among the facts, less those that the search derived."""
+        return {
+            fact: poly
+            for fact, poly in self.context.facts.items()
+            if isinstance(fact, Call)
+            and poly is not None
+            and poly.constant is None
+            and ("derived", fact) not in self.tried
+        }
 
-    def first_time(self, tag: Hashable) -> bool:
-        fresh = tag not in self.tried
-        self.tried |= {tag}
-        return fresh
+    def in_scope(self, expr: Expr) -> bool:
+        return free_names(expr) <= self.context.domains.keys()
 
-    def providing(self, compute: Callable[[], Any]) -> Any:
-        """Compute something from the context, first showing whatever that turns out to need."""
-        met = set()
+    def fresh(self, stem: str = "t", *avoid: Expr) -> Var:
+        return Var(self.context.fresh(stem, self.goal.relation, *avoid))
+
+    # Normal forms, which may first need a side condition to be shown.
+
+    def providing(self, compute: Callable[[*_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """Compute something that reads this script's goal, first showing whatever that turns out to need."""
+        met: set[tuple[Expr, int]] = set()
         while True:
             try:
-                return compute()
+                return compute(*arguments)
             except Needs as need:
                 state = (need.condition, len(self.context.facts))
-                if state in met or len(met) > 200:
+                if state in met or len(met) > _MAX_NEEDS:
                     raise Stuck from None
                 met.add(state)
                 self.provider(self, need)
@@ -135,9 +153,24 @@ class Script:
     def scalar(self, expr: Expr) -> Poly:
         return self.providing(lambda: self.context.scalar(expr))
 
+    def evident(self, relation: Expr) -> bool:
+        return self.providing(lambda: self.context.evident(canonical(relation)))
+
+    # Taking steps.
+
+    def text(self, value: Any) -> Any:
+        if isinstance(value, Function):
+            return " -> ".join((*value.names, to_text(value.body, (*self.context.domains, *value.names))))
+        if isinstance(value, dict):
+            return {key: self.text(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.text(item) for item in value]
+        value = value.expr if isinstance(value, Poly) else value
+        return to_text(value, self.context.domains) if isinstance(value, Expr) else value
+
     def apply(self, rule: str, **arguments: Any) -> list[Goal]:
         step = {"rule": rule, **self.text(arguments)}
-        self.spend(_STEP_COST + len(str(step)))
+        self.spend(_STEP_COST + _CHARACTER_COST * len(str(step)) + _FACT_COST * len(self.context.facts))
         goals = self.providing(lambda: apply_step(self.goal, step))
         self.steps.append(step)
         return goals
@@ -147,6 +180,11 @@ class Script:
             raise Stuck
         return replace(self, goal=goal, depth=self.depth + 1, steps=[])
 
+    def sketch(self, name: str, domain: Domain, *facts: Expr) -> Script:
+        """A branch with one more variable, for working out a candidate. Its steps are thrown away."""
+        context = self.context.declare(name, Call(domain.op, children(canonical(domain))))
+        return self.branch(Goal(context.assume(*facts), self.goal.relation))
+
     def settle(self, goal: Goal, tactic: Tactic | None = None) -> None:
         inner = self.branch(goal)
         (tactic or self.solver)(inner)
@@ -154,6 +192,11 @@ class Script:
 
     def finish(self) -> None:
         self.solver(self)
+
+    def finish_lightly(self) -> None:
+        self.thorough = False
+        self.tried |= {"equations"}
+        self.finish()
 
     def use(self, rule: str, tactic: Tactic | None = None, /, **arguments: Any) -> None:
         """Apply a rule, settle all goals but the last, and go on with that one."""
@@ -170,67 +213,109 @@ class Script:
         if canonical(relation) not in self.context.facts:
             self.use("have", tactic, lemma=relation)
 
+    def close_by(self, lemma: Expr) -> None:
+        """Close the goal through a lemma that makes it evident."""
+        self.have(lemma)
+        self.close("evident")
+
     def bound(self, poly: Poly, op: str) -> None:
         """Have `poly op 0`, unless that is evident."""
         if not self.evident(relation := call(op, poly.expr, num(0))):
             self.have(relation)
 
-    def evident(self, relation: Expr) -> bool:
-        return self.providing(lambda: self.context.evident(canonical(relation)))
-
     def theorem(self, name: str, /, **values: Any) -> None:
         self.use("theorem", name=name, at=values)
 
+    def instance(self, fact: Expr, *values: Expr | Poly) -> None:
+        self.use("instance", fact=canonical(fact), at=list(values))
+
     def replace(self, term: Expr, value: Expr) -> None:
-        self.use("replace", lambda inner: inner.lightly(), term=term, by=value)
+        self.use("replace", Script.finish_lightly, term=term, by=value)
 
-    def lightly(self) -> None:
-        self.thorough = False
-        self.tried |= {"equations"}
-        self.finish()
-
-    def fresh(self, stem: str = "t", *avoid: Expr) -> Var:
-        return Var(self.context.fresh(stem, self.goal.relation, *avoid))
+    # Trying things that may fail.
 
     def attempt(
-        self, tactic: Tactic, share: float = 1.0, thorough: bool = True, splits: bool = False
+        self,
+        tactic: Callable[[Script, *_Arguments], object],
+        *arguments: *_Arguments,
+        share: float = 1.0,
+        thorough: bool = True,
+        splits: bool = False,
     ) -> bool:
-        """Run a tactic, and keep its steps only if it works. With `splits`, a question that it asks goes up."""
-        self.spend(30)
+        """Run a tactic on a share of the budget, and keep its steps only if it works.
+
+        With `splits`, a question that the tactic asks goes up to whoever can split on it.
+        """
+        self.spend(_ATTEMPT_COST)
         budget = self.budget.share(share) if share < 1 else self.budget
         trial = replace(self, budget=budget, thorough=self.thorough and thorough, steps=[])
         try:
-            tactic(trial)
-        except (Rejected, InputError, ArithmeticError) as failure:
+            tactic(trial, *arguments)
+        except _FAILURES as failure:
             if splits and isinstance(failure, Split):
                 raise
             return False
         except Exhausted:
-            self.spend()
+            self.spend()  # raises again unless it was only the share that ran out
             return False
         self.goal, self.tried = trial.goal, trial.tried
         self.steps += trial.steps
         return True
 
+    def attempt_easily(
+        self, tactic: Callable[[Script, *_Arguments], object], *arguments: *_Arguments
+    ) -> bool:
+        return self.attempt(tactic, *arguments, share=self.small_share, thorough=False)
+
     def offer(self, name: str, /, **values: Any) -> bool:
         """Add a theorem's conclusion, once, if its premises are easily shown."""
-        tag = (name, *map(str, self.text(values).values()))
-        return self.first_time(tag) and self.attempt(
-            lambda s: s.theorem(name, **values), self.small_share, thorough=False
+        tag = (name, *values.values())
+        return self.first_time(tag) and self.deriving(
+            lambda script: script.attempt_easily(lambda trial: trial.theorem(name, **values))
         )
 
     def can_have(self, relation: Expr) -> bool:
-        return self.attempt(lambda s: s.have(relation), self.small_share, thorough=False)
+        return self.attempt_easily(Script.have, relation)
+
+    def decide(self, question: Expr) -> bool:
+        """Whether a comparison holds here. Asks for a case split if neither answer is easily shown."""
+        for shown in (self.evident, self.can_have):
+            for answer, relation in ((True, question), (False, negation(question))):
+                if shown(relation):
+                    return answer
+        raise Split(question)
+
+    # Keeping the search finite.
+
+    def spend(self, microseconds: float = 0) -> None:
+        """Charge some work that is about to be done, and all the algebra since the last charge."""
+        # Work that does not fit is never started, so it must not cost the enclosing budgets more than that.
+        microseconds = min(microseconds, max(self.budget.remaining, 0) + 1)
+        unpaid = Poly.terms_built - self.ledger.terms_paid
+        self.ledger.terms_paid += unpaid
+        self.budget.spend(microseconds + unpaid * _TERM_COST)
 
     @property
     def small_share(self) -> float:
         """Enough for a side condition that is easy, and little enough to lose."""
         return min(0.5, _SIDE_SECONDS / (self.budget.seconds or 1))
 
-    def decide(self, question: Expr) -> bool:
-        """Whether a comparison holds here. Asks for a case split if neither it nor its opposite is easily shown."""
-        for shown in (self.evident, self.can_have):
-            for answer, relation in ((True, question), (False, negation(question))):
-                if shown(relation):
-                    return answer
-        raise Split(question)
+    def first_time(self, tag: Hashable) -> bool:
+        fresh = tag not in self.tried
+        self.tried |= {tag}
+        return fresh
+
+    def times(self, kind: str) -> int:
+        """How many things of one kind were done on the way here."""
+        return sum(isinstance(tag, tuple) and tag[0] == kind for tag in self.tried)
+
+    def forget(self, kind: str) -> None:
+        """Allow the things of one kind to be done again."""
+        self.tried = frozenset(tag for tag in self.tried if not (isinstance(tag, tuple) and tag[0] == kind))
+
+    def deriving(self, extend: Callable[[Script], bool]) -> bool:
+        """Add facts, and mark them so that they do not prompt further ones."""
+        count = len(self.context.facts)
+        found = extend(self)
+        self.tried |= {("derived", fact) for fact in list(self.context.facts)[count:]}
+        return found

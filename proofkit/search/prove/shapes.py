@@ -2,20 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 from flint import fmpq
 
-from proofkit.language import tree
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, num
+from proofkit.language import derivative, parse, tree
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    children,
+    free_names,
+    num,
+    substitute,
+    walk,
+)
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import Atom, Monomial, Poly
+from proofkit.trusted.algebra.polynomial import ZERO, Atom, Monomial, Poly
 from proofkit.trusted.algebra.terms import minus
 from proofkit.trusted.evaluation.functions import SCALAR_OPS
 
 TRANSCENDENTAL = ("exp", "log", "sin", "cos", "asin", "atan", "erf")
+LENGTHS = ("norm", "fronorm")
+INNER_PRODUCTS = ("dot", "trace")
+
+
+def op_of(expr: Expr) -> str:
+    return expr.op if isinstance(expr, Call | Bind) else ""
+
+
+@lru_cache
+def _template(text: str, names: tuple[str, ...]) -> Expr:
+    return parse(text, names)
+
+
+def formula(text: str, /, **values: Expr) -> Expr:
+    """An expression of the claim language, with terms put for its names."""
+    return substitute(_template(text, tuple(values)), values)
+
+
+def size(expr: Expr) -> int:
+    return sum(1 for _ in walk(expr))
+
+
+def argument(atom: Atom) -> Expr:
+    return children(atom.expr)[0]
 
 
 @lru_cache(maxsize=50_000)
@@ -32,13 +69,21 @@ def _unknowns(expr: Expr) -> tuple[Expr, ...]:
 def unknowns(*polys: Poly) -> list[Expr]:
     """The variables, and the terms such as `a[t]` or `Expect(X)` that scalar reasoning treats alike."""
     atoms = [atom for poly in polys for atom in poly.atoms]
-    atoms += [
-        inner
-        for atom in atoms
-        if atom.op in ("norm", "fronorm") and atom.reduces
-        for inner in atom.reduces[1].atoms
-    ]
+    atoms += [inner for square in squared_lengths(atoms) for inner in square.atoms]
     return list(dict.fromkeys(found for atom in atoms for found in _unknowns(atom.expr)))
+
+
+def squared_lengths(atoms: Iterable[Atom]) -> list[Poly]:
+    """The squares of the norms among these atoms, as inner products."""
+    return [atom.reduces[1] for atom in atoms if atom.op in LENGTHS and atom.reduces]
+
+
+def is_constant(atom: Atom) -> bool:
+    return not _unknowns(atom.expr)
+
+
+def has_atom(poly: Poly, *ops: str) -> bool:
+    return any(atom.op in ops for atom in poly.atoms)
 
 
 def depends(atom: Atom, unknown: Expr) -> bool:
@@ -58,22 +103,62 @@ def of_atom(atom: Atom) -> Poly:
     return Poly.product([(atom, 1)])
 
 
+def separated(monomial: Monomial, moves: Callable[[Atom], bool]) -> tuple[Monomial, Monomial]:
+    """The moving and the fixed part of a monomial."""
+    moving = tuple(power for power in monomial if moves(power[0]))
+    return moving, tuple(power for power in monomial if power not in moving)
+
+
+def grouped(poly: Poly, moves: Callable[[Atom], bool]) -> dict[Monomial, Poly]:
+    """The coefficient of each moving part."""
+    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
+    for monomial, weight in poly.terms.items():
+        moving, fixed = separated(monomial, moves)
+        groups.setdefault(moving, {})[fixed] = weight
+    return {moving: Poly(terms) for moving, terms in groups.items()}
+
+
+def moving_with(name: str) -> Callable[[Atom], bool]:
+    return lambda atom: name in free_names(atom.expr)
+
+
+def exponential_part(monomial: Monomial) -> Monomial:
+    return tuple(power for power in monomial if power[0].op == "exp")
+
+
+def sides(poly: Poly) -> tuple[Poly, Poly]:
+    """P and N, with positive coefficients, such that the polynomial is P - N."""
+    above = Poly({monomial: weight for monomial, weight in poly.terms.items() if weight > 0})
+    return above, above - poly
+
+
 def by_degree(poly: Poly, unknown: Expr) -> dict[int, Poly] | None:
     """The coefficients, if `poly` is a polynomial in the unknown."""
-    rows: dict[int, dict[Monomial, fmpq]] = {}
-    for monomial, weight in poly.terms.items():
-        moving = [(atom, k) for atom, k in monomial if depends(atom, unknown)]
-        if moving and not (len(moving) == 1 and moving[0][0].expr == unknown and type(moving[0][1]) is int):
-            return None
-        rest = tuple(power for power in monomial if power not in moving)
-        rows.setdefault(int(moving[0][1]) if moving else 0, {})[rest] = weight
-    return {k: Poly(terms) for k, terms in rows.items()} if min(rows, default=0) >= 0 else None
+    coefficients = {}
+    for moving, coefficient in grouped(poly, partial(depends, unknown=unknown)).items():
+        match moving:
+            case []:
+                coefficients[0] = coefficient
+            case [(atom, int(degree))] if atom.expr == unknown and degree > 0:
+                coefficients[degree] = coefficient
+            case _:
+                return None
+    return coefficients
 
 
 def linear_in(poly: Poly, unknown: Expr) -> tuple[Poly, Poly] | None:
     """The slope and intercept."""
+    if not any(atom.expr == unknown for atom in poly.atoms):
+        return None
     found = by_degree(poly, unknown)
-    return (found[1], found.get(0, Poly({}))) if found and max(found) == 1 else None
+    return (found[1], found.get(0, ZERO)) if found and max(found) == 1 else None
+
+
+def linear_in_term(poly: Poly, term: Expr) -> tuple[Poly, Poly] | None:
+    """The same for an atom such as log(x), whatever else depends on x."""
+    groups = grouped(poly, lambda atom: atom.expr == term)
+    intercept = groups.pop((), ZERO)
+    return (groups.popitem()[1], intercept) if [k for ((_, k),) in groups] == [1] else None
 
 
 def root(slope: Poly, intercept: Poly) -> Expr:
@@ -84,20 +169,21 @@ def root(slope: Poly, intercept: Poly) -> Expr:
 
 def zero_of(poly: Poly, unknown: Expr) -> list[Expr]:
     """Where a polynomial vanishes, if it is linear in a power, exponential or logarithm of the unknown."""
-    moving = {tuple(power for power in monomial if depends(power[0], unknown)) for monomial in poly.terms} - {
-        ()
-    }
-    if len(moving) != 1 or len(part := moving.pop()) != 1:
+    groups = grouped(poly, partial(depends, unknown=unknown))
+    intercept = groups.pop((), ZERO)
+    if len(groups) != 1 or len(part := next(iter(groups))) != 1:
         return []
     ((atom, k),) = part
-    slope = Poly({tuple(p for p in m if p != part[0]): c for m, c in poly.terms.items() if part[0] in m})
-    value = root(slope, Poly({m: c for m, c in poly.terms.items() if part[0] not in m}))
+    value = root(groups[part], intercept)
     if atom.expr == call("exp", unknown):
         return [call("div", call("log", value), num(k))]
-    value = value if k == 1 else call("pow", value, num(1 / Fraction(k)))
+    if k != 1:
+        value = call("pow", value, num(1 / Fraction(k)))
     if atom.expr == call("log", unknown):
         return [call("exp", value)]
-    return [value, *[call("neg", value)] * (k % 2 == 0)] if atom.expr == unknown else []
+    if atom.expr != unknown:
+        return []
+    return [value, call("neg", value)] if k % 2 == 0 else [value]
 
 
 def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
@@ -109,6 +195,13 @@ def replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     return tree.with_children(expr, (replaced(part, values) for part in tree.children(expr)))
 
 
+def slope(expr: Expr, unknown: Expr, among: Iterable[Expr]) -> Expr:
+    """The derivative in one unknown, with the others held fixed even where they mention it."""
+    names = {term: str(position) for position, term in enumerate(among)}  # which no text can hold
+    found = derivative(replaced(expr, {term: Var(name) for term, name in names.items()}), names[unknown])
+    return replaced(found, {Var(name): term for term, name in names.items()})
+
+
 def other_side(context: Context, difference: Expr, term: Expr) -> Expr | None:
     """The value of `term` at which a difference vanishes. The term itself need not be defined."""
     stand_in = Var(context.fresh("v", difference))
@@ -117,42 +210,67 @@ def other_side(context: Context, difference: Expr, term: Expr) -> Expr | None:
     return root(*line) if line else None
 
 
+# A context never changes, and every tactic asks for these.
+_KNOWN: WeakKeyDictionary[Context, dict[Poly, list[Expr]]] = WeakKeyDictionary()
+
+
+def _known(context: Context) -> dict[Poly, list[Expr]]:
+    if context not in _KNOWN:
+        polys = (
+            -poly if op_of(fact) in ("<", "<=") else poly
+            for fact, poly in context.facts.items()
+            if poly is not None and poly.constant is None and not only_defines(fact)
+        )
+        _KNOWN[context] = {poly: unknowns(poly) for poly in polys}
+    return _KNOWN[context]
+
+
 def known(context: Context) -> list[Poly]:
     """The scalar facts, each as a polynomial whose sign the context knows."""
-    found: dict[Poly, None] = {}
-    for fact, poly in context.facts.items():
-        if (
-            poly is not None
-            and isinstance(fact, Call)
-            and fact.args[0] != fact.args[1]
-            and poly.constant is None
-        ):
-            found[-poly if fact.op in ("<", "<=") else poly] = None
-    return list(found)
+    return list(_known(context))
 
 
 def related(context: Context, *polys: Poly) -> list[Poly]:
     """The facts that share an unknown with these polynomials, then with those facts, and so on."""
-    reached, pending, found = set(unknowns(*polys)), known(context), []
-    while near := [fact for fact in pending if not reached.isdisjoint(unknowns(fact))]:
-        found += near
-        reached.update(unknowns(*near))
-        pending = [fact for fact in pending if fact not in near]
+    reached, pending = set(unknowns(*polys)), list(_known(context).items())
+    found: list[Poly] = []
+    while near := [(fact, own) for fact, own in pending if not reached.isdisjoint(own)]:
+        pending = [(fact, own) for fact, own in pending if reached.isdisjoint(own)]
+        for fact, own in near:
+            found.append(fact)
+            reached.update(own)
     return found
+
+
+def only_defines(fact: Expr) -> bool:
+    """Whether a fact says no more than that some term is defined."""
+    while isinstance(fact, Bind):
+        fact = fact.body
+    return isinstance(fact, Call) and fact.op == "==" and fact.args[0] == fact.args[1]
+
+
+def outside_binders(expr: Expr) -> Iterator[Expr]:
+    """The nodes that stand outside the body of every binder and statistic, parents first."""
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, Call | Bind) and node.op not in tree.STATISTICS:
+            pending.extend(reversed(node.args))
+
+
+@lru_cache(maxsize=20_000)
+def _compound_terms(expr: Expr) -> tuple[Call | Bind, ...]:
+    return tuple(dict.fromkeys(node for node in outside_binders(expr) if isinstance(node, Call | Bind)))
 
 
 def terms_of(exprs: Iterable[Expr], *ops: str) -> list[Call | Bind]:
     """The distinct terms with one of these operators that stand outside every binder and statistic."""
+    return list(dict.fromkeys(term for expr in exprs for term in _compound_terms(expr) if term.op in ops))
 
-    def visit(expr: Expr) -> Iterator[Call | Bind]:
-        if isinstance(expr, Call | Bind):
-            if expr.op in ops:
-                yield expr
-            if expr.op not in tree.STATISTICS:
-                for arg in expr.args:
-                    yield from visit(arg)
 
-    return list(dict.fromkeys(found for expr in exprs for found in visit(expr)))
+def binders_of(exprs: Iterable[Expr], *ops: str) -> list[Bind]:
+    return [term for term in terms_of(exprs, *ops) if isinstance(term, Bind)]
 
 
 def opened(term: Bind, *values: Expr) -> Expr:
@@ -161,7 +279,3 @@ def opened(term: Bind, *values: Expr) -> Expr:
 
 def plus(expr: Expr, count: int) -> Expr:
     return call("add", expr, num(count)) if count >= 0 else minus(expr, num(-count))
-
-
-def is_variable(expr: Expr, context: Context, *kinds: str) -> bool:
-    return isinstance(expr, Var) and context.domains[expr.name].op in kinds

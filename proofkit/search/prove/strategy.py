@@ -4,37 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from proofkit.language import tree
-from proofkit.language.tree import Bind, Call, Expr, call, free_names, num
-from proofkit.search.prove import (
-    arithmetic,
-    averages,
-    combination,
-    equations,
-    function_classes,
-    gaussians,
-    laws,
-    lemmas,
-    matrices,
-    premises,
-    sampling,
-    shapes,
-    sums,
-)
+from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num
+from proofkit.search.prove import inequalities, sampling, shapes
+from proofkit.search.prove.algebra import combination, equations, kinks
+from proofkit.search.prove.calculus import ranges
+from proofkit.search.prove.matrices import entries, identities, norms, spectra, stretches, substitution
+from proofkit.search.prove.premises import function_classes, instances
+from proofkit.search.prove.probability import averages, gaussians, laws, moments, tails
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
+from proofkit.search.prove.shapes import op_of
+from proofkit.search.prove.sums import finite, induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import OPPOSITE, bare_names, canonical, is_weak, minus, negation
+from proofkit.trusted.algebra.terms import OPPOSITE, bare_names, canonical, is_weak, negation
 
-_MAX_ROUNDS = 40
+Extension = Callable[[Script], bool]  # adds facts, and says whether it did
+_MAX_SIMPLIFICATIONS = 200
 
 
 def solve(script: Script) -> None:
     """Close the goal, or raise Stuck."""
-    if _with_cases(script, _solve):
+    if _with_cases(script, _by_form):
         return
-    alternatives = [fact for fact in script.context.facts if isinstance(fact, Call) and fact.op == "or"]
-    for fact in alternatives if script.thorough else ():
-        if not any(part in script.context.facts for part in fact.args):
+    facts = script.context.facts
+    for fact in facts if script.thorough else ():
+        if op_of(fact) == "or" and not any(part in facts for part in children(fact)):
             script.close("split", fact=fact)
             return
     raise Stuck
@@ -43,36 +36,23 @@ def solve(script: Script) -> None:
 def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
     """Try a tactic. If it asks a question, start again in each of the two cases."""
     try:
-        return script.attempt(tactic, share, splits=True)
+        return script.attempt(tactic, share=share, splits=True)
     except Split as split:
         question = canonical(split.question)
-    if not (free_names(question) <= script.context.domains.keys() and script.first_time(("split", question))):
+    if not (script.in_scope(question) and script.first_time(("split", question))):
         return False
-    script.tried = frozenset(
-        tag for tag in script.tried if not (isinstance(tag, tuple) and tag[0] == "instance")
-    )
-    return script.attempt(lambda s: s.close("cases", on=question), share)
+    script.forget("instance")  # the answer may be what a premise was waiting for
+    return script.attempt(lambda trial: trial.close("cases", on=question), share=share)
 
 
-def _solve(script: Script) -> None:
+def _by_form(script: Script) -> None:
     relation, context = script.goal.relation, script.context
     if bare_names(relation, context.random):
         script.close("outcome")
     elif context.contradictory or (relation in context.facts and not is_weak(relation)):
         script.close("evident")
     elif isinstance(relation, Bind):
-        by_induction = (
-            isinstance(relation.args[0], Call)
-            and relation.args[0].op == "int"
-            and script.thorough
-            and "induction" not in script.tried
-            and script.depth == 0
-        )
-        name = script.fresh("x").name
-        if not script.attempt(lambda s: s.close("fix", name=name), 0.5 if by_induction else 1):
-            if not by_induction:
-                raise Stuck
-            sums.induct(script)
+        _for_all(script, relation)
     elif not isinstance(relation, Call) or relation.op == "independent":
         raise Stuck
     elif relation.op in ("and", "not"):
@@ -81,30 +61,82 @@ def _solve(script: Script) -> None:
         script.close("parts")
     elif relation.op == "or":
         _either(script, relation.args)
-    elif getattr(relation.args[0], "op", "") == "FromAbove":
+    elif op_of(relation.args[0]) == "FromAbove":
         script.close("limit")
     else:
         _comparison(script)
 
 
+def _for_all(script: Script, statement: Bind) -> None:
+    name = script.fresh("x").name
+    # Side conditions of this form are common, and hardly ever need induction.
+    inductive = op_of(statement.args[0]) == "int" and script.depth == 0
+    if not inductive:
+        script.close("fix", name=name)
+    elif not script.attempt(lambda trial: trial.close("fix", name=name), share=0.5):
+        induction.induct(script)
+
+
 def _either(script: Script, parts: tuple[Expr, ...]) -> None:
     """Decide the parts one by one, and show the last from the failure of the others."""
     for position, part in enumerate(parts[:-1]):
-        denied = isinstance(part, Call) and part.op == "not"
-        links = tree.conjuncts(tree.children(part)[0] if denied else part)
-        comparisons = [link for link in links if isinstance(link, Call) and link.op in OPPOSITE]
+        negated = op_of(part) == "not"
+        links = conjuncts(children(part)[0] if negated else part)
+        comparisons = [link for link in links if op_of(link) in OPPOSITE]
         for link in comparisons:
             if not (script.evident(link) or script.evident(negation(link))):
                 raise Split(link)
-        fails = len(comparisons) == len(links) and all(map(script.evident, links)) == denied
-        if not fails and script.attempt(lambda s, k=position: s.close("pick", part=k), 0.5):  # type: ignore[misc]
+        fails = len(comparisons) == len(links) and all(map(script.evident, links)) == negated
+        if not fails and script.attempt(_pick, position, share=0.5):
             return
-    script.close("pick", part=len(parts) - 1)
+    _pick(script, len(parts) - 1)
+
+
+def _pick(script: Script, position: int) -> None:
+    script.close("pick", part=position)
+
+
+def _comparison(script: Script) -> None:
+    if _closes(script):
+        return
+    if not isinstance(script.normal(script.difference), Poly):
+        identities.equation(script)
+        return
+    op = script.comparison.op
+    if op != "==" and script.attempt(combination.linear):
+        return
+    if op == "!=":
+        _apart(script)
+        return
+    if (
+        op == "=="
+        and script.terms("det", "inv", "hadamard", "index")
+        and script.attempt(entries.by_entries, share=0.4)
+    ):
+        return
+    # Facts about the spectrum of an inverse are of no help, and would crowd out those about its image.
+    inverse_norm = script.thorough and op != "==" and shapes.terms_of(script.terms("opnorm"), "inv")
+    if inverse_norm and script.attempt(stretches.by_stretched_vector, share=0.6):
+        return
+    # Where to use a premise may depend on the side of a kink.
+    guided = instances.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
+    if guided or script.terms("step"):
+        kinks.split_at_kink(script)
+    if any(
+        _closes_after(script, extend) for extend in (_EXTENSIONS if script.thorough else _LIGHT_EXTENSIONS)
+    ):
+        return
+    if op == "==":
+        _equal(script)
+    elif script.thorough:
+        _inequality(script)
+    else:
+        inequalities.solve(script)
 
 
 def _closes(script: Script) -> bool:
     """Simplify as far as closed forms and equations go, and close the goal if that was enough."""
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(_MAX_SIMPLIFICATIONS):
         if not script.context.contradictory and equations.eliminate(script):
             continue
         if script.context.contradictory or script.evident(script.goal.relation):
@@ -116,78 +148,70 @@ def _closes(script: Script) -> bool:
 
 
 def _evaluate(script: Script) -> bool:
-    gap = script.normal(script.difference)
-    if not isinstance(gap, Poly):
-        return False
-    if script.thorough and sums.closed_form(script):
-        return True
-    for term in shapes.terms_of([gap.expr], "Normal", "Normal2"):
-        if isinstance(term, Bind) and script.first_time(("evaluate", term)):
-            if script.attempt(lambda s, t=term: gaussians.evaluate(s, t), 0.6, splits=True):  # type: ignore[misc]
-                return True
-    return False
-
-
-def _comparison(script: Script) -> None:
-    if _closes(script):
-        return
+    """Replace one sum or Gaussian expectation by its closed form."""
     if not isinstance(script.normal(script.difference), Poly):
-        matrices.equation(script)
-        return
-    op, sides = script.comparison.op, script.comparison.args
-    if op != "==" and script.attempt(combination.linear):
-        return
-    if op == "!=":
-        _apart(script, sides)
-        return
-    if (
-        op == "=="
-        and _mentions(script, "det", "inv", "hadamard", "index")
-        and script.attempt(matrices.by_entries, 0.4)
-    ):
-        return
-    # Where to use a premise may depend on the side of a kink.
-    guided = (
-        premises.universals(script) and _mentions(script, "Abs") and not _mentions(script, "index", "apply")
+        return False
+    if script.thorough and finite.closed_form(script):
+        return True
+    return any(
+        script.first_time(("evaluate", term))
+        and script.attempt(gaussians.evaluate, term, share=0.6, splits=True)
+        for term in shapes.binders_of([script.gap.expr], "Normal", "Normal2")
     )
-    if (guided or _mentions(script, "step")) and (question := arithmetic.open_question(script)) is not None:
-        raise Split(question)
-    if any(_closes_after(script, extend) for extend in _extensions(script)):
-        return
-    if op == "==":
-        _equal(script, sides)
-    elif script.thorough:
-        _inequality(script)
-    else:
-        arithmetic.inequality(script)
 
 
-def _mentions(script: Script, *ops: str) -> bool:
-    return bool(shapes.terms_of([script.gap.expr], *ops))
-
-
-def _closes_after(script: Script, extend: Callable[[Script], bool]) -> bool:
+def _closes_after(script: Script, extend: Extension) -> bool:
     if not script.deriving(extend):
         return False
     return _closes(script) or (script.comparison.op != "==" and script.attempt(combination.linear))
 
 
+def _guess_for_functions(script: Script) -> bool:
+    """The points at which premises are used must be there before a function's class is used between them."""
+    return bool(script.terms("apply", "grad")) and instances.add_guessed(script)
+
+
+_LIGHT_EXTENSIONS: tuple[Extension, ...] = (instances.add_matching, ranges.add_facts)
+_EXTENSIONS: tuple[Extension, ...] = (
+    ranges.add_signs,
+    function_classes.add_stationary_points,
+    *_LIGHT_EXTENSIONS,
+    substitution.add_facts,
+    tails.add_chebyshev,
+    laws.add_facts,
+    moments.add_facts,
+    tails.add_second_moment_bounds,
+    laws.add_facts,
+    _guess_for_functions,
+    function_classes.add_facts,
+    entries.add_facts,
+    spectra.add_facts,
+    norms.add_facts,
+    finite.add_binomial_theorem,
+    telescoping.add_facts,
+    finite.add_inequalities,
+    instances.add_matching,
+)
+
+
 def _inequality(script: Script) -> None:
-    if _mentions(script, *averages.KINDS, "Product", "index", "gamma", "opnorm") or premises.universals(
-        script
-    ):
-        if script.attempt(_by_products, script.small_share * 2):
+    if script.terms(*averages.KINDS, "Product", "index", "gamma", "opnorm") or instances.universals(script):
+        opening: list[tuple[Tactic, float]] = [
+            (_by_products, 2 * script.small_share),
+            (averages.by_pointwise_bound, 0.85),
+            (tails.by_chord, 0.85),
+            (induction.by_induction, 0.85),
+        ]
+        if any(script.attempt(tactic, share=share) for tactic, share in opening):
             return
-        if script.attempt(averages.by_pointwise_bound, 0.85) or script.attempt(sums.by_induction, 0.85):
-            return
-    if _closes_after(script, lambda s: premises.instantiate(s, guessing=True)):
+    if _closes_after(script, instances.add_guessed):
         return
-    fallbacks = [sums.by_induction]
-    if _mentions(script, "opnorm", "dot", "trace", "det"):
-        fallbacks = [matrices.by_stretched_vector, matrices.by_entries]
-    if not (
-        _with_cases(script, arithmetic.inequality, 1 / len(fallbacks)) or any(map(script.attempt, fallbacks))
-    ):
+    fallbacks: list[Tactic] = [induction.by_induction]
+    if script.terms("opnorm", "dot", "trace", "det"):
+        fallbacks = [stretches.by_stretched_vector, entries.by_entries]
+    if _with_cases(script, inequalities.solve, share=1 / len(fallbacks)):
+        return
+    if not any(script.attempt(tactic) for tactic in fallbacks):
         raise Stuck
 
 
@@ -197,47 +221,18 @@ def _by_products(script: Script) -> None:
     combination.nonlinear(script)
 
 
-def _extensions(script: Script) -> list[Callable[[Script], bool]]:
-    """Ways to add facts about the terms that occur."""
-    light: list[Callable[[Script], bool]] = [
-        lambda s: premises.instantiate(s, guessing=False),
-        lemmas.add_ranges,
-    ]
-    if not script.thorough:
-        return light
-    return [
-        *light,
-        laws.add_facts,
-        averages.add_moment_facts,
-        lambda s: _mentions(s, "apply", "grad") and premises.instantiate(s, guessing=True),
-        function_classes.add_facts,
-        matrices.add_entry_facts,
-        matrices.add_spectral_facts,
-        matrices.add_norm_facts,
-        sums.binomial_theorem,
-        lambda s: sums.sum_premises(s) | sums.align(s),
-        averages.add_sum_facts,
-        light[0],
-    ]
-
-
-def _apart(script: Script, sides: tuple[Expr, ...]) -> None:
-    for op in (">", "<"):
-        if script.attempt(lambda s, op=op: (s.have(Call(op, sides)), s.close("evident")), 0.4):  # type: ignore[misc]
-            return
-    if not script.attempt(combination.nonlinear, 0.4):
-        raise Split(call(">", *sides))
-
-
-def _equal(script: Script, sides: tuple[Expr, ...]) -> None:
-    if (
-        script.thorough
-        and _mentions(script, "Sum", "Product", "index")
-        and script.attempt(sums.by_induction, 0.7)
-    ):
+def _apart(script: Script) -> None:
+    sides = script.comparison.args
+    if any(script.attempt(Script.close_by, Call(op, sides), share=0.4) for op in (">", "<")):
         return
-    if (question := arithmetic.open_question(script)) is not None:
-        raise Split(question)
-    for op in (">=", "<="):
-        script.have(call(op, minus(*sides), num(0)))
-    script.close("evident")
+    if not script.attempt(combination.nonlinear, share=0.4):
+        raise Split(Call(">", sides))
+
+
+def _equal(script: Script) -> None:
+    inductive = script.thorough and script.terms("Sum", "Product", "index")
+    if inductive and script.attempt(induction.by_induction, share=0.7):
+        return
+    kinks.split_at_kink(script)
+    script.have(call(">=", script.difference, num(0)))
+    script.close_by(call("<=", script.difference, num(0)))

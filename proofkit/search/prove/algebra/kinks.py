@@ -1,0 +1,81 @@
+"""Absolute values, steps and other terms whose formula depends on a sign."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, children, free_names, num
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.script import Script, Split, Stuck
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import Poly, joined
+from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.algebra.terms import minus
+
+_MAX_MAGNITUDES = 12
+
+
+def open_question(script: Script) -> Expr | None:
+    """A comparison that would remove a kink from the goal, or from a fact that bears on it."""
+    live = script.nearby_terms("Abs", "step", "pow", "binomial")
+    if not any(term.op != "pow" or free_names(term.args[1]) for term in live):
+        return None
+    context, related = script.context, set(script.related)
+    gaps = [
+        minus(*children(fact))
+        for fact, poly in context.facts.items()
+        if poly is not None and related & {poly, -poly}
+    ]
+    for gap in (script.difference, *gaps):
+        for question in context.questions(gap):
+            if script.in_scope(question) and ("split", question) not in script.tried:
+                return question
+    return None
+
+
+def split_at_kink(script: Script) -> None:
+    if (question := open_question(script)) is not None:
+        raise Split(question)
+
+
+def by_magnitude_bounds(script: Script) -> None:
+    """|u| is at least u and -u. With these, many goals need no case split."""
+    for term in script.nearby_terms("Abs")[:_MAX_MAGNITUDES]:
+        inner = term.args[0]
+        for side in (inner, call("neg", inner)):
+            script.have(call(">=", term, side), partial(_by_sign, of=inner))
+    combination.nonlinear(script)
+
+
+def _by_sign(script: Script, of: Expr) -> None:
+    script.close("cases", on=call(">=", of, num(0)))
+
+
+def by_magnitudes_as_variables(script: Script) -> None:
+    """If some variables only matter through their magnitudes, prove the goal for non-negative ones."""
+    context, gap, related = script.context, script.gap, script.related
+    stand_ins: dict[Expr, Var] = {}
+    for kink in script.nearby_terms("Abs"):
+        variable = kink.args[0]
+        if isinstance(variable, Var) and all(_is_even(context, poly, variable) for poly in (gap, *related)):
+            stand_ins[variable] = script.fresh("w", *stand_ins.values())
+    if not stand_ins or not script.first_time("magnitudes"):
+        raise Stuck
+    premises = [
+        call("not", call(">" if context.signs(fact) == POSITIVE else ">=", fact.expr, num(0)))
+        for fact in related
+        if stand_ins.keys() & shapes.unknowns(fact) and context.signs(fact) <= NONNEGATIVE
+    ]
+    goal = call(">" if script.strict else ">=", gap.expr, num(0))
+    lemma = shapes.replaced(joined("or", [*premises, goal]), stand_ins)
+    for stand_in in reversed(stand_ins.values()):
+        lemma = Bind("All", (stand_in.name,), lemma, (call("[)", num(0), INFINITY),))
+    script.tried |= {("split", call(">=", variable, num(0))) for variable in stand_ins}
+    script.have(lemma)
+    script.instance(lemma, *(call("Abs", variable) for variable in stand_ins))
+    script.close("evident")
+
+
+def _is_even(context: Context, poly: Poly, variable: Var) -> bool:
+    return context.scalar_if_defined(shapes.replaced(poly.expr, {variable: call("neg", variable)})) == poly

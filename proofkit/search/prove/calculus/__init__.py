@@ -1,0 +1,1 @@
+"""Tactics for the elementary functions: their ranges, slopes, limits and integrals."""

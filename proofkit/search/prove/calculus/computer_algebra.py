@@ -1,0 +1,51 @@
+"""Asking SymPy for an antiderivative or a telescoping sum. Its answer is only a candidate."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from proofkit.language import parse
+from proofkit.language.tree import Expr, Var, free_names
+from proofkit.search.prove import shapes
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.algebra.signs import POSITIVE
+
+_COST = 150_000
+
+
+def candidate(script: Script, expr: Expr, x: Var, summing: bool) -> Expr:
+    if not script.thorough or shapes.terms_of([expr], "index", "apply", "dot", "Expect", "Sum"):
+        raise Stuck
+    names = sorted(free_names(expr) | {x.name})
+    positive = tuple(name for name in names if script.context.signs(script.scalar(Var(name))) == POSITIVE)
+    # A case split starts the goal again, and would ask the same question.
+    question, answers = (expr, x, summing, positive), script.ledger.answers
+    if question not in answers:
+        script.spend(_COST)
+        answers[question] = _ask(expr, x, names, positive, summing)
+    if (answer := answers[question]) is None:
+        raise Stuck
+    return parse(answer, script.context.domains)
+
+
+def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summing: bool) -> str | None:
+    import sympy
+    from sympy.concrete.gosper import gosper_term
+    from sympy.integrals.manualintegrate import manualintegrate
+
+    from proofkit.search.sympy_form import to_sympy
+
+    symbols = {name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in names}
+    variable = symbols[x.name]
+    try:
+        term = to_sympy(expr, symbols)
+        if summing:
+            term = sympy.factor(term)
+            found = gosper_term(term, variable) * term
+        elif term.is_rational_function(variable) or term.has(sympy.sin, sympy.cos):
+            found = sympy.integrate(term, variable, conds="none", meijerg=False)
+        else:
+            found = manualintegrate(sympy.factor(term), variable)
+    except Exception:  # SymPy fails in many ways, and each only means that it has no candidate
+        return None
+    return str(found.replace(sympy.log, lambda u: sympy.log(sympy.Abs(u))))

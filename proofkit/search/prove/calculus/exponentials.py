@@ -1,0 +1,89 @@
+"""Inequalities that follow from exp(u) >= 1 + u."""
+
+from __future__ import annotations
+
+from itertools import islice, permutations
+
+from proofkit.language import parse_relation
+from proofkit.language.tree import call, num
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
+from proofkit.trusted.algebra.signs import NONNEGATIVE
+from proofkit.trusted.algebra.terms import canonical, minus
+
+_TANGENT = canonical(parse_relation("All(exp(u) >= 1 + u, (u, 'real'))"))
+_MAX_TANGENTS = 14
+
+
+def by_tangents(script: Script) -> None:
+    """Use the tangent at differences of the exponents and logarithms that occur, and combine."""
+    polys = [script.gap, *script.related]
+    atoms = [atom for poly in polys for atom in poly.atoms if atom.op in ("exp", "log")]
+    if not any(map(shapes.is_transcendental, atoms)) or not script.first_time("tangents"):
+        raise Stuck
+    exponents = [ZERO]
+    for monomial in (monomial for poly in polys for monomial in poly.terms):
+        exponents.append(script.scalar(call("log", shapes.unit(shapes.exponential_part(monomial)).expr)))
+        if any(k % 1 for _, k in monomial):
+            exponents += filter(
+                None, [script.context.scalar_if_defined(call("log", shapes.unit(monomial).expr))]
+            )
+        exponents += [shapes.of_atom(atom) for atom, _ in monomial if atom.op == "log"]
+    ratios = filter(None, (_logarithm_of_ratio(script, poly) for poly in polys))
+    places = [side for ratio in ratios for side in (ratio, -ratio)]
+    places += [a - b for a, b in islice(permutations(dict.fromkeys(exponents), 2), 2 * _MAX_TANGENTS)]
+    script.have(_TANGENT)
+    for place in list(dict.fromkeys(places))[:_MAX_TANGENTS]:
+        script.attempt(Script.instance, _TANGENT, place, share=0.1, thorough=False)
+    if not script.attempt(combination.linear):
+        combination.nonlinear(script)
+
+
+def _logarithm_of_ratio(script: Script, poly: Poly) -> Poly | None:
+    """log(P/N), where the polynomial is P - N; or its part Σ c log f, whose exponential is a product."""
+    if shapes.has_atom(poly, "exp"):
+        above, below = shapes.sides(poly)
+        return script.context.scalar_if_defined(call("log", call("div", above.expr, below.expr)))
+    logs = Poly({m: c for m, c in poly.terms.items() if [(atom.op, k) for atom, k in m] == [("log", 1)]})
+    return logs if logs.terms else None
+
+
+def by_logarithms(script: Script) -> None:
+    """Compare the logarithms of two positive sides, or the exponential of a sum of logarithms with 1."""
+    gap = script.gap
+    ratio, exponential = _logarithm_of_ratio(script, gap), shapes.has_atom(gap, "exp")
+    if ratio is None and exponential and len(gap.terms) == 2:
+        # A side that may vanish has no logarithm.
+        for atom in gap.atoms:
+            if script.context.signs(shapes.of_atom(atom)) == NONNEGATIVE:
+                script.close("cases", on=call(">", atom.expr, num(0)))
+                return
+    if ratio is None or script.strict or not script.first_time("logarithms"):
+        raise Stuck
+    if exponential:
+        _by_logarithm_of_sides(script, ratio)
+    elif shapes.has_atom(gap - ratio, "log"):
+        raise Stuck
+    else:
+        inverse = script.scalar(call("exp", (-gap).expr))
+        script.bound(ONE - inverse, ">=")
+        _tangent_at(script, -gap)
+        script.close("positive", terms=[[-gap], [inverse - ONE + gap], [ONE - inverse]])
+
+
+def _by_logarithm_of_sides(script: Script, ratio: Poly) -> None:
+    gap = script.gap
+    above, below = shapes.sides(gap)
+    if any(len(set(map(shapes.exponential_part, side.terms))) > 1 for side in (above, below)):
+        raise Stuck
+    script.bound(ratio, ">=")
+    _tangent_at(script, ratio)
+    tangent = minus(call("exp", ratio.expr), call("add", num(1), ratio.expr))
+    script.close("positive", terms=[[-gap], [below, tangent], [below, ratio]])
+
+
+def _tangent_at(script: Script, place: Poly) -> None:
+    script.have(_TANGENT)
+    script.instance(_TANGENT, place)

@@ -1,0 +1,89 @@
+"""Integrals: by an antiderivative on each smooth piece, or between two that have one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from proofkit.language import derivative
+from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, num, substitute
+from proofkit.search.prove import shapes
+from proofkit.search.prove.calculus import antiderivatives, limits
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.terms import INFINITE, canonical, defined, minus
+
+
+def evaluate(script: Script, term: Bind) -> None:
+    """Make the value of an `Integral` a fact, and read the term as that value."""
+    if canonical(term) not in script.context.values:
+        value = _value(script, term)
+        script.replace(term, script.scalar(value).expr)
+
+
+def _value(script: Script, term: Bind) -> Expr:
+    x, (low, high) = script.fresh("x", term), term.args
+    body = shapes.opened(term, x)
+    whole = {"f": Function((x.name,), body), "a": low, "b": high}
+
+    def over(start: Expr, end: Expr) -> Bind:
+        piece = replace(term, args=(start, end))
+        evaluate(script, piece)
+        return piece
+
+    if low not in INFINITE and high not in INFINITE and not script.decide(call("<", low, high)):
+        if not script.decide(call(">", low, high)):
+            script.theorem("integral_at_point", **whole)
+            return num(0)
+        value = call("neg", over(high, low))
+        script.theorem("integral_reversed", **whole)
+        return value
+    inside = script.sketch(x.name, call("()", low, high), defined(body))
+    if (kink := _kink(script, inside, body, x, low, high)) is not None:
+        value = call("add", over(low, kink), over(kink, high))
+        script.theorem("integral_of_parts", **whole, c=kink)
+        return value
+    primitive = inside.scalar(antiderivatives.antiderivative(inside, inside.scalar(body), x)).expr
+    start, end = (
+        limits.finite_at_end(script, primitive, x.name, low, high, upper) for upper in (False, True)
+    )
+    script.theorem("antiderivative", **whole, g=Function((x.name,), primitive), L=start, M=end)
+    return minus(end, start)
+
+
+def _kink(script: Script, inner: Script, body: Expr, x: Var, low: Expr, high: Expr) -> Expr | None:
+    """A point inside the range where the integrand changes its formula."""
+    inner.scalar(body)
+    for question in inner.context.questions(body):
+        if x.name not in free_names(question):
+            script.decide(question)
+        for zero in shapes.zero_of(inner.scalar(minus(*children(question))), x):
+            place = script.scalar(zero).expr
+            if all(
+                end in INFINITE or script.decide(call(op, place, end))
+                for op, end in ((">", low), ("<", high))
+            ):
+                return place
+        inner.decide(question)
+    return None
+
+
+def enclose(script: Script, term: Bind) -> None:
+    """Bound an integral by what the goal itself suggests: the slope of the other side, or its mean."""
+    x, (low, high) = script.fresh("x", term), term.args
+    target = shapes.other_side(script.context, script.difference, term)
+    if target is None:
+        raise Stuck
+    bound: Expr = call("div", target, minus(high, low))
+    for end, side in ((low, -1), (high, 1)):
+        if isinstance(end, Var) and end.name not in free_names(term.body):
+            bound = call("mul", num(side), substitute(derivative(target, end.name), {end.name: x}))
+    for below, above in ((num(0), bound), (call("neg", bound), bound), (bound, num(1))):
+        if script.attempt(_between, term, x, below, above, share=0.5, splits=True):
+            return
+    raise Stuck
+
+
+def _between(script: Script, term: Bind, x: Var, below: Expr, above: Expr) -> None:
+    for part in (below, above):
+        evaluate(script, Bind("Integral", (x.name,), part, term.args))
+    f, g, h = (Function((x.name,), part) for part in (shapes.opened(term, x), below, above))
+    script.theorem("integral_between", f=f, g=g, h=h, a=term.args[0], b=term.args[1])

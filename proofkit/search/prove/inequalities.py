@@ -1,0 +1,125 @@
+"""The order of attack on an inequality between numbers, once every useful fact is in the context."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from proofkit.language.tree import call, num
+from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove.algebra import combination, factoring, kinks, roots, squares, whole_numbers
+from proofkit.search.prove.calculus import boxes, exponentials, monotone
+from proofkit.search.prove.script import Script, Split, Stuck, Tactic
+from proofkit.trusted.algebra.terms import negation
+
+Move = tuple[Tactic, float]  # a tactic, with its share of the budget that is then left
+_FEW_KINKS = 2
+_SUSPECTS = 4  # how many of the latest facts are tried as the one that contradicts the rest
+
+
+def solve(script: Script) -> None:
+    if (question := kinks.open_question(script)) is not None:
+        if len(script.nearby_terms("Abs")) > _FEW_KINKS and script.attempt(
+            kinks.by_magnitude_bounds, share=0.2
+        ):
+            return
+        if script.attempt(kinks.by_magnitudes_as_variables, share=0.6):
+            return
+        raise Split(question)
+    if script.gap.constant is not None and script.thorough:
+        _by_contradiction(script)
+        return
+    if script.attempt(whole_numbers.by_rounding):
+        return
+    if not sampling.plausible(script):
+        raise Stuck
+    if script.attempt(factoring.by_factors, share=0.95, splits=True):
+        return
+    for tactic, share in _plan(script):
+        if script.attempt(tactic, share=share, splits=tactic is monotone.by_calculus):
+            return
+    raise Stuck
+
+
+def _plan(script: Script) -> list[Move]:
+    gap = script.gap
+    alone = len(shapes.unknowns(gap)) == 1
+    if not script.thorough:
+        return [(combination.nonlinear, 0.3), *([(monotone.by_calculus, 0.9)] if alone else [])]
+    heavy: list[Move] = [(combination.with_many_products, 0.5), (squares.by_higher_squares, 0.5)]
+    if alone:
+        # With e among its constants, a gap may touch zero too far out for a grid to see.
+        far = shapes.has_atom(gap, "log") and call("exp", num(1)) in (atom.expr for atom in gap.atoms)
+        return [
+            *([(exponentials.by_tangents, 0.2)] if far else []),
+            (roots.by_squaring, 0.3),
+            (monotone.by_calculus, 0.9),
+            (boxes.by_cover, 0.5),
+            (exponentials.by_tangents, 0.3),
+            (_by_products_or_squaring, 0.6),
+            (squares.by_squares, 0.6),
+            *heavy,
+        ]
+    if any(map(shapes.is_transcendental, gap.atoms)):
+        calculus: Move = (monotone.by_calculus, 0.7)
+        tangents: Move = (exponentials.by_tangents, 0.3)
+        few_logarithms = sum(atom.op == "log" for atom in gap.atoms) < 3
+        return [
+            (combination.nonlinear, 0.08),
+            (exponentials.by_logarithms, 0.4),
+            *([calculus, tangents] if few_logarithms else [tangents, calculus]),
+            (boxes.by_cover, 0.4),
+            (squares.by_squares, 0.6),
+            *heavy,
+        ]
+    return [
+        (_by_products_or_squaring, 0.6),
+        (exponentials.by_tangents, 0.3),
+        (squares.by_squares, 0.6),
+        (monotone.by_calculus, 0.4),
+        *heavy,
+        (boxes.by_cover, 0.5),
+        (_by_ordering, 0.9),
+    ]
+
+
+def _by_contradiction(script: Script) -> None:
+    """The goal is plainly false, so some fact must contradict the others."""
+    polys = shapes.known(script.context)
+    samples_mislead = shapes.terms_of(shapes.unknowns(*polys), *shapes.INNER_PRODUCTS)
+    if not script.first_time("contradiction") or (
+        not samples_mislead and sampling.samples(script, *polys, count=1)
+    ):
+        raise Stuck
+    if script.attempt(combination.nonlinear, share=0.3):
+        return
+    facts = [
+        fact
+        for fact, poly in script.context.facts.items()
+        if poly is not None and not shapes.only_defines(fact)
+    ]
+    if not any(
+        script.attempt(Script.close_by, negation(fact), share=0.4) for fact in reversed(facts[-_SUSPECTS:])
+    ):
+        raise Stuck
+
+
+def _by_products_or_squaring(script: Script) -> None:
+    if not script.attempt(combination.nonlinear, share=0.3):
+        roots.by_squaring(script)
+
+
+def _by_ordering(script: Script) -> None:
+    """For a gap that is symmetric in two unknowns, take them in order."""
+    gap = script.gap
+    for a, b in combinations(shapes.unknowns(gap)[:3], 2):
+        swapped = script.context.scalar_if_defined(shapes.replaced(gap.expr, {a: b, b: a}))
+        if swapped == gap and script.first_time(("order", a, b)):
+            for goal in script.apply("cases", on=call(">=", a, b)):
+                script.settle(goal, _when_ordered)
+            return
+    raise Stuck
+
+
+def _when_ordered(script: Script) -> None:
+    if not (script.attempt(_by_ordering) or script.attempt(combination.with_many_products)):
+        squares.by_squares(script)

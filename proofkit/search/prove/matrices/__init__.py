@@ -1,0 +1,1 @@
+"""Tactics for vectors and matrices of any size."""

@@ -1,0 +1,1 @@
+"""Tactics that use a statement about all values at well-chosen ones."""

@@ -1,0 +1,1 @@
+"""Tactics for expectations and other averages."""

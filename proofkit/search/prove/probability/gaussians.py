@@ -1,0 +1,174 @@
+"""Closed forms of Gaussian expectations, one monomial at a time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from proofkit.language import derivative
+from proofkit.language.tree import REAL, Bind, Expr, Var, call, free_names, num
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.calculus import integrals
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly, joined
+from proofkit.trusted.algebra.terms import defined, minus
+
+_WAVES = ("sin", "cos")
+_MAX_TERMS = 20
+_PAIR_THEOREMS = {"step": "orthant", "Abs": "pair_magnitudes", "erf": "pair_erf"}
+
+
+def evaluate(script: Script, term: Bind) -> None:
+    """Make the value of a `Normal` or `Normal2` a fact, and read the term as that value."""
+    if term.op == "Normal2":
+        _pair(script, term)
+        return
+    (z,), poly = _body(script, term)
+    special, plain = shapes.separated(_monomial(poly), lambda atom: atom.expr != z)
+    if special and all(atom.op in ("erf", *_WAVES) for atom, _ in special):
+        if plain:
+            _by_parts(script, term, z, plain[0][1], special)
+        elif special[0][0].op == "erf":
+            _error_functions(script, term, z, special)
+        else:
+            _waves(script, term, z, special)
+        equations.solve_for(script, term)
+    elif plain and any(atom.op == "add" for atom, _ in special):
+        # Such a term has no closed form, but it may cancel against another once z is taken out.
+        _by_parts(script, term, z, plain[0][1], special)
+        equations.solve_for(script, term)
+    elif not _is_constant(script, term, z):
+        _by_density(script, term, z)
+
+
+def _body(script: Script, term: Bind) -> tuple[list[Var], Poly]:
+    context, names = script.context, [script.fresh(stem, term) for stem in "uv"[: len(term.names)]]
+    for name in names:
+        context = context.declare(name.name, REAL)
+    body = shapes.opened(term, *names)
+    return names, context.assume(defined(body)).scalar(body)
+
+
+def _monomial(poly: Poly) -> Monomial:
+    return next(iter(poly.terms)) if len(poly.terms) == 1 else ()
+
+
+def _line(script: Script, atom: Atom, z: Var) -> tuple[Expr, Expr]:
+    """The slope and intercept of a function's argument."""
+    line = shapes.linear_in(script.context.declare(z.name, REAL).scalar(shapes.argument(atom)), z)
+    if line is None:
+        raise Stuck
+    return line[0].expr, line[1].expr
+
+
+def _law(term: Bind) -> dict[str, Expr]:
+    return dict(zip("mq" if term.op == "Normal" else "pqc", term.args, strict=True))
+
+
+def _function(term: Bind, *names: Var) -> Function:
+    return Function(tuple(name.name for name in names), shapes.opened(term, *names))
+
+
+def _is_constant(script: Script, term: Bind, z: Var) -> bool:
+    """Deal with a variance of zero."""
+    if script.decide(call(">", term.args[1], num(0))):
+        return False
+    script.theorem("normal_constant", f=_function(term, z), **_law(term))
+    script.replace(term, shapes.opened(term, term.args[0]))
+    return True
+
+
+def _by_density(script: Script, term: Bind, z: Var) -> None:
+    point = shapes.formula("m + sqrt(q)*z", z=z, **_law(term))
+    integral = Bind("Integral", (z.name,), call("mul", shapes.opened(term, point), call("phi", z)), REAL.args)
+    integrals.evaluate(script, integral)
+    theorem = "normal_density" if script.context.scalar_if_defined(term) else "normal_density_nonnegative"
+    script.theorem(theorem, f=_function(term, z), **_law(term))
+    script.replace(term, script.scalar(integral).expr)
+
+
+def _by_parts(script: Script, term: Bind, z: Var, degree: Exponent, special: Monomial) -> None:
+    """Stein's lemma lowers the power of z."""
+    rest = call("mul", call("pow", z, num(degree - 1)), shapes.unit(special).expr)
+    f, g = Function((z.name,), rest), Function((z.name,), derivative(rest, z.name))
+    script.theorem("stein", f=f, g=g, **_law(term))
+
+
+def _waves(script: Script, term: Bind, z: Var, waves: Monomial) -> None:
+    """The top frequency of a product of sines and cosines isolates it from products of lower degree."""
+    counts: dict[Expr, Exponent] = defaultdict(int)
+    for atom, k in waves:
+        counts[_line(script, atom, z)[0]] += k
+    frequencies: list[Expr] = [call("mul", num(count), slope) for slope, count in counts.items()]
+    phase = shapes.formula("n*pi/2", n=num(sum(k for atom, k in waves if atom.op == "sin")))
+    script.theorem("normal_characteristic", s=joined("add", frequencies), r=phase, **_law(term))
+    if len(frequencies) == 2:
+        script.theorem("normal_characteristic", s=minus(*frequencies), r=phase, **_law(term))
+
+
+def _error_functions(script: Script, term: Bind, z: Var, powers: Monomial) -> None:
+    """A product of two is the bivariate formula at a pair of equal variables."""
+    found = [_line(script, atom, z) for atom, k in powers for _ in range(int(k))]
+    mean, q = term.args
+    if len(found) == 1:
+        script.theorem("normal_erf", s=found[0][0], r=found[0][1], **_law(term))
+    elif len(found) != 2 or mean != num(0):
+        raise Stuck
+    elif not script.decide(call(">", q, num(0))):
+        script.theorem("normal_constant", f=_function(term, z), **_law(term))
+    else:
+        (s, _), (r, _), v = *found, script.fresh("v", term)
+        script.theorem("pair_erf", p=q, q=q, c=q, s=s, r=r)
+        pair = Bind(
+            "Normal2", (z.name, v.name), shapes.formula("erf(s*u)*erf(r*v)", s=s, r=r, u=z, v=v), (q, q, q)
+        )
+        script.have(call("==", _conditioned(script, pair, z, v), pair))
+
+
+def _pair(script: Script, term: Bind) -> None:
+    (u, v), poly = _body(script, term)
+    p, q, c = term.args
+    first, second = shapes.separated(_monomial(poly), shapes.moving_with(u.name))
+    match first, second:
+        case [(left, 1)], [(right, 1)] if (
+            left.op == right.op
+            and left.op in _PAIR_THEOREMS
+            and v.name not in free_names(left.expr)
+            and all(script.decide(call(">", variance, num(0))) for variance in (p, q))
+        ):
+            slopes = (
+                {} if left.op == "Abs" else {"s": _line(script, left, u)[0], "r": _line(script, right, v)[0]}
+            )
+            script.theorem(_PAIR_THEOREMS[left.op], **_law(term), **slopes)
+            equations.solve_for(script, term)
+        case _ if shapes.by_degree(poly, v) is None and shapes.by_degree(poly, u) is not None:
+            # The inner average is easy for a polynomial.
+            script.theorem("pair_swapped", f=_function(term, u, v), **_law(term))
+            script.replace(term, Bind("Normal2", (u.name, v.name), shapes.opened(term, v, u), (q, p, c)))
+        case _:
+            outer = _conditioned(script, term, u, v)
+            script.replace(term, script.scalar(outer).expr)
+
+
+def _conditioned(script: Script, term: Bind, u: Var, v: Var) -> Bind:
+    """Average over v for each u. The result is an average over u, which is shown to equal the term."""
+    p, q, c = term.args
+    ratio = script.scalar(call("div", c, p)).expr if script.decide(call(">", p, num(0))) else num(0)
+    mean, variance = call("mul", ratio, u), minus(q, call("mul", ratio, c))
+    script.bound(script.scalar(variance), ">=")
+    inner = Bind("Normal", (v.name,), shapes.opened(term, u, v), (mean, variance))
+    closed = _closed_form(script.sketch(u.name, REAL), inner)
+    script.have(Bind("All", (u.name,), call("==", inner, closed), (REAL,)))
+    script.theorem(
+        "pair_by_conditioning", f=_function(term, u, v), g=Function((u.name,), closed), r=ratio, **_law(term)
+    )
+    return Bind("Normal", (u.name,), closed, (num(0), p))
+
+
+def _closed_form(script: Script, term: Bind) -> Expr:
+    for _ in range(_MAX_TERMS):
+        form = script.scalar(term).expr
+        if not (pending := shapes.binders_of([form], "Normal")):
+            return form
+        evaluate(script, pending[0])
+    raise Stuck

@@ -1,0 +1,73 @@
+"""Averaging what holds at every outcome: the ranges of the variables, their products, and squares."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from proofkit.language.tree import Call, Expr, Var, call, children, free_names, num, substitute
+from proofkit.search.prove import shapes
+from proofkit.search.prove.matrices import operands
+from proofkit.search.prove.script import Script
+from proofkit.search.prove.shapes import op_of
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ZERO, Poly
+from proofkit.trusted.algebra.signs import NONNEGATIVE
+from proofkit.trusted.algebra.terms import bare_names, membership, minus
+
+_MAX_TERMS = 8
+
+
+def add_facts(script: Script) -> bool:
+    context = script.context
+    terms = _expectations(script.gap, *script.related)
+    vectors = [mean for mean in script.nearby_terms("Expect") if operands.is_array(script, mean)]
+    if not (terms or vectors) or not script.first_time("moments"):
+        return False
+    used = set().union(*(bare_names(term.args[0], context.random) for term in terms))
+    margins = _margins(context, used)[:_MAX_TERMS]
+    bodies = [*margins, *(term.args[0] for term in terms[:_MAX_TERMS])]
+    bodies += [minus(num(1), term.args[0]) for term in terms if shapes.terms_of(term.args, "step")]
+    quadratic = [call("mul", a, b) for a, b in combinations(margins, 2)]
+    quadratic += [call("pow", minus(term.args[0], term), num(2)) for term in terms[:_MAX_TERMS]]
+    bodies += [body for body in quadratic if _is_relevant(context, body, terms, used)]
+    bodies += [shapes.formula("norm(u - m)**2", u=mean.args[0], m=mean) for mean in vectors]
+    for body in bodies:
+        script.offer("expectation_nonnegative", U=body)
+    for left, right in combinations(map(Var, sorted(used)), 2):
+        if call("Expect", call("mul", left, right)) in terms:
+            script.offer("expectation_of_product", U=left, V=right)
+    return True
+
+
+def _expectations(*polys: Poly) -> list[Call]:
+    return [term for term in shapes.unknowns(*polys) if isinstance(term, Call) and term.op == "Expect"]
+
+
+def _margins(context: Context, used: set[str]) -> list[Expr]:
+    """What is known not to be negative at any outcome, of these random variables."""
+    inner, outcomes = context.outcome()
+    variables = {outcome: Var(name) for name, outcome in outcomes.items()}
+    copies = [
+        (Var(name), context.domains[name].args[-1])
+        for name in sorted(used)
+        if context.domains[name].op == "iid"
+    ]
+    bounds = [
+        bound
+        for x, law in copies
+        if isinstance(law, Call)
+        for bound in membership(call("index", x, num(1)), law)
+    ]
+    return [minus(*children(bound)[:: 1 if ">" in op_of(bound) else -1]) for bound in bounds] + [
+        substitute(fact.expr, variables)
+        for fact in shapes.known(inner)
+        if inner.signs(fact) <= NONNEGATIVE
+        and not free_names(fact.expr).isdisjoint(outcomes[name] for name in used)
+    ]
+
+
+def _is_relevant(context: Context, body: Expr, present: list[Call], used: set[str]) -> bool:
+    """Whether the mean of `body` speaks of a higher moment that occurs, and brings in few new ones."""
+    terms = _expectations(context.scalar_if_defined(call("Expect", body)) or ZERO)
+    higher = any(term in present and op_of(term.args[0]) not in ("", "index") for term in terms)
+    return higher and sum(term not in present for term in terms) <= len(used)

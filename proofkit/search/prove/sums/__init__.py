@@ -1,0 +1,1 @@
+"""Tactics for sums and products with symbolic ends, and for induction."""

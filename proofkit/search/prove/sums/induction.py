@@ -1,0 +1,128 @@
+"""Induction on a whole-number variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, substitute
+from proofkit.search.prove import shapes
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.shapes import op_of
+from proofkit.search.prove.sums import finite
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly
+from proofkit.trusted.algebra.scalars import tidy
+from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.algebra.terms import OPPOSITE
+
+_ITERATED = ("Sum", "Product")
+_CARRIED = (*_ITERATED, "gamma", "index")  # terms that only the hypothesis can say anything about
+
+
+def by_induction(script: Script) -> None:
+    n, m = _variable(script), script.fresh("m")
+    if script.times("pointwise") or not script.first_time("induction"):
+        raise Stuck
+    indices = call("int", call("[]", _first_value(script.context, n), n))
+    for statement in _statements(script, n):
+        lemma = Bind("All", (m.name,), substitute(statement, {n.name: m}), (indices,))
+        if script.attempt(_through, lemma, n, share=0.85):
+            return
+    raise Stuck
+
+
+def _variable(script: Script) -> Var:
+    places = [term.args[1] for term in (*finite.occurring(script.gap, ops=_ITERATED), *script.terms("index"))]
+    for place in places or [term.args[0] for term in script.terms("gamma", "exp", "pow")]:
+        for name in sorted(free_names(place)):
+            if script.context.domains[name].op == "int":
+                return Var(name)
+    raise Stuck
+
+
+def _first_value(context: Context, n: Var) -> Expr:
+    lows = [
+        -line[1]
+        for fact in shapes.known(context)
+        if (line := shapes.linear_in(fact, n))
+        and line[0] == ONE
+        and context.signs(fact) <= NONNEGATIVE
+        and context.is_integer(line[1])
+    ]
+    if not lows:
+        raise Stuck
+    return max(lows, key=lambda end: (end.constant is None, end.offset)).expr
+
+
+def _statements(script: Script, n: Var) -> Iterator[Expr]:
+    """The goal, and then goals that are stronger by a multiple of the last term, which may carry better."""
+    if script.comparison.op == "==":
+        yield call("==", script.difference, num(0))
+        return
+    yield call(">" if script.strict else ">=", script.difference, num(0))
+    for term in finite.occurring(script.gap)[:1]:
+        line = shapes.linear_in(script.gap, term)
+        last = call("mul", call("Abs", line[0].expr) if line else num(1), shapes.opened(term, term.args[1]))
+        for factor in (num(1), num(Fraction(1, 2)), n):
+            yield call(">=", script.difference, call("mul", factor, last))
+
+
+def _through(script: Script, lemma: Bind, n: Var) -> None:
+    script.have(lemma, induct)
+    script.instance(lemma, n)
+    script.finish()
+
+
+def induct(script: Script) -> None:
+    """For a goal about all whole numbers in a range."""
+    m = script.fresh("m")
+    script.tried |= {"induction"}
+    first, later = script.apply("induction", name=m.name)
+    script.settle(first)
+    script.settle(later, partial(_step, m=m))
+
+
+def _step(script: Script, m: Var) -> None:
+    op = op_of(script.goal.relation)
+    if op in OPPOSITE:
+        _peel(script, m)
+    if op not in ("<", "<=", ">", ">=") or not _by_hypothesis(script, m):
+        script.finish()
+
+
+def _peel(script: Script, m: Var) -> None:
+    """Take the last term out of each sum and product."""
+    terms = [
+        term for term in finite.occurring(script.gap, ops=_ITERATED) if m.name in free_names(term.args[1])
+    ]
+    # The last term of an outer sum holds the inner one, which must then still be whole.
+    for term in sorted(terms, key=shapes.size, reverse=True):
+        finite.rewrite(script, term, f"{term.op.lower()}_last")
+
+
+def _by_hypothesis(script: Script, m: Var) -> bool:
+    """Cancel the carried term with the hypothesis. What remains is usually a plain inequality."""
+    gap, before = script.gap, script.scalar(substitute(script.difference, {m.name: shapes.plus(m, -1)}))
+    now = _carried(gap, m)
+    for part, then in _carried(before, m).items():
+        if part in now and script.context.signs(now[part] * then) <= POSITIVE:
+            ratio = script.scalar(call("div", now[part].expr, then.expr))
+            rest = tidy(gap - ratio * before)
+            if _carried(rest, m):
+                return script.attempt(_combine, ratio, before, rest, share=0.6)
+            _combine(script, ratio, before, rest)
+            return True
+    return False
+
+
+def _combine(script: Script, ratio: Poly, before: Poly, rest: Poly) -> None:
+    gap = script.gap
+    script.bound(rest, ">=")
+    script.close("positive", terms=[[-gap], [ratio, before], [rest]])
+
+
+def _carried(poly: Poly, m: Var) -> dict[Monomial, Poly]:
+    groups = shapes.grouped(poly, lambda atom: atom.op in _CARRIED)
+    return {part: weight for part, weight in groups.items() if m.name in free_names(shapes.unit(part).expr)}

@@ -1,0 +1,54 @@
+"""Infinite sums: their values, and bounds on their tails."""
+
+from __future__ import annotations
+
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, num, substitute
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.calculus import limits
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.search.prove.sums import antidifferences
+from proofkit.trusted.algebra.terms import minus
+
+
+def evaluate(script: Script, term: Bind) -> None:
+    """Make the value of an infinite sum a fact, and read the term as that value."""
+    k = script.fresh("k", term)
+    if not script.attempt(_as_known_series, term, k):
+        _telescope(script, term, k, antidifferences.of_summand(script, term, k))
+
+
+def _as_known_series(script: Script, term: Bind, k: Var) -> None:
+    body = shapes.opened(term, k)
+    base = next((power.args[0] for power in shapes.terms_of([body], "pow") if power.args[1] == k), num(1))
+    power = call("pow", base, k)
+    if body == power:
+        script.offer("geometric_series", u=base, a=term.args[0])
+    elif body == call("div", power, call("factorial", k)):
+        script.offer("exponential_series", u=base)
+    equations.solve_for(script, term)
+
+
+def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
+    end = Bind("Limit", (k.name,), primitive, (INFINITY,))
+    limits.evaluate(script, end)
+    value, low = script.scalar(end).expr, term.args[0]
+    functions = {"f": Function((k.name,), shapes.opened(term, k)), "g": Function((k.name,), primitive)}
+    script.theorem("series_telescopes", **functions, a=low, L=value)
+    script.replace(term, minus(value, substitute(primitive, {k.name: low})))
+
+
+def enclose(script: Script, term: Bind) -> None:
+    """Bound a tail by the telescoping series that the other side of the goal suggests."""
+    k, start = script.fresh("k", term), term.args[0]
+    target = shapes.other_side(script.context, script.difference, term)
+    name = min(free_names(start), default="")
+    line = shapes.linear_in(script.scalar(start), Var(name))
+    if target is None or line is None:
+        raise Stuck
+    tail = substitute(target, {name: minus(k, line[1].expr)})
+    bound = minus(tail, substitute(tail, {k.name: shapes.plus(k, 1)}))
+    for part, primitive in ((num(0), num(0)), (bound, call("neg", tail))):
+        _telescope(script, Bind("Sum", (k.name,), part, term.args), k, primitive)
+    f, g, h = (Function((k.name,), part) for part in (shapes.opened(term, k), num(0), bound))
+    script.theorem("series_between", f=f, g=g, h=h, a=start)

@@ -1,0 +1,95 @@
+"""Adding up a premise that holds at every step, and bringing the sums to one range so that they cancel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import permutations, product
+
+from proofkit.language.tree import INFINITY, Bind, Call, Expr, Num, children, conjuncts, free_names, num, walk
+from proofkit.search.prove import shapes
+from proofkit.search.prove.premises import instances
+from proofkit.search.prove.script import Script, Tactic
+from proofkit.search.prove.shapes import op_of
+from proofkit.search.prove.sums import finite
+from proofkit.trusted.algebra.terms import minus
+
+_MAX_ALIGNMENTS = 24
+_MAX_PEELED = 3
+
+
+def add_facts(script: Script) -> bool:
+    summed = _sum_premises(script)
+    return _align(script) or summed
+
+
+def _sum_premises(script: Script) -> bool:
+    terms, found = finite.occurring(script.gap), False
+    for fact in instances.universals(script) if terms else ():
+        for gap, ends in product(_gaps(fact.body), _ranges(fact.args[0], terms[0])):
+            found |= script.offer(
+                "sum_nonnegative", **finite.parts(script, Bind("Sum", fact.names, gap, ends))
+            )
+    return found
+
+
+def _gaps(relation: Expr) -> Iterator[Expr]:
+    """What a relation says is not negative."""
+    for link in conjuncts(relation):
+        if op_of(link) in (">", ">=", "=="):
+            yield minus(*children(link))
+        if op_of(link) in ("<", "<=", "=="):
+            yield minus(*reversed(children(link)))
+
+
+def _ranges(domain: Expr, like: Bind) -> list[tuple[Expr, Expr]]:
+    """The whole of a range of whole numbers, or as much of an endless one as a sum suggests."""
+    match domain:
+        case Call("int", (Call(brackets, (low, high)),)):
+            first = low if brackets[0] == "[" else shapes.plus(low, 1)
+            if high == INFINITY:
+                return [(first, shapes.plus(like.args[1], shift)) for shift in (0, -1)]
+            return [(first, high if brackets[1] == "]" else shapes.plus(high, -1))]
+    return []
+
+
+def _align(script: Script) -> bool:
+    """Shift sums over sequences, and peel their ends, until those with one summand share one range."""
+    changed = False
+    for _ in range(_MAX_ALIGNMENTS):
+        terms = finite.occurring(script.gap, *shapes.known(script.context))
+        if (tactic := next(_alignments(script, terms), None)) is None:
+            break
+        changed |= script.attempt(tactic, share=0.3, thorough=False)
+    return changed
+
+
+def _alignments(script: Script, terms: list[Bind]) -> Iterator[Tactic]:
+    for term in terms:
+        if (offset := _least_offset(term)) and script.first_time(("shift", term)):
+            yield partial(finite.rewrite, term=term, theorem="sum_shifted", s=num(offset))
+    for term, other in permutations(terms, 2):
+        if term.body != other.body:
+            continue
+        overhangs = {
+            "sum_first": minus(other.args[0], term.args[0]),
+            "sum_last": minus(term.args[1], other.args[1]),
+        }
+        for theorem, overhang in overhangs.items():
+            count = script.scalar(overhang).constant
+            if count is not None and 0 < count <= _MAX_PEELED and script.first_time((theorem, term)):
+                yield partial(finite.rewrite, term=term, theorem=theorem)
+
+
+def _least_offset(term: Bind) -> int:
+    """Where the summand reads its sequences, relative to the index."""
+    offsets = []
+    for node in walk(term.body):
+        match node:
+            case Call("index", (_, Call("add", (Num(offset), moving)))) if term.names[0] in free_names(
+                moving
+            ):
+                offsets.append(int(offset))
+            case Call("index", (_, place, *_)) if term.names[0] in free_names(place):
+                offsets.append(0)
+    return min(offsets, default=0)
