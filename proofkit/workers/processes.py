@@ -11,13 +11,13 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, LifoQueue
 from typing import Any
 
 from proofkit.language.errors import InputError
+from proofkit.workers.watchdog import TIMED_OUT
 
 MAX_SECONDS = 86_400.0
 _ONE_THREAD = dict.fromkeys(
@@ -63,24 +63,20 @@ class Worker:
         self.replies: Any = self.process.stdout
 
     def run(self, task: bytes, limit: float) -> Outcome:
-        started, value = float("inf"), None
+        value = None
         try:
             pickle.dump((task, limit), self.requests)
             self.requests.flush()
             while True:
                 kind, content = pickle.load(self.replies)
-                if kind == "started":
-                    started, limit = time.monotonic(), content
-                elif kind == "value":
-                    value = pickle.loads(content)
-                else:
+                if kind != "value":
                     return Outcome(value, crash=content)
+                value = pickle.loads(content)
         except (EOFError, OSError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1)
             code = self.stop()
-        # The watchdog exits with 1. The margin allows for this thread having seen the start late.
-        if code == 1 and time.monotonic() - started > limit / 2:
+        if code == TIMED_OUT:
             return Outcome(value, timed_out=True)
         cause = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return Outcome(value, crash=f"its worker process {cause}")

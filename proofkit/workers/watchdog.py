@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import faulthandler
-import os
+import signal
 import sys
 import threading
 import time
@@ -14,11 +14,24 @@ from typing import Any
 LOADING_SECONDS = 1.5
 
 
-class Watchdog:
-    """A C thread does the watching: it needs neither the interpreter's lock nor a living parent."""
+if sys.platform == "win32":
+    TIMED_OUT = 1
 
+    def _die_in(seconds: float) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        if seconds:
+            faulthandler.dump_traceback_later(seconds, exit=True)
+
+else:
+    TIMED_OUT = -signal.SIGALRM
+
+    def _die_in(seconds: float) -> None:
+        """Never, if `seconds` is 0. The signal needs neither the interpreter's lock nor a living parent."""
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+class Watchdog:
     def __init__(self) -> None:
-        self._nowhere = os.open(os.devnull, os.O_WRONLY)
         self._deadline = self._latest = 0.0
         self._counting = False
         self._import, builtins.__import__ = builtins.__import__, self._import_uncounted
@@ -31,11 +44,10 @@ class Watchdog:
 
     def stop(self) -> None:
         self._counting = False
-        faulthandler.cancel_dump_traceback_later()
+        _die_in(0)
 
     def _exit_at(self, moment: float) -> None:
-        seconds = max(min(moment, self._latest) - time.monotonic(), 1e-3)
-        faulthandler.dump_traceback_later(seconds, file=self._nowhere, exit=True)
+        _die_in(max(min(moment, self._latest) - time.monotonic(), 1e-3))
 
     def _import_uncounted(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -31,10 +31,6 @@ class _Line:
         self._replies.write(pickle.dumps((kind, value)))
         self._replies.flush()
 
-    def start_clock(self, seconds: float) -> None:
-        self.send("started", seconds)
-        self.watchdog.start(seconds)
-
 
 _line = cache(_Line)
 
@@ -42,7 +38,7 @@ _line = cache(_Line)
 def checkpoint(seconds: float, value: Any) -> None:
     """For a task to call: leave `value` as its result so far, and allow it `seconds` from now."""
     _line().send("value", pickle.dumps(value))
-    _line().start_clock(seconds)
+    _line().watchdog.start(seconds)
 
 
 def serve() -> None:
@@ -56,7 +52,7 @@ def serve() -> None:
             task, limit = pickle.load(requests)
             try:
                 function, args = pickle.loads(task)
-                line.start_clock(limit)
+                line.watchdog.start(limit)
                 result = function(*args)
                 for value in result if isinstance(result, Iterator) else [result]:
                     line.send("value", pickle.dumps(value))

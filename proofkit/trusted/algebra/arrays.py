@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 OPS = {"add", "neg", "mul", "div", "matmul", "transpose", "dot", "hadamard", "index", "apply", "grad"}
 OPS |= set(tree.MATRIX_UNARY)
 MAX_SIZE_BY_ENTRIES = 8
+MAX_SQUARED = 200  # the norm of more terms than this stays an atom whose square is not expanded
 
 
 @dataclass(frozen=True, order=True)
@@ -301,12 +302,10 @@ def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
             a = Array(a.rows, a.columns, {word: ONE})
         else:
             return magnitude(context, factor)
-    square = (
-        _trace(context, as_array(context, multiply(context, a.flipped, a)))
-        if op in ("norm", "fronorm")
-        else None
-    )
-    atom = context.atom(call(op, value_expr(context, a, original)), None if square is None else (2, square))
+    reduces = None
+    if op in ("norm", "fronorm") and sum(len(weight.terms) for weight in a.terms.values()) <= MAX_SQUARED:
+        reduces = (2, _trace(context, as_array(context, multiply(context, a.flipped, a))))
+    atom = context.atom(call(op, value_expr(context, a, original)), reduces)
     return magnitude(context, factor) * atom
 
 

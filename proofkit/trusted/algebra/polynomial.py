@@ -82,7 +82,11 @@ class Poly:
         return isinstance(other, Poly) and self.terms == other.terms
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms))
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((frozenset(self.terms), int(sum(weight.p for weight in self.terms.values()))))
 
     def __add__(self, other: Poly) -> Poly:
         return Poly.sum((self, other))
@@ -99,6 +103,7 @@ class Poly:
     def __mul__(self, other: Poly) -> Poly:
         if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
             raise TooCostly("a product has too many terms to expand")
+        Poly.terms_built += len(self.terms) * len(other.terms) // 2
         terms: dict[Monomial, fmpq] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
