@@ -6,7 +6,15 @@ from itertools import combinations
 
 from proofkit.language.tree import call, num
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.algebra import combination, factoring, kinks, roots, squares, whole_numbers
+from proofkit.search.prove.algebra import (
+    combination,
+    factoring,
+    kinks,
+    quadratics,
+    roots,
+    squares,
+    whole_numbers,
+)
 from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.trusted.algebra.terms import negation
@@ -51,6 +59,7 @@ def _plan(script: Script) -> list[Move]:
         far = shapes.has_atom(gap, "log") and call("exp", num(1)) in (atom.expr for atom in gap.atoms)
         return [
             *([(exponentials.by_tangents, 0.2)] if far else []),
+            (quadratics.by_discriminant, 0.05),
             (roots.by_squaring, 0.3),
             (monotone.by_calculus, 0.9),
             (boxes.by_cover, 0.5),
@@ -75,6 +84,7 @@ def _plan(script: Script) -> list[Move]:
         (_by_products_or_squaring, 0.6),
         (exponentials.by_tangents, 0.3),
         (squares.by_squares, 0.6),
+        (quadratics.by_discriminant, 0.2),
         (monotone.by_calculus, 0.4),
         *heavy,
         (boxes.by_cover, 0.5),

@@ -97,6 +97,10 @@ def _pick(script: Script, position: int) -> None:
 
 
 def _comparison(script: Script) -> None:
+    # A pair's closed forms turn some of its terms into averages over one variable, which no longer compare.
+    pair = shapes.terms_of([script.goal.relation], "Normal2") and script.comparison.op in ("<=", ">=")
+    if pair and script.thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
+        return
     if _closes(script):
         return
     if not isinstance(script.normal(script.difference), Poly):
@@ -171,11 +175,17 @@ def _guess_for_functions(script: Script) -> bool:
     return bool(script.terms("apply", "grad")) and instances.add_guessed(script)
 
 
-_LIGHT_EXTENSIONS: tuple[Extension, ...] = (instances.add_matching, ranges.add_facts)
+def _add_signs_of_sums(script: Script) -> bool:
+    """Sums under roots and fractions bring side conditions that just ask for their sign."""
+    return script.comparison.args[1] == num(0) and finite.add_inequalities(script)
+
+
+_LIGHT_EXTENSIONS: tuple[Extension, ...] = (_add_signs_of_sums, instances.add_matching, ranges.add_facts)
 _EXTENSIONS: tuple[Extension, ...] = (
     ranges.add_signs,
     function_classes.add_stationary_points,
-    *_LIGHT_EXTENSIONS,
+    instances.add_matching,
+    ranges.add_facts,
     substitution.add_facts,
     tails.add_chebyshev,
     laws.add_facts,
@@ -188,6 +198,7 @@ _EXTENSIONS: tuple[Extension, ...] = (
     spectra.add_facts,
     norms.add_facts,
     finite.add_binomial_theorem,
+    finite.add_logarithms_of_products,
     telescoping.add_facts,
     finite.add_inequalities,
     instances.add_matching,

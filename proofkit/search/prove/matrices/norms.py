@@ -36,7 +36,8 @@ def _relate_norms(script: Script) -> None:
     for array in arrays:
         _take_apart(script, array, depth=2)
         if shape(script, array)["n"] != num(1):
-            script.offer("norms_compared", **shape(script, array), A=array)
+            for either in (array, call("transpose", array)):
+                script.offer("norms_compared", **shape(script, either), A=either)
     lengths = {script.scalar(call("fronorm", array)) for array in arrays}
     inner_products = dots or mentioned(script, "trace")
     for left, right in combinations(arrays, 2):

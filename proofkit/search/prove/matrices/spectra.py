@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num
 from proofkit.search.prove import shapes
@@ -12,6 +12,7 @@ from proofkit.search.prove.matrices import determinants, operands
 from proofkit.search.prove.matrices.operands import MAX_TERMS, is_symmetric, mentioned, offer_square, shape
 from proofkit.search.prove.script import Script
 from proofkit.search.prove.shapes import op_of
+from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import minus
 
 _EIGENVECTORS = {"lmin": "least_eigenvector", "lmax": "greatest_eigenvector"}
@@ -42,7 +43,7 @@ def add_facts(script: Script) -> bool:
             ):
                 vectors.append(v)
     _add_quadratic_forms(script, symmetric, list(dict.fromkeys(vectors))[:MAX_TERMS])
-    if definite and shapes.terms_of(shapes.terms_of(shapes.unknowns(script.gap), "trace"), "matmul"):
+    if definite and _needs_root(script.gap):
         # A matrix whose eigenvalues the goal speaks of is better kept whole.
         spoken_of = [term.args[0] for term in script.terms("opnorm", *_EIGENVECTORS)]
         _take_root(script, min(definite, key=spoken_of.count), symmetric)
@@ -94,6 +95,13 @@ def _add_quadratic_forms(script: Script, matrices: list[Expr], vectors: list[Exp
                 combination.nonlinear,
                 share=0.1,
             )
+
+
+def _needs_root(gap: Poly) -> bool:
+    """Whether the gap has the trace of a product, or the square of a bilinear form."""
+    traces = (atom.expr for atom in gap.atoms if atom.op == "trace")
+    squared = (atom.expr for monomial in gap.terms for atom, k in monomial if atom.op == "dot" and k == 2)
+    return bool(shapes.terms_of(chain(traces, squared), "matmul"))
 
 
 def _take_root(script: Script, matrix: Expr, others: list[Expr]) -> None:

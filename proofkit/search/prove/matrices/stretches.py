@@ -33,7 +33,7 @@ def _add_inverted_form(script: Script, inverted: Expr, v: Expr, image: Expr) -> 
                 call("transpose", right)
             ):
                 half = call("matmul", right, image)
-                vectors = [half]
+                vectors: list[Expr] = [half]
                 if operands.shape(script, half) == operands.shape(script, v):
                     vectors.append(minus(call("mul", num(2), half), v))  # completes the square
                 for vector in vectors:

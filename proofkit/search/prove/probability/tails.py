@@ -39,6 +39,7 @@ def _second_moment_method(script: Script, u: Expr) -> None:
     mean, part = call("Expect", u), call("Expect", call("mul", u, step))
     if not script.can_have(call(">=", mean, num(0))):
         raise Stuck
+    script.scalar(part)  # a theorem would otherwise make it an opaque term
 
     def by_cauchy_schwarz(trial: Script) -> None:
         trial.theorem("expectation_of_product", U=u, V=step)

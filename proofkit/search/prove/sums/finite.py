@@ -61,6 +61,13 @@ def add_binomial_theorem(script: Script) -> bool:
     return found
 
 
+def add_logarithms_of_products(script: Script) -> bool:
+    found = False
+    for term in shapes.binders_of(script.terms("log"), "Product"):
+        found |= script.offer("product_positive", **parts(script, term))
+    return found
+
+
 def add_inequalities(script: Script) -> bool:
     """Cauchy-Schwarz between sums of squares, and the signs of the sums."""
     every = occurring(script.gap)
