@@ -65,21 +65,25 @@ TABLES = {
     "sums": f"""
         Sum(k**2, (k, 1, n)) == n*(n + 1)*(2*n + 1)/6 | 2*n + 1 -> n + 2 | {N}
         Sum(1/sqrt(k), (k, 1, n)) <= 2*sqrt(n) | 2* -> 1.9* | {N}
+        log(Product(a[t], (t, 1, n))) == Sum(log(a[t]), (t, 1, n)) | log(a[t]) -> a[t] | {N}; a: seq(1, n, (0, oo))
         Sum(x**k, (k, 0, oo)) == 1/(1 - x) | k, 0 -> k, 1 | x: (-1, 1)
         Product(1 - a[t], (t, 1, n)) >= 1 - Sum(a[t], (t, 1, n)) | >= -> <= | {N}; a: seq(1, n, [0, 1])
         Sum(a[t], (t, 1, n))**2 <= n*Sum(a[t]**2, (t, 1, n)) | n* -> 2* | {N}; a: seq(1, n, real)
+        Sum(a[t]/sqrt(Sum(a[s], (s, 1, t))), (t, 1, n)) <= 2*sqrt(Sum(a[t], (t, 1, n))) | 2*sqrt -> sqrt | {N}; a: seq(1, n, (0, oo))
         a[n] <= a[0]/2**n + 2 | + 2 -> + 1 | {N}; a: seq(0, n, real) | All(a[t + 1] <= a[t]/2 + 1, {STEPS})
     """,
     "gaussians": """
         Expect(relu(z)**2, (z, Normal(0, q))) == q/2 | q/2 -> q | q: [0, oo)
         Expect(cos(z)**2, (z, Normal(0, q))) == (1 + exp(-2*q))/2 | -2*q -> -q | q: (0, oo)
         Expect(step(u)*step(v), ((u, v), Normal2(1, 1, c))) == 1/4 + asin(c)/(2*pi) | 2*pi -> pi | c: [-1, 1]
+        Expect(tanh(u)*tanh(v), ((u, v), Normal2(1, 1, c))) <= 1 | <= 1 -> <= 0 | c: [-1, 1]
         Expect(z*tanh(z), (z, Normal(0, 1))) == Expect(1 - tanh(z)**2, (z, Normal(0, 1))) | 1 - -> 1 + |
     """,
     "random variables": f"""
         Prob(X >= t) <= Expect(X)/t | /t -> /(2*t) | X: random([0, 1]); t: (0, oo)
         Prob(X >= t) <= Var(X)/(Var(X) + t**2) | + t -> + 2*t | X: random([-5, 5]); t: (0, 5) | Expect(X) == 0
         Expect(exp(t*X)) <= cosh(t) | == 0 -> >= 0 | X: random([-1, 1]); t: real | Expect(X) == 0
+        Expect(exp(t*X)) <= 1 + t**2*Var(X) | t**2 -> t**2/3 | X: random([-1, 1]); t: [0, 1] | Expect(X) == 0
         Var(X) <= (b - a)**2/4 | /4 -> /5 | a: real; b: (a, oo); X: random([a, b])
         Expect(log(X)) <= log(Expect(X)) | <= -> >= | X: random([1, 2])
         Var(Sum(X[i], (i, 1, n))/n) == Var(X[1])/n | ])/n -> ])/n**2 | {N}; X: iid(n, [0, 1])
@@ -100,6 +104,8 @@ TABLES = {
         opnorm(inv(A.T @ A + c*eye(n))) <= 1/c | 1/c -> 1/(2*c) | {N}; A: matrix(n, n); c: (0, oo)
         opnorm(inv(A.T @ A + c**2*eye(n)) @ A.T) <= 1/(2*c) | (2*c -> (3*c | {N}; A: matrix(n, n); c: (0, oo)
         smin(J)**2*dot(x, x) <= dot(x, J @ J.T @ x) | >= n -> >= 1 | {VECTORS}; p: int [1, oo); J: matrix(n, p) | p >= n
+        dot(x, A @ y)**2 <= dot(x, A @ x)*dot(y, A @ y) | <= -> < | {VECTORS}; A: psd(n)
+        norm(A @ x - A @ y) <= fronorm(A)*norm(x - y) | fronorm -> smin | {VECTORS}; A: matrix(n, n)
         dot(x, A.T @ y) == 0 | A.T -> A | {VECTORS}; A: matrix(n, n) | A @ x == 0
         norm(Q @ x) == norm(x) | eye(n) -> 2*eye(n) | {VECTORS}; Q: matrix(n, n) | Q.T @ Q == eye(n)
         norm(A @ y - b) >= norm(A @ x - b) | @ b -> @ y | {VECTORS}; A: matrix(n, n); b: vector(n) | A.T @ A @ x == A.T @ b

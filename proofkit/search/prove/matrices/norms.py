@@ -12,6 +12,7 @@ from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.matrices.operands import MAX_TERMS, is_array, mentioned, offer_pair, shape
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.polynomial import joined
+from proofkit.trusted.algebra.terms import minus
 
 _NORMS = ("fronorm", "norm", "opnorm", "smax")
 
@@ -35,6 +36,7 @@ def _relate_norms(script: Script) -> None:
     arrays, dots = operands.under(script, *_NORMS), mentioned(script, "dot")
     for array in arrays:
         _take_apart(script, array, depth=2)
+        _change_one_factor_at_a_time(script, array)
         if shape(script, array)["n"] != num(1):
             for either in (array, call("transpose", array)):
                 script.offer("norms_compared", **shape(script, either), A=either)
@@ -106,3 +108,13 @@ def _take_apart(script: Script, array: Expr, depth: int) -> None:
     for part in parts:
         if depth and is_array(script, part):
             _take_apart(script, part, depth - 1)
+
+
+def _change_one_factor_at_a_time(script: Script, array: Expr) -> None:
+    """A @ B - C @ D is A @ (B - D) + (A - C) @ D."""
+    match array:
+        case Call("add", (Call("matmul", (a, b)), Call("neg", (Call("matmul", (c, d)),)))):
+            changes: list[Expr] = [call("matmul", a, minus(b, d))] if b != d else []
+            changes += [call("matmul", minus(a, c), d)] if a != c else []
+            if changes and shape(script, a) == shape(script, c):
+                _take_apart(script, joined("add", changes), depth=1)

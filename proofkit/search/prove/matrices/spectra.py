@@ -99,7 +99,7 @@ def _add_quadratic_forms(script: Script, matrices: list[Expr], vectors: list[Exp
 
 def _needs_root(gap: Poly) -> bool:
     """Whether the gap has the trace of a product, or the square of a bilinear form."""
-    traces = (atom.expr for atom in gap.atoms if atom.op == "trace")
+    traces = shapes.terms_of(shapes.unknowns(gap), "trace")
     squared = (atom.expr for monomial in gap.terms for atom, k in monomial if atom.op == "dot" and k == 2)
     return bool(shapes.terms_of(chain(traces, squared), "matmul"))
 

@@ -20,9 +20,14 @@ def by_stretched_vector(script: Script) -> None:
     script.replace(terms[0], call("norm", image))
     if inverses := shapes.terms_of([matrix], "inv"):
         _add_inverted_form(script, inverses[0].args[0], v, image)
-        if script.attempt(roots.by_squaring, share=0.8):
+        if script.attempt(_by_squaring, share=0.8):
             return
     script.finish()
+
+
+def _by_squaring(script: Script) -> None:
+    script.tried |= {"spectrum"}  # the one quadratic form that matters is there already
+    roots.by_squaring(script)
 
 
 def _add_inverted_form(script: Script, inverted: Expr, v: Expr, image: Expr) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from proofkit.language import tree
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, children, free_names, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.probability import laws
@@ -15,9 +16,10 @@ from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.arrays import Array
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NULL
-from proofkit.trusted.algebra.terms import minus
+from proofkit.trusted.algebra.terms import bare_names, minus
 
 KINDS = ("Expect", "Sum", "Normal", "Normal2")
 _THEOREMS = {
@@ -33,7 +35,7 @@ def by_pointwise_bound(script: Script) -> None:
     if not terms or not script.first_time(("pointwise", terms[0].op)):
         raise Stuck
     if not any(script.attempt(_through, target, share=0.8) for target in (gap, *_relaxations(script, gap))):
-        _nonnegative(script, gap, by_variance=True)
+        _nonnegative(script, gap, adjusted=True)
         script.finish_lightly()
 
 
@@ -98,8 +100,11 @@ def _add_linearity(script: Script) -> bool:
     return found
 
 
-def _nonnegative(script: Script, poly: Poly, by_variance: bool = False) -> None:
-    """Add that `poly` is not negative, as the average of something that is nowhere negative."""
+def _nonnegative(script: Script, poly: Poly, adjusted: bool = False) -> None:
+    """Add that `poly` is not negative, as the average of something that is nowhere negative.
+
+    If `adjusted`, that expression also uses a known mean or variance.
+    """
     terms, unknowns = _averages(poly), shapes.unknowns(poly)
     if not terms:
         raise Stuck
@@ -124,7 +129,7 @@ def _nonnegative(script: Script, poly: Poly, by_variance: bool = False) -> None:
             tangent = call("dot", Call("grad", term.args), minus(shapes.replaced(point, inside), point))
             parts.append(call("div", call("mul", shapes.slope(poly.expr, term, unknowns), tangent), count))
     rest = script.scalar(constant)
-    if by_variance:
+    if adjusted and first.op != "Expect":
         # The normal form has already turned the second moment into the variance. This turns it back.
         if first.op != "Normal" or (line := shapes.linear_in(rest, first.args[1])) is None:
             raise Stuck
@@ -132,8 +137,18 @@ def _nonnegative(script: Script, poly: Poly, by_variance: bool = False) -> None:
         rest = line[1]
     body = call("add", call("div", rest.expr, count) if rest.terms else num(0), *parts)
     if first.op == "Expect":
-        script.theorem("expectation_nonnegative", U=body)
+        script.theorem("expectation_nonnegative", U=_centred(script.context, body) if adjusted else body)
     else:
         theorem, keys = _THEOREMS[first.op]
         function = Function(tuple(name.name for name in names), body)
         script.theorem(theorem, f=function, **dict(zip(keys, first.args, strict=True)))
+
+
+def _centred(context: Context, body: Expr) -> Expr:
+    """Less its tangent at a mean that a premise has fixed. The tangent's own mean is zero."""
+    fixed: dict[Expr, Expr] = {term: term for term in shapes.terms_of([body], *tree.STATISTICS)}
+    for x in map(Var, sorted(bare_names(body, context.random))):
+        if (mean := context.values.get(call("Expect", x))) is not None:
+            slope = shapes.replaced(shapes.slope(body, x, [*fixed, x]), {**fixed, x: mean})
+            return minus(body, call("mul", slope, minus(x, mean)))
+    raise Stuck

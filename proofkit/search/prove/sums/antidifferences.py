@@ -5,7 +5,7 @@ from __future__ import annotations
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, free_names, num, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import antiderivatives, computer_algebra
-from proofkit.search.prove.script import Script, Split, Stuck
+from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
 from proofkit.trusted.algebra.signs import NONZERO
 from proofkit.trusted.algebra.terms import defined, minus
@@ -56,6 +56,6 @@ def _leading_part(script: Script, top: Poly, degree: int, exponent: Poly, k: Var
     if (line := shapes.linear_in(exponent, k)) is None:
         raise Stuck
     ratio = script.scalar(call("exp", line[0].expr))
-    if not script.context.signs(ratio - ONE) <= NONZERO:
-        raise Split(call("!=", ratio.expr, num(1)))
+    if not (script.context.signs(line[0]) <= NONZERO or script.decide(call("!=", ratio.expr, num(1)))):
+        raise Stuck
     return call("div", top.expr, (ratio - ONE).expr)
