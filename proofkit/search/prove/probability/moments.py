@@ -30,7 +30,11 @@ def add_facts(script: Script) -> bool:
     quadratic = [call("mul", a, b) for a, b in combinations(margins, 2)]
     quadratic += [call("pow", minus(term.args[0], term), num(2)) for term in terms[:_MAX_TERMS]]
     bodies += [body for body in quadratic if _is_relevant(context, body, terms, used)]
-    bodies += [shapes.formula("norm(u - m)**2", u=mean.args[0], m=mean) for mean in vectors]
+    for mean in vectors:
+        spread = shapes.formula("norm(u - m)**2", u=mean.args[0], m=mean)
+        # It is expanded first, since a theorem would make it an opaque term.
+        if script.attempt_easily(Script.scalar, call("Expect", spread)):
+            bodies.append(spread)
     for body in bodies:
         script.offer("expectation_nonnegative", U=body)
     for left, right in combinations(map(Var, sorted(used)), 2):
