@@ -279,7 +279,7 @@ PROBABILITY = {
     "expectation_of_dot": _row(
         {"d": _SIZE, "U": "random(vector(d))", "w": "vector(d)"},
         "defined(Expect(U))",
-        "Expect(dot(U, w)) == dot(Expect(U), w)",
+        "Expect(dot(U, w)) == dot(Expect(U), w) and Expect(dot(w, U)) == dot(w, Expect(U))",
     ),
     "independent_dot": _row(
         {"d": _SIZE, "U": "random(vector(d))", "V": "random(vector(d))"},

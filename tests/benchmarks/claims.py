@@ -11,7 +11,11 @@ from timing import run_process
 
 CASES = Path(__file__).parent.parent / "cases"
 CHECK = [sys.executable, "-m", "proofkit", "check"]
-SECONDS = {"claims": 2, "fresh_claims": 2, "real_proofs": 5, "fresh_real_proofs": 5}
+SECONDS = {
+    f"{kind}{name}": seconds
+    for name, seconds in (("claims", 2), ("real_proofs", 5))
+    for kind in ("", "fresh_", "held_out_")
+}
 
 
 def score(path: Path, seconds: int) -> str:
