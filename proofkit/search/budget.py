@@ -10,7 +10,7 @@ class Exhausted(Exception):
 
 
 class Budget:
-    """`seconds` of nominal work: what the steps cost on an idle machine. The runner's clock is the backstop."""
+    """`seconds` of nominal work: what steps cost on an idle machine. The runner's clock is the backstop."""
 
     def __init__(self, seconds: float, parent: Budget | None = None) -> None:
         self.remaining = seconds * 1e6

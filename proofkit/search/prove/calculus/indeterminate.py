@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from proofkit.language import derivative
-from proofkit.language.tree import MINUS_INFINITY, Call, Expr, call, children, num, walk
+from proofkit.language.tree import MINUS_INFINITY, Call, Expr, call, children, free_names, num, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus.approach import Approach
 from proofkit.search.prove.script import Function, Script, Split, Stuck, Tactic
@@ -69,7 +69,8 @@ class Trouble:
         if len(groups) < len(poly.terms):
             terms: list[Expr] = [call("mul", c.expr, shapes.unit(m).expr) for m, c in groups.items()]
             yield partial(self._rewrite, other=joined("add", terms))
-        if single and shapes.terms_of((atom.expr for atom in moving if atom.op == "exp"), "log"):
+        logarithms = shapes.terms_of((atom.expr for atom in moving if atom.op == "exp"), "log")
+        if single and approach.name in free_names(*logarithms):
             ((powers, scale),) = groups.items()
             for signed in (scale, -scale):
                 yield partial(self._as_exponential, scale=signed, rest=call("Abs", shapes.unit(powers).expr))
