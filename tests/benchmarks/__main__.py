@@ -1,5 +1,6 @@
 """Print every figure of docs/performance.md: `python tests/benchmarks [AREA ...]`."""
 
+import subprocess
 import sys
 from importlib import import_module
 
@@ -8,8 +9,11 @@ from timing import import_unit
 AREAS = ("claims", "ntk_theorem", "learning", "audit", "engine", "gaussian", "ntk", "latex", "mutation")
 
 if __name__ == "__main__":
-    print(f"One import unit is {import_unit():.2f} s.")
-    for area in sys.argv[1:] or AREAS:
-        print(f"\n## {area}\n\n| what | measured |\n|---|---|")
-        for label, value in import_module(area).figures():
+    if len(sys.argv) == 2:
+        print(f"\n## {sys.argv[1]} (import unit: {import_unit():.2f} s)\n\n| what | measured |\n|---|---|")
+        for label, value in import_module(sys.argv[1]).figures():
             print(f"| {label} | {value} |", flush=True)
+    else:
+        # A child starts with its parent's peak memory, so each area needs a process of its own.
+        for area in sys.argv[1:] or AREAS:
+            subprocess.run([sys.executable, sys.argv[0], area], check=True)

@@ -1,4 +1,4 @@
-"""The audit of the NTK theorem, and the report as a document grows. Arguments name other documents."""
+"""The audit of each shipped document, or of those named, and the report as a document grows."""
 
 import json
 import subprocess
@@ -13,6 +13,8 @@ from timing import best_of, import_unit
 from proofkit.model.results import NodeResult, Results
 from proofkit.model.verdict import Verdict
 from proofkit.report.page import report_html, warm_up
+
+SHIPPED = ("ntk-limit", "lazy-training", "barron", "double-descent", "sgd")
 
 
 def audit_figures(name: str) -> Iterator[tuple[str, str]]:
@@ -36,7 +38,7 @@ def ladder(size: int) -> Results:
     return Results("A long paper", nodes)
 
 
-def figures(names: Sequence[str] = ("ntk-limit",)) -> Iterator[tuple[str, str]]:
+def figures(names: Sequence[str] = SHIPPED) -> Iterator[tuple[str, str]]:
     for name in names:
         yield from audit_figures(name)
     warm_up(plots=False)
@@ -47,5 +49,5 @@ def figures(names: Sequence[str] = ("ntk-limit",)) -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    for label, value in figures(sys.argv[1:] or ("ntk-limit",)):
+    for label, value in figures(sys.argv[1:] or SHIPPED):
         print(f"{label}: {value}")

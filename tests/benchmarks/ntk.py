@@ -1,9 +1,8 @@
 """The NTK library: beside neural-tangents, across activations and kinds of data, and its memory.
 
-    python tests/benchmarks/ntk.py [PEER_PYTHON] [--full]
+    python tests/benchmarks/ntk.py [PEER_PYTHON]
 
 PEER_PYTHON, or the variable PROOFKIT_PEER_PYTHON, is an interpreter that has neural-tangents.
-`--full` times every named activation at N = 10, 1,000 and 10,000, which takes several minutes.
 """
 
 import argparse
@@ -87,19 +86,19 @@ def beside_peer(python: str) -> Iterator[tuple[str, str]]:
         yield "largest gap to the seven closed forms of neural-tangents, off the diagonal", f"{worst:.1e}"
 
 
-def cliffs(count: int, variance: float, names: list[str], every_name: bool) -> Iterator[tuple[str, str]]:
+def cliffs(count: int, variance: float, names: list[str]) -> Iterator[tuple[str, str]]:
     for kind in ("random", "clustered", "mixed norms"):
         x = data(kind, count, variance)
         base = seconds(x, "relu", 3 if count < 5000 else 1)
         ratios = {name: seconds(x, name, 1) / base for name in names}
-        shown = ratios if every_name else [max(ratios, key=ratios.__getitem__)]
+        slowest = max(ratios, key=ratios.__getitem__)
         yield (
             f"N = {count:,}, {kind}, variance up to {variance:g}",
-            f"relu {1e3 * base:,.1f} ms; " + ", ".join(f"{name} {ratios[name]:.1f}×" for name in shown),
+            f"relu {1e3 * base:,.1f} ms; the slowest, {slowest}, takes {ratios[slowest]:.0f} times as long",
         )
 
 
-def figures(peer: str | None = None, full: bool = False) -> Iterator[tuple[str, str]]:
+def figures(peer: str | None = None) -> Iterator[tuple[str, str]]:
     count = 6000
     for name in ("relu", "tanh"):
         script = (
@@ -117,9 +116,9 @@ def figures(peer: str | None = None, full: bool = False) -> Iterator[tuple[str, 
     names = [name for name in NAMES if name != "relu"]
     for name in names:
         seconds(data("clustered", 10), name, 1)
-    for count in (10, 1000, 10_000) if full else (1000,):
-        yield from cliffs(count, 4, names, full)
-    yield from cliffs(1000, 100, names if full else ["tanh", "elu", "hardtanh"], full)
+    for count in (10, 1000, 10_000):
+        yield from cliffs(count, 4, names)
+    yield from cliffs(1000, 100, names)
     for name in ("relu", "tanh"):
         yield f"{name}, N = 1,000, depth 100", f"{seconds(data('random', 1000), name, 1, depth=100):.2f} s"
     x = data("random", 4)
@@ -133,6 +132,5 @@ def figures(peer: str | None = None, full: bool = False) -> Iterator[tuple[str, 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peer", nargs="?")
-    parser.add_argument("--full", action="store_true")
     for label, value in figures(**vars(parser.parse_args())):
         print(f"{label}: {value}", flush=True)

@@ -55,6 +55,7 @@ TABLES = {
     """,
     "calculus": """
         Limit((1 - cos(x))/x**2, (x, 0)) == 1/2 | 1/2 -> 1 |
+        Sum(k**2*r**k, (k, 1, oo)) == r*(1 + r)/(1 - r)**3 | **3 -> **2 | r: (0, 1)
         Limit((1 + a/x)**x, (x, oo)) == exp(a) | exp(a) -> 1 + a | a: (0, oo)
         Integral(log(t)**2, (t, 0, 1)) == 2 | == 2 -> == 1 |
         Integral(t*exp(-t)*sin(t), (t, 0, oo)) == 1/2 | 1/2 -> 0 |
