@@ -70,6 +70,7 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
     identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
     rest = budget.share(0.3 if identity or hunter.undefined else 1)
+    hunter.narrow(rest.share(0.5))
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
     if hunter.point and not hunter.done:

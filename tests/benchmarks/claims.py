@@ -25,7 +25,9 @@ def score(path: Path, seconds: int) -> str:
     ).stdout
     verdicts = (json.loads(line)["verdict"] for line in output.splitlines())
     found = Counter(zip(truths, verdicts, strict=True))
-    wrong = found[True, "refuted"] + found[False, "certified"] + found[False, "symbolic"]
+    wrong = found[True, "refuted"] + sum(
+        found[False, v] for v in ("certified", "symbolic", "enclosed", "tested")
+    )
     return (
         f"refuted {found[False, 'refuted']} of {truths.count(False)}; of {truths.count(True)} true, "
         f"certified {found[True, 'certified']} and symbolic {found[True, 'symbolic']}; wrong {wrong}"

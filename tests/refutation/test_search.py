@@ -34,14 +34,14 @@ def settled(text, variables=None, given=(), seconds=0.5, seed=0):
 
 @pytest.mark.parametrize(
     ("name", "seconds", "misses"),
-    [("claims", 2, 0), ("real_proofs", 5, 0), ("fresh_claims", 2, 5), ("fresh_real_proofs", 5, 0)],
+    [("claims", 2, 0), ("real_proofs", 5, 0), ("fresh_claims", 2, 4), ("fresh_real_proofs", 5, 0)],
 )
 def test_false_claims_are_refuted(name, seconds, misses):
-    """The fresh claims may miss one in ten: they include kinds that evaluation is known not to reach."""
+    """The fresh claims may miss four: they include kinds that evaluation is known not to reach."""
     missed = []
     for label, claim in cases(name, truth=False).items():
         *_, result = settle(claim, seconds, seed=0)
-        assert result.verdict not in ("certified", "symbolic", "enclosed"), label
+        assert not result.verdict.holds, label
         if result.verdict == "refuted":
             confirm(claim, json.loads(json.dumps(result.certificate["counterexample"])))
         else:

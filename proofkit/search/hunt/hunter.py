@@ -13,7 +13,9 @@ from typing import Any
 from flint import ctx
 
 from proofkit.language import Claim
+from proofkit.language.tree import INTERVALS
 from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.hunt import valleys
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
 from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
@@ -21,6 +23,7 @@ from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 
 _DIGITS = (0, 1, 2, 3, 4, 6, 9, 14)
+FEW_FLOATS = 5_000
 
 
 class Hunter:
@@ -153,6 +156,18 @@ class Hunter:
             return met.genes[source[number]] if kept else fresh(number, low, high)
 
         return choose
+
+    def narrow(self, budget: Budget) -> None:
+        """For one real variable whose floats were too dear to search well."""
+        kinds = [domain.op for _, domain in self.claim.variables]
+        if self.done or len(kinds) != 1 or kinds[0] not in INTERVALS or self.float_points > FEW_FLOATS:
+            return
+        known = [draft.genes[0] for draft in self._met if draft.genes and not draft.formulas]
+        with contextlib.suppress(Exhausted):
+            for witness in valleys.failures(self.claim, known, budget):
+                if (trial := try_point(self.claim, witness, budget, hard=True)).outcome is Outcome.FAILS:
+                    self.refutation = trial
+                    return
 
     def descend(self, budget: Budget, runs: int = 10**6) -> None:
         """Minimise the margin in floats, and round what fails, or nearly fails, to exact points."""
