@@ -37,6 +37,7 @@ UNARY = (
 )
 MATRIX_UNARY = ("trace", "det", "inv", "eye", "norm", "opnorm", "fronorm", "smin", "smax", "lmin", "lmax")
 STATISTICS = ("Expect", "Var", "Prob")
+ABOUT_LAWS = (*STATISTICS, "independent")
 # The number of arguments; None is two or more.
 FUNCTIONS: dict[str, int | None] = {
     **dict.fromkeys((*UNARY, *MATRIX_UNARY, *STATISTICS), 1),
@@ -137,6 +138,15 @@ def free_names(*exprs: Expr) -> set[str]:
         elif isinstance(expr, Call):
             names |= free_names(*expr.args)
     return names
+
+
+def names_outside_laws(expr: Expr) -> set[str]:
+    """The free variables that occur outside every statement about a law."""
+    if isinstance(expr, Bind):
+        return (names_outside_laws(expr.body) - set(expr.names)).union(*map(names_outside_laws, expr.args))
+    if isinstance(expr, Call) and expr.op in ABOUT_LAWS:
+        return set()
+    return {expr.name} if isinstance(expr, Var) else set().union(*map(names_outside_laws, children(expr)))
 
 
 def fresh_name(stem: str, taken: Iterable[str]) -> str:

@@ -223,7 +223,7 @@ def _is_random(expr: Expr, domains: Mapping[str, Expr]) -> bool:
     """Whether the value depends on the outcome, and not only on laws."""
     if isinstance(expr, Var):
         return getattr(domains.get(expr.name), "op", "") in tree.RANDOM
-    if isinstance(expr, Call) and expr.op in (*tree.STATISTICS, "independent"):
+    if isinstance(expr, Call) and expr.op in tree.ABOUT_LAWS:
         return False
     if isinstance(expr, Bind):
         inner = {**domains, **dict.fromkeys(expr.names, expr.args[0] if expr.op == "All" else tree.REAL)}

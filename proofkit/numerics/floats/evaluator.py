@@ -16,10 +16,21 @@ from typing import Any
 import numpy as np
 
 from proofkit.language.calculus import NoDerivative, derivative
-from proofkit.language.tree import STATISTICS, Bind, Call, Expr, Num, Var, call, free_names, num, walk
+from proofkit.language.tree import (
+    STATISTICS,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    free_names,
+    names_outside_laws,
+    num,
+    walk,
+)
 from proofkit.numerics.floats import rules
 from proofkit.numerics.floats.arrays import Matrix, Spline, Unsupported, apply_matrix, gather, rows, squeezed
-from proofkit.trusted.evaluation.laws import bare_names
 
 Values = Mapping[str, Any]
 MAX_SIZE = 3_000_000
@@ -311,7 +322,7 @@ class Floats:
 
     def draw(self, expr: Expr, values: Values) -> tuple[Values, Any] | None:
         """Every outcome of the random variables in `expr` along a new axis, with the probabilities."""
-        found = {name: values.get(name) for name in sorted(bare_names(expr))}
+        found = {name: values.get(name) for name in sorted(names_outside_laws(expr))}
         plain = {name: x.law if isinstance(x, Drawn) else x for name, x in found.items()}
         laws = {name: law for name, law in plain.items() if isinstance(law, Law)}
         if not laws:

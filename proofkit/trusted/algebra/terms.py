@@ -11,7 +11,6 @@ from proofkit.language.tree import INFINITY, MINUS_INFINITY, Bind, Call, Domain,
 
 INFINITE = (INFINITY, MINUS_INFINITY)
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_ABOUT_LAWS = (*tree.STATISTICS, "independent")
 
 
 def defined(expr: Expr) -> Call:
@@ -64,7 +63,7 @@ def is_weak(fact: Expr) -> bool:
 
 def names_under_laws(expr: Expr) -> set[str]:
     """The names inside a statement about a law, which would capture a random value put for them."""
-    return tree.free_names(*(node for node in tree.walk(expr) if getattr(node, "op", "") in _ABOUT_LAWS))
+    return tree.free_names(*(node for node in tree.walk(expr) if getattr(node, "op", "") in tree.ABOUT_LAWS))
 
 
 def membership(value: Expr, domain: Domain) -> list[Expr]:
@@ -100,21 +99,14 @@ def outcome_domain(domain: Domain) -> Domain:
 
 def bare_names(expr: Expr, random: Collection[str]) -> set[str]:
     """The random variables that occur outside every statement about their law."""
-    if not random or (isinstance(expr, Call) and expr.op in _ABOUT_LAWS):
-        return set()
-    if isinstance(expr, Var):
-        return {expr.name} & set(random)
-    if isinstance(expr, Bind):
-        outside = bare_names(Call("", expr.args), random)
-        return outside | bare_names(expr.body, set(random) - set(expr.names))
-    return set().union(*(bare_names(part, random) for part in tree.children(expr)))
+    return tree.names_outside_laws(expr).intersection(random) if random else set()
 
 
 def at_outcome(expr: Expr, outcomes: Mapping[str, str]) -> Expr:
     """Put the fresh name of its outcome for each bare random variable."""
     if isinstance(expr, Var):
         return Var(outcomes.get(expr.name, expr.name))
-    if isinstance(expr, Call) and expr.op in _ABOUT_LAWS:
+    if isinstance(expr, Call) and expr.op in tree.ABOUT_LAWS:
         return expr
     if isinstance(expr, Bind):
         # No text can hold these names, so they neither capture nor hide anything.

@@ -25,6 +25,7 @@ from proofkit.language.tree import (
     Var,
     children,
     free_names,
+    names_outside_laws,
     num,
     with_children,
 )
@@ -171,7 +172,7 @@ class Evaluator:
             relation = isinstance(expr, Call | Bind) and expr.op in RELATIONS
             if relation and isinstance(expr, Bind):
                 return expr
-            moving = (laws.bare_names(expr) & varying) | (free_names(expr) & (varying - random))
+            moving = (names_outside_laws(expr) & varying) | (free_names(expr) & (varying - random))
             if not moving and not relation and expr not in (INFINITY, MINUS_INFINITY):
                 try:
                     values[name := f"#{next(self._names)}"] = self.value(expr, values)

@@ -11,7 +11,18 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from proofkit.language.tree import STATISTICS, Bind, Call, Expr, Num, Var, call, children, num, walk
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    children,
+    names_outside_laws,
+    num,
+    walk,
+)
 from proofkit.trusted.errors import CannotTell, TooCostly
 from proofkit.trusted.evaluation.functions import ONE, ZERO
 from proofkit.trusted.evaluation.gaussians import degree, polynomial_mean
@@ -25,24 +36,15 @@ if TYPE_CHECKING:
 MAX_OUTCOMES = 100_000
 
 
-def bare_names(expr: Expr) -> set[str]:
-    """The free variables that occur outside every statistic."""
-    if isinstance(expr, Bind):
-        return (bare_names(expr.body) - set(expr.names)).union(*map(bare_names, expr.args))
-    if isinstance(expr, Call) and expr.op in (*STATISTICS, "independent"):
-        return set()
-    return {expr.name} if isinstance(expr, Var) else set().union(*map(bare_names, children(expr)))
-
-
 def laws_in(values: Values, *exprs: Expr) -> dict[str, Any]:
-    found = {name: values.get(name) for expr in exprs for name in sorted(bare_names(expr))}
+    found = {name: values.get(name) for expr in exprs for name in sorted(names_outside_laws(expr))}
     laws = {name: value.law if isinstance(value, Drawn) else value for name, value in found.items()}
     return {name: law for name, law in laws.items() if isinstance(law, Random | Gaussian)}
 
 
 def _exchangeable(at: Evaluator, expr: Expr, name: str, copies: int, values: Values) -> bool:
     """Whether the copies are used only through sums over all of them, so that their order is immaterial."""
-    if name not in bare_names(expr):
+    if name not in names_outside_laws(expr):
         return True
     if not isinstance(expr, Bind):
         parts = children(expr)
