@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 
 from proofkit.learning.arguments import whole
-from proofkit.learning.polynomials import fraction
+from proofkit.trusted.algebra.polynomial import fraction
 
 
 def harmonic_dimension(dimension: int, degree: int) -> int:

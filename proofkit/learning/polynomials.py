@@ -17,10 +17,6 @@ def rational(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
-def fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
 def as_polynomial(expr: Expr, ring: fmpq_mpoly_ctx) -> fmpq_mpoly | None:
     """None if `expr` is no such polynomial."""
     if isinstance(expr, Num):
