@@ -92,7 +92,7 @@ class Reader:
                 entries.append(entry)
                 continue
             whole = self.statement(node, entry, previous)
-            entries.extend(_split(whole))
+            entries.extend(_split(whole, self.names))
             previous = whole
         return tuple(entries)
 
@@ -177,13 +177,13 @@ def _bound(relation: Expr) -> set[str]:
     return {name for part in tree.walk(relation) if isinstance(part, Bind) for name in part.names}
 
 
-def _split(whole: Link) -> list[Link]:
+def _split(whole: Link, shared: frozenset[str]) -> list[Link]:
     parts = tree.conjuncts(whole.relation)
     if len(parts) == 1 and not whole.continues:
         return [whole]
     shown = tree.conjuncts(whole.shown or whole.relation)
     shown = shown if len(shown) == len(parts) else parts
-    names: Mapping[str, Domain] = dict(whole.variables)
+    names = shared | dict(whole.variables).keys()
     return [
         replace(
             whole,

@@ -121,6 +121,9 @@ def _value(context: Context, text: str, kind: str) -> Expr:
         function = parse(body, (*context.domains, *names))
         if names_under_laws(function) & set(names):
             raise Rejected(f"{text} has its variable inside an expectation")
+        sizes = (node for node in tree.walk(function) if isinstance(node, Call) and node.op == "eye")
+        if tree.free_names(*sizes) & set(names):
+            raise Rejected(f"the shape of {text} depends on its variable")
         return Bind("lambda", tuple(names), function, ())
     if text in ("oo", "-oo"):
         return INFINITY if text == "oo" else MINUS_INFINITY

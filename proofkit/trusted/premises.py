@@ -16,14 +16,18 @@ from dataclasses import dataclass, replace
 from typing import TypeVar, cast
 
 from proofkit.language import Bind, Call, Claim, Domain, Expr, InputError, Var, to_latex, to_text, tree
-from proofkit.language.tree import call, free_names, num, substitute
+from proofkit.language.tree import call, children, free_names, num, substitute
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, Document, Node
 from proofkit.model.links import Link, NodeLinks, Reader
 from proofkit.model.results import ClaimResult
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.terms import INFINITE, canonical, defined
+from proofkit.trusted.errors import Rejected
 
 FALSE = call("==", num(0), num(1))
+_DOMAINS = (*tree.INTERVALS, *tree.ARRAYS, *tree.RANDOM, *tree.CLASSES, "int")
 AnyExpr = TypeVar("AnyExpr", bound=Expr)
 
 
@@ -78,7 +82,7 @@ class Argument:
         # The variable t in [a, b] exists only if a <= b, so it constrains a and b as a premise would.
         self._dependents: dict[str, list[str]] = defaultdict(list)
         for name, domain in self.shared.items():
-            for earlier in self._closure(free_names(domain)) if _may_be_empty(domain) else ():
+            for earlier in self._closure(free_names(domain)) if _may_be_empty(domain, self.shared) else ():
                 self._dependents[earlier].append(name)
         for node in document.nodes:
             self._add(node, self.reader.node(node))
@@ -108,7 +112,7 @@ class Argument:
         stated = dict.fromkeys(part for g in link.given for part in (*_needs(g), g))
         # A hypothesis on a random variable is about its whole law, not about one outcome.
         given = [call("==", call("Prob", g), num(1)) if _is_random(g, domains) else g for g in stated]
-        local = _local_variables(link)
+        local = _local_variables(link, self.shared)
         return Claim(link.relation, tuple(local.items()), tuple(given)).generalised(local)
 
     def premises(self, node_id: str) -> list[str]:
@@ -119,7 +123,7 @@ class Argument:
         """The claim of `link` under the node's premises, or under the nodes named in `premises`."""
         cited = tuple(self.premises(node_id) if premises is None else premises)
         stated = list(dict.fromkeys(premise for used in cited for premise in self.exports[used]))
-        local = _local_variables(link)
+        local = _local_variables(link, self.shared)
         named = free_names(link.relation, *link.given, *local.values(), *(at for _, at in link.hints))
         groups = self._groups((name for name in named - set(local) if name in self.shared), stated)
         shared, connected = next(groups)
@@ -180,12 +184,12 @@ class Argument:
         return bool(opaque and (shared if constrains is None else shared & self._closure(constrains)))
 
 
-def _local_variables(link: Link) -> dict[str, Domain]:
+def _local_variables(link: Link, shared: Mapping[str, Domain]) -> dict[str, Domain]:
     """Those that matter. A node declares its variables once, for claims that each use only some."""
     needed = free_names(link.relation, *link.given, *(at for _, at in link.hints)) | link.declared
     kept = []
     for name, domain in reversed(link.variables):
-        if name in needed or _may_be_empty(domain):
+        if name in needed or _may_be_empty(domain, {**shared, **dict(link.variables)}):
             needed |= free_names(domain)
             kept.append((name, domain))
     return dict(reversed(kept))
@@ -195,13 +199,43 @@ def _renamed(expr: AnyExpr, names: Mapping[str, Expr]) -> AnyExpr:
     return cast(AnyExpr, substitute(expr, names)) if names else expr
 
 
-def _may_be_empty(domain: Domain) -> bool:
-    parts = [part for part in tree.walk(domain) if isinstance(part, Call)]
-    return any(
-        free_names(part) and not {tree.INFINITY, tree.MINUS_INFINITY} & set(part.args)
-        for part in parts
-        if part.op in tree.INTERVALS
-    ) or any(part.op == "strongly_convex" for part in parts)
+def _may_be_empty(domain: Domain, scope: Mapping[str, Domain]) -> bool:
+    """Unless the domain evidently has a member wherever the variables in it lie in their own domains."""
+    args = domain.args
+    if any(_may_be_empty(part, scope) for part in args if isinstance(part, Call) and part.op in _DOMAINS):
+        return True
+    if domain.op in tree.INTERVALS:
+        ends = [end for end in args if end not in INFINITE]
+        if len(ends) == 2:
+            return bool(free_names(domain)) or not _is_evident(call("<", *ends), scope)
+        return not all(_is_evident(defined(end), scope) for end in ends)
+    if domain.op == "int":
+        ends = list(children(args[0]))
+        return not set(ends) & set(INFINITE) and not _is_evident(
+            call("<", call("add", ends[0], num(1)), ends[1]), scope
+        )
+    if domain.op in ("smooth", "lipschitz"):
+        return not _is_evident(call(">=", args[0], num(0)), scope)
+    sizes = args if domain.op in tree.ARRAYS else args[:1] if domain.op in ("gaussian", "iid") else ()
+    whole = [end for end in (args[:2] if domain.op == "seq" else sizes) if end not in INFINITE]
+    needs = [*(call(">=", size, num(1)) for size in sizes), *(call("==", call("floor", k), k) for k in whole)]
+    return domain.op == "strongly_convex" or not all(_is_evident(need, scope) for need in needs)
+
+
+def _is_evident(relation: Expr, scope: Mapping[str, Domain]) -> bool:
+    context = Context()
+
+    def declare(expr: Expr, below: frozenset[str]) -> None:
+        nonlocal context
+        for name in sorted(free_names(expr) - below):
+            declare(scope[name], below | {name})
+            context = context if name in context.domains else context.declare(name, scope[name])
+
+    try:
+        declare(relation, frozenset())
+        return context.evident(canonical(relation))
+    except (Rejected, KeyError):
+        return False
 
 
 def _needs(expr: Expr) -> Iterator[Expr]:

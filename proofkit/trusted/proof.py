@@ -38,6 +38,7 @@ from proofkit.trusted.algebra.terms import (
     defined,
     minus,
     negation,
+    passes_quantifiers,
 )
 from proofkit.trusted.errors import Rejected
 
@@ -80,7 +81,7 @@ def apply_step(goal: Goal, step: Any) -> list[Goal]:
     try:
         arguments = dict(step)
         rule = RULES[arguments.pop("rule")]
-        if bare_names(goal.relation, goal.context.random) and rule not in (outcome, have):
+        if bare_names(goal.relation, goal.context.random) and rule not in (outcome, have, instance, fix):
             raise Rejected("a relation between random variables is shown at an outcome")
         return rule(goal, **arguments)
     except InputError as error:
@@ -209,6 +210,8 @@ def fix(goal: Goal, name: str) -> list[Goal]:
 
 
 def outcome(goal: Goal) -> list[Goal]:
+    if not passes_quantifiers(goal.relation, goal.context.random):
+        raise Rejected("an `All` over an uncountable domain is fixed before an outcome is taken")
     context, names = goal.context.outcome()
     return [Goal(context, canonical(at_outcome(goal.relation, names)))]
 

@@ -15,7 +15,14 @@ from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite, induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import OPPOSITE, bare_names, canonical, is_weak, negation
+from proofkit.trusted.algebra.terms import (
+    OPPOSITE,
+    bare_names,
+    canonical,
+    is_weak,
+    negation,
+    passes_quantifiers,
+)
 
 Extension = Callable[[Script], bool]  # adds facts, and says whether it did
 _MAX_SIMPLIFICATIONS = 200
@@ -47,7 +54,7 @@ def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
 
 def _by_form(script: Script) -> None:
     relation, context = script.goal.relation, script.context
-    if bare_names(relation, context.random):
+    if bare_names(relation, context.random) and passes_quantifiers(relation, context.random):
         script.close("outcome")
     elif context.contradictory or (relation in context.facts and not is_weak(relation)):
         script.close("evident")

@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, Any
 
 from proofkit.language import to_text, tree
 from proofkit.language.tree import Call, Domain, Expr, Var, call, num
+from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
 from proofkit.trusted.algebra.scalars import magnitude, tidy
 from proofkit.trusted.algebra.signs import NONZERO, NULL
-from proofkit.trusted.algebra.terms import canonical, inner_domain
+from proofkit.trusted.algebra.terms import canonical, defined, inner_domain
 from proofkit.trusted.errors import Rejected
 
 if TYPE_CHECKING:
@@ -347,9 +348,10 @@ def _application(context: Context, op: str, function: Expr, point: Expr) -> Valu
     rows, _ = shape(context, inner_domain(context.domains[function.name], 0))
     value = context.normal(point)
     fit(context, (as_array(context, value).rows, rows), (as_array(context, value).columns, ONE))
-    return letter(
-        context, call(op, function, value_expr(context, value, point)), ONE if op == "apply" else rows, ONE
-    )
+    term = call(op, function, value_expr(context, value, point))
+    if op == "grad" and not context.domains[function.name].args[1:] and not context.is_defined(term):
+        raise Needs(canonical(defined(term)), True)
+    return letter(context, term, ONE if op == "apply" else rows, ONE)
 
 
 def _index(context: Context, owner: Expr, *indices: Expr) -> Value:

@@ -26,6 +26,7 @@ from proofkit.trusted.algebra.terms import (
     minus,
     negation,
     outcome_domain,
+    passes_quantifiers,
 )
 from proofkit.trusted.errors import Rejected
 
@@ -97,8 +98,11 @@ class Context:
 
     def _record(self, fact: Expr) -> None:
         if bare_names(fact, self.random):
-            self.pointwise += (fact,)
-            self._outcome = None
+            if passes_quantifiers(fact, self.random):
+                self.pointwise += (fact,)
+                self._outcome = None
+            elif isinstance(fact, Bind):
+                self.facts[fact] = None
         elif fact not in self.facts:
             self.facts[fact] = None
             self._forget()

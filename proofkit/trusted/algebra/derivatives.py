@@ -10,6 +10,7 @@ from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num,
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import defined
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.functions import SCALAR_OPS
 
 if TYPE_CHECKING:
     from proofkit.trusted.algebra.context import Context
@@ -39,7 +40,7 @@ def _smooth(context: Context, expr: Expr, moving: set[str]) -> tuple[Expr, list[
         return found[0], outside + found[1:]
     if isinstance(expr, Var) or not free_names(expr) & moving:
         return expr, []
-    if not isinstance(expr, Call) or expr.op == "floor":
+    if not isinstance(expr, Call) or expr.op not in SCALAR_OPS - {"floor", "binomial"}:
         raise Rejected(f"{to_text(expr)} is not evidently smooth")
     parts = [_smooth(context, arg, moving) for arg in expr.args]
     args, conditions = [part for part, _ in parts], [condition for _, found in parts for condition in found]

@@ -102,6 +102,17 @@ def bare_names(expr: Expr, random: Collection[str]) -> set[str]:
     return tree.names_outside_laws(expr).intersection(random) if random else set()
 
 
+def passes_quantifiers(relation: Expr, random: Collection[str]) -> bool:
+    """Whether "almost surely" may be moved in front of each `All`: only countably many null sets are null."""
+    if isinstance(relation, Bind) and relation.op == "All":
+        domain = cast(Domain, relation.args[0])
+        if domain.op != "int" and bare_names(relation, random):
+            return False
+        return passes_quantifiers(relation.body, set(random) - set(relation.names))
+    parts = relation.args if isinstance(relation, Call) and relation.op in ("and", "or", "not") else ()
+    return all(passes_quantifiers(part, random) for part in parts)
+
+
 def at_outcome(expr: Expr, outcomes: Mapping[str, str]) -> Expr:
     """Put the fresh name of its outcome for each bare random variable."""
     if isinstance(expr, Var):

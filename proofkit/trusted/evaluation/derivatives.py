@@ -26,7 +26,7 @@ from proofkit.language.tree import (
 )
 from proofkit.language.tree import with_children as rebuilt
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.functions import PIECEWISE, ZERO
+from proofkit.trusted.evaluation.functions import PIECEWISE, SCALAR_OPS, ZERO
 from proofkit.trusted.evaluation.limits import Scalar, limit
 
 if TYPE_CHECKING:
@@ -74,6 +74,11 @@ def formal(expr: Expr, almost_everywhere: frozenset[str] = frozenset()) -> Expr:
         return expr
     (name,), (point,) = expr.names, expr.args
     if any(isinstance(node, Bind) and name in free_names(node) for node in walk(expr.body)):
+        return expr
+    if any(
+        isinstance(node, Call) and node.op not in SCALAR_OPS and name in free_names(node)
+        for node in walk(expr.body)
+    ):
         return expr
     ignored = name in almost_everywhere and point == Var(name)
     guards = [] if ignored else [call("div", num(1), kink) for kink in kinks(expr.body, name)]
