@@ -46,8 +46,10 @@ def _as_text(document: Document) -> Certificate:
 
 
 def _in_worker(certificate: Certificate, original: Certificate | None, seconds: float) -> Recheck:
+    from proofkit.migration import upgraded
     from proofkit.trusted.recheck import recheck
 
+    starting = partial(checkpoint, seconds)
     return recheck(
-        certificate, None if original is None else document_of(original), partial(checkpoint, seconds)
+        upgraded(certificate, starting), None if original is None else document_of(original), starting
     )

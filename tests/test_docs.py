@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.proof import RULES
-from proofkit.trusted.theorems import THEOREMS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -68,4 +68,4 @@ def test_links_land(page):
 
 def test_every_rule_and_theorem_is_listed_for_referees():
     listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/trust.md").read_text(encoding="utf-8")))
-    assert {*RULES, *THEOREMS} <= listed
+    assert {*RULES, *AXIOMS} <= listed

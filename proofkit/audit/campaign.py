@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from functools import partial
 
-from proofkit.audit import citations, hypotheses, mutants, slack
+from proofkit.audit import assumptions, citations, hypotheses, mutants, slack
 from proofkit.audit.probe import Haul, Probe
 from proofkit.model.results import Mutant, Results
 from proofkit.runner.graph import require_node
 from proofkit.runner.run import Progress, Run
 
 WORST_FIRST = (
+    "false-assumption",
     "missing-citation",
     "unchecked",
     "weak-check",
@@ -37,7 +38,9 @@ def audit_run(run: Run, progress: Progress | None = None, only: str | None = Non
     ]
     for name in [only] if only else probes:
         attacks += [
-            (name, attack) for part in (mutants, hypotheses, slack) for attack in part.attacks(probes[name])
+            (name, attack)
+            for part in (assumptions, mutants, hypotheses, slack)
+            for attack in part.attacks(probes[name])
         ]
     hauls = _gather([attack for _, attack in attacks], 2 * run.executor.jobs, progress)
     found: dict[str, list[Mutant]] = defaultdict(list)

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from proofkit.language import tree
-from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call, children, num, with_children
+from proofkit.language.domains import Domain, Numbers
+from proofkit.language.operators import COMPARISONS, is_relation
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, num, with_children
 
 Path = tuple[int, ...]
 Change = tuple[str, Expr]  # the kind of slip, and what replaces the part
@@ -90,7 +92,7 @@ def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
     part = place.part
     if place.role == "index":
         return  # shifted as a whole, by the part that holds it
-    if not place.path and getattr(part, "op", "") not in tree.RELATIONS and not isinstance(part, Num):
+    if not place.path and not is_relation(part) and not isinstance(part, Num):
         yield "constant", call("mul", num(2), part)
     if isinstance(part, Num):
         kind = "exponent" if place.role == "exponent" else "constant"
@@ -99,11 +101,11 @@ def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
         if abs(part.value) != 1 and not (kind == "exponent" and part.value == 2):
             yield kind, Num(part.value - 1 if whole else part.value / 2)
     elif isinstance(part, Var):
-        if place.role == "value" and getattr(domains.get(part.name), "op", "") in (*tree.INTERVALS, "int"):
+        if place.role == "value" and isinstance(domains.get(part.name), Numbers):
             yield "exponent", call("pow", part, num(2))
     elif isinstance(part, Bind):
         yield from _binder_changes(part)
-    else:
+    elif isinstance(part, Call):
         yield from _call_changes(part, domains)
 
 
@@ -122,7 +124,7 @@ def _call_changes(part: Call, domains: Mapping[str, Domain]) -> Iterator[Change]
         yield "strictness", Call(_STRICTNESS[op], args)
     if op in _REVERSED:
         yield "direction", Call(_REVERSED[op], args)
-    if op in tree.COMPARISONS and not isinstance(args[1], Num):
+    if op in COMPARISONS and not isinstance(args[1], Num):
         yield "constant", call(op, args[0], call("mul", num(2), args[1]))
     if op in _CONFUSED:
         yield "function", Call(_CONFUSED[op], args)

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.verdict import Verdict
 
 
 def claim_json(claim: ClaimResult) -> dict[str, Any]:
@@ -19,6 +20,7 @@ def claim_json(claim: ClaimResult) -> dict[str, Any]:
         "evidence": claim.evidence,
         "for": claim.variables,
         "given": claim.given,
+        **({"axioms": claim.axioms} if claim.verdict is Verdict.CERTIFIED else {}),
         **{key: value for key, value in optional.items() if value},
     }
 

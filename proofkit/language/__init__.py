@@ -1,13 +1,15 @@
-"""The claim language: its tree, parser and printers."""
+"""The claim language: its tree, operators, types, parser and printers."""
 
 from proofkit.language.calculus import NoDerivative, derivative
-from proofkit.language.claim import Claim, parse_claim, parse_variables
+from proofkit.language.claim import Claim, elaborated, parse_claim, parse_variables
 from proofkit.language.definitions import Definitions, parse_definitions
-from proofkit.language.errors import InputError
+from proofkit.language.domains import Domain
+from proofkit.language.elaboration import Scope
+from proofkit.language.errors import IllTyped, InputError
 from proofkit.language.latex import to_latex
 from proofkit.language.parser import parse, parse_domain, parse_relation
 from proofkit.language.text import to_text
-from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var
+from proofkit.language.tree import Bind, Call, Expr, Num, Var
 
 __all__ = [
     "Bind",
@@ -16,11 +18,14 @@ __all__ = [
     "Definitions",
     "Domain",
     "Expr",
+    "IllTyped",
     "InputError",
     "NoDerivative",
     "Num",
+    "Scope",
     "Var",
     "derivative",
+    "elaborated",
     "parse",
     "parse_claim",
     "parse_definitions",

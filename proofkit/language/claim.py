@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from proofkit.language.definitions import Definitions
-from proofkit.language.errors import InputError
+from proofkit.language.domains import Domain
+from proofkit.language.elaboration import Condition, Scope
+from proofkit.language.errors import IllTyped, InputError
 from proofkit.language.parser import parse_domain, parse_relation
-from proofkit.language.text import to_text
 from proofkit.language.tokens import NAME, normal_name
-from proofkit.language.tree import Bind, Call, Domain, Expr, Var, call, children
+from proofkit.language.tree import Expr, free_names
 
 
 @dataclass(frozen=True)
@@ -24,34 +27,62 @@ class Claim:
     facts: tuple[Expr, ...] = ()  # premises with no free variable, which no point can meet or miss
     hints: tuple[tuple[str, Expr], ...] = ()  # where to use an `All`; advice to the search alone
 
-    def generalised(self, local_names: Collection[str]) -> Expr:
-        """The claim as one relation: for all values of `local_names`, `given` implies `relation`."""
-        statement = self.relation
-        if self.given:
-            statement = call("or", *(call("not", premise) for premise in self.given), statement)
-        for name, domain in reversed(self.variables):
-            if name in local_names:
-                statement = Bind("All", (name,), statement, (domain,))
-        return statement
+    @property
+    def conditions(self) -> list[Condition]:
+        """What the hypotheses must show for the relation's sorts to fit."""
+        conditions: list[Condition] = []
+        Scope.of(self.variables).statement(self.relation, conditions)
+        return list(dict.fromkeys(conditions))
+
+
+@lru_cache(maxsize=256)
+def elaborated(claim: Claim) -> Claim:
+    """The claim with each relation as one about laws. A closed fact that has no meaning is left out."""
+    scope, facts = Scope.of(claim.variables), []
+    for fact in claim.facts:
+        with suppress(IllTyped):
+            facts.append(scope.statement(fact))
+    given = tuple(map(scope.statement, claim.given))
+    return replace(claim, relation=scope.statement(claim.relation), given=given, facts=tuple(facts))
 
 
 def parse_variables(
     variables: Mapping[str, str], definitions: Definitions | None = None, outer: Iterable[str] = ()
 ) -> tuple[tuple[str, Domain], ...]:
-    """Read declarations in order. A domain may use the `outer` names and the variables before it."""
-    declared: dict[str, Domain] = {}
-    known = set(outer)
+    """Read declarations. They keep their order, except that each comes after those that its domain uses.
+
+    A domain may also use the `outer` names. A name that is declared later hides no built-in from it.
+    """
+    texts: dict[str, str] = {}
     for typed, text in variables.items():
         name = normal_name(typed.strip())
         if not re.fullmatch(NAME, typed.strip()) or name in ("and", "or", "not", "oo", "builtin"):
             raise InputError(f"{typed!r} cannot be the name of a variable")
-        if name in declared:
+        if name in texts:
             raise InputError(f"`{name}` is declared twice")
+        texts[name] = text
+    declared: dict[str, Domain] = {}
+    known = set(outer) - texts.keys()
+
+    def declare(name: str, waiting: tuple[str, ...]) -> None:
+        if name in waiting:
+            raise InputError(f"the domains are circular: {' → '.join((*waiting, name))}")
         try:
-            declared[name] = parse_domain(text, known, definitions)
+            try:
+                domain = parse_domain(texts[name], known, definitions)
+            except InputError:
+                domain = parse_domain(texts[name], known | texts.keys(), definitions)
         except InputError as error:
             raise InputError(f"for the variable {name}, {error}") from None
+        for later in sorted(free_names(domain) - known):
+            if later not in known:
+                declare(later, (*waiting, name))
+        declared[name] = domain
         known.add(name)
+
+    for name in texts:
+        if name not in declared:
+            declare(name, ())
     return tuple(declared.items())
 
 
@@ -64,41 +95,18 @@ def parse_claim(
 ) -> Claim:
     declared = parse_variables(variables or {}, definitions)
     domains = dict(declared)
-    relation = check_usage(parse_relation(text, domains, definitions, previous), domains)
+    relation = well_formed(parse_relation(text, domains, definitions, previous), declared)
     premises = []
     for premise in given:
         try:
-            premises.append(check_usage(parse_relation(premise, domains, definitions), domains))
+            premises.append(well_formed(parse_relation(premise, domains, definitions), declared))
         except InputError as error:
             raise InputError(f"in a hypothesis, {error}") from None
     return Claim(relation, declared, tuple(premises))
 
 
-def check_usage(expr: Expr, domains: Mapping[str, Domain | None]) -> Expr:
-    """Refuse a call of what is not a function, and a function or a sequence that stands alone."""
-
-    def kind(part: Expr) -> str:
-        domain = domains.get(part.name) if isinstance(part, Var) else None
-        return "" if domain is None else domain.op
-
-    if kind(expr) in ("function", "seq", "iid"):
-        name = to_text(expr)
-        raise InputError(
-            f"`{name}` cannot stand alone; write `{name}{'(x)' if kind(expr) == 'function' else '[i]'}`"
-        )
-    parts = children(expr)
-    if isinstance(expr, Bind):
-        inner = expr.args[0] if expr.op == "All" and isinstance(expr.args[0], Call) else None
-        check_usage(expr.body, {**domains, **dict.fromkeys(expr.names, inner)})
-        parts = expr.args
-    elif isinstance(expr, Call) and expr.op in ("apply", "grad"):
-        if kind(parts[0]) != "function":
-            raise InputError(f"`{to_text(parts[0])}` is not declared as a function; write `*` for a product")
-        parts = parts[1:]
-    elif isinstance(expr, Call) and expr.op == "index" and kind(parts[0]) in ("seq", "iid"):
-        if len(parts) != 2:
-            raise InputError(f"`{to_text(parts[0])}` takes one index")
-        parts = parts[1:]
-    for part in parts:
-        check_usage(part, domains)
-    return expr
+def well_formed(relation: Expr, variables: Iterable[tuple[str, Domain]]) -> Expr:
+    """Refuse a misuse of a name, such as a call of what is no function. Other faults wait for the verdict."""
+    with suppress(IllTyped):
+        Scope.of(variables).statement(relation)
+    return relation

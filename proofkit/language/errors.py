@@ -1,5 +1,16 @@
-"""The error for bad input, which the command line reports with exit code 2."""
+"""The errors of the claim language."""
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place and the cause."""
+    """Input that cannot be used, which the command line reports with exit code 2.
+
+    The message names the place and the cause.
+    """
+
+
+class IllTyped(InputError):
+    """A claim that can be read but has no meaning. It is `undecided`, and the rest of its document runs."""
+
+
+class Unhandled(Exception):
+    """A back end has no rule for an operator."""

@@ -6,62 +6,23 @@ import re
 from collections.abc import Iterable
 
 from proofkit.language import tree
-from proofkit.language.text import (
-    AND,
-    ATOM,
-    NOT,
-    OR,
-    POWER,
-    PRODUCT,
-    SIGN,
-    SUM,
-    chain_links,
-    level,
-    number_text,
-    subtracted,
-)
-from proofkit.language.tree import Bind, Call, Expr, Num, Var
+from proofkit.language.domains import REAL, Domain, Integers, Interval
+from proofkit.language.operators import OPERATORS
+from proofkit.language.operators.record import AND, ATOM, NOT, OR, POWER, PRODUCT, SIGN, SUM
+from proofkit.language.text import chain_links, level, number_text, subtracted
+from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
 _GREEK = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
 _LETTERS = {**{name: f"\\{name}" for name in _GREEK.split()}, "eps": r"\varepsilon", "lam": r"\lambda"}
-_COMPARISONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
-_CONSTANTS = {"pi": r"\pi", "E": r"\mathrm{e}", "oo": r"\infty"}
-_FUNCTION_NAMES = {
-    **{
-        name: f"\\{name}"
-        for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "Phi")
-    },
-    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"},
-    **{"gamma": r"\Gamma", "phi": r"\varphi", "Prob": r"\mathbb{P}", "trace": r"\operatorname{tr}"},
-    **{
-        "smin": r"\sigma_{\min}",
-        "smax": r"\sigma_{\max}",
-        "lmin": r"\lambda_{\min}",
-        "lmax": r"\lambda_{\max}",
-    },
-}
-# Forms that enclose their arguments; #1 and #2 stand for them.
-_TEMPLATES = {
-    "div": r"\frac{#1}{#2}",
-    "sqrt": r"\sqrt{#1}",
-    "Abs": r"\left|#1\right|",
-    "floor": r"\left\lfloor #1\right\rfloor ",
-    "norm": r"\left\|#1\right\|",
-    "opnorm": r"\left\|#1\right\|_{\mathrm{op}}",
-    "fronorm": r"\left\|#1\right\|_{\mathrm{F}}",
-    "dot": r"\left\langle #1, #2\right\rangle ",
-    "binomial": r"\binom{#1}{#2}",
-    "eye": r"I_{#1}",
-    "Expect": r"\mathbb{E}\left[#1\right]",
+_SPACES = {
     "vector": r"\mathbb{R}^{#1}",
     "matrix": r"\mathbb{R}^{#1 \times #2}",
     "gaussian": r"\mathcal{N}(0, I_{#1})",
 }
-_POSTFIX = {"transpose": r"^{\top}", "inv": "^{-1}", "factorial": "!"}
-_LARGE_OPERATORS = ("Sum", "Product", "Integral", "Limit", "Diff")
+_POSTFIX = "{#1}"  # how the template of an operator starts that is written after its argument
 
 
 def to_latex(expr: Expr) -> str:
@@ -69,6 +30,8 @@ def to_latex(expr: Expr) -> str:
         return _number(number_text(expr.value))
     if isinstance(expr, Var):
         return _name(expr.name)
+    if isinstance(expr, Domain):
+        return _domain(expr)
     return _binder(expr) if isinstance(expr, Bind) else _call(expr)
 
 
@@ -88,9 +51,11 @@ def _name(name: str) -> str:
 
 def _wrapped(expr: Expr, at_least: int) -> str:
     binding = level(expr)
-    if isinstance(expr, Bind) and expr.op in (*_LARGE_OPERATORS, "All"):
+    if isinstance(expr, Bind) and expr.op not in ("Normal", "Normal2"):
         binding = OR if expr.op == "All" else PRODUCT
-    elif isinstance(expr, Call) and expr.op in ("div", "hadamard", *_POSTFIX):
+    elif isinstance(expr, Call) and (
+        expr.op in ("div", "hadamard") or OPERATORS[expr.op].latex.startswith(_POSTFIX)
+    ):
         binding = PRODUCT if expr.op == "hadamard" else POWER
     elif isinstance(expr, Num) and "e" in number_text(expr.value):
         binding = PRODUCT
@@ -121,18 +86,37 @@ def _term(term: Expr) -> str:
     return f" {'+' if taken is None else '-'} {shown}"
 
 
-def _call(expr: Call) -> str:
-    op, args = expr.op, expr.args
+def _slots(template: str, *parts: str) -> str:
+    """`parts` starts at #0."""
+    return re.sub(r"#(\d)", lambda slot: parts[int(slot[1])], template)
+
+
+def _named(command: str, expr: Form) -> str:
+    name = command or rf"\operatorname{{{expr.op.replace('_', '-')}}}"
+    return rf"{name}\left({_listed(expr.args)}\right)" if expr.args else name
+
+
+def _domain(domain: Domain) -> str:
+    if isinstance(domain, Interval):
+        brackets = rf"\left{domain.op[0]}{_listed(domain.args)}\right{domain.op[1]}"
+        return r"\mathbb{R}" if domain == REAL else brackets
+    if isinstance(domain, Integers):
+        return r"\mathbb{Z}" + ("" if domain.span == REAL else rf" \cap {to_latex(domain.span)}")
+    if domain.op in _SPACES:
+        return _slots(_SPACES[domain.op], "", *map(to_latex, domain.args))
+    return _named("", domain)
+
+
+def _call(expr: Form) -> str:
+    op, args, latex = expr.op, expr.args, OPERATORS[expr.op].latex
     if links := chain_links(expr):
-        sides = (f" {_COMPARISONS[link.op]} {to_latex(link.args[1])}" for link in links)
+        sides = (f" {OPERATORS[link.op].latex} {to_latex(link.args[1])}" for link in links)
         return to_latex(links[0].args[0]) + "".join(sides)
-    if op in _TEMPLATES:
-        return re.sub(r"#(\d)", lambda slot: to_latex(args[int(slot[1]) - 1]), _TEMPLATES[op])
-    if op in _POSTFIX:
-        return f"{{{_wrapped(args[0], ATOM)}}}{_POSTFIX[op]}"
-    if op in tree.INTERVALS:
-        return r"\mathbb{R}" if expr == tree.REAL else rf"\left{op[0]}{_listed(args)}\right{op[1]}"
+    if "#" in latex:
+        return _slots(latex, "", *(_wrapped(arg, ATOM if latex.startswith(_POSTFIX) else OR) for arg in args))
     match op:
+        case "surely":
+            return to_latex(args[0])
         case "add":
             return _wrapped(args[0], SUM) + "".join(map(_term, args[1:]))
         case "mul" | "matmul":
@@ -141,7 +125,7 @@ def _call(expr: Call) -> str:
             return r" \circ ".join(_wrapped(arg, POWER) for arg in args)
         case "neg":
             return "-" + _wrapped(args[0], PRODUCT)
-        case "pow":
+        case "pow" | "matpow":
             return f"{{{_wrapped(args[0], ATOM)}}}^{{{to_latex(args[1])}}}"
         case "and" | "or":
             return rf" \text{{ {op} }} ".join(_wrapped(arg, NOT if op == "and" else AND) for arg in args)
@@ -153,30 +137,17 @@ def _call(expr: Call) -> str:
             return (
                 r"\nabla " if op == "grad" else ""
             ) + rf"{to_latex(args[0])}\left({to_latex(args[1])}\right)"
-        case "int":
-            return r"\mathbb{Z}" + ("" if args[0] == tree.REAL else rf" \cap {to_latex(args[0])}")
-    name = _CONSTANTS.get(op) or _FUNCTION_NAMES.get(op) or rf"\operatorname{{{op.replace('_', '-')}}}"
-    return rf"{name}\left({_listed(args)}\right)" if args else name
+    return _named(latex, expr)
 
 
 def _binder(expr: Bind) -> str:
-    name, body = _name(expr.names[0]), _wrapped(expr.body, PRODUCT)
+    names, latex = [*map(_name, expr.names)], OPERATORS[expr.op].latex
     args = [to_latex(arg) for arg in expr.args]
-    match expr.op:
-        case "Sum" | "Product":
-            sign = r"\sum" if expr.op == "Sum" else r"\prod"
-            return f"{sign}_{{{name} = {args[0]}}}^{{{args[1]}}} {body}"
-        case "Integral":
-            return rf"\int_{{{args[0]}}}^{{{args[1]}}} {body}\,\mathrm{{d}}{name}"
-        case "Limit":
-            return rf"\lim_{{{name} \to {args[0]}}} {body}"
-        case "Diff":
-            slope = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}} {body}"
-            return slope if args[0] == name else rf"\left.{slope}\right|_{{{name} = {args[0]}}}"
-        case "All":
-            return rf"\forall {name} \in {args[0]}:\ {to_latex(expr.body)}"
-        case "Normal":
-            law = rf"{name} \sim \mathcal{{N}}({args[0]}, {args[1]})"
-        case _:
-            law = rf"({name}, {_name(expr.names[1])}) \sim \mathcal{{N}}_2({', '.join(args)})"
-    return rf"\mathbb{{E}}_{{{law}}}\left[{to_latex(expr.body)}\right]"
+    if expr.op in ("Normal", "Normal2"):
+        variable = f"({', '.join(names)})" if names[1:] else names[0]
+        return (
+            rf"\mathbb{{E}}_{{{variable} \sim {latex}({', '.join(args)})}}\left[{to_latex(expr.body)}\right]"
+        )
+    text = _slots(latex, names[0], _wrapped(expr.body, OR if expr.op == "All" else PRODUCT), *args)
+    elsewhere = expr.op == "Diff" and args[0] != names[0]
+    return rf"\left.{text}\right|_{{{names[0]} = {args[0]}}}" if elsewhere else text

@@ -9,26 +9,18 @@ from dataclasses import dataclass, replace
 
 from proofkit.language import tokens, tree
 from proofkit.language.definitions import Definitions
-from proofkit.language.domains import read_domain
+from proofkit.language.domain_reader import read_domain
+from proofkit.language.domains import Domain
 from proofkit.language.errors import InputError
 from proofkit.language.limits import check_power, check_size
+from proofkit.language.operators import COMPARISONS, OPERATORS, Operator, is_relation
 from proofkit.language.tokens import MAX_DEPTH, MAX_DIGITS, Source
-from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call
 
 _ALIASES = {"abs": "Abs", "max": "Max", "min": "Min", "π": "pi", "∞": "oo"}
 _SUGGESTIONS = {"ln": "log", "e": "E", "inf": "oo", "infinity": "oo", "arccos": "acos", "arcsin": "asin"}
 _OPERATORS = {ast.Div: "div", ast.Pow: "pow", ast.MatMult: "matmul"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_BINDER_FORMS = {
-    "Sum": "Sum(e, (k, a, b))",
-    "Product": "Product(e, (k, a, b))",
-    "Integral": "Integral(e, (t, a, b))",
-    "Limit": "Limit(e, (x, a))",
-    "Diff": "Diff(e, x)",
-    "Expect": "Expect(e), Expect(e, (z, Normal(mean, variance))) "
-    "or Expect(e, ((u, v), Normal2(var_u, var_v, cov)))",
-    "All": "All(relation, (u, '(0, 1]'))",
-}
 _ORDER_SYMBOLS = ("O", "o", "Omega", "Theta", "Ω", "Θ")
 _CONSTANT_ADVICE = (
     "no single point can refute a claim with O(·) or an unspecified constant, since the constant could "
@@ -51,12 +43,42 @@ def parse_relation(
     return check_size(reader.relation(reader.source.root, 0))
 
 
-def parse_domain(text: str, names: Iterable[str] = (), definitions: Definitions | None = None) -> Domain:
-    return _Reader(tokens.read("0"), frozenset(names), definitions or {}, {}).domain(text)
+def parse_domain(
+    text: str, names: Iterable[str] = (), definitions: Definitions | None = None, *, for_axiom: bool = False
+) -> Domain:
+    return _Reader(tokens.read("0"), frozenset(names), definitions or {}, {}, for_axiom=for_axiom).domain(
+        text
+    )
 
 
-def is_relation(expr: Expr) -> bool:
-    return isinstance(expr, Call | Bind) and expr.op in tree.RELATIONS
+def parse_end(text: str, names: Iterable[str] = ()) -> Expr:
+    """Like `parse`, but the text may also be `oo` or `-oo`."""
+    reader = _Reader(tokens.read(text), frozenset(names), {}, {})
+    root = reader.source.root
+    return check_size(reader.infinity(root) or reader.build(root, 0))
+
+
+def parse_axiom(text: str, names: Iterable[str], definitions: Definitions) -> Expr:
+    """Read a relation that may also hold `FromAbove`, an infinite limit and a function of two variables."""
+    reader = _Reader(tokens.read(text), frozenset(names), definitions, {}, for_axiom=True)
+    return reader.relation(reader.source.root, 0)
+
+
+def _usage(name: str, for_axiom: bool = False) -> str:
+    """How a binder is written, if there is one of this name."""
+    if name == "FromAbove":
+        return "FromAbove(e, (x, a))" * for_axiom
+    operator = OPERATORS.get("Normal" if name == "Expect" else name)
+    return operator.usage if operator and operator.usage.startswith(name) else ""
+
+
+def _function(name: str | None) -> Operator | None:
+    operator = OPERATORS.get(name or "")
+    return operator if operator and operator.callable and operator.signature.arity != 0 else None
+
+
+def _is_constant(name: str | None) -> bool:
+    return name in OPERATORS and OPERATORS[name].signature.arity == 0
 
 
 @dataclass(frozen=True)
@@ -67,6 +89,7 @@ class _Reader:
     expanded: dict[tuple[str, frozenset[str]], Expr]
     expanding: tuple[str, ...] = ()
     previous: Expr | None = None
+    for_axiom: bool = False
 
     def build(self, node: ast.expr, depth: int) -> Expr:
         if depth > MAX_DEPTH:
@@ -96,10 +119,12 @@ class _Reader:
                 return self.chain(node, depth)
             case ast.Attribute(owner, attribute) if self.source.leaves[attribute][1] == "T":
                 return call("transpose", self.value(owner, depth))
-            case ast.Attribute() if (name := self.built_in(node)) in ("pi", "E"):
+            case ast.Attribute() if (name := self.built_in(node)) and name != "oo" and _is_constant(name):
                 return call(name)
             case ast.Attribute():
                 raise self.source.error(node, "a claim cannot call code or read an attribute other than `.T`")
+            case ast.Subscript(mean, inner) if self.word(mean) and self.built_in(mean) == "E":
+                return call("Expect", self.value(inner, depth))
             case ast.Subscript(array, index) if len(indices := _items(index)) in (1, 2):
                 return call("index", *(self.value(part, depth) for part in (array, *indices)))
             case ast.Call(keywords=[]):
@@ -124,17 +149,20 @@ class _Reader:
 
     def end(self, node: ast.expr, depth: int) -> Expr:
         """The end of a range, which alone may be infinite."""
+        return self.infinity(node) or self.value(node, depth)
+
+    def infinity(self, node: ast.expr) -> Expr | None:
         signed = node.operand if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not) else node
         if self.built_in(signed) in ("oo", "inf", "infinity"):
             return tree.MINUS_INFINITY if isinstance(getattr(node, "op", None), ast.USub) else tree.INFINITY
-        return self.value(node, depth)
+        return None
 
     def domain(self, text: str) -> Domain:
         def read_end(end: str) -> Expr:
             reader = replace(self, source=tokens.read(end))
             return check_size(reader.end(reader.source.root, 0))
 
-        return read_domain(text, read_end)
+        return read_domain(text, read_end, self.for_axiom)
 
     def word(self, node: ast.expr, kind: str = "name") -> str | None:
         found, word = self.source.leaves[node.id] if isinstance(node, ast.Name) else ("", "")
@@ -163,9 +191,9 @@ class _Reader:
         if word in self.definitions:
             return self.expand(node, word, (), depth)
         name = _ALIASES.get(word, word)
-        if name == "oo":
+        if name == "oo" and not self.for_axiom:
             raise self.source.error(node, "`oo` may only be the end of a range or the point of a limit")
-        if name in tree.CONSTANTS:
+        if _is_constant(name):
             return call(name)
         advice = (
             f". If it is an unspecified constant: {_CONSTANT_ADVICE}"
@@ -177,7 +205,11 @@ class _Reader:
         )
 
     def suggest(self, word: str) -> str:
-        known = [*self.names, *self.definitions, *tree.FUNCTIONS, *_BINDER_FORMS]
+        known = [
+            *self.names,
+            *self.definitions,
+            *(name for name in OPERATORS if _function(name) or _usage(name)),
+        ]
         close = (
             [_SUGGESTIONS[word]] if word in _SUGGESTIONS else difflib.get_close_matches(word, known, 1, 0.66)
         )
@@ -202,7 +234,7 @@ class _Reader:
 
     def continued(self, node: ast.expr) -> Expr:
         last = None if self.previous is None else tree.conjuncts(self.previous)[-1]
-        if not (isinstance(last, Call) and last.op in tree.COMPARISONS):
+        if not (isinstance(last, Call) and last.op in COMPARISONS):
             raise self.source.error(node, "`...` continues a chain, but no comparison comes before it")
         if missing := tree.free_names(last.args[1]) - self.names:
             raise self.source.error(node, f"`...` brings in `{min(missing)}`, which is not declared here")
@@ -211,27 +243,27 @@ class _Reader:
     def application(self, node: ast.Call, depth: int) -> Expr:
         word, name = self.word(node.func), self.built_in(node.func)
         if word in self.names:
-            if len(node.args) != 1:
+            if len(node.args) != 1 and not self.for_axiom:
                 raise self.source.error(
                     node, f"`{word}` is a variable, which takes one argument if it is a function"
                 )
-            return call("apply", Var(str(word)), self.value(node.args[0], depth))
+            return call("apply", Var(str(word)), *(self.value(arg, depth) for arg in node.args))
         if word in self.definitions:
             return self.expand(node, str(word), tuple(self.value(arg, depth) for arg in node.args), depth)
         if name is None:
             raise self.source.error(node, "only a function can be called; write `*` for a product")
-        if name in _BINDER_FORMS and (name != "Expect" or len(node.args) != 1):
+        if _usage(name, self.for_axiom) and (name != "Expect" or len(node.args) != 1):
             return self.binder(name, node, depth)
         if name in _ORDER_SYMBOLS:
             raise self.source.error(node, _CONSTANT_ADVICE)
-        if name not in tree.FUNCTIONS:
+        if (function := _function(name)) is None:
             raise self.source.error(node, f"cannot call `{name}`: no such function{self.suggest(name)}")
-        count = tree.FUNCTIONS[name]
+        count = function.signature.arity
         if len(node.args) < 2 if count is None else len(node.args) != count:
             raise self.source.error(
                 node, f"`{name}` takes {count or 'two or more'} argument{'s' * (count != 1)}"
             )
-        read = self.relation if name == "Prob" else self.value
+        read = self.relation if function.signature.takes == "relations" else self.value
         return call(name, *(read(arg, depth) for arg in node.args))
 
     def expand(self, node: ast.expr, name: str, args: tuple[Expr, ...], depth: int) -> Expr:
@@ -259,7 +291,7 @@ class _Reader:
         )
 
     def binder(self, op: str, node: ast.Call, depth: int) -> Expr:
-        usage = self.source.error(node, f"write {_BINDER_FORMS[op]}")
+        usage = self.source.error(node, f"write {_usage(op, self.for_axiom)}")
         if len(node.args) < 2 or (len(node.args) > 2 and op != "All"):
             raise usage
         body, clause, *more = node.args
@@ -270,7 +302,7 @@ class _Reader:
         match op, len(names), rest:
             case "Sum" | "Product" | "Integral", 1, [low, high]:
                 args = (self.end(low, depth), self.end(high, depth))
-            case "Limit", 1, [point]:
+            case "Limit" | "FromAbove", 1, [point]:
                 args = (self.end(point, depth),)
             case "Diff", 1, [] | [_]:
                 args = (self.value(rest[0] if rest else bound, depth),)

@@ -8,15 +8,10 @@ from fractions import Fraction
 from itertools import pairwise
 
 from proofkit.language import tree
-from proofkit.language.tree import Bind, Call, Expr, Num, Var
-
-OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
-_LEVELS = {
-    **{"or": OR, "and": AND, "not": NOT, "add": SUM, "neg": SIGN, "pow": POWER},
-    **dict.fromkeys(tree.COMPARISONS, COMPARISON),
-    **dict.fromkeys(("mul", "div", "matmul"), PRODUCT),
-}
-_INFIX = {"or": " or ", "and": " and ", "mul": "*", "div": "/", "matmul": " @ "}
+from proofkit.language.domains import REAL, Domain, Integers, Interval
+from proofkit.language.operators import COMPARISONS, OPERATORS
+from proofkit.language.operators.record import ATOM, OR, POWER, PRODUCT, SIGN, SUM
+from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
 
 def to_text(expr: Expr, declared: Iterable[str] = ()) -> str:
@@ -42,13 +37,15 @@ def level(expr: Expr) -> int:
     """How tightly an expression binds."""
     if isinstance(expr, Num):
         return PRODUCT if "/" in number_text(expr.value) else SIGN if expr.value < 0 else ATOM
-    return _LEVELS.get(expr.op, ATOM) if isinstance(expr, Call) else ATOM
+    if not isinstance(expr, Call) or OPERATORS[expr.op].callable:
+        return ATOM
+    return level(expr.args[0]) if expr.op == "surely" else OPERATORS[expr.op].level
 
 
 def chain_links(expr: Expr) -> list[Call]:
     """The comparisons of `a <= b < c`, or none if the relation is not such a chain."""
     parts = tree.conjuncts(expr)
-    links = [part for part in parts if isinstance(part, Call) and part.op in tree.COMPARISONS]
+    links = [part for part in parts if isinstance(part, Call) and part.op in COMPARISONS]
     joined = len(links) == len(parts) and all(a.args[1] == b.args[0] for a, b in pairwise(links))
     return links if joined else []
 
@@ -69,6 +66,8 @@ class _Printer:
             text = number_text(expr.value)
         elif isinstance(expr, Var):
             text = expr.name
+        elif isinstance(expr, Domain):
+            text = self.domain(expr)
         else:
             text = self.binder(expr) if isinstance(expr, Bind) else self.call(expr)
         return f"({text})" if level(expr) < at_least else text
@@ -79,23 +78,29 @@ class _Printer:
     def listed(self, exprs: Iterable[Expr]) -> str:
         return ", ".join(self.show(expr) for expr in exprs)
 
-    def call(self, expr: Call) -> str:
-        op, args = expr.op, expr.args
+    def domain(self, domain: Domain) -> str:
+        if isinstance(domain, Interval):
+            return "real" if domain == REAL else f"{domain.op[0]}{self.listed(domain.args)}{domain.op[1]}"
+        if isinstance(domain, Integers):
+            return "int" if domain.span == REAL else f"int {self.show(domain.span)}"
+        return f"{domain.op}({self.listed(domain.args)})" if domain.args else domain.op
+
+    def call(self, expr: Form) -> str:
+        op, args, operator = expr.op, expr.args, OPERATORS[expr.op]
         if links := chain_links(expr):
             return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
-        if op in _INFIX:
-            rest = (self.show(arg, _LEVELS[op] + 1) for arg in args[1:])
-            return _INFIX[op].join((self.first(expr), *rest))
-        if op in tree.INTERVALS:
-            return "real" if expr == tree.REAL else f"{op[0]}{self.listed(args)}{op[1]}"
+        if operator.callable:
+            return f"{self.built_in(op)}({self.listed(args)})" if args else self.built_in(op)
         match op:
+            case "surely":
+                return self.show(args[0])
             case "add":
                 return self.first(expr) + "".join(map(self.term, args[1:]))
             case "neg":
                 return f"-{self.show(args[0], POWER)}"
             case "not":
                 return f"not {self.show(args[0], SUM)}"
-            case "pow":
+            case "pow" | "matpow":
                 return f"{self.show(args[0], ATOM)}**{self.show(args[1], SIGN)}"
             case "transpose":
                 return (
@@ -107,15 +112,14 @@ class _Printer:
                 return f"{self.show(args[0], ATOM)}[{self.listed(args[1:])}]"
             case "apply":
                 return f"{self.show(args[0])}({self.listed(args[1:])})"
-            case "int":
-                return "int" if args[0] == tree.REAL else f"int {self.show(args[0])}"
-        name = self.built_in(op) if op in tree.FUNCTIONS or op in tree.CONSTANTS else op
-        return f"{name}({self.listed(args)})" if args else name
+        rest = (self.show(arg, operator.level + 1) for arg in args[1:])
+        return operator.infix.join((self.first(expr), *rest))
 
-    def first(self, expr: Call) -> str:
+    def first(self, expr: Form) -> str:
         part = expr.args[0]
+        part = part.args[0] if isinstance(part, Call) and part.op == "surely" else part
         regrouped = isinstance(part, Call) and part.op == expr.op and part.op not in ("div", "matmul")
-        return self.show(part, _LEVELS[expr.op] + regrouped)
+        return self.show(part, OPERATORS[expr.op].level + regrouped)
 
     def term(self, term: Expr) -> str:
         taken = subtracted(term)

@@ -1,25 +1,7 @@
 """The immutable tree that holds every expression, relation and domain.
 
-`Call.op` is one of:
-
-- a constant, with no arguments: `pi`, `E`, `oo`;
-- arithmetic: `add` and `mul` (two or more arguments), `neg`, `div`, `pow`; `a - b` is `add(a, neg(b))`;
-- a relation: one of `COMPARISONS`, `and`, `or`, `not`, `independent`; a chain is an `and` of its links;
-- a name in `FUNCTIONS`, such as `exp`, `trace` or `Prob`;
-- `matmul`, `transpose`, `index(a, i)`, `index(A, i, j)`, `apply(f, x)` and `grad(f, x)`;
-- a domain: one of `INTERVALS` (low, high), `int(interval)`, one of `ARRAYS` (its sizes), `random(values)`,
-  `gaussian(size)`, `iid(count, values)`, `seq(first, last, values)` and `function(argument, *classes)`,
-  where each class is one of `CLASSES`. `real` is the interval from `-oo` to `oo`.
-
-`Bind.op` says what `Bind.args` are. They lie outside the scope of `Bind.names`.
-
-| op | names | args |
-|---|---|---|
-| `Sum`, `Product`, `Integral` | the index | low, high |
-| `Limit`, `Diff` | the variable | the point; `Diff(e, x)` has `Var("x")` here |
-| `Normal` | the variable | mean, variance |
-| `Normal2` | the pair | first variance, second variance, covariance |
-| `All` | the variable | its domain |
+The `op` of a `Call` or a `Bind` names a record in `operators`, which says all that is known of it.
+`a - b` is `add(a, neg(b))`, and a chain is an `and` of its links. The kinds of `Domain` are in `domains`.
 """
 
 from __future__ import annotations
@@ -27,27 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-RELATIONS = (*COMPARISONS, "and", "or", "not", "independent", "All")
-CONSTANTS = ("pi", "E", "oo")
-UNARY = (
-    *("exp", "log", "sqrt", "Abs", "floor", "sign", "sin", "cos", "tan", "asin", "acos", "atan"),
-    *("sinh", "cosh", "tanh", "erf", "erfc", "gamma", "factorial", "Phi", "phi", "relu", "step"),
-)
-MATRIX_UNARY = ("trace", "det", "inv", "eye", "norm", "opnorm", "fronorm", "smin", "smax", "lmin", "lmax")
-STATISTICS = ("Expect", "Var", "Prob")
-ABOUT_LAWS = (*STATISTICS, "independent")
-# The number of arguments; None is two or more.
-FUNCTIONS: dict[str, int | None] = {
-    **dict.fromkeys((*UNARY, *MATRIX_UNARY, *STATISTICS), 1),
-    **dict.fromkeys(("binomial", "dot", "hadamard", "grad"), 2),
-    **dict.fromkeys(("Max", "Min", "independent")),
-}
-INTERVALS = ("[]", "[)", "(]", "()")
-ARRAYS = {"vector": 1, "matrix": 2, "symmetric": 1, "psd": 1, "pd": 1}
-RANDOM = ("random", "gaussian", "iid")
-CLASSES = {"convex": 0, "smooth": 1, "strongly_convex": 1, "lipschitz": 1}
+from typing import TypeVar, cast
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +26,13 @@ class Var:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class Form:
+    """A node that binds no name."""
+
     op: str
     args: tuple[Expr, ...] = ()
     _hash: int = field(init=False, repr=False, compare=False)
+    _free: frozenset[str] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_hash", hash((self.op, self.args)))
@@ -77,19 +42,29 @@ class Call:
 
     def __reduce__(self) -> tuple[type, tuple]:
         # String hashes differ between processes, so the cached one must not travel.
-        return Call, (self.op, self.args)
+        return type(self), (self.op, self.args)
+
+
+class Call(Form):
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Bind:
+    """`args` lie outside the scope of `names`."""
+
     op: str
     names: tuple[str, ...]
     body: Expr
     args: tuple[Expr, ...]
+    _free: frozenset[str] = field(init=False, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Bind, (self.op, self.names, self.body, self.args)
 
 
-Expr = Num | Var | Call | Bind
-Domain = Call
+Expr = Num | Var | Form | Bind
+AnyExpr = TypeVar("AnyExpr", bound=Expr)
 
 
 def call(op: str, *args: Expr) -> Call:
@@ -100,23 +75,41 @@ def num(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 
 
+ZERO, ONE = num(0), num(1)
 INFINITY = call("oo")
 MINUS_INFINITY = call("neg", INFINITY)
-REAL = call("()", MINUS_INFINITY, INFINITY)
+INFINITE = (INFINITY, MINUS_INFINITY)
+
+
+def minus(left: Expr, right: Expr) -> Expr:
+    return left if right == ZERO else call("add", left, call("neg", right))
+
+
+def defined(expr: Expr) -> Call:
+    """Relations hold only where they are defined, so this one says just that `expr` is."""
+    return call("==", expr, expr)
+
+
+def joined(op: str, parts: list[Expr]) -> Expr:
+    return parts[0] if len(parts) == 1 else Call(op, tuple(parts))
+
+
+def op_of(expr: Expr) -> str:
+    return "" if isinstance(expr, Num | Var) else expr.op
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
     """The direct parts of a node; a binder's body comes first."""
-    if isinstance(expr, Bind):
-        return (expr.body, *expr.args)
-    return expr.args if isinstance(expr, Call) else ()
+    if isinstance(expr, Form):
+        return expr.args
+    return (expr.body, *expr.args) if isinstance(expr, Bind) else ()
 
 
 def with_children(expr: Expr, parts: Iterable[Expr]) -> Expr:
     if isinstance(expr, Bind):
         body, *args = parts
         return Bind(expr.op, expr.names, body, tuple(args))
-    return Call(expr.op, tuple(parts)) if isinstance(expr, Call) else expr
+    return type(expr)(expr.op, tuple(parts)) if isinstance(expr, Form) else expr
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -133,20 +126,12 @@ def free_names(*exprs: Expr) -> set[str]:
     for expr in exprs:
         if isinstance(expr, Var):
             names.add(expr.name)
-        elif isinstance(expr, Bind):
-            names |= (free_names(expr.body) - set(expr.names)) | free_names(*expr.args)
-        elif isinstance(expr, Call):
-            names |= free_names(*expr.args)
+        elif not isinstance(expr, Num):
+            if (free := getattr(expr, "_free", None)) is None:
+                inner = free_names(expr.body) - set(expr.names) if isinstance(expr, Bind) else ()
+                object.__setattr__(expr, "_free", free := frozenset(free_names(*expr.args).union(inner)))
+            names |= free
     return names
-
-
-def names_outside_laws(expr: Expr) -> set[str]:
-    """The free variables that occur outside every statement about a law."""
-    if isinstance(expr, Bind):
-        return (names_outside_laws(expr.body) - set(expr.names)).union(*map(names_outside_laws, expr.args))
-    if isinstance(expr, Call) and expr.op in ABOUT_LAWS:
-        return set()
-    return {expr.name} if isinstance(expr, Var) else set().union(*map(names_outside_laws, children(expr)))
 
 
 def fresh_name(stem: str, taken: Iterable[str]) -> str:
@@ -171,6 +156,16 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
         names.append(name)
     args = tuple(substitute(arg, values) for arg in expr.args)
     return Bind(expr.op, tuple(names), substitute(expr.body, inner), args)
+
+
+def filled(expr: AnyExpr, values: Mapping[str, Expr]) -> AnyExpr:
+    """`substitute`, for a node that is no variable and so keeps its kind."""
+    return cast(AnyExpr, substitute(expr, values)) if values else expr
+
+
+def opened(binder: Bind, *values: Expr) -> Expr:
+    """The body, at these values of the bound names."""
+    return substitute(binder.body, dict(zip(binder.names, values, strict=True)))
 
 
 def conjuncts(relation: Expr) -> tuple[Expr, ...]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +10,9 @@ from proofkit.language import (
     Bind,
     Domain,
     Expr,
+    IllTyped,
     InputError,
+    Scope,
     parse,
     parse_definitions,
     parse_relation,
@@ -19,7 +20,6 @@ from proofkit.language import (
     to_text,
     tree,
 )
-from proofkit.language.claim import check_usage
 from proofkit.language.text import chain_links
 from proofkit.language.tokens import normal_name
 from proofkit.model.checks import Check
@@ -39,10 +39,11 @@ class Link:
     shown: Expr | None = None  # the relation with its definitions not yet expanded
     about: str = ""
     continues: bool = False
+    names: frozenset[str] = frozenset()  # all the variables in reach, which hide any built-in of that name
 
     def stating(self, relation: Expr) -> Link:
         """Another relation in the same setting."""
-        return replace(self, text=to_text(relation, dict(self.variables)), relation=relation, shown=None)
+        return replace(self, text=to_text(relation, self.names), relation=relation, shown=None)
 
 
 Entry = Link | Check
@@ -70,8 +71,28 @@ class Reader:
         self.definitions = parse_definitions(document.define)
         self.shared = dict(parse_variables(domains(document.variables), self.definitions))
         self.names = frozenset(self.shared)
+        self.rank = {name: index for index, name in enumerate(self.shared)}
         if both := self.names & self.definitions.keys():
             raise InputError(f"`{min(both)}` is both a variable and a definition")
+
+    def closure(self, names: Iterable[str]) -> frozenset[str]:
+        """These shared variables, and those in their domains."""
+        found, pending = set(), list(names)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += tree.free_names(self.shared[name])
+        return frozenset(found)
+
+    def scope(self, local: Mapping[str, Domain], *exprs: Expr) -> Scope:
+        """The local variables, and as many of the shared ones as these terms need."""
+        shared = self.closure(tree.free_names(*exprs, *local.values()) - local.keys())
+        return Scope.of(
+            [
+                *((name, self.shared[name]) for name in sorted(shared, key=self.rank.__getitem__)),
+                *local.items(),
+            ]
+        )
 
     def node(self, node: Node) -> NodeLinks:
         with located(f"node {node.id}" * bool(node.id) + f" ({node.place})" * bool(node.place)):
@@ -92,7 +113,7 @@ class Reader:
                 entries.append(entry)
                 continue
             whole = self.statement(node, entry, previous)
-            entries.extend(_split(whole, self.names))
+            entries.extend(_split(whole))
             previous = whole
         return tuple(entries)
 
@@ -107,16 +128,19 @@ class Reader:
             if not isinstance(part, str):
                 raise InputError(f"claims, hypotheses and hints are written as text, unlike {part!r}")
         local = self._variables(*tables)
-        scope = ChainMap(local, self.shared)
         names = self.names | local.keys() if local else self.names
         text = statement.claim.strip()
         before = previous.relation if previous else None
-        relation = check_usage(parse_relation(text, names, self.definitions, before), scope)
+
+        def read(text: str, before: Expr | None = None) -> Expr:
+            relation = parse_relation(text, names, self.definitions, before)
+            with suppress(IllTyped):  # that waits for the verdict; the misuse of a name is refused now
+                self.scope(local, relation).statement(relation)
+            return relation
+
+        relation = read(text, before)
         with located("in a hypothesis"):
-            given = tuple(
-                check_usage(parse_relation(premise, names, self.definitions), scope)
-                for premise in (*node.given, *statement.given)
-            )
+            given = tuple(map(read, (*node.given, *statement.given)))
         return Link(
             text,
             relation,
@@ -127,6 +151,7 @@ class Reader:
             self._unexpanded(text, names, previous),
             statement.about,
             continues=text.startswith("..."),
+            names=names,
         )
 
     def _variables(self, *tables: Variables) -> dict[str, Domain]:
@@ -177,17 +202,16 @@ def _bound(relation: Expr) -> set[str]:
     return {name for part in tree.walk(relation) if isinstance(part, Bind) for name in part.names}
 
 
-def _split(whole: Link, shared: frozenset[str]) -> list[Link]:
+def _split(whole: Link) -> list[Link]:
     parts = tree.conjuncts(whole.relation)
     if len(parts) == 1 and not whole.continues:
         return [whole]
     shown = tree.conjuncts(whole.shown or whole.relation)
     shown = shown if len(shown) == len(parts) else parts
-    names = shared | dict(whole.variables).keys()
     return [
         replace(
             whole,
-            text=to_text(shown[index], names),
+            text=to_text(shown[index], whole.names),
             relation=part,
             shown=shown[index],
             about="" if index else whole.about,

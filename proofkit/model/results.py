@@ -50,6 +50,11 @@ class ClaimResult:
     premises: Sequence[str] = ()  # ids of the nodes that it was checked from
     missing: Sequence[str] = ()  # uncited hypotheses with which the claim would hold
     links: Sequence[ClaimResult] = ()  # from `check` alone: each link, if the claim is a chain
+    axioms: Sequence[str] = ()  # those that its proof uses, if it is certified
+
+    @property
+    def in_python(self) -> bool:
+        return not self.latex
 
     def __repr__(self) -> str:
         return f"{self.verdict}: {self.claim}" + (f"\n  {self.evidence}" if self.evidence else "")

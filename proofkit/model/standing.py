@@ -10,6 +10,15 @@ from proofkit.model.results import ClaimResult, NodeResult, NoteResult
 from proofkit.model.verdict import Verdict, weakest
 
 
+def _verdict(claims: Sequence[ClaimResult], capped: bool) -> Verdict:
+    """The claims state the node. Checks in Python can fail it, and speak for it where the claims do not."""
+    stated = weakest(claim.verdict for claim in claims if not claim.in_python)
+    checks = [claim.verdict for claim in claims if claim.in_python]
+    if stated is Verdict.CITED:
+        return weakest(checks)
+    return weakest([stated, *(check for check in checks if capped or not check.holds)])
+
+
 class Standing:
     """Is told of the nodes in dependency order. `ancestors` has one bit for each position in `ids`."""
 
@@ -24,8 +33,10 @@ class Standing:
         claims: Sequence[ClaimResult],
         printed: ClaimResult | None = None,
         evidence: Sequence[Sequence[ClaimResult]] = (),
+        capped: bool = False,
     ) -> NodeResult:
-        verdict, warnings = weakest(claim.verdict for claim in claims), list(node.warnings)
+        """With `capped`, the node is no stronger than its checks in Python."""
+        verdict, warnings = _verdict(claims, capped or bool(node.unchecked)), list(node.warnings)
         if printed is not None and printed.verdict is not Verdict.REFUTED:
             verdict = weakest([verdict, Verdict.UNDECIDED])
             warnings.append(f"the printed claim was not refuted: it is {printed.verdict}; {printed.evidence}")

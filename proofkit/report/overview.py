@@ -79,7 +79,11 @@ class Overview:
     @cached_property
     def trusted(self) -> list[NodeResult]:
         """Nodes that are wholly or partly unchecked: gaps before assumptions, then by what rests on them."""
-        nodes = (node for node in self.results.nodes if node.verdict is Verdict.CITED or node.unchecked)
+        nodes = (
+            node
+            for node in self.results.nodes
+            if node.verdict is Verdict.CITED or node.unchecked or node.kind in ASSUMED_KINDS
+        )
         return sorted(nodes, key=lambda node: (node.kind in ASSUMED_KINDS, -self.carried[node.id]))
 
     @cached_property

@@ -30,6 +30,7 @@ MEANINGS = {
     Verdict.ERROR: "The check itself crashed.",
 }
 FINDING_NAMES = {
+    "false-assumption": "False assumption",
     "missing-citation": "Missing citation",
     "weak-check": "Weak check",
     "unchecked": "Unchecked",

@@ -155,4 +155,4 @@ def _failure(result: ClaimResult) -> str:
 
 
 def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
-    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason, certificate=None)
+    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason, certificate=None, axioms=())

@@ -32,7 +32,10 @@ def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str
         evidence = (
             f"link {results.index(deciding) + 1} of {len(results)}, {deciding.claim}: {deciding.evidence}"
         )
-        return replace(whole.described(deciding), evidence=evidence, certificate=None, links=results)
+        axioms = sorted({name for result in results for name in result.axioms})
+        return replace(
+            whole.described(deciding), evidence=evidence, certificate=None, links=results, axioms=axioms
+        )
 
     return finish
 

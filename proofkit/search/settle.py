@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from proofkit.language import Call, Claim, to_text
-from proofkit.language.tree import ARRAYS, INFINITY, walk
+from proofkit.language import Call, Claim, elaborated, to_text
+from proofkit.language.domains import Gaussian, Random
+from proofkit.language.errors import IllTyped
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
+from proofkit.search.hunt import sizes, tails
+from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, proof_of
+from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
 from proofkit.search.wording import point_text, sides_text
 from proofkit.trusted.counterexample import NEVER, conditions, confirm, confirm_point, opened
+from proofkit.trusted.proof import axioms_of
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 
 
 _NO_POINT = "no point was found that lies in the domains and meets the hypotheses"
-
-
-_SAMPLED = "; 4,096 samples of each Gaussian vector, with a false-alarm rate of about 1e-7"
-
-
-_FINITE_LAWS = (
-    "; only finite laws were tried, and an expectation may diverge under others unless the domain "
-    "or a moment is bounded"
-)
 
 
 class Finding(NamedTuple):
@@ -43,11 +39,18 @@ class Finding(NamedTuple):
 def settle(claim: Claim, seconds: float, seed: int = 0) -> Iterator[ClaimResult]:
     """Yield the best result so far. The last is final."""
     for verdict, evidence, witness, certificate in _findings(claim, seconds, seed):
-        yield ClaimResult(to_text(claim.relation), verdict, evidence, witness, certificate=certificate)
+        axioms = axioms_of(certificate["proof"]) if verdict is Verdict.CERTIFIED else []
+        yield ClaimResult(
+            to_text(claim.relation), verdict, evidence, witness, certificate=certificate, axioms=axioms
+        )
 
 
 def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
-    budget, hunter = Budget(seconds), Hunter(claim, seed)
+    budget = Budget(seconds)
+    if complaint := _type_error(claim, budget):
+        yield Finding(Verdict.UNDECIDED, f"undefined: {complaint}")
+        return
+    hunter = Hunter(claim, seed)
     if claim.relation == NEVER:
         point = find_point(claim, budget, seed)
         yield _refutation(claim, point) if point else Finding(Verdict.UNDECIDED, _NO_POINT)
@@ -59,29 +62,51 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
         hunter.descend(budget.share(0.1), 24)
+        sizes.follow(hunter, budget.share(0.04))
         if not hunter.done:
             yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
             proof = proof_of(claim, budget.share(0.58))
     if proof is not None:
-        met = hunter.point if hunter.claim == claim else None
+        met = hunter.point if hunter.claim.variables == claim.variables else None
         yield _certified(claim, proof, met.certificate if met else find_point(claim, budget, seed))
         return
 
+    if hunter.point and not hunter.done:
+        seek_undefined(hunter, budget.share(0.25))
+        hunter.unreached = hunter.unreached or tails.infinite_mean(hunter.claim, hunter.point.witness)
+        hunter.survey(budget.share(0.2))
+        sizes.follow(hunter, budget.share(0.3))
+    if claim.variables and not hunter.refutation:
+        yield _unproved(hunter)
     # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
     identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
-    rest = budget.share(0.3 if identity or hunter.undefined else 1)
+    rest, had_point = budget.share(0.3 if identity or hunter.undefined else 1), bool(hunter.point)
     hunter.narrow(rest.share(0.5))
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
-    if hunter.point and not hunter.done:
+    if hunter.point and not hunter.done and not had_point:
         seek_undefined(hunter, Budget(seconds / 10))
+        hunter.unreached = hunter.unreached or tails.infinite_mean(hunter.claim, hunter.point.witness)
+    hunter.survey(Budget(seconds / 20))
     if hunter.refutation:
         yield _refutation(claim, hunter.refutation.certificate)
         return
     yield (finding := _unproved(hunter))
-    how = sympy_agrees(hunter.claim, seconds) if finding.verdict.holds else ""
+    how = sympy_agrees(hunter.claim, seconds) if finding.verdict.holds and hunter.exact_points else ""
     if how and is_defined(hunter.claim, Budget(seconds / 4)):
         yield Finding(Verdict.SYMBOLIC, f"{how}; {finding.evidence}")
+
+
+def _type_error(claim: Claim, budget: Budget) -> str:
+    """Why the claim has no meaning, or "" if it has one. Sizes may agree by a hypothesis."""
+    try:
+        elaborated(claim)
+    except IllTyped as error:
+        return str(error)
+    for condition, complaint in claim.conditions:
+        if proof_of(replace(claim, relation=condition), budget.share(0.1)) is None:
+            return complaint
+    return ""
 
 
 def _certified(claim: Claim, proof: Any, point: Any) -> Finding:
@@ -108,11 +133,36 @@ def _is_tested(hunter: Hunter) -> bool:
     return hunter.exact_points >= ENOUGH_EXACT or hunter.float_points >= ENOUGH_FLOAT
 
 
-def _moments(claim: Claim) -> str:
-    ranges = (domain.args[-1] for _, domain in claim.variables if domain.op in ("random", "iid"))
-    unbounded = any(INFINITY in walk(span) or getattr(span, "op", "") in ARRAYS for span in ranges)
-    averaged = any(getattr(node, "op", "") in ("Expect", "Var") for node in walk(claim.relation))
-    return _FINITE_LAWS if unbounded and averaged else ""
+def _unreached(hunter: Hunter) -> str:
+    """A part of the domain that the search could not evaluate."""
+    if trial := hunter.unreached:
+        if not trial.witness:
+            return trial.reason
+        if trial.fails and not trial.met:
+            return f"it fails {_at(trial.witness)}, where a hypothesis could not be decided: {trial.reason}"
+        return f"it could not be evaluated {_at(trial.witness)}: {trial.reason}"
+    stuck = hunter.reach.stuck()
+    return f"only points with {stuck} could be evaluated" if stuck else ""
+
+
+def _tried(hunter: Hunter) -> str:
+    """The sizes, couplings and tails that `tested` speaks for."""
+    claim, reach = hunter.claim, hunter.reach
+    parts = [f"seed {hunter.seed}"]
+    parts += [f"{name} up to {max(seen):,}" for name, seen in sorted(reach.evaluated.items()) if seen]
+    if Couplings(claim).possible:
+        parts.append(
+            "random variables both coupled and not" if reach.coupled else "independent random variables only"
+        )
+    if any(isinstance(domain, Gaussian) for _, domain in claim.variables):
+        parts.append(
+            "Gaussian tails from stretched samples" if reach.sampled else "Gaussian tails by formula"
+        )
+    if any(isinstance(domain, Random) and not isinstance(domain, Gaussian) for _, domain in claim.variables):
+        parts.append(
+            "finite laws" + ", and the growth of each mean in the tails" * bool(tails.unbounded(claim))
+        )
+    return "; ".join(parts)
 
 
 def _unproved(hunter: Hunter) -> Finding:
@@ -128,18 +178,21 @@ def _unproved(hunter: Hunter) -> Finding:
     why = f": {hunter.doubt}" if hunter.doubt else ""
     if hunter.point is None:
         return Finding(Verdict.UNDECIDED, _NO_POINT + why)
+    if region := _unreached(hunter):
+        return Finding(
+            Verdict.UNDECIDED, f"no proof was found, and {region}", (hunter.unreached or Trial({})).witness
+        )
     if not hunter.claim.variables and hunter.point.outcome is Outcome.HOLDS:
         return Finding(Verdict.ENCLOSED, "rigorous evaluation of both sides shows that it holds")
     if not hunter.claim.variables and hunter.point.outcome is Outcome.CLOSE:
         return Finding(
-            Verdict.ENCLOSED, f"rigorous balls for the sides agree to {hunter.point.digits} digits"
+            Verdict.ENCLOSED,
+            f"rigorous balls for the sides agree to {hunter.point.digits} significant digits",
         )
     if _is_tested(hunter):
         counts = f"{hunter.exact_points:,} exact and {hunter.float_points:,} floating-point points"
         where = " that meet the hypotheses" if hunter.claim.given else ""
-        sampled = hunter.float_points and any(domain.op == "gaussian" for _, domain in hunter.claim.variables)
-        how = f"seed {hunter.seed}{_SAMPLED if sampled else ''}"
-        return Finding(Verdict.TESTED, f"no failure at {counts}{where} ({how}){_moments(hunter.claim)}")
+        return Finding(Verdict.TESTED, f"no failure at {counts}{where} ({_tried(hunter)})")
     return Finding(
         Verdict.UNDECIDED, f"no proof was found, and too few points could be evaluated to test it{why}"
     )

@@ -9,10 +9,11 @@ from types import FrameType
 from typing import Any
 
 from proofkit.language import Claim
-from proofkit.language.tree import COMPARISONS, INTERVALS, Call, walk
+from proofkit.language.domains import Arrays, Numbers
+from proofkit.language.operators import COMPARISONS
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, free_names, walk
 
 _CALLS_A_SECOND = 600_000
-_KNOWN = ("int", *INTERVALS, "vector", "matrix", "symmetric", "psd", "pd")
 
 
 class _Stopped(BaseException):
@@ -24,11 +25,23 @@ def sympy_agrees(claim: Claim, seconds: float) -> str:
     relation = claim.relation
     if not isinstance(relation, Call) or relation.op not in COMPARISONS or relation.op == "!=":
         return ""
-    if any(domain.op not in _KNOWN for _, domain in claim.variables) or len(list(walk(relation))) > 300:
+    if (
+        any(not isinstance(domain, Numbers | Arrays) for _, domain in claim.variables)
+        or len(list(walk(relation))) > 300
+    ):
+        return ""
+    if any(_is_limit(node) and free_names(node) for node in walk(relation)):
         return ""
     from proofkit.search.sympy_form import shows
 
     return _limited(lambda: shows(claim, relation), int(seconds * _CALLS_A_SECOND / 3))
+
+
+def _is_limit(expr: Expr) -> bool:
+    """SymPy evaluates these for typical values of a parameter, and does not say which it leaves out."""
+    if not isinstance(expr, Bind) or expr.op == "Diff":
+        return False
+    return expr.op not in ("Sum", "Product") or not set(expr.args).isdisjoint(INFINITE)
 
 
 def _limited(work: Callable[[], str], calls: int) -> str:

@@ -3,40 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
 
 from proofkit.language import Claim
-from proofkit.language.tree import ARRAYS, Bind, Call, Expr, Num, Var, free_names
+from proofkit.language.domains import Arrays
+from proofkit.language.tree import Bind, Call, Expr, free_names
+from proofkit.numerics.sympy_functions import FUNCTIONS
+from proofkit.trusted.interpretation.traversal import Interpretation
+from proofkit.trusted.interpretation.values import Values
 
 
 def _matrix(x: Any) -> Any:
     return x if isinstance(x, sp.MatrixBase) else sp.Matrix([[x]])
 
 
-def _density(x: Any) -> Any:
-    return sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
-
-
-_SAME = (
-    "exp log sqrt Abs floor sign sin cos tan asin acos atan sinh cosh tanh erf erfc gamma factorial binomial"
-)
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(sp, name) for name in (*_SAME.split(), "Max", "Min")},
-    "pi": lambda: sp.pi,
-    "E": lambda: sp.E,
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **FUNCTIONS,
     "oo": lambda: sp.oo,
     "add": lambda first, *rest: sum(rest, first),
     "mul": lambda *factors: sp.prod(factors),
     "neg": lambda x: -x,
     "div": lambda x, y: x / y,
-    "pow": lambda x, y: x**y,
-    # SymPy integrates Heaviside wrongly at an end of the range.
-    "step": lambda x: sp.Piecewise((1, x > 0), (0, True)),
-    "relu": lambda x: sp.Piecewise((x, x > 0), (0, True)),
-    "phi": _density,
-    "Phi": lambda x: (1 + sp.erf(x / sp.sqrt(2))) / 2,
+    "matpow": lambda a, k: _matrix(a) ** int(k),
     "matmul": lambda a, b: _matrix(a) * _matrix(b),
     "transpose": lambda a: _matrix(a).T,
     "trace": lambda a: _matrix(a).trace(),
@@ -50,40 +41,52 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+class _Symbolic(Interpretation):
+    operations = frozenset(_OPERATIONS)
+
+    def number(self, value: Fraction) -> Any:
+        return sp.Rational(value.numerator, value.denominator)
+
+    def is_number(self, value: Any) -> bool:
+        return not isinstance(value, sp.MatrixBase)
+
+    def operate(self, op: str, *args: Any) -> Any:
+        if (op in FUNCTIONS or op not in _OPERATIONS) and not all(map(self.is_number, args)):
+            raise self.refusal(f"`{op}` of an array")  # SymPy would not take it entry by entry
+        value = _OPERATIONS[op](*args)
+        return value[0, 0] if isinstance(value, sp.MatrixBase) and value.shape == (1, 1) else value
+
+    def _parts(self, binder: Bind, values: Values) -> tuple[Callable[[Any], Any], list[Any]]:
+        return self.body(binder, values), [self.value(arg, values) for arg in binder.args]
+
+    def series(self, expr: Bind, values: Values) -> Any:
+        (f, (low, high)), k = self._parts(expr, values), sp.Dummy(integer=True)
+        if high != sp.oo and not (high - low + 1).is_nonnegative:
+            raise self.refusal("SymPy takes a sum that runs backwards to be negative, where ours is empty")
+        return (sp.summation if expr.op == "Sum" else sp.product)(f(k), (k, low, high))
+
+    def integral(self, expr: Bind, values: Values) -> Any:
+        (f, ends), x = self._parts(expr, values), sp.Dummy(real=True)
+        return sp.integrate(f(x), (x, *ends))
+
+    def slope(self, expr: Bind, values: Values) -> Any:
+        (f, (point,)), x = self._parts(expr, values), sp.Dummy(real=True)
+        return sp.diff(f(x), x).subs(x, point)
+
+    def limit(self, expr: Bind, values: Values) -> Any:
+        f, (point,) = self._parts(expr, values)
+        x = sp.Dummy(positive=True) if point == sp.oo else sp.Dummy(real=True)
+        return sp.limit(f(x), x, point, **({"dir": "+-"} if point.is_finite else {}))
+
+    def normal(self, expr: Bind, values: Values) -> Any:
+        (f, (mean, variance)), x = self._parts(expr, values), sp.Dummy(real=True)
+        weighted = sp.expand(f(mean + sp.sqrt(variance) * x) * self.apply("phi", x))
+        return sp.integrate(weighted, (x, -sp.oo, sp.oo))
+
+
 def to_sympy(expr: Expr, symbols: Mapping[str, Any]) -> Any:
-    """Raises KeyError for a form that SymPy lacks. SymPy cancels as it builds, so definedness is lost."""
-    if isinstance(expr, Num):
-        return sp.Rational(expr.value.numerator, expr.value.denominator)
-    if isinstance(expr, Var):
-        return symbols[expr.name]
-    args = [to_sympy(arg, symbols) for arg in expr.args]
-    value = _binder(expr, args, symbols) if isinstance(expr, Bind) else _FUNCTIONS[expr.op](*args)
-    return value[0, 0] if isinstance(value, sp.MatrixBase) and value.shape == (1, 1) else value
-
-
-def _binder(expr: Bind, args: list[Any], symbols: Mapping[str, Any]) -> Any:
-    x = sp.Dummy(integer=True) if expr.op in ("Sum", "Product") else sp.Dummy(real=True)
-    if expr.op == "Limit" and args[0] == sp.oo:
-        x = sp.Dummy(positive=True)
-
-    def body(*points: Any) -> Any:
-        return to_sympy(expr.body, {**symbols, **dict(zip(expr.names, points, strict=True))})
-
-    match expr.op:
-        # SymPy takes a sum that runs backwards to be negative, where ours is empty.
-        case "Sum" | "Product" if args[1] == sp.oo or (args[1] - args[0] + 1).is_nonnegative:
-            return (sp.summation if expr.op == "Sum" else sp.product)(body(x), (x, *args))
-        case "Integral":
-            return sp.integrate(body(x), (x, *args))
-        case "Diff":
-            return sp.diff(body(x), x).subs(x, args[0])
-        case "Limit":
-            return sp.limit(body(x), x, args[0], **({"dir": "+-"} if args[0].is_finite else {}))
-        case "Normal":
-            return sp.integrate(
-                sp.expand(body(args[0] + sp.sqrt(args[1]) * x) * _density(x)), (x, -sp.oo, sp.oo)
-            )
-    raise KeyError(expr.op)
+    """Raises Unhandled for a form that SymPy lacks. SymPy cancels as it builds, so definedness is lost."""
+    return _Symbolic().value(expr, dict(symbols))
 
 
 def _cases(claim: Claim) -> list[dict[str, Any]]:
@@ -99,7 +102,7 @@ def _cases(claim: Claim) -> list[dict[str, Any]]:
 
 
 def _covers(domain: Any, symbols: Mapping[str, Any], split: bool) -> list[Any]:
-    if domain.op in ARRAYS:
+    if isinstance(domain, Arrays):
         height, width = (int(to_sympy(size, symbols)) for size in (domain.args[0], domain.args[-1]))
         width = 1 if domain.op == "vector" else width
         if height * width > 16:

@@ -34,6 +34,12 @@ def _value(value: Any, digits: int, longest: int = 16) -> str:
         return f"[{', '.join(_value(part, digits, longest) for part in value)}]"
     if isinstance(value, fmpq) and value.height_bits() < 64 and len(str(value)) <= longest:
         return str(value)
-    if isinstance(value, arb) and value.contains(0):
-        return "about 0"
-    return ("about " if longest else "") + arb(value).mid().str(digits, radius=False)
+    ball = arb(value)
+    for count in range(digits, 0, -1):
+        low, high = (end.mid().str(count, radius=False) for end in (ball.lower(), ball.upper()))
+        if low == high:  # only digits that the ball fixes
+            return ("about " if longest else "") + low
+    room = ball.rad() / 20  # more than rounding to these digits moves an end
+    places = 3 + max(0, int(float((abs(ball.mid()) / room + 1).log()) / 2.3))
+    low, high = (end.mid().str(places, radius=False) for end in (ball.lower() - room, ball.upper() + room))
+    return f"between {low} and {high}"

@@ -2,11 +2,12 @@
 
 It holds a whole document as text. `states` is what a node's author wrote. `claims` has an entry for each
 link of that: its text, domains and premises, spelled out for the reader, with its verdict and evidence.
+JSON keys have no order, so `order` lists the variables of a table wherever there are several.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from proofkit.model.document import ClaimEntry, Document, Node, Note, Statement,
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.verdict import Verdict
 
-FORMAT, VERSION = "proofkit-certificate", 1
+FORMAT, VERSION = "proofkit-certificate", 2
 MAX_BYTES = 64 * 2**20
 
 
@@ -30,6 +31,7 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 class Stated(Record):
     claim: str
     variables: dict[str, str] = field(default={}, name="for")
+    order: list[str] = []
     given: list[str] = []
     python: bool = False
 
@@ -40,6 +42,7 @@ class Checked(Record):
     variables: dict[str, str] = field(default={}, name="for")
     given: list[str] = []
     premises: list[str] = []
+    axioms: list[str] = []
     evidence: dict[str, Any] = {}
 
 
@@ -57,6 +60,7 @@ class NodeRecord(Record):
     unchecked: str = ""
     constrains: list[str] | None = None
     variables: dict[str, str] = field(default={}, name="for")
+    order: list[str] = []
     given: list[str] = []
     at: dict[str, list[str]] = {}
     states: list[Stated] = []
@@ -72,6 +76,7 @@ class Certificate(Record):
     nodes: list[NodeRecord]
     only: str = ""
     variables: dict[str, str] = field(default={}, name="vars")
+    order: list[str] = []
     define: dict[str, str] = {}
 
 
@@ -82,7 +87,14 @@ def encode(results: Results) -> bytes:
         _with_results(record(n), found) for n, found in zip(results.document.nodes, results, strict=True)
     ]
     certificate = Certificate(
-        FORMAT, VERSION, results.title, nodes, results.only, dict(results.variables), dict(results.define)
+        FORMAT,
+        VERSION,
+        results.title,
+        nodes,
+        results.only,
+        dict(results.variables),
+        _order(results.variables),
+        dict(results.define),
     )
     return msgspec.json.format(msgspec.json.encode(certificate), indent=1)
 
@@ -92,9 +104,9 @@ def decode(data: bytes | str) -> Certificate:
         raw = msgspec.json.decode(data)
         if not isinstance(raw, dict) or raw.get("format") != FORMAT:
             raise InputError("this is not a proofkit certificate")
-        if raw.get("version") != VERSION:
+        if raw.get("version") not in range(1, VERSION + 1):
             raise InputError(
-                f"its version is {raw.get('version')!r:.20}; this proofkit reads version {VERSION}"
+                f"its version is {raw.get('version')!r:.20}; this proofkit reads versions up to {VERSION}"
             )
         return msgspec.convert(raw, Certificate)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -111,6 +123,7 @@ def record(node: Node) -> NodeRecord:
         unchecked=node.unchecked,
         constrains=None if node.constrains is None else list(node.constrains),
         variables=domains(node.variables),
+        order=_order(node.variables),
         given=list(node.given),
         at={name: list(several(texts)) for name, texts in node.at.items()},
         states=[*map(_stated, node.claims)],
@@ -127,7 +140,7 @@ def document_of(certificate: Certificate) -> Document:
             node.text,
             uses=node.uses,
             claims=[*map(_entry, node.states)],
-            variables=node.variables,
+            variables=_in_order(node),
             given=node.given,
             at=node.at,
             printed=next((_statement(stated) for stated in (node.printed or Part()).states), None),
@@ -137,12 +150,20 @@ def document_of(certificate: Certificate) -> Document:
         )
         for node in certificate.nodes
     ]
-    return Document(certificate.title, nodes, certificate.variables, certificate.define)
+    return Document(certificate.title, nodes, _in_order(certificate), certificate.define)
 
 
 def checked(result: ClaimResult) -> Checked:
     variables, given, premises = dict(result.variables), list(result.given), list(result.premises)
-    return Checked(result.claim, result.verdict, variables, given, premises, result.certificate or {})
+    return Checked(
+        result.claim,
+        result.verdict,
+        variables,
+        given,
+        premises,
+        list(result.axioms),
+        result.certificate or {},
+    )
 
 
 def _with_results(node: NodeRecord, found: NodeResult) -> NodeRecord:
@@ -154,15 +175,27 @@ def _with_results(node: NodeRecord, found: NodeResult) -> NodeRecord:
     return replace(filled(node, found.claims), verdict=found.verdict, printed=printed, notes=notes)
 
 
+def _order(variables: Collection[str]) -> list[str]:
+    return list(variables) if len(variables) > 1 else []
+
+
+def _in_order(owner: Certificate | NodeRecord | Stated) -> dict[str, str]:
+    return {
+        name: owner.variables[name] for name in (*owner.order, *owner.variables) if name in owner.variables
+    }
+
+
 def _stated(entry: ClaimEntry) -> Stated:
     if isinstance(entry, Check):
         return Stated(entry.statement, python=True)
     statement = Statement(entry) if isinstance(entry, str) else entry
-    return Stated(statement.claim, domains(statement.variables), list(statement.given))
+    return Stated(
+        statement.claim, domains(statement.variables), _order(statement.variables), list(statement.given)
+    )
 
 
 def _statement(stated: Stated) -> Statement:
-    return Statement(stated.claim, stated.variables, stated.given)
+    return Statement(stated.claim, _in_order(stated), stated.given)
 
 
 def _entry(stated: Stated) -> ClaimEntry:

@@ -11,11 +11,15 @@ from typing import Any
 
 from flint import ctx
 
-from proofkit.language.claim import Claim
+from proofkit.language.claim import Claim, elaborated
+from proofkit.language.domains import Random
+from proofkit.language.errors import InputError
+from proofkit.language.operators import COMPARISONS
 from proofkit.language.text import to_text
-from proofkit.language.tree import COMPARISONS, Bind, Call, Expr, Var, call, num
+from proofkit.language.tree import Bind, Call, Expr, Var, call, num, op_of, walk
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS
 from proofkit.trusted.evaluation.residuals import Residual
 from proofkit.trusted.evaluation.witnesses import bounds, read_point
 from proofkit.trusted.proof import check_proof
@@ -25,7 +29,11 @@ NEVER = call("==", num(0), num(1))
 
 
 def opened(claim: Claim) -> Claim:
-    """The same claim, with the variables of a leading `All` declared like the others."""
+    """The claim, elaborated, with the variables of a leading `All` declared like the others."""
+    try:
+        claim = elaborated(claim)
+    except InputError as error:
+        raise Rejected(str(error)) from None
     while isinstance(relation := claim.relation, Bind) and relation.names[0] not in dict(claim.variables):
         domain: Any = relation.args[0]
         claim = replace(
@@ -36,7 +44,11 @@ def opened(claim: Claim) -> Claim:
 
 def conditions(claim: Claim) -> list[tuple[Expr, bool]]:
     """Each relation with the truth value that it has at a counterexample; the claim comes last."""
-    ends = [relation for name, domain in claim.variables for relation in bounds(Var(name), domain)]
+    ends = [
+        call("surely", relation) if isinstance(domain, Random) else relation
+        for name, domain in claim.variables
+        for relation in bounds(Var(name), domain)
+    ]
     return [*((premise, True) for premise in (*ends, *claim.given)), (claim.relation, False)]
 
 
@@ -44,6 +56,13 @@ def residual(claim: Claim, witness: Any, relation: Expr, truth: bool) -> Claim:
     at = Residual()
     closed = at.relation(relation, read_point(at, claim.variables, witness))
     return Claim(closed if truth else call("not", closed))
+
+
+def precisions_for(relation: Expr) -> tuple[int, ...]:
+    """Quadrature inside quadrature may cost too much, so coarse bounds are tried first."""
+    integrals = (node for node in walk(relation) if isinstance(node, Bind) and node.op == "Integral")
+    nested = any(op_of(inner) == "Integral" for outer in integrals for inner in walk(outer.body))
+    return (*COARSE_PRECISIONS, *PRECISIONS) if nested else PRECISIONS
 
 
 class Point:
@@ -58,18 +77,18 @@ class Point:
             self._values[ctx.prec] = read_point(self.at, self.claim.variables, self.witness)
         return self._values[ctx.prec]
 
-    def truth(self, relation: Expr, precisions: tuple[int, ...] = PRECISIONS) -> bool:
-        for precision in precisions:
+    def truth(self, relation: Expr, precisions: tuple[int, ...] = ()) -> bool:
+        for precision in precisions or precisions_for(relation):
             try:
                 with ctx.workprec(precision):
-                    return self.at.surely(relation, self.values())
+                    return self.at.holds(relation, self.values())
             except TooCostly:
                 raise
             except CannotTell as reason:
                 doubt = reason
         try:
             # Irrational sides are equal if they are the same formula.
-            with ctx.workprec(precisions[0]):
+            with ctx.workprec(PRECISIONS[0]):
                 closed = residual(self.claim, self.witness, relation, True).relation
                 if isinstance(closed, Call) and (closed.op not in COMPARISONS or len(set(closed.args)) == 1):
                     return self.at.holds(closed, {})
@@ -109,11 +128,13 @@ def _sides(point: Point, relation: Expr) -> tuple[Any, ...]:
     if not isinstance(relation, Call) or relation.op not in COMPARISONS:
         return ()
     sides: tuple[Any, ...] = ()
-    for precision in PRECISIONS:
+    for precision in precisions_for(relation):
         try:
             with ctx.workprec(precision):
                 sides = left, right = tuple(point.at.value(side, point.values()) for side in relation.args)
         except Rejected:
+            if precision in COARSE_PRECISIONS:
+                continue
             break
         if isinstance(left, list) or left != right or left == right:
             break

@@ -3,37 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
 
 from flint import arb, fmpq
 
 from proofkit.language import NoDerivative, derivative
-from proofkit.language.tree import Call, Expr, Num, Var, walk
-from proofkit.trusted.evaluation.functions import NAN, PIECEWISE, apply_ball
+from proofkit.language.errors import Unhandled
+from proofkit.language.tree import Call, Expr, Var, walk
+from proofkit.trusted.interpretation.traversal import Interpretation
+from proofkit.trusted.interpretation.values import Values
+from proofkit.trusted.numbers import NAN, PIECEWISE, SCALAR_OPS, apply_ball
 
 Box = Mapping[str, tuple[fmpq, fmpq]]
 PRECISION = 128
+_ANALYTIC = {*SCALAR_OPS, "pi", "E"} - {*PIECEWISE}  # where the derivative is finite
 
 
-def enclose(
-    expr: Expr, balls: Mapping[str, arb], seen: dict[Expr, arb] | None = None, partly: bool = False
-) -> arb:
+class Balls(Interpretation):
     """A ball around every value, finite only if all are defined. With `partly`, around those that are."""
-    seen = {} if seen is None else seen
-    if isinstance(expr, Var):
-        return balls[expr.name]
-    if isinstance(expr, Num):
-        return arb(fmpq(expr.value.numerator, expr.value.denominator))
-    if not isinstance(expr, Call):
-        return NAN
-    if expr not in seen:
-        args = [enclose(arg, balls, seen, partly) for arg in expr.args]
-        if partly and expr.op == "pow" and args[0].is_finite() and not args[1].contains_integer():
-            args[0] = args[0].nonnegative_part()
-        if partly and expr.op == "asin" and args[0].is_finite():
-            seen[expr] = args[0].lower().max(-1).min(1).asin().union(args[0].upper().min(1).max(-1).asin())
-        else:
-            seen[expr] = apply_ball(expr.op, args)
-    return seen[expr]
+
+    operations = frozenset((*SCALAR_OPS, "pi", "E"))
+
+    def __init__(self, known: dict[Expr, arb], partly: bool = False) -> None:
+        """`known` holds the balls of the unknowns, and remembers those of other terms."""
+        self.known, self.partly = known, partly
+
+    def of(self, expr: Expr) -> arb:
+        try:
+            return self.value(expr, {})
+        except (Unhandled, KeyError):
+            return NAN
+
+    def value(self, expr: Expr, values: Values) -> arb:
+        if values:  # inside a definition
+            return super().value(expr, values)
+        if (ball := self.known.get(expr)) is None:
+            self.known[expr] = ball = super().value(expr, values)
+        return ball
+
+    def number(self, value: Fraction) -> arb:
+        return arb(fmpq(value.numerator, value.denominator))
+
+    def operate(self, op: str, *args: Any) -> arb:
+        if self.partly and op == "pow" and args[0].is_finite() and not args[1].contains_integer():
+            return apply_ball(op, (args[0].nonnegative_part(), args[1]))
+        if self.partly and op == "asin" and args[0].is_finite():
+            return args[0].lower().max(-1).min(1).asin().union(args[0].upper().min(1).max(-1).asin())
+        return apply_ball(op, args)
 
 
 class Condition:
@@ -41,30 +58,31 @@ class Condition:
 
     def __init__(self, expr: Expr, names: Sequence[str]) -> None:
         self.expr = expr
-        smooth = not any(isinstance(node, Call) and node.op in PIECEWISE for node in walk(expr))
+        smooth = all(node.op in _ANALYTIC for node in walk(expr) if isinstance(node, Call))
         try:
             self.slopes = {name: derivative(expr, name) for name in names} if smooth else None
         except NoDerivative:
             self.slopes = None
 
     def excludes(self, box: Box) -> bool:
-        balls = {name: arb(low).union(arb(high)) for name, (low, high) in box.items()}
-        seen: dict[Expr, arb] = {}
-        whole = enclose(self.expr, balls, seen)
+        sides: dict[Expr, arb] = {Var(name): arb(low).union(arb(high)) for name, (low, high) in box.items()}
+        balls = Balls(dict(sides))
+        whole = balls.of(self.expr)
         if not whole.is_finite():
-            return bool(enclose(self.expr, balls, partly=True) < 0)
+            return bool(Balls(sides, partly=True).of(self.expr) < 0)
         if whole < 0 or self.slopes is None:
             return bool(whole < 0)
         # The mean value form, taken at the highest end of each side along which the expression is monotone.
-        centre, change = {}, arb(0)
+        centre: dict[Expr, arb] = {}
+        change = arb(0)
         for name, (low, high) in box.items():
-            slope = enclose(self.slopes[name], balls, seen)
+            slope, x = balls.of(self.slopes[name]), Var(name)
             if slope >= 0 or slope <= 0:
-                centre[name] = arb(high if slope >= 0 else low)
+                centre[x] = arb(high if slope >= 0 else low)
             else:
-                centre[name] = arb((low + high) / 2)
-                change += slope * (balls[name] - centre[name])
-        return bool(enclose(self.expr, centre) + change < 0)
+                centre[x] = arb((low + high) / 2)
+                change += slope * (sides[x] - centre[x])
+        return bool(Balls(centre).of(self.expr) + change < 0)
 
 
 def halves(box: Box, name: str) -> tuple[Box, Box]:

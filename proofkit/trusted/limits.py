@@ -1,28 +1,30 @@
 """Limits from above, read off the shape of an expression.
 
 `FromAbove(f, x, a) == L` says: if f is defined just above a, it tends to L as x falls to a. The point may
-be -oo and the limit infinite. Only the theorems can state such a relation.
+be -oo and the limit infinite. Only an axiom can state such a relation.
 """
 
 from __future__ import annotations
 
-from proofkit.language import to_text, tree
-from proofkit.language.tree import INFINITY, MINUS_INFINITY, Bind, Call, Expr, Num, Var, call, free_names, num
+from proofkit.language import to_text
+from proofkit.language.formulas import template
+from proofkit.language.operators import OPERATORS
+from proofkit.language.tree import (
+    INFINITE,
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    free_names,
+    num,
+)
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
-from proofkit.trusted.algebra.terms import INFINITE, canonical
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.errors import Rejected
-
-_HALF_PI = call("div", call("pi"), num(2))
-# The limits at +oo and at -oo. A function that is not defined there may have any.
-_AT_INFINITY: dict[str, tuple[Expr, Expr]] = {
-    **dict.fromkeys(("neg",), (MINUS_INFINITY, INFINITY)),
-    **dict.fromkeys(("log", "Abs"), (INFINITY, INFINITY)),
-    "exp": (INFINITY, num(0)),
-    "erf": (num(1), num(-1)),
-    "atan": (_HALF_PI, call("neg", _HALF_PI)),
-}
-_CONTINUOUS = {*tree.UNARY, "add", "mul", "neg", "div", "pow", "Max", "Min"} - {"floor", "step", "sign"}
 
 
 class Indeterminate(Rejected):
@@ -43,7 +45,7 @@ def limit(context: Context, expr: Expr, name: str, point: Expr) -> Expr:
     for fact in context.facts:
         if isinstance(fact, Call) and fact.op == "==" and fact.args[0] == wanted:
             return fact.args[1]
-    if isinstance(expr, Call) and expr.op in _CONTINUOUS:
+    if isinstance(expr, Call) and (OPERATORS[expr.op].continuous or expr.op == "pow"):
         parts = [limit(context, arg, name, point) for arg in expr.args]
         found = (_infinite if set(parts) & set(INFINITE) else _finite)(context, expr, parts, name)
         if found is not None:
@@ -70,8 +72,8 @@ def _finite(context: Context, expr: Call, parts: list[Expr], name: str) -> Expr 
 
 def _infinite(context: Context, expr: Call, parts: list[Expr], name: str) -> Expr | None:
     infinite = [part for part in parts if part in INFINITE]
-    if expr.op in _AT_INFINITY:
-        return _AT_INFINITY[expr.op][parts[0] == MINUS_INFINITY]
+    if ends := OPERATORS[expr.op].at_infinity:
+        return canonical(template(ends[parts[0] == MINUS_INFINITY]))
     if expr.op == "add":
         return infinite[0] if len(set(infinite)) == 1 else None
     if expr.op == "mul":

@@ -12,23 +12,37 @@ from __future__ import annotations
 
 from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from functools import lru_cache
 
-from proofkit.language import Bind, Call, Claim, Domain, Expr, InputError, Var, to_latex, to_text, tree
-from proofkit.language.tree import call, children, free_names, num, substitute
+from proofkit.language import (
+    Bind,
+    Call,
+    Claim,
+    Domain,
+    Expr,
+    IllTyped,
+    InputError,
+    Var,
+    to_latex,
+    to_text,
+    tree,
+)
+from proofkit.language.domains import Interval, Numbers
+from proofkit.language.elaboration import as_probabilities
+from proofkit.language.formulas import needs
+from proofkit.language.operators import averages
+from proofkit.language.tree import call, filled, free_names, num
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, Document, Node
 from proofkit.model.links import Link, NodeLinks, Reader
 from proofkit.model.results import ClaimResult
-from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.terms import INFINITE, canonical, defined
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.proof import first_goal
 
 FALSE = call("==", num(0), num(1))
-_DOMAINS = (*tree.INTERVALS, *tree.ARRAYS, *tree.RANDOM, *tree.CLASSES, "int")
-AnyExpr = TypeVar("AnyExpr", bound=Expr)
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,14 @@ class Obligation:
     premises: tuple[str, ...]  # ids of the nodes assumed
     shared: frozenset[str]  # the shared variables of `claim`, by the names that the document gives them
     blockers: tuple[str, ...]  # premises in prose or Python that may exclude a counterexample
+
+    def without(self, names: Collection[str]) -> Obligation:
+        """Less these variables, if nothing else mentions them. What holds without them holds with them."""
+        claim = self.claim
+        kept = tuple((name, domain) for name, domain in claim.variables if name not in names)
+        if free_names(claim.relation, *claim.given, *(domain for _, domain in kept)).intersection(names):
+            return self
+        return replace(self, claim=replace(claim, variables=kept))
 
     def described(self, result: ClaimResult) -> ClaimResult:
         """The result, with the claim, its domains and its premises as text. General facts go by id alone."""
@@ -78,11 +100,12 @@ class Argument:
         self.exports: dict[str, list[Premise]] = {}
         self.assumptions = [node.id for node in document.nodes if node.kind in ASSUMED_KINDS]
         self._hypotheses = 0
-        self._rank = {name: index for index, name in enumerate(self.shared)}
         # The variable t in [a, b] exists only if a <= b, so it constrains a and b as a premise would.
         self._dependents: dict[str, list[str]] = defaultdict(list)
         for name, domain in self.shared.items():
-            for earlier in self._closure(free_names(domain)) if _may_be_empty(domain, self.shared) else ():
+            for earlier in (
+                self.reader.closure(free_names(domain)) if _may_be_empty(domain, self.shared) else ()
+            ):
                 self._dependents[earlier].append(name)
         for node in document.nodes:
             self._add(node, self.reader.node(node))
@@ -96,24 +119,21 @@ class Argument:
         if node.kind == "hypothesis":
             self._hypotheses |= 1 << self.position[node.id]
         stated = [self._generalised(link) for link in links.claims if isinstance(link, Link)]
-        self.exports[node.id] = [Premise(r, self._closure(free_names(r))) for r in stated]
-
-    def _closure(self, names: Iterable[str]) -> frozenset[str]:
-        found, pending = set(), list(names)
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += free_names(self.shared[name])
-        return frozenset(found)
+        self.exports[node.id] = [Premise(r, self.reader.closure(free_names(r))) for r in stated]
 
     def _generalised(self, link: Link) -> Expr:
-        domains = ChainMap(dict(link.variables), self.shared)
+        """The link as one relation: for all its local variables, its `given` implies its claim."""
+        local, statement = _local_variables(link, self.shared), link.relation
         # The node says nothing where its `given` is undefined, so those points must meet the premise too.
-        stated = dict.fromkeys(part for g in link.given for part in (*_needs(g), g))
-        # A hypothesis on a random variable is about its whole law, not about one outcome.
-        given = [call("==", call("Prob", g), num(1)) if _is_random(g, domains) else g for g in stated]
-        local = _local_variables(link, self.shared)
-        return Claim(link.relation, tuple(local.items()), tuple(given)).generalised(local)
+        if given := list(dict.fromkeys(part for g in link.given for part in (*_needs(g), g))):
+            with suppress(IllTyped):  # then the premise has no meaning either
+                scope = self.reader.scope(local, *given)
+                # A hypothesis on a random variable is about its whole law, not about one outcome.
+                given = [as_probabilities(scope.statement(g)) for g in given]
+            statement = call("or", *(call("not", g) for g in given), statement)
+        for name, domain in reversed(local.items()):
+            statement = Bind("All", (name,), statement, (domain,))
+        return statement
 
     def premises(self, node_id: str) -> list[str]:
         inherited = Ancestors(self.ids, self.ancestors[node_id] & self._hypotheses)
@@ -133,10 +153,10 @@ class Argument:
 
         def claim(names: Collection[str], given: Iterable[Premise]) -> Claim:
             variables = tuple(
-                (renamed.get(name, Var(name)).name, _renamed(self.shared[name], renamed))
-                for name in sorted(names, key=self._rank.__getitem__)
+                (renamed.get(name, Var(name)).name, filled(self.shared[name], renamed))
+                for name in sorted(names, key=self.reader.rank.__getitem__)
             )
-            return Claim(FALSE, variables, tuple(_renamed(p.relation, renamed) for p in given))
+            return Claim(FALSE, variables, tuple(filled(p.relation, renamed) for p in given))
 
         context = claim(shared, connected)
         main = replace(
@@ -181,85 +201,60 @@ class Argument:
         """Whether the node says something that no evaluation can check, about one of these variables."""
         opaque = not node.claims or node.unchecked or any(isinstance(c, Check) for c in node.claims)
         constrains = self.links[node.id].constrains
-        return bool(opaque and (shared if constrains is None else shared & self._closure(constrains)))
+        return bool(opaque and (shared if constrains is None else shared & self.reader.closure(constrains)))
 
 
-def _local_variables(link: Link, shared: Mapping[str, Domain]) -> dict[str, Domain]:
+def _local_variables(link: Link, shared: dict[str, Domain]) -> dict[str, Domain]:
     """Those that matter. A node declares its variables once, for claims that each use only some."""
     needed = free_names(link.relation, *link.given, *(at for _, at in link.hints)) | link.declared
     kept = []
     for name, domain in reversed(link.variables):
-        if name in needed or _may_be_empty(domain, {**shared, **dict(link.variables)}):
+        if name in needed or _may_be_empty(domain, ChainMap(dict(link.variables), shared)):
             needed |= free_names(domain)
             kept.append((name, domain))
     return dict(reversed(kept))
 
 
-def _renamed(expr: AnyExpr, names: Mapping[str, Expr]) -> AnyExpr:
-    return cast(AnyExpr, substitute(expr, names)) if names else expr
-
-
 def _may_be_empty(domain: Domain, scope: Mapping[str, Domain]) -> bool:
-    """Unless the domain evidently has a member wherever the variables in it lie in their own domains."""
-    args = domain.args
-    if any(_may_be_empty(part, scope) for part in args if isinstance(part, Call) and part.op in _DOMAINS):
-        return True
-    if domain.op in tree.INTERVALS:
-        ends = [end for end in args if end not in INFINITE]
-        if len(ends) == 2:
-            return bool(free_names(domain)) or not _is_evident(call("<", *ends), scope)
-        return not all(_is_evident(defined(end), scope) for end in ends)
-    if domain.op == "int":
-        ends = list(children(args[0]))
-        return not set(ends) & set(INFINITE) and not _is_evident(
-            call("<", call("add", ends[0], num(1)), ends[1]), scope
-        )
-    if domain.op in ("smooth", "lipschitz"):
-        return not _is_evident(call(">=", args[0], num(0)), scope)
-    sizes = args if domain.op in tree.ARRAYS else args[:1] if domain.op in ("gaussian", "iid") else ()
-    whole = [end for end in (args[:2] if domain.op == "seq" else sizes) if end not in INFINITE]
-    needs = [*(call(">=", size, num(1)) for size in sizes), *(call("==", call("floor", k), k) for k in whole)]
-    return domain.op == "strongly_convex" or not all(_is_evident(need, scope) for need in needs)
+    """False only if the domain evidently has a member wherever its variables lie in their own domains."""
+    between_variables = (
+        part for part in tree.walk(domain) if isinstance(part, Interval) and free_names(part)
+    )
+    if any(len(part.parameters) == 2 for part in between_variables):
+        return True  # such a variable relates its ends, and a reader would miss it
+    needed: dict[str, Domain] = {}
+
+    def gather(expr: Expr, above: frozenset[str]) -> None:
+        for name in sorted(free_names(expr) - above - needed.keys()):
+            gather(scope[name], above | {name})
+            needed[name] = scope[name]
+
+    gather(domain, frozenset())
+    return not _is_inhabited(domain, tuple(needed.items()))
 
 
-def _is_evident(relation: Expr, scope: Mapping[str, Domain]) -> bool:
-    context = Context()
-
-    def declare(expr: Expr, below: frozenset[str]) -> None:
-        nonlocal context
-        for name in sorted(free_names(expr) - below):
-            declare(scope[name], below | {name})
-            context = context if name in context.domains else context.declare(name, scope[name])
+@lru_cache(maxsize=1024)
+def _is_inhabited(domain: Domain, variables: tuple[tuple[str, Domain], ...]) -> bool:
+    def evident(relation: Expr) -> bool:
+        if context.evident(context.statement(relation)):
+            return True
+        match relation:
+            case Call(">=", (Var(name), bound)) if isinstance(own := context.domains[name], Numbers):
+                return own.span.args[0] not in tree.INFINITE and evident(call(">=", own.span.args[0], bound))
+        return False
 
     try:
-        declare(relation, frozenset())
-        return context.evident(canonical(relation))
+        context = first_goal(Claim(FALSE, variables)).context
+        return all(map(evident, domain.inhabited_if()))
     except (Rejected, KeyError):
         return False
 
 
 def _needs(expr: Expr) -> Iterator[Expr]:
-    """Conditions without which this cannot be defined."""
-    if not isinstance(expr, Call) or expr.op in (*tree.STATISTICS, "or", "not"):
+    """Conditions without which this cannot be defined. Stored proofs count on just these being listed."""
+    if not isinstance(expr, Call) or averages(expr) or expr.op in ("or", "not"):
         return
     for part in expr.args:
         yield from _needs(part)
-    match expr.op, expr.args:
-        case "div", (_, below) if free_names(below):
-            yield call("!=", below, num(0))
-        case "log" | "sqrt", (argument,) if free_names(argument):
-            yield call(">" if expr.op == "log" else ">=", argument, num(0))
-        case "asin" | "acos", (argument,):
-            yield call("<=", call("Abs", argument), num(1))
-
-
-def _is_random(expr: Expr, domains: Mapping[str, Expr]) -> bool:
-    """Whether the value depends on the outcome, and not only on laws."""
-    if isinstance(expr, Var):
-        return getattr(domains.get(expr.name), "op", "") in tree.RANDOM
-    if isinstance(expr, Call) and expr.op in tree.ABOUT_LAWS:
-        return False
-    if isinstance(expr, Bind):
-        inner = {**domains, **dict.fromkeys(expr.names, expr.args[0] if expr.op == "All" else tree.REAL)}
-        return _is_random(expr.body, inner) or any(_is_random(arg, domains) for arg in expr.args)
-    return any(_is_random(part, domains) for part in tree.children(expr))
+    if expr.op in ("asin", "acos") or (expr.op in ("div", "log", "sqrt") and free_names(expr.args[-1])):
+        yield from needs(expr)

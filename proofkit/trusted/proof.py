@@ -1,6 +1,7 @@
 """Replay a proof: a list of steps, each of which turns the first open goal into the goals that remain.
 
-A goal holds when its relation is defined and true wherever the facts of its context hold. The rules:
+A goal holds when its relation is defined and true wherever the facts of its context hold. Goals and facts
+are all elaborated, and so are about laws. The rules:
 
 | rule | what it does |
 |---|---|
@@ -9,9 +10,9 @@ A goal holds when its relation is defined and true wherever the facts of its con
 | `cover` | closes a goal if denying it leaves no point in any part of a box |
 | `limit` | reads a one-sided limit off the shape of an expression |
 | `have`, `cases`, `split` | prove a lemma first; decide a comparison; go through an `or` that is a fact |
-| `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; a random relation |
+| `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; "almost surely" |
 | `induction` | proves an `All` over whole numbers |
-| `instance`, `theorem` | use an `All` that is a fact, or a row of `theorems`, at given values |
+| `instance`, `theorem` | use an `All` that is a fact, or an axiom, at given values |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
 """
 
@@ -23,23 +24,17 @@ from typing import Any, NamedTuple
 
 import flint
 
-from proofkit.language import Claim, InputError, parse, parse_relation, to_text
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, num, substitute
+from proofkit.language import Claim, InputError, elaborated, parse, parse_relation, to_text
+from proofkit.language.domains import Integers
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.outcomes import at_outcome, negation
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, call, defined, minus, num, opened
 from proofkit.trusted import enclosure, instances, limits
 from proofkit.trusted.algebra import signs
 from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
-from proofkit.trusted.algebra.terms import (
-    INFINITE,
-    OPPOSITE,
-    at_outcome,
-    bare_names,
-    canonical,
-    defined,
-    minus,
-    negation,
-    passes_quantifiers,
-)
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.errors import Rejected
 
 Step = dict[str, Any]
@@ -50,14 +45,20 @@ class Goal(NamedTuple):
     relation: Expr
 
     def proving(self, relation: Expr) -> Goal:
-        return Goal(self.context, canonical(relation))
+        return Goal(self.context, self.context.statement(relation))
 
     def assuming(self, *facts: Expr) -> Goal:
         return Goal(self.context.assume(*facts), self.relation)
 
 
 def first_goal(claim: Claim) -> Goal:
-    context = reduce(lambda known, variable: known.declare(*variable), claim.variables, Context())
+    try:
+        claim = elaborated(claim)
+    except InputError as error:
+        raise Rejected(str(error)) from None
+    context: Context = Algebra()
+    for name, domain in claim.variables:
+        context = context.declare(name, domain)
     return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))
 
 
@@ -77,12 +78,14 @@ def check_proof(claim: Claim, proof: Any) -> None:
         raise Rejected(f"the proof ends with {len(goals)} of its goals open")
 
 
+def axioms_of(proof: list[Step]) -> list[str]:
+    return sorted({step["name"] for step in proof if step["rule"] == "theorem"})
+
+
 def apply_step(goal: Goal, step: Any) -> list[Goal]:
     try:
         arguments = dict(step)
         rule = RULES[arguments.pop("rule")]
-        if bare_names(goal.relation, goal.context.random) and rule not in (outcome, have, instance, fix):
-            raise Rejected("a relation between random variables is shown at an outcome")
         return rule(goal, **arguments)
     except InputError as error:
         raise Rejected(f"it cannot be read: {error}") from None
@@ -91,11 +94,11 @@ def apply_step(goal: Goal, step: Any) -> list[Goal]:
 
 
 def _term(goal: Goal, text: str) -> Expr:
-    return canonical(parse(text, goal.context.domains))
+    return canonical(goal.context.typed(parse(text, goal.context.domains)).expr)
 
 
 def _relation(goal: Goal, text: str) -> Expr:
-    return canonical(parse_relation(text, goal.context.domains))
+    return goal.context.statement(parse_relation(text, goal.context.domains))
 
 
 def _fact(goal: Goal, text: str) -> Expr:
@@ -132,9 +135,7 @@ def positive(goal: Goal, terms: list[list[str]]) -> list[Goal]:
     for term in terms:
         factors = [_term(goal, text) for text in term]
         total.append(reduce(Poly.__mul__, map(context.scalar, factors), ONE))
-        sign = signs.plus(
-            sign, signs.product(signs.of_expr(context, factor, frozenset()) for factor in factors)
-        )
+        sign = signs.plus(sign, signs.product(map(context.signs_of, factors)))
     if not sign <= signs.POSITIVE:
         raise Rejected("the sum of products is not evidently positive")
     if not Poly.sum(total).is_zero:
@@ -206,24 +207,28 @@ def pick(goal: Goal, part: int) -> list[Goal]:
 def fix(goal: Goal, name: str) -> list[Goal]:
     statement = _shaped(goal.relation, "All")
     context = instances.declare(goal.context, name, statement.args[0])
-    return [Goal(context, canonical(substitute(statement.body, {statement.names[0]: Var(name)})))]
+    return [Goal(context, context.statement(opened(statement, Var(name))))]
 
 
 def outcome(goal: Goal) -> list[Goal]:
-    if not passes_quantifiers(goal.relation, goal.context.random):
-        raise Rejected("an `All` over an uncountable domain is fixed before an outcome is taken")
+    """What holds at a typical outcome holds almost surely. Any other goal stays as it is."""
     context, names = goal.context.outcome()
-    return [Goal(context, canonical(at_outcome(goal.relation, names)))]
+    match goal.relation:
+        case Call("surely", (event,)):
+            return [Goal(context, context.statement(at_outcome(event, names)))]
+    return [Goal(context, goal.relation)]
 
 
 def induction(goal: Goal, name: str) -> list[Goal]:
     """Show the statement at any k in the range, given that k is the first or that it holds at k - 1."""
     statement = _shaped(goal.relation, "All")
-    low = _shaped(_shaped(statement.args[0], "int").args[0], "[]", "[)").args[0]
+    if not (isinstance(domain := statement.args[0], Integers) and domain.span.op[0] == "["):
+        raise Rejected("the rule needs a range of whole numbers that has a first")
+    low = domain.span.args[0]
     if not goal.context.is_integer(goal.context.scalar(low)):
         raise Rejected("the range does not evidently start at a whole number")
     (at_k,) = fix(goal, name)
-    before = substitute(statement.body, {statement.names[0]: minus(Var(name), num(1))})
+    before = opened(statement, minus(Var(name), num(1)))
     later = call(">=", Var(name), call("add", low, num(1)))
     return [at_k.assuming(call("==", Var(name), low)), at_k.assuming(later, before)]
 
@@ -236,13 +241,13 @@ def instance(goal: Goal, fact: str, at: list[str]) -> list[Goal]:
 
 
 def theorem(goal: Goal, name: str, at: dict[str, str]) -> list[Goal]:
-    conditions, context = instances.of_theorem(goal.context, name, at)
+    conditions, context = instances.of_axiom(goal.context, name, at)
     return [*map(goal.proving, conditions), Goal(context, goal.relation)]
 
 
 def replace(goal: Goal, term: str, by: str) -> list[Goal]:
     old, new = _term(goal, term), _term(goal, by)
-    if bare_names(call("==", old, new), goal.context.random):
+    if goal.context.is_random(call("==", old, new)):
         raise Rejected("a random variable cannot be replaced")
     context = goal.context.assume(defined(old), defined(new))
     context = context.rewriting({**context.values, old: new}, context.by_entries)

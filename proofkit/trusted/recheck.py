@@ -14,12 +14,12 @@ from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domain
 from proofkit.model.links import Entry
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 from proofkit.model.standing import Standing
-from proofkit.model.verdict import Verdict
+from proofkit.model.verdict import Verdict, weakest
 from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
 from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.premises import Argument, Obligation
-from proofkit.trusted.proof import check_proof
+from proofkit.trusted.proof import axioms_of, check_proof
 
 
 def recheck(
@@ -55,14 +55,16 @@ class _Replay:
         printed = None
         if links.printed and recorded.printed:
             [printed] = self.claims(node, [links.printed], recorded.printed.claims)
+        claims = self.claims(node, links.claims, recorded.claims, node.kind in ASSUMED_KINDS)
         result = self.standing.add(
             node,
-            self.claims(node, links.claims, recorded.claims, node.kind in ASSUMED_KINDS),
+            claims,
             printed,
             [
                 self.claims(node, entries, note.claims)
                 for entries, note in zip(links.notes, recorded.notes, strict=True)
             ],
+            capped=recorded.verdict is weakest(claim.verdict for claim in claims),
         )
         if result.verdict not in (recorded.verdict, Verdict.ERROR):
             self.faults.append(
@@ -97,7 +99,10 @@ class _Replay:
         if assumed != (verdict is Verdict.CITED):
             raise Rejected(f"a claim of this {node.kind} cannot be {verdict}")
         obligation = self.argument.obligation(node.id, entry, () if assumed else None)
-        result = _matching(recorded, obligation.described(ClaimResult("", verdict)))
+        if verdict is not Verdict.REFUTED:
+            obligation = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables)
+        axioms = axioms_of(recorded.evidence["proof"]) if verdict is Verdict.CERTIFIED else []
+        result = _matching(recorded, obligation.described(ClaimResult("", verdict, axioms=axioms)))
         if verdict is Verdict.CERTIFIED:
             check_proof(obligation.claim, recorded.evidence["proof"])
             # Premises that nothing meets would prove anything.
@@ -110,7 +115,7 @@ class _Replay:
 def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:
     """What the certificate spells out for its reader must be what is checked."""
     expected = checked(derived)
-    for key in ("claim", "variables", "given", "premises"):
+    for key in ("claim", "variables", "given", "premises", "axioms"):
         if (found := getattr(recorded, key)) != (needed := getattr(expected, key)):
             raise Rejected(
                 f"it shows {key} {found!r:.300}, where the document and its graph give {needed!r:.300}"
@@ -132,8 +137,23 @@ def _refutation(obligation: Obligation, evidence: dict[str, Any]) -> dict[str, A
     return witness
 
 
+def _unordered(node: NodeRecord) -> Any:
+    """The order of variables changes what a proof must look like, but not what the node states."""
+
+    def stripped(data: Any) -> Any:
+        if isinstance(data, dict):
+            return {
+                key: part if key in ("for", "at") else stripped(part)
+                for key, part in data.items()
+                if key != "order"
+            }
+        return [*map(stripped, data)] if isinstance(data, list | tuple) else data
+
+    return stripped(msgspec.to_builtins(node))
+
+
 def _differences(certificate: Certificate, stated: Document, original: Document) -> Iterator[str]:
-    if list(certificate.variables.items()) != list(domains(original.variables).items()):
+    if certificate.variables != domains(original.variables):
         yield "its variables are not those of the document"
     if certificate.define != dict(original.define):
         yield "its definitions are not those of the document"
@@ -141,7 +161,7 @@ def _differences(certificate: Certificate, stated: Document, original: Document)
     for node in stated.nodes:
         if node.id not in wanted:
             yield f"node {node.id}: the document has no such node"
-        elif msgspec.json.encode(record(node)) != msgspec.json.encode(record(wanted.pop(node.id))):
+        elif _unordered(record(node)) != _unordered(record(wanted.pop(node.id))):
             yield f"node {node.id}: it does not state what the document states"
     # A run limited to one node holds that node's ancestors too, or its `uses` would not resolve.
     limited = bool(stated.nodes) and stated.nodes[-1].id == certificate.only

@@ -179,7 +179,7 @@ def test_a_run_of_one_node_is_accepted_as_that(tmp_path):
         ("{", "well-formed"),
         ("[]", "not a proofkit certificate"),
         ("[" * 100_000, "well-formed"),
-        ('{"format": "proofkit-certificate", "version": 2}', "version is 2"),
+        ('{"format": "proofkit-certificate", "version": 3}', "version is 3"),
         (" " * (64 * 2**20 + 1), "larger than the limit"),
     ],
     ids=["cut", "other", "deep", "newer", "huge"],

@@ -228,7 +228,11 @@ def test_a_long_chain_keeps_its_ancestors():
         ([step("S", "", "x > 0", "x > 1", at={"u": "z"})], "`at`"),
         ([step("S", "", "u > 0", variables={"u": (0, 1)})], "domain of u is written as text"),
         ([step("S", "", "x > 0", given=[True])], "written as text"),
-        ([step("S", "", Statement("u > 0", {"u": "(0, x)", "x": "real"}))], "declare that before u"),
+        (
+            [step("S", "", Statement("u > 0", {"x": "real"}), variables={"u": "(0, x)"})],
+            "declare that before u",
+        ),
+        ([step("S", "", Statement("u > 0", {"u": "(0, v)", "v": "(0, u)"}))], "circular: u → v → u"),
         ([step("S", "", print)], "a claim is text"),
     ],
 )

@@ -16,8 +16,9 @@ from proofkit.language import (
     to_latex,
     to_text,
 )
-from proofkit.language.tree import UNARY, Bind, Num, Var, call, free_names, substitute
+from proofkit.language.tree import Bind, Num, Var, call, free_names, substitute
 from proofkit.trusted.evaluation.evaluator import evaluate
+from tests.operators import UNARY
 
 quick = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 NAMES = ("x", "E", "lambda", "σ", "gamma")

@@ -62,7 +62,7 @@ def test_a_thousand_terms():
 
 
 def cited(text):
-    return parse_claim(text, {"u": "real"}).generalised(["u"])
+    return parse_claim(f"All({text}, (u, 'real'))").relation
 
 
 def test_the_right_two_of_thirty_cited_facts():

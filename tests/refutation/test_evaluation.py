@@ -8,11 +8,11 @@ import pytest
 from flint import acb, arb, ctx, fmpq
 
 from proofkit.language import parse
-from proofkit.language.tree import UNARY
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
+from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
 from proofkit.trusted.evaluation.expansions import Scale
-from proofkit.trusted.evaluation.functions import apply_ball, apply_number
+from proofkit.trusted.numbers import apply_ball, apply_number
+from tests.operators import UNARY
 
 
 @pytest.fixture(autouse=True)
@@ -151,21 +151,21 @@ def test_what_has_no_value_never_gets_one(text):
 @pytest.mark.parametrize("text", ["pi < 4*atan(1)", "not (pi < 4*atan(1))", "pi != 4*atan(1)"])
 def test_overlapping_balls_settle_nothing(text):
     with pytest.raises(CannotTell):
-        holds(parse(text))
+        evaluate(parse(text))
 
 
 def test_logic_is_kleenes():
-    assert holds(parse("1/0 > 1 or 2 > 1"))
-    assert not holds(parse("1/0 > 1 and 2 < 1"))
+    assert evaluate(parse("1/0 > 1 or 2 > 1"))
+    assert not evaluate(parse("1/0 > 1 and 2 < 1"))
     with pytest.raises(Undefined):
-        holds(parse("1/0 > 1 or 2 < 1"))
+        evaluate(parse("1/0 > 1 or 2 < 1"))
 
 
 @pytest.mark.parametrize(
     ("span", "truth"), [("[0, 3]", False), ("[1, 3]", True), ("(0, 4)", True), ("[1/2, 4]", False)]
 )
 def test_an_all_over_integers_is_listed_with_its_ends(span, truth):
-    assert holds(parse(f"All(0 < k < 4, (k, 'int {span}'))")) is truth
+    assert evaluate(parse(f"All(0 < k < 4, (k, 'int {span}'))")) is truth
 
 
 def test_huge_numbers_stay_balls_and_huge_loops_stop():

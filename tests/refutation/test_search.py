@@ -133,7 +133,8 @@ def test_rounding_is_no_counterexample():
 @pytest.mark.parametrize(
     ("text", "variables", "truth"),
     [
-        ("Limit(log(cosh(b*x))/b, (b, oo)) == Abs(x)", REAL, True),
+        ("Limit(log(cosh(b))/b, (b, oo))*x == x", REAL, True),
+        ("Limit(1/(1 + n*(x**2 - 2)**2), (n, oo)) == 0", REAL, False),
         ("Limit(log(cosh(b*x))/b, (b, oo)) == x", REAL, False),
         ("Integral((1/2 - t)*step(t - 1/2), (t, 0, 1/2)) == 1/8", {}, False),
         ("Limit(x**n, (n, oo)) == 0", {"x": "(0, 1]"}, False),

@@ -9,8 +9,8 @@ from proofkit.trusted.counterexample import confirm
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.expansions import Scale
-from proofkit.trusted.evaluation.objects import Listed
-from proofkit.trusted.evaluation.witnesses import GAUSSIAN
+from proofkit.trusted.interpretation.values import Listed
+from proofkit.trusted.interpretation.witnesses import GAUSSIAN
 from proofkit.trusted.proof import check_proof
 from tests.soundness.claims import written
 from tests.soundness.test_forged_proofs import EVIDENT, step
@@ -82,7 +82,8 @@ UNDEFINED = {
     "Diff(A, x) | A: matrix(2, 2); x: real": "is not evidently a number",
     "Diff(Expect(g), x) | n: int [1, oo); g: gaussian(n + 1); x: real": "is not evidently a number",
     "Diff(Abs(x), x) | x: real": "not shown that Diff",
-    "Diff(floor(x), x) | x: real": "is not evidently smooth",
+    "Diff(floor(x), x) | x: real": "not shown that Diff",
+    "Diff(f(x), x) | f: function(real); x: real": "`apply` is not known to be smooth",
     "log(x) | x: [0, oo)": "it was not shown that x > 0",
     "asin(x) | x: [-2, 1]": "it was not shown that x >= -1",
     "asin(x) | x: [-1, 2]": "it was not shown that x <= 1",
@@ -99,9 +100,13 @@ PROOFS = [
     (
         "1 > 0 | f: function(real)",
         [step("have", lemma="f == 0"), EVIDENT],
-        "a variable of the kind `function` has no value",
+        "`f` cannot stand alone",
     ),
-    ("1 > 0 | x: real", [step("have", lemma="grad(x, 1) == 0"), EVIDENT], "x is not a function"),
+    (
+        "1 > 0 | x: real",
+        [step("have", lemma="grad(x, 1) == 0"), EVIDENT],
+        "`x` is not declared as a function",
+    ),
     (
         "1 > 0 || det(0*eye(2)) != 0",
         [step("cases", on="trace(inv(0*eye(2))) > 0")],
@@ -117,7 +122,7 @@ PROOFS = [
     ("1 == 1", [EVIDENT, EVIDENT], "step 2 comes after the end of the proof"),
     ("1 == 2", [], "the proof ends with 1 of its goals open"),
     ("x > 0 | x: real", [EVIDENT], "x > 0 is not evident"),
-    ("X >= 0 | X: random([0, 1])", [EVIDENT], "a relation between random variables is shown at"),
+    ("X >= 0 | X: random([0, 1])", [EVIDENT], "X >= 0 is not evident"),
     (
         "x > 0 | x: real",
         [step("split", fact="x > 0 or x > 1"), EVIDENT, EVIDENT],
@@ -176,7 +181,7 @@ PROOFS = [
         "there are more values than variables",
     ),
     ("1 > 0 | v: vector(2)", [theorem("floor", u="v")], "the sizes 2 and 1 were not shown equal"),
-    ("1 > 0 | X: random([0, 1])", [theorem("floor", u="X")], "u must not be random"),
+    ("1 > 0 | X: random([0, 1])", [theorem("floor", u="X")], "X must not be random"),
     (
         "1 > 0 | f: function(real)",
         [theorem("convex", d="1", f="f", x="0", y="1")],
@@ -195,7 +200,7 @@ PROOFS = [
     (
         "1 > 0 | X: iid(2, [0, 1])",
         [theorem("same_law", f="x -> x", n="3", X="X", i="3")],
-        "X was not declared as iid(3, [0, 1])",
+        "X was not declared as iid(3, value)",
     ),
     (
         "1 > 0 | X: iid(2, [0, 1])",
@@ -270,7 +275,7 @@ POINTS = [
     ("x > 0 | x: real", at(x="1"), "`x > 0` is true at the point"),
     ("x > 0 | x: real", at(x="0", y="0"), "the point does not give one value to each"),
     ("x > 0 | x: real", at(x=0), "a number is written as a string"),
-    ("x > 0 | x: (0, 1)", at(x="0"), "`0 < x` is false at the point"),
+    ("x > 0 | x: (0, 1)", at(x="0"), "`x > 0` is false at the point"),
     ("n**2 >= n | n: int", at(n="1/2"), "it is not an integer"),
     ("n**2 >= n | n: int", at(n="0.5"), "an exact rational is needed"),
     ("norm(v) < 0 | v: vector(2)", at(v=["1"]), "a list has the wrong length"),

@@ -5,13 +5,13 @@ import pytest
 from proofkit.language import parse_claim, parse_definitions
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.trusted.theorems import ABBREVIATIONS, THEOREMS
+from proofkit.trusted.axioms import ABBREVIATIONS, AXIOMS
 
-SCHEMATIC = ("f(x)", "f(u, v)", "random", "lower end", "upper end", "extended", "copies of n")
+SCHEMATIC = ("partial", "value", "end(")
 PLAIN = [
     name
-    for name, row in THEOREMS.items()
-    if not row.exists and not any(kind in SCHEMATIC for kind in row.variables.values())
+    for name, row in AXIOMS.items()
+    if not row.exists and not any(word in kind for kind in row.variables.values() for word in SCHEMATIC)
 ]
 
 
@@ -24,10 +24,10 @@ def hunted(row, conclusion):
 
 @pytest.mark.parametrize("name", PLAIN)
 def test_no_row_is_refuted_or_undefined(name):
-    hunter = hunted(THEOREMS[name], THEOREMS[name].then)
+    hunter = hunted(AXIOMS[name], AXIOMS[name].then)
     assert hunter.point and not hunter.refutation and not hunter.undefined
 
 
 @pytest.mark.parametrize(("name", "old", "new"), [("weyl", "opnorm", "smin"), ("smooth_convex", "2*L", "L")])
 def test_a_slip_in_a_row_would_be_found(name, old, new):
-    assert hunted(THEOREMS[name], THEOREMS[name].then.replace(old, new)).refutation
+    assert hunted(AXIOMS[name], AXIOMS[name].then.replace(old, new)).refutation

@@ -6,9 +6,9 @@ import pytest
 
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
+from proofkit.trusted.axioms import FUNCTIONS, MATRICES, NUMBERS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import check_proof
-from proofkit.trusted.theorems import FUNCTIONS, MATRICES, NUMBERS
 from tests.soundness import oracle
 from tests.soundness.claims import TRUE, Text, random_claim, readable_mutants
 from tests.soundness.sampling import admissible, failure
@@ -45,7 +45,7 @@ def test_the_oracle_finds_most_false_twins():
 ROWS = {
     name: row
     for name, row in (NUMBERS | MATRICES | FUNCTIONS).items()
-    if not row.exists and "f(x)" not in row.variables.values() and name != "cancellation"
+    if not row.exists and "partial" not in str(row.variables) and name != "cancellation"
 }
 
 

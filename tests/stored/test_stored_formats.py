@@ -1,13 +1,14 @@
 """Files that a release wrote must open, whole, in every later one. Never regenerate these."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 
 import proofkit
+from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.proof import RULES
-from proofkit.trusted.theorems import THEOREMS
 
 HERE = Path(__file__).parent
 CERTIFICATES = sorted(HERE.glob("certificate-*.json"))
@@ -25,4 +26,27 @@ def test_a_stored_certificate_replays_against_its_document(certificate):
 def test_the_stored_proofs_use_every_rule_and_theorem():
     """A proof has one part for each premise, so a theorem that lost a premise would fail the test above."""
     text = "".join(path.read_text(encoding="utf-8") for path in CERTIFICATES)
-    assert set(re.findall(r'"(?:rule|name)": "(\w+)"', text)) >= {*RULES, *THEOREMS}
+    assert set(re.findall(r'"(?:rule|name)": "(\w+)"', text)) >= {*RULES, *AXIOMS}
+
+
+def scrambled(data):
+    if isinstance(data, dict):
+        return {key: scrambled(data[key]) for key in sorted(data, reverse=True)}
+    return [*map(scrambled, data)] if isinstance(data, list) else data
+
+
+@pytest.mark.parametrize("keys", [lambda data: data, scrambled], ids=["as written", "keys reordered"])
+def test_proofs_that_took_an_outcome_before_a_quantifier_are_migrated(keys, tmp_path):
+    stored = json.loads((HERE / "quantifiers-certificate-1.json").read_text(encoding="utf-8"))
+    (tmp_path / "certificate.json").write_text(json.dumps(keys(stored)))
+    replayed = proofkit.recheck(tmp_path / "certificate.json", HERE / "quantifiers-1.toml")
+    assert replayed.rejected == []
+    assert [node.verdict for node in replayed.results] == [node["verdict"] for node in stored["nodes"]]
+
+
+def test_the_keys_of_a_certificate_have_no_order(tmp_path):
+    proofkit.verify(HERE / "quantifiers-1.toml", only="cites-two-letters", out=tmp_path)
+    path = tmp_path / "certificate.json"
+    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")), sort_keys=True))
+    replayed = proofkit.recheck(path, HERE / "quantifiers-1.toml")
+    assert replayed.accepted and replayed["cites-two-letters"].verdict == "certified"

@@ -190,6 +190,7 @@ linear = step(
     ),
     identity_has_one_coefficient,
     title="The linear activation",
+    unchecked="The claim combines two neurons. The infinite norm is only computed for one function.",
     uses=[coefficients],
     constrains=[],
 )

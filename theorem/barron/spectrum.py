@@ -81,6 +81,7 @@ coefficients = step(
     relu_coefficients,
     series_recovers_activation,
     title="The coefficients of an activation",
+    unchecked="The claims give three coefficients. The expansion is only computed for two activations.",
     uses=[orthonormal],
     constrains=[],
     slips=[Slip("the unit sphere", {"activation": "sin(v)"})],

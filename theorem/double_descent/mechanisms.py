@@ -155,6 +155,7 @@ self_induced = step(
     ),
     interpolant_tends_to_ridge,
     title="Weak features act as a ridge penalty",
+    unchecked="The claim is the algebra of the limit. That the limit is approached is only simulated.",
     uses=[minimum_norm],
     constrains=[],
     slips=[

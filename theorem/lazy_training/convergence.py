@@ -229,6 +229,7 @@ positive = step(
     Statement("dot(e, J @ J.T @ e) <= opnorm(J)**2*norm(e)**2", {**SHAPES, "e": "vector(n)"}),
     residual_along_flows,
     title="The residual never reaches 0",
+    unchecked="The claim bounds the rate at one time. The residual is only watched along some flows.",
     uses=[dynamics, gronwall],
     constrains=[],
 )

@@ -63,6 +63,7 @@ solution = step(
     ),
     solver_follows_exponential,
     title="The linearised flow, solved",
+    unchecked="The claim is for one eigenvector. The whole flow is only compared with an ODE solver.",
     uses=[transpose],
     constrains=[],
     slips=[Slip("1/n dropped", {"exponent": "-t*J0 @ J0.T"})],

@@ -108,6 +108,7 @@ F8 = fact(
     ),
     small_total_length,
     title="Lipschitz functions are absolutely continuous",
+    unchecked="The claims speak of numbers that stand for rises and lengths, not of a function.",
     slips=[Slip("the Cantor function", {"function": CANTOR_FUNCTION})],
 )
 

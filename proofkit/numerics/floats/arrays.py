@@ -1,38 +1,31 @@
-"""Matrices, tables and splines of floats, with leading axes that run over many points."""
+"""Matrices and tables of floats, with leading axes that run over many points."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from proofkit.language.errors import Unhandled
 
-class Unsupported(Exception):
+MATRIX_OPS = (
+    *("matmul", "matpow", "dot", "hadamard", "transpose", "eye", "trace", "det", "inv"),
+    *("norm", "fronorm", "opnorm", "smin", "lmin", "lmax"),
+)
+_MAX_POWER = 64
+
+
+class Unsupported(Unhandled):
     """Floats cannot evaluate this: the shapes do not fit, or it is too large."""
 
 
 @dataclass(frozen=True)
 class Matrix:
     data: np.ndarray  # the last two axes are the rows and columns
-
-
-@dataclass(frozen=True)
-class Spline:
-    slope: Any
-    curvature: Any
-    knots: Sequence[tuple[Any, Any, Any]]
-
-    def at(self, derivative: bool, x: Any) -> Any:
-        total = self.slope + self.curvature * x if derivative else (self.slope + self.curvature * x / 2) * x
-        for knot, jump, bend in self.knots:
-            past = np.maximum(x - knot, 0)
-            total = total + (
-                jump * (past > 0) + bend * past if derivative else (jump + bend * past / 2) * past
-            )
-        return total
 
 
 def rows(value: Any) -> np.ndarray:
@@ -83,6 +76,11 @@ def apply_matrix(op: str, args: Sequence[Any]) -> Any:
         case "matmul":
             _need(width == others[0].shape[-2])
             return squeezed(first @ others[0])
+        case "matpow":
+            _need(height == width and not isinstance(args[1], Matrix))
+            highest = int(min(np.max(np.nan_to_num(args[1])), _MAX_POWER))
+            powers = accumulate([first] * highest, np.matmul, initial=np.eye(height))
+            return gather([*map(squeezed, powers)], args[1])
         case "eye":
             _need(1 <= first.flat[0] <= 200)
             return squeezed(np.eye(int(first.flat[0])))
@@ -98,7 +96,7 @@ def apply_matrix(op: str, args: Sequence[Any]) -> Any:
 def _decomposed(op: str, data: np.ndarray) -> Any:
     """LAPACK refuses a whole batch for one bad matrix, so those are replaced, and give NaN."""
     height, width = data.shape[-2:]
-    _need(op in ("opnorm", "smax", "smin") or (op in ("det", "inv", "lmin", "lmax") and height == width))
+    _need(op in ("opnorm", "smin") or (op in ("det", "inv", "lmin", "lmax") and height == width))
     size = np.abs(data).max(axis=(-2, -1))
     good = size < 1e100
     if op in ("lmin", "lmax"):

@@ -6,166 +6,108 @@ What is undefined comes out as NaN.
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
-from proofkit.language.calculus import NoDerivative, derivative
-from proofkit.language.tree import (
-    STATISTICS,
-    Bind,
-    Call,
-    Expr,
-    Num,
-    Var,
-    call,
-    free_names,
-    names_outside_laws,
-    num,
-    walk,
-)
+from proofkit.language.calculus import NoDerivative, carried_out, rough_places
+from proofkit.language.tree import ZERO, Bind, Call, Expr, call, free_names
 from proofkit.numerics.floats import rules
-from proofkit.numerics.floats.arrays import Matrix, Spline, Unsupported, apply_matrix, gather, rows, squeezed
+from proofkit.numerics.floats.arrays import (
+    MATRIX_OPS,
+    Matrix,
+    Unsupported,
+    apply_matrix,
+    gather,
+    rows,
+    squeezed,
+)
+from proofkit.numerics.floats.functions import FUNCTIONS
+from proofkit.trusted.interpretation.dependence import degree
+from proofkit.trusted.interpretation.gaussian_vectors import Vectors
+from proofkit.trusted.interpretation.traversal import Structures, sources
+from proofkit.trusted.interpretation.values import Listed, Normal, Table, Values
 
-Values = Mapping[str, Any]
 MAX_SIZE = 3_000_000
-_KINKED = ("Abs", "relu", "step", "sign", "Max", "Min")
-_CONSTANTS = {"pi": math.pi, "E": math.e, "oo": math.inf}
-
-
-def _special(name: str) -> Callable[..., Any]:
-    def function(*args: Any) -> Any:
-        from scipy import special
-
-        return getattr(special, name)(*args)
-
-    return function
-
-
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(np, name) for name in ("exp", "sqrt", "floor", "sign", "sin", "cos", "tan", "log")},
-    **{name: getattr(np, name) for name in ("asin", "acos", "atan", "sinh", "cosh", "tanh")},
-    **{name: _special(name) for name in ("erf", "erfc", "gamma")},
-    "add": lambda *terms: reduce(np.add, terms),
-    "mul": lambda *factors: reduce(np.multiply, factors),
-    "Max": lambda *parts: reduce(np.maximum, parts),
-    "Min": lambda *parts: reduce(np.minimum, parts),
-    "neg": np.negative,
-    "div": np.divide,
-    "pow": np.power,
-    "Abs": np.abs,
-    "relu": lambda x: np.maximum(x, 0.0),
-    "step": lambda x: np.heaviside(x, 0.0),
-    "Phi": _special("ndtr"),
-    "phi": lambda x: np.exp(-0.5 * x * x) / math.sqrt(2 * math.pi),
-    "factorial": lambda x: _special("gamma")(x + 1),
-    "binomial": _special("binom"),
-}
+_MAX_DRAWS, _MAX_OUTCOMES = 15, 20_000
 _COST = {**dict.fromkeys(("add", "mul", "neg", "div", "Abs", "relu"), 0.002), "binomial": 0.1}
-_EXACT = ("neg", "Abs", "relu", "step", "sign", "floor", "Max", "Min")
-
-
-@dataclass(frozen=True)
-class Entries:
-    first: int
-    items: Sequence[Any]
-
-
-@dataclass(frozen=True)
-class Formula:
-    first: int
-    entry: Expr  # in `t` and the parameters
-    parameters: Values
-
-
-@dataclass(frozen=True)
-class Law:
-    values: Sequence[Any]
-    probabilities: Sequence[Any]
-    copies: int = 0
-    gaussian: int = 0  # the size of a standard Gaussian vector, which has no table
-
-
-@dataclass(frozen=True)
-class Drawn:
-    law: Law
-    value: Any
-
-
-@dataclass(frozen=True)
-class Separable:
-    constant: Any
-    splines: Sequence[Spline]
+_EXACT = ("neg", "Abs", "relu", "step", "sign", "floor", "Max", "Min", "pi", "E", "oo")
+_WHOLE_FROM = {
+    "floor": 0,
+    "binomial": 0,
+    "eye": 0,
+    "pow": 1,
+    "matpow": 1,
+}  # arguments that jitter would spoil
+_DECOMPOSED = ("lmin", "lmax", "smin", "opnorm", "inv", "det")
+_REACH = 26  # standard deviations; beyond it the density's square underflows
 
 
 @lru_cache(maxsize=256)
 def _slope(expr: Bind) -> Expr | None:
     try:
-        return derivative(expr.body, expr.names[0])
+        slope, bodies, _ = carried_out(expr)
     except NoDerivative:
         return None
+    return call("add", slope, call("mul", ZERO, *bodies))  # which is NaN where they are undefined
 
 
 @lru_cache(maxsize=256)
 def _kinks(body: Expr, name: str) -> tuple[Expr, ...]:
-    found = [node for node in walk(body) if isinstance(node, Call) and node.op in _KINKED]
-    gaps = [call("add", n.args[0], call("neg", n.args[1])) if n.args[1:] else n.args[0] for n in found]
-    return tuple(dict.fromkeys(gap for gap in gaps if name in free_names(gap)))[:4]
+    """The affine ones first, since only their places are found exactly."""
+    places = (gap for gap in rough_places(body, name) if name in free_names(gap))
+    return tuple(sorted(places, key=lambda gap: degree(gap, {name}, {}) > 1))[:4]
 
 
-class Floats:
+class Floats(Structures):
     """With `jitter`, each result moves by a rounding error and each grid shifts, which shows the noise."""
+
+    operations = frozenset((*FUNCTIONS, *MATRIX_OPS))
 
     def __init__(self, jitter: np.random.Generator | None = None, axes: int = 1) -> None:
         self.jitter, self.axes = jitter, axes
         self.work = 0.0  # nominal microseconds
         self.largest = 1  # the most numbers in one array
+        self.sampled = False  # whether some mean over Gaussian vectors had no formula
 
-    def value(self, expr: Expr, values: Values) -> Any:
-        if isinstance(expr, Var):
-            found = values[expr.name]
-            if isinstance(found, Law):
-                raise Unsupported
-            return found.value if isinstance(found, Drawn) else found
-        if isinstance(expr, Num):
-            huge = abs(expr.value) > 1e308
-            return np.float64((math.inf if expr.value > 0 else -math.inf) if huge else expr.value)
-        if isinstance(expr, Bind):
-            return self._binder(expr, values)
-        op, args = expr.op, expr.args
-        if not args:
-            return np.float64(_CONSTANTS[op])
-        if op in STATISTICS:
-            return self._statistic(op, args[0], values)
-        if op in ("index", "pow"):
-            first, rest = self.value(args[0], values), [self.plain(arg, values) for arg in args[1:]]
-            return self._entry(first, *rest) if op == "index" else self.apply(op, first, *rest)
-        if op in ("apply", "grad"):
-            return self._member(op, self.value(args[0], values), self.value(args[1], values))
-        evaluate = self.plain if op in ("floor", "binomial", "eye") else self.value
-        return self.apply(op, *(evaluate(arg, values) for arg in args))
+    def refusal(self, reason: str) -> Exception:
+        return Unsupported(reason)
 
-    def plain(self, expr: Expr, values: Values) -> Any:
-        """The value without jitter, for a place where an integer must stay one."""
+    def number(self, value: Fraction) -> Any:
+        return np.float64((math.inf if value > 0 else -math.inf) if abs(value) > 1e308 else value)
+
+    def is_number(self, value: Any) -> bool:
+        return not isinstance(value, Matrix)
+
+    def whole_value(self, expr: Expr, values: Values) -> Any:
         jitter, self.jitter = self.jitter, None
         try:
             return self.value(expr, values)
         finally:
             self.jitter = jitter
 
-    def apply(self, op: str, *args: Any) -> Any:
+    def operation(self, expr: Any, values: Values) -> Any:
+        if self.jitter is None or (first := _WHOLE_FROM.get(expr.op)) is None:
+            return super().operation(expr, values)
+        args = (
+            (self.value if k < first else self.whole_value)(arg, values) for k, arg in enumerate(expr.args)
+        )
+        return self.apply(expr.op, *args)
+
+    def operate(self, op: str, *args: Any) -> Any:
         if op in FUNCTIONS and not any(isinstance(arg, Matrix) for arg in args):
             result = data = FUNCTIONS[op](*args)
             self.work += 3 + len(args) + data.size * _COST.get(op, 0.012) * len(args)
-        else:
+        elif op in (*MATRIX_OPS, "add", "mul", "div", "neg"):
             result = apply_matrix(op, args)
-            data, slow = rows(result), op in ("lmin", "lmax", "smin", "smax", "opnorm", "inv", "det")
-            self.work += 25 + rows(args[0]).size * (0.5 if slow else 0.03)
+            data = rows(result)
+            self.work += 25 + rows(args[0]).size * (0.5 if op in _DECOMPOSED else 0.03)
+        else:
+            return Matrix(self.apply(op, *map(rows, args)))
         self.largest = max(self.largest, data.size)
         if self.jitter is None or op in _EXACT:
             return result
@@ -173,34 +115,39 @@ class Floats:
         noise = 1 + 4e-15 * (self.jitter.random(data.shape) - 0.5)
         return squeezed(data * noise) if data is not result else data * noise
 
-    def _entry(self, array: Any, index: Any, column: Any = None) -> Any:
+    def positive(self, value: Any, otherwise: str) -> Any:
+        return np.where(value > 0, value, np.nan)
+
+    def matrix(self, entries: Sequence[Sequence[Any]]) -> Any:
+        flat = np.stack(np.broadcast_arrays(*(entry for row in entries for entry in row)), axis=-1)
+        self.work += 10 + 2 * flat.shape[-1]
+        self.largest = max(self.largest, flat.size)
+        return squeezed(flat.reshape(*flat.shape[:-1], len(entries), -1))
+
+    def coordinates(self, vector: Any, size: int) -> Sequence[Any]:
+        if (data := rows(vector)).shape[-2:] != (size, 1):
+            raise Unsupported
+        return [data[..., k, 0] for k in range(size)]
+
+    def from_first(self, first: int, index: Any) -> Any:
         self.work += 25
-        if isinstance(array, Formula):
-            return np.where(
-                index >= array.first, self.value(array.entry, {**array.parameters, "t": index}), np.nan
-            )
-        if isinstance(array, Entries):
-            self.work += 0.01 * np.size(index) + 0.01 * sum(rows(item).size for item in array.items) * (
-                np.ndim(index) > 0
-            )
-            return gather(array.items, index - array.first)
+        return np.where(index >= first, index, np.nan)
+
+    def item(self, sequence: Listed, index: Any) -> Any:
+        table = sum(rows(item).size for item in sequence.items) if np.ndim(index) else 0
+        self.work += 25 + 0.01 * (np.size(index) + table)
+        return gather(sequence.items, index - sequence.first)
+
+    def entry(self, array: Any, *indices: Any) -> Any:
+        self.work += 25
         data = rows(array)
         height, width = data.shape[-2:]
-        if column is None and width > 1:
+        if len(indices) == 1 and width > 1:
             raise Unsupported
-        column = 1.0 if column is None else np.where((column >= 1) & (column <= width), column, np.nan)
+        row, column = (*indices, 1.0)[:2]
+        column = np.where((column >= 1) & (column <= width), column, np.nan)[()]
         flat = np.moveaxis(data.reshape(*data.shape[:-2], height * width), -1, 0)
-        return gather(list(flat), (index - 1) * width + column - 1)
-
-    def _member(self, op: str, f: Separable, x: Any) -> Any:
-        data = rows(x)
-        if data.shape[-2:] != (len(f.splines), 1):
-            raise Unsupported
-        parts = [g.at(op == "grad", data[..., k, 0]) for k, g in enumerate(f.splines)]
-        self.work += (30 + 0.02 * parts[0].size) * len(parts)
-        if op == "grad":
-            return squeezed(np.stack(np.broadcast_arrays(*parts), axis=-1)[..., None])
-        return self.apply("add", f.constant, *parts)
+        return gather(list(flat), (row - 1) * width + column - 1)
 
     def lead(self, nodes: Any) -> Any:
         """A list of numbers as a new axis in front."""
@@ -229,30 +176,31 @@ class Floats:
     def _shift(self) -> float:
         return 0.0 if self.jitter is None else self.jitter.random()
 
-    def _binder(self, expr: Bind, values: Values) -> Any:
-        name, op = expr.names[0], expr.op
-        args = [(self.plain if op in ("Sum", "Product") else self.value)(arg, values) for arg in expr.args]
-        if any(isinstance(arg, Matrix) for arg in args):
-            raise Unsupported
+    def _arguments(self, binder: Bind, values: Values) -> list[Any]:
+        evaluate = self.whole_value if binder.op in ("Sum", "Product") else self.value
+        return [_number(evaluate(arg, values)) for arg in binder.args]
 
-        def f(x: Any) -> Any:
-            return self.value(expr.body, {**values, name: x})
+    def slope(self, expr: Bind, values: Values) -> Any:
+        if (formula := _slope(expr)) is not None:
+            return self.value(formula, values)
+        f, (point,) = self.body(expr, values), self._arguments(expr, values)
+        return rules.slope(lambda x: _number(f(x)), point, self._shift())
 
-        if op in ("Sum", "Product"):
-            return self._series(op, f, args[0], args[1], values)
-        if op == "Diff" and (formula := _slope(expr)) is not None:
-            return self.value(formula, {**values, name: args[0]})
-        if op == "Diff":
-            return rules.slope(lambda x: _number(f(x)), args[0], self._shift())
-        if op == "Limit":
-            return rules.limit(lambda x: _number(f(x)), args[0], self._shift())
-        if op == "Integral":
-            return self._integral(
-                f, args[0], args[1], self._roots(expr.body, name, lambda x: {**values, name: x}), values
-            )
-        if op == "Normal":
-            return self._normal(expr.body, name, lambda x: {**values, name: args[0] + np.sqrt(args[1]) * x})
-        a, b, c = args
+    def limit(self, expr: Bind, values: Values) -> Any:
+        f, (point,) = self.body(expr, values), self._arguments(expr, values)
+        return rules.limit(lambda x: _number(f(x)), point, self._shift())
+
+    def integral(self, expr: Bind, values: Values) -> Any:
+        (name,), (low, high) = expr.names, self._arguments(expr, values)
+        roots = self._roots(expr.body, name, lambda x: {**values, name: x})
+        return self._integral(self.body(expr, values), low, high, roots, values)
+
+    def normal(self, expr: Bind, values: Values) -> Any:
+        (name,), (mean, variance) = expr.names, self._arguments(expr, values)
+        return self._normal(expr.body, name, lambda x: {**values, name: mean + np.sqrt(variance) * x})
+
+    def normal_pair(self, expr: Bind, values: Values) -> Any:
+        name, (a, b, c) = expr.names[0], self._arguments(expr, values)
         slope = np.where(a > 0, c / np.sqrt(a), np.where(c == 0, 0.0, np.nan))
         spare = np.sqrt(np.where(np.abs(b - slope**2) < 1e-14 * b, 0.0, b - slope**2))
 
@@ -270,7 +218,7 @@ class Floats:
         roots = []
         for gap in _kinks(body, name):
             if free_names(gap) <= at(0.0).keys():
-                first, second = (_number(self.plain(gap, at(np.float64(x)))) for x in (0, 1))
+                first, second = (_number(self.whole_value(gap, at(np.float64(x)))) for x in (0, 1))
                 roots.append(np.nan_to_num(first / (first - second), posinf=0, neginf=0))
         return roots
 
@@ -281,25 +229,30 @@ class Floats:
 
     def _gaussian(self, f: Callable[[Any], Any], roots: list[Any], values: Values) -> Any:
         def weighted(x: Any) -> Any:
-            return np.where(np.abs(x) < 26, _number(f(x)) * FUNCTIONS["phi"](x), 0.0)
+            return _each(
+                f(x), lambda terms, z: np.where(np.abs(z) < _REACH, terms * FUNCTIONS["phi"](z), 0.0), x
+            )
 
-        return self._integral(weighted, -np.inf, np.inf, [np.clip(root, -9, 9) for root in roots], values)
+        # Past a far kink the mass is still near 0, so the range is cut there too.
+        far = any(np.any(np.abs(root) > 4) for root in roots)
+        cuts = [*(np.clip(root, 1 - _REACH, _REACH - 1) for root in roots), *[0.0] * far]
+        return self._integral(weighted, -np.inf, np.inf, cuts, values)
 
     def _integral(
         self, f: Callable[[Any], Any], low: Any, high: Any, roots: list[Any], values: Values
     ) -> Any:
-        total = np.float64(0)
+        parts = []
         for nodes, weights, outer in rules.pieces(low, high, roots, self._shift(), self.lead):
 
             def bounded(x: Any, outer: Any = outer) -> Any:
-                terms = _number(f(x))
-                return np.where(outer & ~np.isfinite(terms), 0.0, terms)
+                return _each(f(x), lambda terms, far: np.where(far & ~np.isfinite(terms), 0.0, terms), outer)
 
             self.work += 60
-            total = total + self._total(bounded, nodes, weights, values)
-        return total
+            parts.append(self._total(bounded, nodes, weights, values))
+        return squeezed(reduce(np.add, map(rows, parts), np.zeros((1, 1))))
 
-    def _series(self, op: str, f: Callable[[Any], Any], low: Any, high: Any, values: Values) -> Any:
+    def series(self, expr: Bind, values: Values) -> Any:
+        op, f, (low, high) = expr.op, self.body(expr, values), self._arguments(expr, values)
         if np.any(np.isinf(low)):
             raise Unsupported
         if np.any(np.isinf(high)):
@@ -320,52 +273,56 @@ class Floats:
             axis=0
         )
 
-    def draw(self, expr: Expr, values: Values) -> tuple[Values, Any] | None:
-        """Every outcome of the random variables in `expr` along a new axis, with the probabilities."""
-        found = {name: values.get(name) for name in sorted(names_outside_laws(expr))}
-        plain = {name: x.law if isinstance(x, Drawn) else x for name, x in found.items()}
-        laws = {name: law for name, law in plain.items() if isinstance(law, Law)}
-        if not laws:
-            return None
-        joint = [law for law in laws.values() if not law.copies and not law.gaussian][:1]
-        tables = joint + [law for law in laws.values() for _ in range(law.copies)]
-        size = sum(law.gaussian for law in laws.values())
-        samples, weights = rules.gaussian_samples(size, self.jitter)
-        counts = [len(weights), *(len(law.values) for law in tables)]
-        if len(counts) > 16 or math.prod(counts) > 20_000:
+    def outcomes(self, tables: Mapping[str, Table], values: Values) -> tuple[Values, Any]:
+        """Every joint outcome of the tables along a new axis, with the probabilities."""
+        draws = [
+            (source, law) for source, (law, count) in sources(tables.values()).items() for _ in range(count)
+        ]
+        counts = [len(probabilities) for _, probabilities in draws]
+        if len(counts) > _MAX_DRAWS or math.prod(counts) > _MAX_OUTCOMES:
             raise Unsupported
-        sample, *choices = (self.lead(axis) for axis in np.indices(counts).reshape(len(counts), -1))
-        chances = [gather(law.probabilities, choice) for law, choice in zip(tables, choices, strict=True)]
-        drawn, rest, columns = dict(values), iter(choices[len(joint) :]), itertools.count()
-        for name, law in laws.items():
-            if law.gaussian:
-                value = squeezed(samples[:, [next(columns) for _ in range(law.gaussian)], None][sample])
-            elif law.copies:
-                value = Entries(1, [gather(law.values, next(rest)) for _ in range(law.copies)])
-            else:
-                value = gather(law.values, choices[0])
-            drawn[name] = Drawn(law, value)
-        self.work += 0.05 * samples.size + sum(60 + 0.06 * chance.size for chance in chances) + 40 * len(laws)
-        return drawn, reduce(np.multiply, chances, weights[sample])
+        positions: dict[str, list[Any]] = {}
+        weights = self.lead([1.0])
+        for (source, probabilities), axis in zip(
+            draws, np.indices(counts).reshape(len(counts), math.prod(counts)), strict=True
+        ):
+            positions.setdefault(source, []).append(self.lead(axis))
+            weights = weights * gather(probabilities, self.lead(axis))
+            self.work += 35 + 0.05 * weights.size
+        return values | self.drawn(tables, positions), weights
 
-    def _statistic(self, op: str, body: Expr, values: Values) -> Any:
-        if op == "Var":
-            body = call("pow", call("add", body, call("neg", call("Expect", body))), num(2))
-        drawn, weights = self.draw(body, values) or (values, self.lead([1.0]))
-        evaluate = self._indicator if op == "Prob" else self.value
-        return self._total(lambda _: evaluate(body, drawn), weights, weights, values)
+    def average(
+        self, body: Expr, tables: Mapping[str, Table], values: Values, at: Callable[[Values], Any]
+    ) -> Any:
+        drawn, weights = self.outcomes(tables, values)
+        return self._total(lambda _: at(drawn), weights, weights, values)
 
-    def _indicator(self, relation: Expr, values: Values) -> Any:
-        match relation:
-            case Call("not", (part,)):
-                return 1 - self._indicator(part, values)
-            case Call("and" | "or", parts):
-                found = (self._indicator(part, values) for part in parts)
-                return reduce(np.minimum if relation.op == "and" else np.maximum, found)
-            case Call(op, (left, right)) if op in rules.COMPARE:
-                gap = _number(self.value(left, values)) - _number(self.value(right, values))
-                return np.where(np.isnan(gap), np.nan, rules.COMPARE[op](gap, 0))
-        raise Unsupported
+    def samples(self, vectors: Vectors) -> tuple[Values, Any, Any]:
+        """The vectors at sample points along a new axis, the weights, and which points lie farthest out."""
+        points, weights, outermost = rules.gaussian_samples(vectors.size, self.jitter)
+        self.work += 0.05 * points.size
+        self.sampled = True
+        return vectors.placed([*map(self.lead, points.T)]), self.lead(weights), self.lead(outermost)
+
+    def over_normals(self, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
+        vectors = Vectors(self, normals, values)
+        if (found := vectors.by_formula(body)) is not None:
+            return found
+        if isinstance(body, Call) and body.op in ("add", "neg"):
+            return self.apply(body.op, *(self.over_normals(part, normals, values) for part in body.args))
+        placed, weights, outermost = self.samples(vectors)
+        terms = self.under(len(weights), lambda: self.value(body, placed), values)
+        if isinstance(terms, Matrix) or degree(body, normals, values) < math.inf:
+            return self._total(lambda _: terms, weights, weights, values)
+        # If the farthest points carry the mean, then it lies beyond them, if it exists at all.
+        mass = np.abs(terms) * weights
+        reached = (mass * outermost).sum(axis=0) <= 1e-3 * mass.sum(axis=0)
+        return np.where(reached, (terms * weights).sum(axis=0), np.nan)
+
+
+def _each(value: Any, change: Callable[[Any, Any], Any], by: Any) -> Any:
+    """Change a number, or each entry of a matrix, with the help of one number for each point."""
+    return Matrix(change(value.data, rows(by))) if isinstance(value, Matrix) else change(_number(value), by)
 
 
 def _number(value: Any) -> Any:

@@ -13,17 +13,11 @@ from typing import Any
 
 import numpy as np
 
-COMPARE = {
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
 Lead = Callable[[Any], Any]
 _STEP = 1 / 12
 SAMPLES = 4096
+TAIL_REACH = 14  # standard deviations
+_STRETCHES = ((1.0, SAMPLES), (2.5, 512), (7.0, 512))
 
 
 def pieces(low: Any, high: Any, roots: list[Any], shift: float, lead: Lead) -> Iterator[tuple[Any, Any, Any]]:
@@ -94,11 +88,19 @@ def _lattice(size: int) -> np.ndarray:
     return np.arange(SAMPLES)[:, None] * np.sqrt(list(primes))
 
 
-def gaussian_samples(size: int, jitter: np.random.Generator | None) -> tuple[np.ndarray, np.ndarray]:
-    """Points and weights for a standard Gaussian vector; with no dimensions, one empty point."""
-    if size == 0:
-        return np.zeros((1, 0)), np.ones(1)
-    from scipy.special import ndtri
+def gaussian_samples(
+    size: int, jitter: np.random.Generator | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Points and weights for a standard Gaussian vector, and which points lie farthest out.
+
+    Some of the points are stretched, so that the tails are sampled too. Their weights undo that.
+    """
+    from scipy.special import logsumexp, ndtri
 
     shift = (jitter or np.random.default_rng(0)).random(size)
-    return ndtri((_lattice(size) + shift) % 1), np.full(SAMPLES, 1 / SAMPLES)
+    plain = ndtri((_lattice(size) + shift) % 1)
+    points = np.concatenate([stretch * plain[:count] for stretch, count in _STRETCHES])
+    squares = (points * points).sum(axis=1)
+    densities = [math.log(n) - size * math.log(s) + squares * (1 - s**-2) / 2 for s, n in _STRETCHES]
+    weights = np.exp(-logsumexp(densities, axis=0))
+    return points, weights / weights.sum(), squares > (math.sqrt(size) + TAIL_REACH) ** 2

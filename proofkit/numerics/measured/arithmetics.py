@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from proofkit.language.tree import UNARY
-from proofkit.numerics.floats.evaluator import FUNCTIONS as FLOAT_FUNCTIONS
+from proofkit.numerics.floats.functions import FUNCTIONS as FLOAT_FUNCTIONS
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.functions import SCALAR_OPS, apply_ball, apply_number
+from proofkit.trusted.numbers import SCALAR_OPS, apply_ball, apply_number
 
 # A Gaussian expectation takes its functions, as trees in x, and then the parameters of its law.
 _LAWS = ("Normal", "Normal2")
@@ -118,13 +117,11 @@ def floats() -> Arithmetic:
     functions: dict[str, Callable[..., Any]] = {
         **FLOAT_FUNCTIONS,
         **dict.fromkeys(_LAWS, np.vectorize(lambda *arguments: float(_quadrature(17, *arguments)), [float])),
-        "pi": lambda: np.pi,
-        "E": lambda: np.e,
         "det": np.linalg.det,
         "inv": np.linalg.inv,
         "norm": np.linalg.norm,
         "fronorm": np.linalg.norm,
-        **dict.fromkeys(("opnorm", "smax"), lambda matrix: singular(matrix)[..., 0]),
+        "opnorm": lambda matrix: singular(matrix)[..., 0],
         "smin": lambda matrix: singular(matrix)[..., -1],
         "lmin": lambda matrix: np.linalg.eigvalsh(matrix)[..., 0],
         "lmax": lambda matrix: np.linalg.eigvalsh(matrix)[..., -1],
@@ -172,6 +169,8 @@ def quadratures() -> Arithmetic:
 def symbols() -> Arithmetic:
     import sympy
 
+    from proofkit.numerics.sympy_functions import FUNCTIONS
+
     # One dummy for each name, so that SymPy sees equal sums as equal.
     index = cache(partial(sympy.Dummy, integer=True))
 
@@ -179,15 +178,9 @@ def symbols() -> Arithmetic:
         return kind(term(index(name)), (index(name), low, high))
 
     functions: dict[str, Callable[..., Any]] = {
-        **{name: getattr(sympy, name) for name in (*UNARY, "Max", "Min", "binomial") if hasattr(sympy, name)},
+        **FUNCTIONS,
         "Sum": partial(series, sympy.Sum),
         "Product": partial(series, sympy.Product),
-        "pow": sympy.Pow,
-        "pi": lambda: sympy.pi,
-        "E": lambda: sympy.E,
         "relu": lambda x: sympy.Max(x, 0),
-        "step": lambda x: sympy.Piecewise((1, x > 0), (0, True)),
-        "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
-        "phi": lambda x: sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi),
     }
     return Arithmetic("SymPy", lambda value: sympy.sympify(value, strict=True), functions)

@@ -5,18 +5,26 @@ from __future__ import annotations
 import numbers
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from proofkit import language
+from proofkit.language.domains import Arrays, Domain, Functions, Sequences
+from proofkit.language.elaboration import Condition
+from proofkit.language.errors import Unhandled
+from proofkit.language.operators import OPERATORS
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, children, free_names, substitute, with_children
 from proofkit.model.checks import Formula
 from proofkit.numerics.measured import arithmetics, separable
 from proofkit.numerics.measured.arithmetics import Arithmetic, NoValue
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.evaluator import evaluate
+from proofkit.trusted.interpretation.traversal import Interpretation
+from proofkit.trusted.interpretation.values import Values
 
 
 def _matmul(left: Any, right: Any) -> Any:
@@ -49,17 +57,17 @@ _LONGEST_SUM = 1_000_000
 class Evaluator:
     """Takes the formula's variables in order or by name.
 
-    A value is a number or an array, on whose entries scalar operations act. A function is a Python callable,
-    or text in `x`. Indices count from 1, except in a `seq`, where they count from its first index.
+    The text means what it means in a claim. An array for a number gives the value at each of its entries.
+    A function is a Python callable, or text in `x`.
     """
 
     def __init__(self, formula: Formula) -> None:
         self.text = formula.text
         self.names = tuple(formula.variables)
         self.tree = language.parse(formula.text, self.names)
-        self._domains = {
-            name: language.parse_domain(text, self.names) for name, text in formula.variables.items()
-        }
+        self._domains = dict(language.parse_variables(formula.variables))
+        self._conditions: list[Condition] = []
+        self._term = language.Scope.of(self._domains.items()).term(self.tree, self._conditions).expr
         self._needed = free_names(self.tree)
 
     def __call__(self, *args: Any, **named: Any) -> Any:
@@ -91,73 +99,87 @@ class Evaluator:
         written = {
             name: language.parse(value, ("x",))
             for name, value in given.items()
-            if isinstance(value, str) and self._domains[name].op == "function"
+            if isinstance(value, str) and isinstance(self._domains[name], Functions)
         }
-        scope = _Scope(
-            arithmetic,
-            {name: arithmetic.convert(value) for name, value in given.items() if name not in written},
-            {
-                n: Num(Fraction(v))
-                for n, v in given.items()
-                if isinstance(v, (numbers.Rational, float)) and v - v == 0
-            },
-            self._domains,
-        )
+        exact: dict[str, Expr] = {
+            name: Num(Fraction(v))
+            for name, v in given.items()
+            if isinstance(v, (numbers.Rational, float)) and v - v == 0
+        }
+        values = {name: arithmetic.convert(value) for name, value in given.items() if name not in written}
         try:
-            return scope.value(_inlined(self.tree, written) if written else self.tree)
-        except (ArithmeticError, ValueError) as error:
+            self._check_shapes(given)
+            term = _inlined(self._term, written) if written else self._term
+            return _Formulas(arithmetic, exact, self._domains, values).value(term, values)
+        except (ArithmeticError, ValueError, Unhandled) as error:
             raise NoValue(f"{self.text} has no value at a point that the check uses: {error}") from error
 
+    def _check_shapes(self, given: Mapping[str, Any]) -> None:
+        """NumPy would broadcast shapes that have no meaning in a claim."""
+        sizes: dict[str, int] = {}
+        for name, domain in self._domains.items() if self._conditions else ():
+            if isinstance(domain, Arrays) and name in given:
+                shape = np.shape(given[name])[-1 if domain.op == "vector" else -2 :]
+                sizes |= {
+                    size.name: k for size, k in zip(domain.args, shape, strict=False) if isinstance(size, Var)
+                }
+        for condition, complaint in self._conditions:
+            with suppress(Rejected, KeyError):
+                if not evaluate(condition, sizes):
+                    raise NoValue(complaint)
 
-@dataclass(frozen=True)
-class _Scope:
-    arithmetic: Arithmetic
-    values: Mapping[str, Any]
-    exact: Mapping[str, Expr]  # those values that can be written into an integrand
-    domains: Mapping[str, Call]
 
-    def value(self, expr: Expr) -> Any:
-        if isinstance(expr, Num):
-            return self.arithmetic.number(expr.value)
-        if isinstance(expr, Var):
-            return self.values[expr.name]
-        if isinstance(expr, Bind):
-            if expr.op in ("Sum", "Product"):
-                return self._series(expr)
-            if expr.op in ("Normal", "Normal2"):
-                return self._expectation(expr)
-            raise NoValue(f"compute {expr.op} in the check, and pass it as a variable")
-        parts = [self.value(arg) for arg in expr.args]
-        if expr.op in _FOLDS:
-            return reduce(_FOLDS[expr.op], parts)
-        if expr.op in _ARRAY_OPERATIONS:
-            return _ARRAY_OPERATIONS[expr.op](*parts)
-        if expr.op == "apply":
-            return self.arithmetic.call(*parts)
-        if expr.op == "index":
-            return self._entry(expr.args[0], *parts)
-        if expr.op == "eye":
-            return self.arithmetic.convert(np.eye(_integer(parts[0]), dtype=int))
-        return self.arithmetic.function(expr.op, *parts)
+class _Formulas(Interpretation):
+    def __init__(
+        self, arithmetic: Arithmetic, exact: Mapping[str, Expr], domains: Mapping[str, Domain], given: Values
+    ) -> None:
+        self.arithmetic, self.domains, self.given = arithmetic, domains, given
+        self.exact = exact  # the values that can be written into an integrand
+        functions = (op for op in arithmetic.functions if not OPERATORS[op].usage)
+        self.operations = {*_FOLDS, *_ARRAY_OPERATIONS, *functions, "eye", "matpow", "apply"}
 
-    def _entry(self, indexed: Expr, array: Any, *indices: Any) -> Any:
-        domain = self.domains.get(indexed.name) if isinstance(indexed, Var) else None
-        first = _integer(self.value(domain.args[0])) if domain and domain.op == "seq" else 1
+    def refusal(self, reason: str) -> Exception:
+        return NoValue(
+            f"{reason}, in {self.arithmetic.name}; compute it in the check, and pass it as a variable"
+        )
+
+    def number(self, value: Fraction) -> Any:
+        return self.arithmetic.number(value)
+
+    def apply(self, op: str, *args: Any) -> Any:
+        if op not in self.operations and OPERATORS[op].signature.entrywise and any(map(np.ndim, args)):
+            return self.arithmetic.call(partial(super().apply, op), *args)
+        return super().apply(op, *args)
+
+    def operate(self, op: str, *args: Any) -> Any:
+        if op in _FOLDS:
+            return reduce(_FOLDS[op], args)
+        if op in _ARRAY_OPERATIONS:
+            return _ARRAY_OPERATIONS[op](*args)
+        if op == "apply":
+            return self.arithmetic.call(*args)
+        if op == "eye":
+            return self.arithmetic.convert(np.eye(_integer(args[0]), dtype=int))
+        if op == "matpow":
+            if (count := _integer(args[1])) < 0:
+                raise NoValue("a matrix has no negative power; write `inv`")
+            return np.linalg.matrix_power(args[0], count) if count else self.operate("eye", len(args[0]))
+        return self.arithmetic.function(op, *args)
+
+    def index(self, expr: Call, values: Values) -> Any:
+        (array, *indices), owner = (self.value(arg, values) for arg in expr.args), expr.args[0]
+        domain = self.domains.get(owner.name) if isinstance(owner, Var) else None
+        first = _integer(self.value(domain.args[0], self.given)) if isinstance(domain, Sequences) else 1
         place = tuple(_integer(index) - first for index in indices)
         shape = np.shape(array)
         if len(place) > len(shape) or not all(0 <= k < size for k, size in zip(place, shape, strict=False)):
             raise NoValue("an index is out of range")
         return array[place]
 
-    def _series(self, expr: Bind) -> Any:
-        name, ends = expr.names[0], [self.value(arg) for arg in expr.args]
-        exact = {other: value for other, value in self.exact.items() if other != name}
-
-        def term(index: Any) -> Any:
-            return replace(self, values={**self.values, name: index}, exact=exact).value(expr.body)
-
+    def series(self, expr: Bind, values: Values) -> Any:
+        term, ends = self.body(expr, values), [self.value(arg, values) for arg in expr.args]
         if any(getattr(end, "free_symbols", None) for end in ends):
-            return self.arithmetic.function(expr.op, name, term, *ends)
+            return self.arithmetic.function(expr.op, expr.names[0], term, *ends)
         low, high = map(_integer, ends)
         if high - low > _LONGEST_SUM:
             raise NoValue(f"it has more than {_LONGEST_SUM:,} terms")
@@ -165,13 +187,18 @@ class _Scope:
         number = self.arithmetic.number
         return reduce(fold, (term(number(index)) for index in range(low, high + 1)), number(start))
 
-    def _expectation(self, expr: Bind) -> Any:
-        law = [self.value(arg) for arg in expr.args]
-        body = substitute(expr.body, {name: v for name, v in self.exact.items() if name not in expr.names})
+    def normal(self, expr: Bind, values: Values) -> Any:
+        law = [self.value(arg, values) for arg in expr.args]
+        unhidden = (
+            name for name in self.exact if name not in expr.names and values[name] is self.given[name]
+        )
+        body = substitute(expr.body, {name: self.exact[name] for name in unhidden})
         return sum(
-            self.value(constant) * self.arithmetic.function(expr.op, *functions, *law)
+            self.value(constant, values) * self.arithmetic.function(expr.op, *functions, *law)
             for constant, functions in separable.terms(body, expr.names)
         )
+
+    normal_pair = normal
 
 
 def _inlined(expr: Expr, functions: Mapping[str, Expr]) -> Expr:

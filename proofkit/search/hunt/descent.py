@@ -2,119 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from proofkit.language.tree import INFINITY, INTERVALS, Bind, Call, Expr, Num, free_names, num, walk
-from proofkit.numerics.floats.arrays import Matrix, Spline, Unsupported, apply_matrix, rows, squeezed
-from proofkit.numerics.floats.evaluator import Entries, Floats, Formula, Law, Separable
+from proofkit.language.domains import Interval
+from proofkit.language.operators import COMPARISONS
+from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
+from proofkit.numerics.floats.arrays import Matrix, Unsupported, apply_matrix, rows
+from proofkit.numerics.floats.evaluator import Floats
 from proofkit.search.budget import Budget
+from proofkit.search.hunt.margins import is_strict, margin
 from proofkit.search.hunt.pins import Pin, gap
 from proofkit.search.hunt.space import Space, literals
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.interpretation.values import Endless, Values
+from proofkit.trusted.interpretation.witnesses import Reader
 
 ROUNDING = 1e-11  # a relative margin nearer to zero than this is a tie
+_STEADY = 1e-3  # the share of itself by which a value may move with the grid
 _CHAINS, _NUMBERS = 256, 60_000
-_GRID = np.concatenate([np.logspace(-9, -2, 8), np.linspace(0.02, 0.98, 49), 1 - np.logspace(-2, -9, 8)])
-
-
-def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0) -> Any:
-    """In [-1, 1], and positive where the relation holds with room. An equality is at best 0."""
-    if isinstance(relation, Bind):
-        nodes = _instances(at, relation.args[0], values)
-        inner = {**values, relation.names[0]: nodes}
-        size = len(rows(nodes))
-        found = at.under(size, lambda: margin(at, relation.body, inner, floor), values) + at.lead(
-            np.zeros(size)
-        )
-        return (
-            np.fmin.reduce(found, axis=0)
-            if isinstance(nodes, Matrix)
-            else np.where(np.isnan(nodes) | np.isnan(found), 1.0, found).min(axis=0)
-        )
-    assert isinstance(relation, Call)
-    op, args = relation.op, relation.args
-    if op == "independent":
-        return np.float64(1)
-    if op == "not":
-        return -margin(at, args[0], values, floor)
-    if op in ("and", "or"):
-        return reduce(
-            np.minimum if op == "and" else np.fmax, (margin(at, part, values, floor) for part in args)
-        )
-    left, right = (at.value(side, values) for side in args)
-    at.work += 20
-    if isinstance(left, Matrix) or isinstance(right, Matrix):
-        left, right = rows(left), rows(right)
-        if left.shape[-2:] != right.shape[-2:] and num(0) not in args:
-            raise Unsupported
-        difference = np.abs(left - right).max(axis=(-2, -1))
-        scale = (np.abs(left) + np.abs(right)).max(axis=(-2, -1)) + (num(0) in args)
-    else:
-        difference, scale = right - left, np.abs(left) + np.abs(right)
-        if any(isinstance(side, Num) and not side.value for side in args):
-            scale = scale + sum(_magnitude(at, side, values) for side in args)
-
-    # Below this scale, underflow has already eaten the digits.
-    relative = np.where((scale < 1e-280) & (scale > 0), np.nan, difference / (scale + floor + 1e-300))
-    return {"==": -np.abs(relative), "!=": np.abs(relative)}.get(op, relative if "<" in op else -relative)
-
-
-def is_strict(relation: Expr) -> bool:
-    if isinstance(relation, Call) and relation.op in ("and", "or"):
-        return all(map(is_strict, relation.args))
-    return isinstance(relation, Call) and relation.op in ("<", ">", "!=")
-
-
-def _magnitude(at: Floats, expr: Expr, values: dict[str, Any]) -> Any:
-    """The size of the terms that may cancel in a side that is compared with zero."""
-    if isinstance(expr, Call) and expr.op in ("add", "neg", "lmin", "lmax"):
-        return sum(np.abs(rows(at.value(part, values))).max(axis=(-2, -1)) for part in expr.args)
-    return 0.0 if isinstance(expr, Num) else 1.0
-
-
-def _instances(at: Floats, domain: Any, values: dict[str, Any]) -> Any:
-    """Sample values for the variable of an `All`, along a new axis; NaN fills unused places."""
-    if domain.op == "vector":
-        size = int(np.max(at.plain(domain.args[0], values)))
-        samples = (
-            np.random.default_rng(0).standard_normal((96, size, 1)) * np.logspace(-2, 2, 96)[:, None, None]
-        )
-        return squeezed(samples.reshape(96, *(1,) * at.axes, size, 1))
-    span = domain.args[0] if domain.op == "int" else domain
-    if span.op not in INTERVALS:
-        raise Unsupported
-    low, high = (at.plain(end, values) for end in span.args)
-    below, above = np.all(np.isinf(low)), np.all(np.isinf(high))
-    if domain.op == "int":
-        steps = at.lead(np.concatenate([np.arange(41.0), [50, 70, 100, 300, 1000]]))
-        nodes = (steps - 20 if above else np.floor(high) - steps) if below else np.ceil(low) + steps
-    else:
-        share = at.lead(np.concatenate([[0.0], _GRID, [1.0]]))
-        if below and above:
-            nodes = np.tan(np.pi * (share - 0.5))
-        else:
-            far = share / (1 - share)
-            nodes = high - far if below else low + far if above else low + (high - low) * share
-    inside = (nodes >= low if span.op[0] == "[" else nodes > low) & (
-        nodes <= high if span.op[1] == "]" else nodes < high
-    )
-    return np.where(inside & (np.abs(nodes) < 1e15), nodes, np.nan)
-
-
-def sure_margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0) -> Any:
-    """The margin at the worst outcome of the random variables that stand bare in the relation."""
-    if not any(isinstance(value, Law) for value in values.values()) or not (
-        found := at.draw(relation, values)
-    ):
-        return margin(at, relation, values, floor)
-    drawn, weights = found
-    return (
-        at.under(len(weights), lambda: margin(at, relation, dict(drawn), floor), values) + 0 * weights
-    ).min(axis=0)
 
 
 @dataclass
@@ -125,6 +35,47 @@ class Batch:
     score: np.ndarray  # the margin where the premises are met, above 2 where not, and inf where it is NaN
 
 
+class _Templates(Reader):
+    """Reads a witness that has formulas in the genes for its numbers."""
+
+    def __init__(self, at: Floats, space: Space) -> None:
+        super().__init__(at, dict(space.claim.variables), space.templates)
+        self.space = space
+
+    def real(self, data: Any, values: Values) -> Any:
+        return self.at.value(data, values)
+
+    def whole(self, expr: Expr, values: Values) -> int:
+        return self.space.size(expr)
+
+    def endless(self, first: int, formula: Any, values: Values) -> Endless:
+        return Endless(first, formula, {name: values[name] for name in free_names(formula) - {"t"}})
+
+
+def floats_reach(space: Space, genes: list[float], met: bool) -> bool:
+    """Whether floats give the claim a steady value here; or, if not `met`, show a premise to fail."""
+    runs = [Floats(jitter) for jitter in (None, *map(np.random.default_rng, range(2)))]
+
+    def point(at: Floats) -> Values:
+        values: Values = {f"@{number}": np.array([gene]) for number, gene in enumerate(genes)}
+        for name in space.owned:
+            values[name] = _Templates(at, space).variable(name, values)
+        return values
+
+    def margins(relation: Expr) -> np.ndarray:
+        return np.array([np.min(margin(at, relation, point(at), 1e-6)) for at in runs])
+
+    with contextlib.suppress(Unsupported, Rejected, np.linalg.LinAlgError), np.errstate(all="ignore"):
+        if not met:
+            return any(np.all(margins(premise) < -ROUNDING) for premise in space.premises)
+        if op_of(relation := space.claim.relation) not in COMPARISONS:
+            return bool(np.ptp(margins(relation)) < _STEADY)
+        sides = [np.array([rows(at.value(side, point(at))) for at in runs]) for side in children(relation)]
+        allowed = 100 * _STEADY if runs[0].sampled else _STEADY
+        return all(np.all(np.ptp(side, axis=0) <= allowed * np.abs(side).max() + 1e-9) for side in sides)
+    return False
+
+
 class Descent:
     """One run in one space. `floor` is added to the scale of the margin: 0 is relative, 1 nearly absolute."""
 
@@ -133,8 +84,8 @@ class Descent:
         self.domains = dict(space.claim.variables)
         self.constants = np.array([float(value) for value in literals(space.claim)])
         self.moving = any(free_names(gene.span) - space.sizes.keys() for gene in space.genes)
-        self.sampled = any(domain.op == "gaussian" for domain in self.domains.values())
-        self.approximate = self.sampled or any(
+        self.sampled = False  # whether a mean over Gaussian vectors was taken from samples
+        self.approximate = any(domain.op == "gaussian" for domain in self.domains.values()) or any(
             isinstance(node, Bind) and (node.op not in ("Sum", "Product") or INFINITY in node.args)
             for node in walk(space.claim.relation)
         )
@@ -147,42 +98,6 @@ class Descent:
         self.best = self._batch(None, self.chains)
         self.steps = 10 ** rng.uniform(-2, 0, self.chains)
 
-    def _read(self, at: Floats, domain: Any, template: Any, values: dict[str, Any]) -> Any:
-        def number(leaf: Expr) -> Any:
-            return at.value(leaf, values)
-
-        op, args = domain.op, domain.args
-        if op in (*INTERVALS, "int"):
-            return number(template)
-        if op == "gaussian":
-            return Law((), (), gaussian=self.space.size(args[0]))
-        if op in ("random", "iid"):
-            table = [self._read(at, args[-1], part, values) for part in template["values"]]
-            copies = self.space.size(args[0]) if op == "iid" else 0
-            return Law(table, [number(p) for p in template["probabilities"]], copies)
-        if op == "seq" and args[1] == INFINITY:
-            genes = {name: values[name] for name in free_names(template["entry t"]) - {"t"}}
-            return Formula(self.space.size(args[0]), template["entry t"], genes)
-        if op == "seq":
-            return Entries(
-                self.space.size(args[0]), [self._read(at, args[2], part, values) for part in template]
-            )
-        if op == "function":
-            splines = [
-                Spline(
-                    number(g["slope"]),
-                    number(g["curvature"]),
-                    [(number(k["at"]), number(k["jump"]), number(k["bend"])) for k in g["knots"]],
-                )
-                for g in template["coordinates"]
-            ]
-            return Separable(number(template["constant"]), splines)
-        leaves = template if op == "vector" else list(itertools.chain(*template))
-        at.work += 10 + 2 * len(leaves)
-        flat = np.stack(np.broadcast_arrays(*map(number, leaves), values["@0"])[:-1], axis=-1)
-        at.largest = max(at.largest, flat.size)
-        return squeezed(flat.reshape(len(flat), len(template), -1))
-
     def _values(
         self, at: Floats, genes: np.ndarray, ends: np.ndarray | None = None, fresh: Any = None
     ) -> dict:
@@ -193,15 +108,15 @@ class Descent:
                 numbers = list(group)
                 part = slice(numbers[0], numbers[-1] + 1)
                 assert ends is not None
-                low, high = ends[0, part], ends[1, part] = [at.plain(end, values) for end in span.args]
+                low, high = ends[0, part], ends[1, part] = [at.whole_value(end, values) for end in span.args]
                 if fresh is not None:
                     genes[part] = self._sample(ends[0, part], ends[1, part], fresh)
                 genes[part] = _clipped(genes[part], low, high, span.op, integer)
                 at.work += 25
-            values[name] = self._read(at, self.domains[name], self.space.templates[name], values)
+            values[name] = _Templates(at, self.space).variable(name, values)
         return values
 
-    def _kind(self, number: int) -> tuple[Call, bool]:
+    def _kind(self, number: int) -> tuple[Interval, bool]:
         return self.space.genes[number].span, self.space.genes[number].integer
 
     def _sample(self, low: np.ndarray, high: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -233,7 +148,7 @@ class Descent:
 
         def refresh() -> None:
             for owner in {self.space.genes[k].owner for k in pin.genes}:
-                values[owner] = self._read(at, self.domains[owner], self.space.templates[owner], values)
+                values[owner] = _Templates(at, self.space).variable(owner, values)
 
         if len(pin.genes) > 1:
             length, radius = (at.value(side, values) for side in pin.relation.args)
@@ -280,11 +195,11 @@ class Descent:
                 values = self._solve_jointly(at, genes, ends)
             missing = np.zeros(count) + np.any(ends[0] > ends[1], axis=0)
             for premise in space.premises:
-                room = sure_margin(at, premise, values, 1e-6 * self.floor)
+                room = margin(at, premise, values, 1e-6 * self.floor)
                 missing += np.maximum(-room - ROUNDING, 0) + ROUNDING * (is_strict(premise) & (room <= 0))
-            found = sure_margin(at, space.claim.relation, values, self.floor) + np.zeros(count)
+            found = margin(at, space.claim.relation, values, self.floor) + np.zeros(count)
         finally:
-            self._largest = at.largest
+            self._largest, self.sampled = at.largest, self.sampled or at.sampled
             self.budget.spend(at.work + 80)
         score = np.nan_to_num(np.where(missing == 0, found, 2 + missing), nan=np.inf)
         met = (score <= 1) & (score > (-1e-2 if self.sampled else -1e-7))
@@ -328,7 +243,7 @@ class Descent:
         if abs(score) > ROUNDING or len(genes) > 20 or np.any((room > 0) & (room < 1e-3)):
             return False
         values = self._values(at, genes)
-        if any(np.any(sure_margin(at, p, values, 1.0) < 1e-4) for p in self.space.premises if is_strict(p)):
+        if any(np.any(margin(at, p, values, 1.0) < 1e-4) for p in self.space.premises if is_strict(p)):
             return False
         moves = np.diag(
             np.minimum(np.abs(genes), room)[:, 0] / 20 * [not gene.integer for gene in self.space.genes]
@@ -346,7 +261,7 @@ class Descent:
         """How far the margin moves when roundings, grids and samples change."""
         at = Floats(self.rng)
         values = self._values(at, genes)
-        found = [sure_margin(at, self.space.claim.relation, values, self.floor) - score for _ in range(runs)]
+        found = [margin(at, self.space.claim.relation, values, self.floor) - score for _ in range(runs)]
         self.budget.spend(at.work + 50)
         return np.nan_to_num(np.abs(found).max(axis=0), nan=np.inf)
 

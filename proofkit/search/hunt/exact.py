@@ -1,4 +1,4 @@
-"""Exact points: from wished-for genes to a witness in the domains that meets what premises it can."""
+"""Exact points: a witness near given values of the genes, moved into the domains and onto the premises."""
 
 from __future__ import annotations
 
@@ -12,13 +12,16 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mat
 
 from proofkit.language import to_text
+from proofkit.language.domains import Functions
 from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
 from proofkit.search.hunt.pins import Pin, gap, gene_number
 from proofkit.search.hunt.space import Space
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, rational
+from proofkit.trusted.evaluation.arithmetic import rational
+from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
-from proofkit.trusted.evaluation.witnesses import read_point, read_value
+from proofkit.trusted.evaluation.witnesses import ExactReader, read_point
+from proofkit.trusted.interpretation.values import Member, Values
 
 End = Fraction | None
 Choose = Callable[[int, End, End], Fraction]
@@ -133,6 +136,11 @@ def _tidied(expr: Expr) -> Expr:
     return Call(expr.op, parts)
 
 
+class _Unclassed(ExactReader):
+    def check_function(self, domain: Functions, f: Member, values: Values) -> None:
+        """Its class is checked later, once the pins have brought it there."""
+
+
 class Draft:
     """One exact point of a space. Raises Rejected if the genes cannot be brought into their domains."""
 
@@ -143,9 +151,9 @@ class Draft:
         self.space, self.at, self.irrational = space, at, irrational
         self.genes: list[Fraction] = []
         self.formulas: dict[int, Expr] = {}  # genes that no rational can stand for
-        self.witness: dict[str, Any] = {}
+        self.witness: dict[str, Any] = dict(space.templates)  # so that a tie may name a later variable
         self._values: dict[str, Any] = {}
-        self._domains = dict(space.claim.variables)
+        self._reader = _Unclassed(at, dict(space.claim.variables), self.witness)
         for name, owned in space.owned.items():
             for number in owned:
                 self.genes.append(Fraction(0))
@@ -212,17 +220,7 @@ class Draft:
 
     def _write(self, name: str) -> None:
         self.witness[name] = self._filled(self.space.templates[name])
-        domain = self._domains[name]
-        if domain.op == "function":  # its class is checked later, once the pins have brought it there
-            domain = call("function", domain.args[0], call("convex"))
-            with contextlib.suppress(Rejected, ValueError):
-                self._values[name] = read_value(self.at, domain, self.witness[name], self._values)
-                return
-            domain = call("function", domain.args[0])
-        try:
-            self._values[name] = read_value(self.at, domain, self.witness[name], self._values)
-        except ValueError as reason:
-            raise Rejected(str(reason)) from None
+        self._values[name] = self._reader.variable(name, self._values)
 
     def _filled(self, template: Any) -> Any:
         self.at.spend(2)
@@ -241,7 +239,8 @@ class Draft:
         """Move the pin's genes if its premise is not met, and say whether they moved."""
         with contextlib.suppress(Rejected):
             if pin.genes[0] in self.formulas or (
-                self.at.surely(pin.relation, self._values) and not (tight and pin.relation.op in ("<=", ">="))
+                self.at.holds(pin.premise or pin.relation, self._values)
+                and not (tight and pin.relation.op in ("<=", ">="))
             ):
                 return False
         before = list(self.genes)

@@ -13,17 +13,19 @@ from typing import Any
 from flint import ctx
 
 from proofkit.language import Claim
-from proofkit.language.tree import INTERVALS
+from proofkit.language.domains import Interval
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
-from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes
+from proofkit.search.hunt.reach import Reach
+from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes, size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 
 _DIGITS = (0, 1, 2, 3, 4, 6, 9, 14)
 FEW_FLOATS = 5_000
+_SURVEYED = 24
 
 
 class Hunter:
@@ -33,6 +35,8 @@ class Hunter:
         self.point: Trial | None = None  # one that meets the premises
         self.undefined: Trial | None = None
         self.suspect: Trial | None = None  # floats fail here, and rigorous evaluation could not say
+        self.unreached: Trial | None = None  # an ordinary point that nothing could evaluate
+        self.reach = Reach()
         self.doubt = ""  # why the last inconclusive try was so
         self.exact_points = self.float_points = 0
         self.nearest: tuple[float, dict[str, Any]] | None = None  # the least margin of a descent, and where
@@ -47,6 +51,8 @@ class Hunter:
         self._spaces: dict[Shape, Space | None] = {}
         self._tried: dict[str, Trial] = {}
         self._met: list[Draft] = []
+        self._open: list[tuple[Draft, Trial]] = []  # where exact evaluation could not tell
+        self._arrays = size_names(self.claim)[0]
 
     @property
     def done(self) -> bool:
@@ -58,10 +64,15 @@ class Hunter:
         if shape is not None and shape not in self._spaces:
             try:
                 self._spaces[shape] = space = Space(self.claim, shape)
+                for name, size in self._sizes(space).items():
+                    self.reach.offered[name].add(size)
                 budget.spend(100 + 12 * len(space.genes) + 300 * len(space.premises))
             except Rejected as reason:
                 self._spaces[shape], self.doubt = None, str(reason)
         return None if shape is None else self._spaces[shape]
+
+    def _sizes(self, space: Space) -> dict[str, int]:
+        return {name: size for name, size in space.sizes.items() if name in self._arrays}
 
     def _try(
         self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False, tight: bool = False
@@ -77,7 +88,11 @@ class Hunter:
             self._tried[key] = trial = try_point(self.claim, draft.witness, budget, hard)
             self._met += [draft] * trial.met
             self.point = self.point or (trial if trial.met else None)
-            self.exact_points += trial.outcome in (Outcome.HOLDS, Outcome.CLOSE)
+            if trial.outcome in (Outcome.HOLDS, Outcome.CLOSE):
+                self.exact_points += 1
+                self.reach.saw(self._sizes(space), space.tied)
+            elif trial.outcome is Outcome.UNKNOWN or (trial.fails and not trial.met):
+                self._open.append((draft, trial))
             self.doubt = trial.reason if trial.outcome is Outcome.UNKNOWN else self.doubt
             if trial.outcome is Outcome.UNDEFINED:
                 self.undefined = self.undefined or trial
@@ -159,8 +174,8 @@ class Hunter:
 
     def narrow(self, budget: Budget) -> None:
         """For one real variable whose floats were too dear to search well."""
-        kinds = [domain.op for _, domain in self.claim.variables]
-        if self.done or len(kinds) != 1 or kinds[0] not in INTERVALS or self.float_points > FEW_FLOATS:
+        kinds = [type(domain) for _, domain in self.claim.variables]
+        if self.done or kinds != [Interval] or self.float_points > FEW_FLOATS:
             return
         known = [draft.genes[0] for draft in self._met if draft.genes and not draft.formulas]
         with contextlib.suppress(Exhausted):
@@ -185,10 +200,38 @@ class Hunter:
                 if self.refutation:
                     return
 
+    def survey(self, budget: Budget) -> None:
+        """Look again at ordinary points that exact evaluation left open. Floats may still reach them."""
+        ordinary = [(draft, trial) for draft, trial in self._open if _is_ordinary(draft)]
+        if self.done or self.unreached or not ordinary or not self.claim.variables:
+            return
+        from proofkit.search.hunt.descent import floats_reach
+
+        self._open = []
+        for draft, trial in sorted(ordinary, key=lambda pair: (not pair[1].fails, _length(pair[0])))[
+            :_SURVEYED
+        ]:
+            if (trial.met and (trial.digits or trial.narrow)) or floats_reach(
+                draft.space, [*map(float, draft.genes)], trial.met
+            ):
+                continue
+            with contextlib.suppress(Exhausted):
+                trial = try_point(self.claim, draft.witness, budget.share(0.5), hard=True)
+            if trial.outcome is Outcome.FAILS:
+                self.refutation = trial
+            elif trial.outcome is Outcome.UNDEFINED:
+                self.undefined = trial
+            elif (trial.outcome is Outcome.UNKNOWN and not trial.narrow) or trial.fails:
+                self.unreached = trial
+            else:
+                continue
+            return
+
     def _run(self, space: Space, run: int, budget: Budget) -> None:
         import numpy as np
 
-        from proofkit.search.hunt.descent import ROUNDING, Descent, is_strict
+        from proofkit.search.hunt.descent import ROUNDING, Descent
+        from proofkit.search.hunt.margins import is_strict
 
         rng = np.random.default_rng([abs(self.seed), run])
         descent = Descent(space, rng, budget, floor=float(run % 5 == 3))
@@ -208,6 +251,9 @@ class Hunter:
                     descent.advance(turn)
         finally:
             self.float_points += descent.evaluated
+            if descent.evaluated:
+                self.reach.saw(self._sizes(space), space.tied)
+                self.reach.sampled |= descent.sampled
         descent.budget = budget
         strict = is_strict(self.claim.relation)
         for place, chain in enumerate(descent.leaders(4)):
@@ -241,6 +287,12 @@ def _rounding(wishes: list[float], digits: int) -> Choose:
         return Fraction(0) if negligible else rounded(wishes[number], digits, low, high)
 
     return choose
+
+
+def _is_ordinary(draft: Draft) -> bool:
+    """Neither large, nor so near to 0 or an end that the trouble may lie in the numbers alone."""
+    plain = all(abs(gene) <= 10 and gene.denominator <= 10 for gene in draft.genes)
+    return plain and all(abs(size) <= 3 for size in draft.space.sizes.values())
 
 
 def _length(draft: Draft) -> tuple[int, int]:

@@ -6,19 +6,9 @@ import graphlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from proofkit.language.tree import (
-    COMPARISONS,
-    REAL,
-    Bind,
-    Call,
-    Expr,
-    Var,
-    call,
-    children,
-    free_names,
-    num,
-    walk,
-)
+from proofkit.language.domains import REAL
+from proofkit.language.operators import COMPARISONS
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, op_of, walk
 
 if TYPE_CHECKING:
     from proofkit.search.hunt.space import Space
@@ -34,6 +24,7 @@ class Pin:
 
     relation: Call
     genes: tuple[int, ...]
+    premise: Call | None = None  # as it was written, if `relation` has brought in roots
 
 
 def gap(relation: Call) -> Expr:
@@ -48,7 +39,8 @@ def choose_pins(space: Space) -> tuple[list[Pin], list[Pin]]:
     """The pins, each after those whose genes it uses; and the equalities among them that form cycles."""
     uses: dict[Pin, set[int]] = {}
     taken: set[int] = set()
-    comparisons = [p for p in space.premises if isinstance(p, Call) and p.op in COMPARISONS and p.op != "!="]
+    events = (children(p)[0] if op_of(p) == "surely" else p for p in space.premises)
+    comparisons = [p for p in events if isinstance(p, Call) and p.op in COMPARISONS and p.op != "!="]
     for premise in sorted(comparisons, key=lambda relation: relation.op != "=="):
         used = _genes_in(space, premise)
         free = used - taken
@@ -153,10 +145,16 @@ def _by_norm(space: Space, premise: Call, free: set[int]) -> list[Pin]:
             continue
         kind = dict(space.claim.variables).get(getattr(norm.args[0], "name", ""), REAL).op
         if norm.op in ("norm", "fronorm") and kind in ("vector", "matrix"):
-            return [Pin(call(op, norm, other if norm is side else call("sqrt", other)), tuple(sorted(genes)))]
+            return [
+                Pin(
+                    call(op, norm, other if norm is side else call("sqrt", other)),
+                    tuple(sorted(genes)),
+                    premise,
+                )
+            ]
         roots = [_squared(term) for term in norm.args] if norm is side and norm.op == "add" else []
         if op == "==" and {gene_number(_template(space, root)) if root else None for root in roots} == genes:
-            return [Pin(call(op, call("sqrt", side), call("sqrt", other)), tuple(sorted(genes)))]
+            return [Pin(call(op, call("sqrt", side), call("sqrt", other)), tuple(sorted(genes)), premise)]
     return []
 
 

@@ -15,15 +15,14 @@ from fractions import Fraction
 from typing import Any
 
 from proofkit.language import Claim, parse
+from proofkit.language.domains import REAL, Arrays, Interval, Numbers
 from proofkit.language.tree import (
-    ARRAYS,
     INFINITY,
-    INTERVALS,
     MINUS_INFINITY,
-    REAL,
     Bind,
     Call,
     Expr,
+    Form,
     Num,
     Var,
     call,
@@ -33,14 +32,17 @@ from proofkit.language.tree import (
     substitute,
     walk,
 )
+from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.pins import choose_pins, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate, holds
+from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
 from proofkit.trusted.evaluation.matrices import MAX_SIZE
-from proofkit.trusted.evaluation.witnesses import GAUSSIAN, bounds
+from proofkit.trusted.evaluation.witnesses import bounds
+from proofkit.trusted.interpretation.witnesses import EQUALS, GAUSSIAN, SIDED, TIED
 
 MAX_GENES = 3000
-POSITIVE, NONNEGATIVE = call("()", num(0), INFINITY), call("[)", num(0), INFINITY)
+POSITIVE, NONNEGATIVE = Interval("()", (num(0), INFINITY)), Interval("[)", (num(0), INFINITY))
+_SHARE = Interval("()", (num(0), num(1)))
 _SMALL = (1, 2, 3, 2, 4, 1, 3, 5, 2, 6, 8, 3, 12, 4, 20, 7, 40, 3, 101)
 _PLAIN_VARIANTS = (13, 0)  # one outcome and no knots; then two outcomes
 _TAILS = ("b", "c + (b - c)*r**k", "c + (b - c)/(k + 1)", "c + (b - c)/(k + 1)**2", "b + c*k")
@@ -49,14 +51,14 @@ _TAILS = ("b", "c + (b - c)*r**k", "c + (b - c)/(k + 1)", "c + (b - c)/(k + 1)**
 @dataclass(frozen=True)
 class Gene:
     owner: str
-    span: Call  # an interval, whose ends may use earlier variables
+    span: Interval  # its ends may use earlier variables
     integer: bool = False
 
 
 @dataclass(frozen=True)
 class Shape:
     sizes: tuple[tuple[str, int], ...]
-    variant: int  # picks the number of outcomes and knots, and the form of an infinite sequence
+    variant: int  # picks the outcomes and their ties, the knots, and the form of an infinite sequence
 
 
 def size_names(claim: Claim) -> tuple[set[str], set[str]]:
@@ -67,7 +69,7 @@ def size_names(claim: Claim) -> tuple[set[str], set[str]]:
         for node in walk(root):
             if isinstance(node, Bind) and node.op in ("Sum", "Product", "All"):
                 ranges |= free_names(*node.args)
-            elif isinstance(node, Call) and node.op in (*ARRAYS, "eye", "gaussian", "iid", "seq"):
+            elif isinstance(node, Form) and node.op in (*Arrays.SIZES, "eye", "gaussian", "iid", "seq"):
                 arrays |= free_names(*(node.args[:-1] if node.op in ("iid", "seq") else node.args))
     integers = {name for name, domain in claim.variables if domain.op == "int"}
     shared = (arrays | ranges) & integers
@@ -93,6 +95,7 @@ def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | Non
     ]
     premises = [premise for premise in premises if free_names(premise) <= shared]
     varied = any(domain.op in ("random", "iid", "function", "seq") for _, domain in claim.variables)
+    varied |= Couplings(claim).possible
     for turn in itertools.count():
         sizes: dict[str, int] = {}
         for name, domain in claim.variables:
@@ -116,7 +119,7 @@ def shapes(claim: Claim, rng: random.Random, reach: int) -> Iterator[Shape | Non
                 )
             sizes[name] = int(value)
         try:
-            met = all(holds(premise, sizes) for premise in premises)
+            met = all(evaluate(premise, sizes) for premise in premises)
         except Rejected:
             met = True
         yield Shape(tuple(sizes.items()), turn % 30 if varied else 0) if met else None
@@ -151,7 +154,11 @@ class Space:
         self.owned: dict[str, range] = {}
         self.penalties: list[Expr] = []  # what templates leave to be met besides the premises
         self._owner = ""
-        self._joint: tuple[list[Expr], list[tuple[int, ...]], list[str]] | None = None
+        self._joint: tuple[list[Expr], list[tuple[int, ...]], dict[str, int]] | None = None
+        self._couplings = Couplings(claim)
+        self._tying = shape.variant % 3 == 2  # these variants tie what the others leave independent
+        self.ties = self._couplings.ties(shape.variant // 6) if self._tying else {}
+        self.tied = False  # whether two random variables depend on each other
         for name, domain in claim.variables:
             self._owner, start = name, len(self.genes)
             self.templates[name] = num(self.sizes[name]) if name in self.sizes else self._template(domain)
@@ -166,7 +173,7 @@ class Space:
             raise CannotTell("a size is not an integer variable")
         return Evaluator().whole(evaluate(expr, self.sizes))
 
-    def _gene(self, span: Call = REAL, integer: bool = False) -> Expr:
+    def _gene(self, span: Interval = REAL, integer: bool = False) -> Expr:
         if len(self.genes) >= MAX_GENES:
             raise CannotTell("there are too many numbers to search")
         self.genes.append(Gene(self._owner, span, integer))
@@ -174,18 +181,36 @@ class Space:
 
     def _template(self, domain: Any) -> Any:
         op, args, variant = domain.op, domain.args, self.shape.variant
-        if op in (*INTERVALS, "int"):
-            return self._gene(args[0] if op == "int" else domain, op == "int")
-        if op in ARRAYS:
+        if isinstance(domain, Numbers):
+            return self._gene(domain.span, domain.whole)
+        if isinstance(domain, Arrays):
             return self._array(op, self.size(args[0]), self.size(args[-1]))
         if op in ("gaussian", "iid") and not 1 <= self.size(args[0]) <= (
             MAX_SIZE if op == "gaussian" else 10**5
         ):
             raise CannotTell("a random vector is empty, or too large to search")
         if op == "gaussian":
-            return GAUSSIAN
+            other = self.ties.get(self._owner)
+            if other is None or self.size(self._couplings.domains[other].args[0]) != self.size(args[0]):
+                return GAUSSIAN
+            self.tied = True
+            return {EQUALS: "-" * (variant % 2 and variant > 2) + other}
         if op == "function":
             return self._function(domain)
+        if (other := self.ties.get(self._owner)) is not None:
+            self.tied = True
+            if op == "random":
+                return {"values": [self._template(args[0]), self._template(args[0])], SIDED: other}
+            chances = (
+                self._table()[0]
+                if other in self._couplings.tables
+                else self.templates[other]["probabilities"]
+            )
+            return {
+                "probabilities": chances,
+                "values": [self._template(args[1]) for _ in chances],
+                TIED: other,
+            }
         if op == "iid":
             count = 2 if self.size(args[0]) > 5 else (2, 2, 3, 1, 2)[variant % 5]
             return {
@@ -197,10 +222,10 @@ class Space:
         first = self.size(args[0])
         if args[1] != INFINITY:
             return [self._template(args[2]) for _ in range(first, self.size(args[1]) + 1)]
-        if args[2].op not in INTERVALS:
+        if not isinstance(args[2], Interval):
             raise CannotTell("an infinite sequence of this kind cannot be written down")
         form = parse(_TAILS[variant % len(_TAILS)], "bcrk")
-        spans = {"b": args[2], "c": Call("[]", args[2].args), "r": call("()", num(0), num(1))}
+        spans = {"b": args[2], "c": Interval("[]", args[2].args), "r": _SHARE}
         genes = {name: self._gene(span) for name, span in spans.items() if name in free_names(form)}
         index = call("add", Var("t"), num(-first)) if first else Var("t")
         return {"entry t": substitute(form, {**genes, "k": index})}
@@ -232,36 +257,40 @@ class Space:
         left: list[Expr] = [num(1)]
         chances: list[Expr] = []
         for _ in range(count - 1):
-            share = self._gene(call("()", num(0), num(1)))
+            share = self._gene(_SHARE)
             chances.append(call("mul", share, *left))
             left.append(call("add", num(1), call("neg", share)))
         return [*chances, call("mul", num(1), *left)]
 
-    def _random(self, values: Expr) -> dict[str, Any]:
-        count = (2, 1, 2, 3, 2, 4)[self.shape.variant % 6]
+    def _table(self) -> tuple[list[Expr], list[tuple[int, ...]], dict[str, int]]:
+        """The chances of the joint outcomes, the faces of the coins at each, and who reads which coin."""
         if self._joint is None:
-            links = (link for given in self.claim.given for link in conjuncts(given))
-            named = free_names(
-                *(link for link in links if isinstance(link, Call) and link.op == "independent")
+            count, coins = (
+                (2, 1, 2, 3, 2, 4)[self.shape.variant % 6],
+                self._couplings.coins(merged=self._tying),
             )
-            apart = [name for name, domain in self.claim.variables if name in named and domain.op == "random"]
-            if count ** len(apart) > 256:
+            if self._couplings.only_pairwise and self.shape.variant % 6 == 4:
+                faces: list[tuple[int, ...]] = [(i, j, i ^ j) for i in (0, 1) for j in (0, 1)]
+                self._joint = [num(Fraction(1, 4))] * 4, faces, coins
+                return self._joint
+            if count ** len(set(coins.values())) > 256:
                 raise CannotTell("there are too many outcomes to search")
-            tables = [self._chances(count) for _ in apart or [""]]
-            choices = list(itertools.product(range(count), repeat=len(tables)))
+            tables = [self._chances(count) for _ in set(coins.values()) or [0]]
+            faces = list(itertools.product(range(count), repeat=len(tables)))
             chances: list[Expr] = [
-                call("mul", num(1), *(table[k] for table, k in zip(tables, choice, strict=True)))
-                for choice in choices
+                call("mul", num(1), *(table[k] for table, k in zip(tables, face, strict=True)))
+                for face in faces
             ]
-            self._joint = chances, choices, apart
-        chances, choices, apart = self._joint
-        if self._owner not in apart:
-            return {"probabilities": chances, "values": [self._template(values) for _ in choices]}
-        own = [self._template(values) for _ in range(count)]
-        return {
-            "probabilities": chances,
-            "values": [own[choice[apart.index(self._owner)]] for choice in choices],
-        }
+            self._joint = chances, faces, coins
+            self.tied |= count > 1 and len(self._couplings.tables) > max(len(tables), 1)
+        return self._joint
+
+    def _random(self, values: Expr) -> dict[str, Any]:
+        chances, faces, coins = self._table()
+        if (coin := coins.get(self._owner)) is None:
+            return {"probabilities": chances, "values": [self._template(values) for _ in faces]}
+        own = [self._template(values) for _ in {face[coin] for face in faces}]
+        return {"probabilities": chances, "values": [own[face[coin]] for face in faces]}
 
     def _function(self, domain: Any) -> dict[str, Any]:
         classes = {kind.op: kind.args[0] if kind.args else num(0) for kind in domain.args[1:]}
@@ -275,9 +304,13 @@ class Space:
         flat = {"slope": num(0), "curvature": num(0), "knots": []}
 
         def spline() -> dict[str, Any]:
-            slope = self._gene(REAL if steepest is None else call("[]", call("neg", steepest), steepest))
+            slope = self._gene(
+                REAL if steepest is None else Interval("[]", (call("neg", steepest), steepest))
+            )
             curvatures = [
-                num(0) if steepest is not None and k in (0, count) else self._gene(call("[]", least, most))
+                num(0)
+                if steepest is not None and k in (0, count)
+                else self._gene(Interval("[]", (least, most)))
                 for k in range(count + 1)
             ]
             knots: list[dict[str, Expr]] = []
@@ -293,7 +326,10 @@ class Space:
             return {"slope": slope, "curvature": curvatures[0], "knots": knots}
 
         coordinates = [flat if steepest is not None and k else spline() for k in range(size)]
-        return {"coordinates": coordinates, "constant": self._gene()}
+        member = {"coordinates": coordinates, "constant": self._gene()}
+        if size > 1 and self.shape.variant % 4 == 3:  # so that it is no sum over the coordinates
+            return member | {"mirror": [num(1), *(self._gene() for _ in range(size - 1))]}
+        return member
 
     def _unrolled(self, premise: Expr) -> Iterator[Expr]:
         for link in conjuncts(premise):
@@ -327,7 +363,7 @@ class Space:
 
         def match(mine: Any, theirs: Any) -> None:
             if isinstance(mine, dict):
-                for key in mine:
+                for key in (key for key in mine if isinstance(theirs, dict) and key in theirs):
                     match(mine[key], theirs[key])
             elif isinstance(mine, list):
                 for pair in zip(mine, theirs[max(min(skipped, len(theirs) - len(mine)), 0) :], strict=False):

@@ -11,12 +11,14 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from proofkit.language import Claim
-from proofkit.language.tree import COMPARISONS, INTERVALS, Bind, Call, Expr
+from proofkit.language.domains import Numbers
+from proofkit.language.tree import Bind, Call, Expr
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, residual
+from proofkit.search.hunt.agreement import agreement
+from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, precisions_for, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
-from proofkit.trusted.evaluation.evaluator import MAX_STEPS, Evaluator
-from proofkit.trusted.evaluation.matrices import entries
+from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
+from proofkit.trusted.evaluation.evaluator import Evaluator
 
 MICROSECONDS_A_STEP = 2.2
 _LEAST_STEPS = 40_000  # enough for an integral with kinks, however little budget is left
@@ -37,6 +39,8 @@ class Trial:
     outcome: Outcome = Outcome.UNMET
     met: bool = False
     plausible: bool = False  # no premise was found to be false
+    fails: bool = False  # the claim is false here, whatever the premises are
+    narrow: bool = False  # both sides were enclosed, and closely
     reason: str = ""
     digits: int = 0  # of agreement, when close
     proofs: dict[str, Any] = field(default_factory=dict)
@@ -80,6 +84,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
             return trial
         trial.plausible, trial.met = True, not open_premises
         outcome = _evaluate(trial, point, relation, hard)
+    trial.fails = outcome is Outcome.FAILS
     if open_premises and outcome not in (Outcome.FAILS, Outcome.UNDEFINED) and not hard:
         return trial
     if outcome is Outcome.HOLDS and open_premises:
@@ -97,7 +102,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
 
 def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome:
     before = point.at.steps
-    for precision in PRECISIONS:
+    for precision in precisions_for(relation):
         try:
             return Outcome.HOLDS if point.truth(relation, (precision,)) else Outcome.FAILS
         except Undefined as reason:
@@ -105,39 +110,22 @@ def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome
             return Outcome.UNDEFINED
         except Rejected as reason:
             trial.reason = str(reason)
+        if precision < PRECISIONS[0]:
+            continue
         with ctx.workprec(precision):
-            trial.digits = max(trial.digits, _agreement(point, relation))
+            digits, narrow = agreement(point, relation)
+        trial.digits, trial.narrow = max(trial.digits, digits), trial.narrow or narrow
         if not hard and (precision > PRECISIONS[0] or point.at.steps - before > 400):
             break
     allows_equality = isinstance(relation, Call) and relation.op in ("==", "<=", ">=")
     return Outcome.CLOSE if allows_equality and trial.digits else Outcome.UNKNOWN
 
 
-def _agreement(point: Point, relation: Expr) -> int:
-    """To how many digits the sides agree, of their size or of 1 if one is 0; fewer than 6 count as none."""
-    if not isinstance(relation, Call) or relation.op not in COMPARISONS:
-        return 0
-    try:
-        left, right = (
-            [arb(x) for x in entries(point.at.value(side, point.values()))] for side in relation.args
-        )
-    except (Rejected, TypeError):
-        return 0
-    size = max(x.abs_upper() for x in left + right)
-    if all(x.contains(0) for x in left + right):
-        size = arb(1)
-    apart = max((a - b).abs_upper() for a, b in zip(left, right, strict=False)) / size
-    digits = int(min(max(-float(apart.log().mid()) / 2.302585, 0), 300)) if apart > 0 else 0
-    return digits if digits >= 6 else 0
-
-
 def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool:
     """Whether an `All` fails at one of a few values, so that no proof need be sought."""
-    if not isinstance(premise, Bind) or not isinstance(domain := premise.args[0], Call):
+    if not isinstance(premise, Bind) or not isinstance(domain := premise.args[0], Numbers):
         return False
-    span: Any = domain.args[0] if domain.op == "int" else domain
-    if span.op not in INTERVALS:
-        return False
+    span = domain.span
     low, high = (at.end(end, values) for end in span.args)
     steps = [fmpq(k) for k in (1, 2, 5, 30)] + [fmpq(1, k) for k in (2, 10, 1000) if domain.op != "int"]
     tries = [end for end, bracket in zip((low, high), span.op, strict=True) if bracket in "[]"]
@@ -147,7 +135,7 @@ def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool
     for x in tries:
         with contextlib.suppress(Rejected):
             allowed = isinstance(x, fmpq) and (domain.op != "int" or x.q == 1)
-            if allowed and not at.surely(premise.body, {**values, premise.names[0]: x}):
+            if allowed and not at.holds(premise.body, {**values, premise.names[0]: x}):
                 return True
     return False
 

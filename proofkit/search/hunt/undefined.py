@@ -3,27 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from flint import ctx
 
 from proofkit.language import Claim, to_text
+from proofkit.language.calculus import rough_places
+from proofkit.language.domains import Interval, Random
+from proofkit.language.formulas import needs
+from proofkit.language.operators import range_of
 from proofkit.language.tree import (
-    RANDOM,
+    INFINITE,
+    INFINITY,
+    MINUS_INFINITY,
     Bind,
     Call,
     Expr,
-    Num,
+    Var,
     call,
     children,
     free_names,
+    fresh_name,
     num,
+    op_of,
+    opened,
     substitute,
     walk,
+    with_children,
 )
-from proofkit.search.budget import Budget
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.hunt.agreement import agreement
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, Trial, proof_of, try_point
-from proofkit.trusted.counterexample import NEVER
-from proofkit.trusted.evaluation.derivatives import kinks
+from proofkit.trusted.counterexample import NEVER, PRECISIONS, Point
+from proofkit.trusted.errors import Rejected
 
 _ZERO = num(0)
 _MOST = 12
@@ -34,28 +50,20 @@ def requirements(expr: Expr) -> Iterator[Expr]:
     if isinstance(expr, Bind):
         if expr.op == "Diff":
             point = {expr.names[0]: expr.args[0]}
-            yield from (
-                call("!=", substitute(kink, point), _ZERO) for kink in kinks(expr.body, expr.names[0])
-            )
+            places = rough_places(expr.body, expr.names[0])
+            yield from (call("!=", substitute(kink, point), _ZERO) for kink in places)
             yield from (substitute(found, point) for found in requirements(expr.body))
         else:
-            yield from (found for found in requirements(expr.body) if not free_names(found) & set(expr.names))
+            for found in requirements(expr.body):
+                if free_names(found).isdisjoint(expr.names):
+                    yield found
+                elif expr.op in ("Sum", "Product", "All"):
+                    yield Bind("All", expr.names, found, (range_of(expr),))
         yield from (found for arg in expr.args for found in requirements(arg))
         return
     yield from (found for part in children(expr) for found in requirements(part))
-    match expr:
-        case Call("div", (_, x)):
-            yield from _nonzero(x)
-        case Call("pow", (x, power)) if not (isinstance(power, Num) and power.value.denominator == 1):
-            yield call("or", call(">", x, _ZERO), call("and", call(">=", x, _ZERO), call(">=", power, _ZERO)))
-        case Call("log" | "sqrt", (x,)):
-            yield call(">" if expr.op == "log" else ">=", x, _ZERO)
-        case Call("asin" | "acos", (x,)):
-            yield call("<=", call("Abs", x), num(1))
-        case Call("tan" | "inv", (x,)):
-            yield call("!=", call("cos" if expr.op == "tan" else "det", x), _ZERO)
-        case Call("gamma" | "factorial", (x,)):
-            yield call(">", x, num(-(expr.op == "factorial")))
+    for need in needs(expr) if isinstance(expr, Call) else ():
+        yield from _nonzero(children(need)[0]) if op_of(need) == "!=" else [need]
 
 
 def _nonzero(expr: Expr) -> Iterator[Expr]:
@@ -64,6 +72,46 @@ def _nonzero(expr: Expr) -> Iterator[Expr]:
             yield from _nonzero(factor)
     else:
         yield call("!=", expr, _ZERO)
+
+
+def _rates(relation: Expr) -> Iterator[Expr]:
+    """Terms in the parameters at whose zeros a limit, a series or an improper integral may jump."""
+
+    def within(expr: Expr, bound: set[str]) -> Iterator[Expr]:
+        if free_names(expr).isdisjoint(bound):
+            yield from [expr] * bool(free_names(expr))
+        elif isinstance(expr, Call) and expr.op == "pow" and free_names(expr.args[0]).isdisjoint(bound):
+            yield from (call("add", expr.args[0], num(side)) for side in (-1, 1) if free_names(expr.args[0]))
+        else:
+            yield from (rate for part in children(expr) for rate in within(part, bound))
+
+    for node in walk(relation):
+        if isinstance(node, Bind) and (node.op == "Limit" or set(node.args) & set(INFINITE)):
+            yield from within(node.body, set(node.names))
+
+
+def _at_vanishing_rate(hunter: Hunter, rate: Expr, witness: dict[str, Any]) -> None:
+    """No exact point could be evaluated where the rate is 0, so it is put to 0 at a point nearby."""
+
+    def zeroed(expr: Expr) -> Expr:
+        if expr == rate:
+            return _ZERO
+        if isinstance(rate, Call) and rate.op == "add" and expr == rate.args[0] and len(rate.args) == 2:
+            return call("neg", rate.args[1])
+        return with_children(expr, map(zeroed, children(expr)))
+
+    with suppress(Exhausted):
+        if (exact := try_point(hunter.claim, witness, Budget(0.3), hard=True)).outcome is Outcome.FAILS:
+            hunter.refutation = exact
+            return
+    claim = replace(hunter.claim, relation=zeroed(hunter.claim.relation))
+    with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
+        point = Point(claim, witness)
+        if point.truth(claim.relation) or agreement(point, claim.relation).digits:
+            return
+    hunter.unreached = Trial(
+        witness, Outcome.UNKNOWN, reason=f"the claim may jump where `{to_text(rate)}` is 0"
+    )
 
 
 def _vanishing(expr: Expr) -> Expr:
@@ -76,26 +124,29 @@ def _vanishing(expr: Expr) -> Expr:
 
 def is_defined(claim: Claim, budget: Budget) -> bool:
     """Whether each requirement is proved. SymPy cancels what is undefined, so its word needs this."""
-    needs = dict.fromkeys(requirements(claim.relation))
-    return all(proof_of(replace(claim, relation=need), budget.share(0.5)) is not None for need in needs)
+    needed = dict.fromkeys(requirements(claim.relation))
+    return all(proof_of(replace(claim, relation=need), budget.share(0.5)) is not None for need in needed)
 
 
 def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     """Record in `hunter` a point where its claim is undefined, or fails at a jump, if one is found."""
+    _seek_singular_integrand(hunter, budget.share(0.4))
     claim = hunter.claim
-    random = {name for name, domain in claim.variables if domain.op in RANDOM}
+    random = {name for name, domain in claim.variables if isinstance(domain, Random)}
     declared = {name for name, _ in claim.variables}
-    needs = dict.fromkeys(requirements(claim.relation))
+    needed = dict.fromkeys(requirements(claim.relation))
     jumps = [
         node.args[0]
         for node in walk(claim.relation)
         if isinstance(node, Call) and node.op in ("sign", "step", "Abs")
     ]
-    wanted = dict.fromkeys([*needs, *(need for jump in jumps for need in _nonzero(jump))])
-    sought = [need for need in wanted if free_names(need) - random and free_names(need) <= declared][:_MOST]
+    rates = [need for rate in _rates(claim.relation) for need in _nonzero(rate)]
+    wanted = dict.fromkeys([*needed, *(need for jump in jumps for need in _nonzero(jump)), *rates])
+    plain = (need for need in wanted if not isinstance(need, Bind))
+    sought = [need for need in plain if free_names(need) - random and free_names(need) <= declared][:_MOST]
     for done, need in enumerate(sought):
         share = budget.share(1 / (len(sought) - done))
-        found = Hunter(replace(claim, relation=need), hunter.seed)
+        found, near = Hunter(replace(claim, relation=need), hunter.seed), None
         divisor = need.args[0] if isinstance(need, Call) and need.op == "!=" else None
         if divisor is not None:  # as a premise, its zero is solved for exactly
             given = (*claim.given, _vanishing(divisor))
@@ -106,13 +157,46 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
         found.descend(share.share(0.7), 3)
         if found.refutation:
             trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
-            irrational_zero = trial.outcome is Outcome.UNKNOWN and divisor is not None and need in needs
+            irrational_zero = trial.outcome is Outcome.UNKNOWN and divisor is not None and need in needed
             hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED or irrational_zero else None
             hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
-        elif divisor is not None and need in needs and found.nearest and found.nearest[0] < 1e-7:
-            hunter.undefined = _crossing(found, call("!=", divisor, _ZERO))
+            near = trial if trial.outcome is Outcome.UNKNOWN else None
+        elif divisor is not None and found.nearest and found.nearest[0] < 1e-7:
+            near = _crossing(found, call("!=", divisor, _ZERO)) if need in (*needed, *rates) else None
+            hunter.undefined = near if need in needed else None
+        if near and divisor is not None and need in rates and not hunter.done:
+            _at_vanishing_rate(hunter, divisor, near.witness)
         if hunter.done:
             return
+
+
+def _seek_singular_integrand(hunter: Hunter, budget: Budget) -> None:
+    """Where an integrand is undefined inside its range, the integral must be evaluated and not assumed."""
+    claim, declared = hunter.claim, dict(hunter.claim.variables)
+    for node in walk(claim.relation):
+        if not (
+            isinstance(node, Bind) and node.op == "Integral" and set() < free_names(node) <= declared.keys()
+        ):
+            continue
+        x = fresh_name("x", declared)
+        for need, ends in product(
+            dict.fromkeys(requirements(opened(node, Var(x)))), (node.args, node.args[::-1])
+        ):
+            if x not in free_names(need) or ends[0] == INFINITY or ends[1] == MINUS_INFINITY:
+                continue
+            inside = replace(claim, relation=need, variables=(*claim.variables, (x, Interval("()", ends))))
+            if op_of(need) == "!=":
+                inside = replace(inside, relation=NEVER, given=(*claim.given, _vanishing(children(need)[0])))
+            found = Hunter(inside, hunter.seed)
+            found.sweep(budget.share(0.4), 60)
+            if found.refutation:
+                witness = {name: found.refutation.witness[name] for name in declared}
+                trial = try_point(claim, witness, Budget(0.1), hard=False)
+                if trial.outcome in (Outcome.UNKNOWN, Outcome.UNDEFINED) and not trial.narrow:
+                    hunter.unreached = replace(
+                        trial, reason=f"`{to_text(node.body)}` is undefined inside its range"
+                    )
+                    return
 
 
 def _crossing(found: Hunter, need: Call) -> Trial | None:

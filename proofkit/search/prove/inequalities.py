@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
+from proofkit.language.outcomes import negation
 from proofkit.language.tree import call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import (
@@ -17,7 +18,6 @@ from proofkit.search.prove.algebra import (
 )
 from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.trusted.algebra.terms import negation
 
 Move = tuple[Tactic, float]  # a tactic, with its share of the budget that is then left
 _FEW_KINKS = 2

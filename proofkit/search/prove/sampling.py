@@ -5,17 +5,18 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
-from proofkit.language.tree import Call, Expr, Num, Var
+from proofkit.language.tree import Expr, Num, Var
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import ANY, NONZERO, NULL, Signs
-from proofkit.trusted.evaluation.functions import NAN, apply_ball
+from proofkit.trusted.enclosure import Balls
+from proofkit.trusted.numbers import apply_ball
 
 Point = dict[Expr, arb]
 _DIRECT = ("exp", "log", "sin", "cos", "erf", "atan")
@@ -31,17 +32,15 @@ class Constraint(NamedTuple):
     line: tuple[Poly, Poly] | None
 
 
+class _AtPoint(Balls):
+    def operate(self, op: str, *args: Any) -> arb:
+        # On a narrow ball, Arb's own bounds are tight, and quicker.
+        return getattr(args[0], op)() if op in _DIRECT else apply_ball(op, args)
+
+
 def value(expr: Expr, point: Point) -> arb:
     """`point` maps unknowns to balls, and remembers the values of other terms."""
-    if expr in point:
-        return point[expr]
-    if isinstance(expr, Num):
-        return arb(fmpq(expr.value.numerator, expr.value.denominator))
-    if not isinstance(expr, Call):
-        return NAN
-    args = [value(arg, point) for arg in expr.args]
-    point[expr] = getattr(args[0], expr.op)() if expr.op in _DIRECT else apply_ball(expr.op, args)
-    return point[expr]
+    return _AtPoint(point).of(expr)
 
 
 def at(poly: Poly, point: Point) -> arb:

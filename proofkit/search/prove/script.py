@@ -7,13 +7,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, TypeVarTuple
 
 from proofkit.language import InputError, NoDerivative, to_text
-from proofkit.language.tree import Bind, Call, Domain, Expr, Var, call, children, free_names, num
+from proofkit.language.domains import Domain
+from proofkit.language.operators import names_outside_laws
+from proofkit.language.outcomes import negation
+from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, minus, num
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.prove import shapes
-from proofkit.trusted.algebra.context import Context, Value
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import canonical, minus, negation
+from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.algebra.words import Value
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, Step, apply_step
 
@@ -126,6 +130,9 @@ class Script:
             and ("derived", fact) not in self.tried
         }
 
+    def random_in(self, expr: Expr) -> list[str]:
+        return sorted(names_outside_laws(expr).intersection(self.context.random))
+
     def in_scope(self, expr: Expr) -> bool:
         return free_names(expr) <= self.context.domains.keys()
 
@@ -182,7 +189,7 @@ class Script:
 
     def sketch(self, name: str, domain: Domain, *facts: Expr) -> Script:
         """A branch with one more variable, for working out a candidate. Its steps are thrown away."""
-        context = self.context.declare(name, Call(domain.op, children(canonical(domain))))
+        context = self.context.declare(name, domain)
         return self.branch(Goal(context.assume(*facts), self.goal.relation))
 
     def settle(self, goal: Goal, tactic: Tactic | None = None) -> None:
@@ -210,7 +217,7 @@ class Script:
             self.settle(goal)
 
     def have(self, relation: Expr, tactic: Tactic | None = None) -> None:
-        if canonical(relation) not in self.context.facts:
+        if self.context.statement(relation) not in self.context.facts:
             self.use("have", tactic, lemma=relation)
 
     def close_by(self, lemma: Expr) -> None:

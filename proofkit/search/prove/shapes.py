@@ -10,6 +10,8 @@ from weakref import WeakKeyDictionary
 from flint import fmpq
 
 from proofkit.language import derivative, parse, tree
+from proofkit.language.domains import REAL
+from proofkit.language.operators import averages, is_scalar
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -19,22 +21,19 @@ from proofkit.language.tree import (
     call,
     children,
     free_names,
+    minus,
     num,
+    op_of,
     substitute,
     walk,
 )
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ZERO, Atom, Monomial, Poly
-from proofkit.trusted.algebra.terms import minus
-from proofkit.trusted.evaluation.functions import SCALAR_OPS
+from proofkit.trusted.numbers import SCALAR_OPS
 
 TRANSCENDENTAL = ("exp", "log", "sin", "cos", "asin", "atan", "erf")
 LENGTHS = ("norm", "fronorm")
 INNER_PRODUCTS = ("dot", "trace")
-
-
-def op_of(expr: Expr) -> str:
-    return expr.op if isinstance(expr, Call | Bind) else ""
 
 
 @lru_cache
@@ -61,7 +60,7 @@ def _unknowns(expr: Expr) -> tuple[Expr, ...]:
         return ()
     if isinstance(expr, Call) and expr.op in ("gamma", "binomial") and tree.free_names(expr):
         return (expr,)
-    if isinstance(expr, Call) and (expr.op in SCALAR_OPS or expr.op in tree.CONSTANTS):
+    if isinstance(expr, Call) and is_scalar(expr):
         return tuple(dict.fromkeys(found for arg in expr.args for found in _unknowns(arg)))
     return (expr,)
 
@@ -205,7 +204,7 @@ def slope(expr: Expr, unknown: Expr, among: Iterable[Expr]) -> Expr:
 def other_side(context: Context, difference: Expr, term: Expr) -> Expr | None:
     """The value of `term` at which a difference vanishes. The term itself need not be defined."""
     stand_in = Var(context.fresh("v", difference))
-    gap = context.declare(stand_in.name, tree.REAL).scalar_if_defined(replaced(difference, {term: stand_in}))
+    gap = context.declare(stand_in.name, REAL).scalar_if_defined(replaced(difference, {term: stand_in}))
     line = gap and linear_in(gap, stand_in)
     return root(*line) if line else None
 
@@ -255,7 +254,7 @@ def outside_binders(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, Call | Bind) and node.op not in tree.STATISTICS:
+        if isinstance(node, Call | Bind) and not averages(node):
             pending.extend(reversed(node.args))
 
 
@@ -271,10 +270,6 @@ def terms_of(exprs: Iterable[Expr], *ops: str) -> list[Call | Bind]:
 
 def binders_of(exprs: Iterable[Expr], *ops: str) -> list[Bind]:
     return [term for term in terms_of(exprs, *ops) if isinstance(term, Bind)]
-
-
-def opened(term: Bind, *values: Expr) -> Expr:
-    return tree.substitute(term.body, dict(zip(term.names, values, strict=True)))
 
 
 def plus(expr: Expr, count: int) -> Expr:

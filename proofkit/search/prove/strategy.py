@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.outcomes import negation
+from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num, op_of
 from proofkit.search.prove import inequalities, sampling, shapes
 from proofkit.search.prove.algebra import combination, equations, kinks
 from proofkit.search.prove.calculus import ranges
@@ -12,17 +14,9 @@ from proofkit.search.prove.matrices import entries, identities, norms, spectra, 
 from proofkit.search.prove.premises import function_classes, instances
 from proofkit.search.prove.probability import averages, gaussians, laws, moments, tails
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite, induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import (
-    OPPOSITE,
-    bare_names,
-    canonical,
-    is_weak,
-    negation,
-    passes_quantifiers,
-)
+from proofkit.trusted.algebra.terms import canonical, is_weak
 
 Extension = Callable[[Script], bool]  # adds facts, and says whether it did
 _MAX_SIMPLIFICATIONS = 200
@@ -54,10 +48,10 @@ def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
 
 def _by_form(script: Script) -> None:
     relation, context = script.goal.relation, script.context
-    if bare_names(relation, context.random) and passes_quantifiers(relation, context.random):
-        script.close("outcome")
-    elif context.contradictory or (relation in context.facts and not is_weak(relation)):
+    if context.contradictory or (relation in context.facts and not is_weak(relation)):
         script.close("evident")
+    elif op_of(relation) == "surely":
+        script.close("outcome")
     elif isinstance(relation, Bind):
         _for_all(script, relation)
     elif not isinstance(relation, Call) or relation.op == "independent":

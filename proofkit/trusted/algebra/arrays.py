@@ -7,85 +7,41 @@ An inner product is then a polynomial in the entries of a Gram matrix. A context
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import cache, reduce
+from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING, Any
 
-from proofkit.language import to_text, tree
-from proofkit.language.tree import Call, Domain, Expr, Var, call, num
-from proofkit.trusted.algebra.needs import Needs
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
-from proofkit.trusted.algebra.scalars import magnitude, tidy
+from proofkit.language import to_text
+from proofkit.language.domains import Arrays, Domain, Functions, Numbers, Sequences
+from proofkit.language.formulas import needs
+from proofkit.language.tree import INFINITY, Call, Expr, Var, call, joined, num
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
+from proofkit.trusted.algebra.scalars import magnitude
 from proofkit.trusted.algebra.signs import NONZERO, NULL
-from proofkit.trusted.algebra.terms import canonical, defined, inner_domain
+from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.algebra.words import Array, Letter, Value, Word, flip, word_expr
 from proofkit.trusted.errors import Rejected
 
-if TYPE_CHECKING:
-    from proofkit.trusted.algebra.context import Context, Value
-
-OPS = {"add", "neg", "mul", "div", "matmul", "transpose", "dot", "hadamard", "index", "apply", "grad"}
-OPS |= set(tree.MATRIX_UNARY)
+OPS = (
+    *(
+        "add",
+        "neg",
+        "mul",
+        "div",
+        "matmul",
+        "matpow",
+        "transpose",
+        "dot",
+        "hadamard",
+        "index",
+        "apply",
+        "grad",
+    ),
+    *("trace", "det", "inv", "eye", "norm", "opnorm", "fronorm", "smin", "lmin", "lmax"),
+)
+MAX_MULTIPLIED = 12  # a higher power of a matrix stays a letter
 MAX_SIZE_BY_ENTRIES = 8
 MAX_SQUARED = 200  # the norm of more terms than this stays an atom whose square is not expanded
-
-
-@dataclass(frozen=True, order=True)
-class Letter:
-    key: str
-    transposed: bool
-    source: Expr = field(compare=False)
-    rows: Poly = field(compare=False)
-    columns: Poly = field(compare=False)
-    symmetric: bool = field(compare=False)
-    inverse_of: Array | None = field(compare=False)
-
-    @property
-    def flipped(self) -> Letter:
-        if self.symmetric:
-            return self
-        inverse_of = self.inverse_of and self.inverse_of.flipped
-        flip = not self.transposed
-        return replace(self, transposed=flip, rows=self.columns, columns=self.rows, inverse_of=inverse_of)
-
-
-Word = tuple[Any, ...]  # letters, none for the identity; or the row and column of a matrix unit
-
-
-@dataclass(frozen=True)
-class Array:
-    rows: Poly
-    columns: Poly
-    terms: dict[Word, Poly]
-
-    @staticmethod
-    def sum(rows: Poly, columns: Poly, terms: Iterable[tuple[Word, Poly]]) -> Array:
-        grouped: dict[Word, list[Poly]] = {}
-        for word, weight in terms:
-            grouped.setdefault(word, []).append(weight)
-        totals = ((word, tidy(Poly.sum(grouped[word]))) for word in sorted(grouped))
-        return Array(rows, columns, {word: weight for word, weight in totals if weight.terms})
-
-    @property
-    def is_zero(self) -> bool:
-        return all(weight.is_zero for weight in self.terms.values())
-
-    @property
-    def flipped(self) -> Array:
-        return Array.sum(self.columns, self.rows, ((_flip(word), c) for word, c in self.terms.items()))
-
-    def scaled(self, factor: Poly) -> Array:
-        return Array.sum(self.rows, self.columns, ((word, c * factor) for word, c in self.terms.items()))
-
-
-def _flip(word: Word) -> Word:
-    return tuple(letter if isinstance(letter, int) else letter.flipped for letter in reversed(word))
-
-
-def _word_expr(word: Word, size: Poly) -> Expr:
-    letters = [call("transpose", k.source) if k.transposed else k.source for k in word]
-    return reduce(lambda a, b: call("matmul", a, b), letters) if word else call("eye", size.expr)
 
 
 def value_expr(context: Context, value: Value, original: Expr) -> Expr:
@@ -94,7 +50,7 @@ def value_expr(context: Context, value: Value, original: Expr) -> Expr:
         return tidy(value).expr
     if context.by_entries or not value.terms:
         return original
-    parts = ((_word_expr(word, value.rows), weight) for word, weight in value.terms.items())
+    parts = ((word_expr(word, value.rows), weight) for word, weight in value.terms.items())
     return joined(
         "add", [word if weight == ONE else call("mul", weight.expr, word) for word, weight in parts]
     )
@@ -128,17 +84,18 @@ def size(context: Context, expr: Expr) -> Poly:
 
 
 def shape(context: Context, domain: Domain) -> tuple[Poly, Poly]:
-    if domain.op in ("int", *tree.INTERVALS):
+    if isinstance(domain, Numbers):
         return ONE, ONE
-    if domain.op not in tree.ARRAYS:
+    if not isinstance(domain, Arrays):
         raise Rejected(f"a variable of the kind `{domain.op}` has no value here")
-    sizes = [size(context, arg) for arg in domain.args]
-    return sizes[0], ONE if domain.op == "vector" else sizes[-1]
+    return size(context, domain.sort.rows), size(context, domain.sort.columns)
 
 
 def element(context: Context, expr: Expr, domain: Domain) -> Value:
     """An unknown member of a domain."""
-    return letter(context, expr, *shape(context, domain), symmetric=domain.op in ("symmetric", "psd", "pd"))
+    return letter(
+        context, expr, *shape(context, domain), symmetric=isinstance(domain, Arrays) and domain.symmetric
+    )
 
 
 def letter(
@@ -202,10 +159,10 @@ def _reduced(context: Context, word: Word, weight: Poly) -> list[tuple[Word, Pol
     for k, item in enumerate(word):
         first = k if item.rows == ONE else first
         if item.columns == ONE and first is not None:
-            inner = min(word[first : k + 1], _flip(word[first : k + 1]))
+            inner = min(word[first : k + 1], flip(word[first : k + 1]))
             half = len(inner) // 2
             number = context.atom(
-                call("dot", _word_expr(_flip(inner[:half]), ONE), _word_expr(inner[half:], ONE))
+                call("dot", word_expr(flip(inner[:half]), ONE), word_expr(inner[half:], ONE))
             )
             return _reduced(context, word[:first] + word[k + 1 :], weight * number)
     return [(word, weight)]
@@ -217,6 +174,8 @@ def normal(context: Context, expr: Call) -> Value:
         return _index(context, *args) if op == "index" else _application(context, op, *args)
     if op == "div":
         return context.normal(call("mul", args[0], call("pow", args[1], num(-1))))
+    if op == "matpow":
+        return _power(context, expr)
     if op == "eye":
         n = size(context, args[0])
         return _collapsed(
@@ -256,19 +215,31 @@ def normal(context: Context, expr: Call) -> Value:
             return letter(
                 context, call(op, *factors), a.rows, a.columns, all(b == b.flipped for b in (a, *others))
             )
-        case "norm" | "fronorm" | "opnorm" | "smax" | "smin":
-            return _norm(context, "opnorm" if op == "smax" else op, _collapsed(a), args[0])
+        case "norm" | "fronorm" | "opnorm" | "smin":
+            return _norm(context, op, _collapsed(a), args[0])
     fit(context, (a.rows, a.columns))
     if op == "trace":
         return _trace(context, a)
+    context.need(*needs(expr))
     if op == "inv":
-        context.need(call("!=", call("det", args[0]), num(0)))
         return context.normal(call("div", num(1), args[0])) if numbers else _inverse(context, a, args[0])
-    if op in ("lmin", "lmax"):
-        context.need(call("==", call("transpose", args[0]), args[0]))
     if op == "det" and context.by_entries:
         return _minor(a, *[tuple(_indices(a.rows))] * 2)
     return numbers[0] if numbers else context.atom(call(op, value_expr(context, a, args[0])))
+
+
+def _power(context: Context, expr: Call) -> Value:
+    base, count = expr.args
+    a = as_array(context, context.normal(base))
+    fit(context, (a.rows, a.columns))
+    context.need(*needs(expr))
+    if (constant := context.scalar(count).constant) is not None and 0 <= constant <= MAX_MULTIPLIED:
+        product_of_copies: Expr = call("eye", a.rows.expr)
+        for _ in range(int(constant.p)):
+            product_of_copies = call("matmul", product_of_copies, base)
+        return context.normal(product_of_copies)
+    term = call("matpow", value_expr(context, _collapsed(a), base), context.scalar(count).expr)
+    return letter(context, term, a.rows, a.rows, a == a.flipped)
 
 
 def _trace(context: Context, a: Array) -> Poly:
@@ -276,14 +247,14 @@ def _trace(context: Context, a: Array) -> Poly:
         return Poly.sum(weight for (i, j), weight in a.terms.items() if i == j)
     terms = []
     for word, weight in a.terms.items():
-        turns = [w[k:] + w[:k] for w in (word, _flip(word)) for k in range(len(word))]
+        turns = [w[k:] + w[:k] for w in (word, flip(word)) for k in range(len(word))]
         reducible = next((turn for turn in turns if _reduced(context, turn, ONE) != [(turn, ONE)]), None)
         if reducible:
             n = reducible[0].rows
             terms.append(_trace(context, Array.sum(n, n, _reduced(context, reducible, weight))))
         else:
             terms.append(
-                weight * (context.atom(call("trace", _word_expr(min(turns), ONE))) if word else a.rows)
+                weight * (context.atom(call("trace", word_expr(min(turns), ONE))) if word else a.rows)
             )
     return Poly.sum(terms)
 
@@ -343,23 +314,24 @@ def _inverse(context: Context, a: Array, original: Expr) -> Value:
 
 
 def _application(context: Context, op: str, function: Expr, point: Expr) -> Value:
-    if not isinstance(function, Var) or context.domains[function.name].op != "function":
+    domain = context.domains[function.name] if isinstance(function, Var) else None
+    if not isinstance(domain, Functions):
         raise Rejected(f"{to_text(function)} is not a function")
-    rows, _ = shape(context, inner_domain(context.domains[function.name], 0))
+    rows, _ = shape(context, domain.argument)
     value = context.normal(point)
     fit(context, (as_array(context, value).rows, rows), (as_array(context, value).columns, ONE))
     term = call(op, function, value_expr(context, value, point))
-    if op == "grad" and not context.domains[function.name].args[1:] and not context.is_defined(term):
-        raise Needs(canonical(defined(term)), True)
+    if op == "grad" and not domain.sort.has_gradient:
+        context.need_defined(term)
     return letter(context, term, ONE if op == "apply" else rows, ONE)
 
 
 def _index(context: Context, owner: Expr, *indices: Expr) -> Value:
     domain = context.domains[owner.name] if isinstance(owner, Var) else None
-    if domain is not None and domain.op == "seq":
+    if isinstance(domain, Sequences):
         (index,) = indices
         return element(
-            context, call("index", owner, _position(context, index, *domain.args[:2])), inner_domain(domain)
+            context, call("index", owner, _position(context, index, *domain.args[:2])), domain.values
         )
     a = context.normal(owner)
     if not isinstance(a, Array) or len(indices) != (1 if a.columns == ONE else 2):
@@ -372,9 +344,9 @@ def _index(context: Context, owner: Expr, *indices: Expr) -> Value:
         return a.terms.get(tuple(_indices(k)[-1] for k in numbers)[:2], ZERO)
     terms = []
     for word, weight in a.terms.items():
-        readings = [(word, place), *([(_flip(word), place[::-1])] if a.rows != ONE != a.columns else [])]
+        readings = [(word, place), *([(flip(word), place[::-1])] if a.rows != ONE != a.columns else [])]
         word, where = min(readings, key=lambda reading: (reading[0], repr(reading[1])))
-        terms.append(weight * context.atom(call("index", _word_expr(word, a.rows), *where)))
+        terms.append(weight * context.atom(call("index", word_expr(word, a.rows), *where)))
     return Poly.sum(terms)
 
 
@@ -382,6 +354,6 @@ def _position(context: Context, index: Expr, first: Expr, last: Expr) -> Expr:
     if not context.is_integer(context.scalar(index)):
         raise Rejected(f"the index {to_text(index)} is not evidently whole")
     context.need(call(">=", index, first))
-    if last != tree.INFINITY:
+    if last != INFINITY:
         context.need(call("<=", index, last))
     return context.scalar(index).expr

@@ -5,46 +5,56 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from flint import fmpq
 
-from proofkit.language import to_text, tree
-from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num, substitute
+from proofkit.language import to_text
+from proofkit.language.errors import Unhandled
+from proofkit.language.operators import Growth, range_of
+from proofkit.language.outcomes import at_outcome, indicator, names_under_laws
+from proofkit.language.sorts import NUMBER
+from proofkit.language.tree import (
+    INFINITE,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    defined,
+    free_names,
+    minus,
+    num,
+    opened,
+    substitute,
+)
 from proofkit.trusted.algebra import arrays, derivatives
-from proofkit.trusted.algebra.growth import Growth, growth, growth_of_law
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.growth import growth_of_law, is_integrable
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
-from proofkit.trusted.algebra.terms import (
-    INFINITE,
-    at_outcome,
-    canonical,
-    defined,
-    inner_domain,
-    minus,
-    names_under_laws,
-    negation,
-    outcome_domain,
-)
+from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.algebra.words import Value
 from proofkit.trusted.errors import Rejected
 
-if TYPE_CHECKING:
-    from proofkit.trusted.algebra.context import Context, Value
-
+OPS = ("Expect", "Var", "Prob", "Diff", "Normal", "Normal2", "Sum", "Product", "Integral", "Limit")
 MAX_UNROLLED = 100
 
 
 def normal(context: Context, expr: Expr) -> Value:
-    match expr:
+    match expr := canonical(expr):
         case Call("Var", (body,)):
             mean = call("Expect", body)
             return context.scalar(minus(call("Expect", call("pow", body, num(2))), call("pow", mean, num(2))))
         case Call("Prob", (event,)):
-            return context.simplified(expr, lambda: context.scalar(call("Expect", indicator(event))))
+            try:
+                return context.simplified(expr, lambda: context.scalar(call("Expect", indicator(event))))
+            except Unhandled as reason:
+                raise Rejected(str(reason)) from None
         case Call("Expect", (body,)):
             return _expectation(context, expr, body)
-        case Bind("Diff" | "Normal" | "Normal2", _, body) if _mentions_arrays(context, body):
+        case Bind("Diff" | "Normal" | "Normal2") if not _is_number(context, expr):
             raise Rejected(f"{to_text(expr)} is not evidently a number")
         case Bind("Diff"):
             return context.simplified(expr, lambda: derivatives.normal(context, expr))
@@ -53,32 +63,19 @@ def normal(context: Context, expr: Expr) -> Value:
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
-            _need_defined(context, expr)
-            _, _, value = _inside(context, expr, *_ranges(expr), known=True)
+            context.need_defined(expr)
+            _, _, value = _inside(context, expr, known=True)
             return _opaque(context, expr, value)
-    raise Rejected("a relation has no value")
+    raise Rejected(f"no rule gives {to_text(expr)} a value here")
 
 
-def _need_defined(context: Context, expr: Expr) -> None:
-    """Stop unless it is a fact that `expr` is defined; a theorem can make it one."""
-    if not context.is_defined(expr):
-        raise Needs(canonical(defined(expr)), True)
-
-
-def _ranges(expr: Bind) -> list[Call]:
-    if expr.op in ("Sum", "Product"):
-        return [call("int", Call("[]", expr.args))]
-    return [tree.REAL] * len(expr.names)
-
-
-def _inside(context: Context, expr: Bind, *domains: Call, known: bool) -> tuple[Context, list[str], Value]:
+def _inside(context: Context, expr: Bind, known: bool) -> tuple[Context, list[str], Value]:
     """The body's normal form at a typical point. If the whole is `known` to be defined, the body is there."""
     names = []
-    for domain in domains:
+    for _ in expr.names:
         names.append(context.fresh("k", expr))
-        context = context.declare(names[-1], domain)
-    body = substitute(expr.body, dict(zip(expr.names, map(Var, names), strict=True)))
-    return _typical(context, names, body, known)
+        context = context.declare(names[-1], range_of(expr))
+    return _typical(context, names, opened(expr, *map(Var, names)), known)
 
 
 def _typical(context: Context, names: list[str], body: Expr, known: bool) -> tuple[Context, list[str], Value]:
@@ -122,11 +119,9 @@ def _finite(context: Context, expr: Bind) -> Value:
     if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
         points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
         return context.normal(Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points)))
-    if context.signs(count) <= NONPOSITIVE and not _mentions_arrays(context, expr.body):
+    if context.signs(count) <= NONPOSITIVE and _is_number(context, expr):
         return ZERO if op == "add" else ONE
-    inner, names, body = _body(
-        context, expr, lambda known: _inside(context, expr, *_ranges(expr), known=known)
-    )
+    inner, names, body = _body(context, expr, lambda known: _inside(context, expr, known=known))
 
     def rebuilt(term: Expr) -> Expr:
         return Bind(expr.op, tuple(names), term, (low.expr, high.expr))
@@ -142,18 +137,9 @@ def _finite(context: Context, expr: Bind) -> Value:
     return _opaque(context, rebuilt(arrays.value_expr(inner, body, original)), body)
 
 
-def _mentions_arrays(context: Context, expr: Expr) -> bool:
-    """Whether an expression might be a vector or matrix, going by its outermost form."""
-    match expr:
-        case Var(name) | Call("index", (Var(name), _)) if name in context.domains:
-            domain = context.domains[name]
-            domain = outcome_domain(domain) if domain.op in tree.RANDOM else domain
-            if domain.op == "seq":
-                return inner_domain(domain).op in tree.ARRAYS
-            return isinstance(expr, Var) and domain.op in tree.ARRAYS
-        case Call("add" | "neg" | "mul" | "div" | "Expect") | Bind():
-            return any(_mentions_arrays(context, part) for part in tree.children(expr))
-    return isinstance(expr, Call) and expr.op in ("matmul", "transpose", "hadamard", "inv", "eye", "grad")
+def _is_number(context: Context, binder: Bind) -> bool:
+    """Whether the body is a number, whatever the sizes are."""
+    return context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort == NUMBER
 
 
 def _gaussian(context: Context, expr: Bind) -> Value:
@@ -178,7 +164,7 @@ def _gaussian(context: Context, expr: Bind) -> Value:
         return mean * moment(i - 1, j) + rest
 
     def expand() -> Poly:
-        inner, names, body = _inside(context, expr, *_ranges(expr), known=False)
+        inner, names, body = _inside(context, expr, known=False)
 
         def of_monomial(term: Poly) -> Poly:
             powers = {atom.expr: k for atom, k in next(iter(term.terms))}
@@ -186,8 +172,8 @@ def _gaussian(context: Context, expr: Bind) -> Value:
             if not powers and all(isinstance(k, int) and 0 <= k <= MAX_UNROLLED for k in degrees):
                 return moment(int(degrees[0]), 0 if single else int(degrees[1]))
             whole = Bind(expr.op, tuple(names), term.expr, tuple(arg.expr for arg in moments))
-            if growth(inner, term.expr, dict.fromkeys(names, Growth.LINEAR)) == Growth.UNKNOWN:
-                _need_defined(context, whole)
+            if not is_integrable(inner, term.expr, dict.fromkeys(names, Growth.LINEAR)):
+                context.need_defined(whole)
             return context.atom(whole)
 
         return _linear(context, cast(Poly, body), names, of_monomial)
@@ -208,8 +194,8 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
         if names_under_laws(term.expr) & laws.keys():
             raise Rejected(f"{to_text(expr)} has a random quantity in the range of an inner expectation")
         whole = call("Expect", substitute(term.expr, laws))
-        if growth(inner, term.expr, levels) == Growth.UNKNOWN:
-            _need_defined(context, whole)
+        if not is_integrable(inner, term.expr, levels):
+            context.need_defined(whole)
         return ONE if term == ONE else context.atom(whole)
 
     def of_monomial(term: Poly) -> Poly:
@@ -218,8 +204,8 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 
     if isinstance(value, Poly):
         return context.simplified(expr, lambda: _linear(context, value, names, of_monomial))
-    if growth(inner, at_one, levels) == Growth.UNKNOWN:
-        _need_defined(context, expr)
+    if not is_integrable(inner, at_one, levels):
+        context.need_defined(expr)
     return _opaque(context, expr, value)
 
 
@@ -234,17 +220,3 @@ def _independent_parts(context: Context, monomial: Monomial, laws: dict[str, Exp
                 tuple(p for p, s in zip(monomial, sources, strict=True) if s == group) for group in groups
             ]
     return [monomial]
-
-
-def indicator(event: Expr) -> Expr:
-    """1 where a relation holds and 0 where it does not."""
-    match event:
-        case Call(">" | "<" as op, (left, right)):
-            return call("step", minus(left, right) if op == ">" else minus(right, left))
-        case Call("!=", sides):
-            return call("add", indicator(Call(">", sides)), indicator(Call("<", sides)))
-        case Call("and", parts):
-            return Call("mul", tuple(map(indicator, parts)))
-        case Call(">=" | "<=" | "==" | "or" | "not"):
-            return minus(num(1), indicator(negation(event)))
-    raise Rejected("this event has no indicator")

@@ -5,54 +5,80 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 
 from flint import fmpq
 
 from proofkit.language import to_text, tree
-from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, call
-from proofkit.trusted.algebra import arrays, binders, scalars, signs
-from proofkit.trusted.algebra.arrays import Array
+from proofkit.language.domains import Domain, Numbers, Random, Sequences
+from proofkit.language.elaboration import Scope
+from proofkit.language.errors import InputError
+from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
+from proofkit.language.outcomes import negation
+from proofkit.language.sorts import Typed
+from proofkit.language.tree import Call, Expr, Num, Var, call, defined, minus
+from proofkit.trusted.algebra import signs
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
-from proofkit.trusted.algebra.terms import (
-    OPPOSITE,
-    at_outcome,
-    bare_names,
-    canonical,
-    defined,
-    is_weak,
-    membership,
-    minus,
-    negation,
-    outcome_domain,
-    passes_quantifiers,
-)
+from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, is_weak
+from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
-
-Value = Poly | Array
 
 
 class Context:
-    """Never changed once it is handed out, apart from its caches. Every fact is defined and true."""
+    """Never changed once it is handed out, apart from its caches. Every fact is about laws, defined and true.
+
+    The normal form and the reading of signs ask questions of a context, so a subclass supplies them.
+    """
 
     def __init__(self) -> None:
         self.domains: dict[str, Domain] = {}
         self.facts: dict[Expr, Poly | None] = {}  # with the gap between the sides of a scalar comparison
-        self.pointwise: tuple[Expr, ...] = ()  # facts that hold at almost every outcome
+        self.scope = Scope()
         self.random: tuple[str, ...] = ()
         self.bounds: dict[Poly, tuple[tuple[fmpq, Signs], ...]] = {}  # the signs of `key + offset`
         self.values: dict[Expr, Expr] = {}  # terms to be read as other, equal terms
         self.by_entries = False
         self.contradictory = False
         self._unsettled: tuple[Expr, ...] = ()
+        self._taken: tuple[
+            tuple[dict[str, str], frozenset[str]], ...
+        ] = ()  # outcomes, and the names before each
         self._forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
         self._signs: dict[Poly, Signs] = {}
         # Cached answers that more facts might sharpen.
         self._open_forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
         self._open_signs: dict[Poly, Signs] = {}
         self._questions: list[Expr] = []
+        self._arriving = False
         self._outcome: tuple[Context, dict[str, str]] | None = None
+
+    def normal_form(self, expr: Expr) -> Value:
+        raise NotImplementedError
+
+    def read_signs(self, poly: Poly) -> Signs:
+        raise NotImplementedError
+
+    def signs_of(self, expr: Expr, allowed: Signs = frozenset()) -> Signs:
+        """The signs of a number. Its written shape is consulted unless they are already `allowed`."""
+        raise NotImplementedError
+
+    def typed(self, expr: Expr) -> Typed:
+        try:
+            return self.scope.term(expr)
+        except InputError as error:
+            raise Rejected(str(error)) from None
+
+    def statement(self, relation: Expr) -> Expr:
+        """A relation, as the statement about laws that a goal or a fact is."""
+        try:
+            return canonical(self.scope.statement(relation))
+        except InputError as error:
+            raise Rejected(str(error)) from None
+
+    def is_random(self, expr: Expr) -> bool:
+        return bool(self.random) and not names_outside_laws(expr).isdisjoint(self.random)
 
     def _extended(self) -> Context:
         new = copy.copy(self)
@@ -70,19 +96,20 @@ class Context:
     def declare(self, name: str, domain: Domain) -> Context:
         if name in self.domains:
             raise Rejected(f"the name {name} is already in use")
-        if bare_names(domain, self.random):
+        if self.is_random(domain):
             raise Rejected(f"the domain of {name} is random")
         new = self._extended()
         new.domains = {**self.domains, name: domain}
-        new.random += (name,) * (domain.op in tree.RANDOM)
-        for fact in membership(Var(name), domain):
-            new._record(canonical(fact))
+        new.scope = self.scope.declare(name, domain)
+        new.random += (name,) * isinstance(domain, Random)
+        for fact in domain.membership(Var(name)):
+            new._record(new.statement(fact))
         return new
 
     def assume(self, *facts: Expr) -> Context:
         new = self._extended()
         for fact in facts:
-            new._record(canonical(fact))
+            new._record(self.statement(fact))
         return new._refreshed(self._unsettled)
 
     def rewriting(self, values: dict[Expr, Expr], by_entries: bool) -> Context:
@@ -97,16 +124,24 @@ class Context:
         return self
 
     def _record(self, fact: Expr) -> None:
-        if bare_names(fact, self.random):
-            if passes_quantifiers(fact, self.random):
-                self.pointwise += (fact,)
-                self._outcome = None
-            elif isinstance(fact, Bind):
-                self.facts[fact] = None
-        elif fact not in self.facts:
-            self.facts[fact] = None
-            self._forget()
-            self._digest(fact)
+        if fact in self.facts:
+            return
+        self.facts[fact] = None
+        self._forget()
+        self._digest(fact)
+        # A proof has finitely many facts, so an outcome can be taken to be typical for the later ones too,
+        # unless they speak of something that was chosen after it.
+        for names, earlier in self._taken:
+            if names and tree.free_names(fact) <= earlier:
+                self._arrive(fact, names)
+
+    def _arrive(self, fact: Expr, outcomes: dict[str, str]) -> None:
+        """A mean in this fact is read at a further outcome, to which the same fact must not be carried."""
+        before, self._arriving = self._arriving, True
+        try:
+            self._record(canonical(at_typical_outcome(fact, outcomes)))
+        finally:
+            self._arriving, self._outcome = before, None
 
     def _digest(self, fact: Expr) -> None:
         match fact:
@@ -116,7 +151,7 @@ class Context:
             case Call("not", (denied,)):
                 self._digest_denial(fact, denied)
             case Call("==", (Call("Prob", (event,)), Num(1))):
-                self._record(event)
+                self._record(canonical(self.typed(call("surely", event)).expr))
             case Call(op, (left, right)) if op in OPPOSITE:
                 self._digest_comparison(fact, minus(left, right), OF_RELATION[op])
 
@@ -167,15 +202,19 @@ class Context:
             names: dict[str, str] = {}
             for name in self.random:
                 names[name] = inner.fresh(name)
-                inner = inner.declare(names[name], outcome_domain(self.domains[name]))
-            self._outcome = inner.assume(*(at_outcome(fact, names) for fact in self.pointwise)), names
+                inner = inner.declare(names[name], cast(Random, self.domains[name]).outcomes)
+            inner = inner._extended()
+            inner._taken += ((names, frozenset(self.domains)),)
+            for fact in self.facts if names and not self._arriving else ():
+                inner._arrive(fact, names)
+            self._outcome = inner._refreshed(inner._unsettled), names
         return self._outcome
 
     def signs(self, poly: Poly) -> Signs:
         found = self._signs.get(poly) or self._open_signs.get(poly)
         if found is None:
             self._open_signs[poly] = signs.ANY  # ends a circle of questions
-            found = signs.of_poly(self, poly)
+            found = self.read_signs(poly)
             (self._signs if len(found) == 1 else self._open_signs)[poly] = found
         return found
 
@@ -185,16 +224,30 @@ class Context:
             return True
         if not (isinstance(relation, Call) and relation.op in OPPOSITE):
             return False
+        match relation:
+            case Call("==", (Call("Prob", event), Num(1))) if Call("surely", event) in self.facts:
+                if not is_weak(relation):
+                    return True
         gap, allowed = minus(*relation.args), OF_RELATION[relation.op]
         value = self.normal(gap)
         if isinstance(value, Array):
             return allowed == NULL and value.is_zero
-        return signs.of_expr(self, gap, allowed) <= allowed
+        return self.signs_of(gap, allowed) <= allowed
 
-    def need(self, condition: Expr, necessary: bool = True) -> None:
-        condition = canonical(condition)
-        if not self.evident(condition):
-            raise Needs(condition, necessary)
+    def need(self, *conditions: Expr, necessary: bool = True) -> None:
+        for condition in map(canonical, conditions):
+            match condition:
+                case Call("<=", (Call("Abs", (inner,)), Num(bound))):
+                    self.need(
+                        call(">=", inner, Num(-bound)), call("<=", inner, Num(bound)), necessary=necessary
+                    )
+                case _ if not self.evident(condition):
+                    raise Needs(condition, necessary)
+
+    def need_defined(self, expr: Expr) -> None:
+        """Stop unless it is a fact that `expr` is defined; an axiom can make it one."""
+        if not self.is_defined(expr):
+            raise Needs(canonical(defined(expr)), True)
 
     def ask(self, question: Expr) -> None:
         """Note that the normal form under way would be simpler if this relation were decided."""
@@ -214,22 +267,13 @@ class Context:
         if form is None:
             start = len(self._questions)
             try:
-                form = self._compute(expr), tuple(dict.fromkeys(self._questions[start:]))
+                same = self.values and self.values.get(canonical(expr))
+                value = self.normal(same) if same else self.normal_form(expr)
+                form = value, tuple(dict.fromkeys(self._questions[start:]))
             finally:
                 del self._questions[start:]
             (self._open_forms if form[1] else self._forms)[expr] = form
         return form
-
-    def _compute(self, expr: Expr) -> Value:
-        if self.values and canonical(expr) in self.values:
-            return self.normal(self.values[canonical(expr)])
-        if isinstance(expr, Num):
-            return Poly.number(expr.value)
-        if isinstance(expr, Var):
-            return arrays.element(self, expr, self.domains[expr.name])
-        if isinstance(expr, Bind) or expr.op in tree.STATISTICS:
-            return binders.normal(self, canonical(expr))
-        return arrays.normal(self, expr) if expr.op in arrays.OPS else scalars.normal(self, expr)
 
     def scalar(self, expr: Expr) -> Poly:
         value = self.normal(expr)
@@ -273,7 +317,7 @@ class Context:
     def _is_integer(self, expr: Expr) -> bool:
         match expr:
             case Var(name):
-                return self.domains[name].op == "int"
+                return isinstance(domain := self.domains[name], Numbers) and domain.whole
             case Call("index", (Var(name), _)):
-                return getattr(self.domains[name].args[-1], "op", "") == "int"
-        return isinstance(expr, Call) and expr.op in ("floor", "step")
+                return isinstance(domain := self.domains[name], Sequences) and domain.whole
+        return isinstance(expr, Call) and OPERATORS[expr.op].whole

@@ -3,40 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from enum import IntEnum
-from typing import TYPE_CHECKING
 
 from proofkit.language import tree
-from proofkit.language.tree import Bind, Call, Domain, Expr, Num, Var, free_names
+from proofkit.language.domains import Copies, Domain, Functions, Gaussian, Numbers, Random
+from proofkit.language.operators import OPERATORS, Growth
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, free_names
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
-from proofkit.trusted.algebra.terms import INFINITE, inner_domain
-
-if TYPE_CHECKING:
-    from proofkit.trusted.algebra.context import Context
-
-
-class Growth(IntEnum):
-    BOUNDED = 0
-    LINEAR = 1
-    EXPONENTIAL = 2
-    UNKNOWN = 3
-
-
-_BOUNDED = ("sin", "cos", "tanh", "erf", "erfc", "Phi", "phi", "atan", "asin", "acos", "step", "sign")
-_AT_MOST_LINEAR = ("add", "neg", "Abs", "relu", "floor", "Max", "Min", "sqrt", "norm", "transpose")
 
 
 def growth_of_law(domain: Domain) -> Growth:
-    while domain.op in ("random", "iid", "int"):
-        domain = inner_domain(domain)
-    if domain.op in tree.INTERVALS and not set(domain.args) & set(INFINITE):
-        return Growth.BOUNDED
-    return Growth.LINEAR if domain.op == "gaussian" else Growth.UNKNOWN
+    if isinstance(domain, Gaussian):
+        return Growth.LINEAR
+    values = (
+        domain.values
+        if isinstance(domain, Copies)
+        else domain.outcomes
+        if isinstance(domain, Random)
+        else None
+    )
+    return Growth.BOUNDED if isinstance(values, Numbers) and len(values.parameters) == 2 else Growth.UNKNOWN
+
+
+def is_integrable(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> bool:
+    forms = (node for node in tree.walk(expr) if isinstance(node, Call | Bind))
+    return growth(context, expr, levels) != Growth.UNKNOWN and all(
+        OPERATORS[node.op].measurable for node in forms
+    )
 
 
 def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth:
-    if not free_names(expr) & levels.keys() or (isinstance(expr, Call) and expr.op in _BOUNDED):
+    if not free_names(expr) & levels.keys() or (
+        isinstance(expr, Call) and OPERATORS[expr.op].growth == Growth.BOUNDED
+    ):
         return Growth.BOUNDED
     if isinstance(expr, Var):
         return levels[expr.name]
@@ -47,7 +47,7 @@ def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth
         case Bind("Sum" | "Product" as op, _, _, ends) if not set(ends) & set(INFINITE):
             if not free_names(*ends) & levels.keys() and not set(expr.names) & {*context.domains, *levels}:
                 return worst if op == "Sum" else compounded
-        case Call(op) if op in _AT_MOST_LINEAR:
+        case Call(op) if OPERATORS[op].growth == Growth.LINEAR:
             return worst
         case Call("index", (_, *indices)) if not free_names(*indices) & levels.keys():
             return worst
@@ -70,10 +70,10 @@ def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth
             if value is not None and context.signs(value) <= NONPOSITIVE:
                 return Growth.BOUNDED
             return compounded if worst <= Growth.LINEAR else Growth.UNKNOWN
-        case Call("apply" | "grad", (Var(name), _)) if (
-            worst == Growth.BOUNDED and context.domains[name].args[1:]
-        ):
-            return worst
+        case Call("apply" | "grad", (Var(name), _)) if worst == Growth.BOUNDED:
+            # A function of any class is bounded on bounded sets, and so is its gradient.
+            if isinstance(domain := context.domains[name], Functions) and domain.classes:
+                return worst
     return Growth.UNKNOWN
 
 

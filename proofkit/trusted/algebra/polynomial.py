@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from proofkit.language.tree import Call, Expr, Num, call, num
+from proofkit.language.tree import Call, Expr, Num, call, joined, num
 from proofkit.trusted.errors import TooCostly
 
 MAX_PRODUCTS = 400_000
@@ -201,8 +201,12 @@ def raised(base: Poly, exponent: Exponent) -> Poly:
     return Poly.product([(base.as_atom or Atom(base.expr, (1, base)), exponent)])
 
 
-def joined(op: str, parts: list[Expr]) -> Expr:
-    return parts[0] if len(parts) == 1 else Call(op, tuple(parts))
+def tidy(poly: Poly) -> Poly:
+    """The same value over one denominator, with common factors cancelled."""
+    if not any(exponent < 0 and atom.reduces for monomial in poly.terms for atom, exponent in monomial):
+        return poly
+    scale, factors = poly.factors
+    return math.prod((raised(factor, exponent) for factor, exponent in factors), start=Poly.number(scale))
 
 
 def _multiply(left: Monomial, right: Monomial) -> Iterable[tuple[Monomial, fmpq | None]]:

@@ -4,50 +4,30 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import cache, reduce
-from typing import TYPE_CHECKING
+from functools import reduce
 
 from flint import fmpq
 
-from proofkit.language import parse
-from proofkit.language.tree import Call, Expr, call, num, substitute
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Atom, Exponent, Poly, fraction, raised
+from proofkit.language.formulas import needs, template
+from proofkit.language.tree import Call, Expr, call, minus, num
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Atom, Exponent, Poly, fraction, raised, tidy
 from proofkit.trusted.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
-from proofkit.trusted.algebra.terms import minus
 from proofkit.trusted.errors import Rejected
 
-if TYPE_CHECKING:
-    from proofkit.trusted.algebra.context import Context
-
-# Each right side is defined exactly where the function is.
-DEFINITIONS = {
-    "E": "exp(1)",
-    "sqrt": "u**(1/2)",
-    "tan": "sin(u)/cos(u)",
-    "acos": "pi/2 - asin(u)",
-    "sinh": "(exp(u) - exp(-u))/2",
-    "cosh": "(exp(u) + exp(-u))/2",
-    "tanh": "1 - 2/(exp(2*u) + 1)",
-    "erfc": "1 - erf(u)",
-    "Phi": "(1 + erf(u/sqrt(2)))/2",
-    "phi": "exp(-u**2/2)/sqrt(2*pi)",
-    "factorial": "gamma(u + 1)",
-    "relu": "(u + Abs(u))/2",
-    "sign": "step(u) - step(-u)",
-}
+OPS = (
+    *("pi", "pow", "exp", "log", "Abs", "Max", "Min", "step", "floor"),
+    *("sin", "cos", "asin", "atan", "erf", "gamma", "binomial"),
+)
 # The sine of pi times each key, and so the value of asin and, at 1, of atan.
 _SINES = {(0, 1): "0", (1, 6): "1/2", (1, 4): "sqrt(2)/2", (1, 3): "sqrt(3)/2", (1, 2): "1"}
 _PI = Poly.product([(Atom(call("pi")), 1)])
 _MAX_UNROLLED = 200
 _HALF = fmpq(1, 2)
 
-_formula = cache(lambda text: parse(text, ["u"]))
-
 
 def normal(context: Context, expr: Call) -> Poly:
     op = expr.op
-    if op in DEFINITIONS:
-        return context.scalar(substitute(_formula(DEFINITIONS[op]), dict(zip("u", expr.args, strict=False))))
     values = [context.scalar(arg) for arg in expr.args]
     match op, values:
         case "pi", []:
@@ -57,7 +37,7 @@ def normal(context: Context, expr: Call) -> Poly:
         case "exp", [u]:
             return _exp(context, u)
         case "log", [u]:
-            context.need(call(">", expr.args[0], num(0)))
+            context.need(*needs(expr))
             return _log(context, u)
         case "Abs", [u]:
             return magnitude(context, u)
@@ -74,22 +54,12 @@ def normal(context: Context, expr: Call) -> Poly:
         case "sin" | "cos", [u]:
             return _sine_and_cosine(context, u)[op == "cos"]
         case "asin" | "atan" | "erf", [u]:
-            if op == "asin":
-                context.need(call(">=", expr.args[0], num(-1)))
-                context.need(call("<=", expr.args[0], num(1)))
+            context.need(*needs(expr))
             return _odd(context, op, tidy(u))
         case "gamma" | "binomial", _:
             simplify = _gamma if op == "gamma" else _binomial
             return context.simplified(expr, lambda: simplify(context, *values))
     raise Rejected(f"no rule gives `{op}` a value here")
-
-
-def tidy(poly: Poly) -> Poly:
-    """The same value over one denominator, with common factors cancelled."""
-    if not any(exponent < 0 and atom.reduces for monomial in poly.terms for atom, exponent in monomial):
-        return poly
-    scale, factors = poly.factors
-    return math.prod((raised(factor, exponent) for factor, exponent in factors), start=Poly.number(scale))
 
 
 def _factors(poly: Poly) -> list[tuple[Poly, Exponent]]:
@@ -125,11 +95,10 @@ def _power(context: Context, expr: Call, base: Poly, exponent: Poly) -> Poly:
     if exponent.constant is None:
         return context.simplified(expr, lambda: _symbolic_power(context, expr, base, exponent))
     count = fraction(exponent.constant)
+    context.need(*needs(call("pow", expr.args[0], num(count))))
     if count.denominator > 1:
-        context.need(call(">=" if count > 0 else ">", expr.args[0], num(0)))
         return magnitude(context, base, count)
     if count < 0:
-        context.need(call("!=", expr.args[0], num(0)))
         scale, factors = base.factors
         if not scale:
             raise Rejected("a denominator is identically zero")
@@ -198,7 +167,7 @@ def _odd(context: Context, op: str, u: Poly) -> Poly:
         return -_odd(context, op, -u) if u.terms else ZERO
     if op == "atan" and u == ONE:
         return _PI.scaled(fmpq(1, 4))
-    angles = (angle for angle, sine in _SINES.items() if op == "asin" and context.scalar(_formula(sine)) == u)
+    angles = (angle for angle, sine in _SINES.items() if op == "asin" and context.scalar(template(sine)) == u)
     return next((_PI.scaled(fmpq(*angle)) for angle in angles), None) or context.atom(call(op, u.expr))
 
 
@@ -220,8 +189,8 @@ def _unit_angle(context: Context, angle: Poly) -> tuple[Poly, Poly]:
     for ratio in _SINES:
         if angle == _PI.scaled(fmpq(*ratio)):
             rest = Fraction(1, 2) - Fraction(*ratio)
-            return context.scalar(_formula(_SINES[ratio])), context.scalar(
-                _formula(_SINES[rest.as_integer_ratio()])
+            return context.scalar(template(_SINES[ratio])), context.scalar(
+                template(_SINES[rest.as_integer_ratio()])
             )
     expr = angle.expr
     if isinstance(expr, Call) and expr.op == "asin" and (u := context.scalar_if_defined(expr.args[0])):

@@ -15,8 +15,8 @@ from typing import Any
 from flint import acb, arb, arb_series, fmpq, fmpq_poly
 
 from proofkit.trusted.errors import CannotTell
-from proofkit.trusted.evaluation.functions import HALF, ONE, ZERO, Number, is_integer, is_zero, sign
-from proofkit.trusted.evaluation.functions import apply_number as on_numbers
+from proofkit.trusted.numbers import HALF, ONE, ZERO, Number, is_integer, is_zero, sign
+from proofkit.trusted.numbers import apply_number as on_numbers
 
 Monomial = fmpq_poly  # used as an exact vector: entry i multiplies the scale's exponent i
 Term = tuple[Monomial, Number]

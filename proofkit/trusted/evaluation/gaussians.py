@@ -3,51 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from flint import acb, arb, ctx, fmpq, fmpq_mat
 
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, with_children
+from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
-from proofkit.trusted.evaluation.functions import ONE, ZERO, Number, is_integer, is_zero
+from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.derivatives import formal
 from proofkit.trusted.evaluation.integrals import gaussian_mean, quadrature
 from proofkit.trusted.evaluation.limits import Apply, Function, Scalar, side_of, tail
+from proofkit.trusted.interpretation.dependence import (
+    MAX_DEGREE,
+    degree,
+    known_rational,
+    linear_forms,
+    replaced,
+)
+from proofkit.trusted.interpretation.gaussian_vectors import Vectors
+from proofkit.trusted.interpretation.values import Normal, Values
+from proofkit.trusted.numbers import ONE, ZERO, Number, is_zero
 
-if TYPE_CHECKING:
-    from proofkit.trusted.evaluation.evaluator import Evaluator, Values
-
-_MAX_DEGREE, _MAX_TERMS = 64, 64
-
-
-def _exponent(expr: Expr, values: Values) -> fmpq | None:
-    value = values.get(expr.name) if isinstance(expr, Var) else None
-    return value if isinstance(value, fmpq) else None
-
-
-def degree(expr: Expr, names: Collection[str], values: Values) -> float:
-    """A bound on the degree as a polynomial in `names`, or infinity. Constant parts are already folded."""
-    if not free_names(expr) & set(names):
-        return 0
-    if isinstance(expr, Bind):
-        finite = expr.op == "Sum" and all(_exponent(end, values) is not None for end in expr.args)
-        inner = {name: value for name, value in values.items() if name not in expr.names}
-        return degree(expr.body, names, inner) if finite else math.inf
-    if not isinstance(expr, Call):
-        return 1
-    first, *others = degrees = [degree(arg, names, values) for arg in expr.args]
-    if expr.op in ("add", "neg", "transpose", "trace") or (expr.op in ("div", "index") and not any(others)):
-        return max(degrees)
-    if expr.op in ("mul", "matmul", "dot", "hadamard"):
-        return sum(degrees)
-    if expr.op == "pow" and not others[0] and (power := _exponent(expr.args[1], values)) is not None:
-        base = expr.args[0]
-        if isinstance(base, Call) and base.op in ("norm", "fronorm", "Abs") and is_integer(power / 2):
-            first = degree(base.args[0], names, values)
-        if is_integer(power) and 0 < power <= _MAX_DEGREE:
-            return first * int(power.p)
-    return math.inf
+_MAX_TERMS = 64
+_FEW_NODES = 300
 
 
 @cache
@@ -57,7 +37,7 @@ def _interpolation(size: int) -> fmpq_mat:
 
 def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -> Scalar:
     """The mean of a polynomial under N(0, variance), from signed weights that match enough moments."""
-    if bound > _MAX_DEGREE:
+    if bound > MAX_DEGREE:
         raise CannotTell("a Gaussian expectation in several variables is not of a known kind")
     size, terms = int(bound) + 1, []
     moments = {k: apply("pow", variance, fmpq(k // 2)) for k in range(0, size, 2)}
@@ -70,23 +50,45 @@ def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -
     return apply("add", *terms)
 
 
-def normal(at: Evaluator, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar) -> Scalar:
+def normal(at: Exact, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar) -> Scalar:
     if (side := side_of(variance)) < 0:
         raise Undefined("a variance is negative")
     if side == 0:
         return at.value(body, {**values, name: mean})
-    body, values = at.fold(body, {name}, {key: x for key, x in values.items() if key != name}, integrand=True)
+    body, values = at.fold(
+        formal(body, frozenset((name,))), {name}, {key: x for key, x in values.items() if key != name}
+    )
 
     def f(z: Scalar) -> Scalar:
         return at.value(body, {**values, name: z})
 
-    if (bound := degree(body, {name}, values)) <= _MAX_DEGREE:
+    if (bound := degree(body, {name}, values)) <= MAX_DEGREE:
         return polynomial_mean(at.apply, lambda z: f(at.apply("add", mean, z)), bound, variance)
     at.require_real(body, values, mean, variance)
     return gaussian_mean(at.apply, lambda z: at.scalar(f(z)), mean, variance)
 
 
-def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
+def over_vectors(at: Exact, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
+    """Moments keep the mean of a polynomial rational, so they come first where they are cheap."""
+    vectors, bound = Vectors(at, normals, values), degree(body, normals, values)
+
+    def given(known: Sequence[Any]) -> Any:
+        if len(known) < vectors.size:
+            return polynomial_mean(at.apply, lambda z: given([*known, z]), bound, ONE)
+        return at.value(body, vectors.placed(known))
+
+    if vectors.size * math.log(bound + 1) > math.log(_FEW_NODES):
+        if (found := vectors.by_formula(body)) is not None:
+            return found
+        if isinstance(body, Call) and body.op in ("add", "neg"):
+            try:
+                return at.apply(body.op, *(over_vectors(at, part, normals, values) for part in body.args))
+            except Undefined as reason:  # infinite parts may cancel
+                raise CannotTell(str(reason)) from None
+    return given([])
+
+
+def normal2(at: Exact, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     """V is slope*U plus an independent Gaussian of variance `spare`."""
     apply, (u, v) = at.apply, expr.names
     determinant = apply("add", apply("mul", a, b), apply("neg", apply("mul", c, c)))
@@ -98,12 +100,14 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
         return normal(at, expr.body, u, {**values, v: ZERO}, ZERO, a)
     slope, spare = apply("div", c, a), apply("div", determinant, a)
     outer = {name: value for name, value in values.items() if name not in (u, v)}
-    body, values = at.fold(expr.body, {u, v}, outer, integrand=side_of(determinant) > 0)
+    body, values = at.fold(
+        formal(expr.body, frozenset((u, v))) if side_of(determinant) > 0 else expr.body, {u, v}, outer
+    )
 
     def f(term: Expr, x: Scalar, y: Scalar) -> Scalar:
         return at.value(term, {**values, u: x, v: apply("add", apply("mul", slope, x), y)})
 
-    if (bound := degree(body, {u, v}, values)) <= _MAX_DEGREE:
+    if (bound := degree(body, {u, v}, values)) <= MAX_DEGREE:
         return polynomial_mean(
             apply, lambda x: polynomial_mean(apply, lambda y: f(body, x, y), bound, spare), bound, a
         )
@@ -111,11 +115,11 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
 
     def part(factors: Sequence[Expr]) -> Number:
         term = call("mul", num(1), *factors)
-        if len(forms := set(_linear_forms(term, {u, v}, values))) <= 1:
+        if len(forms := set(linear_forms(term, {u, v}, values))) <= 1:
             form = forms.pop() if forms else Var(u)
             mean, *others = (at.scalar(f(form, *point)) for point in ((ZERO, ZERO), (ONE, ZERO), (ZERO, ONE)))
             variance = (others[0] - mean) ** 2 * a + (others[1] - mean) ** 2 * spare
-            return normal(at, _replace(term, form, Var(u)), u, values, mean, variance)
+            return normal(at, replaced(term, form, Var(u)), u, values, mean, variance)
         if is_zero(spare):
             return gaussian_mean(apply, lambda x: at.scalar(f(term, x, ZERO)), ZERO, a)
         if (order := _homogeneity(term, {u, v}, values)) is not None and order >= 0:
@@ -132,25 +136,8 @@ def normal2(at: Evaluator, expr: Bind, values: Values, a: Scalar, b: Scalar, c: 
     return apply("add", *map(part, _products(body, values)))
 
 
-def _scaled(at: Evaluator, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
+def _scaled(at: Exact, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
     return lambda x: at.scalar(at.value(expr, {**values, name: at.apply("mul", deviation, x)}))
-
-
-def _linear_forms(expr: Expr, names: set[str], values: Values) -> list[Expr]:
-    """The largest affine parts through which `expr` depends on `names`."""
-    if not free_names(expr) & names:
-        return []
-    if isinstance(expr, Bind):
-        return [Var(name) for name in names]
-    if degree(expr, names, values) == 1:
-        return [expr]
-    return [form for part in children(expr) for form in _linear_forms(part, names, values)]
-
-
-def _replace(expr: Expr, old: Expr, new: Expr) -> Expr:
-    if expr == old or isinstance(expr, Bind):
-        return new if expr == old else expr
-    return with_children(expr, (_replace(part, old, new) for part in children(expr)))
 
 
 def _homogeneity(expr: Expr, names: set[str], values: Values) -> fmpq | None:
@@ -162,14 +149,16 @@ def _homogeneity(expr: Expr, names: set[str], values: Values) -> fmpq | None:
     if len(orders) < len(found):
         return None
     if expr.op in ("add", "neg", "Abs", "relu", "Max", "Min"):
-        kept = {k for arg, k in zip(expr.args, orders, strict=True) if not is_zero(_exponent(arg, values))}
+        kept = {
+            k for arg, k in zip(expr.args, orders, strict=True) if not is_zero(known_rational(arg, values))
+        }
         return kept.pop() if len(kept) == 1 else None
     if expr.op in ("mul", "div", "sqrt"):
         return (
             sum(orders, ZERO) if expr.op == "mul" else orders[0] - orders[1] if orders[1:] else orders[0] / 2
         )
     if expr.op == "pow" and not free_names(expr.args[1]) & names:
-        return None if (power := _exponent(expr.args[1], values)) is None else orders[0] * power
+        return None if (power := known_rational(expr.args[1], values)) is None else orders[0] * power
     return ZERO if expr.op in ("step", "sign") or not any(orders) else None
 
 
@@ -188,8 +177,8 @@ def _products(expr: Expr, values: Values) -> list[list[Expr]]:
         args = (num(-1), *args)
     elif expr.op == "div":
         args = (args[0], call("pow", args[1], num(-1)))
-    elif expr.op == "pow" and _exponent(args[1], values) in (2, 3, 4):
-        args = (args[0],) * int(values[args[1].name].p)  # type: ignore[union-attr]
+    elif expr.op == "pow" and (power := known_rational(args[1], values) or ZERO) in (2, 3, 4):
+        args = (args[0],) * int(power.p)
     elif expr.op != "mul":
         return [[expr]]
     terms: list[list[Expr]] = [[]]

@@ -1,48 +1,29 @@
-"""Expectations, variances, probabilities and independence under explicit laws."""
+"""The joint outcomes of finite laws, and independence under them."""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from flint import fmpq
 
-from proofkit.language.tree import (
-    Bind,
-    Call,
-    Expr,
-    Num,
-    Var,
-    call,
-    children,
-    names_outside_laws,
-    num,
-    walk,
-)
+from proofkit.language.operators import names_outside_laws
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, walk
 from proofkit.trusted.errors import CannotTell, TooCostly
-from proofkit.trusted.evaluation.functions import ONE, ZERO
-from proofkit.trusted.evaluation.gaussians import degree, polynomial_mean
-from proofkit.trusted.evaluation.integrals import gaussian_mean
-from proofkit.trusted.evaluation.matrices import entries, from_rows
-from proofkit.trusted.evaluation.objects import Drawn, Gaussian, Listed, Random
-
-if TYPE_CHECKING:
-    from proofkit.trusted.evaluation.evaluator import Evaluator, Values
+from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.matrices import entries
+from proofkit.trusted.interpretation.dependence import known_rational
+from proofkit.trusted.interpretation.traversal import laws_in, sources
+from proofkit.trusted.interpretation.values import Listed, Normal, Table, Values
+from proofkit.trusted.numbers import ONE
 
 MAX_OUTCOMES = 100_000
 
 
-def laws_in(values: Values, *exprs: Expr) -> dict[str, Any]:
-    found = {name: values.get(name) for expr in exprs for name in sorted(names_outside_laws(expr))}
-    laws = {name: value.law if isinstance(value, Drawn) else value for name, value in found.items()}
-    return {name: law for name, law in laws.items() if isinstance(law, Random | Gaussian)}
-
-
-def _exchangeable(at: Evaluator, expr: Expr, name: str, copies: int, values: Values) -> bool:
+def _exchangeable(at: Exact, expr: Expr, name: str, copies: int, values: Values) -> bool:
     """Whether the copies are used only through sums over all of them, so that their order is immaterial."""
     if name not in names_outside_laws(expr):
         return True
@@ -54,7 +35,7 @@ def _exchangeable(at: Evaluator, expr: Expr, name: str, copies: int, values: Val
     uses = nodes.count(call("index", Var(name), index))
     if expr.op != "Sum" or nodes.count(Var(name)) != uses or nodes.count(index) != uses:
         return False
-    plain = not any(isinstance(node, Bind) for node in nodes)
+    plain = not any(isinstance(node, Bind) for node in nodes) and not laws_in(values, *expr.args)
     return plain and [at.value(end, values) for end in expr.args] == [1, copies]
 
 
@@ -66,105 +47,66 @@ def _last_used(exprs: Sequence[Expr], name: str, copies: int, values: Values) ->
     for node in (node for expr in exprs for node in walk(expr)):
         if isinstance(node, Call) and Var(name) in node.args:
             index = node.args[-1]
-            folded = (
-                values[index.name]
-                if isinstance(index, Var) and index.name in values and index.name[0] == "#"
-                else None
+            # Only a folded constant is sure not to be bound further in.
+            fixed = isinstance(index, Num) or (
+                isinstance(index, Var) and index.name[1:].isdigit() and index.name[0] == "#"
             )
-            place = index.value if isinstance(index, Num) else folded
-            if node.op != "index" or not isinstance(place, Fraction | fmpq):
+            if node.op != "index" or not fixed or (place := known_rational(index, values)) is None:
                 return copies
-            last = max(last, int(place.numerator))
+            last = max(last, int(place.p))
     return min(last, copies)
 
 
-def _samples(law: Random, copies: int, unordered: bool) -> Iterator[tuple[fmpq, Drawn]]:
-    kinds = range(len(law.values))
-    if (math.comb(copies + kinds[-1], kinds[-1]) if unordered else len(kinds) ** copies) > MAX_OUTCOMES:
+def _draws(
+    probabilities: Sequence[fmpq], count: int, unordered: bool
+) -> Iterator[tuple[fmpq, tuple[int, ...]]]:
+    kinds = range(len(probabilities))
+    if (math.comb(count + kinds[-1], kinds[-1]) if unordered else len(kinds) ** count) > MAX_OUTCOMES:
         raise TooCostly("there are too many outcomes to list")
-    ordered = itertools.product(kinds, repeat=copies)
-    for choice in itertools.combinations_with_replacement(kinds, copies) if unordered else ordered:
+    ordered = itertools.product(kinds, repeat=count)
+    for choice in itertools.combinations_with_replacement(kinds, count) if unordered else ordered:
         counts = [choice.count(kind) for kind in kinds]
-        orders = math.factorial(copies) // math.prod(map(math.factorial, counts)) if unordered else 1
-        chance = math.prod((p**count for p, count in zip(law.probabilities, counts, strict=True)), start=ONE)
-        yield chance * orders, Drawn(law, Listed(1, tuple(law.values[kind] for kind in choice)))
+        orders = math.factorial(count) // math.prod(map(math.factorial, counts)) if unordered else 1
+        yield (
+            orders * math.prod((p**k for p, k in zip(probabilities, counts, strict=True)), start=ONE),
+            choice,
+        )
 
 
-def outcomes(at: Evaluator, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
-    """Each joint outcome of the finite laws that stand bare in `exprs`, with its positive probability."""
-    laws = {name: law for name, law in laws_in(values, *exprs).items() if isinstance(law, Random)}
-    joint = {name: law for name, law in laws.items() if not law.copies}
+def outcomes(at: Exact, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
+    """Each joint outcome of the tables that stand outside every statistic, with its positive probability."""
+    tables = {name: law for name, law in laws_in(values, *exprs).items() if isinstance(law, Table)}
+    plans: dict[str, tuple[Sequence[fmpq], int, bool]] = {}
+    for source, (probabilities, count) in sources(tables.values()).items():
+        own = {name: law.copies for name, law in tables.items() if law.source == source}
+        alone = next(iter(own)) if len(own) == 1 and count > 1 else None
+        unordered = alone is not None and all(_exchangeable(at, e, alone, count, values) for e in exprs)
+        used = count if unordered else max(_last_used(exprs, name, k or 1, values) for name, k in own.items())
+        plans[source] = probabilities, used, unordered
 
-    def extended(chance: fmpq, drawn: Values, names: list[str]) -> Iterator[tuple[fmpq, Values]]:
-        if not names:
-            yield chance, drawn
+    def extended(chance: fmpq, positions: Mapping[str, tuple[int, ...]]) -> Iterator[tuple[fmpq, Values]]:
+        if (source := next((source for source in plans if source not in positions), None)) is None:
+            yield chance, values | at.drawn(tables, positions)
             return
-        law = laws[names[0]]
-        unordered = all(_exchangeable(at, expr, names[0], law.copies, values) for expr in exprs)
-        used = law.copies if unordered else _last_used(exprs, names[0], law.copies, values)
-        for share, sample in _samples(law, used, unordered):
-            at.spend(4 + law.copies // 8)
-            yield from extended(chance * share, drawn | {names[0]: sample}, names[1:])
+        for share, choice in _draws(*plans[source]):
+            at.spend(1 + len(choice))
+            yield from extended(chance * share, {**positions, source: choice})
 
-    for k, chance in enumerate(next(iter(joint.values())).probabilities if joint else (ONE,)):
-        drawn = {name: Drawn(law, law.values[k]) for name, law in joint.items()}
-        yield from extended(chance, values | drawn, [name for name in laws if name not in joint])
+    return extended(ONE, {})
 
 
-def statistic(at: Evaluator, op: str, body: Expr, values: Values) -> Any:
-    laws = laws_in(values, body)
-    gaussians = {name: law for name, law in laws.items() if isinstance(law, Gaussian)}
-    if op == "Prob" and not gaussians:
-        body, values = at.fold(body, set(laws), values)
-        return sum((chance for chance, drawn in outcomes(at, values, body) if at.holds(body, drawn)), ZERO)
-    if op == "Var":
-        body = call("pow", call("add", body, call("neg", call("Expect", body))), num(2))
-    body, values = at.fold(_indicator(body) if op == "Prob" else body, set(laws), values)
-    terms = (
-        at.apply("mul", chance, _over_gaussians(at, body, gaussians, drawn))
-        for chance, drawn in outcomes(at, values, body)
-    )
-    return at.apply("add", *terms)
-
-
-def _over_gaussians(at: Evaluator, body: Expr, laws: dict[str, Gaussian], values: Values) -> Any:
-    size = sum(law.size for law in laws.values())
-    bound = degree(body, laws, values)
-
-    def given(known: Sequence[Any]) -> Any:
-        if len(known) < size:
-            if size == 1 and bound == math.inf:
-                at.require_real(body, values)
-                return gaussian_mean(at.apply, lambda z: at.scalar(given([z])), ZERO, ONE)
-            return polynomial_mean(at.apply, lambda z: given([*known, z]), bound, ONE)
-        rest = iter(known)
-        drawn = {x: Drawn(law, from_rows([[next(rest)] for _ in range(law.size)])) for x, law in laws.items()}
-        return at.value(body, values | drawn)
-
-    return given([])
-
-
-def _indicator(relation: Expr) -> Expr:
-    def opposite(indicator: Expr) -> Expr:
-        return call("add", num(1), call("neg", indicator))
-
-    match relation:
-        case Call("<" | ">=", (small, large)) | Call(">" | "<=", (large, small)):
-            strict = call("step", call("add", large, call("neg", small)))
-            return strict if relation.op in ("<", ">") else opposite(strict)
-        case Call("and" | "or", parts):
-            return Call("Min" if relation.op == "and" else "Max", tuple(map(_indicator, parts)))
-        case Call("not", (part,)):
-            return opposite(_indicator(part))
-    raise CannotTell("the probability of this kind of event is not known for a Gaussian")
-
-
-def independent(at: Evaluator, parts: Sequence[Expr], values: Values) -> bool:
+def independent(at: Exact, parts: Sequence[Expr], values: Values) -> bool:
     """Mutual independence: the joint table is the product of its margins."""
-    gaussian = [part for part in parts if isinstance(part, Var) and isinstance(values[part.name], Gaussian)]
-    if len(set(gaussian)) < len(gaussian):
+    laws = [laws_in(values, part).values() for part in parts]
+    users = Counter(source for own in laws for source in {law.source for law in own})
+    plain = [
+        (part, law) for part, own in zip(parts, laws, strict=True) if isinstance(part, Var) for law in own
+    ]
+    vectors = [law.source for _, law in plain if isinstance(law, Normal)]
+    if len(set(vectors)) < len(vectors):
         return False
-    parts = [part for part in parts if part not in gaussian]
+    # A variable that shares its source with no other part is independent of them all.
+    parts = [part for part in parts if not any(part is own and users[law.source] == 1 for own, law in plain)]
     joint: dict[tuple, fmpq] = defaultdict(fmpq)
     margins: list[dict[tuple, fmpq]] = [defaultdict(fmpq) for _ in parts]
     for chance, drawn in outcomes(at, values, *parts):
@@ -173,7 +115,9 @@ def independent(at: Evaluator, parts: Sequence[Expr], values: Values) -> bool:
         for margin, value in zip(margins, key, strict=True):
             margin[value] += chance
     # Both sides sum to 1, so agreement on the outcomes that occur leaves no room for others.
-    return all(p == math.prod(m[x] for m, x in zip(margins, key, strict=True)) for key, p in joint.items())
+    return all(
+        p == math.prod(m[x] for m, x in zip(margins, key, strict=True)) for key, p in joint.items() if key
+    )
 
 
 def _exact_key(value: Any) -> tuple:

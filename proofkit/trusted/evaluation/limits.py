@@ -9,7 +9,7 @@ from flint import acb, arb, ctx, fmpq
 
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
 from proofkit.trusted.evaluation.expansions import POWER, Expansion, Monomial, Scale, T
-from proofkit.trusted.evaluation.functions import ONE, ZERO, Number, is_zero, sign
+from proofkit.trusted.numbers import ONE, ZERO, Number, is_zero, sign
 
 Scalar = Any  # a Number, an Expansion, or the tree of a value that is not yet known
 Function = Callable[[Scalar], Scalar]
@@ -78,7 +78,11 @@ def _series(scale: Scale, monomial: Monomial, stop: fmpq | None) -> arb:
 
 
 def tail(
-    f: Function, starts: Sequence[int], whole: bool = False, stop: fmpq | None = None
+    f: Function,
+    starts: Sequence[int],
+    whole: bool = False,
+    stop: fmpq | None = None,
+    floor: arb | None = None,
 ) -> tuple[int, arb]:
     """One of the starts, and the integral of f from there on, or with `whole` its sum up to `stop`."""
     best, failure = None, CannotTell("a tail could not be bounded")
@@ -94,7 +98,8 @@ def tail(
         if value.is_finite() and (best is None or value.rad() < best[1].rad()):
             best = start, value
             # With no terms, f may oscillate, and then a long range before the tail costs too much.
-            if value.rad() < tolerance() or (not expansion.terms and start > 1000 and value.rad() < 0.01):
+            enough = tolerance() if floor is None else floor.max(tolerance() * value.abs_lower())
+            if value.rad() < enough or (not expansion.terms and start > 1000 and value.rad() < 0.01):
                 break
     if best is None:
         raise failure

@@ -7,13 +7,29 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from proofkit.language.operators import OPERATORS
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
-from proofkit.trusted.evaluation.functions import ONE, ZERO, Number, is_integer, is_zero, sign
 from proofkit.trusted.evaluation.limits import Apply, Scalar
+from proofkit.trusted.numbers import ONE, ZERO, Number, is_integer, sign
 
 Rows = list[list[Scalar]]
 MAX_SIZE = 200
 ROOTS = ("norm", "fronorm", "opnorm", "smax", "smin")  # square roots of something that is often rational
+MATRIX_OPS = (
+    *ROOTS,
+    "matmul",
+    "matpow",
+    "dot",
+    "hadamard",
+    "transpose",
+    "eye",
+    "trace",
+    "det",
+    "inv",
+    "lmin",
+    "lmax",
+)
+_MAX_POWER = 10_000
 
 
 def rows_of(value: Any) -> Rows:
@@ -113,8 +129,6 @@ def apply_matrix(apply: Apply, op: str, args: Sequence[Any]) -> Any:
     height, width = shape(first)
     arrays = [arg for arg in args if isinstance(arg, list)]
     match op:
-        case "add" if any(map(is_zero, args)):
-            raise CannotTell("a zero, which may be an empty sum of matrices, is added to a matrix")
         case "add" | "neg" | "hadamard":
             require(len(set(map(shape, args))) == 1, op, *args)
             name, lines = "mul" if op == "hadamard" else op, zip(*map(rows_of, args), strict=True)
@@ -127,6 +141,9 @@ def apply_matrix(apply: Apply, op: str, args: Sequence[Any]) -> Any:
         case "matmul":
             require(width == shape(last)[0], "@", first, last)
             return from_rows(_product(apply, rows, rows_of(last)))
+        case "matpow":
+            require(height == width and not isinstance(last, list), "**", *args)
+            return _power(apply, first, last)
         case "dot":
             require(shape(first) == shape(last) and width == 1, op, *args)
             return _product(apply, _transposed(first), rows_of(last))[0][0]
@@ -153,4 +170,25 @@ def apply_matrix(apply: Apply, op: str, args: Sequence[Any]) -> Any:
             return eigenvalue(require_symmetric(first), 1 if op == "lmax" else -1)
         case _ if op in ROOTS:
             return apply("sqrt", square_of(apply, op, first)) if arrays else apply("Abs", first)
-    raise CannotTell(f"{op} is taken of a matrix")
+    if not OPERATORS[op].signature.entrywise:
+        raise CannotTell(f"{op} is taken of a matrix")
+    # A function of numbers acts on each entry, and a number stands for each entry.
+    if op in ("exp", "log", "sqrt", "pow"):
+        require(1 in (height, width) and not isinstance(args[-1] if args[1:] else None, list), op, *args)
+    require(len(set(map(shape, arrays))) == 1, op, *args)
+    return [
+        [apply(op, *(arg[i][j] if isinstance(arg, list) else arg for arg in args)) for j in range(len(row))]
+        for i, row in enumerate(arrays[0])
+    ]
+
+
+def _power(apply: Apply, matrix: Any, count: Scalar) -> Any:
+    if not isinstance(count, fmpq) or count > _MAX_POWER:
+        raise CannotTell("the exponent of a matrix is too large, or not known exactly")
+    if count < 0 or not is_integer(count):
+        raise Undefined(f"a matrix has no power {count}")
+    if count < 2:
+        return matrix if count else apply("eye", fmpq(shape(matrix)[0]))
+    half = _power(apply, matrix, fmpq(count.p // 2))
+    square = apply("matmul", half, half)
+    return apply("matmul", square, matrix) if count.p % 2 else square

@@ -7,23 +7,17 @@ from typing import Any
 
 from flint import fmpq
 
-from proofkit.language.tree import (
-    COMPARISONS,
-    INTERVALS,
-    REAL,
-    Bind,
-    Call,
-    Expr,
-    Num,
-    Var,
-    call,
-    num,
-)
+from proofkit.language.domains import REAL, Arrays, Integers, Interval
+from proofkit.language.operators import COMPARISONS
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, joined, num
 from proofkit.trusted.errors import CannotTell
-from proofkit.trusted.evaluation.evaluator import Evaluator, Values
-from proofkit.trusted.evaluation.functions import SCALAR_OPS, is_integer
+from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.matrices import apply_matrix, entries, from_rows, require, shape, size_of
-from proofkit.trusted.evaluation.objects import Endless
+from proofkit.trusted.interpretation.values import Values
+from proofkit.trusted.numbers import SCALAR_OPS, is_integer
+
+_TRUE = call("<", num(0), num(1))
 
 
 def tree_of(value: Any) -> Expr:
@@ -41,29 +35,28 @@ class Residual(Evaluator):
         super().__init__(max_steps=20_000)
         self._least: dict[Expr, fmpq] = {}  # bound integer variables, with their lowest values
 
-    def apply(self, op: str, *args: Any) -> Any:
+    def operate(self, op: str, *args: Any) -> Any:
         self.spend(1)
+        if not args:
+            return call(op)
         if op not in SCALAR_OPS or any(isinstance(arg, list) for arg in args):
             return apply_matrix(self.apply, op, args)
-        if all(isinstance(arg, fmpq) for arg in args) and isinstance(value := super().apply(op, *args), fmpq):
+        if all(isinstance(arg, fmpq) for arg in args) and isinstance(
+            value := super().operate(op, *args), fmpq
+        ):
             return value
         parts = tuple(map(tree_of, args))
         return parts[0] if op in ("add", "mul") and len(parts) == 1 else Call(op, parts)
 
-    def constant(self, expr: Call) -> Any:
-        return expr
-
-    def compare(self, relation: Call, values: Values) -> bool:
+    def comparison(self, relation: Call, values: Values) -> bool:
         if not all(isinstance(self.value(side, values), fmpq) for side in relation.args):
             raise CannotTell("an event depends on a value that is not known")
-        return super().compare(relation, values)
+        return super().comparison(relation, values)
 
-    def entry(self, array: Any, *indices: Any) -> Any:
-        if not isinstance(array, Endless):
-            return super().entry(array, *indices)
-        if self._lowest(tree_of(indices[0])) < array.first:
+    def from_first(self, first: int, index: Any) -> Any:
+        if self._lowest(tree_of(index)) < first:
             raise CannotTell("an index could not be shown to be in range")
-        return self.value(array.formula, {"t": indices[0]})
+        return index
 
     def _lowest(self, index: Expr) -> fmpq:
         """The least value of an index that is shown to be an integer."""
@@ -84,11 +77,15 @@ class Residual(Evaluator):
     def binder(self, expr: Bind, values: Values) -> Any:
         args = [self.value(arg, values) for arg in expr.args]
         if expr.op in ("Sum", "Product") and all(map(is_integer, args)) and args[1] - args[0] < 100:
+            if args[1] < args[0]:
+                return Evaluator.series(self, expr, values)
             terms = [self.value(expr.body, {**values, expr.names[0]: fmpq(k)}) for k in self._range(*args)]
-            return self.apply("add" if expr.op == "Sum" else "mul", *(terms or [fmpq(expr.op == "Product")]))
+            return self.apply("add" if expr.op == "Sum" else "mul", *terms)
         bound = {name: self._bound(args[0] if expr.op in ("Sum", "Product") else None) for name in expr.names}
         body = tree_of(self.value(expr.body, values | bound))
         return Bind(expr.op, tuple(v.name for v in bound.values()), body, tuple(map(tree_of, args)))
+
+    series = integral = limit = slope = normal = normal_pair = binder
 
     def _range(self, low: fmpq, high: fmpq) -> range:
         return range(int(low.p), int(high.p) + 1)
@@ -103,20 +100,24 @@ class Residual(Evaluator):
                 return links[0] if len(links) == 1 else Call("and" if op == "==" else "or", links)
             case Call("and" | "or" | "not", parts):
                 return Call(relation.op, tuple(self.relation(part, values) for part in parts))
-            case Bind("All", (name,), body, (Call("vector", (size,)),)):
+            case Call("surely", (event,)):
+                cases = [self.relation(event, drawn) for _, drawn in outcomes(self, values, event)]
+                return joined("and", cases)
+            case Bind("All", (name,), body, (Arrays("vector", (size,)),)):
                 bound = [self._bound() for _ in range(size_of(self.value(size, values)))]
                 inner = self.relation(body, {**values, name: from_rows([[v] for v in bound])})
                 for variable in bound:
                     inner = Bind("All", (variable.name,), inner, (REAL,))
                 return inner
-            case Bind("All", (name,), body, (Call(op, args) as domain,)) if op in ("int", *INTERVALS):
-                span = args[0] if op == "int" and isinstance(args[0], Call) else domain
-                low, high = (self.value(end, values) for end in span.args)
-                if op == "int" and is_integer(low) and is_integer(high) and span.op == "[]":
-                    cases = (self.relation(body, {**values, name: fmpq(k)}) for k in self._range(low, high))
-                    return call("and", call("<", num(0), num(1)), call("<", num(0), num(1)), *cases)
-                variable = self._bound(low if op == "int" else None)
-                span = call(span.op, tree_of(low), tree_of(high))
+            case Bind("All", (name,), body, (Interval() | Integers() as domain,)):
+                low, high = (self.value(end, values) for end in domain.span.args)
+                if domain.whole and is_integer(low) and is_integer(high) and domain.span.op == "[]":
+                    cases = [self.relation(body, {**values, name: fmpq(k)}) for k in self._range(low, high)]
+                    return call("and", _TRUE, _TRUE, *cases)
+                variable = self._bound(low if domain.whole else None)
+                span = Interval(domain.span.op, (tree_of(low), tree_of(high)))
                 inner = self.relation(body, {**values, name: variable})
-                return Bind("All", (variable.name,), inner, (call("int", span) if op == "int" else span,))
+                return Bind(
+                    "All", (variable.name,), inner, (Integers("int", (span,)) if domain.whole else span,)
+                )
         raise CannotTell("this kind of premise cannot be reduced to a claim about numbers")

@@ -13,9 +13,9 @@ from proofkit.search.prove.algebra.blocks import Block, Element, inner_product
 from proofkit.search.prove.algebra.columns import UNIT, Column, Problem
 from proofkit.search.prove.matrices import words
 from proofkit.search.prove.script import Stuck
-from proofkit.trusted.algebra.arrays import Array
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Monomial, Poly
 from proofkit.trusted.algebra.signs import ANY, NULL, POSITIVE
+from proofkit.trusted.algebra.words import Array
 
 MAX_BASIS = 36
 _MAX_VECTORS = 14

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from flint import fmpq
 
-from proofkit.language.tree import Expr, call, num
+from proofkit.language.tree import Expr, call, joined, num
 from proofkit.search.prove.algebra.columns import Column
 from proofkit.search.prove.script import Stuck
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import ONE, Poly, joined
+from proofkit.trusted.algebra.polynomial import ONE, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE
 
 Element = dict[Expr | None, Poly]  # a combination of vectors; the key None stands for the number 1

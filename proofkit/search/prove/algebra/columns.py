@@ -87,7 +87,7 @@ class Problem:
         if poly is None:
             return None
         # No sign at all is left where the facts already clash, and then any use of this one is accepted.
-        found = signs.of_expr(self.context, fact.expr, frozenset())
+        found = self.context.signs_of(fact.expr)
         found = found or (POSITIVE if fact == self.denied_gap else NULL)
         if not found <= NONNEGATIVE:
             poly, found = -poly, signs.times(found, signs.NEGATIVE)

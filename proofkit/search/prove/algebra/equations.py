@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from proofkit.language.tree import Bind, Call, Expr, Var, children, num, walk
+from proofkit.language.tree import Bind, Call, Expr, Var, children, minus, num, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.search.prove.shapes import op_of
-from proofkit.trusted.algebra.arrays import Array
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL
-from proofkit.trusted.algebra.terms import canonical, minus
+from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.algebra.words import Array
 from proofkit.trusted.errors import Rejected
 
 # Replacing these would hide what is evident about them, such as the Gram matrix that they form.

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, children, free_names, num
+from proofkit.language.domains import Interval
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, children, free_names, joined, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import Poly, joined
+from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
-from proofkit.trusted.algebra.terms import minus
 
 _MAX_MAGNITUDES = 12
 
@@ -70,7 +70,7 @@ def by_magnitudes_as_variables(script: Script) -> None:
     goal = call(">" if script.strict else ">=", gap.expr, num(0))
     lemma = shapes.replaced(joined("or", [*premises, goal]), stand_ins)
     for stand_in in reversed(stand_ins.values()):
-        lemma = Bind("All", (stand_in.name,), lemma, (call("[)", num(0), INFINITY),))
+        lemma = Bind("All", (stand_in.name,), lemma, (Interval("[)", (num(0), INFINITY)),))
     script.tried |= {("split", call(">=", variable, num(0))) for variable in stand_ins}
     script.have(lemma)
     script.instance(lemma, *(call("Abs", variable) for variable in stand_ins))

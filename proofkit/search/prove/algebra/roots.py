@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import Expr, call, num
+from proofkit.language.tree import Expr, call, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import Atom, Exponent, Poly
-from proofkit.trusted.algebra.terms import minus
 
 _MAX_SQUARINGS = 2
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofkit.language.tree import Expr, Num, Var, call, free_names, num
+from proofkit.language.tree import Expr, Num, Var, call, free_names, joined, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import computer_algebra
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly, joined
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONZERO, POSITIVE
 
 _MAX_DEGREE = 30

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 
 from flint import arb, fmpq
 
-from proofkit.language.tree import MINUS_INFINITY, Expr, Num, Var, call, free_names, num
+from proofkit.language.domains import Interval
+from proofkit.language.tree import MINUS_INFINITY, Expr, Num, Var, call, defined, free_names, joined, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.sampling import Point
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.needs import Needs
-from proofkit.trusted.algebra.polynomial import ONE, Atom, Monomial, Poly, fraction, joined
-from proofkit.trusted.algebra.scalars import tidy
-from proofkit.trusted.algebra.terms import defined
+from proofkit.trusted.algebra.polynomial import ONE, Atom, Monomial, Poly, fraction, tidy
 from proofkit.trusted.limits import Indeterminate, limit
 
 _LARGE = 100
@@ -45,7 +44,7 @@ class Approach:
     def form(self, script: Script, expr: Expr) -> Poly:
         """The normal form near the point. Whether it is defined there is for a later step to show."""
         script.spend(_NODE_COST * shapes.size(expr))
-        sketch = script.sketch(self.name, call("()", self.point, self.near), defined(expr))
+        sketch = script.sketch(self.name, Interval("()", (self.point, self.near)), defined(expr))
         for _ in range(4):
             poly = sketch.scalar(expr)
             questions = sketch.context.questions(expr)

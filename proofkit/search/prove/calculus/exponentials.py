@@ -5,13 +5,13 @@ from __future__ import annotations
 from itertools import islice, permutations
 
 from proofkit.language import parse_relation
-from proofkit.language.tree import call, num
+from proofkit.language.tree import call, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE
-from proofkit.trusted.algebra.terms import canonical, minus
+from proofkit.trusted.algebra.terms import canonical
 
 _TANGENT = canonical(parse_relation("All(exp(u) >= 1 + u, (u, 'real'))"))
 _MAX_TANGENTS = 14

@@ -7,15 +7,25 @@ from dataclasses import dataclass
 from functools import partial
 
 from proofkit.language import derivative
-from proofkit.language.tree import MINUS_INFINITY, Call, Expr, call, children, free_names, num, walk
+from proofkit.language.tree import (
+    INFINITE,
+    MINUS_INFINITY,
+    Call,
+    Expr,
+    call,
+    children,
+    free_names,
+    joined,
+    num,
+    op_of,
+    walk,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus.approach import Approach
 from proofkit.search.prove.script import Function, Script, Split, Stuck, Tactic
-from proofkit.search.prove.shapes import op_of
-from proofkit.trusted.algebra.polynomial import Poly, joined
-from proofkit.trusted.algebra.scalars import tidy
+from proofkit.trusted.algebra.polynomial import Poly, tidy
 from proofkit.trusted.algebra.signs import NONZERO
-from proofkit.trusted.algebra.terms import INFINITE, canonical
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.limits import Indeterminate, limit
 
 MAX_REWRITES = 14

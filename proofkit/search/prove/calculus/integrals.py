@@ -5,11 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 
 from proofkit.language import derivative
-from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, num, substitute
+from proofkit.language.domains import Interval
+from proofkit.language.tree import (
+    INFINITE,
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    defined,
+    free_names,
+    minus,
+    num,
+    opened,
+    substitute,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import antiderivatives, limits
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.terms import INFINITE, canonical, defined, minus
+from proofkit.trusted.algebra.terms import canonical
 
 
 def evaluate(script: Script, term: Bind) -> None:
@@ -21,7 +35,7 @@ def evaluate(script: Script, term: Bind) -> None:
 
 def _value(script: Script, term: Bind) -> Expr:
     x, (low, high) = script.fresh("x", term), term.args
-    body = shapes.opened(term, x)
+    body = opened(term, x)
     whole = {"f": Function((x.name,), body), "a": low, "b": high}
 
     def over(start: Expr, end: Expr) -> Bind:
@@ -36,7 +50,7 @@ def _value(script: Script, term: Bind) -> Expr:
         value = call("neg", over(high, low))
         script.theorem("integral_reversed", **whole)
         return value
-    inside = script.sketch(x.name, call("()", low, high), defined(body))
+    inside = script.sketch(x.name, Interval("()", (low, high)), defined(body))
     if (kink := _kink(script, inside, body, x, low, high)) is not None:
         value = call("add", over(low, kink), over(kink, high))
         script.theorem("integral_of_parts", **whole, c=kink)
@@ -85,5 +99,5 @@ def enclose(script: Script, term: Bind) -> None:
 def _between(script: Script, term: Bind, x: Var, below: Expr, above: Expr) -> None:
     for part in (below, above):
         evaluate(script, Bind("Integral", (x.name,), part, term.args))
-    f, g, h = (Function((x.name,), part) for part in (shapes.opened(term, x), below, above))
+    f, g, h = (Function((x.name,), part) for part in (opened(term, x), below, above))
     script.theorem("integral_between", f=f, g=g, h=h, a=term.args[0], b=term.args[1])

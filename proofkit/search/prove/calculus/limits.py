@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from proofkit.language.domains import Interval
 from proofkit.language.tree import (
+    INFINITE,
     INFINITY,
     MINUS_INFINITY,
     Bind,
     Expr,
     Var,
     call,
+    defined,
     free_names,
+    joined,
+    minus,
     num,
+    opened,
     substitute,
 )
-from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove import sampling
 from proofkit.search.prove.calculus import indeterminate
 from proofkit.search.prove.calculus.approach import Approach
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.polynomial import joined
-from proofkit.trusted.algebra.terms import INFINITE, canonical, defined, minus
+from proofkit.trusted.algebra.terms import canonical
 
 _FAR = 8  # far enough out, and its reciprocal close enough in, to be past the usual kinks and poles
 
@@ -60,11 +65,11 @@ def evaluate(script: Script, term: Bind) -> None:
 
 
 def _holds_between(script: Script, relation: Expr, x: Var, low: Expr, high: Expr) -> bool:
-    return script.can_have(Bind("All", (x.name,), relation, (call("()", low, high),)))
+    return script.can_have(Bind("All", (x.name,), relation, (Interval("()", (low, high)),)))
 
 
 def _at_infinity(script: Script, term: Bind, x: Var, sizes: list[Expr]) -> Expr:
-    body, upward = shapes.opened(term, x), term.args[0] == INFINITY
+    body, upward = opened(term, x), term.args[0] == INFINITY
     for far in (num(_FAR), joined("add", [num(_FAR), *sizes])):
         low, high = (far, INFINITY) if upward else (MINUS_INFINITY, canonical(call("neg", far)))
         if _holds_between(script, defined(body), x, low, high):
@@ -79,14 +84,14 @@ def _at_infinity(script: Script, term: Bind, x: Var, sizes: list[Expr]) -> Expr:
 
 def _at_point(script: Script, term: Bind, x: Var, sizes: list[Expr]) -> Expr:
     point = term.args[0]
-    sides = [canonical(shapes.opened(term, place)) for place in (call("add", point, x), minus(point, x))]
+    sides = [canonical(opened(term, place)) for place in (call("add", point, x), minus(point, x))]
     both = call("and", *map(defined, sides))
     for size in [num(1), *sizes]:
         radius = canonical(call("div", size, num(2)))
         if script.can_have(call(">", radius, num(0))) and _holds_between(script, both, x, num(0), radius):
             value, _ = (finite_at_end(script, side, x.name, num(0), radius, upper=False) for side in sides)
             script.theorem(
-                "limit_at_point", f=Function((x.name,), shapes.opened(term, x)), c=point, r=radius, L=value
+                "limit_at_point", f=Function((x.name,), opened(term, x)), c=point, r=radius, L=value
             )
             return value
     raise Stuck

@@ -12,14 +12,13 @@ from itertools import islice, pairwise
 from flint import arb
 
 from proofkit.language import NoDerivative
-from proofkit.language.tree import INFINITY, MINUS_INFINITY, Expr, call, free_names, num
+from proofkit.language.tree import INFINITE, INFINITY, MINUS_INFINITY, Expr, call, defined, free_names, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.sampling import Point
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Poly
 from proofkit.trusted.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE, Signs
-from proofkit.trusted.algebra.terms import INFINITE, defined
 from proofkit.trusted.errors import Rejected
 
 _NEAR_AN_END = [2.0**-k for k in (26, 18, 12, 9, 7, 6, 5)]

@@ -13,14 +13,14 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, substitute
+from proofkit.language.domains import Interval
+from proofkit.language.tree import INFINITE, Bind, Expr, Var, call, free_names, minus, num, substitute
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.calculus import boxes, limits, lines
 from proofkit.search.prove.calculus.lines import Line
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import INFINITE, minus
 
 MAX_DERIVATIVES = 12
 _MAX_UNKNOWNS = 5
@@ -160,6 +160,6 @@ def _inside(script: Script, line: Line, divisor: Poly, rising: bool) -> None:
     theorem = ("rising" if rising else "falling") + ("_strictly" if strictly else "")
     script.theorem(theorem, f=Function((name,), function), a=line.low, b=line.high, L=start)
     conclusion = call(">" if strictly else ">=", function, start)
-    script.instance(Bind("All", (name,), conclusion, (call("()", line.low, line.high),)), line.unknown)
+    script.instance(Bind("All", (name,), conclusion, (Interval("()", (line.low, line.high)),)), line.unknown)
     above = minus(substitute(function, {name: line.unknown}), start)
     script.close("positive", terms=[[-line.gap], [divisor, above], [divisor, floor]])

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from proofkit.language import tree
-from proofkit.language.tree import Expr, Var, call, free_names, num
+from proofkit.language.domains import Interval
+from proofkit.language.tree import Expr, Var, call, free_names, minus, num
 from proofkit.search.prove.algebra import combination, whole_numbers
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.signs import POSITIVE
-from proofkit.trusted.algebra.terms import minus
 
 _THEOREMS = {
     "floor": "floor",
@@ -37,7 +36,7 @@ def add_signs(script: Script) -> bool:
     """The sign of a variable whose range starts at another positive one, as L in [mu, oo) does."""
     found, names = False, free_names(script.goal.relation, *(fact.expr for fact in script.related))
     for name, domain in script.context.domains.items():
-        if name in names and domain.op in tree.INTERVALS and free_names(low := domain.args[0]):
+        if name in names and isinstance(domain, Interval) and free_names(low := domain.args[0]):
             start = script.context.scalar_if_defined(low)
             sign = call(">", Var(name), num(0))
             if start and script.context.signs(start) == POSITIVE and not script.evident(sign):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import ARRAYS, Call, Var, free_names, walk
+from proofkit.language.domains import Arrays
+from proofkit.language.tree import Call, Var, free_names, walk
 from proofkit.search.prove.matrices.operands import offer_square
 from proofkit.search.prove.script import Script, Stuck
 
@@ -11,8 +12,8 @@ def add_facts(script: Script) -> bool:
     domains, found = script.context.domains, False
     for node in dict.fromkeys(walk(script.gap.expr)):
         match node:
-            case Call("index", (Var(name) as owner, *places)) if (
-                name in domains and domains[name].op in ARRAYS
+            case Call("index", (Var(name) as owner, *places)) if name in domains and isinstance(
+                domains[name], Arrays
             ):
                 size = domains[name].args[0]
                 if len(places) == 2:
@@ -29,7 +30,7 @@ def add_facts(script: Script) -> bool:
 def by_entries(script: Script) -> None:
     """For matrices of small fixed sizes."""
     domains = [script.context.domains[name] for name in sorted(free_names(script.goal.relation))]
-    sizes = [size for domain in domains if domain.op in ARRAYS for size in domain.args]
+    sizes = [size for domain in domains if isinstance(domain, Arrays) for size in domain.args]
     if script.context.by_entries or not sizes or any(script.scalar(size).constant is None for size in sizes):
         raise Stuck
     script.use("entries")

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations, permutations
 
-from proofkit.language.tree import Bind, Call, Expr, call, num
+from proofkit.language.tree import Bind, Call, Expr, call, joined, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import roots
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.matrices.operands import MAX_TERMS, is_array, mentioned, offer_pair, shape
 from proofkit.search.prove.script import Script
-from proofkit.trusted.algebra.polynomial import joined
-from proofkit.trusted.algebra.terms import minus
 
 _NORMS = ("fronorm", "norm", "opnorm", "smax")
 

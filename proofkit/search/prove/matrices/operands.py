@@ -5,8 +5,9 @@ from __future__ import annotations
 from proofkit.language.tree import Bind, Call, Expr, call
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script
-from proofkit.trusted.algebra.arrays import Array, as_array
+from proofkit.trusted.algebra.arrays import as_array
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.words import Array
 
 MAX_TERMS = 7
 

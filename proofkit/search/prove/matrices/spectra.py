@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import chain, combinations, product
 
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, minus, num, op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.matrices import determinants, operands
 from proofkit.search.prove.matrices.operands import MAX_TERMS, is_symmetric, mentioned, offer_square, shape
 from proofkit.search.prove.script import Script
-from proofkit.search.prove.shapes import op_of
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import minus
 
 _EIGENVECTORS = {"lmin": "least_eigenvector", "lmax": "greatest_eigenvector"}
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import Call, Expr, Var, call, num
+from proofkit.language.tree import Call, Expr, Var, call, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import roots
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.terms import minus
 
 
 def by_stretched_vector(script: Script) -> None:

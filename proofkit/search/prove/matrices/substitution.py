@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import combinations, product
 
-from proofkit.language.tree import Call, Expr, call, num
+from proofkit.language.tree import Call, Expr, call, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.matrices import operands, words
 from proofkit.search.prove.script import Script
-from proofkit.trusted.algebra.arrays import Array, as_array
-from proofkit.trusted.algebra.terms import minus
+from proofkit.trusted.algebra.arrays import as_array
+from proofkit.trusted.algebra.words import Array
 
 _ROUNDS = 3
 _MAX_PRODUCTS = 20

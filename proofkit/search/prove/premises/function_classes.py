@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
-from proofkit.language.tree import REAL, Bind, Call, Expr, Var, call, children, num
+from proofkit.language.domains import REAL
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, minus, num, op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.search.prove.shapes import op_of
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.terms import minus
 
 MAX_POINTS = 5
 _CONSTANTS = {"smooth": "L", "strongly_convex": "mu", "lipschitz": "G"}

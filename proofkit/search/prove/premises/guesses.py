@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from itertools import product
 
-from proofkit.language import NoDerivative, derivative, tree
-from proofkit.language.tree import Call, Expr, Var, children, free_names, substitute
+from proofkit.language import NoDerivative, derivative
+from proofkit.language.domains import Interval, Numbers
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.tree import Expr, Var, children, defined, free_names, minus, op_of, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.premises import function_classes
 from proofkit.search.prove.premises.matching import Match, Premise
 from proofkit.search.prove.script import Script
-from proofkit.search.prove.shapes import op_of
-from proofkit.trusted.algebra.terms import OPPOSITE, defined, minus
 from proofkit.trusted.errors import Rejected
 
 _MAX_VARIABLES = 4
@@ -26,9 +26,9 @@ def likely_points(script: Script, premise: Premise, present: list[Expr]) -> list
         pairs = product(variables, repeat=2) if len(premise.domains) == 2 else ()
         return [dict(zip(premise.domains, pair, strict=True)) for pair in pairs]
     ((name, domain),) = premise.domains.items()
-    interval = children(domain)[0] if op_of(domain) == "int" else domain
     points = _gradient_steps(script, present)
-    if isinstance(interval, Call) and interval.op in tree.INTERVALS:
+    if isinstance(domain, Numbers):
+        interval = domain.span
         ends = [end for end, bracket in zip(interval.args, interval.op, strict=True) if bracket in "[]"]
         points = [*_stationary(script, name, interval, premise.body), *ends, *points]
         if not shapes.terms_of([premise.body], "index"):
@@ -36,7 +36,7 @@ def likely_points(script: Script, premise: Premise, present: list[Expr]) -> list
     return [{name: point} for point in points]
 
 
-def _stationary(script: Script, name: str, interval: Call, body: Expr) -> list[Expr]:
+def _stationary(script: Script, name: str, interval: Interval, body: Expr) -> list[Expr]:
     """The roots of the derivative of the premise's gap."""
     if op_of(body) not in OPPOSITE:
         return []

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from itertools import islice, product
 
-from proofkit.language import tree
+from proofkit.language.domains import Interval
 from proofkit.language.tree import Bind, Expr, free_names
 from proofkit.search.prove import shapes
 from proofkit.search.prove.premises import guesses, matching
 from proofkit.search.prove.premises.matching import Match, Premise
 from proofkit.search.prove.script import Script
-from proofkit.search.prove.shapes import op_of
 from proofkit.trusted.algebra.polynomial import Poly
 
 MAX_INSTANCES = 12
@@ -67,9 +66,7 @@ def _nodes(script: Script, facts: list[Poly]) -> list[Expr]:
 
 def _hinted(script: Script, premise: Premise) -> list[Match]:
     """Bound names are lost in the checker, so a hint is offered to every variable that it may fit."""
-    sizes = free_names(
-        *(domain for domain in premise.domains.values() if op_of(domain) not in tree.INTERVALS)
-    )
+    sizes = free_names(*(domain for domain in premise.domains.values() if not isinstance(domain, Interval)))
     names = [name for name in premise.domains if name not in sizes]
     choices = product((value for _, value in script.hints), repeat=len(names))
     return [dict(zip(names, choice, strict=True)) for choice in islice(choices, _MAX_HINTED)]

@@ -6,25 +6,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
-from proofkit.language import tree
-from proofkit.language.tree import ARRAYS, Bind, Call, Expr, Var, children, free_names
-from proofkit.search.prove import shapes
-from proofkit.search.prove.shapes import op_of
+from proofkit.language.domains import Arrays
+from proofkit.language.operators import OPPOSITE, averages, is_relation
+from proofkit.language.tree import Bind, Call, Expr, Var, children, free_names, minus, op_of, opened
 from proofkit.trusted.algebra.arrays import as_array
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.terms import OPPOSITE, canonical, minus
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.errors import Rejected
 
 Match = dict[str, Expr]
 ANCHORS = ("index", "apply", "grad")  # terms about which nothing is known but what premises say
-_ARITHMETIC = ("add", "mul", "neg", "div", "pow", *tree.RELATIONS)
+_ARITHMETIC = (
+    "add",
+    "mul",
+    "neg",
+    "div",
+    "pow",
+)
 _MAX_PARTIAL = 30
 
 
 def nodes(expr: Expr) -> Iterator[Expr]:
     """Those outside every binder and statistic."""
     yield expr
-    if isinstance(expr, Call) and expr.op not in tree.STATISTICS:
+    if isinstance(expr, Call) and (expr.op == "surely" or not averages(expr)):
         for arg in expr.args:
             yield from nodes(arg)
 
@@ -41,7 +46,7 @@ class Premise:
         domains: dict[str, Expr] = {}
         while isinstance(fact, Bind) and fact.op == "All":
             name = f"?{len(domains)}"
-            domains[name], fact = fact.args[0], shapes.opened(fact, Var(name))
+            domains[name], fact = fact.args[0], opened(fact, Var(name))
         return Premise(domains, fact)
 
     def matches(self, context: Context, present: list[Expr], loosely: bool) -> list[Match]:
@@ -51,7 +56,8 @@ class Premise:
         triggers = [
             term
             for term in terms
-            if op_of(term) in ANCHORS or (loosely and (op_of(term) not in _ARITHMETIC or term in sides))
+            if op_of(term) in ANCHORS
+            or (loosely and (term in sides or not (op_of(term) in _ARITHMETIC or is_relation(term))))
         ]
         found = (self._match(context, trigger, node, {}) for trigger in triggers for node in present)
         single = list({frozenset(match.items()): match for match in found if match}.values())[:_MAX_PARTIAL]
@@ -84,7 +90,7 @@ class Premise:
             value = match.get(name)
             if isinstance(value, Var) and value.name in context.domains:
                 match = self._match(context, domain, context.domains[value.name], match) or match
-            if value is not None and op_of(domain) in ARRAYS:
+            if value is not None and isinstance(domain, Arrays):
                 try:
                     array = as_array(context, context.normal(value))
                 except Rejected:

@@ -8,18 +8,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language import tree
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, children, free_names, num
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    minus,
+    num,
+    op_of,
+    opened,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.probability import laws
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite
-from proofkit.trusted.algebra.arrays import Array
-from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NULL
-from proofkit.trusted.algebra.terms import bare_names, minus
+from proofkit.trusted.algebra.words import Array
 
 KINDS = ("Expect", "Sum", "Normal", "Normal2")
 _THEOREMS = {
@@ -84,14 +93,14 @@ def _unaveraged(poly: Poly) -> Poly:
 
 
 def _body(term: Call | Bind, names: list[Var]) -> Expr:
-    return shapes.opened(term, *names) if isinstance(term, Bind) else term.args[0]
+    return opened(term, *names) if isinstance(term, Bind) else term.args[0]
 
 
 def _add_linearity(script: Script) -> bool:
     """Take a fixed vector out of a sum or an expectation of inner products."""
     k, found = script.fresh("k", script.gap.expr), laws.add_facts(script)
     for term in finite.occurring(*shapes.known(script.context)):
-        body = shapes.opened(term, k)
+        body = opened(term, k)
         if op_of(body) == "dot":
             fixed, moving = sorted(children(body), key=lambda side: k.name in free_names(side))
             if k.name not in free_names(fixed) and isinstance(vector := script.normal(fixed), Array):
@@ -137,18 +146,18 @@ def _nonnegative(script: Script, poly: Poly, adjusted: bool = False) -> None:
         rest = line[1]
     body = call("add", call("div", rest.expr, count) if rest.terms else num(0), *parts)
     if first.op == "Expect":
-        script.theorem("expectation_nonnegative", U=_centred(script.context, body) if adjusted else body)
+        script.theorem("expectation_nonnegative", U=_centred(script, body) if adjusted else body)
     else:
         theorem, keys = _THEOREMS[first.op]
         function = Function(tuple(name.name for name in names), body)
         script.theorem(theorem, f=function, **dict(zip(keys, first.args, strict=True)))
 
 
-def _centred(context: Context, body: Expr) -> Expr:
+def _centred(script: Script, body: Expr) -> Expr:
     """Less its tangent at a mean that a premise has fixed. The tangent's own mean is zero."""
-    fixed: dict[Expr, Expr] = {term: term for term in shapes.terms_of([body], *tree.STATISTICS)}
-    for x in map(Var, sorted(bare_names(body, context.random))):
-        if (mean := context.values.get(call("Expect", x))) is not None:
+    fixed: dict[Expr, Expr] = {term: term for term in shapes.terms_of([body], "Expect", "Var", "Prob")}
+    for x in map(Var, script.random_in(body)):
+        if (mean := script.context.values.get(call("Expect", x))) is not None:
             slope = shapes.replaced(shapes.slope(body, x, [*fixed, x]), {**fixed, x: mean})
             return minus(body, call("mul", slope, minus(x, mean)))
     raise Stuck

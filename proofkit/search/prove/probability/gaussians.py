@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 
 from proofkit.language import derivative
-from proofkit.language.tree import REAL, Bind, Expr, Var, call, free_names, num
+from proofkit.language.domains import REAL
+from proofkit.language.tree import Bind, Expr, Var, call, defined, free_names, joined, minus, num, opened
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import integrals
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly, joined
-from proofkit.trusted.algebra.terms import defined, minus
+from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly
 
 _WAVES = ("sin", "cos")
 _MAX_TERMS = 20
@@ -45,7 +45,7 @@ def _body(script: Script, term: Bind) -> tuple[list[Var], Poly]:
     context, names = script.context, [script.fresh(stem, term) for stem in "uv"[: len(term.names)]]
     for name in names:
         context = context.declare(name.name, REAL)
-    body = shapes.opened(term, *names)
+    body = opened(term, *names)
     return names, context.assume(defined(body)).scalar(body)
 
 
@@ -66,7 +66,7 @@ def _law(term: Bind) -> dict[str, Expr]:
 
 
 def _function(term: Bind, *names: Var) -> Function:
-    return Function(tuple(name.name for name in names), shapes.opened(term, *names))
+    return Function(tuple(name.name for name in names), opened(term, *names))
 
 
 def _is_constant(script: Script, term: Bind, z: Var) -> bool:
@@ -74,13 +74,13 @@ def _is_constant(script: Script, term: Bind, z: Var) -> bool:
     if script.decide(call(">", term.args[1], num(0))):
         return False
     script.theorem("normal_constant", f=_function(term, z), **_law(term))
-    script.replace(term, shapes.opened(term, term.args[0]))
+    script.replace(term, opened(term, term.args[0]))
     return True
 
 
 def _by_density(script: Script, term: Bind, z: Var) -> None:
     point = shapes.formula("m + sqrt(q)*z", z=z, **_law(term))
-    integral = Bind("Integral", (z.name,), call("mul", shapes.opened(term, point), call("phi", z)), REAL.args)
+    integral = Bind("Integral", (z.name,), call("mul", opened(term, point), call("phi", z)), REAL.args)
     integrals.evaluate(script, integral)
     theorem = "normal_density" if script.context.scalar_if_defined(term) else "normal_density_nonnegative"
     script.theorem(theorem, f=_function(term, z), **_law(term))
@@ -144,7 +144,7 @@ def _pair(script: Script, term: Bind) -> None:
         case _ if shapes.by_degree(poly, v) is None and shapes.by_degree(poly, u) is not None:
             # The inner average is easy for a polynomial.
             script.theorem("pair_swapped", f=_function(term, u, v), **_law(term))
-            script.replace(term, Bind("Normal2", (u.name, v.name), shapes.opened(term, v, u), (q, p, c)))
+            script.replace(term, Bind("Normal2", (u.name, v.name), opened(term, v, u), (q, p, c)))
         case _:
             outer = _conditioned(script, term, u, v)
             script.replace(term, script.scalar(outer).expr)
@@ -156,7 +156,7 @@ def _conditioned(script: Script, term: Bind, u: Var, v: Var) -> Bind:
     ratio = script.scalar(call("div", c, p)).expr if script.decide(call(">", p, num(0))) else num(0)
     mean, variance = call("mul", ratio, u), minus(q, call("mul", ratio, c))
     script.bound(script.scalar(variance), ">=")
-    inner = Bind("Normal", (v.name,), shapes.opened(term, u, v), (mean, variance))
+    inner = Bind("Normal", (v.name,), opened(term, u, v), (mean, variance))
     closed = _closed_form(script.sketch(u.name, REAL), inner)
     script.have(Bind("All", (u.name,), call("==", inner, closed), (REAL,)))
     script.theorem(

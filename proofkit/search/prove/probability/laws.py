@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, walk
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.outcomes import at_outcome
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.search.prove.shapes import op_of
 from proofkit.trusted.algebra.arrays import as_array
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.terms import OPPOSITE, at_outcome, bare_names
 
 
 def dominate(script: Script, body: Expr) -> None:
@@ -38,9 +38,9 @@ def _envelopes(context: Context, body: Expr) -> Iterator[Expr]:
     # A bare variable is seldom an envelope, since it may be negative.
     for other in sorted(integrable, key=lambda other: isinstance(other, Var)):
         yield from (other, shapes.plus(other, 1))
-    for fact in context.pointwise:
-        for side in children(fact) if op_of(fact) in OPPOSITE else ():
-            if not bare_names(side, context.random):
+    for event in (children(fact)[0] for fact in context.facts if op_of(fact) == "surely"):
+        for side in children(event) if op_of(event) in OPPOSITE else ():
+            if not context.is_random(side):
                 yield shapes.formula("1 + s**2", s=side)
     yield num(100)
     if len(integrable) > 1:
@@ -54,7 +54,7 @@ def add_facts(script: Script) -> bool:
     exprs = [script.gap.expr, *(fact.expr for fact in shapes.known(context))]
     for term in shapes.terms_of(exprs, "Expect"):
         body = term.args[0]
-        for name in sorted(bare_names(body, context.random)):
+        for name in script.random_in(body):
             domain, variable = context.domains[name], Var(name)
             if domain.op == "iid":
                 found |= _copies(script, body, variable, domain.args[0])
@@ -68,9 +68,7 @@ def _copies(script: Script, body: Expr, copies: Var, count: Expr) -> bool:
     x, k, found = script.fresh("x", body), script.fresh("k", body), False
     for node in dict.fromkeys(walk(body)):
         if isinstance(node, Bind) and node.op in ("Sum", "Product"):
-            function = Function(
-                (x.name,), shapes.replaced(shapes.opened(node, k), {call("index", copies, k): x})
-            )
+            function = Function((x.name,), shapes.replaced(opened(node, k), {call("index", copies, k): x}))
             names = ["product_of_copies"] if node.op == "Product" else ["sum_of_copies", "variance_of_copies"]
             for name in names if k.name not in free_names(function.body) else ():
                 found |= script.offer(name, f=function, n=count, X=copies)
@@ -111,7 +109,7 @@ def _take_out_vector(script: Script, body: Expr) -> bool:
     context = script.context
     if not (isinstance(body, Call) and body.op == "dot") or body.args[0] == body.args[1]:
         return False
-    random = [bool(bare_names(side, context.random)) for side in body.args]
+    random = [context.is_random(side) for side in body.args]
     u, w = body.args if random[0] else body.args[::-1]
     inner, outcomes = context.outcome()
     size = as_array(inner, inner.normal(at_outcome(u, outcomes))).rows

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from proofkit.language.tree import Call, Expr, Var, call, children, free_names, num, substitute
+from proofkit.language.domains import Domain
+from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script
-from proofkit.search.prove.shapes import op_of
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE
-from proofkit.trusted.algebra.terms import bare_names, membership, minus
 
 _MAX_TERMS = 8
 
@@ -23,7 +22,7 @@ def add_facts(script: Script) -> bool:
     vectors = [mean for mean in script.nearby_terms("Expect") if operands.is_array(script, mean)]
     if not (terms or vectors) or not script.first_time("moments"):
         return False
-    used = set().union(*(bare_names(term.args[0], context.random) for term in terms))
+    used = {name for term in terms for name in script.random_in(term.args[0])}
     margins = _margins(context, used)[:_MAX_TERMS]
     bodies = [*margins, *(term.args[0] for term in terms[:_MAX_TERMS])]
     bodies += [minus(num(1), term.args[0]) for term in terms if shapes.terms_of(term.args, "step")]
@@ -59,8 +58,8 @@ def _margins(context: Context, used: set[str]) -> list[Expr]:
     bounds = [
         bound
         for x, law in copies
-        if isinstance(law, Call)
-        for bound in membership(call("index", x, num(1)), law)
+        if isinstance(law, Domain)
+        for bound in law.membership(call("index", x, num(1)))
     ]
     return [minus(*children(bound)[:: 1 if ">" in op_of(bound) else -1]) for bound in bounds] + [
         substitute(fact.expr, variables)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from proofkit.language import tree
-from proofkit.language.tree import Call, Expr, Var, call, children, num, substitute
+from proofkit.language.domains import Interval, Random
+from proofkit.language.tree import INFINITE, Call, Expr, Var, call, children, minus, num, op_of, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.search.prove.shapes import op_of
-from proofkit.trusted.algebra.terms import INFINITE, bare_names, minus
 
 
 def add_chebyshev(script: Script) -> bool:
@@ -54,7 +52,7 @@ def _second_moment_method(script: Script, u: Expr) -> None:
 def by_chord(script: Script) -> None:
     """Bound a function of a bounded variable by its chord, as in Hoeffding's lemma."""
     for mean in script.terms("Expect"):
-        body, names = mean.args[0], bare_names(mean.args[0], script.context.random)
+        body, names = mean.args[0], script.random_in(mean.args[0])
         line = shapes.linear_in(script.gap, mean)
         if (
             len(names) != 1
@@ -65,7 +63,7 @@ def by_chord(script: Script) -> None:
             continue
         (name,) = names
         match script.context.domains[name]:
-            case Call("random", (Call(op, (a, b)),)) if op in tree.INTERVALS and not {a, b} & {*INFINITE}:
+            case Random("random", (Interval(_, (a, b)),)) if not {a, b} & {*INFINITE}:
                 first, last = (substitute(body, {name: end}) for end in (a, b))
                 chord = shapes.formula(
                     "((b - x)*u + (x - a)*v)/(b - a)", a=a, b=b, x=Var(name), u=first, v=last

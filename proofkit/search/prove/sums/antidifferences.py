@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, free_names, num, substitute
+from proofkit.language.domains import Integers
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Expr,
+    Var,
+    call,
+    defined,
+    free_names,
+    joined,
+    minus,
+    num,
+    opened,
+    substitute,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import antiderivatives, computer_algebra
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, joined
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONZERO
-from proofkit.trusted.algebra.terms import defined, minus
 
 _MAX_CANCELLATIONS = 60
 
 
 def of_summand(script: Script, term: Bind, k: Var) -> Expr:
-    body, indices = shapes.opened(term, k), call("int", Call("[]", term.args))
+    body, indices = opened(term, k), Integers.between(*term.args)
     if shapes.terms_of([body], "index", "binomial", "factorial", "gamma", "Sum", "apply"):
         raise Stuck
     inside = script.sketch(k.name, indices, defined(body))

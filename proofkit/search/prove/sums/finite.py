@@ -5,18 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 
-from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, num
+from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, num, op_of, opened
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.script import Function, Script
-from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import antidifferences
 from proofkit.trusted.algebra.polynomial import Poly
 
 
 def parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
     k = script.fresh("k", term)
-    return {"f": Function((k.name,), shapes.opened(term, k)), "a": term.args[0], "b": term.args[1]}
+    return {"f": Function((k.name,), opened(term, k)), "a": term.args[0], "b": term.args[1]}
 
 
 def occurring(*polys: Poly, ops: tuple[str, ...] = ("Sum",)) -> list[Bind]:
@@ -50,7 +49,7 @@ def add_binomial_theorem(script: Script) -> bool:
     found = False
     for term in shapes.binders_of([script.goal.relation], "Sum"):
         k = script.fresh("k", term)
-        body = shapes.opened(term, k)
+        body = opened(term, k)
         if shapes.terms_of([body], "binomial"):
             powers = [
                 power.args for power in shapes.terms_of([body], "pow") if k.name in free_names(power.args[1])
@@ -73,7 +72,7 @@ def add_inequalities(script: Script) -> bool:
     every = occurring(script.gap)
     terms = [term for term in every if term.args == every[0].args]
     k, found = script.fresh("k", script.gap.expr), False
-    bodies = [shapes.opened(term, k) for term in terms]
+    bodies = [opened(term, k) for term in terms]
     squared = [children(body)[0] for body in bodies if op_of(body) == "pow" and children(body)[1] == num(2)]
     for left, right in combinations(squared, 2):
         f, g = Function((k.name,), left), Function((k.name,), right)

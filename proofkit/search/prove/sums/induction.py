@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, substitute
+from proofkit.language.domains import Integers
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, op_of, opened, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly
-from proofkit.trusted.algebra.scalars import tidy
+from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
-from proofkit.trusted.algebra.terms import OPPOSITE
 
 _ITERATED = ("Sum", "Product")
 _CARRIED = (*_ITERATED, "gamma", "index")  # terms that only the hypothesis can say anything about
@@ -25,7 +24,7 @@ def by_induction(script: Script) -> None:
     n, m = _variable(script), script.fresh("m")
     if script.times("pointwise") or not script.first_time("induction"):
         raise Stuck
-    indices = call("int", call("[]", _first_value(script.context, n), n))
+    indices = Integers.between(_first_value(script.context, n), n)
     for statement in _statements(script, n):
         lemma = Bind("All", (m.name,), substitute(statement, {n.name: m}), (indices,))
         if script.attempt(_through, lemma, n, share=0.85):
@@ -64,7 +63,7 @@ def _statements(script: Script, n: Var) -> Iterator[Expr]:
     yield call(">" if script.strict else ">=", script.difference, num(0))
     for term in finite.occurring(script.gap)[:1]:
         line = shapes.linear_in(script.gap, term)
-        last = call("mul", call("Abs", line[0].expr) if line else num(1), shapes.opened(term, term.args[1]))
+        last = call("mul", call("Abs", line[0].expr) if line else num(1), opened(term, term.args[1]))
         for factor in (num(1), num(Fraction(1, 2)), n):
             yield call(">=", script.difference, call("mul", factor, last))
 

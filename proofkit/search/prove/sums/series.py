@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, num, substitute
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, opened, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import limits
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import antidifferences
-from proofkit.trusted.algebra.terms import minus
 
 
 def evaluate(script: Script, term: Bind) -> None:
@@ -19,7 +18,7 @@ def evaluate(script: Script, term: Bind) -> None:
 
 
 def _as_known_series(script: Script, term: Bind, k: Var) -> None:
-    body = shapes.opened(term, k)
+    body = opened(term, k)
     base = next((power.args[0] for power in shapes.terms_of([body], "pow") if power.args[1] == k), num(1))
     power = call("pow", base, k)
     if body == power:
@@ -33,7 +32,7 @@ def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
     end = Bind("Limit", (k.name,), primitive, (INFINITY,))
     limits.evaluate(script, end)
     value, low = script.scalar(end).expr, term.args[0]
-    functions = {"f": Function((k.name,), shapes.opened(term, k)), "g": Function((k.name,), primitive)}
+    functions = {"f": Function((k.name,), opened(term, k)), "g": Function((k.name,), primitive)}
     script.theorem("series_telescopes", **functions, a=low, L=value)
     script.replace(term, minus(value, substitute(primitive, {k.name: low})))
 
@@ -50,5 +49,5 @@ def enclose(script: Script, term: Bind) -> None:
     bound = minus(tail, substitute(tail, {k.name: shapes.plus(k, 1)}))
     for part, primitive in ((num(0), num(0)), (bound, call("neg", tail))):
         _telescope(script, Bind("Sum", (k.name,), part, term.args), k, primitive)
-    f, g, h = (Function((k.name,), part) for part in (shapes.opened(term, k), num(0), bound))
+    f, g, h = (Function((k.name,), part) for part in (opened(term, k), num(0), bound))
     script.theorem("series_between", f=f, g=g, h=h, a=start)

@@ -6,13 +6,25 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations, product
 
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, Num, children, conjuncts, free_names, num, walk
+from proofkit.language.domains import Integers, Interval
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    children,
+    conjuncts,
+    free_names,
+    minus,
+    num,
+    op_of,
+    walk,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.premises import instances
 from proofkit.search.prove.script import Script, Tactic
-from proofkit.search.prove.shapes import op_of
 from proofkit.search.prove.sums import finite
-from proofkit.trusted.algebra.terms import minus
 
 _MAX_ALIGNMENTS = 24
 _MAX_PEELED = 3
@@ -45,7 +57,7 @@ def _gaps(relation: Expr) -> Iterator[Expr]:
 def _ranges(domain: Expr, like: Bind) -> list[tuple[Expr, Expr]]:
     """The whole of a range of whole numbers, or as much of an endless one as a sum suggests."""
     match domain:
-        case Call("int", (Call(brackets, (low, high)),)):
+        case Integers(_, (Interval(brackets, (low, high)),)):
             first = low if brackets[0] == "[" else shapes.plus(low, 1)
             if high == INFINITY:
                 return [(first, shapes.plus(like.args[1], shift)) for shift in (0, -1)]

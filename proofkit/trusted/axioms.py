@@ -1,11 +1,10 @@
-"""The textbook theorems that a proof may use. A referee must trust this table.
+"""The textbook theorems that a proof may use without proof. A referee must trust this table.
 
-A variable has a domain of the claim language, or one of these kinds:
+They are stated in the claim language, with three further kinds of domain:
 
-- `f(x)` or `f(u, v)`: any expression in one or two variables, written `f(x)` or `f[u, v]` in the theorem;
-- `lower end`, `upper end`, `extended`: a number, or -oo, oo or either;
-- `copies of n`: a variable declared as `iid(n, ...)`;
-- `random`: any expression, which may hold random variables.
+- `partial(D, V)`: a function from D to V that need not be defined everywhere;
+- `value`: a number, a vector or a matrix;
+- `end(oo)`: a number, or one of the listed infinities.
 
 Where every premise in `given` is defined and true, so is `then`, for some values of `exists`.
 """
@@ -14,30 +13,56 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from proofkit.language import Domain, Expr, parse_definitions, parse_domain
+from proofkit.language.parser import parse_axiom
 
 
-@dataclass(frozen=True)
-class Theorem:
+class Statement(NamedTuple):
+    variables: tuple[tuple[str, Domain], ...]
+    given: tuple[Expr, ...]
+    exists: tuple[tuple[str, Domain], ...]
+    then: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Axiom:
     variables: Mapping[str, str]
     given: tuple[str, ...]
     then: str
     exists: Mapping[str, str] = field(default_factory=dict)
 
+    def read(self) -> Statement:
+        return _read(self)
 
-def _row(variables: Mapping[str, str], *statements: str, **exists: str) -> Theorem:
+
+@cache
+def _read(axiom: Axiom) -> Statement:
+    names, abbreviations = (*axiom.variables, *axiom.exists), parse_definitions(ABBREVIATIONS)
+    variables, exists = (
+        tuple((name, parse_domain(text, names, for_axiom=True)) for name, text in table.items())
+        for table in (axiom.variables, axiom.exists)
+    )
+    *given, then = (parse_axiom(text, names, abbreviations) for text in (*axiom.given, axiom.then))
+    return Statement(variables, tuple(given), exists, then)
+
+
+def _row(variables: Mapping[str, str], *statements: str, **exists: str) -> Axiom:
     """The last statement is the conclusion."""
-    return Theorem(variables, statements[:-1], statements[-1], exists)
+    return Axiom(variables, statements[:-1], statements[-1], exists)
 
 
 ABBREVIATIONS = {"defined(e)": "e == e", "number(e)": "e <= e"}
 
 
 def _at_start(function: str) -> str:
-    return f"FromAbove(Limit({function}(x), (x, a)))"
+    return f"FromAbove({function}(x), (x, a))"
 
 
 def _at_end(function: str) -> str:
-    return f"FromAbove(Limit({function}(-x), (x, -b)))"
+    return f"FromAbove({function}(-x), (x, -b))"
 
 
 def _inside(relation: str) -> str:
@@ -48,9 +73,11 @@ def _each(relation: str) -> str:
     return f"All({relation}, (k, 'int [a, b]'))"
 
 
-_F, _FG, _FGH = (dict.fromkeys(names, "f(x)") for names in ("f", "fg", "fgh"))
-_SPAN = {"a": "lower end", "b": "upper end"}
-_NEAR = {"a": "lower end", "b": "real", "L": "extended"}
+_REAL_FUNCTION, _OF_TWO = "partial(real, real)", "partial(real, real, real)"
+_ANY_SHAPE = {"f": "partial(real, value)"}
+_F, _FG, _FGH = (dict.fromkeys(names, _REAL_FUNCTION) for names in ("f", "fg", "fgh"))
+_SPAN = {"a": "end(-oo)", "b": "end(oo)"}
+_NEAR = {"a": "end(-oo)", "b": "real", "L": "end(-oo, oo)"}
 _RANGE = {"a": "int", "b": "int"}
 _SIZE = "int [1, oo)"
 
@@ -82,38 +109,38 @@ CALCULUS = {
         {**_FG, **_NEAR}, "a < b", _inside("f(x) == g(x)"), f"{_at_start('g')} == L", f"{_at_start('f')} == L"
     ),
     "squeeze": _row(
-        {**_FG, "a": "lower end", "b": "real"},
+        {**_FG, "a": "end(-oo)", "b": "real"},
         "a < b",
         _inside("Abs(f(x)) <= g(x)"),
         f"{_at_start('g')} == 0",
         f"{_at_start('f')} == 0",
     ),
     "lhopital_zero": _row(
-        {**_FGH, "q": "f(x)", **_NEAR},
+        {**_FGH, "q": _REAL_FUNCTION, **_NEAR},
         *(*_LHOPITAL, f"{_at_start('f')} == 0", f"{_at_start('g')} == 0"),
         f"{_at_start('q')} == L",
     ),
     "lhopital_infinite": _row(
-        {**_FGH, "q": "f(x)", **_NEAR},
-        *(*_LHOPITAL, "FromAbove(Limit(Abs(g(x)), (x, a))) == INFINITY"),
+        {**_FGH, "q": _REAL_FUNCTION, **_NEAR},
+        *(*_LHOPITAL, "FromAbove(Abs(g(x)), (x, a)) == oo"),
         f"{_at_start('q')} == L",
     ),
     "limit_at_infinity": _row(
         {**_F, "a": "real", "L": "real"},
         "All(defined(f(x)), (x, '(a, oo)'))",
-        "FromAbove(Limit(f(-x), (x, -oo))) == L",
+        "FromAbove(f(-x), (x, -oo)) == L",
         "Limit(f(x), (x, oo)) == L",
     ),
     "limit_at_minus_infinity": _row(
         {**_F, "b": "real", "L": "real"},
         "All(defined(f(x)), (x, '(-oo, b)'))",
-        "FromAbove(Limit(f(x), (x, -oo))) == L",
+        "FromAbove(f(x), (x, -oo)) == L",
         "Limit(f(x), (x, -oo)) == L",
     ),
     "limit_at_point": _row(
         {**_F, "c": "real", "r": "(0, oo)", "L": "real"},
         "All(defined(f(c + x)) and defined(f(c - x)), (x, '(0, r)'))",
-        *("FromAbove(Limit(f(c + x), (x, 0))) == L", "FromAbove(Limit(f(c - x), (x, 0))) == L"),
+        *("FromAbove(f(c + x), (x, 0)) == L", "FromAbove(f(c - x), (x, 0)) == L"),
         "Limit(f(x), (x, c)) == L",
     ),
     "antiderivative": _row(
@@ -122,12 +149,12 @@ CALCULUS = {
         "Integral(f(x), (x, a, b)) == M - L",
     ),
     "integral_of_parts": _row(
-        {**_F, **_SPAN, "c": "real"},
+        {**_ANY_SHAPE, **_SPAN, "c": "real"},
         *("a < c", "c < b", "defined(Integral(f(x), (x, a, c)) + Integral(f(x), (x, c, b)))"),
         "Integral(f(x), (x, a, b)) == Integral(f(x), (x, a, c)) + Integral(f(x), (x, c, b))",
     ),
     "integral_reversed": _row(
-        {**_F, "a": "real", "b": "real"},
+        {**_ANY_SHAPE, "a": "real", "b": "real"},
         "defined(Integral(f(x), (x, b, a)))",
         "Integral(f(x), (x, a, b)) == -Integral(f(x), (x, b, a))",
     ),
@@ -144,7 +171,7 @@ CALCULUS = {
 
 _SUM, _PRODUCT = "Sum(f(k), (k, a, b))", "Product(f(k), (k, a, b))"
 SUMS = {
-    "sum_defined": _row({**_F, **_RANGE}, _each("defined(f(k))"), f"defined({_SUM})"),
+    "sum_defined": _row({**_ANY_SHAPE, **_RANGE}, _each("defined(f(k))"), f"defined({_SUM})"),
     "product_defined": _row({**_F, **_RANGE}, _each("number(f(k))"), f"defined({_PRODUCT})"),
     "sum_last": _row(
         {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_SUM} == Sum(f(k), (k, a, b - 1)) + f(b)"
@@ -238,20 +265,20 @@ GAUSSIAN = {
         f"{_mean('erf(s*z + r)')} == erf((s*m + r)/sqrt(1 + 2*s**2*q))",
     ),
     "pair_by_conditioning": _row(
-        {"f": "f(u, v)", "g": "f(x)", "p": "[0, oo)", "q": "[0, oo)", "c": "real", "r": "real"},
-        *("c == r*p", f"number({_pair('f[u, v]')} + {_mean('g(z)', '0, p')})"),
-        "All(Expect(f[u, v], (v, Normal(r*u, q - r*c))) == g(u), (u, 'real'))",
-        f"{_pair('f[u, v]')} == {_mean('g(z)', '0, p')}",
+        {"f": _OF_TWO, "g": _REAL_FUNCTION, "p": "[0, oo)", "q": "[0, oo)", "c": "real", "r": "real"},
+        *("c == r*p", f"number({_pair('f(u, v)')} + {_mean('g(z)', '0, p')})"),
+        "All(Expect(f(u, v), (v, Normal(r*u, q - r*c))) == g(u), (u, 'real'))",
+        f"{_pair('f(u, v)')} == {_mean('g(z)', '0, p')}",
     ),
     "pair_swapped": _row(
-        {"f": "f(u, v)", "p": "real", "q": "real", "c": "real"},
-        f"number({_pair('f[u, v]')})",
-        f"{_pair('f[u, v]')} == Expect(f[v, u], ((u, v), Normal2(q, p, c)))",
+        {"f": _OF_TWO, "p": "real", "q": "real", "c": "real"},
+        f"number({_pair('f(u, v)')})",
+        f"{_pair('f(u, v)')} == Expect(f(v, u), ((u, v), Normal2(q, p, c)))",
     ),
     "pair_nonnegative": _row(
-        {"f": "f(u, v)", "p": "real", "q": "real", "c": "real"},
-        *("All(f[u, v] >= 0, (u, 'real'), (v, 'real'))", f"defined({_pair('f[u, v]')})"),
-        f"{_pair('f[u, v]')} >= 0",
+        {"f": _OF_TWO, "p": "real", "q": "real", "c": "real"},
+        *("All(f(u, v) >= 0, (u, 'real'), (v, 'real'))", f"defined({_pair('f(u, v)')})"),
+        f"{_pair('f(u, v)')} >= 0",
     ),
     "orthant": _row(
         {**_PAIR, "s": "real", "r": "real"},
@@ -265,11 +292,14 @@ GAUSSIAN = {
     ),
 }
 
-_COPIES = {**_F, "n": _SIZE, "X": "copies of n"}
+_COPIES = {"f": "partial(value, value)", "n": _SIZE, "X": "iid(n, value)"}
 PROBABILITY = {
-    "expectation_nonnegative": _row({"U": "random"}, "U >= 0", "defined(Expect(U))", "Expect(U) >= 0"),
+    "expectation_nonnegative": _row({"U": "random(value)"}, "U >= 0", "defined(Expect(U))", "Expect(U) >= 0"),
     "dominated": _row(
-        {"U": "random", "V": "random"}, "norm(U) <= V", "defined(Expect(V))", "defined(Expect(U))"
+        {"U": "random(value)", "V": "random(value)"},
+        "norm(U) <= V",
+        "defined(Expect(V))",
+        "defined(Expect(U))",
     ),
     "expectation_of_product": _row(
         {"U": "random(real)", "V": "random(real)"},
@@ -375,7 +405,7 @@ MATRICES = {
 }
 
 
-def _of_class(classes: str, *statements: str, **constants: str) -> Theorem:
+def _of_class(classes: str, *statements: str, **constants: str) -> Axiom:
     points = {"f": f"function(vector(d), {classes})", "x": "vector(d)", "y": "vector(d)"}
     return _row({"d": _SIZE, **constants, **points}, *statements)
 
@@ -406,10 +436,10 @@ FUNCTIONS = {
         G="[0, oo)",
     ),
     "dot_of_sum": _row(
-        {**_F, **_RANGE, "d": _SIZE, "w": "vector(d)"},
+        {**_ANY_SHAPE, **_RANGE, "d": _SIZE, "w": "vector(d)"},
         *("a <= b", _each("number(dot(f(k), w))")),
         f"dot({_SUM}, w) == Sum(dot(f(k), w), (k, a, b))",
     ),
 }
 
-THEOREMS = {**NUMBERS, **CALCULUS, **SUMS, **GAUSSIAN, **PROBABILITY, **MATRICES, **FUNCTIONS}
+AXIOMS = {**NUMBERS, **CALCULUS, **SUMS, **GAUSSIAN, **PROBABILITY, **MATRICES, **FUNCTIONS}

@@ -13,6 +13,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq, fmpz
 
+from proofkit.language.operators import OPERATORS, Trend
 from proofkit.trusted.errors import CannotTell, Undefined
 
 Number = Any  # fmpq, arb or acb, whose mixed arithmetic python-flint's stubs do not describe
@@ -36,14 +37,6 @@ MEROMORPHIC: dict[str, Callable[..., Number]] = {
 BRANCHED = ("log", "sqrt", "asin", "acos", "atan")
 PIECEWISE = ("Abs", "relu", "step", "sign", "floor", "Max", "Min")
 SCALAR_OPS = frozenset((*ARITHMETIC, *MEROMORPHIC, *BRANCHED, *PIECEWISE, "pow", "binomial"))
-_MONOTONE = {*BRANCHED, "exp", "sinh", "tanh", "erf", "erfc", "Phi", "relu", "step", "sign", "floor"}
-_EVEN = ("Abs", "cosh", "phi")  # and monotone on each side of 0
-_RATIONAL_VALUES = {
-    **dict.fromkeys(("sin", "tan", "asin", "atan", "sinh", "tanh", "erf"), (ZERO, ZERO)),
-    **dict.fromkeys(("exp", "cos", "cosh", "erfc"), (ZERO, ONE)),
-    **dict.fromkeys(("log", "acos"), (ONE, ZERO)),
-    "Phi": (ZERO, HALF),
-}
 
 
 def is_integer(x: Any) -> bool:
@@ -131,8 +124,8 @@ def _apply_exact(op: str, *args: fmpq) -> fmpq | None:
                 return ZERO
             if x.height_bits() < 63 and min(x, min(k, x - k) * x.height_bits()) <= room:
                 return fmpq(fmpz.bin_uiui(int(x.p), int(k.p)))
-    point, value = _RATIONAL_VALUES.get(op, (None, None))
-    return value if point is not None and x == point else None
+    known = OPERATORS[op].rational_at
+    return fmpq(known[1]) if known and x == int(known[0]) else None
 
 
 def apply_ball(op: str, args: Sequence[arb]) -> arb:
@@ -143,7 +136,7 @@ def apply_ball(op: str, args: Sequence[arb]) -> arb:
         return arb.pi() if op == "pi" else arb.const_e()
     if op in ARITHMETIC:
         return ARITHMETIC[op](*args)
-    x = args[0]
+    x = args[0] if args else NAN
     if op in ("Max", "Min"):
         return reduce(arb.max if op == "Max" else arb.min, args)
     if op == "pow":
@@ -154,11 +147,11 @@ def apply_ball(op: str, args: Sequence[arb]) -> arb:
             return arb(0)
         # Conventions differ outside this range.
         return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma() if k >= 0 and n >= k else NAN
-    if op in _MONOTONE:
+    if op not in SCALAR_OPS:
+        return NAN
+    if (trend := OPERATORS[op].trend) in (Trend.RISING, Trend.FALLING):
         return _hull(op, (x,) if x.is_exact() else (x.lower(), x.upper()))
-    if op in _EVEN:
-        return _hull(op, (x.abs_lower(), x.abs_upper()))
-    return MEROMORPHIC[op](x) if op in MEROMORPHIC else NAN
+    return _hull(op, (x.abs_lower(), x.abs_upper())) if trend else MEROMORPHIC[op](x)
 
 
 def _hull(op: str, points: Sequence[arb]) -> arb:

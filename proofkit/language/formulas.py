@@ -1,0 +1,62 @@
+"""The formulas in an operator's record, read at the arguments of one call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from proofkit.language.operators import OPERATORS
+from proofkit.language.parser import parse_end
+from proofkit.language.tree import ZERO, Call, Expr, Num, call, substitute
+
+
+@cache
+def template(text: str) -> Expr:
+    return parse_end(text, "uv")
+
+
+def formula(text: str, *args: Expr) -> Expr:
+    return substitute(template(text), dict(zip("uv", args, strict=False)))
+
+
+def unfolded(expr: Call) -> Expr | None:
+    """The call in simpler operators, unless it is primitive."""
+    definition = OPERATORS[expr.op].definition
+    return formula(definition, *expr.args) if definition else None
+
+
+def needs(expr: Call) -> Iterator[Expr]:
+    """Relations without which this call is undefined, whatever its arguments themselves need."""
+    operator = OPERATORS[expr.op]
+    if expr.op == "pow" and (exponent := literal(expr.args[1])) is not None:
+        whole, positive = exponent.value.denominator == 1, exponent.value >= 0
+        if not (whole and positive):
+            yield call("!=" if whole else ">=" if positive else ">", expr.args[0], ZERO)
+    elif operator.needs or not operator.definition:
+        yield from (formula(need, *expr.args) for need in operator.needs)
+    else:
+        yield from (
+            substitute(need, dict(zip("uv", expr.args, strict=False))) for need in _inherited(expr.op)
+        )
+
+
+def _inherited(op: str) -> list[Expr]:
+    def below(expr: Expr) -> Iterator[Expr]:
+        if isinstance(expr, Call):
+            for arg in expr.args:
+                yield from below(arg)
+            yield from needs(expr)
+
+    return list(below(template(OPERATORS[op].definition)))
+
+
+def literal(expr: Expr) -> Num | None:
+    """The value of a number as it is typed, such as `-1/2`."""
+    match expr:
+        case Num():
+            return expr
+        case Call("neg", (inner,)) if found := literal(inner):
+            return Num(-found.value)
+        case Call("div", (top, Num(bottom))) if bottom and (found := literal(top)):
+            return Num(found.value / bottom)
+    return None

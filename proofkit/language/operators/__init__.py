@@ -1,0 +1,64 @@
+"""The operators of the claim language: one record each, in files by subject.
+
+A form that can be defined costs one record. The parser, the types, the printers, every evaluator and the
+checker's normal form read it from `OPERATORS`. A primitive also costs a rule in each back end that is to
+handle it, and the others refuse it.
+"""
+
+from proofkit.language.operators import (
+    analytic,
+    arithmetic,
+    binders,
+    matrices,
+    piecewise,
+    probability,
+    relations,
+)
+from proofkit.language.operators.binders import range_of
+from proofkit.language.operators.record import Growth, Operator, Signs, Trend
+from proofkit.language.operators.relations import COMPARISONS, OPPOSITE
+from proofkit.language.tree import Bind, Call, Expr, Var, children
+
+OPERATORS: dict[str, Operator] = {
+    operator.name: operator
+    for subject in (arithmetic, analytic, piecewise, matrices, probability, relations, binders)
+    for operator in subject.OPERATORS
+}
+
+
+def is_relation(expr: Expr) -> bool:
+    return isinstance(expr, Call | Bind) and OPERATORS[expr.op].signature.relation
+
+
+def is_scalar(expr: Expr) -> bool:
+    """Whether this is a constant, or a function of numbers at its arguments."""
+    return isinstance(expr, Call) and OPERATORS[expr.op].signature.entrywise
+
+
+def averages(expr: Expr) -> bool:
+    return isinstance(expr, Call) and OPERATORS[expr.op].averages
+
+
+def names_outside_laws(expr: Expr) -> set[str]:
+    """The free variables that occur outside every statement about a law."""
+    if isinstance(expr, Var):
+        return {expr.name}
+    if isinstance(expr, Bind):
+        return (names_outside_laws(expr.body) - set(expr.names)).union(*map(names_outside_laws, expr.args))
+    return set() if averages(expr) else set().union(*map(names_outside_laws, children(expr)))
+
+
+__all__ = [
+    "COMPARISONS",
+    "OPERATORS",
+    "OPPOSITE",
+    "Growth",
+    "Operator",
+    "Signs",
+    "Trend",
+    "averages",
+    "is_relation",
+    "is_scalar",
+    "names_outside_laws",
+    "range_of",
+]

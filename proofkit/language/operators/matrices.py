@@ -1,0 +1,40 @@
+"""Vectors and matrices, the members of sequences, and the values of functions."""
+
+from functools import partial
+
+from proofkit.language.operators.record import POWER, PRODUCT, Growth, Operator, Signs
+from proofkit.language.operators.signatures import APPLIED, GRADIENT, IDENTITY, INDEXED, shaped
+
+_operator = partial(Operator, measurable=True)
+_size = partial(_operator, signature=shaped("mn -> 11"), signs=Signs.NOT_NEGATIVE)
+_eigenvalue = partial(_operator, signature=shaped("nn -> 11"), needs=("u.T == u",))
+
+OPERATORS = (
+    _operator("matmul", shaped("mn np -> mp"), callable=False, infix=" @ ", level=PRODUCT),
+    # What `**` becomes when its base is a matrix.
+    _operator(
+        "matpow",
+        shaped("nn 11 -> nn"),
+        callable=False,
+        infix="**",
+        level=POWER,
+        needs=("v >= 0", "floor(v) == v"),
+    ),
+    _operator("transpose", shaped("mn -> nm"), callable=False, latex=r"{#1}^{\top}", growth=Growth.LINEAR),
+    _operator("inv", shaped("nn -> nn"), latex="{#1}^{-1}", needs=("det(u) != 0",)),
+    _operator("hadamard", shaped("mn mn -> mn")),
+    _operator("eye", IDENTITY, latex="I_{#1}"),
+    _operator("dot", shaped("n1 n1 -> 11"), latex=r"\left\langle #1, #2\right\rangle "),
+    _operator("trace", shaped("nn -> 11"), latex=r"\operatorname{tr}"),
+    _operator("det", shaped("nn -> 11"), latex=r"\det"),
+    _size("norm", signature=shaped("n1 -> 11"), latex=r"\left\|#1\right\|", growth=Growth.LINEAR),
+    _size("fronorm", latex=r"\left\|#1\right\|_{\mathrm{F}}"),
+    _size("opnorm", latex=r"\left\|#1\right\|_{\mathrm{op}}"),
+    _size("smax", latex=r"\sigma_{\max}", definition="opnorm(u)"),
+    _size("smin", latex=r"\sigma_{\min}"),
+    _eigenvalue("lmin", latex=r"\lambda_{\min}"),
+    _eigenvalue("lmax", latex=r"\lambda_{\max}"),
+    _operator("index", INDEXED, callable=False),
+    _operator("apply", APPLIED, callable=False),
+    _operator("grad", GRADIENT),
+)

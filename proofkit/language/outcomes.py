@@ -1,0 +1,63 @@
+"""Between a random term and its value at one outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from proofkit.language.errors import Unhandled
+from proofkit.language.operators import OPPOSITE, averages
+from proofkit.language.tree import (
+    ONE,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    minus,
+    opened,
+    walk,
+    with_children,
+)
+
+
+def at_outcome(expr: Expr, outcomes: Mapping[str, str]) -> Expr:
+    """Put the fresh name of its outcome for each random variable that stands outside every statistic."""
+    if isinstance(expr, Var):
+        return Var(outcomes.get(expr.name, expr.name))
+    if averages(expr):
+        return expr
+    if isinstance(expr, Bind):
+        # No text can hold these names, so they neither capture nor hide anything.
+        names = tuple(f"{name}`" for name in expr.names)
+        expr = Bind(expr.op, names, opened(expr, *map(Var, names)), expr.args)
+    return with_children(expr, (at_outcome(part, outcomes) for part in children(expr)))
+
+
+def names_under_laws(expr: Expr) -> set[str]:
+    """The names inside a statement about a law, which would capture a random value put for them."""
+    return free_names(*filter(averages, walk(expr)))
+
+
+def negation(relation: Expr) -> Expr:
+    """What holds where `relation` is defined and false, with `not` moved one level in."""
+    if isinstance(relation, Call) and relation.op in OPPOSITE:
+        return Call(OPPOSITE[relation.op], relation.args)
+    if isinstance(relation, Call) and relation.op in ("and", "or"):
+        return Call("or" if relation.op == "and" else "and", tuple(call("not", p) for p in relation.args))
+    return relation.args[0] if isinstance(relation, Call) and relation.op == "not" else call("not", relation)
+
+
+def indicator(event: Expr) -> Expr:
+    """1 where a relation between numbers holds and 0 where it does not, if all its parts are defined."""
+    match event:
+        case Call(">" | "<" as op, (left, right)):
+            return call("step", minus(left, right) if op == ">" else minus(right, left))
+        case Call("!=", sides):
+            return call("add", indicator(Call(">", sides)), indicator(Call("<", sides)))
+        case Call("and", parts):
+            return Call("mul", tuple(map(indicator, parts)))
+        case Call(">=" | "<=" | "==" | "or" | "not"):
+            return minus(ONE, indicator(negation(event)))
+    raise Unhandled("this event has no indicator")

@@ -1,0 +1,27 @@
+"""How much of a claim's domain a search has evaluated. `tested` says no more than this."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Reach:
+    offered: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # the sizes of arrays
+    evaluated: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    coupled: bool = False  # some point tied random variables that are not said to be independent
+    sampled: bool = False  # some mean over Gaussian vectors had no formula
+
+    def saw(self, sizes: Mapping[str, int], coupled: bool = False) -> None:
+        self.coupled |= coupled
+        for name, size in sizes.items():
+            self.evaluated[name].add(size)
+
+    def stuck(self) -> str | None:
+        """A size that was evaluated only at its least value, though the domain has others."""
+        for name, sizes in self.offered.items():
+            if len(sizes) > 1 and self.evaluated[name] == {min(sizes)}:
+                return f"{name} = {min(sizes)}"
+        return None

@@ -1,0 +1,100 @@
+"""The signs that a value may have, as far as they are evident without search."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+import flint
+
+from proofkit.language import operators
+from proofkit.language.tree import Call, Expr, Num, free_names
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import ONE, Atom, Poly
+from proofkit.trusted.algebra.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NULL,
+    POSITIVE,
+    Signs,
+    of_number,
+    plus,
+    power,
+    product,
+    split_offset,
+    times,
+)
+from proofkit.trusted.enclosure import Balls
+
+
+def recorded(context: Context, poly: Poly) -> Signs:
+    """What follows from facts that differ from this polynomial by a constant factor and term."""
+    core, offset, scale = split_offset(poly)
+    found = (plus(signs, of_number(offset - known)) for known, signs in context.bounds.get(core, ()))
+    return times(scale, ANY.intersection(*found))
+
+
+def of_poly(context: Context, poly: Poly) -> Signs:
+    if poly.constant is not None:
+        return of_number(poly.constant)
+    if (atom := poly.as_atom) is not None:
+        return _of_atom(context, atom) & recorded(context, poly) & _of_constant(poly)
+    termwise = NULL
+    for monomial, weight in poly.terms.items():
+        factors = (power(context.signs(Poly.product([(a, 1)])), k) for a, k in monomial)
+        termwise = plus(termwise, times(of_number(weight), product(factors)))
+        if termwise == ANY:
+            break
+    signs = termwise & recorded(context, poly)
+    if len(signs) > 1:
+        signs &= _of_constant(poly)
+    if len(signs) > 1 and len(poly.terms) > 1:
+        scale, factors_found = poly.factors
+        if len(factors_found) != 1 or factors_found[0][1] != 1 or poly.cleared[0]:
+            parts = (power(context.signs(part), exponent) for part, exponent in factors_found)
+            signs &= times(of_number(scale), product(parts))
+    return signs
+
+
+def _of_constant(poly: Poly) -> Signs:
+    if any(free_names(atom.expr) for atom in poly.atoms):
+        return ANY
+    with flint.ctx.workprec(512):
+        ball = Balls({}).of(poly.expr)
+    return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ANY
+
+
+def _of_atom(context: Context, atom: Atom) -> Signs:
+    args = atom.expr.args if isinstance(atom.expr, Call) else ()
+    stated = operators.OPERATORS[atom.op].signs if atom.op else None
+    if stated is operators.Signs.POSITIVE:
+        return POSITIVE
+    if stated is operators.Signs.NOT_NEGATIVE or (atom.op == "dot" and args[0] == args[1]):
+        return NONNEGATIVE
+    follows = stated is operators.Signs.OF_ARGUMENT or atom.op in ("log", "gamma")
+    inner = context.scalar_if_defined(args[0]) if follows else None
+    if inner is None:
+        return ANY
+    if atom.op == "gamma":
+        return POSITIVE if context.signs(inner) <= POSITIVE else ANY
+    return context.signs(inner - ONE if atom.op == "log" else inner)
+
+
+def of_expr(context: Context, expr: Expr, allowed: Signs) -> Signs:
+    """The signs of a scalar expression. Its written shape is consulted unless they are already `allowed`."""
+    signs = context.signs(context.scalar(expr))
+    if signs <= allowed or not isinstance(expr, Call):
+        return signs
+    parts = (of_expr(context, arg, frozenset()) for arg in expr.args)
+    match expr.op, expr.args:
+        case "add", _:
+            return signs & reduce(plus, parts)
+        case "mul" | "div", _:
+            return signs & product(parts)
+        case "neg", _:
+            return signs & times(NEGATIVE, next(parts))
+        case "pow", (_, Num(exponent)):
+            return signs & power(next(parts), exponent)
+        case "dot", (left, right) if left == right:
+            return signs & NONNEGATIVE
+    return signs
