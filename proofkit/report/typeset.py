@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import accumulate
 
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 
 from proofkit.report.wording import plain
 
+# The converter recurses without a limit, by up to 2 kB of stack for each character, and an overflow ends the
+# process. So a long formula gets a stack that it cannot fill, and may define no macro to grow by.
+MAX_LENGTH, _STACK_BYTES, _FITS_ANY_STACK = 20_000, 2**27, 100
+# Browsers flatten what is nested much deeper.
+MAX_DEPTH = 200
+_STACK_LOCK = threading.Lock()
 _CONVERTER = LatexToMathML(ignore_unknown_commands=True, allow_unreliable_rendering=True, fancy_error=False)
+_DEFINITION = re.compile(
+    r"\\(?:[gex]?def|let|[A-Za-z]*(?:[cC]ommand|[eE]nvironment)|Declare[A-Za-z]+)(?![A-Za-z])"
+)
+_TAG = re.compile(r"<(/?)[^>]*?(/?)>")
 _FORMULA = re.compile(
     r"""(?P<dollar>\\\$)
     | \$\$(?P<display>(?:[^$\\]|\\.)+)\$\$
@@ -35,12 +48,37 @@ def formula(latex: str, display: bool = False) -> Markup:
     """One formula. A long inline one comes in pieces, since browsers do not wrap MathML."""
     source = _REFERENCE.sub(r"\\text", _LABEL.sub("", plain(latex)))
     for pieces in ([source],) if display or len(source) <= _SHORT else (_pieces(source), [source]):
-        try:
-            typeset = [_CONVERTER.convert_with_local_state(piece, displaystyle=display) for piece in pieces]
-        except LatexError:
-            continue
-        return Markup("<wbr>".join(typeset))
+        if typeset := _mathml(pieces, display):
+            return Markup("<wbr>".join(typeset))
     return Markup('<code class="source">{}</code>').format(plain(latex))
+
+
+def _mathml(pieces: list[str], display: bool) -> list[str] | None:
+    def convert() -> list[str] | None:
+        try:
+            return [_CONVERTER.convert_with_local_state(piece, displaystyle=display) for piece in pieces]
+        except LatexError:
+            return None
+
+    longest = max(map(len, pieces))
+    if longest > MAX_LENGTH or any(map(_DEFINITION.search, pieces)):
+        return None
+    if longest <= _FITS_ANY_STACK:
+        return convert()
+    with _STACK_LOCK, ThreadPoolExecutor(1) as thread:
+        usual = threading.stack_size(_STACK_BYTES)
+        try:
+            converted = thread.submit(convert)
+        except RuntimeError:  # a limit on memory leaves no room for the stack
+            return None
+        finally:
+            threading.stack_size(usual)
+    typeset = converted.result()
+    return typeset if typeset and max(map(_depth, typeset)) <= MAX_DEPTH else None
+
+
+def _depth(mathml: str) -> int:
+    return max(accumulate(-1 if closes else 0 if empty else 1 for closes, empty in _TAG.findall(mathml)))
 
 
 def equation(latex: str) -> Markup:
