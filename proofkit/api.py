@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 
-from proofkit.formats.documents import DEFAULT, Source, load_document, name_of
+from proofkit.formats.documents import DEFAULT, Folder, Source, load_document, name_of
 from proofkit.formats.files import read_text, require_folder, write_files
 from proofkit.model.checks import Check
 from proofkit.model.document import Statement, Variables
 from proofkit.model.links import located
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 
-Folder = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
 
 
@@ -50,18 +49,20 @@ def verify(
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
+    root: Folder | None = None,
     out: Folder | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """Run the checks of a `Document`, a .toml or .py file, or a shipped document.
 
-    Nothing is written unless `out` names a folder for the report and the certificate.
+    Nothing is written unless `out` names a folder for the report and the certificate. A document's
+    paper is read only within its own folder, and within `root`.
     """
     from proofkit.runner.executor import Executor
 
     if out is not None:
         require_folder(Path(out))
-    loaded = load_document(document)
+    loaded = load_document(document, root)
     with Executor(jobs) as executor:
         executor.warm_up()
         from proofkit.runner.run import Run
@@ -83,6 +84,7 @@ def audit(
     jobs: int | None = None,
     timeout: float | None = None,
     scheduler: str | None = None,
+    root: Folder | None = None,
     out: Folder | None = None,
     progress: Progress | None = None,
 ) -> Results:
@@ -93,7 +95,7 @@ def audit(
 
     if out is not None:
         require_folder(Path(out))
-    loaded = load_document(document)
+    loaded = load_document(document, root)
     with Executor(jobs, scheduler) as executor:
         with located(name_of(document)):
             run = Run(loaded, executor, seed, timeout, name_of(document))
@@ -104,7 +106,11 @@ def audit(
 
 
 def recheck(
-    certificate: str | os.PathLike[str], document: Source | None = None, *, timeout: float | None = None
+    certificate: str | os.PathLike[str],
+    document: Source | None = None,
+    *,
+    timeout: float | None = None,
+    root: Folder | None = None,
 ) -> Recheck:
     """Replay a certificate with the checker alone; with `document`, also see that the claims are its own."""
     from proofkit.replay import replay
@@ -113,7 +119,7 @@ def recheck(
     text = read_text(Path(certificate), certificates.MAX_BYTES)
     with located(os.fspath(certificate)):
         decoded = certificates.decode(text)
-    original = None if document is None else load_document(document)
+    original = None if document is None else load_document(document, root)
     with located(os.fspath(certificate)):
         return replay(decoded, original, timeout)
 

@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("proofkit")
     group.addoption("--proofkit-seed", type=int, default=0, metavar="N", help="seed of the checks")
     group.addoption("--proofkit-require", choices=_REQUIRABLE, help="fail a node that is weaker than this")
+    group.addoption("--proofkit-root", metavar="DIR", help="let papers read files in this folder too")
     parser.addini(
         "proofkit_documents", "patterns of proofkit documents", type="args", default=["*.proof.toml"]
     )
@@ -45,7 +46,7 @@ class DocumentFile(pytest.File):
         from proofkit.trusted.premises import Argument
 
         try:
-            self.document = in_order(load_document(self.path))
+            self.document = in_order(load_document(self.path, self.config.getoption("proofkit_root")))
             Argument(self.document)
         except InputError as error:
             raise self.CollectError(str(error)) from None

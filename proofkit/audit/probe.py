@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 from proofkit.language import Claim, to_text
+from proofkit.model.commands import command_line, root_option
 from proofkit.model.links import Link
 from proofkit.model.phrases import witness_text
 from proofkit.model.results import ClaimResult, Finding, Mutant, Necessity, NodeResult
@@ -57,10 +58,9 @@ class Probe:
 
     def command(self, verb: str = "audit", only: bool = True) -> str:
         """The command that repeats this node's part of the run."""
-        name = self.run.name or "DOCUMENT"
-        document = f"./{name}" if name.startswith("-") else name
+        document = [PurePath(self.run.name or "DOCUMENT"), *root_option(self.run.document.root)]
         scope = ["--only", self.node.id] if only else []
-        return shlex.join(["proofkit", verb, document, *scope, *self._options()])
+        return command_line(verb, *document, *scope, *self._options())
 
     def check_command(self, *obligations: Obligation) -> str:
         """Commands that settle these claims away from the document, if that gives the same verdicts."""
@@ -71,7 +71,7 @@ class Probe:
                 bare = self.settle(replace(obligation, claim=alone))
                 if bare.verdict is not self.settle(obligation).verdict:
                     return self.command()
-            commands.append(shlex.join(["proofkit", "check", *_arguments(alone), *self._options()]))
+            commands.append(command_line("check", *_arguments(alone), *self._options()))
         return "\n".join(commands)
 
     def _options(self) -> list[str]:

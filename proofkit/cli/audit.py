@@ -14,6 +14,7 @@ from proofkit.cli import common
 @click.command("audit")
 @click.argument("doc", required=False)
 @click.option("--only", metavar="ID", help="Verify one node with its ancestors, and attack that node.")
+@common.root_option
 @common.out_option
 @common.seed_option
 @common.jobs_option

@@ -35,6 +35,12 @@ timeout_option = click.option(
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's cluster."
 )
+root_option = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Let the paper read files in this folder, and not only in its own.",
+)
 out_option = click.option(
     "--out",
     type=click.Path(path_type=Path),

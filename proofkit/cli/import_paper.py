@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from proofkit.cli import common
+from proofkit.model.commands import command_line, root_option
 
 if TYPE_CHECKING:
     from proofkit.formats.latex.paper import Paper
@@ -23,8 +27,9 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write a document with a place for each claim, or update one, keeping all that you wrote in it.",
 )
+@common.root_option
 @click.option("--json", "as_json", is_flag=True, help="Print the nodes, edges and mentions as JSON.")
-def command(paper_path: Path, out: Path | None, as_json: bool) -> None:
+def command(paper_path: Path, out: Path | None, root: Path | None, as_json: bool) -> None:
     """Read the results of a LaTeX paper or blueprint.
 
     \b
@@ -36,24 +41,25 @@ def command(paper_path: Path, out: Path | None, as_json: bool) -> None:
 
     if out and out.suffix != ".toml":
         raise click.BadParameter(f"{out} must end in .toml", param_hint="--out")
-    paper = read_paper(paper_path)
+    paper = read_paper(paper_path, root)
     if out:
-        _write(paper, paper_path, out)
+        _write(paper, paper_path, out, root)
     for warning in paper.warnings:
         click.echo(plain(f"warning: {warning}"), err=True)
     if as_json:
         click.echo(json.dumps(_as_data(paper), indent=2))
         return
-    for line in _summary(paper, paper_path, out):
+    for line in _summary(paper, paper_path, out, root):
         click.echo(plain(line))
 
 
-def _write(paper: Paper, paper_path: Path, out: Path) -> None:
-    from proofkit.formats.files import read_text, write_files
+def _write(paper: Paper, paper_path: Path, out: Path, root: Path | None) -> None:
+    from proofkit.formats.files import read_text, write_named_file
     from proofkit.formats.latex.worksheet import worksheet
 
-    existing = read_text(out).replace("\r\n", "\n") if out.exists() else ""
-    write_files({out: worksheet(paper, paper_path, out, existing)})
+    existing = read_text(out) if os.path.exists(out) else ""
+    text = worksheet(paper, paper_path, out, existing.replace("\r\n", "\n"), root)
+    write_named_file(out, text.replace("\n", "\r\n") if "\r\n" in existing else text)
 
 
 def _as_data(paper: Paper) -> dict[str, Any]:
@@ -78,7 +84,7 @@ def _as_data(paper: Paper) -> dict[str, Any]:
     }
 
 
-def _summary(paper: Paper, paper_path: Path, out: Path | None) -> list[str]:
+def _summary(paper: Paper, paper_path: Path, out: Path | None, root: Path | None) -> list[str]:
     results = paper.results
     width = min(max((len(result.id) for result in results), default=0), 40)
     listing = [f"{result.id:<{width}}  {result.kind:<10}  {result.place}" for result in results]
@@ -89,8 +95,7 @@ def _summary(paper: Paper, paper_path: Path, out: Path | None) -> list[str]:
         f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in ("result", "edge", "mention")
     )
     if out:
-        return [f"{paper.title}: {totals}", f"Wrote {out}. Add claims to it, then run: proofkit verify {out}"]
-    hint = (
-        f"To write claims about it, run: proofkit import {paper_path} --out {paper_path.with_suffix('.toml')}"
-    )
-    return [*listing, f"{paper.title}: {totals}", hint]
+        verify = command_line("verify", out, *root_option(root))
+        return [f"{paper.title}: {totals}", f"Wrote {out}. Add claims to it, then run: {verify}"]
+    again = command_line("import", paper_path, *root_option(root), "--out", paper_path.with_suffix(".toml"))
+    return [*listing, f"{paper.title}: {totals}", f"To write claims about it, run: {again}"]

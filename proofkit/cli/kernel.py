@@ -55,7 +55,7 @@ def command(
     import numpy as np
 
     from proofkit import ntk
-    from proofkit.formats.files import require_folder, write_files
+    from proofkit.formats.files import require_folder, write_named_file
     from proofkit.formats.table import read_table
     from proofkit.ntk import inputs
 
@@ -86,7 +86,7 @@ def command(
         kernels, radius = _as_decimals(kernels, digits)
     if out:
         arrays = kernels if radius is None else {**kernels, "radius": np.array(radius)}
-        write_files({out: partial(np.savez, **arrays)})  # type: ignore[arg-type]
+        write_named_file(out, partial(np.savez, **arrays))  # type: ignore[arg-type]
     if as_json:
         _print_json(kernels, radius)
         return

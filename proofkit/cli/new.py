@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import shlex
 from pathlib import Path
 
 import click
 
 from proofkit.language.errors import InputError
+from proofkit.model.commands import command_line
 
 
 @click.command("new")
@@ -30,4 +30,4 @@ def command(doc: Path) -> None:
     if os.path.lexists(doc):
         raise InputError(f"{doc} already exists; choose another name")
     write_files({doc: Path(__file__).with_name("starter.toml").read_bytes()})
-    click.echo(plain(f"Wrote {doc}. Check it with: proofkit verify {shlex.quote(str(doc))}"))
+    click.echo(plain(f"Wrote {doc}. Check it with: {command_line('verify', doc)}"))

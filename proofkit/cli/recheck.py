@@ -15,8 +15,11 @@ from proofkit.model.verdict import Verdict
 @click.argument("certificate", type=click.Path(path_type=Path))
 @click.argument("doc", required=False)
 @click.option("--timeout", type=float, metavar="S", help="Seconds for each claim.  [default: 10]")
+@common.root_option
 @common.json_option
-def command(certificate: Path, doc: str | None, timeout: float | None, as_json: bool) -> None:
+def command(
+    certificate: Path, doc: str | None, timeout: float | None, root: Path | None, as_json: bool
+) -> None:
     """Replay a certificate with the small checker alone.
 
     With DOC, also see that the certificate's claims are those of that document.
@@ -28,7 +31,7 @@ def command(certificate: Path, doc: str | None, timeout: float | None, as_json: 
     from proofkit.api import recheck
     from proofkit.report.terminal import plain, recheck_text
 
-    replayed = recheck(certificate, doc, timeout=timeout)
+    replayed = recheck(certificate, doc, timeout=timeout, root=root)
     results = replayed.results
     skipped = [
         {"node": node.id, "claim": claim.claim, "verdict": claim.verdict}

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     "--all", "everything", is_flag=True, help="Run every shipped document, and write an index page."
 )
 @click.option("--only", metavar="ID", help="Run one node and its ancestors.")
+@common.root_option
 @common.out_option
 @common.seed_option
 @common.jobs_option
@@ -35,6 +36,7 @@ def command(
     doc: str | None,
     everything: bool,
     only: str | None,
+    root: Path | None,
     out: Path,
     seed: int,
     jobs: int | None,
@@ -67,7 +69,16 @@ def command(
     for name, folder in folders.items():
         with common.progress_bar(name) as progress:
             runs.append(
-                verify(name, only=only, seed=seed, jobs=jobs, timeout=timeout, out=folder, progress=progress)
+                verify(
+                    name,
+                    only=only,
+                    seed=seed,
+                    jobs=jobs,
+                    timeout=timeout,
+                    root=root,
+                    out=folder,
+                    progress=progress,
+                )
             )
         if not as_json:
             _print(runs[-1], required, folder)

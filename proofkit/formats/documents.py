@@ -12,10 +12,12 @@ from pathlib import Path
 
 from proofkit.formats.files import read_bytes
 from proofkit.language.errors import InputError
+from proofkit.model.commands import command_line, root_option
 from proofkit.model.document import Document
 
 DEFAULT = "ntk-limit"
 Source = Document | str | os.PathLike[str]
+Folder = str | os.PathLike[str]
 
 
 def shipped_names() -> list[str]:
@@ -27,22 +29,21 @@ def name_of(source: Source) -> str:
     return "" if isinstance(source, Document) else os.fspath(source)
 
 
-def load_document(source: Source) -> Document:
+def load_document(source: Source, root: Folder | None = None) -> Document:
     if isinstance(source, Document):
         return source
     path = Path(source)
     if path.suffix.lower() == ".toml":
         from proofkit.formats.toml_document import read_toml
 
-        return read_toml(path)
+        return read_toml(path, None if root is None else Path(root))
     if path.suffix == ".py":
         return _run_python(path)
     if source in shipped_names():
         return import_module("proofkit.formats.shipped").load(source)
     if path.suffix.lower() == ".tex":
-        raise InputError(
-            f"{path} is a paper; make a document of it with: proofkit import {path} --out doc.toml"
-        )
+        command = command_line("import", path, *root_option(root), "--out", path.with_suffix(".toml"))
+        raise InputError(f"{path} is a paper; make a document of it with: {command}")
     raise InputError(
         f"unknown document {path}: name a .toml file, a .py file, or one of {', '.join(shipped_names())}"
     )

@@ -97,7 +97,7 @@ class _Document(_Table):
 Table = TypeVar("Table", bound=_Table)
 
 
-def read_toml(path: Path) -> Document:
+def read_toml(path: Path, root: Path | None = None) -> Document:
     text = read_text(path, MAX_BYTES)
     with located(str(path)):
         data = _parsed(text)
@@ -130,7 +130,7 @@ def read_toml(path: Path) -> Document:
         return Entry(_node(table), table.stamp, [entry_of(line) for line in table.line])
 
     return attach_paper(
-        document, [entry_of(table) for table, _ in tables], path, top.source, top.source_permit
+        document, [entry_of(table) for table, _ in tables], path, top.source, top.source_permit, root
     )
 
 

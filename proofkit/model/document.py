@@ -119,3 +119,4 @@ class Document:
     provenance: Provenance = Provenance()
     warnings: Sequence[str] = ()
     experiments: Sequence[Experiment] = ()
+    root: str = ""  # the `--root` under which its paper was read, for commands that repeat a run

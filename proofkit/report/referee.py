@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterator
+from pathlib import PurePath
 
+from proofkit.model.commands import command_line, root_option
 from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.report.overview import Overview, failing_claims, given_text
@@ -76,9 +77,9 @@ def _command(command: str) -> str:
 
 def _verify(results: Results, node: NodeResult) -> str:
     seed = ["--seed", str(results.seed)] if results.seed else []
-    return _command(
-        shlex.join(["proofkit", "verify", *filter(None, [results.name]), "--only", node.id, *seed])
-    )
+    document = [PurePath(results.name)] if results.name else []
+    root = root_option(results.document.root) if results.document else []
+    return _command(command_line("verify", *document, *root, "--only", node.id, *seed))
 
 
 def _claim(claim: ClaimResult, label: str = "") -> str:

@@ -176,3 +176,12 @@ def test_line_endings_and_byte_order_mark_change_nothing(tmp_path, ending):
     saved.write_bytes(source.read_text().replace("\n", ending).encode("utf-8-sig"))
     first, second = (CliRunner().invoke(command, [str(path), "--json"]).stdout for path in (source, saved))
     assert json.loads(first) == json.loads(second)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32", "latin-1", "cp1252"])
+def test_the_encoding_changes_nothing(write, encoding):
+    path = write(r"\usepackage{own}\input{part}")
+    (path.parent / "own.sty").write_bytes(r"\def\who{Hölder}".encode(encoding))
+    (path.parent / "part.tex").write_bytes(("% révisé\n" + lemma("é", r"\who: $a×b$")).encode(encoding))
+    (result,) = read_paper(path).results
+    assert (result.id, result.text, str(result.place)) == ("é", "Hölder: $a×b$", "part.tex:2")

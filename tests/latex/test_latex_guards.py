@@ -54,26 +54,53 @@ def test_a_paper_past_the_size_limit_is_refused(read, monkeypatch):
         read(r"\input{a}\input{a}", {"a.tex": "x" * 600})
 
 
-def test_text_that_is_not_utf8_is_named(write):
+def test_a_file_that_is_no_text_is_named(write):
     path = write("")
-    path.write_bytes("\n\nthéorème".encode("latin-1"))
-    with pytest.raises(InputError, match=r"paper\.tex:3: this is not UTF-8"):
+    path.write_bytes(b"%PDF\0\1\2")
+    with pytest.raises(InputError, match=r"paper\.tex:1: this is not text"):
         read_paper(path)
 
 
 @pytest.mark.parametrize("name", ["../secret", "ABSOLUTE", "link", "sub/../../secret.tex"])
-def test_nothing_outside_the_project_is_read(write, tmp_path, name):
+def test_nothing_outside_the_folder_is_read_without_a_root(write, tmp_path, name):
+    (tmp_path / ".git").mkdir()
     secret = tmp_path / "secret.tex"
     secret.write_text(SECRET)
     path = write(rf"\input{{{name.replace('ABSOLUTE', str(secret))}}}", {"sub/x.tex": ""})
     (path.parent / "link.tex").symlink_to(secret)
-    with pytest.raises(InputError, match=r"paper\.tex:3: .* outside the paper's project"):
+    with pytest.raises(InputError, match=r"paper\.tex:3: .* outside the paper's folder.*--root"):
         read_paper(path)
-    (tmp_path / ".git").mkdir()
-    assert [result.id for result in read_paper(path).results] == ["secret"]
+    assert [result.id for result in read_paper(path, root=tmp_path).results] == ["secret"]
 
 
-def test_a_package_outside_the_project_is_not_read(read, tmp_path):
+@pytest.mark.parametrize(
+    "command",
+    [
+        r"\include{../secret}",
+        r"\subfile{../secret}",
+        r"\import{../}{secret}",
+        r"\IfFileExists{../absent}{}{}",
+    ],
+)
+def test_no_command_looks_outside_the_folder(read, tmp_path, command):
+    (tmp_path / "secret.tex").write_text(SECRET)
+    with pytest.raises(InputError, match="outside the paper's folder"):
+        read(command)
+
+
+@pytest.mark.parametrize(("name", "under_root"), [(".env", True), (".ssh/key", True), (".git/config", False)])
+def test_hidden_files_beside_a_paper_are_not_its_own(write, tmp_path, name, under_root):
+    path = write(rf"\input{{{name}}}", {name: SECRET})
+    with pytest.raises(InputError, match="is hidden"):
+        read_paper(path)
+    if under_root:
+        assert read_paper(path, tmp_path).results[0].id == "secret"
+    else:
+        with pytest.raises(InputError, match="is hidden"):
+            read_paper(path, tmp_path)
+
+
+def test_a_package_outside_the_folder_is_not_read(read, tmp_path):
     (tmp_path / "secret.sty").write_text(r"\def\word{private}")
     paper = read(r"\usepackage{../secret}\begin{lemma}\label{a}\word\end{lemma}")
     assert "private" not in paper.results[0].text
@@ -87,10 +114,11 @@ def test_nothing_is_run(read, tmp_path):
 
 
 @pytest.mark.parametrize("permit", ["", 'source_permit = "0123456789abcdef"'])
-def test_a_document_from_a_stranger_reads_no_paper_outside_its_project(tmp_path, permit):
+def test_a_document_from_a_stranger_reads_no_paper_outside_its_folder(tmp_path, permit):
+    (tmp_path / ".git").mkdir()
     (tmp_path / "secret.tex").write_text(SECRET)
     (tmp_path / "received").mkdir()
     document = tmp_path / "received" / "doc.toml"
     document.write_text(f'source = "../secret.tex"\n{permit}')
-    with pytest.raises(InputError, match="outside this document's project"):
+    with pytest.raises(InputError, match="outside this document's folder"):
         load_document(str(document))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from proofkit.formats.latex.displays import Line
-from proofkit.formats.latex.files import lies_in, project_of
+from proofkit.formats.latex.files import folder_of, may_read, require_root
 from proofkit.formats.latex.paper import Result, read_paper, stamp_of
 from proofkit.language.errors import InputError
 from proofkit.model.document import ClaimEntry, Document, Node
@@ -24,16 +24,22 @@ class Entry:
     lines: Sequence[Entry] = ()
 
 
-def permit_for(paper: Path, document: Path) -> str:
-    """Empty if the paper lies in the document's project. Otherwise, a sign that the user joined them.
+def source_folder(document: Path, source: str) -> Path:
+    """Where `source` starts from: the document's folder, or that of its target if only there it is found."""
+    beside, target = folder_of(document), Path(os.path.realpath(document)).parent
+    return target if os.path.isfile(target / source) and not os.path.isfile(beside / source) else beside
+
+
+def permit_for(paper: Path, folder: Path, root: Path | None) -> str:
+    """Empty if a document in `folder` may name the paper. Otherwise, a sign that the user joined them.
 
     It depends on the number that the file system gave the paper's folder, which a stranger does not know.
     """
-    if lies_in(paper, project_of(document)):
+    if may_read(paper, folder, root):
         return ""
     target = Path(os.path.realpath(paper))
-    folder = target.parent.stat().st_ino if target.parent.is_dir() else os.urandom(8)
-    return stamp_of([f"{target}:{folder!r}"]) + stamp_of([f"{folder!r}:{target}"])
+    number = target.parent.stat().st_ino if os.path.isdir(target.parent) else os.urandom(8)
+    return stamp_of([f"{target}:{number!r}"]) + stamp_of([f"{number!r}:{target}"])
 
 
 def line_stamp(line: Line) -> str:
@@ -60,16 +66,19 @@ def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[Line]) -> li
 
 
 def attach_paper(
-    document: Document, entries: Sequence[Entry], toml_path: Path, source: str, permit: str = ""
+    document: Document, entries: Sequence[Entry], toml_path: Path, source: str, permit: str, root: Path | None
 ) -> Document:
     """The document with a node for each result of its paper, and one for each line that has a claim."""
-    path = toml_path.parent / source
-    if "\0" in source or permit_for(path, toml_path) not in ("", permit):
+    require_root(root)
+    folder = source_folder(toml_path, source)
+    if "\0" in source or permit_for(folder / source, folder, root) not in ("", permit):
         raise InputError(
-            f"{toml_path}: the source {source} lies outside this document's project, so it is not read. "
-            f"If it is yours, run: proofkit import PAPER.tex --out {toml_path}"
+            f"{toml_path}: the source {source} is hidden or lies outside this document's folder, so it is "
+            "not read. If it is the paper that you mean, give --root DIR with a folder that holds it."
         )
-    paper = read_paper(path)
+    if not os.path.isfile(folder / source):
+        raise InputError(f"{toml_path}: its source {source} is not there")
+    paper = read_paper(folder / source, root)
     written: dict[str, Entry] = {}
     for entry in entries:
         if written.setdefault(entry.node.id, entry) is not entry:
@@ -82,7 +91,8 @@ def attach_paper(
         nodes += _not_in_paper(entry, toml_path, source)
     nodes = [_noting_hidden(node, document) for node in nodes]
     title = document.title or paper.title
-    return replace(document, title=title, nodes=nodes, warnings=[*document.warnings, *paper.warnings])
+    warnings = [*document.warnings, *paper.warnings]
+    return replace(document, title=title, nodes=nodes, warnings=warnings, root=str(root or ""))
 
 
 def _noting_hidden(node: Node, document: Document) -> Node:

@@ -34,8 +34,8 @@ class Group:
 class Expander:
     r"""Expands one paper. In the result each `\begin{name}` and `\end{name}` is a single token."""
 
-    def __init__(self, main: Path) -> None:
-        self.files = Files(main)
+    def __init__(self, main: Path, root: Path | None) -> None:
+        self.files = Files(main, root)
         self.stream: Stream = Stream(())
         self.open_files: list[Path] = []
         self.meanings: dict[str, Meaning] = {}
@@ -54,11 +54,11 @@ class Expander:
         self._from_styles: set[str] = set()
         self._produced = self._produced_at_this_use = 0
 
-    def read_file(self, path: Path, place: Place, errors: str = "strict") -> None:
+    def read_file(self, path: Path, place: Place) -> None:
         if path in self.open_files:
             loop = [*self.open_files[self.open_files.index(path) :], path]
             raise InputError(f"{place}: input loop: {' → '.join(map(self.files.name, loop))}")
-        source = self.files.read(path, place, errors)
+        source = self.files.read(path, place)
         self.open_files.append(path)
         try:
             self.read(tokenize(source, self.files.name(path), self.hidden))
@@ -254,8 +254,8 @@ _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
 _KNOWN = {*_COMMANDS, *conditions.CHOICES}
 
 
-def expand_paper(main: Path) -> Expander:
-    expander = Expander(main)
+def expand_paper(main: Path, root: Path | None = None) -> Expander:
+    expander = Expander(main, root)
     start = Place(main.name, 1)
     path = expander.files.find([main.name], start)
     if path is None:

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from proofkit.formats.files import decoded
 from proofkit.language.errors import InputError
 
 MAX_BYTES = 20_000_000
@@ -20,24 +21,34 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-def project_of(path: Path) -> Path:
-    """The git repository that encloses a file, or else its folder."""
-    folder = path.absolute().parent.resolve()
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+def folder_of(path: Path) -> Path:
+    return path.absolute().parent.resolve()
 
 
-def lies_in(path: Path, project: Path) -> bool:
-    """Links are followed. A repository's own settings are no part of the project."""
+def may_read(path: Path, folder: Path, root: Path | None) -> bool:
+    """Whether a paper or a document in `folder` may name this file. Links are followed.
+
+    Hidden files are the user's own settings, even beside a paper. Only a repository's stay so under a `root`.
+    """
     target = Path(os.path.realpath(path))
-    return target.is_relative_to(project) and ".git" not in target.relative_to(project).parts
+    if root is not None and target.is_relative_to(wider := root.resolve()):
+        return ".git" not in map(str.lower, target.relative_to(wider).parts)
+    return target.is_relative_to(folder) and not any(
+        part.startswith(".") for part in target.relative_to(folder).parts
+    )
+
+
+def require_root(root: Path | None) -> None:
+    if root is not None and not root.is_dir():
+        raise InputError(f"the root {root} is not a folder")
 
 
 class Files:
     """Reads the files of one paper, and counts them against the limits."""
 
-    def __init__(self, main: Path) -> None:
-        self.project = project_of(main)
-        self.folder = main.absolute().parent.resolve()
+    def __init__(self, main: Path, root: Path | None = None) -> None:
+        require_root(root)
+        self.folder, self.root = folder_of(main), root
         self.bytes_read = 0
         self._sought = 0
 
@@ -48,10 +59,10 @@ class Files:
             raise InputError(f"{place}: the paper asks for more than {MAX_FILES:,} files, which is the limit")
         for name in names:
             path = self.folder / name
-            if not lies_in(path, self.project):
+            if not may_read(path, self.folder, self.root):
                 raise InputError(
-                    f"{place}: {name} lies outside the paper's project ({self.project}), so it is not read. "
-                    "Copy it in, or keep both in one git repository."
+                    f"{place}: {name} is hidden or lies outside the paper's folder, so it is not read. "
+                    "If it belongs to the paper, give --root DIR with a folder that holds it."
                 )
             if os.path.isfile(path):
                 return path.resolve()
@@ -60,19 +71,16 @@ class Files:
     def name(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.folder)).as_posix()
 
-    def read(self, path: Path, place: Place, errors: str = "strict") -> str:
+    def read(self, path: Path, place: Place) -> str:
         try:
             self.bytes_read += path.stat().st_size
             if self.bytes_read > MAX_BYTES:
                 raise InputError(
                     f"{place}: with {self.name(path)} the paper passes the limit of {MAX_BYTES // 10**6} MB"
                 )
-            text = path.read_text(encoding="utf-8-sig", errors=errors)
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{self.name(path)}:{line}: this is not UTF-8 text; save it as UTF-8") from None
+            text = decoded(path.read_bytes())
         except OSError as error:
             raise InputError(f"{place}: cannot read {self.name(path)}: {error.strerror}") from None
         if "\0" in text:
-            raise InputError(f"{self.name(path)}:1: this is not UTF-8 text; save it as UTF-8")
-        return text
+            raise InputError(f"{self.name(path)}:1: this is not text in a known encoding; save it as UTF-8")
+        return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -107,7 +107,7 @@ def _read_definitions(expander: Expander, name: str, command: Token) -> None:
     documents_open, warned = expander.documents_open, len(expander.warnings)
     try:
         if path := expander.files.find([name], command.place):
-            expander.read_file(path, command.place, errors="replace")
+            expander.read_file(path, command.place)
         del expander.warnings[warned:]
     except InputError as error:
         expander.warnings[warned:] = [f"{error} (the rest of {name} is not read)"]

@@ -84,9 +84,9 @@ class Paper:
     warnings: Sequence[str]
 
 
-def read_paper(path: Path) -> Paper:
-    """Raises `InputError`, with the file and line, for what cannot be read."""
-    expander = expand_paper(path)
+def read_paper(path: Path, root: Path | None = None) -> Paper:
+    """Reads within the paper's folder and `root`. Bad input raises `InputError` with its place."""
+    expander = expand_paper(path, root)
     try:
         outline = Outline(expander)
         warnings = [*expander.warnings, *outline.warnings]

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import tomlkit
 
-from proofkit.formats.latex.attach import line_stamp, match_lines, permit_for, statement_part
+from proofkit.formats.latex.attach import line_stamp, match_lines, permit_for, source_folder, statement_part
 from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.files import folder_of
 from proofkit.formats.latex.formulas import formula
 from proofkit.formats.latex.paper import Paper, Result, stamp_of
 from proofkit.formats.latex.sections import Section, join_sections, split_sections
@@ -39,11 +40,13 @@ _INTRODUCTION = """\
 _STAMP_LINE = re.compile(r'^stamp = "[\w.]*"$', re.MULTILINE)
 
 
-def worksheet(paper: Paper, paper_path: Path, toml_path: Path, existing: str = "") -> str:
+def worksheet(
+    paper: Paper, paper_path: Path, toml_path: Path, existing: str = "", root: Path | None = None
+) -> str:
     """The text for `toml_path`, keeping all that the user wrote in `existing`."""
     try:
         head, written = split_sections(existing)
-        head = _with_source(head if existing.strip() else _INTRODUCTION, paper_path, toml_path)
+        head = _with_source(head if existing.strip() else _INTRODUCTION, paper_path, toml_path, root)
         shared = set(tomllib.loads(existing).get("vars", {}))
         text = join_sections(head, _merge_results(written, paper.results, shared))
         tomllib.loads(text)
@@ -52,18 +55,16 @@ def worksheet(paper: Paper, paper_path: Path, toml_path: Path, existing: str = "
     return text
 
 
-def _with_source(head: str, paper_path: Path, toml_path: Path) -> str:
+def _with_source(head: str, paper_path: Path, toml_path: Path, root: Path | None) -> str:
     table = tomlkit.parse(head)
-    folder = toml_path.absolute().parent.resolve()
+    folder = source_folder(toml_path, table.get("source", ""))
     named = folder / table.get("source", "")
     if "source" in table and named.is_file() and not named.samefile(paper_path):
         raise ValueError(f"its source is another paper, {table['source']}")
-    source = Path(
-        os.path.relpath(paper_path.absolute().parent.resolve() / paper_path.name, folder)
-    ).as_posix()
+    source = Path(os.path.relpath(folder_of(paper_path) / paper_path.name, folder)).as_posix()
     if table.get("source") != source:
         table["source"] = source
-    if permit := permit_for(paper_path, toml_path):
+    if permit := permit_for(paper_path, folder, root):
         table["source_permit"] = permit
     return table.as_string()
 
