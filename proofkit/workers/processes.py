@@ -6,24 +6,27 @@ They are fresh interpreters, so a script needs no main guard and a notebook's th
 from __future__ import annotations
 
 import atexit
+import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, LifoQueue
 from typing import Any
 
 from proofkit.language.errors import InputError
-from proofkit.workers.watchdog import TIMED_OUT
+from proofkit.workers import family
 
 MAX_SECONDS = 86_400.0
+TICK_SECONDS = 0.025
 _ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-# Ctrl-C reaches the whole process group, and it is the parent that decides what happens next.
+# On Windows Ctrl-C reaches every process of the console, and it is the parent that decides what happens next.
 _START = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -51,6 +54,8 @@ class Worker:
     def __init__(self) -> None:
         self.setting = _setting()
         self.pure = True  # it has run none but proofkit's own code
+        self.deadline = math.inf
+        self.killed, self._killing = False, threading.Lock()
         # A fixed hash seed makes the order of sets, and so the search, the same in every worker.
         environment = {**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"}
         self.process = subprocess.Popen(
@@ -58,31 +63,48 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
+            process_group=None if sys.platform == "win32" else 0,
         )
         self.requests: Any = self.process.stdin
         self.replies: Any = self.process.stdout
 
     def run(self, task: bytes, limit: float) -> Outcome:
-        value = None
+        value = pickle.dumps(None)  # opened last, since that can load libraries while deadlines wait
         try:
             pickle.dump((task, limit), self.requests)
             self.requests.flush()
             while True:
                 kind, content = pickle.load(self.replies)
-                if kind != "value":
-                    return Outcome(value, crash=content)
-                value = pickle.loads(content)
+                if kind == "deadline":
+                    self.deadline = content
+                elif kind == "value":
+                    value = content
+                else:
+                    self.deadline = math.inf
+                    return Outcome(pickle.loads(value), crash=content)
         except (EOFError, OSError, pickle.UnpicklingError):
+            late = time.monotonic() >= self.deadline
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1)
             code = self.stop()
-        if code == TIMED_OUT:
-            return Outcome(value, timed_out=True)
+        if late:
+            return Outcome(pickle.loads(value), timed_out=True)
         cause = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return Outcome(value, crash=f"its worker process {cause}")
+        return Outcome(pickle.loads(value), crash=f"its worker process {cause}")
+
+    def kill(self) -> None:
+        """With all that it has started. Only once, since its number may then go to another process."""
+        with self._killing:
+            if self.killed:
+                return
+            self.killed = True
+            if not self.pure and self.process.poll() is None:
+                family.kill_descendants(self.process.pid)
+            family.kill_group(self.process.pid)
+            self.process.kill()
 
     def stop(self) -> int:
-        self.process.kill()
+        self.kill()
         for pipe in (self.requests, self.replies):
             with suppress(OSError):
                 pipe.close()
@@ -96,7 +118,7 @@ class Crew:
         self._busy: set[Worker] = set()
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
-        self._stopped = False
+        self._stopped = self._watching = False
 
     def start_one(self) -> None:
         with self._lock:
@@ -108,6 +130,9 @@ class Crew:
                 return Outcome(crash="the run was interrupted")
             worker = self._take()
             self._busy.add(worker)
+            if not self._watching:
+                self._watching = True
+                threading.Thread(target=self._watch, daemon=True).start()
         worker.pure &= pure
         try:
             return worker.run(task, limit)
@@ -124,19 +149,32 @@ class Crew:
         with self._lock:
             self._stopped = True
             for worker in self._busy:
-                worker.pure = False
-                worker.process.kill()
+                worker.kill()
             while self._idle:
-                if (worker := self._idle.pop()).pure:
+                if (worker := self._idle.pop()).pure and not worker.killed:
                     _spare.put(worker)
                 else:
                     worker.stop()
+
+    def _watch(self) -> None:
+        """Kill the workers that are past their deadlines, for as long as any is busy."""
+        while True:
+            # Waiting after the reading leaves time to hear of a deadline that was just put off.
+            now = time.monotonic()
+            time.sleep(TICK_SECONDS)
+            with self._lock:
+                if not self._busy:
+                    self._watching = False
+                    return
+                for worker in self._busy:
+                    if worker.deadline <= now:
+                        worker.kill()
 
     def _take(self) -> Worker:
         with suppress(Empty):
             while True:
                 worker = self._idle.pop() if self._idle else _spare.get_nowait()
-                if worker.setting == _setting() and worker.process.poll() is None:
+                if worker.setting == _setting() and not worker.killed and worker.process.poll() is None:
                     return worker
                 worker.stop()
         return Worker()

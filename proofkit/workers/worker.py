@@ -1,4 +1,4 @@
-"""A process that runs tasks one at a time, and dies when a task overruns.
+"""A process that runs tasks one at a time.
 
 Messages are pickles on standard input and output. Each value that a task yields is sent at once, so the
 last one survives the death of the process.
@@ -10,26 +10,41 @@ import os
 import pickle
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from contextlib import suppress
+from functools import cache, partial
+from queue import SimpleQueue
+from typing import Any, NoReturn
 
+from proofkit.workers import family
 from proofkit.workers.watchdog import Watchdog
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 class _Line:
-    """This process's replies to its parent, and its clock."""
+    """This process's pipes to its parent, and its clock."""
 
     def __init__(self) -> None:
-        self._replies, self.watchdog = os.fdopen(os.dup(1), "wb"), Watchdog()
+        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self.watchdog = Watchdog(partial(self.send, "deadline"))
+        self.tasks: SimpleQueue[tuple[bytes, float]] = SimpleQueue()
 
     def send(self, kind: str, value: Any = None) -> None:
         self._replies.write(pickle.dumps((kind, value)))
         self._replies.flush()
+
+    def listen(self) -> None:
+        """The pipe closes with the parent, on every system and however the parent ends."""
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self.tasks.put(pickle.load(self._requests))
+        _leave()
+
+    def mute(self) -> None:
+        """A task's forked child must neither answer for the worker nor hide its death."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self._replies.fileno())
 
 
 _line = cache(_Line)
@@ -42,14 +57,17 @@ def checkpoint(seconds: float, value: Any) -> None:
 
 
 def serve() -> None:
-    requests, line = os.fdopen(os.dup(0), "rb"), _line()
+    line, pid = _line(), os.getpid()
     # A check that reads or prints must touch neither these pipes nor the JSON that the user asked for.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
-    try:
-        while True:
-            task, limit = pickle.load(requests)
+    family.adopt_orphans()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=line.mute)
+    threading.Thread(target=line.listen, daemon=True).start()
+    with suppress(BrokenPipeError):
+        while os.getpid() == pid:
+            task, limit = line.tasks.get()
             try:
                 function, args = pickle.loads(task)
                 line.watchdog.start(limit)
@@ -62,15 +80,15 @@ def serve() -> None:
             line.watchdog.stop()
             sys.stdout.flush()
             line.send(*ending)
-    except (EOFError, BrokenPipeError):
+    _leave()
+
+
+def _leave() -> NoReturn:
+    try:
+        family.kill_descendants(os.getpid())
+        family.kill_group(os.getpid())
+    finally:
         os._exit(0)
-
-
-def _follow(parent: int) -> None:
-    """Leave when the parent was killed with no chance to stop its workers."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(0)
 
 
 def _describe(error: BaseException) -> str:

@@ -1,3 +1,4 @@
+import contextlib
 import ctypes
 import functools
 import os
@@ -7,10 +8,12 @@ import sys
 import textwrap
 import time
 
+import cloudpickle
 import pytest
 
 from proofkit import Document, Exact, fact, measured, verify
 from proofkit.runner.executor import Executor
+from proofkit.workers.worker import checkpoint
 
 psutil = pytest.importorskip("psutil")
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and the C library")
@@ -109,10 +112,11 @@ def gone(process):
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_an_interrupted_run_leaves_no_worker_and_keeps_the_old_report(tmp_path, name, code):
     document = """
-        import pathlib, time, proofkit
+        import pathlib, subprocess, time, proofkit
 
         @proofkit.measured("Slow")
         def slow(run):
+            subprocess.Popen(["sleep", "600"], start_new_session=True)
             pathlib.Path("started").touch()
             time.sleep(600)
 
@@ -125,11 +129,11 @@ def test_an_interrupted_run_leaves_no_worker_and_keeps_the_old_report(tmp_path, 
     restore = functools.partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=restore) as process:
         wait_until((tmp_path / "started").exists)
-        workers = psutil.Process(process.pid).children()
+        workers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(getattr(signal, name))
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == code
-    assert workers
+    assert len(workers) >= 2
     wait_until(lambda: all(map(gone, workers)))
     assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"report.html": "old"}
 
@@ -141,3 +145,95 @@ def test_the_clock_waits_for_a_library_to_load_but_not_for_ever(tmp_path, monkey
     with Executor(1) as executor:
         assert executor.submit(lambda: __import__("slow_library").__name__, limit=0.5).result().value
         assert executor.submit(lambda: __import__("endless_library"), limit=0.1).result().timed_out
+
+
+def start_child():
+    return subprocess.Popen(["sleep", "600"]).pid
+
+
+def start_in_a_session_of_its_own():
+    return subprocess.Popen(["sleep", "600"], start_new_session=True).pid
+
+
+def start_orphan(**options):
+    return int(subprocess.check_output("sleep 600 >/dev/null & echo $!", shell=True, **options))
+
+
+def start_fork():
+    if not (pid := os.fork()):
+        time.sleep(600)
+    return pid
+
+
+def wait_for_the_end_of(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        wait_until(lambda: gone(process))
+
+
+@pytest.fixture
+def sent_by_value():
+    """Workers cannot import this module."""
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    yield
+    cloudpickle.unregister_pickle_by_value(sys.modules[__name__])
+
+
+@posix
+@pytest.mark.parametrize(
+    "start",
+    [
+        start_child,
+        start_in_a_session_of_its_own,
+        start_orphan,
+        start_fork,
+        pytest.param(
+            functools.partial(start_orphan, start_new_session=True),
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over orphans"),
+        ),
+    ],
+)
+def test_a_time_limit_ends_what_the_task_started(sent_by_value, start):
+    def overruns():
+        checkpoint(0.1, start())
+        time.sleep(600)
+
+    with Executor(1) as executor:
+        outcome = executor.submit(overruns).result()
+        assert outcome.timed_out
+        wait_for_the_end_of(outcome.value)
+        left_behind = executor.submit(start).result().value
+    wait_for_the_end_of(left_behind)
+
+
+@posix
+@pytest.mark.parametrize("start", [start_child, start_fork])
+def test_an_exit_is_no_time_out_and_ends_what_the_task_started(sent_by_value, start):
+    def exits():
+        yield start()
+        os._exit(1)
+
+    with Executor(1) as executor:
+        outcome = executor.submit(exits).result()
+        assert (outcome.timed_out, outcome.crash) == (False, "its worker process exited with code 1")
+        wait_for_the_end_of(outcome.value)
+
+
+@posix
+@pytest.mark.parametrize(
+    "disarm",
+    [
+        lambda: signal.signal(signal.SIGALRM, signal.SIG_IGN),
+        lambda: signal.signal(signal.SIGALRM, print),
+        lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM]),
+        lambda: signal.alarm(0),
+    ],
+)
+def test_a_time_limit_needs_no_alarm(disarm):
+    def hangs():
+        checkpoint(0.2, None)
+        disarm()
+        ctypes.PyDLL(None).sleep(600)
+
+    with Executor(1) as executor:
+        assert executor.submit(hangs).result().timed_out
