@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _TITLES = {"nngp": "NNGP kernel", "ntk": "Tangent kernel"}
+_MARKS = {"point": ".", "comma": ","}
 SHOWN = 8
 
 
@@ -28,6 +29,9 @@ SHOWN = 8
 @click.option("--beta", required=True, metavar="B", help="The scale of the biases.")
 @click.option("--weight-scale", default="1", show_default=True, metavar="W", help="The scale of the weights.")
 @click.option("--digits", type=int, metavar="D", help="Read decimals exactly, and give D rigorous digits.")
+@click.option("--header/--no-header", default=None, help="Whether a first row of numbers names the columns.")
+@click.option("--row-labels/--no-row-labels", default=None, help="Whether the first column labels the rows.")
+@click.option("--decimal", type=click.Choice(list(_MARKS)), help="The decimal mark of the numbers.")
 @click.option(
     "--out", metavar="K.npz", type=click.Path(dir_okay=False, path_type=Path), help="Save the kernels here."
 )
@@ -40,12 +44,16 @@ def command(
     beta: str,
     weight_scale: str,
     digits: int | None,
+    header: bool | None,
+    row_labels: bool | None,
+    decimal: str | None,
     out: Path | None,
     as_json: bool,
 ) -> None:
     """The NNGP and tangent kernels of an infinitely wide network.
 
-    Each row of X is one input. With X2, the kernels are between the rows of the two files.
+    Each row of X is one input. With X2, the kernels are between the rows of the two files. The layout of
+    a CSV file is read from its contents; where they leave a doubt, the message names the option to give.
 
     \b
     Examples:
@@ -56,7 +64,7 @@ def command(
 
     from proofkit import ntk
     from proofkit.formats.files import require_folder, write_named_file
-    from proofkit.formats.table import read_table
+    from proofkit.formats.tables import Stated, read_table
     from proofkit.ntk import inputs
 
     if out:
@@ -64,8 +72,9 @@ def command(
             raise click.BadParameter(f"{out} must end in .npz", param_hint="--out")
         require_folder(out.parent)
     function = ntk.activation(activation)
-    x = read_table(path, exact=digits is not None)
-    x2 = None if second is None else read_table(second, exact=digits is not None)
+    stated = Stated(header, row_labels, _MARKS[decimal] if decimal else None)
+    x = read_table(path, digits is not None, stated)
+    x2 = None if second is None else read_table(second, digits is not None, stated)
     # Checked here too, so that a message names the file.
     size = inputs.points(x, str(path)).shape[1]
     if x2 is not None:

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from proofkit import ntk
 from proofkit.cli import commands
-from proofkit.formats.table import read_table
+from proofkit.formats.tables import read_table
 from proofkit.language import InputError
 
 X = [[1234.5, -0.25], [0.125, 3.0]]
@@ -71,11 +71,93 @@ def test_one_column(saved, text):
         ("1,234;5\n6;7\n", "decimals or thousands"),
         ("1,5;2.5\n6;7\n", "decimal point"),
         ("0,1,2\n0.5,1.5,2.5\n", "may be a header"),
+        ('x\n""\n2\n', "line 2: the value is missing"),
+        ("1.5,2\n#####,3\n", "line 2, column 1"),
+        (",a,b\nfirst,1,2\nTotal,1,2\n", "line 3: the row 'Total'"),
         ("a,b\n", "no rows of numbers"),
     ],
 )
 def test_bad_files_name_the_place(saved, text, message):
     with pytest.raises(InputError, match=message):
+        read_table(saved(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "mac_roman", "shift_jis"])
+def test_a_spreadsheet_may_choose_the_encoding(tmp_path, encoding):
+    (tmp_path / "x.csv").write_bytes("°C\t±\r\n1234,5\t-0,25\r\n0,125\t3\r\n".encode(encoding))
+    assert read_table(tmp_path / "x.csv").tolist() == X
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("1,2\n3,4\n", [[1, 2], [3, 4]]),
+        ("1,0\n2,1\n", [[1, 0], [2, 1]]),
+        ("0,1\n", [[0, 1]]),
+        ("0.0,1.0\n0.5,2.5\n", [[0, 1], [0.5, 2.5]]),
+        ("a,b\n0,1\n5,3\n", [[0, 1], [5, 3]]),
+        ("x,y\n1,5\n2,3\n3,4\n", [[1, 5], [2, 3], [3, 4]]),
+        ("Title\n0.5,1.5\n2,3\n", [[0.5, 1.5], [2, 3]]),
+        ("Title\n4,-5\n2,3\n", [[4, -5], [2, 3]]),
+        ("Title,\n4,5\n2,3\n", [[4, 5], [2, 3]]),
+        ("sep=;\nx\n0,5\n1,25\n", [[0.5], [1.25]]),
+        ("1\u00a0234.5\n2\u00a0000.5\n", [[1234.5], [2000.5]]),
+    ],
+)
+def test_contents_that_settle_their_reading(saved, text, table):
+    assert read_table(saved(text)).tolist() == table
+
+
+HEADER, LABELS = ("--header", "--no-header"), ("--row-labels", "--no-row-labels")
+DECIMAL = ("--decimal comma", "--decimal point")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "one_way", "other_way"),
+    [
+        ("0,1\n7.5,2\n", HEADER, [[7.5, 2]], [[0, 1], [7.5, 2]]),
+        ("0,1\n0,1\n", HEADER, [[0, 1]], [[0, 1], [0, 1]]),
+        ("0\n7.5\n", HEADER, [[7.5]], [[0], [7.5]]),
+        ("Title\n0;1\n7,5;2\n", HEADER, [[7.5, 2]], [[0, 1], [7.5, 2]]),
+        ("1,2\n.5,.5\n.1,.1\n", HEADER, [[0.5, 0.5], [0.1, 0.1]], [[1, 2], [0.5, 0.5], [0.1, 0.1]]),
+        ("2019,2020\n5,7\n", HEADER, [[5, 7]], [[2019, 2020], [5, 7]]),
+        ('"9","4"\n5,7\n', HEADER, [[5, 7]], [[9, 4], [5, 7]]),
+        ("1,7\n2,5\n3,9\n", LABELS, [[7], [5], [9]], [[1, 7], [2, 5], [3, 9]]),
+        ("0,0.5\n1,2.5\n", LABELS, [[0.5], [2.5]], [[0, 0.5], [1, 2.5]]),
+        ("case,v\n1,7\n2,5\n3,9\n", LABELS, [[7], [5], [9]], [[1, 7], [2, 5], [3, 9]]),
+        ("user_id,v\n17,7\n12,5\n", LABELS, [[7], [5]], [[17, 7], [12, 5]]),
+        (",v\n0.5,7\n1.5,5\n", LABELS, [[7], [5]], [[0.5, 7], [1.5, 5]]),
+        ('"a" "b"\n"4" 0.5 2\n"9" 1 3\n', LABELS, [[0.5, 2], [1, 3]], [[4, 0.5, 2], [9, 1, 3]]),
+        ("x\n7,5\n1,25\n", DECIMAL, [[7.5], [1.25]], [[7, 5], [1, 25]]),
+        ("x\n7.000,5\n", DECIMAL, [[7000.5]], [[7, 5]]),
+        ("7,05\n-0,5\n", DECIMAL, [[7.05], [-0.5]], [[7, 5], [0, 5]]),
+        ("1,234;5\n", DECIMAL, [[1.234, 5]], [[1234, 5]]),
+        ("1.234;5\n", DECIMAL, [[1234, 5]], [[1.234, 5]]),
+        ('"1,234","5"\n', DECIMAL, [[1.234, 5]], [[1234, 5]]),
+    ],
+)
+def test_a_doubt_is_named_with_the_options_that_settle_it(saved, text, options, one_way, other_way):
+    refused = run(saved(text), "--json")
+    assert (refused.exit_code, refused.stdout) == (2, "")
+    for option, table in zip(options, (one_way, other_way), strict=True):
+        assert option in refused.stderr
+        wanted = ntk.limit(table, activation="relu", depth=2, beta=0.1).ntk.tolist()
+        assert json.loads(run(saved(text), "--json", *option.split()).stdout)["ntk"] == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ("x,y\n0,5,1,25\n", "--decimal"),
+        ("x\n1,234.5\n", "--decimal"),
+        ("1\u00a0234,5\n2\u00a0000,5\n", "--decimal"),
+        ("x\n1 234\n", "--decimal"),
+        ("(0.5)\n2\n", "--header"),
+        ("name,v\nfirst,1\nsecond,2\n", "--row-labels"),
+    ],
+)
+def test_other_doubts_name_their_option(saved, text, option):
+    with pytest.raises(InputError, match=option):
         read_table(saved(text))
 
 
