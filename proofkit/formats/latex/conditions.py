@@ -1,170 +1,150 @@
-r"""Which branch of a condition LaTeX would read: `\if… \else … \fi`, and the forms with braced branches."""
+r"""Which branch of a condition LaTeX would read: `\if… \else … \fi`, and the forms with braced branches.
+
+No branch is ever guessed. A condition that cannot be decided becomes a fork, of which all are read.
+"""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Container, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from proofkit.formats.latex.macros import NO_VALUE, TRUE, Macro
-from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, spell
+from proofkit.formats.latex import forks, markers, predicates
+from proofkit.formats.latex.macros import Macro
+from proofkit.formats.latex.predicates import BRANCH_ENDS, CHOICES
+from proofkit.formats.latex.tokens import Token, join
 from proofkit.language.errors import InputError
 
 if TYPE_CHECKING:
     from proofkit.formats.latex.expansion import Expander
 
-_CONSTANT = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True, r"\ifpdf": True}
-_OF_TEX = commands("if ifx ifnum ifdim ifodd ifcase ifcat ifdefined ifcsname") | _CONSTANT.keys()
-_COMPARE = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_SETTER = re.compile(
+    r"\\(?:set(?:boolean|toggle|bool)|(?:toggle|bool)(?:true|false))\{(\w+)\}|\\let\\if([\w@]+)"
+)
 
 
 def decide(expander: Expander, token: Token) -> bool:
     """Leaves the branch that counts at the front of the stream. False if the token is no condition."""
     name = token.text
     if name in CHOICES:
-        _choose(expander, token)
-    elif name in (r"\else", r"\or"):
-        _skip_branch(expander, token, (r"\fi",))
-    elif name == r"\unless" and (test := expander.stream.visible()):
-        if _holds(expander, Token(expander.built_in(test.text), test.place)):
-            _skip_branch(expander, token, (r"\else", r"\fi"))
-    elif _opens_condition(expander, name):
-        holds = _holds(expander, token)
-        if not holds:
-            skipped = _skip_branch(expander, token, (r"\else", r"\fi"))
-            _warn_if_guessed(expander, token, holds, skipped)
+        test, letters = CHOICES[name]
+        holds = _known(test, expander)
+        given = {letter: expander.stream.argument() for letter in letters}
+        choose(expander, token, holds, given.get("T", []), given.get("F", []))
+    elif name == r"\else" and not expander.conditions_open:
+        # Its condition passed for a command with an argument.
+        forks.push(
+            expander, Token("the condition of this \\else", token.place), [[], *_branches(expander, token)]
+        )
+    elif name in BRANCH_ENDS:
+        if name != r"\fi":
+            _branch(expander, token, (r"\fi",))
+        expander.conditions_open = max(expander.conditions_open - 1, 0)
+    elif name == r"\unless" and (inner := expander.stream.visible()):
+        _enter(expander, Token(expander.built_in(inner.text), inner.place), negated=True)
+    elif name == r"\ifcase":
+        _enter_case(expander, token)
+    elif _opens_condition(expander, name, nested=bool(expander.conditions_open)):
+        _enter(expander, token)
     else:
-        return name == r"\fi"
+        return False
     return True
 
 
-def _opens_condition(expander: Expander, name: str) -> bool:
-    r"""Whether an \fi ends it. A command that only begins like a condition has a braced argument."""
-    if name in _OF_TEX:
-        return True
-    if not name.startswith(r"\if") or name == r"\iff" or name in CHOICES or name in expander.meanings:
-        return False
-    following = expander.stream.next()
-    expander.stream.push([following] if following else [])
-    return not (following and following.text in ("{", "[", "*"))
+def choose(
+    expander: Expander, token: Token, holds: bool | None, if_so: Sequence[Token], if_not: Sequence[Token]
+) -> None:
+    if holds is None:
+        forks.push(expander, token, [if_so, if_not])
+    else:
+        expander.charge(len(if_so if holds else if_not), token)
+        expander.stream.push(if_so if holds else if_not)
 
 
-def _holds(expander: Expander, token: Token) -> bool | None:
-    """None where only TeX itself could tell."""
-    stream = expander.stream
-    match token.text:
-        case r"\ifx":
-            first, second = stream.single(), stream.single()
-            return _same_meaning(expander, first.text, second.text) if first and second else None
-        case r"\if":
-            return _next_character(expander) == _next_character(expander)
-        case r"\ifdefined":
-            return stream.word() in expander.meanings
-        case r"\ifcsname":
-            return "\\" + expander.name_up_to_endcsname(token) in expander.meanings
-        case r"\ifnum":
-            left, sign, right = _number(expander), _next_character(expander), _number(expander)
-            return (
-                None if left is None or right is None or sign not in _COMPARE else _COMPARE[sign](left, right)
-            )
-        case r"\ifplastex":
-            return "blueprint" in expander.packages
-    return _CONSTANT.get(token.text)
+def unsettle(expander: Expander, macro: Macro) -> None:
+    """A macro that is not followed may set any switch that it, or a macro in it, mentions setting."""
+    pending = [macro]
+    seen: set[str] = set()
+    while pending:
+        body = pending.pop().body
+        for found in _SETTER.findall(join(body)):
+            name = rf"\if{''.join(found)}"
+            expander.define(name, forks.undecided_switch(name), everywhere=True)
+        fresh = set(body) - seen
+        seen |= fresh
+        pending += [inner for text in fresh if isinstance(inner := expander.meanings.get(text), Macro)]
 
 
-def _same_meaning(expander: Expander, first: str, second: str) -> bool:
-    """A command that the paper has not defined is taken to be undefined, when that is what is asked."""
-    if first.endswith("undefined"):
-        first, second = second, first
-    if second.endswith("undefined") or second == r"\relax":
-        return is_command(first) and expander.meanings.get(first, r"\relax") == r"\relax"
-    return expander.meanings.get(first, first) == expander.meanings.get(second, second)
+def _known(test: predicates.Test, expander: Expander) -> bool | None:
+    try:
+        return test(expander)
+    except markers.Undecidable:
+        return None
 
 
-def _next_unexpandable(expander: Expander) -> Token | None:
-    while (token := expander.stream.single()) and token.text[0] == "\\" and expander.expand(token):
-        pass
-    return token
+def _enter(expander: Expander, token: Token, negated: bool = False) -> None:
+    holds = _known(lambda _: predicates.holds(expander, token.text), expander)
+    if holds is None:
+        forks.push(expander, token, [*_branches(expander, token), []][:2])
+    elif holds != negated or _branch(expander, token, (r"\else", r"\fi"))[1] == r"\else":
+        expander.conditions_open += 1
 
 
-def _next_character(expander: Expander) -> str:
-    token = _next_unexpandable(expander)
-    if token and token.text == r"\detokenize":
-        expander.stream.push(expander.stream.argument())
-        token = expander.stream.single()
-    if token and token.text in ("{", "}"):
-        expander.stream.push([token])
-    return token.text if token else ""
+def _enter_case(expander: Expander, token: Token) -> None:
+    case = predicates.number(expander)
+    if case is None:
+        forks.push(expander, token, _branches(expander, token, with_default=True))
+        return
+    end = r"\or"
+    while case and end == r"\or":
+        case, end = case - 1, _branch(expander, token, BRANCH_ENDS)[1]
+    expander.conditions_open += end != r"\fi"
 
 
-def _number(expander: Expander) -> int | None:
-    digits = ""
-    while token := _next_unexpandable(expander):
-        if token.text in "0123456789" and len(digits) < 10:
-            digits += token.text
-        elif token.text != " ":
-            expander.stream.push([token])
-            break
-        elif digits:
-            break
-    return int(digits) if digits else None
+def _branches(expander: Expander, opening: Token, with_default: bool = False) -> list[list[Token]]:
+    r"""All up to the \fi. With `with_default`, a missing \else is an empty one."""
+    branches, ends = [], [""]
+    while ends[-1] != r"\fi":
+        branch, end = _branch(expander, opening, BRANCH_ENDS)
+        branches.append(branch)
+        ends.append(end)
+    return [*branches, []] if with_default and r"\else" not in ends else branches
 
 
-def _skip_branch(expander: Expander, opening: Token, ends: tuple[str, ...]) -> list[Token]:
-    skipped: list[Token] = []
+def _branch(expander: Expander, opening: Token, ends: Container[str]) -> tuple[list[Token], str]:
+    """The tokens up to one of the `ends` of this condition, and that end."""
+    tokens: list[Token] = []
     depth = 0
     for token in expander.stream:
         name = expander.built_in(token.text)
         if depth == 0 and name in ends:
-            return skipped
-        if name == r"\newif":
-            expander.stream.visible()
-        elif name == r"\fi":
+            return tokens, name
+        named = bool(tokens) and tokens[-1].text == r"\newif"
+        tokens.append(token)
+        if name == r"\fi":
             depth -= 1
-        elif _opens_condition(expander, name):
+        elif not named and _opens_condition(expander, name, nested=True):
             depth += 1
-        skipped.append(token)
-    raise InputError(rf"{opening.place}: this {opening.text} is never closed by \fi")
+    name = "condition" if opening.text.startswith(forks.UNDECIDED) else opening.text
+    raise InputError(rf"{opening.place}: this {name} is never closed by \fi")
 
 
-def _warn_if_guessed(expander: Expander, token: Token, holds: bool | None, skipped: list[Token]) -> None:
-    if holds is None and any(
-        other.text in (r"\label", r"\uses", r"\input", r"\include") for other in skipped
-    ):
-        expander.warnings.append(
-            f"{token.place}: cannot tell whether {token.text} holds; it is read as false"
-        )
+def _opens_condition(expander: Expander, name: str, nested: bool) -> bool:
+    r"""Whether an \fi ends it. A command that only begins like a condition has a braced argument.
 
-
-def _choose(expander: Expander, token: Token) -> None:
-    test, branches = CHOICES[token.text]
-    holds = test(expander)
-    given = {branch: expander.stream.argument() for branch in branches}
-    _warn_if_guessed(expander, token, holds, given.get("T", []))
-    chosen = given.get("T" if holds else "F", [])
-    expander.charge(len(chosen), token)
-    expander.stream.push(chosen)
-
-
-def _if_then_else(expander: Expander) -> bool | None:
-    test = Stream(expander.stream.argument())
-    negated = bool(test.take(r"\not") or test.take(r"\NOT"))
-    match test.word():
-        case r"\boolean":
-            holds = _switch(expander, test.word())
-        case r"\equal":
-            holds = spell(expander.expanded(test.argument())) == spell(expander.expanded(test.argument()))
-        case r"\isempty":
-            holds = not test.word()
-        case r"\isundefined":
-            holds = test.word() not in expander.meanings
-        case _:
-            return None
-    return None if holds is None or test.visible() else holds != negated
-
-
-def _switch(expander: Expander, name: str) -> bool | None:
-    return _CONSTANT.get(expander.built_in(rf"\if{name}"))
+    Outside any other condition, an \else or \fi right after the braces shows that they were a branch.
+    """
+    if name in predicates.OF_TEX or name.startswith(forks.UNDECIDED):
+        return True
+    if not name.startswith(r"\if") or name == r"\iff" or name in CHOICES or name in expander.meanings:
+        return False
+    ahead = list(islice(expander.stream, 1))
+    if ahead and ahead[0].text == "{" and not nested:
+        ahead += [*expander.stream.until("}", ahead[0]), Token("}", ahead[0].place)]
+        ahead += filter(None, [expander.stream.take(r"\else") or expander.stream.take(r"\fi")])
+    expander.stream.push(ahead)
+    return not ahead or ahead[0].text not in ("{", "[", "*") or ahead[-1].text in BRANCH_ENDS
 
 
 def _choose_by_next(expander: Expander, command: Token) -> None:
@@ -180,6 +160,8 @@ def _choose_by_next(expander: Expander, command: Token) -> None:
 
 def _new_switch(expander: Expander, command: Token) -> None:
     name = expander.stream.word().removeprefix(r"\if")
+    if command.text.startswith(r"\provide") and rf"\if{name}" in expander.meanings:
+        return
     expander.define(rf"\if{name}", r"\iffalse", everywhere=True)
     for value in ("true", "false"):
         expander.define(
@@ -188,32 +170,18 @@ def _new_switch(expander: Expander, command: Token) -> None:
 
 
 def _set_switch(expander: Expander, command: Token) -> None:
-    name = expander.word()
-    value = expander.word().lower() if command.text.startswith(r"\set") else command.text
-    expander.define(rf"\if{name}", r"\iftrue" if value.endswith("true") else r"\iffalse", everywhere=True)
+    name = rf"\if{expander.word()}"
+    if command.text.startswith(r"\set"):
+        value = join(token.text for token in expander.expanded(expander.stream.argument())).strip().lower()
+    else:
+        value = "true" if command.text.endswith("true") else "false"
+    expander.define(name, rf"\if{value}" if value in ("true", "false") else forks.undecided_switch(name))
 
-
-# Each test, and the branches that follow it.
-CHOICES: dict[str, tuple[Callable[[Expander], bool | None], str]] = {
-    r"\ifthenelse": (_if_then_else, "TF"),
-    r"\iftoggle": (lambda expander: _switch(expander, expander.word()), "TF"),
-    r"\ifbool": (lambda expander: _switch(expander, expander.word()), "TF"),
-    r"\nottoggle": (lambda expander: _switch(expander, expander.word()), "FT"),
-    r"\ifblank": (lambda expander: not expander.stream.word(), "TF"),
-    r"\ifstrempty": (lambda expander: not expander.stream.word(), "TF"),
-    r"\ifstrequal": (lambda expander: expander.stream.word() == expander.stream.word(), "TF"),
-    r"\ifdef": (lambda expander: expander.stream.word() in expander.meanings, "TF"),
-    r"\@ifundefined": (lambda expander: "\\" + expander.word() in expander.meanings, "FT"),
-    r"\@ifpackageloaded": (lambda expander: expander.word() in expander.packages, "TF"),
-}
-for _branches in ("TF", "T", "F"):
-    CHOICES[rf"\IfNoValue{_branches}"] = (lambda expander: expander.stream.word() == NO_VALUE, _branches)
-    CHOICES[rf"\IfValue{_branches}"] = (lambda expander: expander.stream.word() != NO_VALUE, _branches)
-    CHOICES[rf"\IfBoolean{_branches}"] = (lambda expander: expander.stream.word() == TRUE, _branches)
 
 COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
     **dict.fromkeys((r"\@ifstar", r"\@ifnextchar"), _choose_by_next),
-    **dict.fromkeys((r"\newif", r"\newboolean", r"\provideboolean", r"\newtoggle", r"\newbool"), _new_switch),
+    **dict.fromkeys((r"\newif", r"\newboolean", r"\newtoggle", r"\newbool"), _new_switch),
+    **dict.fromkeys((r"\provideboolean", r"\providetoggle", r"\providebool"), _new_switch),
     **dict.fromkeys((r"\setboolean", r"\settoggle", r"\setbool"), _set_switch),
     **dict.fromkeys((r"\toggletrue", r"\togglefalse", r"\booltrue", r"\boolfalse"), _set_switch),
 }

@@ -26,7 +26,7 @@ PRELUDE = r"""
 \def\@namedef#1{\expandafter\def\csname#1\endcsname}\def\@nameuse#1{\csname#1\endcsname}
 \def\csdef#1{\expandafter\def\csname#1\endcsname}\def\csuse#1{\csname#1\endcsname}
 \def\texorpdfstring#1#2{#1}\def\mathchoice#1#2#3#4{#2}\def\AtBeginDocument#1{#1}
-\def\mathpalette#1#2{#1\textstyle{#2}}\def\m@th{}\def\string#1{}\def\typeout#1{}\def\DeclareOption#1#2{}
+\def\mathpalette#1#2{#1\textstyle{#2}}\def\m@th{}\def\string#1{}\def\typeout#1{}
 \def\ClassWarning#1#2{}\def\PackageWarning#1#2{}\def\ClassError#1#2#3{}\def\PackageError#1#2#3{}
 \def\newtheoremstyle#1#2#3#4#5#6#7#8#9{}\def\LetLtxMacro#1#2{\let#1#2}\def\NewCommandCopy#1#2{\let#1#2}
 """
@@ -80,8 +80,7 @@ def _let(expander: Expander, command: Token) -> None:
         return
     if is_command(value.text):
         meaning = expander.meanings.get(value.text, value.text)
-        # A switch is nearly always meant to outlast its group.
-        _define(expander, name.text, meaning, everywhere=name.text.startswith(r"\if"))
+        _define(expander, name.text, meaning)
     else:
         _define(expander, name.text, Macro((), (value.text,)))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from proofkit.formats.latex import markers
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import formula
 from proofkit.formats.latex.tokens import Stream, Token, commands
@@ -34,6 +35,7 @@ class Line:
     place: Place
     tokens: Sequence[Token]
     carried: int = 0  # how many of the tokens come from the line before
+    in_doubt: bool = False  # an undecided condition bears on its display
 
     @cached_property
     def latex(self) -> str:
@@ -162,12 +164,21 @@ def _is_remark(tail: list[Token]) -> bool:
     return bool(rest) and rest[0].text in (r"\text", r"\mbox", r"\textrm", "(")
 
 
+def _displays(tokens: Sequence[Token]) -> Iterator[tuple[list[Token], bool]]:
+    """Each display, and whether it lies in a fork or holds a part of one."""
+    stream, depth = Stream(tokens), 0
+    for token in stream:
+        inside, displayed = read_math(stream, token) or ([token], False)
+        found = [text for text, _ in inside if markers.shown(text)]
+        if displayed:
+            yield inside, bool(depth or found)
+        depth = max(depth + sum(map(markers.opens, found)) - found.count(markers.END), 0)
+
+
 def lines_of(tokens: Sequence[Token]) -> list[Line]:
     """Every displayed line in some text. A relation that was broken for its length is put together again."""
-    stream = Stream(tokens)
-    displays = [found[0] for token in stream if (found := read_math(stream, token)) and found[1]]
     lines = []
-    for number, display in enumerate(displays, start=1):
+    for number, (display, in_doubt) in enumerate(_displays(tokens), start=1):
         whole: list[list[Token]] = []
         has_relation = False
         for row in _rows(display):
@@ -182,7 +193,7 @@ def lines_of(tokens: Sequence[Token]) -> list[Line]:
         previous: list[Token] = []
         for count, row in enumerate(whole, start=1):
             start = [*_last_side(previous), Token(" ", row[0].place)] if _continues(row) and previous else []
-            lines.append(Line(f"{number}.{count}", row[0].place, [*start, *row], len(start)))
+            lines.append(Line(f"{number}.{count}", row[0].place, [*start, *row], len(start), in_doubt))
             previous = row
     return lines
 

@@ -5,14 +5,23 @@ Nothing is run. The commands understood here only rearrange tokens, and their wo
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from proofkit.formats.latex import conditions, definitions, inputs
+from proofkit.formats.latex import conditions, definitions, forks, inputs, markers, predicates
 from proofkit.formats.latex.files import Files, Place
 from proofkit.formats.latex.macros import Macro
-from proofkit.formats.latex.tokens import VERBATIM, Stream, Token, spell, tokenize, unclosed_brace
+from proofkit.formats.latex.tokens import (
+    PARAGRAPH,
+    VERBATIM,
+    Stream,
+    Token,
+    is_command,
+    spell,
+    tokenize,
+    unclosed_brace,
+)
 from proofkit.language.errors import InputError
 
 MAX_TOKENS_FROM_ONE_USE = 500_000
@@ -28,6 +37,7 @@ class Group:
 
     name: str
     place: Place
+    may_be_argument: bool  # and then TeX may take off the braces
     shadowed: dict[str, Meaning | None] = field(default_factory=dict)
 
 
@@ -42,7 +52,13 @@ class Expander:
         self.environments: dict[str, tuple[Macro, Macro]] = {}
         self.theorems: dict[str, str] = {}  # environment name to printed name
         self.hidden = set(VERBATIM)
+        self.perhaps_hidden: dict[str, Token] = {}  # each with the opening of the fork that decides it
+        self.forks: list[forks.Fork] = []
+        self.open_forks: list[object] = []
+        self.conditions_open = 0
+        self.built_names: set[str] = set()  # by \csname
         self.packages: set[str] = set()
+        self.options = inputs.Options()
         self.document_class = ""
         self.included_only: set[str] | None = None
         self.import_folder = ""
@@ -65,7 +81,8 @@ class Expander:
         finally:
             self.open_files.pop()
 
-    def read(self, tokens: Iterator[Token] | Sequence[Token]) -> None:
+    def read(self, tokens: Iterable[Token]) -> bool:
+        r"""Returns whether \endinput cut them short."""
         outer, self.stream = self.stream, Stream(tokens)
         stream = self.stream
         try:
@@ -85,6 +102,7 @@ class Expander:
                 self.output.append(token)
         finally:
             self.stream = outer
+        return stream.closed
 
     def _obey(self, token: Token) -> None:
         try:
@@ -96,10 +114,14 @@ class Expander:
             elif name == r"\end":
                 self._end(token)
             elif name == r"\end@group":
-                self._close_environment(self.stream.word(), token.place)
+                self._close_environment(ended := self.stream.word(), token.place)
+                self._end_doubt(ended)
             elif name in _COMMANDS:
                 _COMMANDS[name](self, Token(name, token.place))
+            elif fork := forks.named_by(self, token):
+                forks.read(self, fork)
             else:
+                self._plain_group(name, token.place)
                 self.output.append(Token(name, token.place))
         except RecursionError:
             raise InputError(
@@ -111,8 +133,13 @@ class Expander:
         return meaning if isinstance(meaning, str) else name
 
     def define(self, name: str, meaning: Meaning, everywhere: bool = False) -> None:
-        # A brace in the preamble is nearly always an argument, such as that of \AtBeginDocument.
-        if self.groups and self.documents_open and not everywhere:
+        if self.output and self.output[-1].text == r"\global":
+            everywhere = bool(self.output.pop())
+        if everywhere:
+            for group in self.groups:
+                group.shadowed.pop(name, None)
+        # A brace in the preamble is nearly always an argument, such as that of \AtEndPreamble.
+        elif self.groups and (self.documents_open or _is_switch(name, meaning)):
             self.groups[-1].shadowed.setdefault(name, self.meanings.get(name))
         self.meanings[name] = meaning
         if self.open_files and self.open_files[-1].suffix in (".sty", ".cls"):
@@ -123,6 +150,7 @@ class Expander:
         meaning = self.meanings.get(token.text)
         if isinstance(meaning, Macro):
             if meaning.internals and not self._can_follow(token.text, meaning):
+                conditions.unsettle(self, meaning)
                 return False
             self.apply(meaning, token)
             return True
@@ -133,14 +161,16 @@ class Expander:
                 self.stream.push([second])
             self.stream.push([first] if first else [])
         elif name == r"\csname":
-            self.stream.push([Token("\\" + self.name_up_to_endcsname(token), token.place)])
+            self.built_names.add(built := "\\" + self.name_up_to_endcsname(token))
+            self.stream.push([Token(built, token.place)])
         else:
             return conditions.decide(self, Token(name, token.place))
         return True
 
     def _can_follow(self, name: str, macro: Macro) -> bool:
         """A style file's intricate macros lay out pages. They are followed only where they can matter."""
-        if name in self._from_styles and not any(map(self._is_result, self.groups)):
+        sets_switch = len(macro.body) == 3 and macro.body[0] == r"\let"
+        if name in self._from_styles and not sets_switch and not any(map(self.is_result, self.groups)):
             return False
         return all(internal in self.meanings or internal in _KNOWN for internal in macro.internals)
 
@@ -179,16 +209,25 @@ class Expander:
 
     def word(self) -> str:
         """The next argument, expanded, as a name."""
-        return spell(self.expanded(self.stream.argument())).strip()
+        return self.name_from(self.stream.argument()).strip()
+
+    def name_from(self, tokens: Sequence[Token]) -> str:
+        expanded = self.expanded(tokens)
+        for token in expanded:
+            if fork := forks.named_by(self, token):
+                raise markers.Undecidable(fork.opening, "a name")
+        return spell(expanded)
 
     def name_up_to_endcsname(self, opening: Token) -> str:
-        return spell(self.expanded(self.stream.until(r"\endcsname", opening))) or " "
+        return self.name_from(self.stream.until(r"\endcsname", opening)) or " "
 
     def _begin(self, token: Token) -> None:
         name = self.word()
         if name == "document":
             self.documents_open += 1
             return
+        if name in self.perhaps_hidden:
+            self.output.append(self.perhaps_hidden[name])
         self._open(name, token.place)
         if macros := definitions.environment(self, name):
             self.apply(macros[0], Token(rf"\begin{{{name}}}", token.place))
@@ -206,6 +245,18 @@ class Expander:
         else:
             self._close_environment(name, token.place)
             self.output.append(Token(rf"\end{{{name}}}", token.place))
+            self._end_doubt(name)
+
+    def _end_doubt(self, environment: str) -> None:
+        if opening := self.perhaps_hidden.get(environment):
+            self.output += [Token(text, opening.place) for text in (markers.OR, markers.NOTHING, markers.END)]
+
+    def _plain_group(self, command: str, place: Place) -> None:
+        """Unlike braces, these need not balance: the other half may lie in a macro that is not followed."""
+        if command == r"\begingroup" and len(self.groups) < MAX_NESTING // 2:
+            self._open(command, place)
+        elif command == r"\endgroup" and self.groups and self.groups[-1].name == r"\begingroup":
+            self._close_from(len(self.groups) - 1)
 
     def _open(self, name: str, place: Place) -> None:
         if len(self.groups) >= MAX_NESTING:
@@ -213,17 +264,19 @@ class Expander:
                 f"{place}: more than {MAX_NESTING} braces and environments are open: "
                 "they are unbalanced, or a macro expands for ever"
             )
-        self.groups.append(Group(name, place))
+        before = self.output[-1].text if self.output else PARAGRAPH
+        after_command = before in ("}", "]") or (is_command(before) and before != PARAGRAPH)
+        self.groups.append(Group(name, place, name == "{" and after_command))
 
     def _innermost(self, name: str) -> int | None:
         return next((k for k in reversed(range(len(self.groups))) if self.groups[k].name == name), None)
 
-    def _is_result(self, group: Group) -> bool:
+    def is_result(self, group: Group) -> bool:
         return group.name in self.theorems or group.name in ("proof", "restatable")
 
     def _close_brace(self, place: Place) -> None:
         start = self._innermost("{")
-        if start is None or any(map(self._is_result, self.groups[start:])):
+        if start is None or any(map(self.is_result, self.groups[start:])):
             raise InputError(f"{place}: unbalanced braces: this }} closes nothing")
         self._close_from(start)
 
@@ -234,16 +287,24 @@ class Expander:
         braces = [group for group in self.groups[start:] if group.name == "{"]
         if not braces:
             self._close_from(start)
-        elif self._is_result(self.groups[start]):
+        elif self.is_result(self.groups[start]):
             raise unclosed_brace(braces[-1].place)
 
     def _close_from(self, start: int) -> None:
         while len(self.groups) > start:
-            for name, meaning in self.groups.pop().shadowed.items():
-                if meaning is None:
+            group = self.groups.pop()
+            for name, meaning in group.shadowed.items():
+                now = self.meanings.get(name)
+                if group.may_be_argument and _is_switch(name, now) and now != meaning:
+                    self.define(name, forks.undecided_switch(name))
+                elif meaning is None:
                     self.meanings.pop(name, None)
                 else:
                     self.meanings[name] = meaning
+
+
+def _is_switch(name: str, meaning: Meaning | None) -> bool:
+    return name.startswith(r"\if") and isinstance(meaning, str)
 
 
 _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
@@ -251,7 +312,7 @@ _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
     **conditions.COMMANDS,
     **inputs.COMMANDS,
 }
-_KNOWN = {*_COMMANDS, *conditions.CHOICES}
+_KNOWN = {*_COMMANDS, *predicates.CHOICES}
 
 
 def expand_paper(main: Path, root: Path | None = None) -> Expander:

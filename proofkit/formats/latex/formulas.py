@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from proofkit.formats.latex import markers
 from proofkit.formats.latex.outline import REFERENCES
 from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, join, spell
 from proofkit.language.errors import InputError
@@ -96,6 +97,8 @@ def _respell(tokens: Sequence[Token], depth: int) -> Iterator[str]:
         text = token.text
         if not is_command(text):
             yield from () if text == "$" else (text,)
+        elif words := markers.shown(text):
+            yield rf"\text{{{words}}}"
         elif text in SILENT:
             stream.skip(SILENT[text])
             if text.endswith("box"):
@@ -179,7 +182,9 @@ def _text(tokens: Sequence[Token], depth: int) -> Iterator[str]:
             stream.skip("oo")
             words.append(_escape(stream.word()) or " ")
         elif not (text in _TEXT or text in _FONTS or text in "{}"):
-            words.append(_escape(text) if text in "_^&#" else _SYNONYMS.get(text, text))
+            words.append(
+                _escape(text) if text in "_^&#" else markers.shown(text) or _SYNONYMS.get(text, text)
+            )
     yield from ("{", *parts, *_words(words), "}") if parts else _words(words) or ("{}",)
 
 

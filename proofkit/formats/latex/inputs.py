@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from proofkit.formats.latex import conditions
 from proofkit.formats.latex.tokens import Token, is_command, spell, tokenize
 from proofkit.language.errors import InputError
 
@@ -21,6 +23,16 @@ _PACKAGE_MACROS = {
         \def\dd{\mathrm{d}}\def\grad{\nabla}
     """,
 }
+# A file with such an ending may be installed with TeX.
+_INSTALLED = (".sty", ".cls", ".def", ".cfg", ".fd", ".ldf")
+
+
+@dataclass
+class Options:
+    """The options of the paper's own classes and packages, which often set its switches."""
+
+    given: dict[str, set[str]] = field(default_factory=dict)  # by package; those of the class under ""
+    declared: dict[str, list[Token]] = field(default_factory=dict)  # by the file that is being read
 
 
 def _find(expander: Expander, name: str, command: Token) -> Path | None:
@@ -40,14 +52,14 @@ def _read(expander: Expander, name: str, command: Token) -> None:
 def _file_name(expander: Expander) -> str:
     stream = expander.stream
     if opening := stream.take("{"):
-        return spell(expander.expanded(stream.until("}", opening))).strip().strip('"')
+        return expander.name_from(stream.until("}", opening)).strip().strip('"')
     name: list[Token] = []
     while token := stream.single():
         if token.text in (" ", "}") or (name and is_command(token.text)):
             stream.push([token])
             break
         name.append(token)
-    return spell(expander.expanded(name))
+    return expander.name_from(name)
 
 
 def _input(expander: Expander, command: Token) -> None:
@@ -82,7 +94,8 @@ def _if_file_exists(expander: Expander, command: Token) -> None:
         expander.read(if_found)
         expander.read_file(path, command.place)
     else:
-        expander.stream.push(if_found if path else otherwise)
+        exists = True if path else None if name.endswith(_INSTALLED) else False
+        conditions.choose(expander, command, exists, if_found, otherwise)
 
 
 def _end_input(expander: Expander, command: Token) -> None:
@@ -90,9 +103,12 @@ def _end_input(expander: Expander, command: Token) -> None:
 
 
 def _use_package(expander: Expander, command: Token) -> None:
-    expander.stream.optional()
+    options = _listed(expander.stream.optional() or [])
     is_class = command.text in (r"\documentclass", r"\LoadClass")
     for name in map(str.strip, expander.word().split(",")):
+        expander.options.given.setdefault("" if command.text == r"\documentclass" else name, set()).update(
+            options
+        )
         if is_class:
             expander.document_class = expander.document_class or name
         if name not in expander.packages:
@@ -105,6 +121,8 @@ def _read_definitions(expander: Expander, name: str, command: Token) -> None:
     """Style files hold TeX that only TeX can follow, so trouble in one is no fault of the paper."""
     printed, groups = len(expander.output), list(expander.groups)
     documents_open, warned = expander.documents_open, len(expander.warnings)
+    declared, expander.options.declared = expander.options.declared, {}
+    conditions_open = expander.conditions_open
     try:
         if path := expander.files.find([name], command.place):
             expander.read_file(path, command.place)
@@ -113,6 +131,34 @@ def _read_definitions(expander: Expander, name: str, command: Token) -> None:
         expander.warnings[warned:] = [f"{error} (the rest of {name} is not read)"]
     del expander.output[printed:]
     expander.groups, expander.documents_open, expander.finished = groups, documents_open, False
+    expander.options.declared, expander.conditions_open = declared, conditions_open
+
+
+def _listed(tokens: list[Token]) -> list[str]:
+    return [name.strip() for name in spell(tokens).split(",")]
+
+
+def _pass_options(expander: Expander, command: Token) -> None:
+    options = _listed(expander.stream.argument())
+    expander.options.given.setdefault(expander.stream.word(), set()).update(options)
+
+
+def _declare_option(expander: Expander, command: Token) -> None:
+    name = "*" if expander.stream.take("*") else expander.stream.word()
+    expander.options.declared[name] = expander.stream.argument()
+
+
+def _run_options(expander: Expander, command: Token) -> None:
+    given, declared = expander.options.given, expander.options.declared
+    if command.text == r"\ExecuteOptions":
+        names = _listed(expander.stream.argument())
+    else:
+        expander.stream.take("*")
+        chosen = given.get("", set()) | given.get(expander.open_files[-1].stem, set())
+        names = [name for name in declared if name in chosen]
+    code = [token for name in names for token in declared.get(name, [])]
+    expander.charge(len(code), command)
+    expander.stream.push(code)
 
 
 COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
@@ -120,6 +166,9 @@ COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
     **dict.fromkeys((r"\import", r"\subimport", r"\subfile"), _import),
     **dict.fromkeys((r"\IfFileExists", r"\InputIfFileExists"), _if_file_exists),
     **dict.fromkeys((r"\usepackage", r"\RequirePackage", r"\documentclass", r"\LoadClass"), _use_package),
+    **dict.fromkeys((r"\PassOptionsToPackage", r"\PassOptionsToClass"), _pass_options),
+    **dict.fromkeys((r"\ExecuteOptions", r"\ProcessOptions"), _run_options),
+    r"\DeclareOption": _declare_option,
     r"\includeonly": _include_only,
     r"\endinput": _end_input,
 }

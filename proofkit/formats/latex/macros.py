@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.tokens import Stream, Token, commands, is_command
+from proofkit.formats.latex.tokens import Stream, Token, commands
 
 NO_VALUE = r"\NoValue"
 TRUE, FALSE = r"\BooleanTrue", r"\BooleanFalse"
 # These need TeX's registers or boxes. A macro that uses one is left as it stands.
 _TYPESETTER = commands("advance futurelet afterassignment catcode setbox ooalign")
+_INTERNAL = re.compile(r"\\(?=\S*@)\S\S+")
 
 
 class Parameter(NamedTuple):
@@ -28,13 +30,12 @@ REQUIRED = Parameter("required")
 class Macro:
     parameters: tuple[Parameter, ...]
     body: tuple[str, ...]
+    in_doubt: bool = field(default=False, compare=False)  # an undecided condition bears on its definition
 
     @cached_property
     def internals(self) -> frozenset[str]:
         """The commands in the body that belong to the insides of LaTeX, unless the author defined them."""
-        return frozenset(
-            text for text in self.body if text in _TYPESETTER or (is_command(text) and "@" in text[1:] != "@")
-        )
+        return frozenset(text for text in self.body if text in _TYPESETTER or _INTERNAL.fullmatch(text))
 
     @cached_property
     def _template(self) -> tuple[str | int, ...]:

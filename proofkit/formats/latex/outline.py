@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from proofkit.formats.latex import markers
 from proofkit.formats.latex.expansion import Expander
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.tokens import Stream, Token, key_values, spell
@@ -34,6 +35,15 @@ class Label(NamedTuple):
     place: Place
 
 
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """One branch of a condition that could not be decided."""
+
+    opening: Token
+    before: Block | None  # the nearest statement before the condition
+    in_others: Block | None  # and after the branch before this one
+
+
 @dataclass(eq=False)
 class Block:
     """A statement or a proof. What is in a block nested in it is not repeated here."""
@@ -51,10 +61,16 @@ class Block:
     proves: list[Label] = field(default_factory=list)
     titled_for: list[str] = field(default_factory=list)  # from "Proof of ..." or "Restatement of ..."
     follows: Block | None = None  # the statement that a proof comes after
+    branches: tuple[Branch, ...] = ()  # those in which all of it lies
 
     @property
     def is_proof(self) -> bool:
         return not self.printed_name
+
+    @property
+    def marked_body(self) -> list[Token]:
+        """Its body, between markers if LaTeX may not print it."""
+        return markers.side_by_side(self.branches[0].opening, [self.body, []]) if self.branches else self.body
 
     @property
     def is_remark(self) -> bool:
@@ -65,6 +81,8 @@ def labels_in(command: str, argument: Sequence[Token]) -> list[Label]:
     """The labels that a command names. Only some commands take a list."""
     if not argument:
         return []
+    if command not in REFERENCES and (opening := next((t for t in argument if markers.opens(t.text)), None)):
+        raise markers.Undecidable(opening, "a label")
     text = " ".join(spell(argument).replace(r"\par ", " ").split())
     names = text.split(",") if command in (r"\uses", r"\proves", r"\cref", r"\Cref") else [text]
     return [Label(name.strip(), argument[0].place) for name in names if name.strip()]
@@ -101,6 +119,7 @@ class Outline:
         self._passage_level = 0
         self._restatable: dict[str, Block] = {}
         self._undeclared: set[str] = set()
+        self._branches: list[Branch] = []
         for token in self._stream:
             self._read(token)
         if self._block is not self.outside:
@@ -118,12 +137,16 @@ class Outline:
             stream.optional()
             self._label(labels_in(text, stream.argument()))
         elif text in (r"\uses", r"\proves"):
+            if block is not self.outside and len(self._branches) > len(block.branches):
+                raise markers.Undecidable(self._branches[-1].opening, f"the {text} at {token.place}")
             (block.uses if text == r"\uses" else block.proves).extend(labels_in(text, stream.argument()))
         elif text in REFERENCES:
             stream.take("*")
             argument = stream.argument()
             block.references += labels_in(text, argument)
             block.body += [token, Token("{", token.place), *argument, Token("}", token.place)]
+        elif markers.shown(text):
+            self._marker(token)
         elif text in _MARKS:
             stream.skip(_MARKS[text])
         elif text == r"\title":
@@ -140,6 +163,23 @@ class Outline:
             elif text == r"\]":
                 self._leave(r"\[")
             block.body.append(token)
+
+    def _marker(self, token: Token) -> None:
+        self._block.body.append(token)
+        if markers.opens(token.text):
+            self._branches.append(Branch(token, self._latest, self._latest))
+            if self._block is not self.outside:
+                self._warn_of(token)
+        elif token.text in (markers.OR, markers.END) and self._branches:
+            ended = self._branches.pop()
+            if token.text == markers.OR:
+                self._branches.append(Branch(ended.opening, ended.before, self._latest))
+                self._latest = ended.before
+            elif self._latest is ended.before:
+                self._latest = ended.in_others
+
+    def _warn_of(self, opening: Token) -> None:
+        self.warnings.append(f"{markers.doubt_of(opening)}, so each branch is shown. {markers.ADVICE}")
 
     def _heading(self, level: int) -> None:
         self._stream.skip("so")
@@ -164,6 +204,9 @@ class Outline:
             self._block.body.append(token)
             return
         block = Block(environment, token.place, None if self._block is self.outside else self._block)
+        block.branches = tuple(self._branches)
+        for branch in block.branches:
+            self._warn_of(branch.opening)
         title = self._stream.optional() or []
         if restatable:
             kind = self._stream.word()

@@ -10,6 +10,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+from proofkit.formats.latex import markers
 from proofkit.formats.latex.displays import Line, lines_of
 from proofkit.formats.latex.expansion import expand_paper
 from proofkit.formats.latex.files import Place
@@ -39,6 +40,7 @@ class Result:
     """A labelled statement with its proofs."""
 
     statement: Block
+    other_versions: list[Block] = field(default_factory=list)  # in other branches of undecided conditions
     proof: list[Token] = field(default_factory=list)
     uses: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
@@ -63,12 +65,19 @@ class Result:
         return f"{name} ({title})" if title else name
 
     @cached_property
+    def body(self) -> list[Token]:
+        if not self.other_versions:
+            return self.statement.marked_body
+        bodies = [block.body for block in (self.statement, *self.other_versions)]
+        return markers.side_by_side(self.statement.branches[0].opening, bodies)
+
+    @cached_property
     def text(self) -> str:
-        return prose(self.statement.body)
+        return prose(self.body)
 
     @cached_property
     def stamp(self) -> str:
-        return stamp_of(token.text for token in self.statement.body if token.text != r"\par")
+        return stamp_of(token.text for token in self.body if token.text != r"\par")
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -115,12 +124,18 @@ def _title(tokens: Sequence[Token]) -> str:
 def _results(blocks: Sequence[Block]) -> dict[str, Result]:
     results: dict[str, Result] = {}
     for block in blocks:
-        if block.name in results:
+        if (
+            block.name in results
+            and block.branches
+            and results[block.name].statement.branches not in ((), block.branches)
+        ):
+            results[block.name].other_versions.append(block)
+        elif block.name in results:
             raise InputError(
                 f"{block.place}: the label {block.name} already names "
                 f"the result at {results[block.name].place}"
             )
-        if block.name:
+        elif block.name:
             results[block.name] = Result(block)
     return results
 
@@ -146,10 +161,13 @@ class _Graph:
             used = self._resolve_all(block.uses)
             if owner is None:
                 continue
+            certain = () if owner.other_versions else owner.statement.branches
+            if used and (doubts := [branch for branch in block.branches if branch not in certain]):
+                raise markers.Undecidable(doubts[0].opening, f"what {owner.id} uses")
             if owner.id in (label.name for label in block.uses):
                 self._warnings.append(rf"{block.place}: {owner.id} names itself in \uses; that is left out")
             if block.is_proof:
-                owner.proof += block.body
+                owner.proof += block.marked_body
             owner.uses += [result.id for result in used if result is not owner]
             mentioned = (self._resolve(label.name) for label in block.references)
             for result in filter(None, mentioned):

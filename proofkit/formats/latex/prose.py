@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from proofkit.formats.latex import markers
 from proofkit.formats.latex.displays import read_math
 from proofkit.formats.latex.formulas import SILENT, formula, is_font
 from proofkit.formats.latex.outline import REFERENCES
@@ -60,7 +61,7 @@ class _Writer:
         elif token.text in _SPACES:
             self._words.append(" ")
         elif is_command(token.text):
-            self._words.append(self._command(token.text))
+            self._words.append(markers.shown(token.text) or self._command(token.text))
         elif token.text not in "{}":
             self._words.append(token.text)
 

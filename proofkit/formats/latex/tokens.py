@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
@@ -106,6 +107,18 @@ def is_command(text: str) -> bool:
     return text[0] == "\\"
 
 
+def is_standard(command: str) -> bool:
+    """Whether it is a symbol, an accent or a font of LaTeX or of its usual packages."""
+    return command[1:] in _standard_names()
+
+
+@cache
+def _standard_names() -> frozenset[str]:
+    from pylatexenc.latex2text import get_default_latex_context_db
+
+    return frozenset(spec.macroname for spec in get_default_latex_context_db().iter_macro_specs()) - {"today"}
+
+
 def spell(tokens: Iterable[Token]) -> str:
     return join(token.text for token in tokens)
 
@@ -152,6 +165,7 @@ class Stream:
     def __init__(self, tokens: Iterable[Token]) -> None:
         self._rest = iter(tokens)
         self.waiting: list[Token] = []  # last first
+        self.closed = False
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.next, None)
@@ -163,7 +177,7 @@ class Stream:
         self.waiting.extend(reversed(tokens))
 
     def close(self) -> None:
-        self._rest = iter(())
+        self._rest, self.closed = iter(()), True
 
     def single(self) -> Token | None:
         """The next token as TeX counts them: a run of words gives up its first character only."""

@@ -174,7 +174,7 @@ def _result_comments(result: Result, declared: Set[str]) -> list[str]:
     comments = _quotation(f"{result.title}, {result.place}: {result.text}")
     if offered := [name for name in result.likely_uses if name not in result.uses]:
         comments.append(f"# uses = [{', '.join(map(_quoted, dict.fromkeys([*result.uses, *offered])))}]")
-    return comments + _claim_comments(lines_of(result.statement.body), declared, result.kind == "hypothesis")
+    return comments + _claim_comments(lines_of(result.body), declared, result.kind == "hypothesis")
 
 
 def _line_comments(line: Line, declared: Set[str]) -> list[str]:
@@ -184,7 +184,7 @@ def _line_comments(line: Line, declared: Set[str]) -> list[str]:
 
 def _claim_comments(lines: Sequence[Line], declared: Set[str], is_hypothesis: bool = False) -> list[str]:
     """A hypothesis constrains variables that other nodes share, so it gets none of its own."""
-    found = [suggestion for line in lines if (suggestion := suggest(line.latex))]
+    found = [suggestion for line in lines if not line.in_doubt and (suggestion := suggest(line.latex))]
     if not found:
         return []
     claims = ", ".join(_quoted(suggestion.claim) for suggestion in found)
