@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from proofkit.formats.latex.tokens import PARAGRAPH, Token, commands
 
-# No formula runs over the end of a paragraph, so only the last one is read, if it is no longer than this.
+# No formula runs over the start of a paragraph or a result, so the text is read from there, if within this.
 MAX_PARAGRAPH = 3_000
 
 _DISPLAY = re.compile(
@@ -18,9 +18,10 @@ _TO_TEXT = commands(
 )
 
 
-def in_formula(output: Sequence[Token]) -> bool | None:
+def in_formula(output: Sequence[Token], theorems: Iterable[str]) -> bool | None:
     start = len(output)
-    while start and output[start - 1].text != PARAGRAPH:
+    breaks = {PARAGRAPH, *(rf"\begin{{{name}}}" for name in (*theorems, "proof"))}
+    while start and output[start - 1].text not in breaks:
         start -= 1
         if len(output) - start > MAX_PARAGRAPH:
             return None

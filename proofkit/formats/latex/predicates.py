@@ -230,7 +230,7 @@ _TESTS: dict[str, Test] = {
     r"\ifodd": _is_odd,
     r"\ifdefined": lambda expander: is_defined(expander, expander.stream.word()),
     r"\ifcsname": _name_is_defined,
-    r"\ifmmode": lambda expander: in_formula(expander.output),
+    r"\ifmmode": lambda expander: in_formula(expander.output, expander.theorems),
     r"\ifplastex": lambda expander: "blueprint" in expander.packages,
 }
 OF_TEX = frozenset((*_TESTS, *_CONSTANT, r"\ifcase", r"\ifpdf"))
