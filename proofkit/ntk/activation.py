@@ -16,6 +16,7 @@ from proofkit.language import InputError, derivative, parse, parse_definitions
 from proofkit.language.tree import Expr
 from proofkit.numerics.piecewise import algebra, lipschitz
 from proofkit.numerics.piecewise.arrays import Array, array_function
+from proofkit.numerics.piecewise.cells import narrow_cells
 from proofkit.numerics.piecewise.pieces import Piece, kinks, split
 from proofkit.numerics.piecewise.values import precision, taylor
 
@@ -69,6 +70,12 @@ class Activation:
         """The same activation with its kinks listed for |x| up to `reach`."""
         return self if reach <= self.reach else replace(self, listed_to=2 ** math.ceil(math.log2(reach)))
 
+    def narrow_cells(self, reach: float) -> Array:
+        """The centres and widths of the places where samples could miss something, for |x| to `reach`."""
+        if self.name:
+            return np.empty((2, 0))
+        return _narrow_cells(self.expr, 2 ** math.ceil(math.log2(max(reach, 16))))
+
     @cached_property
     def name(self) -> str | None:
         """Its key in `NAMES`, also when that formula was typed out."""
@@ -118,7 +125,14 @@ class Activation:
 
     @cached_property
     def lipschitz(self) -> float:
-        """The largest slope found on a fine grid and beside each kink: an estimate from below."""
+        """The largest slope found on a grid, at the kinks and in narrow features: an estimate from below."""
+        centres, widths = self.narrow_cells(64)
+        slopes = self.slope(centres + widths * np.linspace(-0.49, 0.49, 99)[:, None])
+        return max(self.broad_slope, float(np.abs(slopes).max(initial=0)))
+
+    @cached_property
+    def broad_slope(self) -> float:
+        """The largest slope on a fine grid and beside each kink."""
         offsets = np.sinh(np.linspace(-20, 20, 8001)) / 100
         beside = np.add.outer(self.kinks, [-1e-12, 1e-12]).ravel()
         grid = np.concatenate([offsets, beside, *(kink + offsets[::40] for kink in self.kinks)])
@@ -161,6 +175,11 @@ def _read(text: str) -> Activation:
     except InputError as error:
         raise InputError(f"cannot use the activation {text!r}: {error}") from None
     return result
+
+
+@lru_cache(maxsize=128)
+def _narrow_cells(expr: Expr, reach: int) -> Array:
+    return np.array(narrow_cells(expr, -reach, reach, lipschitz.BITS), dtype=float).reshape(-1, 2).T.copy()
 
 
 @cache

@@ -131,4 +131,12 @@ def _function(activation: Activation) -> Function:
     def kinks(radius: float) -> Array:
         return np.array(activation.within(radius).kinks, dtype=float)
 
-    return Function(activation, activation.slope, kinks, activation.lipschitz, activation.slope_jumps, lines)
+    return Function(
+        activation,
+        activation.slope,
+        kinks,
+        activation.narrow_cells,
+        activation.broad_slope,
+        activation.slope_jumps,
+        lines,
+    )

@@ -36,7 +36,7 @@ class BallLayer(NamedTuple):
     slope: arb_mat | None
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     """The entries for each pair (i, j) of distinct points with i <= j."""
 
     nngp: dict[Pair, arb]
@@ -95,6 +95,41 @@ class _Sine(NamedTuple):
         return decay * cov.sinh(), decay * cov.cosh()
 
 
+class _Erf(NamedTuple):
+    variance: arb
+
+    def alone(self) -> tuple[arb, arb]:
+        return self._moments(self.variance, 1 + 4 * self.variance)
+
+    def beside(self, other: _Erf, cov: arb) -> tuple[arb, arb]:
+        return self._moments(cov, (1 + 2 * self.variance) * (1 + 2 * other.variance) - 4 * cov * cov)
+
+    @staticmethod
+    def _moments(cov: arb, determinant: arb) -> tuple[arb, arb]:
+        root = determinant.rsqrt()
+        return 2 * (2 * cov * root).atan() / arb.pi(), 4 * root / arb.pi()
+
+
+class _Gelu(NamedTuple):
+    variance: arb
+
+    def alone(self) -> tuple[arb, arb]:
+        return self._moments(self, self.variance, 1 + 2 * self.variance)
+
+    def beside(self, other: _Gelu, cov: arb) -> tuple[arb, arb]:
+        return self._moments(other, cov, (1 + self.variance) * (1 + other.variance) - cov * cov)
+
+    def _moments(self, other: _Gelu, cov: arb, determinant: arb) -> tuple[arb, arb]:
+        u, v, root = 1 / (1 + self.variance), 1 / (1 + other.variance), determinant.sqrt()
+        tangent = cov / root
+        angle = arb.pi() / 2 + tangent.atan()
+        value = cov * angle + cov * tangent * u * v + (1 - u) * (1 - v) * root
+        return value / (2 * arb.pi()), (angle + tangent * (u + v + 1 / determinant)) / (2 * arb.pi())
+
+
+CLOSED_FORMS: dict[str | None, Callable[[arb], Any]] = {"sin": _Sine, "erf": _Erf, "gelu": _Gelu}
+
+
 def layers(
     x: Rows,
     x2: Rows | None,
@@ -120,8 +155,29 @@ def layers(
             f"{MAX_ENTRIES:,}: use fewer inputs, or float64 by leaving out digits"
         )
     shown = {_pair(i, j) for i in rows for j in columns}
-    pairs = sorted(shown | {(i, i) for i in points.values()})
-    gram = _first_layer(list(points), pairs, Fraction(weight_scale) ** 2, beta**2)
+    states = entries(list(points), shown, activation, depth, beta, weight_scale, digits, progress)
+
+    def matrix(entries: dict[Pair, arb]) -> arb_mat:
+        return arb_mat([[entries[_pair(i, j)] for j in columns] for i in rows])
+
+    return [
+        BallLayer(matrix(nngp), matrix(ntk), matrix(slope) if slope else None) for nngp, ntk, slope in states
+    ]
+
+
+def entries(
+    points: Rows,
+    shown: set[Pair],
+    activation: Activation,
+    depth: int,
+    beta: Fraction,
+    weight_scale: Fraction | int,
+    digits: int,
+    progress: Progress | None = None,
+) -> list[State]:
+    """The same for chosen pairs of distinct points."""
+    pairs = sorted(shown | {(i, i) for i in range(len(points))})
+    gram = _first_layer(points, pairs, Fraction(weight_scale) ** 2, beta**2)
     bits = working_bits(digits) + 12 + 2 * depth.bit_length() + depth // 16
     for _ in range(_ATTEMPTS):
         with precision(3 * bits):
@@ -131,13 +187,7 @@ def layers(
                 break
         # Beside rho = 1 a kink turns an error into its square root, so a bit more may cost two.
         bits += min(2 * missing + 16, bits)
-
-    def matrix(entries: dict[Pair, arb]) -> arb_mat:
-        return arb_mat([[entries[_pair(i, j)] for j in columns] for i in rows])
-
-    return [
-        BallLayer(matrix(nngp), matrix(ntk), matrix(slope) if slope else None) for nngp, ntk, slope in states
-    ]
+    return states
 
 
 def _pair(i: int, j: int) -> Pair:
@@ -153,8 +203,8 @@ def _first_layer(points: Rows, pairs: list[Pair], gain: Fraction, bias: Fraction
 
 def _units(activation: Activation, nngp: dict[Pair, arb], bits: int) -> Callable[[int], Any]:
     """Made when first needed, and shared by inputs of one variance."""
-    if activation.name == "sin":
-        return lambda i: _Sine(nngp[i, i])
+    if closed_form := CLOSED_FORMS.get(activation.name):
+        return lambda i: closed_form(nngp[i, i])
     by_variance: dict[tuple, _Unit] = {}
 
     @cache
@@ -176,14 +226,14 @@ def _propagate(
     gain: arb,
     bits: int,
     progress: Progress | None,
-) -> list[_State]:
+) -> list[State]:
     first = {pair: arb(value) for pair, value in gram.items()}
-    states = [_State(first, first, None)]
+    states = [State(first, first, None)]
     for layer in range(depth - 1):
         nngp, ntk, _ = states[-1]
         unit = _units(activation, nngp, bits)
         slopes: dict[Pair, arb] = {}
-        state = _State({}, {}, slopes)
+        state = State({}, {}, slopes)
         for done, ((i, j), cov) in enumerate(nngp.items(), layer * len(gram) + 1):
             value, slope = unit(i).alone() if i == j else unit(i).beside(unit(j), cov)
             state.nngp[i, j], slopes[i, j] = gain * value + bias, gain * slope

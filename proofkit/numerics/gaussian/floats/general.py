@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from proofkit.numerics.gaussian.floats.mesh import Function
@@ -22,6 +24,10 @@ class Refined:
 
     def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
         self.function, self.deviations, self._tables = function, deviations, tables
+
+    @cached_property
+    def parity(self) -> int:
+        return self.function.parity(self.deviations.max())
 
     def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
         """Those of the values and of the slopes, and a mask of the pairs for which they are not known."""
@@ -60,6 +66,10 @@ class Refined:
         # Equal variables must stay exactly equal: a deep network can magnify any difference.
         twins = (left[row] == right[column]) & (((slack < 4 * EPS**2) & ~pairs.opposed) | (left[row] == 0))
         twins |= (self.slope_norms[block.rows] < FLAT)[row] & (self.slope_norms[block.columns] < FLAT)[column]
+        mirrored = (left[row] == right[column]) & (slack < 4 * EPS**2) & pairs.opposed & ~twins
+        if mirrored.any() and self.parity:
+            result[:, mirrored] = [[1 - self.parity], [1 + self.parity], [-self.parity]]
+            twins |= mirrored
         rest = np.flatnonzero(~twins)
         if len(rest) and self.function.lines is not None:
             doubts = []
@@ -81,14 +91,14 @@ class Refined:
             )
             for part in (block.rows, block.columns)
         )
-        return piecewise_linear.evaluate(u, v, pairs, with_angles, mirrored=bool(self.function.parity))
+        return piecewise_linear.evaluate(u, v, pairs, with_angles, mirrored=bool(self.parity))
 
     def _tabulated(self, left: Array, right: Array, pairs: Pairs, with_angles: bool) -> Array:
         """An odd or even function has the same tables for either sign of ρ."""
-        flipped = pairs.opposed & bool(self.function.parity)
+        flipped = pairs.opposed & bool(self.parity)
         folded = pairs._replace(opposed=pairs.opposed & ~flipped)
         result = self._tables.evaluate(span_of(self.deviations), left, right, folded, with_angles)
-        if self.function.parity < 0:
+        if self.parity < 0:
             result[:2, flipped] = result[1::-1, flipped]
         else:
             result[2, flipped] *= -1

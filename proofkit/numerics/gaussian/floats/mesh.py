@@ -17,8 +17,12 @@ NODES, WEIGHTS = legendre.leggauss(ORDER)
 TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(NODES, ORDER - 1))
 # The Gaussian weight is negligible beyond REACH, and one cell's rule integrates it over a width of STEP.
 REACH, STEP = 9.0, 4.5
+# Beyond this the weight underflows.
+FARTHEST = 36.0
 TOLERANCE = 2e-14
 MAX_SAMPLES = 2**21
+# What the rounding of an argument may cost, where the function is steep enough to magnify it.
+LEAST_ACCURACY = 1e-10
 
 
 class TooRough(InputError):
@@ -33,14 +37,27 @@ class Function:
     slope: Callable[[Array], Array]
     kinks: Callable[[float], Array]
     """At least those within the given distance of 0, in order."""
+    narrow_cells: Callable[[float], Array]
+    """The centres, in order, and the widths of at least those within the given distance of 0."""
     lipschitz: float
+    """Outside the narrow cells."""
     slope_jumps: bool
     lines: Array | None
     """The intercept and slope of each piece, if all are straight."""
 
+    def parity(self, deviation: float) -> int:
+        """−1 if the function is odd, 1 if it is even, and otherwise 0, for variables up to this deviation."""
+        centres, widths = self.narrow_cells(REACH * deviation)
+        x = centres + widths * np.array([[-0.31], [0.07], [0.43]])
+        return (
+            self._parity
+            if not x.size
+            else self._parity * np.allclose(self._parity * self.value(-x), self.value(x), 4 * EPS, 0)
+        )
+
     @cached_property
-    def parity(self) -> int:
-        """−1 if the function is odd, 1 if it is even, and otherwise 0, judged to rounding on a fine grid."""
+    def _parity(self) -> int:
+        """Judged to rounding on a fine grid."""
         kinks = self.kinks(64.0)
         between = (kinks[1:] + kinks[:-1]) / 2
         x = np.concatenate([np.geomspace(1e-6, 1e6, 1001), np.arange(0, 64, 2.0**-6), kinks, between])
@@ -48,14 +65,6 @@ class Function:
         if len(kinks) and not np.allclose(kinks, -kinks[::-1], 4 * EPS, 0):
             return 0
         return next((sign for sign in (-1, 1) if np.allclose(sign * mirrored, values, 4 * EPS, 0)), 0)
-
-    @cached_property
-    def landmarks(self) -> Array:
-        """The edges of features so narrow that a wide cell's nodes could miss them."""
-        edges = np.union1d(np.arange(-64, 64.25, 0.25), self.kinks(64.0))
-        slopes = self.slope(rule(edges[:-1], edges[1:])[0])
-        sharp = np.abs(slopes @ TO_CHEBYSHEV[-2:].T).max(axis=1) > 1e-12 * self.lipschitz
-        return np.union1d(edges[:-1][sharp], edges[1:][sharp]) if sharp.sum() <= 16 else np.empty(0)
 
 
 def density(z: Array) -> Array:
@@ -83,23 +92,19 @@ class Mesh:
 
 def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
     """Bisect cells until f(s·z) and f′(s·z) are resolved for every s, which may be negative or zero."""
-    reach = _reach(function, deviations)
+    reach, cells = _reach(function, deviations)
     step = step if reach == REACH else STEP / 2
     gaussian_edges = np.arange(-reach, reach + step / 2, step)
     widest, moving = np.abs(deviations).max(), deviations[deviations != 0]
     limit = MAX_SAMPLES // (ORDER * len(deviations))
-
-    def scaled(points: Array) -> Array:
-        z = np.unique(points[:, None] / moving)
-        return z[np.abs(z) < reach]
-
-    kinks = scaled(function.kinks(reach * widest))
+    kinks = np.unique(function.kinks(reach * widest)[:, None] / moving)
+    kinks = kinks[np.abs(kinks) < reach]
     # Most functions bend near 0, on a scale that a large variance makes small.
     graded = STEP / 4.0 ** np.arange(1, np.log2(max(widest, 1)) / 2 + 0.5)
-    edges = np.unique(np.concatenate([gaussian_edges, kinks, scaled(function.landmarks), graded, -graded]))
+    edges = np.unique(np.concatenate([gaussian_edges, kinks, graded, -graded]))
     low, high = edges[:-1], edges[1:]
     done: list[tuple[Array, Array, Array]] = []
-    norms = slope_norms = np.zeros(len(deviations))
+    norms = slope_norms = jitter = np.zeros(len(deviations))
     while len(low):
         if len(low) + sum(len(part[0]) for part in done) > limit:
             raise TooRough(
@@ -113,6 +118,9 @@ def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
         rough = _is_rough(
             low, high, slopes, ends, deviations, np.hypot(slope_norms, found[1]), function.lipschitz
         )
+        if cells.size:
+            rough |= _spans_narrow_cells(low[:, None] * deviations, high[:, None] * deviations, *cells)
+            jitter = np.hypot(jitter, _jitter(z[~rough], slopes[~rough], weights[~rough]))
         fine = ~rough
         done.append((low[fine], values[fine], slopes[fine]))
         if rough.any():
@@ -124,6 +132,8 @@ def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
     order = np.argsort(starts)
     if not np.isfinite(norms + slope_norms).all():
         raise InputError(f"the activation is not finite in float64 at a variance of {widest**2:.3g}")
+    if (jitter > LEAST_ACCURACY * slope_norms**2).any():
+        raise _too_narrow(*cells[:, (cells[1] / np.abs(cells[0])).argmin()])
     values, slopes = values[order] / _nonzero(norms), slopes[order] / _nonzero(slope_norms)
     return Mesh(np.append(starts[order], reach), kinks, gaussian_edges, values, slopes, norms, slope_norms)
 
@@ -138,13 +148,46 @@ def _norm(samples: Array, weights: Array) -> Array:
     return size * np.sqrt(weights.ravel() @ np.square(flat / size))
 
 
-def _reach(function: Function, deviations: Array) -> float:
-    """How far out the mass lies: beyond REACH only for a function that is nearly 0 until then."""
-    z = np.arange(-36.0, 37.0)[:, None]
+def _reach(function: Function, deviations: Array) -> tuple[float, Array]:
+    """How far out the mass lies, and the narrow cells. It passes REACH only if f is nearly 0 until then."""
+    z = np.arange(-FARTHEST, FARTHEST + 1)[:, None]
     x = z * deviations
     size = np.abs(np.hstack([function.value(x), function.slope(x)])) * np.exp(-z * z / 4)
-    furthest = np.abs(z[(size > 1e-7 * size.max(axis=0)).any(axis=1)]).max(initial=0)
-    return min(36.0, max(REACH, STEP * np.ceil((furthest + 1) / STEP)))
+    peaks = size.max(axis=0)
+    furthest = np.abs(z[(size > 1e-7 * peaks).any(axis=1)]).max(initial=0)
+    faint = furthest + 1 > REACH or peaks[len(deviations) :].min() < 1e-6
+    cells = function.narrow_cells((FARTHEST if faint else REACH) * np.abs(deviations).max())
+    if cells.size:
+        centres, widths = cells[:, np.abs(cells[0]) < FARTHEST * np.abs(deviations).max()]
+        for unseen in np.flatnonzero(widths < 1024 * EPS * np.abs(centres))[:1]:
+            raise _too_narrow(centres[unseen], widths[unseen])
+        steepest = np.abs(function.slope(centres + widths * NODES[::3, None] / 2)).max(axis=0)
+        z = np.minimum(np.abs(centres)[:, None] / np.maximum(np.abs(deviations), 1e-150), 2 * FARTHEST)
+        counts = steepest[:, None] * np.exp(-z * z / 4) > 1e-7 * peaks[len(deviations) :]
+        furthest = z[counts].max(initial=furthest)
+    return min(FARTHEST, max(REACH, STEP * np.ceil((furthest + 1) / STEP))), cells
+
+
+def _spans_narrow_cells(starts: Array, ends: Array, centres: Array, widths: Array) -> np.ndarray:
+    """The intervals that, for some s, are much wider than a narrow cell within them."""
+    low, high = np.minimum(starts, ends), np.maximum(starts, ends)
+    first, last = np.searchsorted(centres, low), np.searchsorted(centres, high) - 1
+    narrowest = np.minimum(widths.take(first, mode="clip"), widths.take(last, mode="clip"))
+    wide: np.ndarray = (last - first > 2) | ((first <= last) & (high - low > 3 * narrowest))
+    return np.asarray(wide.any(axis=1))
+
+
+def _jitter(z: Array, slopes: Array, weights: Array) -> Array:
+    """About how far the rounding of the nodes moves E f′(s·z)²."""
+    change = np.diff(slopes**2, axis=1) / np.diff(z)[:, :, None]
+    return EPS * np.sqrt(np.square(change * (z * weights)[:, 1:, None]).sum(axis=(0, 1)))
+
+
+def _too_narrow(centre: float, width: float) -> InputError:
+    return InputError(
+        f"the activation changes within {width:.0e} of x = {centre:.6g}, which is too narrow for float64: "
+        "give digits, for rigorous balls"
+    )
 
 
 def _is_rough(
@@ -165,6 +208,7 @@ def _is_rough(
     tail = np.abs(TO_CHEBYSHEV[-2:] @ slopes).max(axis=1)
     width = half * deviations
     missed = np.abs(width * (WEIGHTS @ slopes) - (ends[1] - ends[0]))
-    noise = 64 * EPS * (np.abs(ends).sum(axis=0) + lipschitz * (1 + far * np.abs(deviations)))
+    steepest = np.maximum(lipschitz, np.abs(slopes[:, 0]) + np.abs(slopes[:, -1]))
+    noise = 64 * EPS * (np.abs(ends).sum(axis=0) + lipschitz + steepest * far * np.abs(deviations))
     rough = (tail > allowed) | (missed > 16 * np.abs(width) * allowed + noise)
     return rough.any(axis=1) & (half > 16 * EPS * far + 1e-60)[:, 0]

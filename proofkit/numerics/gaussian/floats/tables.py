@@ -128,6 +128,8 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
     alike = cell.left == cell.right and not cell.opposed
     deviations = np.sinh(u if alike else np.concatenate([u, -v if cell.opposed else v]))
     left, right = slice(len(u)), slice(-len(v), None)
+    if _could_miss_a_ridge(function, cell):
+        return _Split(deviations=True, angle=cell.angle.low == 0)
     try:
         grid = mesh.sample(function, deviations)
     except TooRough:
@@ -168,6 +170,20 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
     # Division has magnified the late terms of the last two fields.
     longer = tuple(slice(part.stop + 3) for part in kept)
     return [field[kept if index < 2 else longer].copy() for index, field in enumerate(series)]
+
+
+def _could_miss_a_ridge(function: Function, cell: _Cell) -> bool:
+    """Two narrow features of f meet only at one ratio of the deviations, unless the angle smooths them."""
+    for deviations in (np.sinh(cell.left.nodes()), np.sinh(cell.right.nodes())):
+        centres, widths = function.narrow_cells(mesh.REACH * deviations.max())
+        within = np.abs(centres) < mesh.REACH * deviations.max()
+        sharpest = (widths / np.abs(centres))[within].min(initial=1)
+        gaps = np.abs(np.diff(deviations)) / np.maximum(
+            deviations[:-1], np.abs(centres).min(initial=np.inf) / mesh.REACH
+        )
+        if sharpest < 1 / 4 and gaps.max() > max(sharpest, cell.angle.low):
+            return True
+    return False
 
 
 def _spread(grid: mesh.Mesh, deviations: Array, angle: Axis, own_slopes: Array) -> Array | None:

@@ -68,7 +68,10 @@ def _product(f: Standardised, g: Standardised, rho: Real, spread: Real) -> tuple
     if not scale:
         return rule.mp.zero, rule.mp.zero
     if spread and not f.kinks and not g.kinks:
-        step, last = 0.2 / max(1, float(f.deviation), float(g.deviation)), None
+        step, last = (
+            min(0.2 / max(1, float(f.deviation), float(g.deviation)), f.finest / 2, g.finest / 2),
+            None,
+        )
         while (value := _lattice_sum(f, g, rho, spread, step)) is not None:
             if last is not None and abs(value - last) <= rule.tolerance * scale:
                 return value, 2 * rule.tolerance * scale

@@ -13,6 +13,7 @@ from proofkit.language.errors import InputError
 from proofkit.language.tree import Call, Expr
 from proofkit.numerics.gaussian.quadrature.rule import Real, Rule
 from proofkit.numerics.piecewise import algebra
+from proofkit.numerics.piecewise.cells import narrow_cells
 from proofkit.numerics.piecewise.pieces import kinks, split
 
 
@@ -23,6 +24,7 @@ class Standardised:
         self.rule, mp = rule, rule.mp
         self.mean, self.deviation = rule.number(mean), mp.sqrt(rule.number(variance))
         limit = 2 * math.ceil(rule.reach) + 16
+        self._find_narrow_cells(expr, rule.reach)
         while True:
             reach = 2 ** max(6, int(mp.mag(abs(self.mean) + limit * self.deviation)))
             pieces = split(expr, 256 * (mp.prec // 256 + 1), reach)
@@ -32,6 +34,10 @@ class Standardised:
             marks = self.ends(limit, range(-limit, limit, 2))
             sizes = {z: self(z) ** 2 * rule.density(z) for z in ((a + b) / 2 for a, b in pairwise(marks))}
             peak = max(sizes.values())
+            # A narrow feature far out counts only if there is little else.
+            if self._searched < limit and (peak < 1e-12 or limit > 2 * math.ceil(rule.reach) + 16):
+                self._find_narrow_cells(expr, limit)
+                continue
             self.reach = max(
                 [rule.reach, *(float(abs(z)) + 2 for z in sizes if sizes[z] > peak * rule.tolerance)]
             )
@@ -41,14 +47,26 @@ class Standardised:
                 raise InputError("the function grows too fast in a tail: its square has no expectation")
         self.norm = mp.sqrt(mp.fdot(zip(sizes.values(), (b - a for a, b in pairwise(marks)), strict=True)))
 
+    def _find_narrow_cells(self, expr: Expr, reach: float) -> None:
+        """Their centres become ends of intervals, and `finest` is the least width, both in z."""
+        mp, number = self.rule.mp, self.rule.number
+        first, last = (
+            mp.floor(self.mean - reach * self.deviation),
+            mp.ceil(self.mean + reach * self.deviation),
+        )
+        cells = narrow_cells(expr, int(first), int(last), mp.prec)
+        self._searched = reach
+        self._centres = [(number(cell.centre) - self.mean) / self.deviation for cell in cells[::2]]
+        self.finest = min((float(number(cell.width) / self.deviation) for cell in cells), default=math.inf)
+
     def __call__(self, z: Real) -> Real:
         return self._formulas[bisect_left(self.kinks, z)](self.mean + self.deviation * z)
 
-    @cached_property
+    @property
     def marks(self) -> list[Real]:
-        """A wide law would step over what the formula does near 0, so intervals end there too."""
+        """A wide law would step over what the formula does near 0, and any law over a narrow feature."""
         ladder = [side * 4**k for k in range(int(self.rule.mp.mag(self.deviation)) // 2) for side in (1, -1)]
-        return [(u - self.mean) / self.deviation for u in ladder]
+        return [(u - self.mean) / self.deviation for u in ladder] + self._centres
 
     def ends(self, reach: float, more: Iterable[Real] = ()) -> list[Real]:
         inner = {*self.kinks, *self.marks, *more, *range(-4 * int(reach // 4), int(reach) - 1, 4)}
