@@ -118,6 +118,18 @@ class Activation:
             )
 
     @cached_property
+    def lines(self) -> Array | None:
+        """The intercept and the slope of each piece, if all are straight and the kinks end."""
+        pieces = [piece for piece in self.polynomials if piece is not None and len(piece) <= 2]
+        straight = len(pieces) == len(self.polynomials) and math.isinf(self.reach)
+        return np.array([(*piece, 0.0, 0.0)[:2] for piece in pieces]) if straight else None
+
+    @cached_property
+    def is_homogeneous(self) -> bool:
+        """Whether it is at most two straight pieces through 0."""
+        return self.lines is not None and len(self.lines) <= 2 and not self.lines[:, 0].any()
+
+    @cached_property
     def slope_jumps(self) -> bool:
         """Whether the slope is discontinuous at some listed kink."""
         points = kinks(self.intervals, lipschitz.BITS)

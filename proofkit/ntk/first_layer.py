@@ -20,7 +20,11 @@ class FirstLayer:
         np.concatenate(sets, out=self._units[:, :width])
         self._units[:, :width] *= weight_scale / math.sqrt(width)
         self.deviations = np.sqrt(np.einsum("ij,ij->i", self._units, self._units))
+        # The squares of a tiny input underflow, but it still has a direction.
+        tiny = np.flatnonzero(self.deviations < 1e-140)
+        rows, lengths = self._units[tiny], np.hypot.reduce(self._units[tiny], axis=1)
         self._units *= inverse(self.deviations)[:, None]
+        self._units[tiny], self.deviations[tiny] = rows / np.where(lengths, lengths, 1)[:, None], lengths
 
     def block(self, rows: slice, columns: slice, with_angles: bool) -> Block:
         left, right = self._units[rows], self._units[columns]

@@ -68,13 +68,15 @@ def limit(
     if x2 is not None:
         sets.append(inputs.points(x2, "x2", sets[0].shape[1]))
     function, depth = read_activation(activation), inputs.whole(depth, "depth", MAX_DEPTH)
-    scales = inputs.nonnegative(beta, "beta"), inputs.nonnegative(weight_scale, "weight_scale")
+    inputs.nonnegative(beta, "beta")
+    inputs.nonnegative(weight_scale, "weight_scale")
+    exact = inputs.exact(beta, "beta"), inputs.exact(weight_scale, "weight_scale")
     height, width = len(sets[0]), len(sets[-1])
     what = f"kernels of {height:,} × {width:,} entries"
     if digits is None:
         require_memory(height * width * (3 * depth if layers else 2) + 3 * depth * (height + width), what)
         with tiling.serial_blas():
-            return _floats(sets, function, depth, *scales, layers, progress)
+            return _floats(sets, function, depth, *exact, layers, progress)
 
     from proofkit.ntk import rigorous
 
@@ -85,8 +87,7 @@ def limit(
         None if x2 is None else _fractions(x2, "x2"),
         function,
         depth,
-        inputs.exact(beta, "beta"),
-        inputs.exact(weight_scale, "weight_scale"),
+        *exact,
         digits,
         progress,
     )
@@ -114,8 +115,8 @@ def _floats(
     sets: list[Array],
     activation: Activation,
     depth: int,
-    beta: float,
-    weight_scale: float,
+    beta: Fraction,
+    weight_scale: Fraction,
     every_layer: bool,
     progress: Progress | None,
 ) -> Kernels:
@@ -128,7 +129,7 @@ def _floats(
     except MemoryError as error:
         raise InputError(f"too large for memory: kernels of {shape[0]:,} × {shape[1]:,} entries") from error
     with np.errstate(all="ignore"):
-        recursion = Recursion(sets, activation, depth, beta, weight_scale, len(tiles))
+        recursion = Recursion(sets, activation, depth, float(beta), float(weight_scale), len(tiles))
 
     def work(tile: tiling.Tile) -> None:
         rows, columns = tile
@@ -145,5 +146,14 @@ def _floats(
                     tiling.store(matrix, tile, block, symmetric)
 
     tiling.for_each(work, tiles, progress, recursion.stop)
+    mended = (
+        recursion.close_pairs.mended(activation, depth, beta, weight_scale) if recursion.close_pairs else {}
+    )
+    for (row, column), entries in mended.items():
+        for matrices, values in zip(results, entries[-len(results) :], strict=True):
+            for matrix, value in zip(matrices, values, strict=False):
+                matrix[row, column - offset] = value
+                if symmetric:
+                    matrix[column, row] = value
     kept = tuple(Layer(nngp, dot, ntk) for nngp, ntk, dot in results) if every_layer else ()
     return Kernels(results[-1][0], results[-1][1], kept)

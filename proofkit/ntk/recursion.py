@@ -11,6 +11,7 @@ import numpy as np
 from proofkit.language.errors import InputError
 from proofkit.ntk import closed_forms
 from proofkit.ntk.activation import Activation
+from proofkit.ntk.chaos import STRETCH, ClosePairs
 from proofkit.ntk.first_layer import FirstLayer
 from proofkit.numerics.gaussian.floats.general import General
 from proofkit.numerics.gaussian.floats.mesh import Function
@@ -18,6 +19,8 @@ from proofkit.numerics.gaussian.floats.pairs import Angles, Array, Block, Expect
 from proofkit.numerics.gaussian.floats.tables import Tables
 
 MAX_VARIANCE = 1e75
+# The square of a smaller deviation is near the end of float64.
+SMALLEST = 1e-150
 # Angles are carried in place of covariances up to the last layer that magnifies rounding by more than this.
 MAX_MAGNIFICATION = 32
 
@@ -94,6 +97,9 @@ class Recursion:
                 growth.append(float(stretch.max()) ** 2)
                 self._layers.append(layer)
                 deviations = layer.deviations
+        self._deviations = [self._first.deviations, *(layer.deviations for layer in self._layers)]
+        self._refuse_underflow(sets, activation, beta, weight_scale)
+        self._watch_close_pairs(sets, activation, beta, growth)
         self._with_angles, magnification = 0, 0.0
         for number in reversed(range(1, depth)):
             sensitivity = self._layers[number - 1].expectations.sensitivity
@@ -102,12 +108,45 @@ class Recursion:
                 self._with_angles = number
                 break
 
+    def _watch_close_pairs(
+        self, sets: list[Array], activation: Activation, beta: float, growth: list[float]
+    ) -> None:
+        self._stretches = [1.0] * len(self._deviations)
+        for index in reversed(range(len(growth))):
+            self._stretches[index] = min(max(growth[index] ** 0.5 * self._stretches[index + 1], 1), 1e30)
+        self.close_pairs = None
+        if max(self._stretches) > STRETCH:
+            self._sensitivity = max(layer.expectations.sensitivity for layer in self._layers)
+            parity = _function(activation).parity(max(part.max() for part in self._deviations[:-1]))
+            self.close_pairs = ClosePairs(sets, bool(parity), bool(parity and not beta))
+
+    def _refuse_underflow(
+        self, sets: list[Array], activation: Activation, beta: float, weight_scale: float
+    ) -> None:
+        """A variance that underflows is as good as 0, unless later layers can bring it back."""
+        if beta > SMALLEST or not weight_scale or activation(0.0):
+            return
+        moving = np.concatenate(sets).any(axis=1) | bool(beta)
+        for number, deviations in enumerate(self._deviations[:-1], 1):
+            if (deviations[moving] < SMALLEST).any():
+                bound = SMALLEST * np.float64(
+                    weight_scale * np.abs(activation.slope([-SMALLEST, SMALLEST])).max()
+                ) ** (len(self._deviations) - number)
+                if bound > max(10 * SMALLEST, 1e-13 * self._deviations[-1].max()):
+                    raise InputError(
+                        f"a variance falls below {SMALLEST**2:.0e} at layer {number}, where float64 "
+                        "loses it, and later layers may magnify it: rescale the inputs, or give digits"
+                    )
+                return
+
     def run(self, rows: slice, columns: slice) -> Iterator[tuple[Array, Array | float, Array]]:
         """Σ, Σ̇ and Θ of each layer. The next step overwrites Θ."""
         block = self._first.block(rows, columns, self._with_angles >= 1)
         tangent = block.covariance.copy()
         yield block.covariance, 1.0, tangent
         for number, layer in enumerate(self._layers, 2):
+            if self.close_pairs and (stretch := self._stretches[number - 2]) > STRETCH:
+                self.close_pairs.watch(block, self._deviations[number - 2], stretch, self._sensitivity)
             block, slopes = layer.advance(block, self._with_angles >= number)
             tangent *= slopes
             tangent += block.covariance
@@ -116,7 +155,7 @@ class Recursion:
 
 def _method(activation: Activation, blocks: int, stop: threading.Event) -> Callable[[Array], Expectations]:
     function = _function(activation)
-    if function.lines is not None and not function.lines[:, 0].any() and len(function.lines) <= 2:
+    if function.lines is not None and activation.is_homogeneous:
         return partial(closed_forms.Homogeneous, function.lines[0, 1], function.lines[-1, 1])
     method = closed_forms.BY_NAME.get(activation.name, General)
     return partial(method, function, tables=Tables(function, blocks, stop))
@@ -124,10 +163,6 @@ def _method(activation: Activation, blocks: int, stop: threading.Event) -> Calla
 
 @lru_cache(maxsize=32)
 def _function(activation: Activation) -> Function:
-    pieces = [piece for piece in activation.polynomials if piece is not None and len(piece) <= 2]
-    straight = len(pieces) == len(activation.polynomials) and np.isinf(activation.reach)
-    lines = np.array([(*piece, 0.0, 0.0)[:2] for piece in pieces]) if straight else None
-
     def kinks(radius: float) -> Array:
         return np.array(activation.within(radius).kinks, dtype=float)
 
@@ -138,5 +173,5 @@ def _function(activation: Activation) -> Function:
         activation.narrow_cells,
         activation.broad_slope,
         activation.slope_jumps,
-        lines,
+        activation.lines,
     )

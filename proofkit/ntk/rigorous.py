@@ -190,6 +190,22 @@ def entries(
     return states
 
 
+def work(activation: Activation, inputs: int, pairs: float, depth: int, digits: int) -> float:
+    """Roughly the seconds that one core takes for so many pairs, at variances near 1."""
+    if activation.name in CLOSED_FORMS:
+        each = (inputs + pairs) * 1.5e-5 * (1 + (digits / 100) ** 1.7)
+    elif activation.is_homogeneous:
+        each = (inputs + pairs) * 5e-4 * (1 + (digits / 200) ** 1.7)
+    else:
+        each = (
+            (10 * inputs + pairs)
+            * 4e-3
+            * (1 + (digits / 35) ** 3)
+            * (1 + len(activation.narrow_cells(9)[0])) ** 2
+        )
+    return 2e-5 * pairs + (depth - 1) * each
+
+
 def _pair(i: int, j: int) -> Pair:
     return (i, j) if i <= j else (j, i)
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from proofkit.language.errors import InputError
 from proofkit.ntk import inputs
 from proofkit.ntk.inputs import Array
-from proofkit.ntk.linear_flow import LinearFlow
+from proofkit.ntk.linearised import linear_path
 from proofkit.ntk.memory import require_memory
 from proofkit.ntk.model import Model
 from proofkit.ntk.network import Network
@@ -125,39 +125,36 @@ def train_linearised(
     """The flow of squared loss for f(θ₀) + J₀(θ − θ₀), in closed form; a time may be infinite.
 
     The outputs are the linear model's. `network(i)` is the original model at the linear model's parameters.
+    A time by which rounding would leave fewer than six right digits is refused.
     """
     x, times = inputs.points(x), _times(times, endless=True)
     network = network.with_parameters(network.parameters)
     start, kernel = _outputs(network, x), network.ntk(x)
     residual = -_direction(start, y, None)(0.0, start).ravel()
     square = kernel.reshape(start.size, start.size)
-    flow = LinearFlow(square, len(x))
-    alphas = np.array([flow.coefficients(residual, time) for time in times])
-    moves = alphas @ square
-    outputs = start + moves.reshape(-1, *start.shape)
-    tested, across = np.empty((len(times), 0)), np.empty((0, start.size))
+    x_test = None if x_test is None else inputs.points(x_test, "x_test", x.shape[1])
+    path = linear_path(network, x, x_test, square, residual, times)
+    outputs, tested = start + path.outputs.reshape(-1, *start.shape), path.test_outputs
     if x_test is not None:
-        x_test = inputs.points(x_test, "x_test", x.shape[1])
         before = _outputs(network, x_test)
-        across = network.ntk(x_test, x).reshape(before.size, start.size)
-        tested = before + (alphas @ across.T).reshape(-1, *before.shape)
-    distances = np.sqrt(np.maximum((alphas * moves).sum(axis=1), 0))
-
-    # First-order effect of an error of N·eps·‖K‖ in the kernel.
-    relative = start.size * np.finfo(float).eps
-    largest = np.linalg.norm(square, 2)
-    gain = min(times[-1] / len(x), 1 / flow.values.min(initial=math.inf))
-    in_outputs = relative * (largest * np.linalg.norm(alphas, axis=1).max() + np.abs(outputs).max())
-    in_parameters = in_outputs * math.sqrt(gain) + relative * np.linalg.norm(network.parameters)
-    in_tests = in_outputs * (1 + gain * np.linalg.norm(across))
-    error = FlowError(*map(float, (in_outputs, relative * largest, in_parameters, in_tests, in_parameters)))
+        tested = before + tested.reshape(-1, *before.shape)
+    rounding = start.size * np.finfo(float).eps
+    in_parameters = path.shift_error + rounding * np.linalg.norm(network.parameters)
+    errors = (
+        path.output_error + rounding * np.abs(outputs).max(),
+        rounding * np.linalg.norm(square),
+        in_parameters,
+        path.test_error + rounding * np.abs(tested).max(initial=0),
+        in_parameters,
+    )
 
     def network_at(index: int) -> Trainable:
-        return network.with_parameters(network.parameters + network.gradient(x, alphas[index]))
+        return network.with_parameters(network.parameters + path.shift(index))
 
     kernels = np.broadcast_to(kernel, (len(times), *kernel.shape))
-    directions = (moves - residual).reshape(outputs.shape)
-    return Flow(times, outputs, directions, kernels, distances, tested, error, network_at)
+    directions = (path.outputs - residual).reshape(outputs.shape)
+    error = FlowError(*map(float, errors))
+    return Flow(times, outputs, directions, kernels, path.distances, tested, error, network_at)
 
 
 def _outputs(network: Trainable, x: Array) -> Array:

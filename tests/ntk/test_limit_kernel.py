@@ -136,6 +136,34 @@ def test_chaos_magnifies_no_more_than_the_last_bits_of_the_inputs():
     assert (errors <= 1e-12 * wanted.max() + np.abs(moved - wanted)).all()
 
 
+@pytest.mark.parametrize(("activation", "moments"), [("erf", erf), ("sin", sine)])
+@pytest.mark.parametrize("gap", [1e-5, 1e-9, 1e-15])
+@pytest.mark.parametrize("beta", [0, 0.25])
+def test_nearly_equal_inputs_of_a_chaotic_network(activation, moments, gap, beta):
+    x = np.array([[1, 0.5], [1, 0.5 + gap], [-1, -0.5], [-1, -0.5 - gap], [1, 0.5]])
+    settings = {"activation": activation, "depth": 50, "beta": beta, "weight_scale": 3}
+    nngp, tangent = recurse(moments, x, 50, beta, 3)
+    assert_close(ntk.limit(x, **settings), nngp, tangent)
+    assert_close(ntk.limit(x[:2], x, layers=True, **settings).layers[-1], nngp[:2], tangent[:2])
+
+
+def test_chaos_that_cannot_be_mended_is_refused_but_equal_and_opposite_inputs_are_not():
+    settings = {"activation": "-erf(x)", "depth": 25, "beta": 0, "weight_scale": 8}
+    with pytest.raises(InputError, match=r"chaotic, and its inputs number 1 and 2.*give digits"):
+        ntk.limit([[0, 1], [1, 0.5], [1, 0.5 + 1e-9]], **settings)
+    x = AWKWARD[[0, 1, 4]]
+    assert_close(ntk.limit(x, **settings), *recurse(erf, x, 25, 0, 8))
+
+
+def test_a_variance_that_underflows_is_refused_only_if_it_can_come_back():
+    x = 1e-170 * AWKWARD[[0, 10]]
+    with pytest.raises(InputError, match="falls below 1e-300 at layer 1"):
+        ntk.limit(x, activation="tanh", depth=4, beta=0, weight_scale=1e18)
+    tiny, usual = (ntk.limit(v, activation="relu", depth=3, beta=0, layers=True) for v in (x, 1e170 * x))
+    assert not tiny.ntk.any()
+    np.testing.assert_allclose(tiny.layers[-1].dot, usual.layers[-1].dot, rtol=1e-14)
+
+
 @pytest.mark.parametrize(
     ("activation", "weight_scale"),
     [

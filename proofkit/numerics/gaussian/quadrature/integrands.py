@@ -24,7 +24,7 @@ class Standardised:
         self.rule, mp = rule, rule.mp
         self.mean, self.deviation = rule.number(mean), mp.sqrt(rule.number(variance))
         limit = 2 * math.ceil(rule.reach) + 16
-        self._find_narrow_cells(expr, rule.reach)
+        self._find_narrow_cells(expr, rule.reach + 2)
         while True:
             reach = 2 ** max(6, int(mp.mag(abs(self.mean) + limit * self.deviation)))
             pieces = split(expr, 256 * (mp.prec // 256 + 1), reach)
@@ -34,16 +34,16 @@ class Standardised:
             marks = self.ends(limit, range(-limit, limit, 2))
             sizes = {z: self(z) ** 2 * rule.density(z) for z in ((a + b) / 2 for a, b in pairwise(marks))}
             peak = max(sizes.values())
-            # A narrow feature far out counts only if there is little else.
-            if self._searched < limit and (peak < 1e-12 or limit > 2 * math.ceil(rule.reach) + 16):
-                self._find_narrow_cells(expr, limit)
-                continue
             self.reach = max(
                 [rule.reach, *(float(abs(z)) + 2 for z in sizes if sizes[z] > peak * rule.tolerance)]
             )
             if self.reach < limit:
-                break
-            if (limit := 2 * limit) > 4096:
+                # A narrow feature far out counts only if there is little else.
+                wanted = limit if peak < 1e-12 else self.reach
+                if wanted <= self._searched:
+                    break
+                self._find_narrow_cells(expr, wanted)
+            elif (limit := 2 * limit) > 4096:
                 raise InputError("the function grows too fast in a tail: its square has no expectation")
         self.norm = mp.sqrt(mp.fdot(zip(sizes.values(), (b - a for a, b in pairwise(marks)), strict=True)))
 
