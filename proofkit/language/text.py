@@ -108,6 +108,8 @@ class _Printer:
                     if isinstance(args[0], Num)
                     else f"{self.show(args[0], ATOM)}.T"
                 )
+            case "index" if args[0] == Call("E"):  # `E[X]` is a mean
+                return f"builtin.E[{self.listed(args[1:])}]"
             case "index":
                 return f"{self.show(args[0], ATOM)}[{self.listed(args[1:])}]"
             case "apply":

@@ -38,14 +38,17 @@ def upgraded(certificate: Certificate, starting: Callable[[str], object] = lambd
                             node.id, link, cited if claims is node.claims else None
                         )
                         with suppress(InputError, Rejected, LookupError, TypeError, AttributeError):
-                            claims[k] = _claim(claims[k], obligation)
+                            claims[k] = _claim(claims[k], argument, obligation)
     return replace(certificate, version=VERSION)
 
 
-def _claim(recorded: Checked, obligation: Obligation) -> Checked:
-    recorded = spelling.respelled(recorded, obligation.claim)
+def _claim(recorded: Checked, argument: Argument, obligation: Obligation) -> Checked:
+    recorded = spelling.respelled(recorded, obligation)
     if "proof" not in recorded.evidence:
         return recorded
-    claim = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables).claim
-    proof = reordered(claim, recorded.evidence["proof"])
-    return replace(recorded, evidence=recorded.evidence | {"proof": proof}, axioms=axioms_of(proof))
+    obligation = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables)
+    argument.certified(obligation)
+    proof = reordered(obligation.claim, recorded.evidence["proof"])
+    # Format 1 lists no axioms, and a list that is there anyway must be right.
+    axioms = recorded.axioms or axioms_of(proof)
+    return replace(recorded, evidence=recorded.evidence | {"proof": proof}, axioms=axioms)

@@ -6,13 +6,27 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from proofkit.language import Claim, Domain, Expr, Scope, parse, parse_relation, to_text
+from proofkit.language import Domain, Expr, Scope, parse, parse_relation, to_text
 from proofkit.language.domains import Arrays, Copies, Functions, Gaussian, Numbers, Random, Sequences
 from proofkit.language.elaboration import as_probabilities
-from proofkit.language.tree import INFINITE, Bind, Call, Num, children, free_names, op_of, walk, with_children
+from proofkit.language.tree import (
+    INFINITE,
+    INFINITY,
+    Bind,
+    Call,
+    Num,
+    children,
+    free_names,
+    op_of,
+    walk,
+    with_children,
+)
+from proofkit.model.results import ClaimResult
 from proofkit.trusted.certificate import Checked
+from proofkit.trusted.counterexample import conditions, opened
 from proofkit.trusted.evaluation.evaluator import evaluate
-from proofkit.trusted.interpretation.witnesses import EVERY, GAUSSIAN
+from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
+from proofkit.trusted.premises import Obligation
 
 
 def present_form(premise: Expr, scope: Scope) -> Expr:
@@ -27,9 +41,22 @@ def present_form(premise: Expr, scope: Scope) -> Expr:
     return premise
 
 
-def respelled(recorded: Checked, claim: Claim) -> Checked:
-    names = dict(claim.variables)
-    given = [to_text(premise, names) for premise in claim.given]
+def respelled(recorded: Checked, obligation: Obligation) -> Checked:
+    claim, shown = obligation.claim, obligation.described(ClaimResult("", recorded.verdict))
+    names, given = dict(claim.variables), list(shown.given)
+
+    def marked(old: str, new: str) -> str:
+        """A built-in that a definition hides was shown by its bare name."""
+        return new if old.replace("builtin.", "") == new.replace("builtin.", "") else old
+
+    recorded = replace(
+        recorded,
+        claim=marked(recorded.claim, shown.claim),
+        given=[*map(marked, recorded.given, given), *recorded.given[len(given) :]],
+        variables={
+            name: marked(old, shown.variables.get(name, old)) for name, old in recorded.variables.items()
+        },
+    )
     if recorded.given != given:
         scope = Scope.of(claim.variables)
         now = [to_text(present_form(parse_relation(text, names), scope), names) for text in recorded.given]
@@ -49,11 +76,22 @@ def respelled(recorded: Checked, claim: Claim) -> Checked:
     for name in idle:
         numbers = {other: evaluate(parse(witness[other])) for other in free_names(names[name])}
         witness[name] = _plain_member(names[name], numbers)
-    evidence = recorded.evidence | {
-        "counterexample": recorded.evidence["counterexample"] | {"point": witness}
-    }
-    variables = recorded.variables | {name: to_text(names[name], names) for name in idle}
+    proofs = _renumbered(recorded.evidence["counterexample"].get("proofs", {}), obligation, idle)
+    evidence = recorded.evidence | {"counterexample": {"point": witness, "proofs": proofs}}
+    variables = recorded.variables | {name: shown.variables[name] for name in idle}
     return replace(recorded, variables=variables, evidence=evidence)
+
+
+def _renumbered(proofs: dict[str, Any], obligation: Obligation, idle: list[str]) -> dict[str, Any]:
+    """The new members bring conditions of their own, which for an endless sequence need a proof."""
+    before = conditions(opened(obligation.without(idle).claim))
+    known = {condition: proofs.get(str(number)) for number, condition in enumerate(before)}
+    found = {}
+    for number, condition in enumerate(conditions(opened(obligation.claim))):
+        endless = isinstance(relation := condition[0], Bind) and INFINITY in walk(relation.args[0])
+        if proof := known.get(condition, endless and [{"rule": "fix", "name": "t"}, {"rule": "evident"}]):
+            found[str(number)] = proof
+    return found
 
 
 def _plain_member(domain: Domain, numbers: dict[str, Any]) -> Any:
@@ -70,7 +108,7 @@ def _plain_member(domain: Domain, numbers: dict[str, Any]) -> Any:
         size = int(evaluate(domain.argument.args[0], numbers)) if isinstance(domain.argument, Arrays) else 1
         return {"constant": "0", "coordinates": [{"slope": "0", "curvature": "0", "knots": []}] * size}
     if isinstance(domain, Sequences):
-        return {EVERY: _plain_member(domain.values, numbers)}
+        return {FORMULA if domain.args[1] in INFINITE else EVERY: _plain_member(domain.values, numbers)}
     if isinstance(domain, Gaussian) or not isinstance(domain, Random):
         return GAUSSIAN
     values = domain.values if isinstance(domain, Copies) else domain.outcomes

@@ -20,6 +20,7 @@ from proofkit.language import (
     to_text,
     tree,
 )
+from proofkit.language.operators import OPERATORS
 from proofkit.language.text import chain_links
 from proofkit.language.tokens import normal_name
 from proofkit.model.checks import Check
@@ -40,10 +41,13 @@ class Link:
     about: str = ""
     continues: bool = False
     names: frozenset[str] = frozenset()  # all the variables in reach, which hide any built-in of that name
+    definitions: tuple[str, ...] = ()  # the names that are defined, which do so too
 
     def stating(self, relation: Expr) -> Link:
         """Another relation in the same setting."""
-        return replace(self, text=to_text(relation, self.names), relation=relation, shown=None)
+        return replace(
+            self, text=to_text(relation, self.names.union(self.definitions)), relation=relation, shown=None
+        )
 
 
 Entry = Link | Check
@@ -72,6 +76,7 @@ class Reader:
         self.shared = dict(parse_variables(domains(document.variables), self.definitions))
         self.names = frozenset(self.shared)
         self.rank = {name: index for index, name in enumerate(self.shared)}
+        self._hiding = tuple(name for name in self.definitions if name in OPERATORS)
         if both := self.names & self.definitions.keys():
             raise InputError(f"`{min(both)}` is both a variable and a definition")
 
@@ -152,6 +157,7 @@ class Reader:
             statement.about,
             continues=text.startswith("..."),
             names=names,
+            definitions=self._hiding,
         )
 
     def _variables(self, *tables: Variables) -> dict[str, Domain]:
@@ -211,7 +217,7 @@ def _split(whole: Link) -> list[Link]:
     return [
         replace(
             whole,
-            text=to_text(shown[index], whole.names),
+            text=to_text(shown[index], whole.names.union(whole.definitions)),
             relation=part,
             shown=shown[index],
             about="" if index else whole.about,

@@ -7,17 +7,31 @@ number in `conditions` to a proof of what is left of it at the point.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from flint import ctx
 
 from proofkit.language.claim import Claim, elaborated
 from proofkit.language.domains import Random
+from proofkit.language.elaboration import Condition, Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.text import to_text
-from proofkit.language.tree import Bind, Call, Expr, Var, call, num, op_of, walk
-from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    defined,
+    free_names,
+    num,
+    op_of,
+    walk,
+)
+from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS
 from proofkit.trusted.evaluation.residuals import Residual
@@ -65,6 +79,26 @@ def precisions_for(relation: Expr) -> tuple[int, ...]:
     return (*COARSE_PRECISIONS, *PRECISIONS) if nested else PRECISIONS
 
 
+@lru_cache(maxsize=256)
+def _shape_conditions(claim: Claim) -> list[Condition]:
+    """What the sorts of the claim and of its premises ask of a point. Evaluation does not ask all of it."""
+    scope, found = Scope.of(claim.variables), list[Condition]()
+    for relation in (*claim.given, claim.relation):
+        scope.statement(relation, found)
+    return [Condition(plain, complaint) for need, complaint in found if (plain := _of_sizes(need))]
+
+
+def _of_sizes(condition: Expr) -> Expr | None:
+    """A condition that is enough for this one, without idle quantifiers. None if it is about no size."""
+    if isinstance(condition, Bind):
+        body = _of_sizes(condition.body)
+        return replace(condition, body=body) if body and free_names(body) & {*condition.names} else body
+    if isinstance(condition, Call) and condition.op == "or":
+        last = _of_sizes(condition.args[-1])
+        return last and call("or", last, *condition.args[:-1])
+    return None if condition == defined(children(condition)[0]) else condition
+
+
 class Point:
     """A witness, read at each precision that turns out to be needed."""
 
@@ -76,6 +110,11 @@ class Point:
         if ctx.prec not in self._values:
             self._values[ctx.prec] = read_point(self.at, self.claim.variables, self.witness)
         return self._values[ctx.prec]
+
+    def require_shapes(self) -> None:
+        for relation, complaint in _shape_conditions(self.claim):
+            if not self.at.holds(relation, self.values()):
+                raise Undefined(complaint)
 
     def truth(self, relation: Expr, precisions: tuple[int, ...] = ()) -> bool:
         for precision in precisions or precisions_for(relation):
@@ -116,6 +155,7 @@ def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
                 check_proof(residual(claim, point.witness, relation, truth), proofs[str(number)])
             elif point.truth(relation) != truth:
                 raise Rejected(f"`{to_text(relation)}` is {'false' if truth else 'true'} at the point")
+        point.require_shapes()
     return _sides(point, claim.relation)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from proofkit.language import parse, parse_variables, to_text, tree
 from proofkit.language.domains import (
@@ -23,7 +24,7 @@ from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import at_outcome, names_under_laws
 from proofkit.language.parser import parse_end
 from proofkit.language.sorts import NUMBER, Array, Typed
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, defined, filled, opened, substitute
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, defined, filled, opened, substitute
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE
@@ -79,12 +80,22 @@ def _lies_within(context: Context, own: Domain, wanted: Domain) -> bool:
     return canonical(own) == canonical(wanted)
 
 
+def _require_same_gradient(context: Context, value: Expr, wanted: Domain, *statements: Expr) -> None:
+    """`grad` of a function of no class is its derivative, and that of another may be only a subgradient."""
+    if isinstance(wanted, Functions) and not wanted.classes and isinstance(value, Var):
+        classes = {part.op for part in cast(Functions, context.domains[value.name]).classes}
+        ops = {tree.op_of(node) for statement in statements for node in tree.walk(statement)}
+        if classes and "smooth" not in classes and "grad" in ops:
+            raise Rejected(f"`grad` of {value.name} need not be a derivative")
+
+
 def of_fact(context: Context, statement: Expr, values: Sequence[Expr]) -> tuple[list[Expr], Expr]:
     conditions = []
     for value in values:
         if not (isinstance(statement, Bind) and isinstance(domain := statement.args[0], Domain)):
             raise Rejected("there are more values than variables")
         conditions += conditions_for(context, value, domain)
+        _require_same_gradient(context, value, domain, statement)
         statement = opened(statement, value)
     # If an implication and its hypotheses each hold almost surely, so does its conclusion.
     implication = statement.args[0] if isinstance(statement, Call) and statement.op == "surely" else statement
@@ -92,7 +103,9 @@ def of_fact(context: Context, statement: Expr, values: Sequence[Expr]) -> tuple[
         *others, conclusion = implication.args
         denied = [part.args[0] for part in others if isinstance(part, Call) and part.op == "not"]
         if len(denied) == len(others):
-            return conditions + denied, conclusion
+            surely = implication is not statement
+            *premises, conclusion = (call("surely", p) if surely else p for p in (*denied, conclusion))
+            return conditions + premises, conclusion
     return conditions, statement
 
 
@@ -106,6 +119,7 @@ def of_axiom(context: Context, name: str, at: Mapping[str, str]) -> tuple[list[E
         else:
             value = canonical(context.typed(parse_end(at[variable], context.domains)).expr)
             conditions += conditions_for(context, value, filled(domain, values))
+            _require_same_gradient(context, value, domain, axiom.then, *axiom.given)
             values[variable] = value
     for premise in axiom.given:
         relation = _instance(premise, values)

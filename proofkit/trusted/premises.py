@@ -73,12 +73,12 @@ class Obligation:
 
     def described(self, result: ClaimResult) -> ClaimResult:
         """The result, with the claim, its domains and its premises as text. General facts go by id alone."""
-        names = dict(self.claim.variables)
+        names = {*dict(self.claim.variables), *self.link.definitions}
         return replace(
             result,
             claim=self.link.text,
             latex=to_latex(self.link.shown or self.link.relation),
-            variables={name: to_text(domain, names) for name, domain in names.items()},
+            variables={name: to_text(domain, names) for name, domain in self.claim.variables},
             given=[to_text(premise, names) for premise in self.claim.given],
             premises=self.premises,
             about=self.link.about,
@@ -118,8 +118,22 @@ class Argument:
             self.ancestors[node.id] |= self.ancestors[used] | 1 << self.position[used]
         if node.kind == "hypothesis":
             self._hypotheses |= 1 << self.position[node.id]
-        stated = [self._generalised(link) for link in links.claims if isinstance(link, Link)]
-        self.exports[node.id] = [Premise(r, self.reader.closure(free_names(r))) for r in stated]
+        self.exports[node.id] = [self._export(link) for link in links.claims if isinstance(link, Link)]
+
+    def _export(self, link: Link) -> Premise:
+        relation = self._generalised(link)
+        return Premise(relation, self.reader.closure(free_names(relation)))
+
+    def certified(self, obligation: Obligation) -> None:
+        """A claim that was proved without some idle local variables may be assumed without them."""
+        proved = dict(obligation.claim.variables)
+        if _local_variables(obligation.link, self.shared).keys() <= proved.keys():
+            return
+        links = [link for link in self.links[obligation.node].claims if isinstance(link, Link)]
+        for position, link in enumerate(links):
+            if link is obligation.link:
+                variables = tuple(variable for variable in link.variables if variable[0] in proved)
+                self.exports[obligation.node][position] = self._export(replace(link, variables=variables))
 
     def _generalised(self, link: Link) -> Expr:
         """The link as one relation: for all its local variables, its `given` implies its claim."""
@@ -207,9 +221,13 @@ class Argument:
 def _local_variables(link: Link, shared: dict[str, Domain]) -> dict[str, Domain]:
     """Those that matter. A node declares its variables once, for claims that each use only some."""
     needed = free_names(link.relation, *link.given, *(at for _, at in link.hints)) | link.declared
-    kept = []
+    kept, local = [], dict(link.variables)
+    # In the domain of a shared variable, a name that is hidden here means another variable.
+    hidden = local.keys() & shared.keys()
+    unclear = bool(hidden) and not hidden.isdisjoint(free_names(*shared.values()))
     for name, domain in reversed(link.variables):
-        if name in needed or _may_be_empty(domain, ChainMap(dict(link.variables), shared)):
+        of_shared = unclear and not free_names(*local.values()) <= local.keys() and free_names(domain)
+        if name in needed or of_shared or _may_be_empty(domain, ChainMap(local, shared)):
             needed |= free_names(domain)
             kept.append((name, domain))
     return dict(reversed(kept))

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from proofkit.language import InputError
+from proofkit.language import Domain, InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
-from proofkit.model.links import Entry
+from proofkit.model.links import Entry, Link, Reader
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict, weakest
@@ -29,9 +29,10 @@ def recheck(
 ) -> Recheck:
     """`starting` hears of each claim before it is replayed, so that a caller can time it."""
     document = document_of(certificate)
-    faults = [] if original is None else list(_differences(certificate, document, original))
+    faults: list[str] = []
     nodes = []
     try:
+        faults += [] if original is None else _differences(certificate, document, original)
         replay = _Replay(Argument(document), faults, starting)
         for node, recorded in zip(document.nodes, certificate.nodes, strict=True):
             nodes.append(replay.node(node, recorded))
@@ -52,6 +53,8 @@ class _Replay:
         links = self.argument.links[node.id]
         if node.kind not in KINDS or (node.kind == "erratum") != (links.printed is not None):
             raise Rejected(f"node {node.id}: it is not a well-formed {node.kind}")
+        if recorded.printed and len(recorded.printed.states) != 1:
+            raise Rejected(f"node {node.id}: an erratum has one printed claim")
         printed = None
         if links.printed and recorded.printed:
             [printed] = self.claims(node, [links.printed], recorded.printed.claims)
@@ -107,6 +110,7 @@ class _Replay:
             check_proof(obligation.claim, recorded.evidence["proof"])
             # Premises that nothing meets would prove anything.
             confirm_point(obligation.claim, recorded.evidence["point"])
+            self.argument.certified(obligation)
         if verdict is Verdict.REFUTED:
             return replace(result, witness=_refutation(obligation, recorded.evidence))
         return result
@@ -138,7 +142,7 @@ def _refutation(obligation: Obligation, evidence: dict[str, Any]) -> dict[str, A
 
 
 def _unordered(node: NodeRecord) -> Any:
-    """The order of variables changes what a proof must look like, but not what the node states."""
+    """The order of variables changes what a proof must look like, but seldom what the node states."""
 
     def stripped(data: Any) -> Any:
         if isinstance(data, dict):
@@ -152,16 +156,28 @@ def _unordered(node: NodeRecord) -> Any:
     return stripped(msgspec.to_builtins(node))
 
 
+def _read(reader: Reader, node: Node) -> list[dict[str, Domain]]:
+    """The domains of each claim. A name that is declared later hides no built-in from one."""
+    links = reader.node(node)
+    entries = (*links.claims, links.printed, *(entry for note in links.notes for entry in note))
+    return [dict(link.variables) for link in entries if isinstance(link, Link)]
+
+
 def _differences(certificate: Certificate, stated: Document, original: Document) -> Iterator[str]:
     if certificate.variables != domains(original.variables):
         yield "its variables are not those of the document"
     if certificate.define != dict(original.define):
         yield "its definitions are not those of the document"
+    ours, theirs = Reader(stated), Reader(original)
+    if certificate.variables == domains(original.variables) and ours.shared != theirs.shared:
+        yield "the order of its variables gives a domain another meaning than it has in the document"
     wanted = {node.id: node for node in original.nodes}
     for node in stated.nodes:
         if node.id not in wanted:
             yield f"node {node.id}: the document has no such node"
-        elif _unordered(record(node)) != _unordered(record(wanted.pop(node.id))):
+        elif record(node) != record(other := wanted.pop(node.id)) and (
+            _unordered(record(node)) != _unordered(record(other)) or _read(ours, node) != _read(theirs, other)
+        ):
             yield f"node {node.id}: it does not state what the document states"
     # A run limited to one node holds that node's ancestors too, or its `uses` would not resolve.
     limited = bool(stated.nodes) and stated.nodes[-1].id == certificate.only

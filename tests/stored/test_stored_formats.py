@@ -50,3 +50,9 @@ def test_the_keys_of_a_certificate_have_no_order(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")), sort_keys=True))
     replayed = proofkit.recheck(path, HERE / "quantifiers-1.toml")
     assert replayed.accepted and replayed["cites-two-letters"].verdict == "certified"
+
+
+def test_claims_that_were_checked_without_their_idle_variables_are_migrated():
+    replayed = proofkit.recheck(HERE / "idle-certificate-1.json", HERE / "idle-1.toml")
+    assert replayed.rejected == []
+    assert [node.id for node in replayed.results if node.verdict != "certified"] == ["false"]

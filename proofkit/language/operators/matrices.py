@@ -3,7 +3,14 @@
 from functools import partial
 
 from proofkit.language.operators.record import POWER, PRODUCT, Growth, Operator, Signs
-from proofkit.language.operators.signatures import APPLIED, GRADIENT, IDENTITY, INDEXED, shaped
+from proofkit.language.operators.signatures import (
+    APPLIED,
+    GRADIENT,
+    IDENTITY,
+    INDEXED,
+    POWER_OF_MATRIX,
+    shaped,
+)
 
 _operator = partial(Operator, measurable=True)
 _size = partial(_operator, signature=shaped("mn -> 11"), signs=Signs.NOT_NEGATIVE)
@@ -11,10 +18,11 @@ _eigenvalue = partial(_operator, signature=shaped("nn -> 11"), needs=("u.T == u"
 
 OPERATORS = (
     _operator("matmul", shaped("mn np -> mp"), callable=False, infix=" @ ", level=PRODUCT),
-    # What `**` becomes when its base is a matrix.
+    # What `**` becomes when its base may be a matrix. Where that has one row or column after all, this is
+    # `pow`, and needs only what `pow` needs. So no value put for a variable can change what `**` means.
     _operator(
         "matpow",
-        shaped("nn 11 -> nn"),
+        POWER_OF_MATRIX,
         callable=False,
         infix="**",
         level=POWER,

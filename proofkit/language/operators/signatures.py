@@ -86,6 +86,11 @@ def _of_vector(place: Place, args: Sequence[Typed]) -> Sort:
     return sort
 
 
+def _power_of_matrix(place: Place, args: Sequence[Typed]) -> Sort:
+    shaped("nn 11 -> nn").result(place, args)
+    return args[0].sort
+
+
 def _entrywise(place: Place, args: Sequence[Typed]) -> Sort:
     """A number stands for each entry."""
     return _alike(place, [arg for arg in args if arg.sort != NUMBER] or args)
@@ -166,6 +171,7 @@ BY_NUMBER = shaped("mn 11 -> mn", entrywise=True)
 ADDED = Signature(None, _alike, entrywise=True)
 SCALED = Signature(None, _scaled, entrywise=True)
 ENTRYWISE = Signature(None, _entrywise, entrywise=True)
+POWER_OF_MATRIX = Signature(2, _power_of_matrix)
 IDENTITY = Signature(1, _identity)
 INDEXED = Signature(None, _indexed, takes="anything")
 APPLIED = Signature(None, lambda place, args: _called(place, args).result, takes="anything")

@@ -71,6 +71,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
         try:
             at.spend(12 * len(numbered) + len(str(witness)) // 2)
             point.values()
+            point.require_shapes()
             for number, (premise, _) in enumerate(premises):
                 try:
                     if not point.truth(premise, PRECISIONS[:1]):

@@ -230,15 +230,16 @@ def normal(context: Context, expr: Call) -> Value:
 
 def _power(context: Context, expr: Call) -> Value:
     base, count = expr.args
-    a = as_array(context, context.normal(base))
+    if isinstance(a := context.normal(base), Poly):
+        return context.normal(call("pow", base, count))
     fit(context, (a.rows, a.columns))
-    context.need(*needs(expr))
+    context.need(*needs(expr), necessary=False)
     if (constant := context.scalar(count).constant) is not None and 0 <= constant <= MAX_MULTIPLIED:
         product_of_copies: Expr = call("eye", a.rows.expr)
         for _ in range(int(constant.p)):
             product_of_copies = call("matmul", product_of_copies, base)
         return context.normal(product_of_copies)
-    term = call("matpow", value_expr(context, _collapsed(a), base), context.scalar(count).expr)
+    term = call("matpow", value_expr(context, a, base), context.scalar(count).expr)
     return letter(context, term, a.rows, a.rows, a == a.flipped)
 
 

@@ -9,7 +9,7 @@ from typing import cast
 
 from flint import fmpq
 
-from proofkit.language import to_text
+from proofkit.language import sorts, to_text
 from proofkit.language.errors import Unhandled
 from proofkit.language.operators import Growth, range_of
 from proofkit.language.outcomes import at_outcome, indicator, names_under_laws
@@ -64,8 +64,7 @@ def normal(context: Context, expr: Expr) -> Value:
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
             context.need_defined(expr)
-            _, _, value = _inside(context, expr, known=True)
-            return _opaque(context, expr, value)
+            return arrays.letter(context, expr, *_shape(context, expr))
     raise Rejected(f"no rule gives {to_text(expr)} a value here")
 
 
@@ -86,9 +85,18 @@ def _typical(context: Context, names: list[str], body: Expr, known: bool) -> tup
 def _opaque(context: Context, expr: Expr, body: Value) -> Value:
     if isinstance(body, Poly):
         return context.atom(expr)
-    if isinstance(expr, Bind) and expr.op == "Product":
-        raise Rejected("a product of matrices is written with `@`")
     return arrays.letter(context, expr, context.scalar(body.rows.expr), context.scalar(body.columns.expr))
+
+
+def _shape(context: Context, binder: Bind) -> tuple[Poly, Poly]:
+    """Read outside the binder, since an empty range would show any sizes to be equal."""
+    body = context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort
+    if not isinstance(body, sorts.Array):
+        raise Rejected(f"the shape of {to_text(binder)} is not known")
+    rows, columns = (context.scalar(size) for size in (body.rows, body.columns))
+    if binder.op == "Product" and not rows == ONE == columns:
+        raise Rejected("a product of matrices is written with `@`")
+    return rows, columns
 
 
 def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple[Context, list[str], Value]:
@@ -119,7 +127,8 @@ def _finite(context: Context, expr: Bind) -> Value:
     if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
         points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
         return context.normal(Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points)))
-    if context.signs(count) <= NONPOSITIVE and _is_number(context, expr):
+    shape = _shape(context, expr)
+    if context.signs(count) <= NONPOSITIVE and shape == (ONE, ONE):
         return ZERO if op == "add" else ONE
     inner, names, body = _body(context, expr, lambda known: _inside(context, expr, known=known))
 
@@ -131,10 +140,12 @@ def _finite(context: Context, expr: Bind) -> Value:
             count if term == ONE and context.signs(count) <= NONNEGATIVE else context.atom(rebuilt(term.expr))
         )
 
-    if op == "add" and isinstance(body, Poly):
+    if op == "add" and isinstance(body, Poly) and shape == (ONE, ONE):
         return context.simplified(expr, lambda: _linear(context, body, names, of_monomial))
     original = substitute(expr.body, {expr.names[0]: Var(names[0])})
-    return _opaque(context, rebuilt(arrays.value_expr(inner, body, original)), body)
+    if isinstance(body, Poly) != (shape == (ONE, ONE)):
+        raise Rejected(f"the terms of {to_text(expr)} have not evidently its shape")
+    return arrays.letter(context, rebuilt(arrays.value_expr(inner, body, original)), *shape)
 
 
 def _is_number(context: Context, binder: Bind) -> bool:

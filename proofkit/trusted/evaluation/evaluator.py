@@ -42,6 +42,8 @@ class Evaluator(Exact):
 
     def integral(self, expr: Bind, values: Values) -> Any:
         (low, high), kinds = (self.end(arg, values) for arg in expr.args), self.kinds(expr, values)
+        if isinstance(low, fmpq) and isinstance(high, fmpq) and low == high:
+            return sums.zero(self, expr, values)
         f = self.function(derivatives.formal(expr.body, frozenset(expr.names)), expr.names[0], values)
         if Expansion in kinds:
             raise CannotTell("one limit process lies inside another")

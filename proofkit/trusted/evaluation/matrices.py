@@ -141,6 +141,8 @@ def apply_matrix(apply: Apply, op: str, args: Sequence[Any]) -> Any:
         case "matmul":
             require(width == shape(last)[0], "@", first, last)
             return from_rows(_product(apply, rows, rows_of(last)))
+        case "matpow" if 1 in (height, width):
+            return apply("pow", *args)
         case "matpow":
             require(height == width and not isinstance(last, list), "**", *args)
             return _power(apply, first, last)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,12 +10,20 @@ from flint import fmpq
 
 from proofkit.language.domains import REAL, Arrays, Integers, Interval
 from proofkit.language.operators import COMPARISONS
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, joined, num
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, joined, num, op_of, walk
 from proofkit.trusted.errors import CannotTell
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.laws import outcomes
-from proofkit.trusted.evaluation.matrices import apply_matrix, entries, from_rows, require, shape, size_of
-from proofkit.trusted.interpretation.values import Values
+from proofkit.trusted.evaluation.matrices import (
+    apply_matrix,
+    entries,
+    from_rows,
+    require,
+    rows_of,
+    shape,
+    size_of,
+)
+from proofkit.trusted.interpretation.values import Normal, Values
 from proofkit.trusted.numbers import SCALAR_OPS, is_integer
 
 _TRUE = call("<", num(0), num(1))
@@ -26,6 +35,15 @@ def tree_of(value: Any) -> Expr:
     if not isinstance(value, Num | Var | Call | Bind):
         raise CannotTell("a value cannot be written as a formula")
     return value
+
+
+def _keeping(args: Sequence[Any], result: Any) -> Any:
+    """The result, plus zero times each entry of `args` that it has lost: that entry may be undefined."""
+    trees = [entry for arg in args for entry in entries(arg) if not isinstance(entry, fmpq)]
+    kept = {node for entry in entries(result) for node in walk(tree_of(entry))} if trees else ()
+    if not (lost := [call("mul", num(0), entry) for entry in trees if entry not in kept]):
+        return result
+    return from_rows([[call("add", tree_of(entry), *lost) for entry in row] for row in rows_of(result)])
 
 
 class Residual(Evaluator):
@@ -40,13 +58,22 @@ class Residual(Evaluator):
         if not args:
             return call(op)
         if op not in SCALAR_OPS or any(isinstance(arg, list) for arg in args):
-            return apply_matrix(self.apply, op, args)
+            return _keeping(args, apply_matrix(self.apply, op, args))
         if all(isinstance(arg, fmpq) for arg in args) and isinstance(
             value := super().operate(op, *args), fmpq
         ):
             return value
         parts = tuple(map(tree_of, args))
         return parts[0] if op in ("add", "mul") and len(parts) == 1 else Call(op, parts)
+
+    def entry(self, array: Any, *indices: Any) -> Any:
+        return _keeping([array], super().entry(array, *indices))
+
+    def over_normals(self, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
+        found = super().over_normals(body, normals, values)
+        if any(op_of(node) == "Integral" for entry in entries(found) for node in walk(tree_of(entry))):
+            raise CannotTell("a mean must converge absolutely, and an integral need not")
+        return found
 
     def comparison(self, relation: Call, values: Values) -> bool:
         if not all(isinstance(self.value(side, values), fmpq) for side in relation.args):

@@ -51,7 +51,7 @@ def series(at: Exact, expr: Bind, values: Values) -> Any:
 
 def _finite(at: Exact, expr: Bind, values: Values, first: int, last: int) -> Any:
     if last < first:
-        return _zero(at, expr, values) if expr.op == "Sum" else ONE
+        return zero(at, expr, values) if expr.op == "Sum" else ONE
     f, op = at.function(expr.body, expr.names[0], values), "add" if expr.op == "Sum" else "mul"
     total = f(fmpq(first))
     if op == "add" and isinstance(total, fmpq | arb) and not at.kinds(expr, values) & {acb, Expansion}:
@@ -61,8 +61,8 @@ def _finite(at: Exact, expr: Bind, values: Values, first: int, last: int) -> Any
     return total
 
 
-def _zero(at: Exact, empty: Bind, values: Values) -> Any:
-    """An empty sum has the shape that its terms would have."""
+def zero(at: Exact, empty: Bind, values: Values) -> Any:
+    """An empty sum or integral has the shape that its terms would have."""
     variables = {name: sorts.Typed(Var(name), _sort(values[name])) for name in free_names(empty)}
     try:
         sort = Scope(variables).term(empty).sort

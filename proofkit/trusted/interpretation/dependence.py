@@ -9,7 +9,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from proofkit.language.formulas import literal
-from proofkit.language.tree import Bind, Call, Expr, Var, children, free_names, with_children
+from proofkit.language.tree import Bind, Call, Expr, Var, children, free_names, substitute, with_children
 from proofkit.trusted.interpretation.values import Values
 
 MAX_DEGREE = 64
@@ -63,7 +63,9 @@ def linear_forms(expr: Expr, names: Collection[str], values: Values) -> list[Exp
 
 
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    """Outside every binder."""
+    """Outside every binder, unless `old` is a variable."""
+    if isinstance(old, Var):
+        return substitute(expr, {old.name: new})
     if expr == old or isinstance(expr, Bind):
         return new if expr == old else expr
     return with_children(expr, (replaced(part, old, new) for part in children(expr)))

@@ -178,9 +178,12 @@ class Structures(Interpretation):
 
     def probability(self, expr: Call, values: Values) -> Any:
         try:
-            return self.mean(call("Expect", indicator(expr.args[0])), values)
+            found = self.mean(call("Expect", indicator(expr.args[0])), values)
         except Unhandled as reason:
             raise self.refusal(str(reason)) from None
+        if not self.is_number(found):
+            raise self.refusal("an event compares arrays, and has no indicator")
+        return found
 
     def mean(self, expr: Call, values: Values) -> Any:
         body, laws = expr.args[0], laws_in(values, expr.args[0])
