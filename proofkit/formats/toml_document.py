@@ -25,6 +25,7 @@ _LITERAL_ADVICE = "put text with LaTeX in single quotes, where a backslash is on
 _EATEN_COMMAND = re.compile(r"[\b\f]|\r[a-z]|\nabla|\t(?:heta|au|ext|imes|ilde|anh?|op?|frac)(?![a-z])")
 
 Texts = str | list[str]
+Moves = str | dict[str, Any] | list[str | dict[str, Any]]
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,6 +48,7 @@ class _Claim(_Table):
     variables: dict[str, str | _Variable] = field(default={}, name="for")
     given: Texts = []
     about: str = ""
+    outline: Moves = []
 
 
 Claims = str | _Claim | list[str | _Claim]
@@ -78,6 +80,9 @@ class _Node(_Table):
     provenance: _Provenance = field(default_factory=_Provenance)
     note: str | _Note | list[str | _Note] = []
     slip: list[_Slip] = []
+    outline: Moves = []
+    triggers: str | list[Texts] = []
+    fallback: str | list[Texts] = []
     stamp: str = ""
     line: list[_Node] = []
 
@@ -211,14 +216,23 @@ def _node(table: _Node, place: str = "") -> Node:
         notes=notes,
         slips=[Slip(slip.name, slip.replace) for slip in table.slip],
         place=place,
+        outline=_moves(table.outline),
+        triggers=table.triggers,
+        fallback=table.fallback,
     )
+
+
+def _moves(outline: Moves) -> list[str | dict[str, Any]]:
+    return outline if isinstance(outline, list) else [outline]
 
 
 def _claims(claims: Claims) -> list[str | Statement]:
     return [
         claim
         if isinstance(claim, str)
-        else Statement(claim.claim, _variables(claim.variables), claim.given, claim.about)
+        else Statement(
+            claim.claim, _variables(claim.variables), claim.given, claim.about, _moves(claim.outline)
+        )
         for claim in several(claims)
     ]
 

@@ -129,7 +129,7 @@ def carried_out(
 
     Where they are so, it is the expression's value. `is_whole` may know more exponents to be whole.
     """
-    if isinstance(expr, Bind) and expr.op == "Diff":
+    if isinstance(expr, Bind) and expr.op == "Diff" and not (moving and moving.isdisjoint(free_names(expr))):
         point, bodies, kinks = carried_out(expr.args[0], is_whole, moving)
         (name,) = expr.names
 

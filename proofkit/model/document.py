@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from proofkit.language.errors import InputError
@@ -11,6 +11,7 @@ from proofkit.model.checks import Check, Experiment, Slip
 
 KINDS = ("axiom", "hypothesis", "definition", "fact", "step", "theorem", "erratum")
 ASSUMED_KINDS = ("axiom", "hypothesis", "definition")
+LIBRARY = "lib:"
 
 
 def several(value: Any) -> tuple[Any, ...]:
@@ -33,6 +34,8 @@ class Variable:
 
 
 Variables = Mapping[str, str | Variable]
+Moves = Sequence[str | Mapping[str, Any]]  # an outline, as it is written
+Triggers = Sequence[str | Sequence[str]]
 
 
 def domains(variables: Variables) -> dict[str, str]:
@@ -55,6 +58,7 @@ class Statement:
     variables: Variables = field(default_factory=dict)
     given: Sequence[str] = ()
     about: str = ""
+    outline: Moves = ()
 
     def __post_init__(self) -> None:
         _as_tuples(self, "given")
@@ -104,9 +108,13 @@ class Node:
     place: str = ""  # "paper.tex:12"
     part_of: str = ""  # the result in whose proof this is a line, and whose citations it inherits
     warnings: Sequence[str] = ()
+    outline: Moves = ()
+    triggers: Triggers = ()  # where those who cite this node should try it
+    fallback: Triggers = ()  # the same, once the other facts have not been enough
+    lemmas: Sequence[str] = ()  # what `uses` cites as `lib:NAME`; a document moves them here
 
     def __post_init__(self) -> None:
-        _as_tuples(self, "uses", "claims", "given", "constrains", "notes", "slips")
+        _as_tuples(self, "uses", "claims", "given", "constrains", "notes", "slips", "triggers", "fallback")
 
 
 @dataclass(frozen=True)
@@ -120,3 +128,17 @@ class Document:
     warnings: Sequence[str] = ()
     experiments: Sequence[Experiment] = ()
     root: str = ""  # the `--root` under which its paper was read, for commands that repeat a run
+
+    def __post_init__(self) -> None:
+        nodes = several(self.nodes)
+        ids = {node.id for node in nodes if isinstance(node, Node) and isinstance(node.id, str)}
+        object.__setattr__(self, "nodes", [_with_lemmas(n, ids) if isinstance(n, Node) else n for n in nodes])
+
+
+def _with_lemmas(node: Node, ids: set[str]) -> Node:
+    """A citation of the library is no edge of the graph."""
+    cited = [u for u in node.uses if isinstance(u, str) and u.startswith(LIBRARY) and u not in ids]
+    if not cited:
+        return node
+    lemmas = (*node.lemmas, *(name.removeprefix(LIBRARY).strip() for name in cited))
+    return replace(node, uses=[used for used in node.uses if used not in cited], lemmas=lemmas)

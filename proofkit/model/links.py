@@ -23,8 +23,10 @@ from proofkit.language import (
 from proofkit.language.operators import OPERATORS
 from proofkit.language.text import chain_links
 from proofkit.language.tokens import normal_name
+from proofkit.model.advice import Trigger, read_triggers
 from proofkit.model.checks import Check
 from proofkit.model.document import ClaimEntry, Document, Node, Statement, Variables, domains, several
+from proofkit.model.outline import Outline, read_outline
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Link:
     continues: bool = False
     names: frozenset[str] = frozenset()  # all the variables in reach, which hide any built-in of that name
     definitions: tuple[str, ...] = ()  # the names that are defined, which do so too
+    outline: Outline = ()
 
     def stating(self, relation: Expr) -> Link:
         """Another relation in the same setting."""
@@ -59,6 +62,7 @@ class NodeLinks:
     printed: Link | None
     notes: tuple[tuple[Entry, ...], ...]
     constrains: tuple[str, ...] | None
+    triggers: tuple[Trigger, ...] = ()
 
 
 @contextmanager
@@ -108,7 +112,7 @@ class Reader:
             notes = tuple(self.entries(node, note.evidence) for note in node.notes)
             claims = self.entries(node, node.claims)
             self._check_hints(node, (*claims, printed, *(entry for note in notes for entry in note)))
-            return NodeLinks(claims, printed, notes, constrains)
+            return NodeLinks(claims, printed, notes, constrains, self._triggers(node, claims))
 
     def entries(self, node: Node, claims: Sequence[ClaimEntry]) -> tuple[Entry, ...]:
         entries: list[Entry] = []
@@ -158,6 +162,7 @@ class Reader:
             continues=text.startswith("..."),
             names=names,
             definitions=self._hiding,
+            outline=read_outline(statement.outline or node.outline, names, self.definitions),
         )
 
     def _variables(self, *tables: Variables) -> dict[str, Domain]:
@@ -188,6 +193,13 @@ class Reader:
             names = self.names.union(*(dict(link.variables).keys() | _bound(link.relation) for link in links))
             with located(f"in `at` for {name}"):
                 parse(text, names, self.definitions)
+
+    def _triggers(self, node: Node, entries: Iterable[Entry]) -> tuple[Trigger, ...]:
+        if not (node.triggers or node.fallback):
+            return ()
+        links = [entry for entry in entries if isinstance(entry, Link)]
+        names = self.names.union(*(link.names | _bound(link.relation) for link in links))
+        return read_triggers(node, names, self.definitions)
 
     def _unexpanded(self, text: str, names: frozenset[str], previous: Link | None) -> Expr | None:
         if not self.definitions:

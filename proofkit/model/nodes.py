@@ -7,7 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from proofkit.model.checks import Slip
-from proofkit.model.document import ClaimEntry, Node, Note, Provenance, Statement, Variables, several
+from proofkit.model.document import (
+    ClaimEntry,
+    Moves,
+    Node,
+    Note,
+    Provenance,
+    Statement,
+    Triggers,
+    Variables,
+    several,
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,9 @@ class Kind:
         provenance: Provenance | None = None,
         notes: Sequence[Note | str] = (),
         slips: Sequence[Slip] = (),
+        outline: Moves = (),
+        triggers: Triggers = (),
+        fallback: Triggers = (),
     ) -> Node:
         return Node(
             id,
@@ -50,6 +63,9 @@ class Kind:
             provenance=provenance or Provenance(),
             notes=[_note(note) for note in several(notes)],
             slips=slips,
+            outline=outline,
+            triggers=triggers,
+            fallback=fallback,
         )
 
 

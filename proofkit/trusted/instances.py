@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import cast
+from functools import lru_cache
 
-from proofkit.language import parse, parse_variables, to_text, tree
+from proofkit.language import (
+    Claim,
+    elaborated,
+    parse,
+    parse_domain,
+    parse_relation,
+    parse_variables,
+    to_text,
+    tree,
+)
 from proofkit.language.domains import (
+    REAL,
     Anything,
     Arrays,
     Copies,
@@ -25,11 +36,12 @@ from proofkit.language.outcomes import at_outcome, names_under_laws
 from proofkit.language.parser import parse_end
 from proofkit.language.sorts import NUMBER, Array, Typed
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, defined, filled, opened, substitute
+from proofkit.language.sorts import Array, Typed
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, defined, filled, opened, substitute
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import ONE
 from proofkit.trusted.algebra.terms import canonical
-from proofkit.trusted.axioms import AXIOMS
+from proofkit.trusted.axioms import AXIOMS, Statement
 from proofkit.trusted.errors import Rejected
 
 
@@ -75,8 +87,10 @@ def _lies_within(context: Context, own: Domain, wanted: Domain) -> bool:
             context, (arrays.shape(context, own.argument)[0], arrays.shape(context, wanted.argument)[0])
         )
         return set(map(canonical, wanted.classes)) <= set(map(canonical, own.classes))
-    if isinstance(own, Copies) and isinstance(wanted, Copies) and isinstance(wanted.values, Anything):
-        return canonical(own.args[0]) == canonical(wanted.args[0])
+    if isinstance(own, Copies) and isinstance(wanted, Copies):
+        numbers = wanted.values == REAL and isinstance(own.values, Numbers)
+        if numbers or isinstance(wanted.values, Anything):
+            return canonical(own.args[0]) == canonical(wanted.args[0])
     return canonical(own) == canonical(wanted)
 
 
@@ -109,49 +123,81 @@ def of_fact(context: Context, statement: Expr, values: Sequence[Expr]) -> tuple[
     return conditions, statement
 
 
-def of_axiom(context: Context, name: str, at: Mapping[str, str]) -> tuple[list[Expr], Context]:
-    axiom = AXIOMS[name].read()
+@lru_cache(maxsize=1024)
+def read_lemma(variables: tuple[tuple[str, ...], ...], given: tuple[str, ...], claim: str) -> Claim:
+    """A claim whose variables may also be `partial` functions."""
+    declared: dict[str, Domain] = {}
+    for name, text in variables:
+        domain = parse_domain(text, declared, for_axiom=True)
+        if name in declared or any(isinstance(part, Anything | Ends) for part in tree.walk(domain)):
+            raise Rejected(f"a lemma cannot have {name} in {text}")
+        declared[name] = domain
+    *premises, relation = (parse_relation(text, declared) for text in (*given, claim))
+    return elaborated(Claim(relation, tuple(declared.items()), tuple(premises)))
+
+
+def statement_of(context: Context, name: str) -> Statement:
+    if name in AXIOMS:
+        return AXIOMS[name].read()
+    lemma = context.lemmas[name]
+    return Statement(lemma.variables, lemma.given, (), lemma.relation)
+
+
+def of_theorem(context: Context, name: str, at: Mapping[str, str]) -> tuple[list[Expr], Context]:
+    theorem = statement_of(context, name)
     values: dict[str, Expr] = {}
     conditions: list[Expr] = []
-    for variable, domain in axiom.variables:
+    for variable, domain in theorem.variables:
         if isinstance(domain, Partial):
-            values[variable] = _function(context, at[variable], domain)
+            values[variable] = _function(context, at[variable], filled(domain, values), _has_laws(theorem))
         else:
             value = canonical(context.typed(parse_end(at[variable], context.domains)).expr)
             conditions += conditions_for(context, value, filled(domain, values))
-            _require_same_gradient(context, value, domain, axiom.then, *axiom.given)
+            _require_same_gradient(context, value, domain, theorem.then, *theorem.given)
             values[variable] = value
-    for premise in axiom.given:
-        relation = _instance(premise, values)
+    for premise in theorem.given:
+        relation = instance_of(premise, values)
         # Ends of the right kinds are in order if either is infinite.
         if not (isinstance(relation, Call) and relation.op == "<" and set(relation.args) & set(INFINITE)):
             conditions.append(relation)
-    for variable, domain in axiom.exists:
+    for variable, domain in theorem.exists:
         context = declare(context, at[variable], filled(domain, values))
         values[variable] = Var(at[variable])
-    return conditions, context.assume(_instance(axiom.then, values))
+    return conditions, context.assume(instance_of(theorem.then, values))
 
 
-def _function(context: Context, text: str, domain: Partial) -> Bind:
+def _has_laws(theorem: Statement) -> bool:
+    parts = (*(domain for _, domain in theorem.variables), *theorem.given, theorem.then)
+    return any(isinstance(node, Random) for part in parts for node in tree.walk(part))
+
+
+def _function(context: Context, text: str, domain: Partial, takes_random: bool) -> Bind:
     """Read `x -> e` or `u -> v -> e`."""
     *names, formula = (part.strip() for part in text.split("->"))
     sort = domain.sort
     if len(set(names)) != len(names) or len(names) != len(sort.arguments):
         raise Rejected(f"{text} is not a function of {len(sort.arguments)} variables")
     body = parse(formula, (*context.domains, *names))
-    if names_under_laws(body) & set(names):
+    if takes_random and names_under_laws(body) & set(names):
         raise Rejected(f"{text} has its variable inside an expectation")
     if (names_outside_laws(body) - set(names)).intersection(context.random):
         raise Rejected(f"{text} must not be random")
     hidden = {name: Var(f"{name}`") for name in names}
     arguments = {x.name: Typed(x, kind) for x, kind in zip(hidden.values(), sort.arguments, strict=True)}
     found = Scope({**context.scope.variables, **arguments}).term(substitute(body, hidden)).sort
-    if sort.result == NUMBER and isinstance(found, Array):
-        arrays.fit(context, *((context.scalar(size), ONE) for size in (found.rows, found.columns)))
+    if isinstance(sort.result, Array):
+        if not isinstance(found, Array):
+            raise Rejected(f"the values of {text} are not evidently numbers or arrays")
+        _fit_sorts(context, found, sort.result)
     return Bind("lambda", tuple(names), body, ())
 
 
-def _instance(statement: Expr, values: Mapping[str, Expr]) -> Expr:
+def _fit_sorts(context: Context, found: Array, wanted: Array) -> None:
+    sizes = ((found.rows, wanted.rows), (found.columns, wanted.columns))
+    arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in sizes))
+
+
+def instance_of(statement: Expr, values: Mapping[str, Expr]) -> Expr:
     return canonical(_applied(substitute(statement, values)))
 
 

@@ -9,17 +9,20 @@ are all elaborated, and so are about laws. The rules:
 | `positive` | closes a goal if denying it makes a sum that is identically zero evidently positive |
 | `cover` | closes a goal if denying it leaves no point in any part of a box |
 | `limit` | reads a one-sided limit off the shape of an expression |
-| `have`, `cases`, `split` | prove a lemma first; decide a comparison; go through an `or` that is a fact |
+| `evaluate` | closes a goal without variables by exact or ball arithmetic |
+| `lemma` | proves a general statement by itself, and gives it a name |
+| `have`, `cases`, `split` | prove a step first; decide a comparison; go through an `or` that is a fact |
 | `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; "almost surely" |
 | `induction` | proves an `All` over whole numbers |
-| `instance`, `theorem` | use an `All` that is a fact, or an axiom, at given values |
+| `instance`, `theorem` | use an `All` that is a fact, or an axiom or lemma, at given values |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import reduce
+import json
+from collections.abc import Callable, Mapping
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import flint
@@ -28,16 +31,31 @@ from proofkit.language import Claim, InputError, elaborated, parse, parse_relati
 from proofkit.language.domains import Integers
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import at_outcome, negation
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, call, defined, minus, num, opened
+from proofkit.language.tree import (
+    INFINITE,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    defined,
+    free_names,
+    minus,
+    num,
+    opened,
+)
 from proofkit.trusted import enclosure, instances, limits
 from proofkit.trusted.algebra import signs
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
 from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
 
 Step = dict[str, Any]
+_PRECISION = 96
 
 
 class Goal(NamedTuple):
@@ -51,22 +69,22 @@ class Goal(NamedTuple):
         return Goal(self.context.assume(*facts), self.relation)
 
 
-def first_goal(claim: Claim) -> Goal:
+def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
     try:
         claim = elaborated(claim)
     except InputError as error:
         raise Rejected(str(error)) from None
-    context: Context = Algebra()
+    context = Algebra().knowing(lemmas or {})
     for name, domain in claim.variables:
         context = context.declare(name, domain)
     return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))
 
 
-def check_proof(claim: Claim, proof: Any) -> None:
-    """Return if the proof shows the claim, and raise Rejected otherwise."""
+def check_proof(claim: Claim, proof: Any, lemmas: Mapping[str, Claim] | None = None) -> None:
+    """Return if the proof shows the claim, from the axioms and these lemmas. Raise Rejected otherwise."""
     if not isinstance(proof, list):
         raise Rejected("a proof is a list of steps")
-    goals = [first_goal(claim)]
+    goals = [first_goal(claim, lemmas)]
     for number, step in enumerate(proof, 1):
         if not goals:
             raise Rejected(f"step {number} comes after the end of the proof")
@@ -78,8 +96,14 @@ def check_proof(claim: Claim, proof: Any) -> None:
         raise Rejected(f"the proof ends with {len(goals)} of its goals open")
 
 
+def theorems_of(proof: list[Step]) -> set[str]:
+    """The axioms and lemmas that a proof uses, with those in the proofs of its lemmas."""
+    inner = (theorems_of(step["proof"]) for step in proof if step["rule"] == "lemma")
+    return {step["name"] for step in proof if step["rule"] == "theorem"}.union(*inner)
+
+
 def axioms_of(proof: list[Step]) -> list[str]:
-    return sorted({step["name"] for step in proof if step["rule"] == "theorem"})
+    return sorted(theorems_of(proof) & AXIOMS.keys())
 
 
 def apply_step(goal: Goal, step: Any) -> list[Goal]:
@@ -178,6 +202,38 @@ def limit(goal: Goal) -> list[Goal]:
     return [] if found == stated else [goal.proving(call("==", found, stated))]
 
 
+def evaluate(goal: Goal) -> list[Goal]:
+    from proofkit.trusted.evaluation.evaluator import Evaluator  # most proofs need not load it
+
+    if free_names(_shaped(goal.relation, *OPPOSITE)):
+        raise Rejected("the rule needs a comparison without variables")
+    with flint.ctx.workprec(_PRECISION):
+        if not Evaluator().holds(goal.relation, {}):
+            raise Rejected(f"{to_text(goal.relation)} is false")
+    return []
+
+
+def lemma(
+    goal: Goal, name: str, variables: list[list[str]], given: list[str], claim: str, proof: Any
+) -> list[Goal]:
+    known = goal.context.lemmas
+    if name in AXIOMS or name in known:
+        raise Rejected(f"the name {name} is already in use")
+    stated = instances.read_lemma(tuple(map(tuple, variables)), tuple(given), claim)
+    used = frozenset((other, known[other]) for other in theorems_of(proof) if other in known)
+    try:
+        _check_lemma(stated, json.dumps(proof), used)
+    except Rejected as reason:
+        raise Rejected(f"in the lemma {name}, {reason}") from None
+    return [Goal(goal.context.knowing({**known, name: stated}), goal.relation)]
+
+
+@lru_cache(maxsize=1024)
+def _check_lemma(claim: Claim, proof: str, lemmas: frozenset[tuple[str, Claim]]) -> None:
+    """Many proofs hold the same lemma, and it is replayed once."""
+    check_proof(claim, json.loads(proof), dict(lemmas))
+
+
 def have(goal: Goal, lemma: str) -> list[Goal]:
     relation = _relation(goal, lemma)
     return [goal.proving(relation), goal.assuming(relation)]
@@ -241,7 +297,7 @@ def instance(goal: Goal, fact: str, at: list[str]) -> list[Goal]:
 
 
 def theorem(goal: Goal, name: str, at: dict[str, str]) -> list[Goal]:
-    conditions, context = instances.of_axiom(goal.context, name, at)
+    conditions, context = instances.of_theorem(goal.context, name, at)
     return [*map(goal.proving, conditions), Goal(context, goal.relation)]
 
 
@@ -263,7 +319,7 @@ def entries(goal: Goal) -> list[Goal]:
 
 
 _RULES: tuple[Callable[..., list[Goal]], ...] = (
-    *(evident, positive, cover, limit, have, cases, split, parts, pick, fix, outcome),
+    *(evident, positive, cover, limit, evaluate, lemma, have, cases, split, parts, pick, fix, outcome),
     *(induction, instance, theorem, replace, entries),
 )
 RULES = {rule.__name__: rule for rule in _RULES}

@@ -10,8 +10,8 @@ import math
 from functools import cache
 from itertools import product
 
-from proofkit.language import to_text
-from proofkit.language.domains import Arrays, Domain, Functions, Numbers, Sequences
+from proofkit.language import sorts, to_text
+from proofkit.language.domains import Arrays, Domain, Functions, Numbers, Partial, Sequences
 from proofkit.language.formulas import needs
 from proofkit.language.tree import INFINITY, Call, Expr, Var, call, joined, num
 from proofkit.trusted.algebra.context import Context
@@ -314,17 +314,26 @@ def _inverse(context: Context, a: Array, original: Expr) -> Value:
     return letter(context, call("inv", value_expr(context, a, original)), a.rows, a.rows, a == a.flipped, a)
 
 
-def _application(context: Context, op: str, function: Expr, point: Expr) -> Value:
+def _application(context: Context, op: str, function: Expr, *points: Expr) -> Value:
     domain = context.domains[function.name] if isinstance(function, Var) else None
-    if not isinstance(domain, Functions):
+    if not isinstance(domain, Functions | Partial):
         raise Rejected(f"{to_text(function)} is not a function")
-    rows, _ = shape(context, domain.argument)
-    value = context.normal(point)
-    fit(context, (as_array(context, value).rows, rows), (as_array(context, value).columns, ONE))
-    term = call(op, function, value_expr(context, value, point))
-    if op == "grad" and not domain.sort.has_gradient:
+    sort, arguments = domain.sort, []
+    for point, wanted in zip(points, sort.arguments, strict=True):
+        value = context.normal(point)
+        found, (rows, columns) = as_array(context, value), _sizes(context, wanted)
+        fit(context, (found.rows, rows), (found.columns, columns))
+        arguments.append(value_expr(context, value, point))
+    term = call(op, function, *arguments)
+    if isinstance(domain, Partial) or (op == "grad" and not sort.has_gradient):
         context.need_defined(term)
-    return letter(context, term, ONE if op == "apply" else rows, ONE)
+    return letter(context, term, *_sizes(context, sort.result if op == "apply" else sort.arguments[0]))
+
+
+def _sizes(context: Context, sort: sorts.Sort) -> tuple[Poly, Poly]:
+    if not isinstance(sort, sorts.Array):
+        raise Rejected("only numbers, vectors and matrices have a value here")
+    return size(context, sort.rows), size(context, sort.columns)
 
 
 def _index(context: Context, owner: Expr, *indices: Expr) -> Value:

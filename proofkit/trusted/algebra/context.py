@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import cast
 
 from flint import fmpq
 
-from proofkit.language import to_text, tree
+from proofkit.language import Claim, to_text, tree
 from proofkit.language.domains import Domain, Numbers, Random, Sequences
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
@@ -40,6 +40,7 @@ class Context:
         self.bounds: dict[Poly, tuple[tuple[fmpq, Signs], ...]] = {}  # the signs of `key + offset`
         self.values: dict[Expr, Expr] = {}  # terms to be read as other, equal terms
         self.by_entries = False
+        self.lemmas: Mapping[str, Claim] = {}  # elaborated, and proved with no other context
         self.contradictory = False
         self._unsettled: tuple[Expr, ...] = ()
         self._taken: tuple[
@@ -111,6 +112,11 @@ class Context:
         for fact in facts:
             new._record(self.statement(fact))
         return new._refreshed(self._unsettled)
+
+    def knowing(self, lemmas: Mapping[str, Claim]) -> Context:
+        new = self._extended()
+        new.lemmas = lemmas
+        return new
 
     def rewriting(self, values: dict[Expr, Expr], by_entries: bool) -> Context:
         new = self._extended()

@@ -1,9 +1,22 @@
-"""The normal form of a derivative, at a point where everything in it is smooth."""
+"""The normal form of a derivative, where its operators are smooth and its functions differentiable."""
 
 from __future__ import annotations
 
 from proofkit.language.calculus import NoDerivative, carried_out
-from proofkit.language.tree import ZERO, Bind, Call, Expr, call, defined, free_names
+from proofkit.language.operators import is_scalar
+from proofkit.language.tree import (
+    ZERO,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    defined,
+    free_names,
+    minus,
+    opened,
+    substitute,
+)
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
@@ -13,9 +26,16 @@ def normal(context: Context, expr: Bind) -> Poly:
     def is_whole(exponent: Expr) -> bool:
         return free_names(exponent) <= context.domains.keys() and context.is_integer(context.scalar(exponent))
 
-    context.scalar(expr.args[0])
+    (name,), point = expr.names, context.scalar(expr.args[0]).expr
+    match expr.body:
+        case Call("apply", (Var(function), Var(argument))) if function != argument == name:
+            slope_of_function = Bind("Diff", expr.names, expr.body, (point,))
+            context.need_defined(slope_of_function)
+            return context.atom(slope_of_function)
+    x = Var(context.fresh("x", expr))
+    body = _with_tangents(opened(expr, x), x, expr.args[0])
     try:
-        slope, bodies, kinks = carried_out(expr, is_whole)
+        slope, bodies, kinks = carried_out(Bind("Diff", (x.name,), body, expr.args), is_whole)
     except NoDerivative as error:
         raise Rejected(str(error)) from None
     for body in bodies:
@@ -26,3 +46,18 @@ def normal(context: Context, expr: Bind) -> Poly:
             call(">", kink.args[0], ZERO) if isinstance(kink, Call) and one_sided else call("!=", kink, ZERO)
         )
     return context.scalar(slope)
+
+
+def _with_tangents(expr: Expr, x: Var, point: Expr) -> Expr:
+    """The chain rule: a first derivative does not change if each function variable becomes its tangent."""
+    if not isinstance(expr, Call) or x.name not in free_names(expr):
+        return expr
+    if expr.op == "apply" and len(expr.args) == 2:
+        function, inner = expr.args
+        there = substitute(inner, {x.name: point})
+        slope = Bind("Diff", (x.name,), call("apply", function, x), (there,))
+        rise = call("mul", slope, minus(_with_tangents(inner, x, point), there))
+        return call("add", call("apply", function, there), rise)
+    return (
+        Call(expr.op, tuple(_with_tangents(arg, x, point) for arg in expr.args)) if is_scalar(expr) else expr
+    )

@@ -1,0 +1,9 @@
+"""The library: lemmas with proofs, and when to try each lemma and axiom.
+
+It is a folder of ordinary documents, one for each subject. Nothing here is trusted: a proof that uses a lemma
+holds the lemma's proof too.
+"""
+
+from proofkit.library.catalogue import Entry, catalogue, entry_named, stored_proofs
+
+__all__ = ["Entry", "catalogue", "entry_named", "stored_proofs"]

@@ -1,0 +1,118 @@
+"""Reading the library. A statement is parsed only when it is needed, since most checks need few."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from proofkit.formats.toml_document import read_toml
+from proofkit.language import Claim, InputError
+from proofkit.model.advice import Trigger, read_triggers
+from proofkit.model.document import Document, Node, domains
+from proofkit.model.links import located
+from proofkit.model.outline import Outline, read_outline
+from proofkit.trusted.axioms import AXIOMS, Statement
+from proofkit.trusted.instances import read_lemma
+from proofkit.trusted.proof import Step
+
+FOLDER = Path(__file__).parent
+PROOFS = "proofs.json"
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    subject: str
+    node: Node
+    document: Document
+
+    @property
+    def name(self) -> str:
+        return self.node.id
+
+    @property
+    def is_axiom(self) -> bool:
+        return self.name in AXIOMS
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        return AXIOMS[self.name].given if self.is_axiom else tuple(self.node.given)
+
+    @property
+    def then(self) -> str:
+        return AXIOMS[self.name].then if self.is_axiom else " and ".join(map(str, self.node.claims))
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        """A lemma has its own, and those of its document that it mentions."""
+        if self.is_axiom:
+            return dict(AXIOMS[self.name].variables)
+        own = domains(self.node.variables)
+        shared = {name: text for name, text in domains(self.document.variables).items() if name not in own}
+        mentioned = set(_WORD.findall(" ".join((self.then, *self.given, *own.values()))))
+        for name in reversed(shared):
+            mentioned.update(_WORD.findall(shared[name]) if name in mentioned else ())
+        return {name: text for name, text in shared.items() if name in mentioned} | own
+
+    @cached_property
+    def claim(self) -> Claim:
+        with located(f"the lemma {self.name} ({self.node.place})"):
+            return read_lemma(tuple(self.variables.items()), self.given, self.then)
+
+    @cached_property
+    def statement(self) -> Statement:
+        if self.is_axiom:
+            return AXIOMS[self.name].read()
+        return Statement(self.claim.variables, self.claim.given, (), self.claim.relation)
+
+    @cached_property
+    def outline(self) -> Outline:
+        with located(f"the lemma {self.name} ({self.node.place})"):
+            return read_outline(self.node.outline, frozenset(self.variables), {})
+
+    @cached_property
+    def triggers(self) -> tuple[Trigger, ...]:
+        with located(f"the lemma {self.name} ({self.node.place})"):
+            return read_triggers(self.node, self.variables, {})
+
+    def step(self, proof: list[Step]) -> Step:
+        """The step that proves this lemma inside another proof."""
+        variables, given = [*map(list, self.variables.items())], list(self.given)
+        return {
+            "rule": "lemma",
+            "name": self.name,
+            "variables": variables,
+            "given": given,
+            "claim": self.then,
+            "proof": proof,
+        }
+
+
+@cache
+def catalogue() -> dict[str, Entry]:
+    """By name, in the order of the files. A lemma's proof may use any axiom, and the lemmas before it."""
+    entries: dict[str, Entry] = {}
+    for path in sorted(FOLDER.glob("*.toml")):
+        document = read_toml(path)
+        for node in document.nodes:
+            if node.id in entries or (node.kind == "axiom") != (node.id in AXIOMS):
+                raise InputError(f"{node.place}: {node.id} is named twice, or is wrongly called an axiom")
+            entries[node.id] = Entry(document.title, node, document)
+    return entries
+
+
+def entry_named(name: str) -> Entry:
+    if name not in catalogue():
+        close = difflib.get_close_matches(name, catalogue(), 1)
+        advice = f"did you mean lib:{close[0]}?" if close else "`proofkit library` lists what it has"
+        raise InputError(f"the library has no {name}; {advice}")
+    return catalogue()[name]
+
+
+@cache
+def stored_proofs() -> dict[str, list[Step]]:
+    return json.loads((FOLDER / PROOFS).read_bytes())
