@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import difflib
+import hashlib
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -79,6 +81,17 @@ class Entry:
         with located(f"the lemma {self.name} ({self.node.place})"):
             return read_triggers(self.node, self.variables, {})
 
+    @property
+    def fingerprint(self) -> str:
+        stated = json.dumps([list(self.variables.items()), self.given, self.then])
+        return hashlib.sha256(stated.encode()).hexdigest()[:12]
+
+    @property
+    def stored_proof(self) -> list[Step] | None:
+        """None if the lemma is new, or has changed since its proof was stored."""
+        fingerprint, proof = _stored().get(self.name, ("", None))
+        return proof if fingerprint == self.fingerprint else None
+
     def step(self, proof: list[Step]) -> Step:
         """The step that proves this lemma inside another proof."""
         variables, given = [*map(list, self.variables.items())], list(self.given)
@@ -114,5 +127,14 @@ def entry_named(name: str) -> Entry:
 
 
 @cache
-def stored_proofs() -> dict[str, list[Step]]:
+def _stored() -> dict[str, tuple[str, list[Step]]]:
     return json.loads((FOLDER / PROOFS).read_bytes())
+
+
+def proofs_text(proofs: Mapping[Entry, list[Step]]) -> str:
+    """What the file of proofs holds: one lemma a line, so that a change shows which were proved again."""
+    lines = (
+        f"{json.dumps(entry.name)}:{json.dumps([entry.fingerprint, proof], separators=(',', ':'))}"
+        for entry, proof in proofs.items()
+    )
+    return "{\n" + ",\n".join(lines) + "\n}\n"

@@ -15,6 +15,7 @@ from proofkit.language.tree import call, joined
 from proofkit.model.document import domains, several
 
 MAX_DEPTH = 20
+OWN = "given"  # what `use` calls the hypotheses of the claim itself, with all that the outline has shown
 _KEYS = {
     "have": ("for", "given", "by"),
     "use": ("at", "obtain"),

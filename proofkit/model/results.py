@@ -32,6 +32,23 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Residue:
+    """What is left to prove of a claim: the goal at which its outline, or the search, came to a stop."""
+
+    claim: str
+    variables: Mapping[str, str] = field(default_factory=dict)  # beside those of the whole claim
+    given: Sequence[str] = ()  # the same
+    remark: str = ""  # why an outline could not be followed, if it was for no gap
+    whole: bool = False  # nothing of the claim was proved
+
+    def __str__(self) -> str:
+        domains = ", ".join(f"{name} in {domain}" for name, domain in self.variables.items())
+        parts = ["the whole claim" if self.whole else self.claim, domains and f"for {domains}"]
+        text = ", ".join(filter(None, [*parts, f"given {'; '.join(self.given)}" * bool(self.given)]))
+        return f"{text} ({self.remark})" if self.remark else text
+
+
+@dataclass(frozen=True)
 class ClaimResult:
     """One claim, one link of a chain, or one Python check."""
 
@@ -51,6 +68,9 @@ class ClaimResult:
     missing: Sequence[str] = ()  # uncited hypotheses with which the claim would hold
     links: Sequence[ClaimResult] = ()  # from `check` alone: each link, if the claim is a chain
     axioms: Sequence[str] = ()  # those that its proof uses, if it is certified
+    lemmas: Sequence[str] = ()  # the same, of the library's lemmas
+    needs: Sequence[str] = ()  # the same, of the premises
+    residue: Residue | None = None  # if it is neither certified nor refuted
 
     @property
     def in_python(self) -> bool:

@@ -82,13 +82,11 @@ _RANGE = {"a": "int", "b": "int"}
 _SIZE = "int [1, oo)"
 
 NUMBERS = {
-    "whole_numbers": _row({"m": "int", "n": "int"}, "m < n", "m + 1 <= n"),
     "floor": _row({"u": "real"}, "floor(u) <= u < floor(u) + 1"),
-    "sine": _row({"u": "real"}, "-1 <= sin(u) <= 1 and -1 <= cos(u) <= 1"),
-    "sine_positive": _row({"u": "(0, pi)"}, "sin(u) > 0"),
-    "erf": _row({"u": "real"}, "-1 < erf(u) < 1"),
-    "arcsine": _row({"u": "[-1, 1]"}, "-pi/2 <= asin(u) <= pi/2"),
-    "arctangent": _row({"u": "real"}, "-pi/2 < atan(u) < pi/2"),
+    "stirling": _row(
+        {"u": "(0, oo)"},
+        "1/(12*u) - 1/(360*u**3) <= log(gamma(u + 1)) - (u + 1/2)*log(u) + u - log(2*pi)/2 <= 1/(12*u)",
+    ),
 }
 
 _QUOTIENT = _inside("q(x) == f(x)/g(x) and Diff(f(x), x)/Diff(g(x), x) == h(x)")
@@ -161,6 +159,11 @@ CALCULUS = {
     "integral_at_point": _row(
         {**_F, "a": "real", "b": "real"}, "a == b", "number(f(a))", "Integral(f(x), (x, a, b)) == 0"
     ),
+    "integral_linear": _row(
+        {**_FG, **_SPAN, "c": "real"},
+        "defined(Integral(f(x), (x, a, b)) + Integral(g(x), (x, a, b)))",
+        "Integral(c*f(x) + g(x), (x, a, b)) == c*Integral(f(x), (x, a, b)) + Integral(g(x), (x, a, b))",
+    ),
     "integral_between": _row(
         {**_FGH, **_SPAN},
         *("a < b", _inside("g(x) <= f(x) <= h(x)")),
@@ -176,30 +179,11 @@ SUMS = {
     "sum_last": _row(
         {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_SUM} == Sum(f(k), (k, a, b - 1)) + f(b)"
     ),
+    "sum_of_arrays_last": _row(
+        {**_ANY_SHAPE, **_RANGE}, "a < b", f"defined({_SUM})", f"{_SUM} == Sum(f(k), (k, a, b - 1)) + f(b)"
+    ),
     "product_last": _row(
         {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_PRODUCT} == Product(f(k), (k, a, b - 1))*f(b)"
-    ),
-    "sum_first": _row(
-        {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_SUM} == f(a) + Sum(f(k), (k, a + 1, b))"
-    ),
-    "sum_shifted": _row(
-        {**_F, **_RANGE, "s": "int"}, _each("number(f(k))"), f"{_SUM} == Sum(f(k - s), (k, a + s, b + s))"
-    ),
-    "product_positive": _row(
-        {**_F, **_RANGE}, _each("f(k) > 0"), f"{_PRODUCT} == exp(Sum(log(f(k)), (k, a, b)))"
-    ),
-    "sum_telescopes": _row(
-        {**_FG, **_RANGE},
-        "a <= b + 1",
-        _each("g(k + 1) - g(k) == f(k)"),
-        "number(g(a) + g(b + 1))",
-        f"{_SUM} == g(b + 1) - g(a)",
-    ),
-    "sum_nonnegative": _row({**_F, **_RANGE}, _each("f(k) >= 0"), f"{_SUM} >= 0"),
-    "sum_of_products": _row(
-        {**_FG, **_RANGE},
-        _each("number(f(k) + g(k))"),
-        "Sum(f(k)*g(k), (k, a, b))**2 <= Sum(f(k)**2, (k, a, b))*Sum(g(k)**2, (k, a, b))",
     ),
     "series_telescopes": _row(
         {**_FG, "a": "int", "L": "real"},
@@ -211,10 +195,6 @@ SUMS = {
         "All(g(k) <= f(k) <= h(k), (k, 'int [a, oo)'))",
         "defined(Sum(g(k), (k, a, oo)) + Sum(h(k), (k, a, oo)))",
         "Sum(g(k), (k, a, oo)) <= Sum(f(k), (k, a, oo)) <= Sum(h(k), (k, a, oo))",
-    ),
-    "binomial": _row(
-        {"u": "real", "v": "real", "n": "int [0, oo)"},
-        "Sum(binomial(n, k)*u**k*v**(n - k), (k, 0, n)) == (u + v)**n",
     ),
     "geometric_series": _row({"u": "(-1, 1)", "a": "int [0, oo)"}, "Sum(u**k, (k, a, oo)) == u**a/(1 - u)"),
     "exponential_series": _row({"u": "real"}, "Sum(u**k/factorial(k), (k, 0, oo)) == exp(u)"),
@@ -301,15 +281,10 @@ PROBABILITY = {
         "defined(Expect(V))",
         "defined(Expect(U))",
     ),
-    "expectation_of_product": _row(
-        {"U": "random(real)", "V": "random(real)"},
-        "defined(Expect(U**2) + Expect(V**2))",
-        "Expect(U*V)**2 <= Expect(U**2)*Expect(V**2)",
-    ),
-    "expectation_of_dot": _row(
-        {"d": _SIZE, "U": "random(vector(d))", "w": "vector(d)"},
+    "expectation_of_trace": _row(
+        {"m": _SIZE, "n": _SIZE, "U": "random(matrix(m, n))", "W": "matrix(m, n)"},
         "defined(Expect(U))",
-        "Expect(dot(U, w)) == dot(Expect(U), w) and Expect(dot(w, U)) == dot(w, Expect(U))",
+        "Expect(trace(W.T @ U)) == trace(W.T @ Expect(U))",
     ),
     "independent_dot": _row(
         {"d": _SIZE, "U": "random(vector(d))", "V": "random(vector(d))"},
@@ -338,13 +313,14 @@ PROBABILITY = {
         f"number({_mean('f(z)', '0, norm(w)**2')})",
         f"Expect(f(dot(w, g))) == {_mean('f(z)', '0, norm(w)**2')}",
     ),
+    "gaussian_entries": _row(
+        {**_F, "d": _SIZE, "g": "gaussian(d)"},
+        f"number({_mean('exp(f(z))', '0, 1')})",
+        f"Expect(exp(Sum(f(g[k]), (k, 1, d)))) == {_mean('exp(f(z))', '0, 1')}**d",
+    ),
     "gaussian_quadratic": _row(
         {"d": _SIZE, "g": "gaussian(d)", "A": "matrix(d, d)"},
         "Expect(dot(g, A @ g)) == trace(A) and Var(dot(g, A @ g)) == trace(A @ A) + trace(A @ A.T)",
-    ),
-    "gaussian_covariance": _row(
-        {"d": _SIZE, "g": "gaussian(d)", "v": "vector(d)", "w": "vector(d)"},
-        "Expect(dot(v, g)*dot(w, g)) == dot(v, w)",
     ),
 }
 
@@ -353,29 +329,13 @@ _MATRIX, _MATRICES = {**_SHAPE, "A": "matrix(m, n)"}, {**_SHAPE, "A": "matrix(m,
 _SQUARE, _SYMMETRIC = {"n": _SIZE, "A": "matrix(n, n)"}, {"n": _SIZE, "A": "symmetric(n)"}
 _CHAINED = {**_MATRIX, "p": _SIZE, "B": "matrix(n, p)"}
 MATRICES = {
-    "cauchy_schwarz": _row(_MATRICES, "-fronorm(A)*fronorm(B) <= trace(A.T @ B) <= fronorm(A)*fronorm(B)"),
-    "cauchy_schwarz_squared": _row(_MATRICES, "trace(A.T @ B)**2 <= fronorm(A)**2*fronorm(B)**2"),
     "norm_zero": _row(_MATRICES, "fronorm(A) == 0", "A == 0*B"),
     "norm_of_zero": _row(_MATRIX, "A == 0", "fronorm(A) == 0"),
-    "triangle": _row(
-        _MATRICES, "fronorm(A + B) <= fronorm(A) + fronorm(B) and opnorm(A + B) <= opnorm(A) + opnorm(B)"
-    ),
-    "submultiplicative": _row(
-        _CHAINED, "opnorm(A @ B) <= opnorm(A)*opnorm(B) and fronorm(A @ B) <= opnorm(A)*fronorm(B)"
-    ),
-    "norms_compared": _row(_MATRIX, "smin(A) <= opnorm(A) <= fronorm(A) and fronorm(A)**2 <= n*opnorm(A)**2"),
+    "stretch": _row(_CHAINED, "fronorm(A @ B) <= opnorm(A)*fronorm(B)"),
     "least_stretch": _row({**_MATRIX, "v": "vector(n)"}, "m >= n", "norm(A @ v) >= smin(A)*norm(v)"),
-    "weyl": _row(_MATRICES, "smin(A) >= smin(B) - opnorm(A - B)"),
-    "gram_spectrum": _row(_MATRIX, "lmax(A.T @ A) == opnorm(A)**2 and opnorm(A.T @ A) == opnorm(A)**2"),
-    "gram_least": _row(_MATRIX, "m >= n", "lmin(A.T @ A) == smin(A)**2"),
     "rayleigh": _row(
         {**_SYMMETRIC, "p": _SIZE, "V": "matrix(n, p)"},
         "lmin(A)*fronorm(V)**2 <= trace(V.T @ A @ V) <= lmax(A)*fronorm(V)**2",
-    ),
-    "spectrum": _row(
-        _SYMMETRIC,
-        "lmax(A) + (n - 1)*lmin(A) <= trace(A) <= lmin(A) + (n - 1)*lmax(A) "
-        "and -opnorm(A) <= lmin(A) <= lmax(A) <= opnorm(A)",
     ),
     "least_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmin(A)", v="vector(n)"),
     "greatest_eigenvector": _row(_SYMMETRIC, "dot(v, v) == 1 and dot(v, A @ v) == lmax(A)", v="vector(n)"),
@@ -383,6 +343,7 @@ MATRICES = {
         _SYMMETRIC, "dot(v, v) == 1 and Abs(dot(v, A @ v)) == opnorm(A)", v="vector(n)"
     ),
     "greatest_stretch": _row(_MATRIX, "dot(v, v) == 1 and norm(A @ v) == opnorm(A)", v="vector(n)"),
+    "least_stretched": _row(_MATRIX, "m >= n", "dot(v, v) == 1 and norm(A @ v) == smin(A)", v="vector(n)"),
     "square_root": _row({"n": _SIZE, "A": "psd(n)"}, "A == R @ R", R="psd(n)"),
     "definite_determinant": _row({"n": _SIZE, "A": "psd(n)"}, "lmin(A)**n <= det(A) <= (trace(A)/n)**n"),
     "determinant_of_product": _row(
@@ -390,17 +351,10 @@ MATRICES = {
     ),
     "determinant_of_multiple": _row({**_SQUARE, "c": "real"}, "det(c*A) == c**n*det(A) and det(eye(n)) == 1"),
     "sylvester": _row({**_MATRIX, "B": "matrix(n, m)"}, "det(eye(m) + A @ B) == det(eye(n) + B @ A)"),
-    "cancellation": _row(
-        {**_SQUARE, "p": _SIZE, "B": "matrix(n, p)", "C": "matrix(n, p)"},
-        "det(A) != 0",
-        "A @ B == A @ C",
-        "B == C",
-    ),
     "schur_product": _row({"n": _SIZE, "A": "psd(n)", "B": "psd(n)"}, "lmin(hadamard(A, B)) >= 0"),
     "dot_by_entries": _row(
         {"n": _SIZE, "v": "vector(n)", "w": "vector(n)"}, "dot(v, w) == Sum(v[k]*w[k], (k, 1, n))"
     ),
-    "entry": _row({"n": _SIZE, "v": "vector(n)", "i": "int [1, n]"}, "v[i]**2 <= norm(v)**2"),
     "trace_by_entries": _row(_SQUARE, "trace(A) == Sum(A[k, k], (k, 1, n))"),
 }
 
@@ -415,16 +369,6 @@ _CHANGE = "(grad(f, y) - grad(f, x))"
 FUNCTIONS = {
     "convex": _of_class("convex", f"{_GAP} >= 0"),
     "strongly_convex": _of_class("strongly_convex(mu)", f"{_GAP} >= mu*norm(y - x)**2/2", mu="[0, oo)"),
-    "smooth": _of_class(
-        "smooth(L)", f"4*L*{_GAP} >= norm({_CHANGE} + L*(y - x))**2 - 2*L**2*norm(y - x)**2", L="(0, oo)"
-    ),
-    "smooth_convex": _of_class("convex, smooth(L)", f"2*L*{_GAP} >= norm({_CHANGE})**2", L="(0, oo)"),
-    "smooth_strongly_convex": _of_class(
-        "strongly_convex(mu), smooth(L)",
-        f"(L - mu)*(2*{_GAP} - mu*norm(y - x)**2) >= norm({_CHANGE} - mu*(y - x))**2",
-        mu="[0, oo)",
-        L="[0, oo)",
-    ),
     "smooth_bounds": _of_class(
         "smooth(L)",
         f"-L*norm(y - x)**2/2 <= {_GAP} <= L*norm(y - x)**2/2 and norm({_CHANGE}) <= L*norm(y - x)",
@@ -434,11 +378,6 @@ FUNCTIONS = {
         "lipschitz(G)",
         "f(y) - f(x) <= G*norm(y - x) and norm(grad(f, x)) <= G and norm(grad(f, x))**2 <= G**2",
         G="[0, oo)",
-    ),
-    "dot_of_sum": _row(
-        {**_ANY_SHAPE, **_RANGE, "d": _SIZE, "w": "vector(d)"},
-        *("a <= b", _each("number(dot(f(k), w))")),
-        f"dot({_SUM}, w) == Sum(dot(f(k), w), (k, a, b))",
     ),
 }
 

@@ -276,3 +276,13 @@ def _needs(expr: Expr) -> Iterator[Expr]:
         yield from _needs(part)
     if expr.op in ("asin", "acos") or (expr.op in ("div", "log", "sqrt") and free_names(expr.args[-1])):
         yield from needs(expr)
+
+
+def keeping(claim: Claim, positions: Sequence[int] | None) -> Claim:
+    """With only these premises, counted through `given` and then `facts`. What follows from fewer holds."""
+    if positions is None:
+        return claim
+    kept, count = set(positions), len(claim.given)
+    given = tuple(premise for position, premise in enumerate(claim.given) if position in kept)
+    facts = tuple(fact for position, fact in enumerate(claim.facts, count) if position in kept)
+    return replace(claim, given=given, facts=facts)

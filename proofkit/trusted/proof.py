@@ -74,7 +74,7 @@ def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
         claim = elaborated(claim)
     except InputError as error:
         raise Rejected(str(error)) from None
-    context = Algebra().knowing(lemmas or {})
+    context = Algebra().knowing({} if lemmas is None else lemmas)
     for name, domain in claim.variables:
         context = context.declare(name, domain)
     return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))

@@ -1,33 +1,11 @@
 """Proof search. Tactics propose steps, the checker applies each at once, and replays the whole at the end.
 
-`script` is what a tactic works on, and `strategy` chooses among the tactics. Those in `premises`, `sums`,
-`probability` and `matrices` add facts about the terms of a goal. Those in `algebra` and `calculus` then
-show the inequality between numbers that remains. Nothing here is trusted.
+`script` is what a tactic works on, and `strategy` chooses among the tactics. `facts` adds instances of
+axioms, lemmas and premises, and `descent` goes down through what two sides share. The methods in `sums`,
+`probability`, `matrices` and `calculus` work out what no match can find, such as a closed form. Those in
+`algebra` then show the inequality between numbers that remains. Nothing here is trusted.
 """
 
-from __future__ import annotations
+from proofkit.search.prove.search import Search, lemma_proof, prove
 
-import flint
-
-from proofkit.language import Claim
-from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.prove.definedness import provide
-from proofkit.search.prove.script import Script
-from proofkit.search.prove.strategy import solve
-from proofkit.trusted.errors import Rejected
-from proofkit.trusted.proof import Step, check_proof, first_goal
-
-_SAMPLING_PRECISION = 192
-
-
-def prove(claim: Claim, budget: Budget) -> list[Step] | None:
-    """A proof that `check_proof` accepts, or None if none was found within the budget."""
-    try:
-        script = Script(first_goal(claim), budget, solve, provide, claim.hints)
-        with flint.ctx.workprec(_SAMPLING_PRECISION):
-            if not script.attempt(solve):
-                return None
-        check_proof(claim, script.steps)
-    except (Rejected, Exhausted, RecursionError):
-        return None
-    return script.steps
+__all__ = ["Search", "lemma_proof", "prove"]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Call, call, num
+from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import integrals, limits
-from proofkit.search.prove.probability import gaussians, laws
+from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.probability import gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.search.prove.sums import finite, series
 from proofkit.trusted.algebra.needs import Needs
@@ -16,7 +18,30 @@ def provide(script: Script, need: Needs) -> None:
     if not (isinstance(condition, Call) and shapes.only_defines(condition)):
         script.have(condition)
         return
-    match term := condition.args[0]:
+    term = condition.args[0]
+    if not (
+        script.attempt(_by_method, term, cause, share=0.9, splits=True) or script.attempt(_by_facts, term)
+    ):
+        script.have(condition, _never, essential=True)
+
+
+def _never(script: Script) -> None:
+    raise Stuck
+
+
+def _by_facts(script: Script, term: Expr) -> None:
+    """A general statement that speaks of the term says that it is defined."""
+    if not script.first_time(("defined", term)):
+        raise Stuck
+    for tier in (0, 1):
+        rounds.add_instances(script, tier, about=term)
+        if script.context.is_defined(term) or Forms(script.context).normal(term) is not None:
+            return
+    raise Stuck
+
+
+def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
+    match term:
         case Bind("Sum" | "Product" as op, _, _, (_, high)) if high != INFINITY:
             script.theorem(f"{op.lower()}_defined", **finite.parts(script, term))
         case Call("pow" | "binomial", (base, exponent)) if cause is not None:
@@ -36,6 +61,6 @@ def provide(script: Script, need: Needs) -> None:
         case Bind("Normal"):
             gaussians.evaluate(script, term)
         case Call("Expect", (body,)):
-            laws.dominate(script, body)
+            integrability.dominate(script, body)
         case _:
             raise Stuck

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, TypeVar, TypeVarTuple
 
 from proofkit.language import InputError, NoDerivative, to_text
@@ -11,6 +12,7 @@ from proofkit.language.domains import Domain
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, minus, num
+from proofkit.model.advice import Trigger
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.prove import shapes
 from proofkit.trusted.algebra.context import Context
@@ -63,6 +65,34 @@ class Ledger:
 
     terms_paid: int = field(default_factory=lambda: Poly.terms_built)
     answers: dict[Hashable, str | None] = field(default_factory=dict)  # from SymPy
+    lemmas: Sequence[str] = ()  # those that the author cites
+    nodes: dict[str, list[Expr]] = field(default_factory=dict)  # the facts that each cited node gives
+    # A general fact as its author wrote it, with its triggers.
+    premises: dict[Expr, tuple[Bind, tuple[Trigger, ...]]] = field(default_factory=dict)
+    factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
+    open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
+    complaint: str = ""  # about an outline
+
+    def note(self, source: str, relation: Expr, context: Context, triggers: tuple[Trigger, ...] = ()) -> None:
+        """Remember where a fact comes from, and the names of its variables, which the checker forgets."""
+        fact = context.statement(relation)
+        self.nodes.setdefault(source, []).append(fact)
+        if isinstance(named := context.scope.statement(relation), Bind):
+            self.premises[fact] = named, triggers
+
+
+class Made(Step):
+    """A step, with what pruning must know of it."""
+
+    goals = 0  # how many it leaves
+    goes_on = False  # the last of them is the same goal, with more facts
+    optional = False  # it was taken in the hope that it would help
+    facts: Sequence[Poly] = ()  # those that it adds
+
+
+def step_cost(goal: Goal, step: Step, terms: int = 0) -> float:
+    size = _CHARACTER_COST * len(str(step)) + _FACT_COST * len(goal.context.facts)
+    return _STEP_COST + size + _TERM_COST * terms
 
 
 @dataclass
@@ -75,9 +105,12 @@ class Script:
     provider: Callable[[Script, Needs], None]
     hints: Sequence[tuple[str, Expr]] = ()
     thorough: bool = True  # false for side conditions, which get only the cheap tactics
+    hopeful: bool = False  # its steps are taken in the hope that they will help
     depth: int = 0
     tried: frozenset[Hashable] = frozenset()  # what was done on the way here, and must not be done again
-    steps: list[Step] = field(default_factory=list)
+    generations: Mapping[Expr, int] = field(default_factory=dict)  # of the facts that the search derived
+    assumed: tuple[Expr, ...] = ()  # by the cases and inductions of an outline
+    steps: list[Made] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
 
     # Reading the goal.
@@ -127,7 +160,7 @@ class Script:
             if isinstance(fact, Call)
             and poly is not None
             and poly.constant is None
-            and ("derived", fact) not in self.tried
+            and fact not in self.generations
         }
 
     def random_in(self, expr: Expr) -> list[str]:
@@ -176,16 +209,19 @@ class Script:
         return to_text(value, self.context.domains) if isinstance(value, Expr) else value
 
     def apply(self, rule: str, **arguments: Any) -> list[Goal]:
-        step = {"rule": rule, **self.text(arguments)}
-        self.spend(_STEP_COST + _CHARACTER_COST * len(str(step)) + _FACT_COST * len(self.context.facts))
+        step = Made(rule=rule, **self.text(arguments))
+        self.spend(step_cost(self.goal, step))
         goals = self.providing(lambda: apply_step(self.goal, step))
+        step.goals = len(goals)
         self.steps.append(step)
+        if rule == "positive":
+            self.ledger.factors.update(f for term in arguments["terms"] for f in term if isinstance(f, Poly))
         return goals
 
     def branch(self, goal: Goal) -> Script:
         if self.depth > MAX_DEPTH:
             raise Stuck
-        return replace(self, goal=goal, depth=self.depth + 1, steps=[])
+        return replace(self, goal=goal, depth=self.depth + 1, hopeful=False, steps=[])
 
     def sketch(self, name: str, domain: Domain, *facts: Expr) -> Script:
         """A branch with one more variable, for working out a candidate. Its steps are thrown away."""
@@ -197,6 +233,20 @@ class Script:
         (tactic or self.solver)(inner)
         self.steps += inner.steps
 
+    def reduce(self, goal: Goal, tactic: Tactic | None = None, *assumed: Expr) -> None:
+        """Settle a goal that is a part of this one. If this is what is left of the claim, then that is."""
+        inner, before = self.branch(goal), self.ledger.open
+        inner.assumed += assumed
+        if before is not None and before.goal.relation is self.goal.relation:
+            self.ledger.open = replace(inner)
+        (tactic or self.solver)(inner)
+        self.ledger.open = before
+        self.steps += inner.steps
+
+    def stopped(self, complaint: str) -> Stuck:
+        self.ledger.complaint = complaint
+        return Stuck()
+
     def finish(self) -> None:
         self.solver(self)
 
@@ -205,20 +255,30 @@ class Script:
         self.tried |= {"equations"}
         self.finish()
 
-    def use(self, rule: str, tactic: Tactic | None = None, /, **arguments: Any) -> None:
+    def use(
+        self, rule: str, tactic: Tactic | None = None, /, essential: bool = False, **arguments: Any
+    ) -> None:
         """Apply a rule, settle all goals but the last, and go on with that one."""
         *conditions, rest = self.apply(rule, **arguments)
+        step, added = self.steps[-1], islice(rest.context.facts.values(), len(self.context.facts), None)
+        step.goes_on, step.facts = True, [poly for poly in added if poly is not None]
+        step.optional = self.hopeful or rule == "replace"
         for condition in conditions:
-            self.settle(condition, tactic)
+            (self.reduce if essential else self.settle)(condition, tactic)
         self.goal = rest
 
     def close(self, rule: str, /, **arguments: Any) -> None:
         for goal in self.apply(rule, **arguments):
             self.settle(goal)
 
-    def have(self, relation: Expr, tactic: Tactic | None = None) -> None:
+    def take_apart(self, rule: str, /, **arguments: Any) -> None:
+        """Like `close`, for a rule whose goals together say just what this one does."""
+        for goal in self.apply(rule, **arguments):
+            self.reduce(goal)
+
+    def have(self, relation: Expr, tactic: Tactic | None = None, essential: bool = False) -> None:
         if self.context.statement(relation) not in self.context.facts:
-            self.use("have", tactic, lemma=relation)
+            self.use("have", tactic, essential, lemma=relation)
 
     def close_by(self, lemma: Expr) -> None:
         """Close the goal through a lemma that makes it evident."""
@@ -265,7 +325,7 @@ class Script:
         except Exhausted:
             self.spend()  # raises again unless it was only the share that ran out
             return False
-        self.goal, self.tried = trial.goal, trial.tried
+        self.goal, self.tried, self.generations = trial.goal, trial.tried, trial.generations
         self.steps += trial.steps
         return True
 
@@ -320,9 +380,13 @@ class Script:
         """Allow the things of one kind to be done again."""
         self.tried = frozenset(tag for tag in self.tried if not (isinstance(tag, tuple) and tag[0] == kind))
 
-    def deriving(self, extend: Callable[[Script], bool]) -> bool:
-        """Add facts, and mark them so that they do not prompt further ones."""
-        count = len(self.context.facts)
-        found = extend(self)
-        self.tried |= {("derived", fact) for fact in list(self.context.facts)[count:]}
+    def deriving(self, extend: Callable[[Script], bool], generation: int = 1) -> bool:
+        """Add facts that may help. The later their generation, the less their terms prompt further ones."""
+        count, before, self.hopeful = len(self.context.facts), self.hopeful, True
+        try:
+            found = extend(self)
+        finally:
+            self.hopeful = before
+        if added := list(islice(self.context.facts, count, None)):
+            self.generations = {**dict.fromkeys(added, generation), **self.generations}
         return found

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from proofkit.language import derivative, parse, tree
 from proofkit.language.domains import REAL
-from proofkit.language.operators import averages, is_scalar
+from proofkit.language.operators import averages, is_relation, is_scalar
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -70,6 +70,17 @@ def unknowns(*polys: Poly) -> list[Expr]:
     atoms = [atom for poly in polys for atom in poly.atoms]
     atoms += [inner for square in squared_lengths(atoms) for inner in square.atoms]
     return list(dict.fromkeys(found for atom in atoms for found in _unknowns(atom.expr)))
+
+
+def plain_unknowns(poly: Poly) -> list[Expr]:
+    """Without the inner products that the square of a norm would bring in."""
+    return list(dict.fromkeys(found for atom in poly.atoms for found in _unknowns(atom.expr)))
+
+
+def written_unknowns(relation: Expr) -> list[Expr]:
+    if isinstance(relation, Call) and is_relation(relation):
+        return [found for part in relation.args for found in written_unknowns(part)]
+    return list(_unknowns(relation))
 
 
 def squared_lengths(atoms: Iterable[Atom]) -> list[Poly]:

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num, op_of
-from proofkit.search.prove import inequalities, sampling, shapes
-from proofkit.search.prove.algebra import combination, equations, kinks
-from proofkit.search.prove.calculus import ranges
-from proofkit.search.prove.matrices import entries, identities, norms, spectra, stretches, substitution
-from proofkit.search.prove.premises import function_classes, instances
-from proofkit.search.prove.probability import averages, gaussians, laws, moments, tails
+from proofkit.search.prove import descent, inequalities, sampling, shapes
+from proofkit.search.prove.algebra import combination, equations, kinks, ranges, whole_numbers
+from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.matrices import entries, identities, substitution
+from proofkit.search.prove.probability import averages, chords, gaussians, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import finite, induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical, is_weak
 
 Extension = Callable[[Script], bool]  # adds facts, and says whether it did
+# These work out facts that no match could find.
+_METHODS: tuple[Extension, ...] = (substitution.add_facts, moments.add_facts, telescoping.add_facts)
 _MAX_SIMPLIFICATIONS = 200
+_MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
+_MAX_NESTED_CONDITIONS = 2
+_MAX_POSTPONED = 4
+_LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 
 
 def solve(script: Script) -> None:
@@ -51,7 +57,7 @@ def _by_form(script: Script) -> None:
     if context.contradictory or (relation in context.facts and not is_weak(relation)):
         script.close("evident")
     elif op_of(relation) == "surely":
-        script.close("outcome")
+        script.take_apart("outcome")
     elif isinstance(relation, Bind):
         _for_all(script, relation)
     elif not isinstance(relation, Call) or relation.op == "independent":
@@ -59,7 +65,7 @@ def _by_form(script: Script) -> None:
     elif relation.op in ("and", "not"):
         if negation(relation.args[0]) == relation:
             raise Stuck
-        script.close("parts")
+        script.take_apart("parts")
     elif relation.op == "or":
         _either(script, relation.args)
     elif op_of(relation.args[0]) == "FromAbove":
@@ -73,8 +79,8 @@ def _for_all(script: Script, statement: Bind) -> None:
     # Side conditions of this form are common, and hardly ever need induction.
     inductive = op_of(statement.args[0]) == "int" and script.depth == 0
     if not inductive:
-        script.close("fix", name=name)
-    elif not script.attempt(lambda trial: trial.close("fix", name=name), share=0.5):
+        script.take_apart("fix", name=name)
+    elif not script.attempt(lambda trial: trial.take_apart("fix", name=name), share=0.5):
         induction.induct(script)
 
 
@@ -102,41 +108,48 @@ def _comparison(script: Script) -> None:
     pair = shapes.terms_of([script.goal.relation], "Normal2") and script.comparison.op in ("<=", ">=")
     if pair and script.thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
-    if _closes(script):
+    if (
+        script.thorough
+        and shapes.size(script.goal.relation) > _LARGE
+        and script.attempt(descent.by_naming, share=0.3)
+    ):
+        return
+    if _is_settled(script):
         return
     if not isinstance(script.normal(script.difference), Poly):
-        identities.equation(script)
+        _between_arrays(script)
         return
     op = script.comparison.op
-    if op != "==" and script.attempt(combination.linear):
-        return
-    if op == "!=":
-        _apart(script)
-        return
     if (
         op == "=="
         and script.terms("det", "inv", "hadamard", "index")
         and script.attempt(entries.by_entries, share=0.4)
     ):
         return
-    # Facts about the spectrum of an inverse are of no help, and would crowd out those about its image.
-    inverse_norm = script.thorough and op != "==" and shapes.terms_of(script.terms("opnorm"), "inv")
-    if inverse_norm and script.attempt(stretches.by_stretched_vector, share=0.6):
-        return
     # Where to use a premise may depend on the side of a kink.
-    guided = instances.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
-    if guided or script.terms("step"):
+    guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
+    if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
-    if any(
-        _closes_after(script, extend) for extend in (_EXTENSIONS if script.thorough else _LIGHT_EXTENSIONS)
+    postponed: list[rounds.Instance] = []
+    if _settled_by(script, ranges.add_signs) or _settled_by_facts(script, 0, postponed):
+        return
+    if _settled_by(script, whole_numbers.add_rounded_facts):
+        return
+    if script.thorough and (
+        script.attempt(descent.by_descent, share=0.3)
+        or any(_settled_by(script, method) for method in _METHODS)
+        or _settled_by_facts(script, 1, postponed)
+        or any(script.attempt(_backwards, instance, share=0.25) for instance in postponed[:_MAX_POSTPONED])
     ):
         return
-    if op == "==":
-        _equal(script)
-    elif script.thorough:
-        _inequality(script)
-    else:
-        inequalities.solve(script)
+    {"==": _equal, "!=": _apart}.get(op, _inequality)(script)
+
+
+def _between_arrays(script: Script) -> None:
+    if _settled_by_facts(script, 0):
+        return
+    if not (script.attempt(descent.by_descent, share=0.3) or _settled_by_facts(script, 1)):
+        identities.equation(script)
 
 
 def _closes(script: Script) -> bool:
@@ -165,65 +178,76 @@ def _evaluate(script: Script) -> bool:
     )
 
 
-def _closes_after(script: Script, extend: Extension) -> bool:
-    if not script.deriving(extend):
+def _is_settled(script: Script) -> bool:
+    """By simplification, or as a sum of facts."""
+    if _closes(script):
+        return True
+    numbers = script.comparison.op != "==" and isinstance(script.normal(script.difference), Poly)
+    return numbers and script.attempt(combination.linear)
+
+
+def _settled_by(script: Script, extend: Extension) -> bool:
+    return script.deriving(extend) and _is_settled(script)
+
+
+def _settled_by_facts(script: Script, tier: int, postponed: list[rounds.Instance] | None = None) -> bool:
+    """Add instances of axioms, lemmas and premises, round by round, up to some cost."""
+    if script.times("condition") > _MAX_NESTED_CONDITIONS:
         return False
-    return _closes(script) or (script.comparison.op != "==" and script.attempt(combination.linear))
+    for _ in range(_MAX_ROUNDS if script.thorough else _LIGHT_ROUNDS):
+        if not rounds.add_instances(script, tier, postponed):
+            break
+        if _is_settled(script):
+            return True
+    return False
 
 
-def _guess_for_functions(script: Script) -> bool:
-    """The points at which premises are used must be there before a function's class is used between them."""
-    return bool(script.terms("apply", "grad")) and instances.add_guessed(script)
+def _backwards(script: Script, instance: rounds.Instance) -> None:
+    """If an instance would settle the goal, its conditions are worth all the effort."""
+    if instance.rule.exists or not script.branch(script.goal.assuming(instance.conclusion)).attempt_easily(
+        _follows
+    ):
+        raise Stuck
+    instance.use(script, essential=True)
+    _follows(script)
 
 
-def _add_signs_of_sums(script: Script) -> bool:
-    """Sums under roots and fractions bring side conditions that just ask for their sign."""
-    return script.comparison.args[1] == num(0) and finite.add_inequalities(script)
+def _follows(script: Script) -> None:
+    if not _is_settled(script):
+        combination.nonlinear(script)
 
 
-_LIGHT_EXTENSIONS: tuple[Extension, ...] = (_add_signs_of_sums, instances.add_matching, ranges.add_facts)
-_EXTENSIONS: tuple[Extension, ...] = (
-    ranges.add_signs,
-    function_classes.add_stationary_points,
-    instances.add_matching,
-    ranges.add_facts,
-    substitution.add_facts,
-    tails.add_chebyshev,
-    laws.add_facts,
-    moments.add_facts,
-    tails.add_second_moment_bounds,
-    laws.add_facts,
-    _guess_for_functions,
-    function_classes.add_facts,
-    entries.add_facts,
-    spectra.add_facts,
-    norms.add_facts,
-    finite.add_binomial_theorem,
-    finite.add_logarithms_of_products,
-    telescoping.add_facts,
-    finite.add_inequalities,
-    instances.add_matching,
-)
+def _with_more_facts(script: Script, finish: Tactic) -> None:
+    count = len(script.context.facts)
+    if any(_settled_by_facts(script, tier) for tier in (2, 3)):
+        return
+    if len(script.context.facts) == count:
+        raise Stuck
+    finish(script)
 
 
 def _inequality(script: Script) -> None:
-    if script.terms(*averages.KINDS, "Product", "index", "gamma", "opnorm") or instances.universals(script):
-        opening: list[tuple[Tactic, float]] = [
+    if not script.thorough:
+        inequalities.solve(script)
+        return
+    opaque = any(op_of(term) for term in shapes.unknowns(script.gap)) or rounds.universals(script)
+    plan: list[tuple[Tactic, float]] = []
+    if opaque:
+        plan += [
             (_by_products, 2 * script.small_share),
-            (averages.by_pointwise_bound, 0.85),
-            (tails.by_chord, 0.85),
-            (induction.by_induction, 0.85),
+            (averages.by_pointwise_bound, 0.7),
+            (chords.by_chord, 0.7),
+            (partial(_with_more_facts, finish=_by_products), 0.2),
         ]
-        if any(script.attempt(tactic, share=share) for tactic, share in opening):
-            return
-    if _closes_after(script, instances.add_guessed):
+    if script.terms(*averages.KINDS, "Product", "index", "gamma") or rounds.universals(script):
+        plan.append((induction.by_induction, 0.8))
+    if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return
-    fallbacks: list[Tactic] = [induction.by_induction]
-    if script.terms("opnorm", "dot", "trace", "det"):
-        fallbacks = [stretches.by_stretched_vector, entries.by_entries]
-    if _with_cases(script, inequalities.solve, share=1 / len(fallbacks)):
+    if _with_cases(script, inequalities.solve, share=0.6 if opaque else 1):
         return
-    if not any(script.attempt(tactic) for tactic in fallbacks):
+    if opaque and _with_cases(script, partial(_with_more_facts, finish=inequalities.solve), share=0.6):
+        return
+    if not (script.attempt(induction.by_induction) or script.attempt(entries.by_entries)):
         raise Stuck
 
 

@@ -46,7 +46,7 @@ def _places(script: Script, term: Expr, wanted: Collection[tuple]) -> Iterator[t
             for start, end in combinations(range(len(reading) + 1), 2)
             if end - start in map(len, wanted)
         ]
-        for word, (start, end) in product((reading, words.transposed(reading)), spans):
+        for word, (start, end) in product((reading, words.flipped(reading)), spans):
             middle = script.context.normal(words.joined(word[start:end]))
             if isinstance(middle, Array) and any(found in wanted for found in middle.terms):
                 yield word[:start], word[end:]
@@ -56,9 +56,9 @@ def _substitute(script: Script, equation: Call, before: list[Expr], after: list[
     left, right = sorted(equation.args, key=shapes.size, reverse=True)
     if right == num(0):
         # The number 0 has no shape, so it is written as a multiple of the rest of the product.
-        rest = words.joined(words.transposed([*after, *before]))
+        rest = words.joined(words.flipped([*after, *before]))
         script.offer("norm_of_zero", **operands.shape(script, left), A=left)
-        operands.offer_pair(script, "norm_zero", left, rest)
+        script.offer("norm_zero", **operands.shape(script, left), A=left, B=rest)
         right = call("mul", num(0), rest)
     sides = (call("trace", words.joined([*before, side, *after])) for side in (left, right))
     script.have(call("==", *sides), partial(_by_replacing, term=left, value=right))

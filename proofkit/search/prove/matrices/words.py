@@ -2,21 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from proofkit.language.tree import Call, Expr, call
+from proofkit.language.tree import Call, Expr, call, children, op_of
+
+Transpose = Callable[[Expr], Expr]
 
 
-def letters(word: Expr) -> list[Expr]:
+def transposed(letter: Expr) -> Expr:
+    return children(letter)[0] if op_of(letter) == "transpose" else call("transpose", letter)
+
+
+def spelled(term: Expr, transpose: Transpose = transposed) -> list[Expr]:
+    """The letters of a product, or of the product whose trace this is."""
+    match term:
+        case Call("dot", (left, right)):
+            return [*_letters(call("transpose", left), transpose), *_letters(right, transpose)]
+        case Call("trace", (matrix,)):
+            return _letters(matrix, transpose)
+    return _letters(term, transpose)
+
+
+def _letters(word: Expr, transpose: Transpose) -> list[Expr]:
     match word:
         case Call("matmul", (left, right)):
-            return [*letters(left), right]
+            return [*_letters(left, transpose), *_letters(right, transpose)]
+        case Call("transpose", (inner,)):
+            return flipped(_letters(inner, transpose), transpose)
     return [word]
 
 
-def transposed(word: Sequence[Expr]) -> list[Expr]:
-    return [call("transpose", letter) for letter in reversed(word)]
+def flipped(word: Sequence[Expr], transpose: Transpose = transposed) -> list[Expr]:
+    return [*map(transpose, reversed(word))]
 
 
 def joined(word: Sequence[Expr]) -> Expr:
@@ -25,10 +43,5 @@ def joined(word: Sequence[Expr]) -> Expr:
 
 def readings(term: Expr) -> list[list[Expr]]:
     """The products whose trace is this term."""
-    match term:
-        case Call("dot", (left, right)):
-            return [[*transposed(letters(left)), *letters(right)]]
-        case Call("trace", (matrix,)):
-            word = letters(matrix)
-            return [word[k:] + word[:k] for k in range(len(word))]
-    return []
+    word = spelled(term)
+    return [word[k:] + word[:k] for k in range(len(word) if op_of(term) == "trace" else 1)]

@@ -15,20 +15,15 @@ from proofkit.language.tree import (
     Expr,
     Var,
     call,
-    children,
-    free_names,
     minus,
     num,
-    op_of,
     opened,
 )
 from proofkit.search.prove import shapes
-from proofkit.search.prove.probability import laws
+from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NULL
-from proofkit.trusted.algebra.words import Array
 
 KINDS = ("Expect", "Sum", "Normal", "Normal2")
 _THEOREMS = {
@@ -50,7 +45,7 @@ def by_pointwise_bound(script: Script) -> None:
 
 def _through(script: Script, target: Poly) -> None:
     _nonnegative(script, target)
-    script.deriving(_add_linearity)
+    rounds.add_instances(script, 1)
     script.finish_lightly()
 
 
@@ -94,19 +89,6 @@ def _unaveraged(poly: Poly) -> Poly:
 
 def _body(term: Call | Bind, names: list[Var]) -> Expr:
     return opened(term, *names) if isinstance(term, Bind) else term.args[0]
-
-
-def _add_linearity(script: Script) -> bool:
-    """Take a fixed vector out of a sum or an expectation of inner products."""
-    k, found = script.fresh("k", script.gap.expr), laws.add_facts(script)
-    for term in finite.occurring(*shapes.known(script.context)):
-        body = opened(term, k)
-        if op_of(body) == "dot":
-            fixed, moving = sorted(children(body), key=lambda side: k.name in free_names(side))
-            if k.name not in free_names(fixed) and isinstance(vector := script.normal(fixed), Array):
-                summand, (low, high) = Function((k.name,), moving), term.args
-                found |= script.offer("dot_of_sum", f=summand, d=vector.rows, w=fixed, a=low, b=high)
-    return found
 
 
 def _nonnegative(script: Script, poly: Poly, adjusted: bool = False) -> None:

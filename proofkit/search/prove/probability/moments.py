@@ -36,9 +36,6 @@ def add_facts(script: Script) -> bool:
             bodies.append(spread)
     for body in bodies:
         script.offer("expectation_nonnegative", U=body)
-    for left, right in combinations(map(Var, sorted(used)), 2):
-        if call("Expect", call("mul", left, right)) in terms:
-            script.offer("expectation_of_product", U=left, V=right)
     return True
 
 

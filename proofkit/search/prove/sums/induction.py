@@ -21,15 +21,19 @@ _CARRIED = (*_ITERATED, "gamma", "index")  # terms that only the hypothesis can 
 
 
 def by_induction(script: Script) -> None:
-    n, m = _variable(script), script.fresh("m")
+    n = _variable(script)
     if script.times("pointwise") or not script.first_time("induction"):
         raise Stuck
-    indices = Integers.between(_first_value(script.context, n), n)
     for statement in _statements(script, n):
-        lemma = Bind("All", (m.name,), substitute(statement, {n.name: m}), (indices,))
-        if script.attempt(_through, lemma, n, share=0.85):
+        if script.attempt(_through, up_to(script, n, statement), n, share=0.85):
             return
     raise Stuck
+
+
+def up_to(script: Script, n: Var, statement: Expr) -> Bind:
+    """The statement, for every value from the first that n may have up to n."""
+    m, indices = script.fresh("m", statement), Integers.between(_first_value(script.context, n), n)
+    return Bind("All", (m.name,), substitute(statement, {n.name: m}), (indices,))
 
 
 def _variable(script: Script) -> Var:
@@ -80,10 +84,10 @@ def induct(script: Script) -> None:
     script.tried |= {"induction"}
     first, later = script.apply("induction", name=m.name)
     script.settle(first)
-    script.settle(later, partial(_step, m=m))
+    script.settle(later, partial(step, m=m))
 
 
-def _step(script: Script, m: Var) -> None:
+def step(script: Script, m: Var) -> None:
     op = op_of(script.goal.relation)
     if op in OPPOSITE:
         _peel(script, m)

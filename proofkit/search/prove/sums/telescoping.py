@@ -22,7 +22,7 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import shapes
-from proofkit.search.prove.premises import instances
+from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.script import Script, Tactic
 from proofkit.search.prove.sums import finite
 
@@ -37,7 +37,7 @@ def add_facts(script: Script) -> bool:
 
 def _sum_premises(script: Script) -> bool:
     terms, found = finite.occurring(script.gap), False
-    for fact in instances.universals(script) if terms else ():
+    for fact in rounds.universals(script) if terms else ():
         for gap, ends in product(_gaps(fact.body), _ranges(fact.args[0], terms[0])):
             found |= script.offer(
                 "sum_nonnegative", **finite.parts(script, Bind("Sum", fact.names, gap, ends))

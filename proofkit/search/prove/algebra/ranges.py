@@ -1,0 +1,21 @@
+"""Signs that follow from the ranges of several variables."""
+
+from __future__ import annotations
+
+from proofkit.language.domains import Interval
+from proofkit.language.tree import Var, call, free_names, num
+from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.script import Script
+from proofkit.trusted.algebra.signs import POSITIVE
+
+
+def add_signs(script: Script) -> bool:
+    """The sign of a variable whose range starts at another positive one, as L in [mu, oo) does."""
+    found, names = False, free_names(script.goal.relation, *(fact.expr for fact in script.related))
+    for name, domain in script.context.domains.items():
+        if name in names and isinstance(domain, Interval) and free_names(low := domain.args[0]):
+            start = script.context.scalar_if_defined(low)
+            sign = call(">", Var(name), num(0))
+            if start and script.context.signs(start) == POSITIVE and not script.evident(sign):
+                found |= script.attempt(Script.have, sign, combination.linear)
+    return found

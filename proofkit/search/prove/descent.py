@@ -1,0 +1,191 @@
+"""Going down through what the two sides of a goal share, to the part in which they differ.
+
+For `c + 2*exp(Sum(a[k]**2, ...)) <= c + 2*exp(Sum(a[k], ...))`, the term c and the factor 2 cancel. A lemma
+that compares two exponentials and one that compares two sums then leave `a[k]**2 <= a[k]`. This module knows
+no such lemma: any whose conclusion compares two terms of one form will do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from proofkit.language.domains import REAL, Interval
+from proofkit.language.operators import OPERATORS, OPPOSITE
+from proofkit.language.sorts import NUMBER
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    num,
+    op_of,
+    walk,
+)
+from proofkit.search.budget import Budget
+from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove.facts import forms, rounds, rules
+from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.patterns import oriented
+from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+
+_LARGE = 12  # nodes, of a term that is worth a name
+_MAX_PAIRS = 4
+_MAX_RULES = 3
+
+
+def by_descent(script: Script) -> None:
+    op, low, high = oriented(script.goal.relation)
+    if op == "!=" or not script.first_time(("descent", script.goal.relation)):
+        raise Stuck
+    known, noted = Forms(script.context), script.ledger.open
+    lows, highs = _uncommon(known, low, high, forms.summands)
+    if not 0 < len(lows) == len(highs) <= _MAX_PAIRS or (len(lows) > 1 and op == "<"):
+        raise Stuck
+    try:
+        for pair in _paired(lows, highs):
+            _descend(script, op, *_without_common_factors(script, known, *pair), alone=len(lows) == 1)
+    except Stuck:
+        if script.ledger.open is not noted and not _may_hold(script.ledger.open):
+            script.ledger.open = noted
+        raise
+    script.finish_lightly()
+
+
+def cancelled(goal: Expr, known: Forms) -> Expr:
+    """A comparison, less the summands that stand on both sides."""
+    left, right = children(goal)
+    lefts, rights = _uncommon(known, left, right, forms.summands)
+    unchanged = len(lefts) == len(forms.summands(left))
+    return goal if unchanged else call(op_of(goal), forms.total(lefts), forms.total(rights))
+
+
+def _uncommon(
+    known: Forms, left: Expr, right: Expr, split: Callable[[Expr], list[Expr]]
+) -> tuple[list[Expr], list[Expr]]:
+    lefts, rights = [], split(right)
+    for part in split(left):
+        twin = next((other for other in rights if known.same(part, other)), None)
+        lefts += [part] * (twin is None)
+        rights = (
+            rights if twin is None else [*rights[: rights.index(twin)], *rights[rights.index(twin) + 1 :]]
+        )
+    return lefts, rights
+
+
+def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
+    """Each term with the one that is most like it."""
+    pairs, left = [], list(highs)
+    for low in lows:
+        nodes = {*walk(low), *map(op_of, walk(low))}
+        left.sort(key=lambda high, nodes=nodes: len(nodes ^ {*walk(high), *map(op_of, walk(high))}))  # type: ignore[misc]
+        pairs.append((low, left.pop(0)))
+    return pairs
+
+
+def _without_common_factors(script: Script, known: Forms, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+    lows, highs = _uncommon(known, low, high, forms.factors)
+    common = forms.product(_uncommon(known, low, forms.product(lows), forms.factors)[0])
+    sides = forms.product(lows), forms.product(highs)
+    if script.comparison.op == "==" and lows and highs:
+        return sides
+    for sign, ordered in ((">=", sides), ("<=", sides[::-1])) if lows and highs else ():
+        if script.can_have(call(sign, common, num(0))):
+            return ordered[0], ordered[1]
+    return low, high
+
+
+def _descend(script: Script, op: str, low: Expr, high: Expr, alone: bool) -> None:
+    """Add that `low op high`."""
+    relation = call(op, low, high)
+    if op_of(low) == op_of(high) != "" and op_of(low) != "add":
+        script.have(relation, _inside, essential=True)
+    elif not alone or ((op, low, high) != oriented(script.goal.relation) and _is_deep(relation)):
+        script.have(relation, essential=True)
+    else:
+        raise Stuck
+
+
+def _is_deep(relation: Expr) -> bool:
+    """Whether it is more than the arithmetic that a normal form takes care of."""
+    return not all(isinstance(term, Var) for term in shapes.written_unknowns(relation))
+
+
+def _inside(script: Script) -> None:
+    """For two terms with one operator."""
+    low, high = script.comparison.args
+    if script.comparison.op == "==" and isinstance(low, Call) and not OPERATORS[low.op].averages:
+        known = Forms(script.context)
+        for mine, other in zip(low.args, children(high), strict=True):
+            if not known.same(mine, other):
+                script.have(call("==", mine, other), essential=True)
+                script.replace(mine, other)
+        script.close("evident")
+        return
+    scene = Scene(script)
+    descending = [rule for rule in rules.of_library(scene.ops, script.context.lemmas) if rule.descends]
+    found = [one for rule in descending for one in rounds.instances_for_goal(scene, rule)][:_MAX_RULES]
+    if not any(script.attempt(_through, one, share=1 / (len(found) - k)) for k, one in enumerate(found)):
+        raise Stuck
+
+
+def _through(script: Script, instance: rounds.Instance) -> None:
+    instance.use(script, essential=True)
+    script.finish_lightly()
+
+
+def _may_hold(script: Script | None) -> bool:
+    """False if the goal fails at a point, and speaks of nothing that other facts could tell about."""
+    if (
+        script is None
+        or op_of(script.goal.relation) not in OPPOSITE
+        or script.context.is_random(script.goal.relation)
+    ):
+        return False
+    trial = replace(script, budget=Budget(0.02), steps=[])
+    return not trial.attempt(_fails_at_a_point)
+
+
+def _fails_at_a_point(script: Script) -> None:
+    while rounds.add_instances(script, 0) and script.times("instance") < 10:
+        pass
+    if any(op_of(term) not in ("", "index") for term in shapes.unknowns(script.gap)) or sampling.plausible(
+        script
+    ):
+        raise Stuck
+
+
+def by_naming(script: Script) -> None:
+    """Prove the goal for any value, of the right sign, of each large term that stands on both sides."""
+    left, right = script.comparison.args
+    shared = set(shapes.outside_binders(right))
+    names: dict[Expr, Var] = {}
+
+    def gather(expr: Expr) -> None:
+        if expr in shared and shapes.size(expr) >= _LARGE and script.context.typed(expr).sort == NUMBER:
+            names.setdefault(expr, script.fresh("w", *names.values()))
+        elif isinstance(expr, Call) and not OPERATORS[expr.op].averages:
+            for part in expr.args:
+                gather(part)
+
+    gather(left)
+    if not names or not script.first_time("naming"):
+        raise Stuck
+    lemma = shapes.replaced(script.goal.relation, names)
+    for term, name in reversed(names.items()):
+        script.scalar(term)
+        found = script.context.signs_of(term)
+        domain = (
+            Interval("()" if found <= POSITIVE else "[)", (num(0), INFINITY))
+            if found <= NONNEGATIVE
+            else REAL
+        )
+        lemma = Bind("All", (name.name,), lemma, (domain,))
+    script.have(lemma)
+    script.instance(lemma, *names)
+    script.close("evident")

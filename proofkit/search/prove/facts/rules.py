@@ -1,0 +1,217 @@
+"""Axioms, lemmas and premises in one form, each with the patterns that suggest a use of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from proofkit.language.domains import Domain, Numbers, Partial
+from proofkit.language.operators import OPERATORS, OPPOSITE, is_scalar
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Var,
+    children,
+    conjuncts,
+    filled,
+    free_names,
+    op_of,
+    substitute,
+)
+from proofkit.library import Entry, catalogue
+from proofkit.model.advice import Trigger
+from proofkit.model.document import several
+from proofkit.search.prove import shapes
+from proofkit.search.prove.facts import sides
+from proofkit.search.prove.facts.forms import is_arithmetic
+from proofkit.search.prove.facts.patterns import KINDS
+from proofkit.trusted.algebra.terms import canonical
+
+FALLBACK = 2  # the cost of a use that is made only when others have not been enough
+OPAQUE = ("index", "apply", "grad")  # terms about which nothing is known but what premises say
+_MAX_CUES = 24
+
+
+class Cue(NamedTuple):
+    patterns: tuple[Expr, ...]
+    cost: int = 0
+    on_goal: bool = False  # its one pattern is a relation, for the goal itself
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """The names of its variables start with `?`, which no text can hold."""
+
+    source: str | Bind  # the name of an axiom or a lemma, or a fact
+    domains: Mapping[str, Domain]
+    given: tuple[Expr, ...]
+    then: Expr
+    triggers: tuple[Trigger, ...] = ()
+    exists: tuple[str, ...] = ()
+    cited: bool = True  # so that it is worth trying wherever it may fit
+
+    @cached_property
+    def flexible(self) -> frozenset[str]:
+        return frozenset(name for name, domain in self.domains.items() if isinstance(domain, Partial))
+
+    @cached_property
+    def links(self) -> list[Expr]:
+        then = children(self.then)[0] if op_of(self.then) == "surely" else self.then
+        return [link for link in conjuncts(then) if not shapes.only_defines(link)]
+
+    @cached_property
+    def sides(self) -> dict[Expr, int]:
+        found: dict[Expr, int] = {}
+        for link in self.links:
+            for term, side in sides.terms_with_sides(link, sides.written_sign):
+                found[term] = side if found.get(term, side) == side else sides.EITHER
+        return found
+
+    @cached_property
+    def descends(self) -> bool:
+        """Whether it compares two terms of one form, given a comparison of their parts."""
+        ops = [op_of(side) for side in children(self.then)]
+        return bool(self.given) and op_of(self.then) in OPPOSITE and ops[0] == ops[1] != ""
+
+    @cached_property
+    def cues(self) -> list[Cue]:
+        found = [Cue(trigger.patterns, FALLBACK * trigger.fallback) for trigger in self.triggers]
+        if self.cited and not self.triggers:
+            found += self._parts_as_cues()
+        if self.cited:
+            found += [Cue((link,), on_goal=True) for link in self.links if op_of(link) in OPPOSITE]
+        if not self.descends:
+            found += [Cue(terms) for link in self.links if (terms := self._all_terms(link))]
+        return list({cue.patterns: cue for cue in reversed(found)}.values())[::-1]
+
+    def _variables(self, *exprs: Expr) -> set[str]:
+        return free_names(*exprs) & self.domains.keys()
+
+    def _terms(self, expr: Expr, outermost: bool) -> Iterator[Expr]:
+        if op_of(expr) and self._variables(expr) and op_of(expr) != "All":
+            anchor = not (is_arithmetic(expr) or OPERATORS[op_of(expr)].signature.relation)
+            if anchor and free_names(expr).isdisjoint(self.exists):
+                yield expr
+            if isinstance(expr, Call) and not (
+                anchor and (OPERATORS[expr.op].averages or (outermost and not is_scalar(expr)))
+            ):
+                for part in expr.args:
+                    yield from self._terms(part, outermost)
+
+    def _all_terms(self, link: Expr) -> tuple[Expr, ...]:
+        """Every term of a relation, so that its instance brings in nothing new. The simplest come first."""
+        terms = list(dict.fromkeys(self._terms(link, outermost=True)))
+        inner = [term for term in terms if not is_scalar(term)]
+        terms = inner if self._variables(*inner) >= self._variables(*terms) else terms
+        pending = sorted(terms, key=lambda term: (self._is_bare(term), shapes.size(term)))
+        ordered: list[Expr] = []
+        while pending:
+            bound = self._variables(*ordered)
+            ordered.append(next((term for term in pending if self._variables(term) <= bound), pending[0]))
+            pending.remove(ordered[-1])
+        return tuple(ordered) if not all(map(self._is_bare, ordered)) else ()
+
+    def _is_bare(self, term: Expr) -> bool:
+        """Whether any term at all would fit this one."""
+        return op_of(term) == "apply" and bool(free_names(children(term)[0]) & self.flexible)
+
+    def _parts_as_cues(self) -> list[Cue]:
+        """Terms that fix the variables, alone or in pairs. Those inside others are a last resort."""
+        relations = [*self.links, *(() if self.links else [self.then])]
+        terms = list(dict.fromkeys(term for link in relations for term in self._terms(link, outermost=False)))
+        outer = {term for link in relations for term in self._terms(link, outermost=True)}
+        costs = {
+            term: 0 if op_of(term) in OPAQUE or term in outer else 1
+            for term in terms
+            if not self._is_bare(term)
+        }
+        for link in relations:
+            costs |= {
+                side: FALLBACK for side in children(link) if is_arithmetic(side) and self._variables(side)
+            }
+        for premise in self.given:
+            costs |= {term: 1 for term in self._terms(premise, outermost=False) if term not in costs}
+        implied = free_names(*(domain for domain in self.domains.values() if not isinstance(domain, Numbers)))
+        needed = self._variables(*costs) - implied
+        cues: list[Cue] = []
+        for count in (1, 2, 3):
+            for group in combinations(list(costs)[:_MAX_CUES], count) if count < 3 or not cues else ():
+                own = [self._variables(*group[:k], *group[k + 1 :]) for k in range(count)]
+                if self._variables(*group) >= needed and not any(rest and rest >= needed for rest in own):
+                    cues.append(Cue(group, max(map(costs.__getitem__, group))))
+        return sorted(cues, key=lambda cue: cue.cost)[:_MAX_CUES]
+
+
+def _marked(rule: Rule) -> Rule:
+    """The same rule, with a `?` before the name of each variable."""
+    marks = {name: Var(f"?{name}") for name in (*rule.domains, *rule.exists)}
+
+    def marked(expr: Expr) -> Expr:
+        return canonical(substitute(expr, marks))
+
+    return replace(
+        rule,
+        domains={f"?{name}": filled(domain, marks) for name, domain in rule.domains.items()},
+        given=tuple(map(marked, rule.given)),
+        then=marked(rule.then),
+        triggers=tuple(Trigger(tuple(map(marked, t.patterns)), t.fallback) for t in rule.triggers),
+        exists=tuple(f"?{name}" for name in rule.exists),
+    )
+
+
+@lru_cache(maxsize=4096)
+def of_premise(fact: Bind, triggers: tuple[Trigger, ...] = ()) -> Rule:
+    """Its variables keep their names, unless one would then be taken for another."""
+    domains: dict[str, Domain] = {}
+    body: Expr = fact
+    while isinstance(body, Bind) and body.op == "All" and isinstance(domain := body.args[0], Domain):
+        (name,) = body.names
+        own = name if name not in {*domains, *free_names(fact)} else f"{name}'{len(domains)}"
+        domains[own], body = domain, substitute(body.body, {name: Var(own)})
+    given: tuple[Expr, ...] = ()
+    implication = children(body)[0] if op_of(body) == "surely" else body
+    if op_of(implication) == "or" and all(op_of(part) == "not" for part in children(implication)[:-1]):
+        *denied, body = children(implication)
+        given = tuple(children(part)[0] for part in denied)
+    return _marked(Rule(fact, domains, given, body, triggers))
+
+
+@cache
+def of_entry(entry: Entry, cited: bool = False) -> Rule:
+    variables, given, exists, then = entry.statement
+    return _marked(Rule(entry.name, dict(variables), given, then, entry.triggers, tuple(dict(exists)), cited))
+
+
+@cache
+def _vocabulary() -> list[tuple[Entry, set[frozenset[str]]]]:
+    """The operators that each trigger and each conclusion mentions, found without parsing them."""
+
+    def words(texts: Sequence[str]) -> frozenset[str]:
+        return frozenset(re.findall(r"(\w+)\(", " ".join(several(texts)))).intersection(OPERATORS) - {"All"}
+
+    return [
+        (
+            entry,
+            {
+                words(texts)
+                for texts in (*entry.node.triggers, *entry.node.fallback, *entry.then.split(" and "))
+            },
+        )
+        for entry in catalogue().values()
+    ]
+
+
+def of_library(ops: set[str], lemmas: Mapping[str, object]) -> list[Rule]:
+    """The axioms, and those of the lemmas, that may fit where these operators occur."""
+    ops = ops | {op for op, kinds in KINDS.items() if not ops.isdisjoint(kinds)}
+    ops |= {"Expect"} if ops & {"Normal", "Normal2"} else set()
+    return [
+        of_entry(entry)
+        for entry, vocabularies in _vocabulary()
+        if any(words <= ops for words in vocabularies) and (entry.is_axiom or entry.name in lemmas)
+    ]

@@ -1,0 +1,186 @@
+"""Values for the variables that a match leaves open: sizes, constants, and what premises fix."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import islice
+
+from proofkit.language.domains import Arrays, Copies, Domain, Functions, Interval, Numbers, Partial, Random
+from proofkit.language.elaboration import Scope
+from proofkit.language.errors import InputError
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.sorts import Array, Typed
+from proofkit.language.tree import (
+    INFINITE,
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    conjuncts,
+    num,
+    op_of,
+)
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.facts import forms
+from proofkit.search.prove.facts.patterns import Match, Matcher, Matches, oriented
+from proofkit.search.prove.facts.rules import Rule
+from proofkit.search.prove.facts.scene import Scene
+from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.instances import instance_of
+
+_MAX_CHOICES = 4
+
+
+class Completion:
+    def __init__(self, scene: Scene, rule: Rule) -> None:
+        self.scene, self.context, self.rule = scene, scene.context, rule
+        self.matcher = Matcher(scene.script, scene.forms, rule.flexible)
+
+    def of(self, found: Match) -> Matches:
+        return islice(self._completed(found, frozenset()), _MAX_CHOICES)
+
+    def _completed(self, found: Match, fitted: frozenset[str]) -> Matches:
+        domains = self.rule.domains
+        if (
+            name := next((x for x in reversed(list(domains)) if x in found.keys() - fitted), None)
+        ) is not None:
+            for more in islice(self._fitting(found[name], domains[name], found), 1):
+                yield from self._completed(more, fitted | {name})
+        elif found.keys() >= domains.keys():
+            yield found
+        else:
+            for more in self._by_premise(found):
+                yield from self._completed(more, fitted)
+
+    def _by_premise(self, found: Match) -> list[Match]:
+        """The ways to meet the first premise that can give values to more variables."""
+        for link in (link for premise in self.rule.given for link in _links(premise)):
+            ways = (
+                islice(self._meeting(link, found), _MAX_CHOICES) if self.matcher.unbound(link, found) else ()
+            )
+            if distinct := {frozenset(way.items()): way for way in ways if way != found}:
+                return list(distinct.values())
+        return []
+
+    def _fitting(self, value: Expr, domain: Domain, found: Match) -> Matches:
+        """What the value's lying in the domain says of the other variables. Nothing, if it cannot."""
+        own = self.context.domains.get(value.name) if isinstance(value, Var) else None
+        if value in INFINITE:
+            yield from [found] * (value in domain.args and not isinstance(domain, Numbers))
+        elif isinstance(domain, Functions):
+            yield from self._function(own, domain, found) if isinstance(own, Functions) else ()
+        elif isinstance(domain, Copies) and isinstance(own, Copies):
+            for more in self.matcher.match(domain.args[0], own.args[0], found):
+                yield from self._between(call("index", value, num(1)), domain.values, more)
+        elif type(domain) is Random:
+            for more in self._shaped(value, domain, found):
+                yield from self._between(value, domain.outcomes, more)
+        elif isinstance(domain, Numbers | Arrays | Partial) or domain.op in ("end", "value"):
+            form = self.scene.forms.normal(value) if domain.whole else None
+            fraction = isinstance(form, Poly) and not self.context.is_integer(form)
+            if not fraction and not self.context.is_random(value):
+                yield from self._shaped(value, domain, found)
+        elif own is not None and own.op == domain.op:
+            yield from self.matcher.match(domain, own, found)
+
+    def _function(self, own: Functions, wanted: Functions, found: Match) -> Matches:
+        classes = {part.op: part for part in own.classes}
+        if all(part.op in classes for part in wanted.classes):
+            parts = (own.argument, *(classes[part.op] for part in wanted.classes))
+            yield from self.matcher.all(wanted.args, parts, found)
+
+    def _shaped(self, value: Expr, domain: Domain, found: Match) -> Matches:
+        scope, wanted = self.context.scope, domain.sort
+        if isinstance(domain, Partial) != (op_of(value) == "lambda"):
+            return
+        if isinstance(domain, Partial) and isinstance(value, Bind):
+            arguments = {
+                x: Typed(Var(x), sort) for x, sort in zip(value.names, domain.sort.arguments, strict=False)
+            }
+            scope, value, wanted = Scope({**scope.variables, **arguments}), value.body, domain.sort.result
+        with suppress(InputError, KeyError):
+            sort = scope.term(value).sort
+            if not isinstance(wanted, Array):
+                yield found
+            elif isinstance(sort, Array) and self._may_be_symmetric(value, domain):
+                yield from self.matcher.all((wanted.rows, wanted.columns), (sort.rows, sort.columns), found)
+
+    def _may_be_symmetric(self, value: Expr, domain: Domain) -> bool:
+        if (
+            not (isinstance(domain, Arrays) and domain.symmetric)
+            or self.scene.forms.transposed(value) == value
+        ):
+            return True
+        return bool(shapes.terms_of(equations.between_arrays(self.context), "transpose"))
+
+    def _between(self, value: Expr, domain: Domain, found: Match) -> Matches:
+        """The ends of an interval, from the range of a random value."""
+        if not (isinstance(domain, Interval) and self.matcher.unbound(domain, found)):
+            yield found
+            return
+        for end, side in zip(domain.args, (-1, 1), strict=True):
+            if self.matcher.unbound(end, found):
+                bound = self._bound(value, side)
+                found = next(self.matcher.match(end, bound, found), found) if bound is not None else found
+        yield found
+
+    def _meeting(self, premise: Expr, found: Match) -> Matches:
+        """Values at which a premise is a fact, or holds by the range of one of its sides."""
+        if op_of(premise) in ("<=", ">=", "=="):
+            op, *ends = oriented(premise)
+            for side, (variable, other) in ((-1, ends), (1, ends[::-1])):
+                if isinstance(variable, Var) and not self.matcher.unbound(other, found):
+                    value = instance_of(other, found)
+                    if (bound := value if op == "==" else self._bound(value, side)) is not None:
+                        yield from self.matcher.match(variable, bound, found)
+        for fact in self.context.facts:
+            if fact not in self.scene.script.generations and not shapes.only_defines(fact):
+                for link in _links(fact):
+                    yield from self.matcher.fact(premise, link, found)
+
+    def _bound(self, value: Expr, side: int) -> Expr | None:
+        """A bound that is not random, from above if `side` is 1."""
+        parts: list[Expr] = []
+        for moving, weight in shapes.grouped(
+            self.scene.forms.formal(value), lambda a: self.context.is_random(a.expr)
+        ).items():
+            sign = self.scene.sign(weight.expr)
+            if moving and (not sign or len(moving) > 1 or moving[0][1] != 1):
+                return None
+            if (end := self._end(moving[0][0].expr, side * sign) if moving else num(1)) is None:
+                return None
+            parts.append(call("mul", weight.expr, end))
+        return self.scene.forms.formal(forms.total(parts)).expr if self.context.is_random(value) else None
+
+    def _end(self, term: Expr, side: int) -> Expr | None:
+        for fact in self.context.facts:
+            for link in _links(fact) if op_of(fact) == "surely" else ():
+                if (
+                    op_of(link) in OPPOSITE
+                    and (found := oriented(link))[0] in ("<", "<=")
+                    and found[1:][side < 0] == term
+                    and not self.context.is_random(end := found[1:][side > 0])
+                ):
+                    return end
+        if op_of(term) == "step":
+            return num(side > 0)
+        owner = children(term)[0] if op_of(term) == "index" else term
+        domain = self.context.domains.get(owner.name) if isinstance(owner, Var) else None
+        values = (
+            domain.values
+            if isinstance(domain, Copies)
+            else domain.outcomes
+            if isinstance(domain, Random)
+            else None
+        )
+        return (
+            end
+            if isinstance(values, Numbers) and (end := values.span.args[side > 0]) not in INFINITE
+            else None
+        )
+
+
+def _links(relation: Expr) -> tuple[Expr, ...]:
+    return conjuncts(children(relation)[0] if op_of(relation) == "surely" else relation)

@@ -1,1 +1,0 @@
-"""Tactics that use a statement about all values at well-chosen ones."""

@@ -1,0 +1,155 @@
+"""One search for a proof of one claim, from the first goal to a proof that is complete by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain, repeat
+
+import flint
+
+from proofkit.language import Claim, InputError, to_text
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.tree import Bind, Expr, Var, children, free_names, op_of, opened, with_children
+from proofkit.library import Entry
+from proofkit.model.advice import NO_ADVICE, Advice, Source
+from proofkit.model.outline import OWN
+from proofkit.model.results import Residue
+from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.prove import descent, outlines
+from proofkit.search.prove.definedness import provide
+from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.lemmas import Lemmas, with_lemmas
+from proofkit.search.prove.pruning import Pruner, fewest
+from proofkit.search.prove.script import Ledger, Script, Tactic
+from proofkit.search.prove.strategy import solve
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.premises import keeping
+from proofkit.trusted.proof import Step, check_proof, first_goal
+
+LEMMA_SECONDS = 30.0
+_SAMPLING_PRECISION = 192
+_PRUNING_SHARE = 0.25  # of the budget, which pruning may take on top of it
+_LEAST_PRUNING_SECONDS = 0.1
+
+
+class Search:
+    def __init__(self, claim: Claim, advice: Advice = NO_ADVICE, lemmas: Lemmas | None = None) -> None:
+        self.claim, self.advice, self.lemmas = claim, advice, Lemmas() if lemmas is None else lemmas
+        self.kept: list[int] | None = None  # the positions of the premises that the proof needs
+        self.residue: Residue | None = None
+
+    def proof(self, budget: Budget) -> list[Step] | None:
+        """One that `check_proof` accepts from the premises that are kept, or None if none was found."""
+        with suppress(Rejected, RecursionError):
+            if (steps := self.steps(budget)) is not None:
+                proof = with_lemmas(steps, lemma_proof)
+                check_proof(keeping(self.claim, self.kept), proof)
+                return proof
+        return None
+
+    def steps(self, budget: Budget) -> list[Step] | None:
+        """A proof from the lemmas, without their own proofs."""
+        spare = Budget(max(_PRUNING_SHARE * budget.seconds, _LEAST_PRUNING_SECONDS))
+        self.residue, outline = None, self.advice.outline
+        tactics: list[tuple[Tactic, float]] = [(solve, 1.0)]
+        if outline:
+            tactics.insert(0, (partial(outlines.follow, outline=outline, names=outlines.Names()), 0.85))
+        with flint.ctx.workprec(_SAMPLING_PRECISION):
+            for tactic, share in tactics:
+                script = self._script(budget)
+                start = script.goal
+                with suppress(Exhausted):
+                    if script.attempt(tactic, share=share):
+                        pruner = Pruner(script.ledger, spare)
+                        steps = [dict(step) for step in pruner.steps(start, script.steps)]
+                        self.kept = self._needed(pruner, steps)
+                        return steps
+                self.residue = self.residue or self._residue(script)
+        return None
+
+    def _script(self, budget: Budget) -> Script:
+        goal, ledger = first_goal(self.claim, self.lemmas), Ledger(lemmas=self.advice.lemmas)
+        sources = chain(self.advice.sources, repeat(Source()))
+        for premise, source in zip((*self.claim.given, *self.claim.facts), sources, strict=False):
+            with suppress(Rejected):
+                ledger.note(source.node or OWN, premise, goal.context, source.triggers)
+        script = Script(goal, budget, solve, provide, self.claim.hints, ledger=ledger)
+        ledger.open = replace(script)
+        return script
+
+    def _needed(self, pruner: Pruner, steps: list[Step]) -> list[int] | None:
+        """The claim's own hypotheses stay. They are a part of what it says."""
+        sources = self.advice.sources
+        if not any(source.node for source in sources):
+            return None
+
+        def suffice(positions: list[int]) -> bool:
+            return pruner.replays(
+                lambda: first_goal(keeping(self.claim, sorted(positions)), self.lemmas), steps
+            )
+
+        own = [position for position, source in enumerate(sources) if not source.node]
+        cited = [position for position, source in enumerate(sources) if source.node]
+        return sorted([*own, *fewest(cited, suffice, own)])
+
+    def _residue(self, root: Script) -> Residue:
+        script = root.ledger.open or root
+        relation, domains = script.goal.relation, script.context.domains
+        if op_of(relation) in OPPOSITE:
+            relation = descent.cancelled(relation, Forms(script.context))
+        mentioned = free_names(relation, *script.assumed)
+        for name in reversed(domains):
+            mentioned |= free_names(domains[name]) if name in mentioned else set()
+
+        def text(expr: Expr) -> str:
+            return to_text(readable(expr, domains), domains)
+
+        variables = {
+            name: text(domain)
+            for name, domain in domains.items()
+            if name in mentioned - dict(self.claim.variables).keys()
+        }
+        whole = relation == root.goal.relation and not script.assumed
+        return Residue(
+            to_text(self.claim.relation, domains) if whole else text(relation),
+            variables,
+            [*map(text, script.assumed)],
+            root.ledger.complaint,
+            whole,
+        )
+
+
+def readable(expr: Expr, taken: Collection[str]) -> Expr:
+    """With a plain letter for each bound variable, in place of the checker's names."""
+    if isinstance(expr, Bind):
+        free = [
+            letter
+            for letter in ("kjilm" if expr.op in ("Sum", "Product") else "tzuvw")
+            if letter not in taken
+        ]
+        names = tuple(free[: len(expr.names)]) if len(free) >= len(expr.names) else expr.names
+        body = readable(opened(expr, *map(Var, names)), {*taken, *names})
+        return Bind(expr.op, names, body, tuple(readable(arg, taken) for arg in expr.args))
+    return with_children(expr, (readable(part, taken) for part in children(expr)))
+
+
+def prove(claim: Claim, budget: Budget) -> list[Step] | None:
+    return Search(claim).proof(budget)
+
+
+def find_lemma_proof(entry: Entry) -> list[Step]:
+    search = Search(entry.claim, Advice(entry.outline, tuple(entry.node.lemmas)), Lemmas(before=entry.name))
+    if (steps := search.steps(Budget(LEMMA_SECONDS))) is None:
+        raise InputError(
+            f"the lemma {entry.name} ({entry.node.place}) was not proved; left to prove: {search.residue}"
+        )
+    return steps
+
+
+@cache
+def lemma_proof(entry: Entry) -> list[Step]:
+    """The stored one, unless the lemma is new or has changed."""
+    return entry.stored_proof or find_lemma_proof(entry)
