@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import cast
 from functools import lru_cache
+from typing import cast
 
 from proofkit.language import (
     Claim,
@@ -34,10 +34,8 @@ from proofkit.language.elaboration import Scope
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import at_outcome, names_under_laws
 from proofkit.language.parser import parse_end
-from proofkit.language.sorts import NUMBER, Array, Typed
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, defined, filled, opened, substitute
 from proofkit.language.sorts import Array, Typed
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, defined, filled, opened, substitute
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, defined, filled, opened, substitute
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.terms import canonical

@@ -63,8 +63,10 @@ def normal(context: Context, expr: Expr) -> Value:
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
-            context.need_defined(expr)
-            return arrays.letter(context, expr, *_shape(context, expr))
+            ends = tuple(end if end in INFINITE else context.scalar(end).expr for end in expr.args)
+            plain = Bind(expr.op, expr.names, expr.body, ends)
+            context.need_defined(expr if context.is_defined(expr) else plain)
+            return arrays.letter(context, plain, *_shape(context, expr))
     raise Rejected(f"no rule gives {to_text(expr)} a value here")
 
 
