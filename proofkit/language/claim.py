@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from proofkit.language.definitions import Definitions
@@ -37,13 +37,19 @@ class Claim:
 
 @lru_cache(maxsize=256)
 def elaborated(claim: Claim) -> Claim:
-    """The claim with each relation as one about laws. A closed fact that has no meaning is left out."""
+    """With its domains resolved, and each relation about laws. A senseless closed fact is left out."""
     scope, facts = Scope.of(claim.variables), []
     for fact in claim.facts:
         with suppress(IllTyped):
             facts.append(scope.statement(fact))
     given = tuple(map(scope.statement, claim.given))
-    return replace(claim, relation=scope.statement(claim.relation), given=given, facts=tuple(facts))
+    # A variable that is hidden by a later one has no place in the last scope.
+    hidden = len(scope.variables) < len(claim.variables)
+    variables = tuple(
+        (name, (Scope.of(claim.variables[:k]) if hidden else scope).domain(domain))
+        for k, (name, domain) in enumerate(claim.variables)
+    )
+    return Claim(scope.statement(claim.relation), variables, given, tuple(facts), claim.hints)
 
 
 def parse_variables(
@@ -67,11 +73,12 @@ def parse_variables(
     def declare(name: str, waiting: tuple[str, ...]) -> None:
         if name in waiting:
             raise InputError(f"the domains are circular: {' → '.join((*waiting, name))}")
+        own = {name} & {"R", "Z", "N"}  # `Z in Z` is a whole number
         try:
             try:
-                domain = parse_domain(texts[name], known, definitions)
+                domain = parse_domain(texts[name], known, definitions, later=texts.keys() - {name})
             except InputError:
-                domain = parse_domain(texts[name], known | texts.keys(), definitions)
+                domain = parse_domain(texts[name], known | texts.keys() - own, definitions)
         except InputError as error:
             raise InputError(f"for the variable {name}, {error}") from None
         for later in sorted(free_names(domain) - known):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from proofkit.language.errors import InputError
 from proofkit.language.tokens import NAME, Source, normal_name, read
 
-_HEAD = re.compile(rf"\s*({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?\s*")
+_HEAD = re.compile(rf"({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def parse_definitions(define: Mapping[str, str]) -> Definitions:
     """Read a table such as `{"r": "s/(2*L)", "f(u)": "u/(1 + u**2)"}`."""
     definitions: dict[str, Definition] = {}
     for head, text in define.items():
-        match = _HEAD.fullmatch(normal_name(head))
+        match = _HEAD.fullmatch(normal_name(head).strip())
         if match is None:
             raise InputError(
                 f"cannot define {head!r}: write a name such as `r`, or a function such as `f(u)`"

@@ -3,123 +3,188 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 from proofkit.language.domains import (
     REAL,
     Anything,
     Arrays,
+    ConvexSets,
     Copies,
     Domain,
     Ends,
+    Filtrations,
     FunctionClass,
     Functions,
     Gaussian,
     Integers,
     Interval,
+    Laws,
+    Maps,
+    Named,
     Partial,
     Random,
     Sequences,
+    Sets,
+    named,
 )
 from proofkit.language.errors import InputError
+from proofkit.language.tokens import NAME, normal_name
 from proofkit.language.tree import INFINITE, INFINITY, MINUS_INFINITY, Expr
 
-_FORMS = (
-    "real, int, an interval such as [0, 1) or (0, oo), int [1, oo), vector(n), matrix(m, n), symmetric(n), "
-    "psd(n), pd(n), random([0, 1]), gaussian(d), iid(n, [0, 1]), seq(0, T, real) "
-    "or function(vector(d), convex)"
+_USAGE = {
+    "real": "real",
+    "int": "int [1, oo)",
+    **{name: f"{name}({'m, n' if count == 2 else 'n'})" for name, count in Arrays.SIZES.items()},
+    "set": "set",
+    "convex_set": "convex_set(d)",
+    "seq": "seq(0, T, real)",
+    "map": "map(H, [0, 1])",
+    "function": "function(vector(d), convex)",
+    "law": "law(H)",
+    "random": "random([0, 1])",
+    "iid": "iid(n, [0, 1])",
+    "gaussian": "gaussian(d)",
+    "filtration": "filtration",
+}
+_FORMS = f"an interval such as [0, 1) or (0, oo), a declared set, {', '.join(_USAGE.values())}"
+_CLASSES = (
+    "convex, concave, increasing, decreasing, differentiable, smooth(L), strongly_convex(mu) or lipschitz(G)"
 )
-_SHAPE = re.compile(r"\s*([A-Za-z_ℝℤ]*)\s*(?:([\[(])(.*)([\])]))?\s*", re.DOTALL)
-_ALIASES = {"reals": "real", "ℝ": "real", "integer": "int", "ℤ": "int"}
-_MAX_LENGTH = 2_000
+_WORD = re.compile(f"(?:{NAME})?")
+_ALIASES = {"reals": "real", "integer": "int"}
+_LETTERS = {"R": "R", "Z": "Z", "N": "N", "ℝ": "R", "ℤ": "Z", "ℕ": "N"}
+_POWER = re.compile(r"(?:\^|\*\*)\s*(?:\((.+)\)|\{(.+)\}|(\w+))|([⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+WORDS = frozenset((*_USAGE, *_ALIASES, "value", "end", "partial"))  # which no variable hides in a domain
+_MAX_LENGTH, _MAX_NESTING = 2_000, 20
 
 
-def read_domain(text: str, read_end: Callable[[str], Expr], for_axiom: bool = False) -> Domain:
-    if len(text) > _MAX_LENGTH:
-        raise InputError(f"a domain has {len(text):,} characters; the limit is {_MAX_LENGTH:,}")
-    try:
-        return (_schematic if for_axiom else _domain)(text, read_end)
-    except InputError as error:
-        raise InputError(f"in the domain {text.strip()!r}, {error}") from None
+@dataclass(frozen=True)
+class DomainReader:
+    read_end: Callable[[str], Expr]
+    names: Collection[str]
+    later: Collection[str] = ()  # declared too, so that none of them is short for a domain
+    for_axiom: bool = False
 
+    def read(self, text: str) -> Domain:
+        if len(text) > _MAX_LENGTH:
+            raise InputError(f"a domain has {len(text):,} characters; the limit is {_MAX_LENGTH:,}")
+        try:
+            return self._domain(text, 0)
+        except InputError as error:
+            raise InputError(f"in the domain {text.strip()!r}, {error}") from None
 
-def _domain(text: str, read_end: Callable[[str], Expr], nesting: int = 0) -> Domain:
-    name, brackets, parts = _split(text)
-
-    def size(part: str) -> Expr:
-        if (value := read_end(part)) in INFINITE:
-            raise InputError(f"`{part.strip()}` must be finite")
+    def _size(self, text: str) -> Expr:
+        if (value := self.read_end(text)) in INFINITE:
+            raise InputError(f"`{text.strip()}` must be finite")
         return value
 
-    def values(part: str) -> Domain:
-        inner = _domain(part, read_end, nesting + 1) if nesting < 2 else None
-        if not isinstance(inner, Interval | Integers | Arrays):
-            raise InputError(f"`{name}` cannot take `{part.strip()}`")
-        return inner
+    def _domain(self, text: str, nesting: int, or_law: bool = False) -> Domain:
+        if nesting > _MAX_NESTING:
+            raise InputError(f"it is nested too deeply; the limit is {_MAX_NESTING} levels")
+        name, brackets, parts = _split(text)
+        if name in _LETTERS and name not in self.names and name not in self.later:
+            return self._by_letter(_LETTERS[name], text.strip()[1:].strip())
 
-    match name, brackets, parts:
-        case "real", "", []:
-            return REAL
-        case "int", "", []:
-            return Integers(name, (REAL,))
-        case "" | "real" | "int", _, [low, high]:
-            ends = read_end(low), read_end(high)
-            if ends[0] == INFINITY or ends[1] == MINUS_INFINITY:
-                raise InputError("the lower end comes first")
-            return Integers(name, (Interval(brackets, ends),)) if name == "int" else Interval(brackets, ends)
-        case _, "()", _ if Arrays.SIZES.get(name) == len(parts):
-            return Arrays(name, tuple(map(size, parts)))
-        case "gaussian", "()", [count]:
-            return Gaussian(name, (size(count),))
-        case "random", "()", [inner]:
-            return Random(name, (values(inner),))
-        case "iid", "()", [count, inner]:
-            return Copies(name, (size(count), values(inner)))
-        case "seq", "()", [first, last, inner] if (end := read_end(last)) != MINUS_INFINITY:
-            return Sequences(name, (size(first), end, values(inner)))
-        case "function", "()", [inner, *classes] if (
-            argument := values(inner)
-        ).op == "vector" or argument == REAL:
-            return Functions(name, (argument, *(_function_class(part, size) for part in classes)))
-    raise InputError(f"expected {_FORMS}")
+        def inner(part: str) -> Domain:
+            return self._domain(part, nesting + 1)
+
+        def values(part: str, or_law: bool = False) -> Domain:
+            domain = self._domain(part, nesting + 1, or_law)
+            if any(isinstance(node, Random | Filtrations | Sets | ConvexSets) for node in _parts(domain)):
+                raise InputError(f"`{name}` cannot take `{part.strip()}`, which holds no plain values")
+            return domain
+
+        match name, brackets, parts:
+            case "real", "", []:
+                return REAL
+            case "int", "", []:
+                return Integers(name, (REAL,))
+            case "" | "real" | "int", _, [low, high]:
+                ends = self.read_end(low), self.read_end(high)
+                if ends[0] == INFINITY or ends[1] == MINUS_INFINITY:
+                    raise InputError("the lower end comes first")
+                return (
+                    Integers(name, (Interval(brackets, ends),)) if name == "int" else Interval(brackets, ends)
+                )
+            case _, "()", _ if Arrays.SIZES.get(name) == len(parts):
+                return Arrays(name, tuple(map(self._size, parts)))
+            case "set", "", []:
+                return Sets(name)
+            case "convex_set", "()", [size]:
+                return ConvexSets(name, (self._size(size),))
+            case "seq", "()", [first, last, part] if (end := self.read_end(last)) != MINUS_INFINITY:
+                return Sequences(name, (self._size(first), end, inner(part)))
+            case "map", "()", [*arguments, part] if arguments:
+                return Maps(name, (*map(values, arguments), inner(part)))
+            case "function", "()", [part, *classes]:
+                if not isinstance(argument := inner(part), Interval | Named) and argument.op != "vector":
+                    raise InputError(
+                        "a function takes an interval, vector(d) or a convex set; write map(D, real)"
+                    )
+                return Functions(name, (argument, *map(self._function_class, classes)))
+            case "law", "()", [part]:
+                return Laws(name, (values(part),))
+            case "random", "()", [part]:
+                return Random(name, (values(part, or_law=True),))
+            case "iid", "()", [count, part]:
+                return Copies(name, (self._size(count), values(part, or_law=True)))
+            case "gaussian", "()", [_] | [_, _]:
+                return Gaussian(name, tuple(map(self._size, parts)))
+            case "filtration", "", []:
+                return Filtrations(name)
+            case "value", "", [] if self.for_axiom:
+                return Anything(name)
+            case "end", "()", _ if self.for_axiom:
+                return Ends(name, tuple(map(self.read_end, parts)))
+            case "partial", "()", _ if self.for_axiom:
+                return Partial(name, tuple(map(inner, parts)))
+            case "", "()", [term]:
+                return named(self._size(term))
+        if normal_name(name) in self.names or (or_law and name not in _USAGE):
+            return named(self._size(text))
+        raise InputError(f"write it as in {_USAGE[name]}" if name in _USAGE else f"expected {_FORMS}")
+
+    def _by_letter(self, letter: str, rest: str) -> Domain:
+        if letter == "N":
+            raise InputError(
+                "the natural numbers may start at 0 or at 1; write `int [0, oo)` or `int [1, oo)`"
+            )
+        if not rest or rest[0] in "([":
+            return self._domain(("real" if letter == "R" else "int") + rest, 0)
+        if letter == "R" and (power := _POWER.fullmatch(rest)):
+            sizes = (power[1] or power[2] or power[3] or normal_name(power[4])).split("×", 1)
+            return Arrays("vector" if len(sizes) == 1 else "matrix", tuple(map(self._size, sizes)))
+        raise InputError("write `R`, `Z`, `R^d` or `R^(m×n)`, or an interval such as [0, oo) or (0, oo)")
+
+    def _function_class(self, text: str) -> FunctionClass:
+        name, brackets, parts = _split(text)
+        if FunctionClass.CONSTANTS.get(name) != len(parts) or brackets not in ("", "()"):
+            raise InputError(f"a function is {_CLASSES}")
+        return FunctionClass(name, tuple(map(self._size, parts)))
 
 
-def _schematic(text: str, read_end: Callable[[str], Expr]) -> Domain:
-    """A domain, or one of the further kinds over which an axiom may range."""
-    match _split(text):
-        case "value", "", []:
-            return Anything("value")
-        case "end", "()", infinities:
-            return Ends("end", tuple(map(read_end, infinities)))
-        case "partial", "()", parts:
-            return Partial("partial", tuple(_schematic(part, read_end) for part in parts))
-        case "random", "()", [inner]:
-            return Random("random", (_schematic(inner, read_end),))
-        case "iid", "()", [count, inner]:
-            return Copies("iid", (read_end(count), _schematic(inner, read_end)))
-    return _domain(text, read_end)
-
-
-def _function_class(text: str, read_constant: Callable[[str], Expr]) -> FunctionClass:
-    name, _, parts = _split(text)
-    if FunctionClass.CONSTANTS.get(name) != len(parts):
-        raise InputError("a function is convex, smooth(L), strongly_convex(mu) or lipschitz(G)")
-    return FunctionClass(name, tuple(map(read_constant, parts)))
+def _parts(domain: Domain) -> list[Domain]:
+    return [domain, *(part for arg in domain.args if isinstance(arg, Domain) for part in _parts(arg))]
 
 
 def _split(text: str) -> tuple[str, str, list[str]]:
-    """The leading word, the outer brackets, and what stands between their commas."""
-    match = _SHAPE.fullmatch(text.strip())
-    if match is None:
-        raise InputError(f"expected {_FORMS}")
-    name = _ALIASES.get(match[1], match[1])
-    if match[2] is None:
+    """The leading word, the brackets around all the rest, and what stands between their commas.
+
+    The brackets are "?" if the rest has any other form.
+    """
+    text = text.strip()
+    word = match[0] if (match := _WORD.match(text)) else ""
+    name, rest = _ALIASES.get(word, word), text[len(word) :].lstrip()
+    if not rest:
         return name, "", []
-    parts, depth = [""], 0
-    for character in match[3]:
-        depth += (character in "([") - (character in ")]")
+    if rest[0] not in "([" or rest[-1] not in ")]":
+        return name, "?", []
+    commas, depth = [0], 0
+    for position, character in enumerate(rest[1:-1], 1):
+        if (depth := depth + (character in "([") - (character in ")]")) < 0:
+            return name, "?", []
         if character == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return name, match[2] + match[4], parts
+            commas.append(position)
+    return name, rest[0] + rest[-1], [rest[a + 1 : b] for a, b in zip(commas, [*commas[1:], -1], strict=True)]

@@ -8,6 +8,14 @@ class InputError(ValueError):
     """
 
 
+class Undeclared(InputError):
+    """A text uses a name that has no domain."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class IllTyped(InputError):
     """A claim that can be read but has no meaning. It is `undecided`, and the rest of its document runs."""
 

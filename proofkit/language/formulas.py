@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from functools import cache
 
 from proofkit.language.operators import OPERATORS
-from proofkit.language.parser import parse_end
+from proofkit.language.parser import parse_template
 from proofkit.language.tree import ZERO, Call, Expr, Num, call, substitute
+
+ARGUMENTS = "uvw"
 
 
 @cache
 def template(text: str) -> Expr:
-    return parse_end(text, "uv")
+    return parse_template(text, ARGUMENTS)
 
 
 def formula(text: str, *args: Expr) -> Expr:
-    return substitute(template(text), dict(zip("uv", args, strict=False)))
+    return substitute(template(text), dict(zip(ARGUMENTS, args, strict=False)))
 
 
 def unfolded(expr: Call) -> Expr | None:
-    """The call in simpler operators, unless it is primitive."""
+    """The call in simpler operators, unless it is primitive. It has still to be elaborated."""
     definition = OPERATORS[expr.op].definition
     return formula(definition, *expr.args) if definition else None
 
@@ -36,13 +38,13 @@ def needs(expr: Call) -> Iterator[Expr]:
         yield from (formula(need, *expr.args) for need in operator.needs)
     else:
         yield from (
-            substitute(need, dict(zip("uv", expr.args, strict=False))) for need in _inherited(expr.op)
+            substitute(need, dict(zip(ARGUMENTS, expr.args, strict=False))) for need in _inherited(expr.op)
         )
 
 
 def _inherited(op: str) -> list[Expr]:
     def below(expr: Expr) -> Iterator[Expr]:
-        if isinstance(expr, Call):
+        if isinstance(expr, Call) and expr.op != "If":
             for arg in expr.args:
                 yield from below(arg)
             yield from needs(expr)

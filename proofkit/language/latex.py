@@ -6,10 +6,18 @@ import re
 from collections.abc import Iterable
 
 from proofkit.language import tree
-from proofkit.language.domains import REAL, Domain, Integers, Interval
-from proofkit.language.operators import OPERATORS
+from proofkit.language.domains import REAL, Domain, Integers, Interval, Maps, Named, Subset
+from proofkit.language.operators import OPERATORS, is_relation
 from proofkit.language.operators.record import AND, ATOM, NOT, OR, POWER, PRODUCT, SIGN, SUM
-from proofkit.language.text import chain_links, level, number_text, subtracted
+from proofkit.language.text import (
+    chain_links,
+    finite_range,
+    level,
+    number_text,
+    restricted,
+    sliced_from,
+    subtracted,
+)
 from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
 _GREEK = (
@@ -21,7 +29,10 @@ _SPACES = {
     "vector": r"\mathbb{R}^{#1}",
     "matrix": r"\mathbb{R}^{#1 \times #2}",
     "gaussian": r"\mathcal{N}(0, I_{#1})",
+    "simplex": r"\Delta_{#1}",
+    "law": r"\mathcal{P}\left(#1\right)",
 }
+_CLOSED = ("Normal", "Normal2", "Mean", "Variance", "Family", "Map")  # binders that bring their own brackets
 _POSTFIX = "{#1}"  # how the template of an operator starts that is written after its argument
 
 
@@ -51,8 +62,8 @@ def _name(name: str) -> str:
 
 def _wrapped(expr: Expr, at_least: int) -> str:
     binding = level(expr)
-    if isinstance(expr, Bind) and expr.op not in ("Normal", "Normal2"):
-        binding = OR if expr.op == "All" else PRODUCT
+    if isinstance(expr, Bind) and expr.op not in _CLOSED:
+        binding = OR if is_relation(expr) else PRODUCT
     elif isinstance(expr, Call) and (
         expr.op in ("div", "hadamard") or OPERATORS[expr.op].latex.startswith(_POSTFIX)
     ):
@@ -92,7 +103,8 @@ def _slots(template: str, *parts: str) -> str:
 
 
 def _named(command: str, expr: Form) -> str:
-    name = command or rf"\operatorname{{{expr.op.replace('_', '-')}}}"
+    word = expr.op if isinstance(expr, Domain) else OPERATORS[expr.op].word
+    name = command or rf"\operatorname{{{word.replace('_', '-')}}}"
     return rf"{name}\left({_listed(expr.args)}\right)" if expr.args else name
 
 
@@ -102,7 +114,17 @@ def _domain(domain: Domain) -> str:
         return r"\mathbb{R}" if domain == REAL else brackets
     if isinstance(domain, Integers):
         return r"\mathbb{Z}" + ("" if domain.span == REAL else rf" \cap {to_latex(domain.span)}")
-    if domain.op in _SPACES:
+    if isinstance(domain, Named):
+        return to_latex(domain.term)
+    if isinstance(domain, Subset):
+        clause = (
+            f"{_name(domain.clause.names[0])} \\in {to_latex(domain.base)} : {to_latex(domain.clause.body)}"
+        )
+        return rf"\left\{{{clause}\right\}}"
+    if isinstance(domain, Maps):
+        arguments = r" \times ".join(map(to_latex, domain.arguments))
+        return rf"\left({arguments} \to {to_latex(domain.values)}\right)"
+    if domain.op in _SPACES and f"#{len(domain.args)}" in _SPACES[domain.op]:
         return _slots(_SPACES[domain.op], "", *map(to_latex, domain.args))
     return _named("", domain)
 
@@ -117,6 +139,11 @@ def _call(expr: Form) -> str:
     match op:
         case "surely":
             return to_latex(args[0])
+        case "tuple":
+            return rf"\left({_listed(args)}\right)" if args[1:] else to_latex(args[0])
+        case "lesssim":
+            listed = f"_{{{_listed(args[2:])}}}" * bool(args[2:])
+            return f"{to_latex(args[0])} {latex}{listed} {to_latex(args[1])}"
         case "add":
             return _wrapped(args[0], SUM) + "".join(map(_term, args[1:]))
         case "mul" | "matmul":
@@ -136,18 +163,36 @@ def _call(expr: Form) -> str:
         case "apply" | "grad":
             return (
                 r"\nabla " if op == "grad" else ""
-            ) + rf"{to_latex(args[0])}\left({to_latex(args[1])}\right)"
+            ) + rf"{to_latex(args[0])}\left({_listed(args[1:])}\right)"
     return _named(latex, expr)
 
 
 def _binder(expr: Bind) -> str:
+    if (owner := sliced_from(expr)) is not None:
+        return f"{{{_wrapped(owner, ATOM)}}}_{{{':'.join(map(to_latex, expr.args))}}}"
+    expr, where = restricted(expr)
     names, latex = [*map(_name, expr.names)], OPERATORS[expr.op].latex
     args = [to_latex(arg) for arg in expr.args]
-    if expr.op in ("Normal", "Normal2"):
-        variable = f"({', '.join(names)})" if names[1:] else names[0]
-        return (
-            rf"\mathbb{{E}}_{{{variable} \sim {latex}({', '.join(args)})}}\left[{to_latex(expr.body)}\right]"
-        )
-    text = _slots(latex, names[0], _wrapped(expr.body, OR if expr.op == "All" else PRODUCT), *args)
+    if expr.op in ("Normal", "Normal2", "Mean", "Variance"):
+        return _under_law(expr, f"({', '.join(names)})" if names[1:] else names[0], args)
+    if expr.op == "Map":
+        arguments = ", ".join(rf"{name} \in {domain}" for name, domain in zip(names, args, strict=True))
+        return rf"\left({arguments} \mapsto {to_latex(expr.body)}\right)"
+    if ends := finite_range(expr):
+        latex = (r"\max" if expr.op == "Sup" else r"\min") + r"_{#0 = #2, \dots, #3} #1"
+        args = [*map(to_latex, ends)]
+    if where is not None:
+        latex, args = latex.replace("}", f"\\,:\\, #{len(args) + 2}}}", 1), [*args, to_latex(where)]
+    body = _wrapped(expr.body, OR if is_relation(expr) or expr.op == "Family" else PRODUCT)
+    text = _slots(latex, names[0], body, *args)
     elsewhere = expr.op == "Diff" and args[0] != names[0]
     return rf"\left.{text}\right|_{{{names[0]} = {args[0]}}}" if elsewhere else text
+
+
+def _under_law(expr: Bind, variable: str, args: list[str]) -> str:
+    head, body, law = OPERATORS[expr.op].latex, expr.body, args[0]
+    if expr.op in ("Normal", "Normal2"):
+        head, law = r"\mathbb{E}", f"{head}({', '.join(args)})"
+    if expr.op != "Variance" and isinstance(body, Call) and body.op == "Indicator":
+        head, body = r"\mathbb{P}", body.args[0]
+    return rf"{head}_{{{variable} \sim {law}}}\left[{to_latex(body)}\right]"

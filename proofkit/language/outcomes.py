@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from proofkit.language.errors import Unhandled
-from proofkit.language.operators import OPPOSITE, averages
+from proofkit.language.operators import OPPOSITE, averages, is_conditional
 from proofkit.language.tree import (
     ONE,
     Bind,
@@ -22,22 +22,33 @@ from proofkit.language.tree import (
 )
 
 
-def at_outcome(expr: Expr, outcomes: Mapping[str, str]) -> Expr:
-    """Put the fresh name of its outcome for each random variable that stands outside every statistic."""
+def _no_value(mean: Expr) -> Expr:
+    raise Unhandled("a conditional mean is random, and has no name at this outcome")
+
+
+def at_outcome(
+    expr: Expr, outcomes: Mapping[str, str], conditional: Callable[[Expr], Expr] = _no_value
+) -> Expr:
+    """Put the fresh name of its outcome for each random variable that stands outside every statistic.
+
+    A conditional mean is a further random variable, whose value there only the caller can name.
+    """
     if isinstance(expr, Var):
         return Var(outcomes.get(expr.name, expr.name))
     if averages(expr):
         return expr
+    if is_conditional(expr):
+        return conditional(expr)
     if isinstance(expr, Bind):
         # No text can hold these names, so they neither capture nor hide anything.
         names = tuple(f"{name}`" for name in expr.names)
         expr = Bind(expr.op, names, opened(expr, *map(Var, names)), expr.args)
-    return with_children(expr, (at_outcome(part, outcomes) for part in children(expr)))
+    return with_children(expr, (at_outcome(part, outcomes, conditional) for part in children(expr)))
 
 
 def names_under_laws(expr: Expr) -> set[str]:
     """The names inside a statement about a law, which would capture a random value put for them."""
-    return free_names(*filter(averages, walk(expr)))
+    return free_names(*(node for node in walk(expr) if averages(node) or is_conditional(node)))
 
 
 def negation(relation: Expr) -> Expr:

@@ -3,78 +3,84 @@
 from __future__ import annotations
 
 import ast
-import difflib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
-from proofkit.language import tokens, tree
+from proofkit.language import advice, tokens, tree
+from proofkit.language.binder_reader import is_binder, read_binder, sliced
 from proofkit.language.definitions import Definitions
-from proofkit.language.domain_reader import read_domain
-from proofkit.language.domains import Domain
-from proofkit.language.errors import InputError
+from proofkit.language.domains import Domain, Functions
+from proofkit.language.errors import InputError, Undeclared
 from proofkit.language.limits import check_power, check_size
-from proofkit.language.operators import COMPARISONS, OPERATORS, Operator, is_relation
-from proofkit.language.tokens import MAX_DEPTH, MAX_DIGITS, Source
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call
+from proofkit.language.operators import COMPARISONS, OPERATORS, Operator
+from proofkit.language.reading import Reading, items
+from proofkit.language.tokens import MAX_DEPTH, MAX_DIGITS
+from proofkit.language.tree import Call, Expr, Num, Var, call, num
 
-_ALIASES = {"abs": "Abs", "max": "Max", "min": "Min", "π": "pi", "∞": "oo"}
-_SUGGESTIONS = {"ln": "log", "e": "E", "inf": "oo", "infinity": "oo", "arccos": "acos", "arcsin": "asin"}
 _OPERATORS = {ast.Div: "div", ast.Pow: "pow", ast.MatMult: "matmul"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_ORDER_SYMBOLS = ("O", "o", "Omega", "Theta", "Ω", "Θ")
-_CONSTANT_ADVICE = (
-    "no single point can refute a claim with O(·) or an unspecified constant, since the constant could "
-    "always be larger. State it with an explicit constant and range: `err <= 3/n` for `n in int [1, oo)`, "
-    "not `err == O(1/n)` or `err <= C/n`"
-)
+_BASES = {"log2": 2, "log10": 10}
+_TAKE_TUPLES = ("independent", "known", "entropy", "information")
 
 
 def parse(text: str, names: Iterable[str] = (), definitions: Definitions | None = None) -> Expr:
     """Read an expression or a relation whose variables are `names`."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions or {}, {})
-    return check_size(reader.build(reader.source.root, 0))
+    reader = _Reader(tokens.read(text), frozenset(names), definitions or {})
+    return check_size(reader.block(reader.source.root, 0, reader.build))
 
 
 def parse_relation(
     text: str, names: Iterable[str] = (), definitions: Definitions | None = None, previous: Expr | None = None
 ) -> Expr:
     """Read a relation. A leading `...` stands for the right side of the relation `previous`."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions or {}, {}, previous=previous)
+    reader = _Reader(tokens.read(text), frozenset(names), definitions or {}, previous=previous)
     return check_size(reader.relation(reader.source.root, 0))
 
 
 def parse_domain(
-    text: str, names: Iterable[str] = (), definitions: Definitions | None = None, *, for_axiom: bool = False
+    text: str,
+    names: Iterable[str] = (),
+    definitions: Definitions | None = None,
+    *,
+    for_axiom: bool = False,
+    later: Iterable[str] = (),
 ) -> Domain:
-    return _Reader(tokens.read("0"), frozenset(names), definitions or {}, {}, for_axiom=for_axiom).domain(
+    """Read a domain. A name that is declared `later` hides no built-in, but is no shorthand such as `R`."""
+    return _Reader(tokens.read("0"), frozenset(names), definitions or {}, frozenset(later), for_axiom).domain(
         text
     )
 
 
 def parse_end(text: str, names: Iterable[str] = ()) -> Expr:
     """Like `parse`, but the text may also be `oo` or `-oo`."""
-    reader = _Reader(tokens.read(text), frozenset(names), {}, {})
+    reader = _Reader(tokens.read(text), frozenset(names), {})
     root = reader.source.root
-    return check_size(reader.infinity(root) or reader.build(root, 0))
+    return check_size(reader.infinity(root) or reader.block(root, 0, reader.build))
+
+
+def parse_template(text: str, names: Iterable[str]) -> Expr:
+    """Read a formula of an operator's record, in which a name may also stand for a relation."""
+    reader = _Reader(tokens.read(text), frozenset(names), {}, for_template=True)
+    return reader.infinity(reader.source.root) or reader.build(reader.source.root, 0)
 
 
 def parse_axiom(text: str, names: Iterable[str], definitions: Definitions) -> Expr:
-    """Read a relation that may also hold `FromAbove`, an infinite limit and a function of two variables."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions, {}, for_axiom=True)
+    """Read a relation that may also hold `FromAbove`, an infinite limit and the domains of axioms."""
+    reader = _Reader(tokens.read(text), frozenset(names), definitions, for_axiom=True)
     return reader.relation(reader.source.root, 0)
 
 
-def _usage(name: str, for_axiom: bool = False) -> str:
-    """How a binder is written, if there is one of this name."""
-    if name == "FromAbove":
-        return "FromAbove(e, (x, a))" * for_axiom
-    operator = OPERATORS.get("Normal" if name == "Expect" else name)
-    return operator.usage if operator and operator.usage.startswith(name) else ""
+def _functions(word: str) -> list[Operator]:
+    """The operators that are written `word(...)`. Of those that look alike, the first is read."""
+    found = (operator for operator in OPERATORS.values() if operator.callable and operator.word == word)
+    return sorted(
+        (operator for operator in found if operator.signature.arity != 0), key=lambda o: o.name != word
+    )
 
 
-def _function(name: str | None) -> Operator | None:
-    operator = OPERATORS.get(name or "")
-    return operator if operator and operator.callable and operator.signature.arity != 0 else None
+def _takes(operator: Operator, count: int, keyword: str) -> bool:
+    arity = operator.signature.arity
+    return operator.keyword == keyword and (count >= 2 if arity is None else count + bool(keyword) == arity)
 
 
 def _is_constant(name: str | None) -> bool:
@@ -82,14 +88,10 @@ def _is_constant(name: str | None) -> bool:
 
 
 @dataclass(frozen=True)
-class _Reader:
-    source: Source
-    names: frozenset[str]
-    definitions: Definitions
-    expanded: dict[tuple[str, frozenset[str]], Expr]
+class _Reader(Reading):
+    expanded: dict[tuple[str, frozenset[str]], Expr] = field(default_factory=dict)
     expanding: tuple[str, ...] = ()
     previous: Expr | None = None
-    for_axiom: bool = False
 
     def build(self, node: ast.expr, depth: int) -> Expr:
         if depth > MAX_DEPTH:
@@ -119,15 +121,21 @@ class _Reader:
                 return self.chain(node, depth)
             case ast.Attribute(owner, attribute) if self.source.leaves[attribute][1] == "T":
                 return call("transpose", self.value(owner, depth))
+            case ast.Attribute(owner, attribute) if self.source.leaves[attribute] == ("sign", "factorial"):
+                return call("factorial", self.value(owner, depth))
             case ast.Attribute() if (name := self.built_in(node)) and name != "oo" and _is_constant(name):
                 return call(name)
             case ast.Attribute():
                 raise self.source.error(node, "a claim cannot call code or read an attribute other than `.T`")
-            case ast.Subscript(mean, inner) if self.word(mean) and self.built_in(mean) == "E":
+            case ast.Subscript(mean, inner) if self.word(mean) == self.built_in(mean) == "E":
                 return call("Expect", self.value(inner, depth))
-            case ast.Subscript(array, index) if len(indices := _items(index)) in (1, 2):
+            case ast.Subscript(owner, ast.Slice(ast.expr() as first, ast.expr() as last, None)):
+                return sliced(self.value(owner, depth), self.value(first, depth), self.end(last, depth))
+            case ast.Slice():
+                raise self.source.error(node, "write `X[1:t]`, with both ends, for the members 1 to t")
+            case ast.Subscript(array, index) if len(indices := items(index)) in (1, 2):
                 return call("index", *(self.value(part, depth) for part in (array, *indices)))
-            case ast.Call(keywords=[]):
+            case ast.Call():
                 return self.application(node, depth)
             case ast.Constant():
                 raise self.source.error(node, "`...` may only open a claim that continues a chain")
@@ -135,47 +143,11 @@ class _Reader:
                 raise self.source.error(node, "square brackets only index; group with round ones")
         raise self.source.error(node, "this form is not part of the claim language")
 
-    def value(self, node: ast.expr, depth: int) -> Expr:
-        expr = self.build(node, depth)
-        if is_relation(expr):
-            raise self.source.error(node, "a value is needed here, not a relation")
-        return expr
-
-    def relation(self, node: ast.expr, depth: int) -> Expr:
-        expr = self.build(node, depth)
-        if not is_relation(expr):
-            raise self.source.error(node, "a relation is needed here, such as `a <= b` or `a == b`")
-        return expr
-
-    def end(self, node: ast.expr, depth: int) -> Expr:
-        """The end of a range, which alone may be infinite."""
-        return self.infinity(node) or self.value(node, depth)
-
-    def infinity(self, node: ast.expr) -> Expr | None:
-        signed = node.operand if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not) else node
-        if self.built_in(signed) in ("oo", "inf", "infinity"):
-            return tree.MINUS_INFINITY if isinstance(getattr(node, "op", None), ast.USub) else tree.INFINITY
-        return None
-
-    def domain(self, text: str) -> Domain:
-        def read_end(end: str) -> Expr:
-            reader = replace(self, source=tokens.read(end))
-            return check_size(reader.end(reader.source.root, 0))
-
-        return read_domain(text, read_end, self.for_axiom)
-
-    def word(self, node: ast.expr, kind: str = "name") -> str | None:
-        found, word = self.source.leaves[node.id] if isinstance(node, ast.Name) else ("", "")
-        return word if found == kind else None
-
-    def built_in(self, node: ast.expr) -> str | None:
-        """The name at `node` unless a variable or definition hides it; `builtin.E` is never hidden."""
-        if isinstance(node, ast.Attribute) and self.word(node.value) == "builtin":
-            return self.source.leaves[node.attr][1]
-        name = self.word(node)
-        if name is None or name in self.names or name in self.definitions:
-            return None
-        return _ALIASES.get(name, name)
+    def block(self, node: ast.expr, depth: int, read: Callable[[ast.expr, int], Expr]) -> Expr:
+        """A term, or a tuple of them."""
+        if not isinstance(node, ast.Tuple) or not node.elts:
+            return read(node, depth)
+        return call("tuple", *(self.block(part, depth + 1, self.value) for part in node.elts))
 
     def leaf(self, node: ast.Name, depth: int) -> Expr:
         kind, word = self.source.leaves[node.id]
@@ -185,35 +157,25 @@ class _Reader:
                 raise self.source.error(node, f"this number is too large; the limit is {MAX_DIGITS:,} digits")
             return Num(number)
         if kind == "string":
-            raise self.source.error(node, "quoted text may only be the domain in `All`")
+            raise self.source.error(node, "quoted text may only be the domain of a binder such as `All`")
         if word in self.names:
             return Var(word)
         if word in self.definitions:
             return self.expand(node, word, (), depth)
-        name = _ALIASES.get(word, word)
+        name = self.built_in(node) or ""
         if name == "oo" and not self.for_axiom:
             raise self.source.error(node, "`oo` may only be the end of a range or the point of a limit")
         if _is_constant(name):
             return call(name)
-        advice = (
-            f". If it is an unspecified constant: {_CONSTANT_ADVICE}"
-            if word[0] in "CcK" and not word[1:].isalpha()
-            else ""
+        constant = word[0] in "CcK" and not word[1:].isalpha()
+        hint = f". If it is an unspecified constant, {advice.CONSTANT}" * constant
+        error = self.source.error(
+            node, f"`{word}` is not declared; give it a domain{self.suggest(word)}{hint}"
         )
-        raise self.source.error(
-            node, f"`{word}` is not declared; give it a domain{self.suggest(word)}{advice}"
-        )
+        raise Undeclared(str(error), word)
 
     def suggest(self, word: str) -> str:
-        known = [
-            *self.names,
-            *self.definitions,
-            *(name for name in OPERATORS if _function(name) or _usage(name)),
-        ]
-        close = (
-            [_SUGGESTIONS[word]] if word in _SUGGESTIONS else difflib.get_close_matches(word, known, 1, 0.66)
-        )
-        return f" (did you mean `{close[0]}`?)" if close and close[0] != word else ""
+        return advice.suggestion(word, (*self.names, *self.definitions))
 
     def flattened(self, op: str, node: ast.expr, kinds: tuple[type, ...], depth: int) -> Expr:
         parts: list[Expr] = []
@@ -242,29 +204,68 @@ class _Reader:
 
     def application(self, node: ast.Call, depth: int) -> Expr:
         word, name = self.word(node.func), self.built_in(node.func)
-        if word in self.names:
-            if len(node.args) != 1 and not self.for_axiom:
-                raise self.source.error(
-                    node, f"`{word}` is a variable, which takes one argument if it is a function"
-                )
-            return call("apply", Var(str(word)), *(self.value(arg, depth) for arg in node.args))
-        if word in self.definitions:
-            return self.expand(node, str(word), tuple(self.value(arg, depth) for arg in node.args), depth)
-        if name is None:
+        if name is not None:
+            return self.built_in_call(name, node, depth)
+        if node.keywords:
+            raise self.source.error(node, "only a built-in form takes `given=` or `where=`")
+        args = tuple(self.value(arg, depth) for arg in node.args)
+        if word in self.definitions and word not in self.names:
+            return self.expand(node, str(word), args, depth)
+        if not args or not isinstance(node.func, ast.Name | ast.Subscript | ast.Call):
             raise self.source.error(node, "only a function can be called; write `*` for a product")
-        if _usage(name, self.for_axiom) and (name != "Expect" or len(node.args) != 1):
-            return self.binder(name, node, depth)
-        if name in _ORDER_SYMBOLS:
-            raise self.source.error(node, _CONSTANT_ADVICE)
-        if (function := _function(name)) is None:
-            raise self.source.error(node, f"cannot call `{name}`: no such function{self.suggest(name)}")
-        count = function.signature.arity
-        if len(node.args) < 2 if count is None else len(node.args) != count:
-            raise self.source.error(
-                node, f"`{name}` takes {count or 'two or more'} argument{'s' * (count != 1)}"
-            )
-        read = self.relation if function.signature.takes == "relations" else self.value
-        return call(name, *(read(arg, depth) for arg in node.args))
+        return call("apply", self.value(node.func, depth), *args)
+
+    def built_in_call(self, name: str, node: ast.Call, depth: int) -> Expr:
+        if is_binder(self, name, node):
+            return read_binder(self, name, node, depth)
+        match name, node.args, node.keywords:
+            case "defined", [term], []:
+                return tree.defined(self.value(term, depth))
+            case "log2" | "log10", [term], []:
+                return call("log_base", self.value(term, depth), num(_BASES[name]))
+            case "norm", [vector, order], [] if (p := self.end(order, depth)) != tree.MINUS_INFINITY:
+                op = "maxnorm" if p == tree.INFINITY else "norm" if p == num(2) else "pnorm"
+                return call(op, self.value(vector, depth), *[p] * (op == "pnorm"))
+            case "belongs", [term, quoted], [] if text := self.word(quoted, "string"):
+                if not isinstance(domain := self.domain(text[1:-1], depth), Functions):
+                    raise self.source.error(node, "write belongs(f, 'function(D, classes)')")
+                return call(name, self.value(term, depth), domain)
+        function = self.function(name, node)
+        args = []
+        for position, arg in enumerate((*node.args, *self.keywords(node).values())):
+            read = self.relation if function.signature.takes_relation(position) else self.value
+            joint = name in _TAKE_TUPLES or position == len(node.args)
+            args.append(self.block(arg, depth, read) if joint else read(arg, depth))
+        joined = function.name == "entropy" and tree.op_of(args[0]) == "tuple"
+        return call("joint_entropy" if joined else function.name, *args)
+
+    def function(self, name: str, node: ast.Call) -> Operator:
+        count, keyword = len(node.args), " ".join(self.keywords(node))
+        own = OPERATORS.get(name)
+        if (
+            own
+            and own.callable
+            and own.signature.arity != 0
+            and _takes(own, count, keyword)
+            and (not own.written or self.word(node.func, "sign"))
+        ):
+            return own
+        if not (functions := _functions(name)):
+            if name in ("defined", *_BASES):
+                raise self.source.error(node, f"`{name}` takes 1 argument")
+            reason = advice.missing(name) or f"no such function{self.suggest(name)}"
+            raise self.source.error(node, f"cannot call `{name}`: {reason}")
+        if fitting := [function for function in functions if _takes(function, count, keyword)]:
+            return fitting[0]
+        if not (alike := [function for function in functions if function.keyword == keyword]):
+            raise self.source.error(node, f"`{name}` takes no `{keyword or '**'}=`")
+        counts = {
+            str((f.signature.arity or 0) - bool(keyword)) if f.signature.arity else "two or more"
+            for f in alike
+        }
+        raise self.source.error(
+            node, f"`{name}` takes {' or '.join(sorted(counts))} argument{'s' * (counts != {'1'})}"
+        )
 
     def expand(self, node: ast.expr, name: str, args: tuple[Expr, ...], depth: int) -> Expr:
         definition = self.definitions[name]
@@ -289,40 +290,3 @@ class _Reader:
             if args
             else body
         )
-
-    def binder(self, op: str, node: ast.Call, depth: int) -> Expr:
-        usage = self.source.error(node, f"write {_usage(op, self.for_axiom)}")
-        if len(node.args) < 2 or (len(node.args) > 2 and op != "All"):
-            raise usage
-        body, clause, *more = node.args
-        bound, *rest = _items(clause) or [clause]
-        names = tuple(self.word(item) or "" for item in _items(bound))
-        law = self.built_in(rest[0].func) if len(rest) == 1 and isinstance(rest[0], ast.Call) else None
-        args: tuple[Expr, ...]
-        match op, len(names), rest:
-            case "Sum" | "Product" | "Integral", 1, [low, high]:
-                args = (self.end(low, depth), self.end(high, depth))
-            case "Limit" | "FromAbove", 1, [point]:
-                args = (self.end(point, depth),)
-            case "Diff", 1, [] | [_]:
-                args = (self.value(rest[0] if rest else bound, depth),)
-            case "Expect", count, [ast.Call(args=moments, keywords=[])] if (law, count, len(moments)) in (
-                ("Normal", 1, 2),
-                ("Normal2", 2, 3),
-            ):
-                op, args = str(law), tuple(self.value(moment, depth) for moment in moments)
-            case "All", 1, [quoted] if (text := self.word(quoted, "string")) is not None:
-                args = (self.domain(text[1:-1]),)
-            case _:
-                raise usage
-        if "" in names or len(set(names)) < len(names):
-            raise usage
-        inner = replace(self, names=self.names | set(names))
-        if more:
-            remaining = ast.copy_location(ast.Call(node.func, [body, *more], []), node)
-            return Bind(op, names, inner.relation(remaining, depth), args)
-        return Bind(op, names, (inner.relation if op == "All" else inner.value)(body, depth), args)
-
-
-def _items(node: ast.expr) -> list[ast.expr]:
-    return list(node.elts) if isinstance(node, ast.Tuple) else [node]

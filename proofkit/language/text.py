@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from proofkit.language import tree
-from proofkit.language.domains import REAL, Domain, Integers, Interval
-from proofkit.language.operators import COMPARISONS, OPERATORS
+from proofkit.language.binder_reader import NEUTRAL, sliced
+from proofkit.language.domain_reader import WORDS
+from proofkit.language.domains import REAL, Domain, Integers, Interval, Named, Subset
+from proofkit.language.operators import COMPARISONS, OPERATORS, OVER_DOMAINS
 from proofkit.language.operators.record import ATOM, OR, POWER, PRODUCT, SIGN, SUM
 from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
@@ -57,6 +60,41 @@ def subtracted(term: Expr) -> Expr | None:
     return term.args[0] if isinstance(term, Call) and term.op == "neg" else None
 
 
+class Restricted(NamedTuple):
+    """A binder as it is written: without its `where=`, and that condition."""
+
+    binder: Bind
+    where: Expr | None
+
+
+def restricted(binder: Bind) -> Restricted:
+    match binder:
+        case Bind(op, names, Call("If", (condition, body, otherwise)), args) if NEUTRAL.get(op) == otherwise:
+            return Restricted(Bind(op, names, body, args), condition)
+        case Bind(op, (name,), _, (Subset() as domain,)):
+            if name in tree.free_names(domain.clause):
+                name = tree.fresh_name(name, tree.free_names(binder))
+            plain = Bind(op, (name,), tree.opened(binder, Var(name)), (domain.base,))
+            return Restricted(plain, domain.condition(Var(name)))
+    return Restricted(binder, None)
+
+
+def finite_range(binder: Bind) -> tuple[Expr, ...]:
+    """The ends of a supremum or infimum that is written as `Max` or `Min`."""
+    match binder:
+        case Bind("Sup" | "Inf", _, _, (Integers("int", (Interval("[]", ends),)),)):
+            return ends
+    return ()
+
+
+def sliced_from(binder: Bind) -> Expr | None:
+    """The X of `X[1:t]`."""
+    match binder:
+        case Bind("Family", _, Call("index", (owner, _)), ends) if binder == sliced(owner, *ends):
+            return owner
+    return None
+
+
 class _Printer:
     def __init__(self, hidden: set[str]) -> None:
         self.hidden = hidden
@@ -83,15 +121,32 @@ class _Printer:
             return "real" if domain == REAL else f"{domain.op[0]}{self.listed(domain.args)}{domain.op[1]}"
         if isinstance(domain, Integers):
             return "int" if domain.span == REAL else f"int {self.show(domain.span)}"
+        if isinstance(domain, Subset):
+            return (
+                f"{{{domain.clause.names[0]} in {self.show(domain.base)}: {self.show(domain.clause.body)}}}"
+            )
+        if isinstance(domain, Named):
+            text = self.show(domain.term)
+            mistakable = isinstance(domain.term, Num) or not tree.free_names(domain.term).isdisjoint(WORDS)
+            return f"({text})" if mistakable else text
         return f"{domain.op}({self.listed(domain.args)})" if domain.args else domain.op
 
     def call(self, expr: Form) -> str:
         op, args, operator = expr.op, expr.args, OPERATORS[expr.op]
         if links := chain_links(expr):
             return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
+        if operator.keyword:
+            last = f"{operator.keyword}={self.show(args[-1])}"
+            return f"{self.built_in(operator.word)}({self.listed(args[:-1])}, {last})"
         if operator.callable:
-            return f"{self.built_in(op)}({self.listed(args)})" if args else self.built_in(op)
+            return self.built_in(operator.word) + f"({self.listed(args)})" * bool(args)
         match op:
+            case "tuple":
+                return f"({self.listed(args)}{',' * (len(args) == 1)})"
+            case "maxnorm":
+                return f"{self.built_in('norm')}({self.show(args[0])}, {self.built_in('oo')})"
+            case "belongs":
+                return f"{self.built_in(op)}({self.show(args[0])}, '{self.show(args[1])}')"
             case "surely":
                 return self.show(args[0])
             case "add":
@@ -111,7 +166,7 @@ class _Printer:
             case "index":
                 return f"{self.show(args[0], ATOM)}[{self.listed(args[1:])}]"
             case "apply":
-                return f"{self.show(args[0])}({self.listed(args[1:])})"
+                return f"{self.show(args[0], ATOM)}({self.listed(args[1:])})"
         rest = (self.show(arg, operator.level + 1) for arg in args[1:])
         return operator.infix.join((self.first(expr), *rest))
 
@@ -126,13 +181,26 @@ class _Printer:
         return f" + {self.show(term, PRODUCT)}" if taken is None else f" - {self.show(taken, PRODUCT)}"
 
     def binder(self, expr: Bind) -> str:
-        op, names, args = expr.op, ", ".join(expr.names), self.listed(expr.args)
-        clause = f"({names}, {args})"
-        if op == "All":
-            clause = f"({names}, '{args}')"
+        if (owner := sliced_from(expr)) is not None:
+            return f"{self.show(owner, ATOM)}[{':'.join(map(self.show, expr.args))}]"
+        expr, where = restricted(expr)
+        op, body, names = expr.op, expr.body, ", ".join(expr.names)
+        word = OPERATORS[op].word
+        if ends := finite_range(expr):
+            word, clause = "Max" if op == "Sup" else "Min", f"({names}, {self.listed(ends)})"
+        elif op in ("Mean", "Variance"):
+            clause = f"({names}, {self.show(tree.children(expr.args[0])[0])})"
+        elif op in OVER_DOMAINS:
+            pairs = zip(expr.names, expr.args, strict=True)
+            clause = ", ".join(f"({name}, '{self.show(domain)}')" for name, domain in pairs)
         elif op == "Diff" and expr.args[0] == Var(names):
             clause = names
         elif op in ("Normal", "Normal2"):
-            clause = f"({names if op == 'Normal' else f'({names})'}, {self.built_in(op)}({args}))"
-            op = "Expect"
-        return f"{self.built_in(op)}({self.show(expr.body)}, {clause})"
+            word, law = "Expect", f"{self.built_in(op)}({self.listed(expr.args)})"
+            clause = f"({names if op == 'Normal' else f'({names})'}, {law})"
+        else:
+            clause = f"({names}, {self.listed(expr.args)})"
+        if word == "Expect" and isinstance(body, Call) and body.op == "Indicator":
+            word, body = "Prob", body.args[0]
+        clause += "" if where is None else f", where={self.show(where)}"
+        return f"{self.built_in(word)}({self.show(body)}, {clause})"

@@ -92,6 +92,7 @@ WORDS += [
     "Max",
     "builtin",
     "²",
+    *("|", "!", "=", ":", "given", "where", "Sup", "Prob", "Family", "seq", "map", "random", "R", "^"),
     " ",
 ]
 
@@ -131,19 +132,23 @@ def test_decimals_are_exact_and_declared_names_hide_built_ins():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("2x > 1", "column 2: an operator is missing"),
+        ("x x > 1", "column 3: an operator is missing"),
+        ("1/2x > 1", r"two readings; write `\(a/2\)\*x` or `a/\(2\*x\)`"),
+        ("x^2x > 1", "two readings"),
+        ("x!! > 1", "two readings"),
         (r"\frac{x}{2} > 1", "LaTeX"),
-        ("x = 1", "write `==`"),
-        ("|x| > 1", "Abs"),
+        ("|x > 1", "no partner"),
+        ("E[x | x] > 1", "given=G"),
         ("x > ", "column 4: syntax error"),
-        ("ln(x) > 0", "did you mean `log`"),
+        ("sup(x) > 0", "did you mean `Sup`"),
+        ("argmin(x) > 0", "has no minimiser or maximiser; declare the point"),
         ("y > 0", "`y` is not declared"),
         ("x(x + 1) > 0", "not declared as a function"),
         ("x + 1", "a relation is needed"),
         ("(x < 1) + 1 > 0", "a value is needed"),
         ("x < oo", "end of a range"),
-        ("x <= O(1/x)", "explicit constant"),
-        ("x <= C*x", "explicit constant"),
+        ("x <= O(1/x)", "lesssim"),
+        ("x <= C*x", "lesssim"),
         ("... <= x", "no comparison comes before"),
         ("__import__('math').pi == 3", "cannot call code"),
         ("Sum(k, k) > 0", r"write Sum\(e"),
@@ -176,7 +181,7 @@ def test_domains_print_as_written(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["reel", "[0, 1", "(oo, 0)", "vector(oo)", "psd(2, 2)", "function(real, concave)"]
+    "text", ["reel", "[0, 1", "(oo, 0)", "vector(oo)", "psd(2, 2)", "function(real, wavy)"]
 )
 def test_bad_domains_are_refused(text):
     with pytest.raises(InputError, match="in the domain"):

@@ -37,6 +37,7 @@ from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import evaluate
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.proof import first_goal
+from tests.language.forms import FORMS, VARIABLES
 from tests.operators import UNARY
 from tests.soundness.claims import written
 
@@ -113,7 +114,10 @@ NEED_VARIABLES = {"apply": "f(0) == 0", "grad": "grad(f, 0) == 0", "surely": "X 
 
 
 def test_every_operator_has_a_use():
-    assert {*USES, *NEED_VARIABLES, "FromAbove"} == set(OPERATORS)
+    typed = (parse_claim(text, VARIABLES) for text in FORMS)
+    relations = [part for claim in typed for part in (claim.relation, elaborated(claim).relation)]
+    used = {op_of(node) for relation in relations for node in walk(relation)}
+    assert {*USES, *NEED_VARIABLES, *used, "FromAbove"} >= set(OPERATORS)
 
 
 def number(value):

@@ -11,7 +11,7 @@ from proofkit.language import parse
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
 from proofkit.trusted.evaluation.expansions import Scale
-from proofkit.trusted.numbers import apply_ball, apply_number
+from proofkit.trusted.numbers import SCALAR_OPS, apply_ball, apply_number
 from tests.operators import UNARY
 
 
@@ -199,7 +199,9 @@ REFERENCE = {
 }
 
 
-@pytest.mark.parametrize("op", [*UNARY, "pow", "div", "Max", "Min", "binomial"])
+@pytest.mark.parametrize(
+    "op", [*sorted(SCALAR_OPS.intersection(UNARY)), "pow", "div", "Max", "Min", "binomial"]
+)
 def test_a_ball_holds_the_value_at_every_point_inside(op):
     rng, finite = random.Random(op), 0
     for _ in range(150):

@@ -9,19 +9,20 @@ from proofkit.language.operators import (
     analytic,
     arithmetic,
     binders,
+    information,
     matrices,
     piecewise,
     probability,
     relations,
 )
-from proofkit.language.operators.binders import range_of
+from proofkit.language.operators.binders import OVER_DOMAINS, range_of
 from proofkit.language.operators.record import Growth, Operator, Signs, Trend
 from proofkit.language.operators.relations import COMPARISONS, OPPOSITE
 from proofkit.language.tree import Bind, Call, Expr, Var, children
 
 OPERATORS: dict[str, Operator] = {
     operator.name: operator
-    for subject in (arithmetic, analytic, piecewise, matrices, probability, relations, binders)
+    for subject in (arithmetic, analytic, piecewise, matrices, probability, information, relations, binders)
     for operator in subject.OPERATORS
 }
 
@@ -39,12 +40,18 @@ def averages(expr: Expr) -> bool:
     return isinstance(expr, Call) and OPERATORS[expr.op].averages
 
 
+def is_conditional(expr: Expr) -> bool:
+    return isinstance(expr, Call) and OPERATORS[expr.op].conditional
+
+
 def names_outside_laws(expr: Expr) -> set[str]:
-    """The free variables that occur outside every statement about a law."""
+    """The free variables that occur outside every statement about a law, or in what one is given."""
     if isinstance(expr, Var):
         return {expr.name}
     if isinstance(expr, Bind):
         return (names_outside_laws(expr.body) - set(expr.names)).union(*map(names_outside_laws, expr.args))
+    if is_conditional(expr):
+        return names_outside_laws(children(expr)[-1])
     return set() if averages(expr) else set().union(*map(names_outside_laws, children(expr)))
 
 
@@ -52,11 +59,13 @@ __all__ = [
     "COMPARISONS",
     "OPERATORS",
     "OPPOSITE",
+    "OVER_DOMAINS",
     "Growth",
     "Operator",
     "Signs",
     "Trend",
     "averages",
+    "is_conditional",
     "is_relation",
     "is_scalar",
     "names_outside_laws",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from proofkit.language.operators.record import Growth, Operator, Signs, Trend
-from proofkit.language.operators.signatures import ENTRYWISE, SCALAR, SCALAR_OF_VECTORS
+from proofkit.language.operators.signatures import BY_BASE, ENTRYWISE, SCALAR, SCALAR_OF_VECTORS
 
 _function = partial(Operator, signature=SCALAR, measurable=True, continuous=True, kinks=())
 _bounded = partial(_function, growth=Growth.BOUNDED)
@@ -30,6 +30,15 @@ OPERATORS = (
         at_infinity=("oo", "oo"),
         trend=Trend.RISING,
         rational_at=("1", "0"),
+    ),
+    Operator(
+        "log_base",
+        BY_BASE,
+        written="log",
+        latex=r"\log_{#2}\left(#1\right)",
+        definition="log(u)/log(v)",
+        measurable=True,
+        continuous=True,
     ),
     _bounded("sin", latex=r"\sin", slopes=("cos(u)",), rational_at=("0", "0")),
     _bounded("cos", latex=r"\cos", slopes=("-sin(u)",), rational_at=("0", "1")),

@@ -3,7 +3,15 @@
 from functools import partial
 
 from proofkit.language.operators.record import POWER, PRODUCT, Growth, Operator, Signs
-from proofkit.language.operators.signatures import APPLIED, GRADIENT, IDENTITY, INDEXED, shaped
+from proofkit.language.operators.signatures import (
+    APPLIED,
+    COLUMN,
+    GRADIENT,
+    IDENTITY,
+    INDEXED,
+    PROJECTION,
+    shaped,
+)
 
 _operator = partial(Operator, measurable=True)
 _size = partial(_operator, signature=shaped("mn -> 11"), signs=Signs.NOT_NEGATIVE)
@@ -24,10 +32,32 @@ OPERATORS = (
     _operator("inv", shaped("nn -> nn"), latex="{#1}^{-1}", needs=("det(u) != 0",)),
     _operator("hadamard", shaped("mn mn -> mn")),
     _operator("eye", IDENTITY, latex="I_{#1}"),
+    _operator("ones", COLUMN, latex=r"\mathbf{1}_{#1}"),
+    _operator("diag", shaped("n1 -> nn")),
+    _operator("dim", shaped("n1 -> 11"), latex=r"\dim", whole=True, signs=Signs.POSITIVE),
     _operator("dot", shaped("n1 n1 -> 11"), latex=r"\left\langle #1, #2\right\rangle "),
     _operator("trace", shaped("nn -> 11"), latex=r"\operatorname{tr}"),
     _operator("det", shaped("nn -> 11"), latex=r"\det"),
     _size("norm", signature=shaped("n1 -> 11"), latex=r"\left\|#1\right\|", growth=Growth.LINEAR),
+    # `||x||`, which elaboration makes `norm` once it has seen that x is no matrix.
+    Operator(
+        "double_bars", shaped("n1 -> 11"), written="norm", latex=r"\left\|#1\right\|", definition="norm(u)"
+    ),
+    _size(
+        "pnorm",
+        signature=shaped("n1 11 -> 11"),
+        written="norm",
+        latex=r"\left\|#1\right\|_{#2}",
+        definition="If(v >= 1, Sum(Abs(u[i])**v, (i, 1, dim(u)))**(1/v), 1/0)",
+        needs=("v >= 1",),
+    ),
+    _size(
+        "maxnorm",
+        signature=shaped("n1 -> 11"),
+        callable=False,  # it is written `norm(x, oo)`
+        latex=r"\left\|#1\right\|_{\infty}",
+        definition="Max(Abs(u[i]), (i, 1, dim(u)))",
+    ),
     _size("fronorm", latex=r"\left\|#1\right\|_{\mathrm{F}}"),
     _size("opnorm", latex=r"\left\|#1\right\|_{\mathrm{op}}"),
     _size("smax", latex=r"\sigma_{\max}", definition="opnorm(u)"),
@@ -37,4 +67,5 @@ OPERATORS = (
     _operator("index", INDEXED, callable=False),
     _operator("apply", APPLIED, callable=False),
     _operator("grad", GRADIENT),
+    _operator("proj", PROJECTION, latex=r"\Pi_{#1}\left(#2\right)"),
 )

@@ -34,13 +34,15 @@ class Signs(Enum):
 
 @dataclass(frozen=True)
 class Operator:
-    """Formulas are text in the claim language. In them, `u` and `v` are the first and second argument."""
+    """Formulas are text in the claim language. In them, `u`, `v` and `w` are the arguments in order."""
 
     name: str
     signature: Signature
 
     # How it is written.
     callable: bool = True  # as `name(...)`, or as `name` if it takes no arguments
+    written: str = ""  # what stands for `name` there, if it shares that word with other operators
+    keyword: str = ""  # its last argument is written `keyword=...`
     infix: str = ""
     level: int = ATOM
     latex: str = ""  # the command for its name; or a template, with #1 and #2 for the arguments
@@ -50,6 +52,7 @@ class Operator:
     definition: str = ""  # in simpler operators; defined exactly where this one is
     needs: tuple[str, ...] = ()  # relations without which it is undefined, beside those of its definition
     averages: bool = False  # it speaks of the law of its arguments, and so is random in nothing
+    conditional: bool = False  # it speaks of a conditional law, and is random as its last argument is
     measurable: bool = False
     whole: bool = False  # its values are whole numbers
 
@@ -65,3 +68,7 @@ class Operator:
     signs: Signs | None = None
     growth: Growth = Growth.UNKNOWN
     rational_at: tuple[str, str] | None = None  # the one rational argument with a rational value, and that
+
+    @property
+    def word(self) -> str:
+        return self.written or self.name

@@ -3,7 +3,15 @@
 from functools import partial
 
 from proofkit.language.operators.record import AND, COMPARISON, NOT, OR, Operator
-from proofkit.language.operators.signatures import COMPARED, CONNECTIVE, OF_RELATION, ORDERED
+from proofkit.language.operators.signatures import (
+    COMPARED,
+    CONNECTIVE,
+    GROWTH,
+    OF_RELATION,
+    ORDERED,
+    Signature,
+)
+from proofkit.language.sorts import TRUTH
 
 _relation = partial(Operator, callable=False, measurable=True)
 _comparison = partial(_relation, level=COMPARISON)
@@ -22,4 +30,13 @@ OPERATORS = (
     _relation("and", CONNECTIVE, infix=" and ", level=AND),
     _relation("or", CONNECTIVE, infix=" or ", level=OR),
     _relation("not", OF_RELATION, level=NOT),
+    # One constant serves every outcome, and every point that agrees on the variables after the two sides.
+    Operator("lesssim", GROWTH, latex=r"\lesssim", averages=True),
+    # A function has the classes that a domain lists. The second argument is that domain.
+    Operator(
+        "belongs",
+        Signature(2, lambda place, args: TRUTH, takes="anything", relation=True),
+        callable=False,
+        latex=r"#1 \in #2",
+    ),
 )

@@ -6,8 +6,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from proofkit.language.sorts import NUMBER, TRUTH, UNKNOWN, Array, Family, Function, Sort, Typed
-from proofkit.language.tree import ONE, ZERO, Expr, call, joined
+from proofkit.language.sorts import (
+    NUMBER,
+    TRUTH,
+    UNKNOWN,
+    Array,
+    Element,
+    Family,
+    Function,
+    Information,
+    Joint,
+    Law,
+    Set,
+    Sort,
+    Typed,
+    Unknown,
+    within,
+)
+from proofkit.language.tree import INFINITE, ONE, ZERO, Expr, call, joined
 
 
 class Place(Protocol):
@@ -17,6 +33,9 @@ class Place(Protocol):
         """The term is defined only if this holds, which the hypotheses must then show."""
 
     def misuse(self, message: str) -> Exception: ...
+
+    def senseless(self, reason: str) -> Exception:
+        """For a term that no hypothesis could give a meaning."""
 
     def text(self, expr: Expr) -> str: ...
 
@@ -28,22 +47,52 @@ class Place(Protocol):
 class Signature:
     arity: int | None  # None is two or more
     result: Callable[[Place, Sequence[Typed]], Sort]
-    takes: Literal["values", "relations", "anything"] = "values"
+    # "values" are numbers, vectors and matrices. "condition" is a relation and then anything.
+    takes: Literal["values", "relations", "condition", "anything"] = "values"
     relation: bool = False  # it gives one
     entrywise: bool = False  # a function of numbers, which acts on each entry of an array
 
+    def takes_relation(self, position: int) -> bool:
+        return self.takes == "relations" or (self.takes == "condition" and position == 0)
+
 
 def fit(place: Place, found: Sort, wanted: Sort) -> None:
-    if found == wanted or not (isinstance(found, Array) and isinstance(wanted, Array)):
+    if found == wanted or UNKNOWN in (found, wanted):
         return
-    complaint = f"shapes do not fit: {_described(place, found)} and {_described(place, wanted)}"
-    for left, right in ((found.rows, wanted.rows), (found.columns, wanted.columns)):
+    complaint = f"shapes do not fit: {described(place, found)} and {described(place, wanted)}"
+    sizes: list[tuple[Expr, Expr]] = []
+    parts: list[tuple[Sort, Sort]] = []
+    match found, wanted:
+        case Array(a, b), Array(c, d):
+            sizes = [(a, c), (b, d)]
+        case Family(x, a, b), Family(y, c, d) if (b in INFINITE) == (d in INFINITE):
+            sizes, parts = [(a, c), (b, d)], [(x, y)]
+        case Function(xs, x), Function(ys, y) if len(xs) == len(ys):
+            parts = [*zip(xs, ys, strict=True), (x, y)]
+        case (Law(x), Law(y)) | (Set(Array() as x), Set(Array() as y)):
+            parts = [(x, y)]
+        case _:
+            raise place.senseless(complaint.replace("shapes", "sorts", 1))
+    for left, right in sizes:
         if left != right:
             place.require(call("==", left, right), complaint)
+    for part in parts:
+        fit(place, *part)
 
 
-def _described(place: Place, array: Array) -> str:
-    return "a number" if array == NUMBER else f"{place.text(array.rows)} x {place.text(array.columns)}"
+def described(place: Place, sort: Sort) -> str:
+    match sort:
+        case Array(rows, columns):
+            return "a number" if sort == NUMBER else f"{place.text(rows)} x {place.text(columns)}"
+        case Element(of):
+            return f"a member of {place.text(of)}"
+        case Family(_, first, last):
+            return f"a family from {place.text(first)} to {place.text(last)}"
+        case Set(point):
+            return "a set" if point is None else "a convex set"
+    return {Function: "a function", Law: "a law", Joint: "a tuple", Information: "a σ-algebra"}.get(
+        type(sort), "a value"
+    )
 
 
 def shaped(pattern: str, entrywise: bool = False) -> Signature:
@@ -91,8 +140,17 @@ def _entrywise(place: Place, args: Sequence[Typed]) -> Sort:
     return _alike(place, [arg for arg in args if arg.sort != NUMBER] or args)
 
 
+def _matching(place: Place, args: Sequence[Typed]) -> Sort:
+    """Numbers, arrays or members of a set, all of one sort. A written 0 has any shape."""
+    for arg in args:
+        if not isinstance(arg.sort, Element) or any(other.expr == ZERO for other in args):
+            require_value(place, arg)
+    return _alike(place, [arg for arg in args if arg.expr != ZERO] or args)
+
+
 def _compared(place: Place, args: Sequence[Typed]) -> Sort:
-    _alike(place, [arg for arg in args if arg.expr != ZERO])  # a written 0 has any shape
+    if args[0].expr != args[1].expr:  # anything can be said to be defined
+        _matching(place, args)
     return TRUTH
 
 
@@ -104,16 +162,30 @@ def _ordered(place: Place, args: Sequence[Typed]) -> Sort:
     return TRUTH
 
 
+def _size(place: Place, size: Typed) -> Expr:
+    fit(place, size.sort, NUMBER)
+    if size.random:
+        raise place.senseless("a size is random")
+    return place.symbolic(size.expr)
+
+
 def _identity(place: Place, args: Sequence[Typed]) -> Sort:
-    fit(place, args[0].sort, NUMBER)
-    size = place.symbolic(args[0].expr)
-    return Array(size, size)
+    return Array(size := _size(place, args[0]), size)
 
 
 def require_value(place: Place, term: Typed) -> None:
     if isinstance(term.sort, Family | Function):
         name, use = place.text(term.expr), "[i]" if isinstance(term.sort, Family) else "(x)"
         raise place.misuse(f"`{name}` cannot stand alone; write `{name}{use}`")
+    if not isinstance(term.sort, Array | Unknown):
+        found = f"`{place.text(term.expr)}` is {described(place, term.sort)}"
+        raise place.senseless(f"{found}, but a number, a vector or a matrix is needed")
+
+
+def _chosen(place: Place, part: Sort, choices: Sequence[Typed]) -> Sort:
+    if any(choice.random for choice in choices) and any(isinstance(s, Information) for s in within(part)):
+        raise place.senseless("the index of a σ-algebra is random")
+    return part
 
 
 def _indexed(place: Place, args: Sequence[Typed]) -> Sort:
@@ -123,8 +195,9 @@ def _indexed(place: Place, args: Sequence[Typed]) -> Sort:
         fit(place, index.sort, NUMBER)
     if isinstance(owner.sort, Family):
         if len(indices) != 1:
-            raise place.misuse(f"`{place.text(owner.expr)}` takes one index")
-        return owner.sort.member
+            advice = "; write `[i][j]` for a family of families" * isinstance(owner.sort.member, Family)
+            raise place.misuse(f"`{place.text(owner.expr)}` takes one index{advice}")
+        return _chosen(place, owner.sort.member, indices)
     require_value(place, owner)
     if isinstance(owner.sort, Array) and len(indices) == 1 and owner.sort.columns != ONE:
         place.require(call("==", owner.sort.columns, ONE), "a matrix takes two indices")
@@ -139,24 +212,41 @@ def _called(place: Place, args: Sequence[Typed]) -> Function:
     if len(points) != (count := len(function.sort.arguments)):
         raise place.misuse(f"`{place.text(function.expr)}` takes {count} argument{'s' * (count != 1)}")
     for point, wanted in zip(points, function.sort.arguments, strict=True):
-        require_value(place, point)
+        if isinstance(wanted, Array | Unknown):
+            require_value(place, point)
         fit(place, point.sort, wanted)
+    _chosen(place, function.sort.result, points)
     return function.sort
 
 
 def _gradient(place: Place, args: Sequence[Typed]) -> Sort:
-    if not (function := _called(place, args)).has_gradient:
+    function = _called(place, args)
+    fit(place, function.result, NUMBER)
+    require_value(place, args[1])
+    if not function.has_gradient:
         gradient = place.symbolic(call("grad", *(arg.expr for arg in args)))
         complaint = "a function need not have a gradient; give it a class, such as smooth(L)"
         place.require(call("==", gradient, gradient), complaint)
     return function.arguments[0]
 
 
-def _blocks(place: Place, args: Sequence[Typed]) -> Sort:
-    for arg in args:
-        if not isinstance(arg.sort, Family):
-            require_value(place, arg)
-    return TRUTH
+def _projection(place: Place, args: Sequence[Typed]) -> Sort:
+    if not isinstance(owner := args[0].sort, Set) or owner.point is None:
+        raise place.senseless(f"`{place.text(args[0].expr)}` is not declared as convex_set(d)")
+    require_value(place, args[1])
+    fit(place, args[1].sort, owner.point)
+    return owner.point
+
+
+def _by_base(place: Place, args: Sequence[Typed]) -> Sort:
+    fit(place, args[1].sort, NUMBER)
+    return _of_vector(place, args)
+
+
+def _order(place: Place, args: Sequence[Typed]) -> Sort:
+    for side in args[:2]:
+        require_value(place, side)
+    return _ordered(place, args[:2])
 
 
 CONSTANT = shaped("-> 11", entrywise=True)
@@ -170,9 +260,13 @@ IDENTITY = Signature(1, _identity)
 INDEXED = Signature(None, _indexed, takes="anything")
 APPLIED = Signature(None, lambda place, args: _called(place, args).result, takes="anything")
 GRADIENT = Signature(2, _gradient, takes="anything")
-COMPARED = Signature(2, _compared, relation=True)
+PROJECTION = Signature(2, _projection, takes="anything")
+COLUMN = Signature(1, lambda place, args: Array(_size(place, args[0]), ONE))
+BY_BASE = Signature(2, _by_base, entrywise=True)
+CHOICE = Signature(3, lambda place, args: _matching(place, args[1:]), takes="condition")
+COMPARED = Signature(2, _compared, takes="anything", relation=True)
+GROWTH = Signature(None, _order, takes="anything", relation=True)
 ORDERED = Signature(2, _ordered, relation=True)
-BLOCKS = Signature(None, _blocks, takes="anything", relation=True)
 CONNECTIVE = Signature(None, lambda place, args: TRUTH, takes="relations", relation=True)
 OF_RELATION = Signature(1, lambda place, args: TRUTH, takes="relations", relation=True)
 OF_EVENT = Signature(1, lambda place, args: NUMBER, takes="relations")

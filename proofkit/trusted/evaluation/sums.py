@@ -79,13 +79,19 @@ def _sort(value: Any) -> sorts.Sort:
         case Drawn(law):
             return _sort(law)
         case Table():
-            return sorts.Family(_sort(value.values[0])) if value.copies else _sort(value.values[0])
+            return (
+                sorts.Family(_sort(value.values[0]), num(1), num(value.copies))
+                if value.copies
+                else _sort(value.values[0])
+            )
         case Normal(size):
             return sorts.Array(num(size), num(1))
         case Listed():
-            return sorts.Family(sorts.Array(*map(num, value.shape)))
+            return sorts.Family(
+                sorts.Array(*map(num, value.shape)), num(value.first), num(value.first + len(value.items) - 1)
+            )
         case Endless():
-            return sorts.Family(sorts.NUMBER)
+            return sorts.Family(sorts.NUMBER, num(value.first), INFINITY)
         case Member():
             return sorts.Function((sorts.Array(num(len(value.splines)), num(1)),), sorts.NUMBER, True)
     return sorts.Array(*map(num, shape(value)))
