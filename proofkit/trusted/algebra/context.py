@@ -10,7 +10,7 @@ from typing import cast
 from flint import fmpq
 
 from proofkit.language import to_text, tree
-from proofkit.language.domains import Domain, Numbers, Random, Sequences
+from proofkit.language.domains import Domain, Functions, Numbers, Random, Sequences
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
@@ -102,7 +102,8 @@ class Context:
         new.domains = {**self.domains, name: domain}
         new.scope = self.scope.declare(name, domain)
         new.random += (name,) * isinstance(domain, Random)
-        for fact in domain.membership(Var(name)):
+        # The bounds of a random variable arrive with its outcome, and a law or a class through the axioms.
+        for fact in () if isinstance(domain, Random | Functions) else domain.membership(Var(name)):
             new._record(new.statement(fact))
         return new
 
