@@ -59,7 +59,7 @@ def first_goal(claim: Claim) -> Goal:
     context: Context = Algebra()
     for name, domain in claim.variables:
         context = context.declare(name, domain)
-    return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))
+    return Goal(context.assume(*claim.given, *claim.facts), context.statement(claim.relation))
 
 
 def check_proof(claim: Claim, proof: Any) -> None:

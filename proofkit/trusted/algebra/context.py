@@ -22,6 +22,7 @@ from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
 from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, is_weak
+from proofkit.trusted.algebra.understood import require_understood
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
 
@@ -66,14 +67,15 @@ class Context:
 
     def typed(self, expr: Expr) -> Typed:
         try:
-            return self.scope.term(expr)
+            require_understood((typed := self.scope.term(expr)).expr)
+            return typed
         except InputError as error:
             raise Rejected(str(error)) from None
 
     def statement(self, relation: Expr) -> Expr:
         """A relation, as the statement about laws that a goal or a fact is."""
         try:
-            return canonical(self.scope.statement(relation))
+            return canonical(require_understood(self.scope.statement(relation)))
         except InputError as error:
             raise Rejected(str(error)) from None
 
@@ -98,6 +100,7 @@ class Context:
             raise Rejected(f"the name {name} is already in use")
         if self.is_random(domain):
             raise Rejected(f"the domain of {name} is random")
+        require_understood(domain)
         new = self._extended()
         new.domains = {**self.domains, name: domain}
         new.scope = self.scope.declare(name, domain)
