@@ -77,7 +77,7 @@ def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
     context = Algebra().knowing({} if lemmas is None else lemmas)
     for name, domain in claim.variables:
         context = context.declare(name, domain)
-    return Goal(context.assume(*claim.given, *claim.facts), canonical(claim.relation))
+    return Goal(context.assume(*claim.given, *claim.facts), context.statement(claim.relation))
 
 
 def check_proof(claim: Claim, proof: Any, lemmas: Mapping[str, Claim] | None = None) -> None:

@@ -10,7 +10,7 @@ from typing import cast
 from flint import fmpq
 
 from proofkit.language import Claim, to_text, tree
-from proofkit.language.domains import Domain, Numbers, Random, Sequences
+from proofkit.language.domains import Domain, Functions, Numbers, Random, Sequences
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
@@ -22,6 +22,7 @@ from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
 from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, is_weak
+from proofkit.trusted.algebra.understood import require_understood
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
 
@@ -67,14 +68,15 @@ class Context:
 
     def typed(self, expr: Expr) -> Typed:
         try:
-            return self.scope.term(expr)
+            require_understood((typed := self.scope.term(expr)).expr)
+            return typed
         except InputError as error:
             raise Rejected(str(error)) from None
 
     def statement(self, relation: Expr) -> Expr:
         """A relation, as the statement about laws that a goal or a fact is."""
         try:
-            return canonical(self.scope.statement(relation))
+            return canonical(require_understood(self.scope.statement(relation)))
         except InputError as error:
             raise Rejected(str(error)) from None
 
@@ -99,11 +101,13 @@ class Context:
             raise Rejected(f"the name {name} is already in use")
         if self.is_random(domain):
             raise Rejected(f"the domain of {name} is random")
+        require_understood(domain)
         new = self._extended()
         new.domains = {**self.domains, name: domain}
         new.scope = self.scope.declare(name, domain)
         new.random += (name,) * isinstance(domain, Random)
-        for fact in domain.membership(Var(name)):
+        # The bounds of a random variable arrive with its outcome, and a law or a class through the axioms.
+        for fact in () if isinstance(domain, Random | Functions) else domain.membership(Var(name)):
             new._record(new.statement(fact))
         return new
 
