@@ -23,7 +23,7 @@ from proofkit.trusted.proof import Step
 
 FOLDER = Path(__file__).parent
 PROOFS = "proofs.json"
-_WORD = re.compile(r"[^\W\d]\w*")
+_WORD = re.compile(r"(?<![.\w])[^\W\d]\w*")
 
 
 @dataclass(frozen=True, eq=False)

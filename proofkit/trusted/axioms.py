@@ -103,6 +103,12 @@ CALCULUS = {
             ("falling_strictly", "<", _at_end("f"), "f(x) > L"),
         )
     },
+    "mean_value": _row(
+        {**_F, "a": "real", "b": "(a, oo)"},
+        "All(defined(Diff(f(x), x)), (x, '[a, b]'))",
+        "f(b) - f(a) == Diff(f(x), (x, c))*(b - a)",
+        c="(a, b)",
+    ),
     "same_limit": _row(
         {**_FG, **_NEAR}, "a < b", _inside("f(x) == g(x)"), f"{_at_start('g')} == L", f"{_at_start('f')} == L"
     ),
@@ -313,10 +319,10 @@ PROBABILITY = {
         f"number({_mean('f(z)', '0, norm(w)**2')})",
         f"Expect(f(dot(w, g))) == {_mean('f(z)', '0, norm(w)**2')}",
     ),
-    "gaussian_entries": _row(
-        {**_F, "d": _SIZE, "g": "gaussian(d)"},
-        f"number({_mean('exp(f(z))', '0, 1')})",
-        f"Expect(exp(Sum(f(g[k]), (k, 1, d)))) == {_mean('exp(f(z))', '0, 1')}**d",
+    "gaussian_entry": _row(
+        {**_F, "d": _SIZE, "g": "gaussian(d)", "i": "int [1, d]"},
+        f"number({_mean('f(z)', '0, 1')})",
+        f"Expect(f(g[i])) == {_mean('f(z)', '0, 1')}",
     ),
     "gaussian_quadratic": _row(
         {"d": _SIZE, "g": "gaussian(d)", "A": "matrix(d, d)"},

@@ -85,6 +85,8 @@ def _lies_within(context: Context, own: Domain, wanted: Domain) -> bool:
             context, (arrays.shape(context, own.argument)[0], arrays.shape(context, wanted.argument)[0])
         )
         return set(map(canonical, wanted.classes)) <= set(map(canonical, own.classes))
+    if isinstance(own, Gaussian) and len(own.args) == 1 and isinstance(wanted, Copies):
+        own = Copies("iid", (*own.args, REAL))  # its entries
     if isinstance(own, Copies) and isinstance(wanted, Copies):
         numbers = wanted.values == REAL and isinstance(own.values, Numbers)
         if numbers or isinstance(wanted.values, Anything):

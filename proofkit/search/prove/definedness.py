@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, num
+from functools import partial
+
+from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, num, op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import integrals, limits
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.probability import gaussians, integrability
-from proofkit.search.prove.script import Script, Split, Stuck
+from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import finite, series
 from proofkit.trusted.algebra.needs import Needs
 
@@ -19,10 +21,14 @@ def provide(script: Script, need: Needs) -> None:
         script.have(condition)
         return
     term = condition.args[0]
-    if not (
-        script.attempt(_by_method, term, cause, share=0.9, splits=True) or script.attempt(_by_facts, term)
-    ):
-        script.have(condition, _never, essential=True)
+    if not script.in_scope(term):
+        raise Stuck
+    ways: list[Tactic] = [partial(_by_method, term=term, cause=cause), partial(_by_facts, term=term)]
+    # A bound for a mean is a guess, and guesses cost more than matches.
+    for way in reversed(ways) if op_of(term) == "Expect" else ways:
+        if script.attempt(way, share=0.9, splits=True):
+            return
+    script.have(condition, _never, essential=True)  # so that it is what is left to prove
 
 
 def _never(script: Script) -> None:

@@ -7,7 +7,6 @@ no such lemma: any whose conclusion compares two terms of one form will do.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from proofkit.language.domains import REAL, Interval
@@ -27,10 +26,10 @@ from proofkit.language.tree import (
 )
 from proofkit.search.budget import Budget
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.facts import forms, rounds, rules
+from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
-from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.facts.scene import Scene, operators_about
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 
@@ -44,7 +43,7 @@ def by_descent(script: Script) -> None:
     if op == "!=" or not script.first_time(("descent", script.goal.relation)):
         raise Stuck
     known, noted = Forms(script.context), script.ledger.open
-    lows, highs = _uncommon(known, low, high, forms.summands)
+    lows, highs = known.uncommon(low, high, forms.summands)
     if not 0 < len(lows) == len(highs) <= _MAX_PAIRS or (len(lows) > 1 and op == "<"):
         raise Stuck
     try:
@@ -55,27 +54,6 @@ def by_descent(script: Script) -> None:
             script.ledger.open = noted
         raise
     script.finish_lightly()
-
-
-def cancelled(goal: Expr, known: Forms) -> Expr:
-    """A comparison, less the summands that stand on both sides."""
-    left, right = children(goal)
-    lefts, rights = _uncommon(known, left, right, forms.summands)
-    unchanged = len(lefts) == len(forms.summands(left))
-    return goal if unchanged else call(op_of(goal), forms.total(lefts), forms.total(rights))
-
-
-def _uncommon(
-    known: Forms, left: Expr, right: Expr, split: Callable[[Expr], list[Expr]]
-) -> tuple[list[Expr], list[Expr]]:
-    lefts, rights = [], split(right)
-    for part in split(left):
-        twin = next((other for other in rights if known.same(part, other)), None)
-        lefts += [part] * (twin is None)
-        rights = (
-            rights if twin is None else [*rights[: rights.index(twin)], *rights[rights.index(twin) + 1 :]]
-        )
-    return lefts, rights
 
 
 def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
@@ -89,9 +67,11 @@ def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
 
 
 def _without_common_factors(script: Script, known: Forms, low: Expr, high: Expr) -> tuple[Expr, Expr]:
-    lows, highs = _uncommon(known, low, high, forms.factors)
-    common = forms.product(_uncommon(known, low, forms.product(lows), forms.factors)[0])
+    lows, highs = known.uncommon(low, high, forms.factors)
+    common = forms.product(known.uncommon(low, forms.product(lows), forms.factors)[0])
     sides = forms.product(lows), forms.product(highs)
+    if common == num(1):
+        return low, high
     if script.comparison.op == "==" and lows and highs:
         return sides
     for sign, ordered in ((">=", sides), ("<=", sides[::-1])) if lows and highs else ():
@@ -128,13 +108,15 @@ def _inside(script: Script) -> None:
         script.close("evident")
         return
     scene = Scene(script)
-    descending = [rule for rule in rules.of_library(scene.ops, script.context.lemmas) if rule.descends]
-    found = [one for rule in descending for one in rounds.instances_for_goal(scene, rule)][:_MAX_RULES]
+    descending = [
+        rule for rule in rules.of_library(operators_about(script), script.context.lemmas) if rule.descends
+    ]
+    found = [one for rule in descending for one in instances.for_goal(scene, rule)][:_MAX_RULES]
     if not any(script.attempt(_through, one, share=1 / (len(found) - k)) for k, one in enumerate(found)):
         raise Stuck
 
 
-def _through(script: Script, instance: rounds.Instance) -> None:
+def _through(script: Script, instance: instances.Instance) -> None:
     instance.use(script, essential=True)
     script.finish_lightly()
 

@@ -8,12 +8,12 @@ from functools import partial
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import at_outcome, negation
-from proofkit.language.tree import Expr, Var, children, conjuncts, free_names, op_of, substitute
+from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, op_of, substitute
 from proofkit.library import entry_named
 from proofkit.model.document import LIBRARY
 from proofkit.model.outline import OWN, Cases, Fix, Have, Induction, Outline, Replace, Use
 from proofkit.search.prove import shapes
-from proofkit.search.prove.facts import rounds, rules
+from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.script import Script, Tactic
 from proofkit.search.prove.sums import induction
@@ -53,7 +53,7 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
         )
         return
     for position, move in enumerate(outline):
-        rest = outline[position + 1 :]
+        rest, script.outlined = outline[position + 1 :], True
         match move:
             case Have():
                 statement = names.read(script, move.statement)
@@ -63,7 +63,8 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
                 names = _use(script, move, names)
             case Replace(term, value):
                 term, value = names.read(script, term), names.read(script, value)
-                script.use("replace", essential=True, term=term, by=value)
+                script.have(call("==", term, value), essential=True)
+                script.replace(term, value)
             case Fix(name):
                 if op_of(script.goal.relation) != "All":
                     raise script.stopped(f"the outline fixes {name}, but this is no `All`")
@@ -139,7 +140,7 @@ def _use(script: Script, move: Use, names: Names) -> Names:
         names, own = names.naming(script, name)
         obtained.append(own)
     scene = Scene(script)
-    found = [one for rule in named for one in rounds.instances_at(scene, rule, start)][:_MAX_USES]
+    found = [one for rule in named for one in instances.at_values(scene, rule, start)][:_MAX_USES]
     if not found:
         raise script.stopped(f"{move.source} does not fit here; give its variables in `at`")
     if len(found) == 1 or obtained:

@@ -69,6 +69,8 @@ class Ledger:
     nodes: dict[str, list[Expr]] = field(default_factory=dict)  # the facts that each cited node gives
     # A general fact as its author wrote it, with its triggers.
     premises: dict[Expr, tuple[Bind, tuple[Trigger, ...]]] = field(default_factory=dict)
+    memories: dict[Hashable, Any] = field(default_factory=dict)  # of the matcher
+    failures: set[Hashable] = field(default_factory=set)  # conditions that were not easily shown
     factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
     open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
     complaint: str = ""  # about an outline
@@ -105,6 +107,7 @@ class Script:
     provider: Callable[[Script, Needs], None]
     hints: Sequence[tuple[str, Expr]] = ()
     thorough: bool = True  # false for side conditions, which get only the cheap tactics
+    outlined: bool = False  # its facts were chosen by an author
     hopeful: bool = False  # its steps are taken in the hope that they will help
     depth: int = 0
     tried: frozenset[Hashable] = frozenset()  # what was done on the way here, and must not be done again
@@ -162,6 +165,17 @@ class Script:
             and poly.constant is None
             and fact not in self.generations
         }
+
+    @property
+    def is_main(self) -> bool:
+        """Whether this goal is what is left of the claim, and no mere guess at a way to prove it."""
+        return self.ledger.open is not None and self.ledger.open.goal.relation is self.goal.relation
+
+    @property
+    def setting(self) -> Hashable:
+        """Tells this place of a proof from others, whatever the search has derived there."""
+        stated = (fact for fact in self.context.facts if fact not in self.generations)
+        return frozenset(stated), frozenset(self.context.domains.items()), len(self.context.values)
 
     def random_in(self, expr: Expr) -> list[str]:
         return sorted(names_outside_laws(expr).intersection(self.context.random))
@@ -237,7 +251,7 @@ class Script:
         """Settle a goal that is a part of this one. If this is what is left of the claim, then that is."""
         inner, before = self.branch(goal), self.ledger.open
         inner.assumed += assumed
-        if before is not None and before.goal.relation is self.goal.relation:
+        if self.is_main:
             self.ledger.open = replace(inner)
         (tactic or self.solver)(inner)
         self.ledger.open = before

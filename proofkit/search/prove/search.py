@@ -18,7 +18,7 @@ from proofkit.model.advice import NO_ADVICE, Advice, Source
 from proofkit.model.outline import OWN
 from proofkit.model.results import Residue
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.prove import descent, outlines
+from proofkit.search.prove import outlines, shapes
 from proofkit.search.prove.definedness import provide
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.lemmas import Lemmas, with_lemmas
@@ -98,8 +98,8 @@ class Search:
     def _residue(self, root: Script) -> Residue:
         script = root.ledger.open or root
         relation, domains = script.goal.relation, script.context.domains
-        if op_of(relation) in OPPOSITE:
-            relation = descent.cancelled(relation, Forms(script.context))
+        if op_of(relation) in OPPOSITE and not shapes.only_defines(relation):
+            relation = Forms(script.context).cancelled(relation)
         mentioned = free_names(relation, *script.assumed)
         for name in reversed(domains):
             mentioned |= free_names(domains[name]) if name in mentioned else set()

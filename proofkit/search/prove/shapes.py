@@ -34,6 +34,7 @@ from proofkit.trusted.numbers import SCALAR_OPS
 TRANSCENDENTAL = ("exp", "log", "sin", "cos", "asin", "atan", "erf")
 LENGTHS = ("norm", "fronorm")
 INNER_PRODUCTS = ("dot", "trace")
+_RELATED = (*LENGTHS, *INNER_PRODUCTS, "gamma", "binomial")
 
 
 @lru_cache
@@ -90,6 +91,13 @@ def squared_lengths(atoms: Iterable[Atom]) -> list[Poly]:
 
 def is_constant(atom: Atom) -> bool:
     return not _unknowns(atom.expr)
+
+
+def is_linear(poly: Poly) -> bool:
+    """Whether it is linear in unknowns that have no relations among themselves."""
+    powers = (monomial for monomial in poly.terms if monomial)
+    plain = all(_unknowns(a.expr) == (a.expr,) and a.op not in _RELATED for a in poly.atoms)
+    return plain and all(len(monomial) == 1 and monomial[0][1] == 1 for monomial in powers)
 
 
 def has_atom(poly: Poly, *ops: str) -> bool:

@@ -7,25 +7,26 @@ from functools import partial
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num, op_of
-from proofkit.search.prove import descent, inequalities, sampling, shapes
-from proofkit.search.prove.algebra import combination, equations, kinks, ranges, whole_numbers
-from proofkit.search.prove.facts import rounds
+from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, op_of
+from proofkit.search.prove import descent, inequalities, sampling, shapes, simplifying
+from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
+from proofkit.search.prove.facts import rounds, tiers
 from proofkit.search.prove.matrices import entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, gaussians, moments
+from proofkit.search.prove.probability import averages, chords, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, induction, telescoping
+from proofkit.search.prove.sums import induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical, is_weak
 
-Extension = Callable[[Script], bool]  # adds facts, and says whether it did
-# These work out facts that no match could find.
-_METHODS: tuple[Extension, ...] = (substitution.add_facts, moments.add_facts, telescoping.add_facts)
-_MAX_SIMPLIFICATIONS = 200
-_MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
-_MAX_NESTED_CONDITIONS = 2
-_MAX_POSTPONED = 4
+# These work out facts that no match could find, and say whether there were any.
+_METHODS: tuple[Callable[[Script], bool], ...] = (
+    substitution.add_facts,
+    moments.add_facts,
+    telescoping.add_facts,
+)
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
+# Terms that the methods for numbers understand, once the hypotheses have been used.
+_PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
 
 
 def solve(script: Script) -> None:
@@ -104,22 +105,23 @@ def _pick(script: Script, position: int) -> None:
 
 
 def _comparison(script: Script) -> None:
+    # What a method for numbers leaves to be shown is about the same terms, and needs no other methods.
+    thorough = script.thorough and "numbers" not in script.tried
+    relation, op = script.goal.relation, script.comparison.op
     # A pair's closed forms turn some of its terms into averages over one variable, which no longer compare.
-    pair = shapes.terms_of([script.goal.relation], "Normal2") and script.comparison.op in ("<=", ">=")
-    if pair and script.thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
+    pair = shapes.terms_of([relation], "Normal2") and op in ("<=", ">=")
+    if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
-    if (
-        script.thorough
-        and shapes.size(script.goal.relation) > _LARGE
-        and script.attempt(descent.by_naming, share=0.3)
-    ):
+    if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
         return
-    if _is_settled(script):
+    if simplifying.is_settled(script):
         return
     if not isinstance(script.normal(script.difference), Poly):
         _between_arrays(script)
         return
-    op = script.comparison.op
+    # An author's facts are likely to be enough, and further ones would only crowd them.
+    if script.outlined and thorough and script.attempt(simplifying.by_products, share=0.3):
+        return
     if (
         op == "=="
         and script.terms("det", "inv", "hadamard", "index")
@@ -130,131 +132,88 @@ def _comparison(script: Script) -> None:
     guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
     if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
-    postponed: list[rounds.Instance] = []
-    if _settled_by(script, ranges.add_signs) or _settled_by_facts(script, 0, postponed):
+    if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, basic=thorough):
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
         return
-    if script.thorough and (
-        script.attempt(descent.by_descent, share=0.3)
-        or any(_settled_by(script, method) for method in _METHODS)
-        or _settled_by_facts(script, 1, postponed)
-        or any(script.attempt(_backwards, instance, share=0.25) for instance in postponed[:_MAX_POSTPONED])
-    ):
+    fruitful: set[int] = set()  # the tiers of the library that have anything to say here
+    if thorough and _is_settled_thoroughly(script, fruitful):
         return
-    {"==": _equal, "!=": _apart}.get(op, _inequality)(script)
+    if op == "!=":
+        _apart(script)
+    elif op == "==":
+        _equal(script)
+    elif thorough:
+        _inequality(script, fruitful)
+    elif not script.thorough:
+        _between_numbers(script)
+    elif not (_with_cases(script, _between_numbers) or script.attempt(induction.by_induction)):
+        raise Stuck
+
+
+def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
+    if script.attempt(tiers.by_instances, (0,), fruitful, share=0.3):
+        return True
+    if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
+        return True
+    return any(_settled_by(script, method) for method in _METHODS) or tiers.is_settled(script, 1, basic=True)
+
+
+def _is_on_numbers(script: Script) -> bool:
+    return not any(map(op_of, shapes.unknowns(script.gap)))
+
+
+def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
+    return script.deriving(extend) and simplifying.is_settled(script)
 
 
 def _between_arrays(script: Script) -> None:
-    if _settled_by_facts(script, 0):
-        return
-    if not (script.attempt(descent.by_descent, share=0.3) or _settled_by_facts(script, 1)):
+    if not (
+        tiers.is_settled(script, 0)
+        or script.attempt(descent.by_descent, share=0.3)
+        or tiers.is_settled(script, 1)
+    ):
         identities.equation(script)
 
 
-def _closes(script: Script) -> bool:
-    """Simplify as far as closed forms and equations go, and close the goal if that was enough."""
-    for _ in range(_MAX_SIMPLIFICATIONS):
-        if not script.context.contradictory and equations.eliminate(script):
-            continue
-        if script.context.contradictory or script.evident(script.goal.relation):
-            script.close("evident")
-            return True
-        if not _evaluate(script):
-            break
-    return False
-
-
-def _evaluate(script: Script) -> bool:
-    """Replace one sum or Gaussian expectation by its closed form."""
-    if not isinstance(script.normal(script.difference), Poly):
-        return False
-    if script.thorough and finite.closed_form(script):
-        return True
-    return any(
-        script.first_time(("evaluate", term))
-        and script.attempt(gaussians.evaluate, term, share=0.6, splits=True)
-        for term in shapes.binders_of([script.gap.expr], "Normal", "Normal2")
-    )
-
-
-def _is_settled(script: Script) -> bool:
-    """By simplification, or as a sum of facts."""
-    if _closes(script):
-        return True
-    numbers = script.comparison.op != "==" and isinstance(script.normal(script.difference), Poly)
-    return numbers and script.attempt(combination.linear)
-
-
-def _settled_by(script: Script, extend: Extension) -> bool:
-    return script.deriving(extend) and _is_settled(script)
-
-
-def _settled_by_facts(script: Script, tier: int, postponed: list[rounds.Instance] | None = None) -> bool:
-    """Add instances of axioms, lemmas and premises, round by round, up to some cost."""
-    if script.times("condition") > _MAX_NESTED_CONDITIONS:
-        return False
-    for _ in range(_MAX_ROUNDS if script.thorough else _LIGHT_ROUNDS):
-        if not rounds.add_instances(script, tier, postponed):
-            break
-        if _is_settled(script):
-            return True
-    return False
-
-
-def _backwards(script: Script, instance: rounds.Instance) -> None:
-    """If an instance would settle the goal, its conditions are worth all the effort."""
-    if instance.rule.exists or not script.branch(script.goal.assuming(instance.conclusion)).attempt_easily(
-        _follows
-    ):
+def _inequality(script: Script, fruitful: set[int]) -> None:
+    kinds = {op_of(term) for term in shapes.unknowns(script.gap)}
+    if script.times("pointwise") and not fruitful and not sampling.plausible(script):
         raise Stuck
-    instance.use(script, essential=True)
-    _follows(script)
-
-
-def _follows(script: Script) -> None:
-    if not _is_settled(script):
-        combination.nonlinear(script)
-
-
-def _with_more_facts(script: Script, finish: Tactic) -> None:
-    count = len(script.context.facts)
-    if any(_settled_by_facts(script, tier) for tier in (2, 3)):
-        return
-    if len(script.context.facts) == count:
-        raise Stuck
-    finish(script)
-
-
-def _inequality(script: Script) -> None:
-    if not script.thorough:
-        inequalities.solve(script)
-        return
-    opaque = any(op_of(term) for term in shapes.unknowns(script.gap)) or rounds.universals(script)
     plan: list[tuple[Tactic, float]] = []
-    if opaque:
+    if not _is_on_numbers(script) or rounds.universals(script):
         plan += [
-            (_by_products, 2 * script.small_share),
-            (averages.by_pointwise_bound, 0.7),
-            (chords.by_chord, 0.7),
-            (partial(_with_more_facts, finish=_by_products), 0.2),
+            (simplifying.by_products, 2 * script.small_share),
+            (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
+            (averages.by_pointwise_bound, 0.8),
+            (chords.by_chord, 0.8),
         ]
-    if script.terms(*averages.KINDS, "Product", "index", "gamma") or rounds.universals(script):
-        plan.append((induction.by_induction, 0.8))
+        if script.terms(*averages.KINDS, "Product", "index", "gamma"):
+            plan.insert(2 if script.terms("Product") else 4, (induction.by_induction, 0.8))
+        plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return
-    if _with_cases(script, inequalities.solve, share=0.6 if opaque else 1):
-        return
-    if opaque and _with_cases(script, partial(_with_more_facts, finish=inequalities.solve), share=0.6):
-        return
+    # The dearest methods are easily crowded, so they get the fewest facts first, if those could be enough.
+    heavy: list[Tactic] = [
+        partial(tiers.finishing, last=tier, finish=_between_numbers) for tier in sorted(fruitful)
+    ]
+    heavy.insert(0 if kinds <= {*_PLAIN} else len(heavy), _between_numbers)
+    by_entries = bool(script.terms("opnorm", "dot", "trace", "det"))
+    for position, tactic in enumerate(heavy, 1):
+        if _with_cases(script, tactic, share=0.7 if position < len(heavy) or by_entries else 1):
+            return
     if not (script.attempt(induction.by_induction) or script.attempt(entries.by_entries)):
         raise Stuck
 
 
-def _by_products(script: Script) -> None:
-    if not sampling.plausible(script):
+def _between_numbers(script: Script) -> None:
+    """No sum of facts has shown the goal. If all is linear, nothing else will."""
+    gap = script.gap
+    linear = all(shapes.is_linear(poly) for poly in (gap, *script.related))
+    if linear and gap.atoms and not script.context.is_integer(gap):
         raise Stuck
-    combination.nonlinear(script)
+    script.tried |= {"numbers"}
+    inequalities.solve(script)
 
 
 def _apart(script: Script) -> None:
@@ -267,8 +226,9 @@ def _apart(script: Script) -> None:
 
 def _equal(script: Script) -> None:
     inductive = script.thorough and script.terms("Sum", "Product", "index")
+    if script.thorough and script.attempt(tiers.by_instances, (1, 2), set[int](), share=0.25):
+        return
     if inductive and script.attempt(induction.by_induction, share=0.7):
         return
     kinks.split_at_kink(script)
-    script.have(call(">=", script.difference, num(0)))
-    script.close_by(call("<=", script.difference, num(0)))
+    simplifying.both_ways(script)

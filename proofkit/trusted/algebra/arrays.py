@@ -7,6 +7,7 @@ An inner product is then a polynomial in the entries of a Gram matrix. A context
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from functools import cache
 from itertools import product
 
@@ -278,6 +279,8 @@ def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
     reduces = None
     if op in ("norm", "fronorm") and sum(len(weight.terms) for weight in a.terms.values()) <= MAX_SQUARED:
         reduces = (2, _trace(context, as_array(context, multiply(context, a.flipped, a))))
+        if context.values and reduces[1].constant is not None and reduces[1].constant > 0:
+            return magnitude(context, factor) * magnitude(context, reduces[1], Fraction(1, 2))
     atom = context.atom(call(op, value_expr(context, a, original)), reduces)
     return magnitude(context, factor) * atom
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from typing import cast
 
@@ -25,6 +26,7 @@ from proofkit.language.tree import (
     free_names,
     minus,
     num,
+    op_of,
     opened,
     substitute,
 )
@@ -33,7 +35,7 @@ from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.growth import growth_of_law, is_integrable
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
-from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Value
 from proofkit.trusted.errors import Rejected
@@ -57,6 +59,8 @@ def normal(context: Context, expr: Expr) -> Value:
         case Bind("Diff" | "Normal" | "Normal2") if not _is_number(context, expr):
             raise Rejected(f"{to_text(expr)} is not evidently a number")
         case Bind("Diff"):
+            if op_of(expr.body) == "apply" and context.is_defined(expr):
+                context.normal(opened(expr, *expr.args))  # where it has a slope, it has a value
             return context.simplified(expr, lambda: derivatives.normal(context, expr))
         case Bind("Normal" | "Normal2"):
             return _gaussian(context, expr)
@@ -112,13 +116,19 @@ def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple
 def _linear(
     context: Context, body: Poly, names: Collection[str], of_monomial: Callable[[Poly], Poly]
 ) -> Poly:
-    terms = []
+    # An empty range shows anything, so each coefficient must be defined outside it too.
+    return Poly.sum(
+        context.scalar(fixed.expr) * of_monomial(term) for term, fixed in _by_moving_part(body, names)
+    )
+
+
+def _by_moving_part(body: Poly, names: Collection[str]) -> list[tuple[Poly, Poly]]:
+    """Each product of atoms that mention these names, with its coefficient."""
+    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
     for monomial, weight in body.terms.items():
         moving = tuple(power for power in monomial if free_names(power[0].expr) & set(names))
-        fixed = Poly({tuple(power for power in monomial if power not in moving): weight})
-        # An empty range shows anything, so the coefficient must be defined outside it too.
-        terms.append(context.scalar(fixed.expr) * of_monomial(Poly({moving: fmpq(1)})))
-    return Poly.sum(terms)
+        groups.setdefault(moving, {})[tuple(power for power in monomial if power not in moving)] = weight
+    return [(Poly({moving: fmpq(1)}), Poly(fixed)) for moving, fixed in groups.items()]
 
 
 def _finite(context: Context, expr: Bind) -> Value:
@@ -213,9 +223,28 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 
     def of_monomial(term: Poly) -> Poly:
         parts = _independent_parts(context, next(iter(term.terms)), laws)
-        return math.prod((of_part(Poly({part: fmpq(1)})) for part in parts), start=ONE)
+        try:
+            return math.prod((of_part(Poly({part: fmpq(1)})) for part in parts), start=ONE)
+        except Needs as need:
+            if not context.is_defined(call("Expect", substitute(term.expr, laws))):
+                raise
+            context.ask(need.condition)
+            return of_part(term)
+
+    def is_known(term: Poly) -> bool:
+        with suppress(Needs):
+            return bool(of_monomial(term))
+        return False
 
     if isinstance(value, Poly):
+        # If a sum has a mean, and so have all its terms but one, then that one has too.
+        unknown = (
+            [pair for pair in _by_moving_part(value, names) if not is_known(pair[0])]
+            if context.is_defined(expr)
+            else []
+        )
+        if len(unknown) == 1 and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
+            context.need_defined(call("Expect", substitute(unknown[0][0].expr, laws)))
         return context.simplified(expr, lambda: _linear(context, value, names, of_monomial))
     if not is_integrable(inner, at_one, levels):
         context.need_defined(expr)

@@ -21,6 +21,8 @@ def _plain(domain: Expr) -> bool:
 def _understood(node: Expr) -> bool:
     if isinstance(node, Call | Bind):
         return node.op not in _NOT_UNDERSTOOD
+    if isinstance(node, domains.Partial):
+        return all(map(_plain, node.args))
     if isinstance(node, domains.Gaussian):
         return len(node.args) == 1
     if isinstance(node, domains.Random | domains.Sequences):

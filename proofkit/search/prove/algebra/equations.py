@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from proofkit.language.tree import Bind, Call, Expr, Var, children, minus, num, op_of, walk
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, minus, num, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.algebra.arrays import as_array, value_expr
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.polynomial import ONE, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array
@@ -20,12 +21,25 @@ from proofkit.trusted.errors import Rejected
 _SIGNED = ("dot", "trace", "norm", "fronorm", "opnorm", "smin", "lmin", "lmax")
 
 
-def _solution(script: Script, equation: Poly, unknown: Expr) -> Expr | None:
-    line = shapes.linear_in(equation, unknown)
-    if line is None or unknown in script.context.values or not script.context.signs(line[0]) <= NONZERO:
-        return None
-    value = shapes.root(*line)
-    return None if unknown in walk(value) else value
+def _solution(script: Script, equation: Poly, unknown: Expr) -> tuple[Expr, Expr] | None:
+    """The unknown's value, and the multiple of the equation that is their difference."""
+    context, (content, cleared) = script.context, equation.cleared
+    for poly, factor in ((equation, ONE), (cleared, shapes.unit(content))):
+        line = shapes.linear_in(poly, unknown)
+        if line and unknown not in context.values and context.signs(line[0] * factor) <= NONZERO:
+            value = shapes.root(*line)
+            return None if unknown in walk(value) else (value, call("div", num(1), (line[0] * factor).expr))
+    return None
+
+
+def _replace(script: Script, unknown: Expr, equation: Poly, value: Expr, multiple: Expr) -> None:
+    def as_multiple(inner: Script, side: int) -> None:
+        inner.close("positive", terms=[[-inner.gap], [num(side), multiple, equation]])
+
+    if not script.evident(call("==", unknown, value)):
+        for op, side in ((">=", 1), ("<=", -1)):
+            script.use("have", partial(as_multiple, side=side), lemma=call(op, unknown, value))
+    script.replace(unknown, value)
 
 
 def _equations(script: Script) -> list[Poly]:
@@ -52,8 +66,8 @@ def solve_for(script: Script, term: Expr) -> None:
     """Replace a term through the newest equation that gives it."""
     term = canonical(term)
     for equation in reversed(_equations(script)):
-        if (value := _solution(script, equation, term)) is not None:
-            script.replace(term, value)
+        if solution := _solution(script, equation, term):
+            _replace(script, term, equation, *solution)
             return
     raise Stuck
 
@@ -69,34 +83,72 @@ def eliminate(script: Script) -> bool:
                     return True
             elif _is_letter(script, term, value) and script.first_time(("equation", fact)):
                 return script.attempt(Script.replace, term, value)
+        if script.first_time(("rearranged", fact)) and script.attempt(_rearranged, fact):
+            return True
     return any(
         _vanishing_vector(script, equation) or _eliminate_number(script, equation)
         for equation in _equations(script)
     )
 
 
+def _rearranged(script: Script, fact: Call) -> None:
+    """Solve an equation between arrays for a letter that stands in it once, by itself."""
+    context, difference = script.context, minus(*fact.args)
+    form = as_array(context, script.normal(difference))
+    for word, weight in reversed(form.terms.items()):
+        if (
+            len(word) == 1
+            and not context.by_entries
+            and not word[0].transposed
+            and context.signs(weight) <= NONZERO
+        ):
+            rest = Array(form.rows, form.columns, {w: c for w, c in form.terms.items() if w != word})
+            letter, value = word[0].source, call("div", value_expr(context, rest, difference), (-weight).expr)
+            if rest.terms and _is_letter(script, letter, value):
+                sides = dict(zip("ABCD", (*fact.args, letter, value), strict=True))
+                script.theorem("rearranged", **operands.shape(script, letter), c=weight, **sides)
+                script.replace(letter, value)
+                return
+    raise Stuck
+
+
 def _eliminate_number(script: Script, equation: Poly) -> bool:
     context = script.context
-    for unknown in sorted(shapes.unknowns(equation), key=partial(_rank, context), reverse=True):
-        if op_of(unknown) in _SIGNED and not shapes.terms_of([equation.expr], "Sum"):
+    wanted = shapes.written_unknowns(script.goal.relation)
+    if gap := context.scalar_if_defined(script.difference):
+        wanted = shapes.unknowns(gap)
+    unknowns = shapes.unknowns(equation)
+    if any(op_of(unknown) and unknown in wanted for unknown in unknowns):
+        # A term that could be worked out must not give way to one of the goal's that cannot.
+        unknowns = [unknown for unknown in unknowns if unknown in wanted or not isinstance(unknown, Bind)]
+    for unknown in sorted(unknowns, key=partial(_rank, context, wanted), reverse=True):
+        unit = op_of(unknown) == "dot" and len(equation.atoms) == 1 and equation.offset
+        if op_of(unknown) in _SIGNED and not (unit or shapes.terms_of([equation.expr], "Sum")):
             continue
-        if (value := _solution(script, equation, unknown)) is None:
+        if (solution := _solution(script, equation, unknown)) is None:
             continue
         whole = isinstance(unknown, Var) and context.domains[unknown.name].op == "int"
-        if whole and not context.is_integer(script.scalar(value)):
+        if whole and not context.is_integer(script.scalar(solution[0])):
             continue
-        return script.first_time(("equation", equation)) and script.attempt(Script.replace, unknown, value)
+        return script.first_time(("equation", equation)) and script.attempt(
+            _replace, unknown, equation, *solution
+        )
     return False
 
 
-def _rank(context: Context, unknown: Expr) -> tuple[int, int]:
-    """Integrals and the like go first, then variables, latest first, then other terms, largest first."""
+def _rank(context: Context, wanted: list[Expr], unknown: Expr) -> tuple[int, bool, int]:
+    """Integrals and the like go first, then variables, latest first, then other terms, largest first.
+
+    Among terms, those of the goal go before those that only facts mention.
+    """
     if isinstance(unknown, Var):
-        return 1, list(context.domains).index(unknown.name)
-    size = shapes.size(unknown)
-    if op_of(unknown) in _SIGNED:
-        return 3, size
-    return 2 if isinstance(unknown, Bind) else 0, size
+        return 1, True, list(context.domains).index(unknown.name)
+    kind = 3 if op_of(unknown) in _SIGNED else 2 if isinstance(unknown, Bind) else 0
+    return kind, unknown in wanted, shapes.size(unknown)
+
+
+def are_pending(script: Script) -> bool:
+    return "equations" not in script.tried and bool(_equations(script))
 
 
 def _vanishing_vector(script: Script, equation: Poly) -> bool:
@@ -124,7 +176,7 @@ def _read_as_zero(script: Script, vector: Expr) -> bool:
 
 def _is_letter(script: Script, term: Expr, value: Expr) -> bool:
     """Whether `term` is a plain vector or matrix that `value` does not mention."""
-    plain = isinstance(term, Var) or op_of(term) in ("index", "grad", "Expect")
+    plain = isinstance(term, Var) or op_of(term) in ("index", "apply", "grad", "Expect", "Sum")
     if not plain or term in script.context.values or term in walk(value):
         return False
     try:

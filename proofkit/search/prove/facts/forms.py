@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+from proofkit.language.errors import InputError
 from proofkit.language.operators import is_relation
 from proofkit.language.outcomes import at_outcome
+from proofkit.language.sorts import Sort
 from proofkit.language.tree import (
     Call,
     Expr,
@@ -69,10 +72,12 @@ def product(parts: list[Expr]) -> Expr:
 
 
 class Forms:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, earlier: Forms | None = None) -> None:
         self.context = context
-        self._formal: dict[Expr, Poly] = {}
-        self._names: dict[Poly, int] = {}
+        self._formal: dict[Expr, Poly] = earlier._formal if earlier else {}
+        self._names: dict[Poly, int] = earlier._names if earlier else {}
+        self._transposed: dict[Expr, Expr] = {}
+        self._sorts: dict[Expr, Sort | None] = {}
         self._normal: dict[Expr, Value | None] = {}
 
     def formal(self, expr: Expr) -> Poly:
@@ -130,6 +135,25 @@ class Forms:
             return True
         return (form := self.normal(left)) is not None and form == self.normal(right)
 
+    def uncommon(
+        self, left: Expr, right: Expr, split: Callable[[Expr], list[Expr]]
+    ) -> tuple[list[Expr], list[Expr]]:
+        """The summands or the factors of each term that the other does not have."""
+        lefts, rights = [], split(right)
+        for part in split(left):
+            twin = next((other for other in rights if self.same(part, other)), None)
+            if twin is None:
+                lefts.append(part)
+            else:
+                rights.remove(twin)
+        return lefts, rights
+
+    def cancelled(self, comparison: Expr) -> Expr:
+        left, right = children(comparison)
+        lefts, rights = self.uncommon(left, right, summands)
+        unchanged = len(lefts) == len(summands(left))
+        return comparison if unchanged else call(op_of(comparison), total(lefts), total(rights))
+
     def less(self, whole: Expr, part: Expr) -> Expr:
         """The difference, as it is written if the part is one of the summands."""
         parts = summands(whole)
@@ -144,8 +168,20 @@ class Forms:
     def transposed(self, letter: Expr) -> Expr:
         if op_of(letter) == "transpose":
             return children(letter)[0]
-        form = self.normal(letter)
-        return letter if isinstance(form, Array) and form == form.flipped else call("transpose", letter)
+        if letter not in self._transposed:
+            self._transposed[letter] = letter if self.is_symmetric(letter) else call("transpose", letter)
+        return self._transposed[letter]
+
+    def is_symmetric(self, matrix: Expr) -> bool:
+        form = self.normal(matrix)
+        return isinstance(form, Poly) or (isinstance(form, Array) and form == form.flipped)
+
+    def sort(self, expr: Expr) -> Sort | None:
+        if expr not in self._sorts:
+            self._sorts[expr] = None
+            with suppress(InputError, KeyError):
+                self._sorts[expr] = self.context.scope.term(expr).sort
+        return self._sorts[expr]
 
 
 def _inverse(poly: Poly) -> Poly:

@@ -5,7 +5,7 @@ A pattern's variables start with `?`. A match is only a proposal: the checker re
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, permutations
 
 from proofkit.language.domains import REAL
@@ -32,6 +32,7 @@ from proofkit.search.prove.facts.forms import EVEN, Forms, is_arithmetic
 from proofkit.search.prove.matrices import words
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.instances import instance_of
 
 Match = dict[str, Expr]
@@ -40,13 +41,13 @@ Matches = Iterator[Match]
 # The operators of the terms that a pattern with one of these may match.
 KINDS = {
     "fronorm": ("fronorm", "norm"),
-    "opnorm": ("opnorm", "smax", "norm"),
+    "opnorm": ("opnorm", "smax"),
     "trace": ("trace", "dot"),
     "pow": ("pow", "sqrt"),
 }
 _COMMUTATIVE = ("Max", "Min", "hadamard", "and", "or", "independent")
 _LOCAL = "#"  # starts the name of a variable that is bound in both the pattern and the term
-_MATCH_COST = 6
+_MATCH_COST = 30
 
 
 def oriented(relation: Expr) -> tuple[str, Expr, Expr]:
@@ -56,8 +57,12 @@ def oriented(relation: Expr) -> tuple[str, Expr, Expr]:
 
 
 class Matcher:
-    def __init__(self, script: Script, known: Forms, flexible: Collection[str]) -> None:
+    def __init__(
+        self, script: Script, known: Forms, flexible: Collection[str], may_be: Callable[[str, Expr], bool]
+    ) -> None:
+        self.may_be = may_be
         self.script, self.forms, self.flexible = script, known, flexible  # functions that any formula fits
+        self.flips = False  # whether to read norm(u) as norm(-u) too, which only a further pattern could tell
         self._locals = count()
 
     def unbound(self, pattern: Expr, found: Match) -> set[str]:
@@ -79,10 +84,12 @@ class Matcher:
         pattern, term = _plain(pattern), _plain(term)
         if op_of(pattern) in OPPOSITE:
             yield from self._comparison(pattern, term, found)
-        elif not self.unbound(pattern, found) and self.forms.same(instance_of(pattern, found), term):
+        elif (closed := not self.unbound(pattern, found)) and self.forms.same(_filled(pattern, found), term):
             yield found
+        elif closed and (isinstance(pattern, Var) or self.forms.normal(term) is not None):
+            return
         elif isinstance(pattern, Var):
-            if self.unbound(pattern, found) and not any(name[0] == _LOCAL for name in free_names(term)):
+            if not any(name[0] == _LOCAL for name in free_names(term)) and self.may_be(pattern.name, term):
                 yield found | {pattern.name: term}
         elif self.is_flexible(pattern):
             yield from self._application(pattern, term, found)
@@ -114,10 +121,22 @@ class Matcher:
                 (*pattern.args, opened(pattern, *names)), (*term.args, opened(term, *names)), found
             )
             return
+        negation = [op_of(part) == "neg" for part in children(pattern)] == [True]
+        if negation and not any(
+            op_of(factor) == "neg" or factor == num(-1) for factor in forms.factors(canonical(parts[0]))
+        ):
+            return  # or `lmin(-S)` would fit every matrix
         for order in permutations(parts) if op in _COMMUTATIVE and len(parts) <= 3 else [parts]:
             yield from self.all(children(pattern), order, found)
-        if op in EVEN:
+        if op in EVEN and (self.flips or not self._is_symmetric(children(pattern)[0])):
             yield from self.match(children(pattern)[0], forms.negated(parts[0]), found)
+
+    def _is_symmetric(self, pattern: Expr) -> bool:
+        """Whether its match with a negated term would only negate the values."""
+        return all(
+            isinstance(part, Var) or op_of(part) in ("add", "matmul", "Sum", "Expect")
+            for part in (pattern, *children(pattern) * is_arithmetic(pattern))
+        )
 
     def _absorbed(self, op: str, term: Expr) -> Expr:
         """A multiple of a sum or of a norm, as one sum or norm."""
@@ -223,6 +242,10 @@ class Matcher:
                 yield from self.match(patterns[0], term, found) if patterns else [found]
             return
         for mine, rest in self._shares(term, adding, structured=not self._freedom(patterns[0], found)):
+            # Solving for a variable inside one part would make any share fit.
+            kind = op_of(patterns[0])
+            if not adding and kind in ("add", "div") and op_of(join(mine)) not in (kind, "pow"):
+                continue
             for more in self.match(patterns[0], join(mine), found):
                 yield from self._parts(patterns[1:], join(rest), more, adding)
 
@@ -233,7 +256,7 @@ class Matcher:
         if self.is_flexible(pattern) and self.unbound(children(pattern)[0], found):
             return 1 + any(map(is_arithmetic, children(pattern)))
         inner = [self._freedom(part, found) for part in children(pattern) if self.unbound(part, found)]
-        return min(inner) if is_arithmetic(pattern) else 0
+        return min(inner) if is_arithmetic(pattern) and op_of(pattern) not in ("add", "div") else 0
 
     def _shares(self, term: Expr, adding: bool, structured: bool) -> Iterator[tuple[list[Expr], list[Expr]]]:
         split = forms.summands if adding else forms.factors
@@ -258,6 +281,8 @@ class Matcher:
         if closed and op_of(term) not in KINDS.get(op_of(pattern), ("dot",)):
             return
         wanted, word = words.spelled(pattern), words.spelled(term, self.forms.transposed)
+        if len(wanted) == 1 and op_of(term) == "dot":
+            return
         readings = [word, words.flipped(word, self.forms.transposed)] if closed else [word]
         if op_of(term) == "trace":
             readings = [reading[k:] + reading[:k] for reading in readings for k in range(len(word))]
@@ -277,6 +302,10 @@ class Matcher:
                 stretch = words.flipped(word[:length], self.forms.transposed) if flip else word[:length]
                 for more in self.match(pattern, words.joined(stretch), found):
                     yield from self._letters(patterns[1:], word[length:], more)
+
+
+def _filled(pattern: Expr, found: Match) -> Expr:
+    return found.get(pattern.name, pattern) if isinstance(pattern, Var) else instance_of(pattern, found)
 
 
 def _plain(expr: Expr) -> Expr:

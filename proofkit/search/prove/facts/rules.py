@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from proofkit.language.domains import Domain, Numbers, Partial
+from proofkit.language.domains import Domain, Functions, Interval, Numbers, Partial
 from proofkit.language.operators import OPERATORS, OPPOSITE, is_scalar
 from proofkit.language.tree import (
     Bind,
@@ -40,6 +40,7 @@ _MAX_CUES = 24
 class Cue(NamedTuple):
     patterns: tuple[Expr, ...]
     cost: int = 0
+    exact: bool = False  # its patterns fit too much, so the instance must bring in no new product either
     on_goal: bool = False  # its one pattern is a relation, for the goal itself
 
 
@@ -62,7 +63,25 @@ class Rule:
     @cached_property
     def links(self) -> list[Expr]:
         then = children(self.then)[0] if op_of(self.then) == "surely" else self.then
-        return [link for link in conjuncts(then) if not shapes.only_defines(link)]
+        return [
+            link for link in conjuncts(then) if isinstance(self.source, Bind) or not shapes.only_defines(link)
+        ]
+
+    @cached_property
+    def conditions(self) -> list[Expr]:
+        """The comparisons among its premises and the ranges of its numbers."""
+        ranges = (
+            bound
+            for name, domain in self.domains.items()
+            if isinstance(domain, Interval)
+            for bound in domain.bounds(Var(name))
+        )
+        return [
+            link
+            for premise in (*self.given, *ranges)
+            for link in conjuncts(premise)
+            if op_of(link) in OPPOSITE
+        ]
 
     @cached_property
     def sides(self) -> dict[Expr, int]:
@@ -71,6 +90,20 @@ class Rule:
             for term, side in sides.terms_with_sides(link, sides.written_sign):
                 found[term] = side if found.get(term, side) == side else sides.EITHER
         return found
+
+    @cached_property
+    def is_on_numbers(self) -> bool:
+        return all(isinstance(term, Var) for term in shapes.written_unknowns(self.then))
+
+    @property
+    def has_eager_trigger(self) -> bool:
+        return any(not trigger.fallback for trigger in self.triggers)
+
+    @cached_property
+    def is_basic(self) -> bool:
+        """Whether it is a premise, says what a class of functions is, or gives the value of a term."""
+        about_class = any(isinstance(domain, Functions) for domain in self.domains.values())
+        return self.cited or about_class or all(op_of(link) == "==" for link in self.links)
 
     @cached_property
     def descends(self) -> bool:
@@ -83,10 +116,14 @@ class Rule:
         found = [Cue(trigger.patterns, FALLBACK * trigger.fallback) for trigger in self.triggers]
         if self.cited and not self.triggers:
             found += self._parts_as_cues()
-        if self.cited:
-            found += [Cue((link,), on_goal=True) for link in self.links if op_of(link) in OPPOSITE]
-        if not self.descends:
-            found += [Cue(terms) for link in self.links if (terms := self._all_terms(link))]
+        for link in self.links if self.cited or not (self.descends or self.exists) else ():
+            if terms := self._all_terms(link):
+                # One term alone is too slight a reason to try conditions.
+                found += [Cue(terms, exact=any(map(is_scalar, terms)) and not self.cited)] * (
+                    not self.descends and (len(terms) > 1 or not (self.given or self.triggers))
+                )
+            if (terms or self.cited) and op_of(link) in OPPOSITE:
+                found.append(Cue((link,), on_goal=True))
         return list({cue.patterns: cue for cue in reversed(found)}.values())[::-1]
 
     def _variables(self, *exprs: Expr) -> set[str]:
@@ -108,13 +145,17 @@ class Rule:
         terms = list(dict.fromkeys(self._terms(link, outermost=True)))
         inner = [term for term in terms if not is_scalar(term)]
         terms = inner if self._variables(*inner) >= self._variables(*terms) else terms
+        fixed = self._variables(*(term for term in terms if not self._is_bare(term)))
+        terms = [
+            term for term in terms if not self._is_bare(term) or self._variables(children(term)[0]) <= fixed
+        ]
         pending = sorted(terms, key=lambda term: (self._is_bare(term), shapes.size(term)))
         ordered: list[Expr] = []
         while pending:
             bound = self._variables(*ordered)
             ordered.append(next((term for term in pending if self._variables(term) <= bound), pending[0]))
             pending.remove(ordered[-1])
-        return tuple(ordered) if not all(map(self._is_bare, ordered)) else ()
+        return tuple(ordered)
 
     def _is_bare(self, term: Expr) -> bool:
         """Whether any term at all would fit this one."""

@@ -3,44 +3,68 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Call, Expr, Var, call, children, defined, free_names, op_of, walk
 from proofkit.search.prove import shapes
-from proofkit.search.prove.facts.forms import Forms, is_arithmetic
+from proofkit.search.prove.facts.forms import EVEN, Forms, is_arithmetic
+from proofkit.search.prove.facts.rules import FALLBACK, OPAQUE
 from proofkit.search.prove.facts.sides import EITHER, LARGE, SMALL, terms_with_sides
 from proofkit.search.prove.script import Script
-from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.polynomial import Atom, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 
 Wants = dict[int, int]  # for a side, the generation from which on the goal would gain by a term being so
-_TERM_COST = 12
+_TERM_COST = 60
+
+
+@dataclass
+class Memory:
+    """What was worked out at one place of a proof, for the later rounds there."""
+
+    matches: dict[Hashable, list[dict[str, Expr]]] = field(default_factory=dict)
+    completions: dict[Hashable, list[dict[str, Expr]]] = field(default_factory=dict)
 
 
 class Scene:
     """A term's generation counts the uses of general statements that it took to bring it in."""
 
     def __init__(self, script: Script, about: Expr | None = None) -> None:
-        self.script, self.context, self.forms = script, script.context, Forms(script.context)
+        self.script, self.context, memories = script, script.context, script.ledger.memories
+        self.forms = memories["forms"] = Forms(script.context, memories.get("forms"))
+        self.memory: Memory = memories.setdefault(script.setting, Memory())
         self.terms: dict[str, dict[Expr, Wants]] = defaultdict(dict)  # by their operator
+        self.atoms: set[Atom] = set()
+        self.products: set[Monomial] = {()}
         self.unknowns: set[Expr] = set()
-        self.arithmetic: list[Expr] = []
+        self.arithmetic: dict[Expr, int] = {}  # with their generations
         self._alive: set[Expr] = set()
+        self._by_form: dict[Poly, dict[Expr, Wants]] = defaultdict(dict)
         self._first: dict[object, Expr] = {}  # one spelling for each value
         self.defining = about is not None
         self.goal = goal = script.goal.relation if about is None else defined(about)
+        self.core = self.forms.cancelled(goal) if op_of(goal) in OPPOSITE and about is None else goal
         gap = self.forms.normal(script.difference) if op_of(goal) in OPPOSITE and about is None else None
         self._add(goal, gap if isinstance(gap, Poly) else None, 0, is_goal=True)
         for fact, poly, generation in (
             () if self.defining else self._facts(gap if isinstance(gap, Poly) else None)
         ):
-            self._add(fact, poly, generation, is_goal=False)
+            self._add(
+                fact,
+                poly,
+                generation + (not script.thorough and fact not in script.generations),
+                is_goal=False,
+            )
+        if about is not None:
+            for term, _ in terms_with_sides(script.goal.relation, self.sign):
+                if about in walk(term) and self.forms.normal(term) is None:
+                    self._note(term, EITHER, 0, is_goal=True)
         for term in self.context.values:
             if op_of(term) in ("apply", "grad"):  # an equation has taken it out of the goal
                 self._note(term, EITHER, 0, is_goal=True)
-        nodes = (node for terms in self.terms.values() for term in terms for node in walk(term))
-        self.ops = {op_of(node) for node in nodes}
         script.spend(100 + _TERM_COST * sum(map(len, self.terms.values())) + 10 * len(self.context.facts))
 
     def _facts(self, gap: Poly | None) -> Iterator[tuple[Expr, Poly | None, int]]:
@@ -79,10 +103,21 @@ class Scene:
             side = EITHER if op in ("==", "!=") else LARGE if is_goal or ">" in op else SMALL
             listed = list(terms_with_sides(poly.expr, self.sign, side))
             self._alive.update(term for term, _ in listed)
+            self.atoms.update(poly.atoms)
+            self.products.update(poly.terms)
             self.unknowns.update(shapes.plain_unknowns(poly))
-        if relation not in self.script.generations:
-            self.arithmetic += filter(is_arithmetic, shapes.outside_binders(relation))
-        for term, side in [*terms_with_sides(relation, self.sign), *listed]:
+        # Besides the sums and products as they are written, the powers in the normal form.
+        written = () if relation in self.script.generations else shapes.outside_binders(relation)
+        powers = shapes.terms_of([poly.expr], "pow") if poly is not None else ()
+        self.arithmetic = (
+            dict.fromkeys(filter(is_arithmetic, (*written, *powers)), generation) | self.arithmetic
+        )
+        derived = (
+            poly is not None
+            and relation in self.script.generations
+            and not shapes.terms_of([relation], "Prob")
+        )
+        for term, side in [*(() if derived else terms_with_sides(relation, self.sign)), *listed]:
             form = self.forms.normal(term)
             # The square of a norm, say, has no norm in its normal form.
             gone = (
@@ -91,13 +126,22 @@ class Scene:
                 and self._alive.isdisjoint(a.expr for a in form.atoms)
             )
             if not (gone and isinstance(term, Var)):
-                self._note(term, side, generation + gone, is_goal)
+                self._note(term, side, generation + FALLBACK * gone, is_goal)
 
     def _note(self, term: Expr, side: int, generation: int, is_goal: bool) -> None:
         form = self.forms.normal(term)
-        if isinstance(form, Poly) and form.as_atom and op_of(term) not in ("Prob", ""):
-            term = self._first.setdefault((op_of(term), form), term)
+        if (
+            isinstance(form, Poly)
+            and form.as_atom
+            and op_of(term) in (*EVEN, *shapes.INNER_PRODUCTS, *OPAQUE)
+        ):
+            # The normal form of a sum may have lost the brackets that show how it was meant to be split.
+            plain = not any(op_of(part) == "add" for part in children(term))
+            term = self._first.setdefault((op_of(term), form), term) if plain or term == form.expr else term
+            self._first.setdefault((op_of(term), form), term)
         wants = self.terms[op_of(term)].setdefault(term, {})
+        if isinstance(form, Poly):
+            self._by_form[form][term] = wants
         if not is_goal and side in wants:
             return  # the fact gives the bound that was wanted
         for wanted in (LARGE, SMALL) if side == EITHER else (side if is_goal else -side,):
@@ -105,9 +149,39 @@ class Scene:
         if isinstance(term, Call) and term.op == "grad":
             self._note(call("apply", *children(term)), EITHER, generation, is_goal=True)
 
+    def find(self, term: Expr) -> dict[Expr, Wants] | None:
+        """The terms that equal this one, if it has a normal form to tell by."""
+        return self._by_form.get(form, {}) if isinstance(form := self.forms.normal(term), Poly) else None
+
     def sign(self, term: Expr) -> int:
         form = None if self.context.is_random(term) else self.forms.normal(term)
         if not isinstance(form, Poly):
             return 0
         found = self.context.signs(form)
         return 1 if found <= NONNEGATIVE else -1 if found <= NONPOSITIVE else 0
+
+
+def operators_about(script: Script) -> set[str]:
+    """Those in the goal and in the facts that share a name with it, as written and in their normal forms."""
+    goal, context = script.goal.relation, script.context
+    gap = (
+        context.scalar_if_defined(script.difference)
+        if op_of(goal) in OPPOSITE and not context.is_random(goal)
+        else None
+    )
+    exprs, names = [goal, *([gap.expr] if gap else [])], free_names(goal)
+    facts = [(fact, poly) for fact, poly in context.facts.items() if not shapes.only_defines(fact)]
+    for _ in range(2):
+        names = names.union(
+            *(free_names(fact) for fact, _ in facts if not names.isdisjoint(free_names(fact)))
+        )
+    for fact, poly in facts:
+        if not names.isdisjoint(free_names(fact)):
+            exprs += [fact, *([poly.expr] if poly else [])]
+    script.spend(10 * len(facts))
+    return set().union(*map(_operators, exprs))
+
+
+@lru_cache(maxsize=10_000)
+def _operators(expr: Expr) -> frozenset[str]:
+    return frozenset(map(op_of, walk(expr)))

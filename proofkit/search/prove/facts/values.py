@@ -5,19 +5,31 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice
 
-from proofkit.language.domains import Arrays, Copies, Domain, Functions, Interval, Numbers, Partial, Random
+from proofkit.language.domains import (
+    Arrays,
+    Copies,
+    Domain,
+    Functions,
+    Gaussian,
+    Interval,
+    Numbers,
+    Partial,
+    Random,
+)
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.sorts import Array, Typed
 from proofkit.language.tree import (
     INFINITE,
+    ONE,
     Bind,
     Expr,
     Var,
     call,
     children,
     conjuncts,
+    free_names,
     num,
     op_of,
 )
@@ -31,15 +43,35 @@ from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.instances import instance_of
 
 _MAX_CHOICES = 4
+_COMPLETION_COST = 100
 
 
 class Completion:
-    def __init__(self, scene: Scene, rule: Rule) -> None:
+    def __init__(self, scene: Scene, rule: Rule, trusting: bool = False) -> None:
         self.scene, self.context, self.rule = scene, scene.context, rule
-        self.matcher = Matcher(scene.script, scene.forms, rule.flexible)
+        self.trusting = trusting  # the values are the author's, and it is for the checker to find fault
+        self.matcher = Matcher(scene.script, scene.forms, rule.flexible, self._may_be)
 
-    def of(self, found: Match) -> Matches:
-        return islice(self._completed(found, frozenset()), _MAX_CHOICES)
+    def of(self, found: Match) -> list[Match]:
+        key, known = (self.rule, self.trusting, frozenset(found.items())), self.scene.memory.completions
+        if key not in known:
+            self.scene.script.spend(_COMPLETION_COST)
+            known[key] = list(islice(self._completed(found, frozenset()), _MAX_CHOICES))
+        return known[key]
+
+    def _may_be(self, name: str, value: Expr) -> bool:
+        """A quick test of whether a value could lie in a variable's domain."""
+        domain = self.rule.domains.get(name)
+        if not isinstance(domain, Numbers | Arrays) or self.trusting:
+            return True
+        sort = self.scene.forms.sort(value)
+        if not isinstance(sort, Array) or self.context.is_random(value):
+            return False
+        if isinstance(domain, Numbers) or domain.column:
+            return sort.columns == ONE and (sort.rows == ONE or isinstance(domain, Arrays))
+        return not domain.symmetric or (
+            ONE not in (sort.rows, sort.columns) and self._may_be_symmetric(value, domain)
+        )
 
     def _completed(self, found: Match, fitted: frozenset[str]) -> Matches:
         domains = self.rule.domains
@@ -71,7 +103,7 @@ class Completion:
             yield from [found] * (value in domain.args and not isinstance(domain, Numbers))
         elif isinstance(domain, Functions):
             yield from self._function(own, domain, found) if isinstance(own, Functions) else ()
-        elif isinstance(domain, Copies) and isinstance(own, Copies):
+        elif isinstance(domain, Copies) and isinstance(own, Copies | Gaussian):
             for more in self.matcher.match(domain.args[0], own.args[0], found):
                 yield from self._between(call("index", value, num(1)), domain.values, more)
         elif type(domain) is Random:
@@ -101,17 +133,20 @@ class Completion:
             }
             scope, value, wanted = Scope({**scope.variables, **arguments}), value.body, domain.sort.result
         with suppress(InputError, KeyError):
-            sort = scope.term(value).sort
+            sort = self.scene.forms.sort(value) if scope is self.context.scope else scope.term(value).sort
             if not isinstance(wanted, Array):
                 yield found
-            elif isinstance(sort, Array) and self._may_be_symmetric(value, domain):
+            elif isinstance(sort, Array):
                 yield from self.matcher.all((wanted.rows, wanted.columns), (sort.rows, sort.columns), found)
 
-    def _may_be_symmetric(self, value: Expr, domain: Domain) -> bool:
-        if (
-            not (isinstance(domain, Arrays) and domain.symmetric)
-            or self.scene.forms.transposed(value) == value
-        ):
+    def _may_be_symmetric(self, value: Expr, domain: Arrays) -> bool:
+        if isinstance(value, Var) and domain.op != "symmetric":
+            own, stated = self.context.domains[value.name], self.scene.script.stated()
+            if own.op not in (domain.op, "pd") and not any(
+                value.name in free_names(fact) for fact in stated if fact not in own.membership(value)
+            ):
+                return False
+        if self.scene.forms.normal(value) is None or self.scene.forms.is_symmetric(value):
             return True
         return bool(shapes.terms_of(equations.between_arrays(self.context), "transpose"))
 
@@ -128,17 +163,24 @@ class Completion:
 
     def _meeting(self, premise: Expr, found: Match) -> Matches:
         """Values at which a premise is a fact, or holds by the range of one of its sides."""
-        if op_of(premise) in ("<=", ">=", "=="):
-            op, *ends = oriented(premise)
-            for side, (variable, other) in ((-1, ends), (1, ends[::-1])):
-                if isinstance(variable, Var) and not self.matcher.unbound(other, found):
-                    value = instance_of(other, found)
-                    if (bound := value if op == "==" else self._bound(value, side)) is not None:
-                        yield from self.matcher.match(variable, bound, found)
         for fact in self.context.facts:
             if fact not in self.scene.script.generations and not shapes.only_defines(fact):
                 for link in _links(fact):
                     yield from self.matcher.fact(premise, link, found)
+        if isinstance(premise, Bind):
+            for link in _links(premise.body):
+                yield from self._by_range(link, found)
+        else:
+            yield from self._by_range(premise, found)
+
+    def _by_range(self, premise: Expr, found: Match) -> Matches:
+        if op_of(premise) in ("<=", ">=", "=="):
+            _, *ends = oriented(premise)
+            for side, (variable, other) in ((-1, ends), (1, ends[::-1])):
+                wanted = isinstance(variable, Var) and self.matcher.unbound(variable, found)
+                if wanted and not self.matcher.unbound(other, found):
+                    bound = self._bound(instance_of(other, found), side)
+                    yield from () if bound is None else self.matcher.match(variable, bound, found)
 
     def _bound(self, value: Expr, side: int) -> Expr | None:
         """A bound that is not random, from above if `side` is 1."""
@@ -152,7 +194,8 @@ class Completion:
             if (end := self._end(moving[0][0].expr, side * sign) if moving else num(1)) is None:
                 return None
             parts.append(call("mul", weight.expr, end))
-        return self.scene.forms.formal(forms.total(parts)).expr if self.context.is_random(value) else None
+        bound = self.scene.forms.formal(forms.total(parts)).expr
+        return bound if self.scene.script.in_scope(bound) else None
 
     def _end(self, term: Expr, side: int) -> Expr | None:
         for fact in self.context.facts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Expr, Var, call, children, num, op_of
+from proofkit.language.tree import Expr, Var, call, children, conjuncts, num, op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.context import Context
@@ -34,10 +34,16 @@ def _envelopes(context: Context, body: Expr) -> Iterator[Expr]:
     # A bare variable is seldom an envelope, since it may be negative.
     for other in sorted(integrable, key=lambda other: isinstance(other, Var)):
         yield from (other, shapes.plus(other, 1))
-    for event in (children(fact)[0] for fact in context.facts if op_of(fact) == "surely"):
-        for side in children(event) if op_of(event) in OPPOSITE else ():
-            if not context.is_random(side):
-                yield shapes.formula("1 + s**2", s=side)
+    events = [children(fact)[0] for fact in context.facts if op_of(fact) == "surely"]
+    ends = [
+        side
+        for event in events
+        for link in conjuncts(event)
+        if op_of(link) in OPPOSITE
+        for side in children(link)
+    ]
+    if fixed := [end for end in dict.fromkeys(ends) if not context.is_random(end)]:
+        yield call("add", num(1), *(call("pow", end, num(2)) for end in fixed))
     yield num(100)
     if len(integrable) > 1:
         yield call("add", num(1), *integrable)

@@ -10,6 +10,7 @@ from proofkit.language.domains import Integers
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, op_of, opened, substitute
 from proofkit.search.prove import shapes
+from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.context import Context
@@ -89,9 +90,13 @@ def induct(script: Script) -> None:
 
 def step(script: Script, m: Var) -> None:
     op = op_of(script.goal.relation)
-    if op in OPPOSITE:
+    if op in OPPOSITE and not operands.is_array(script, script.difference):
         _peel(script, m)
-    if op not in ("<", "<=", ">", ">=") or not _by_hypothesis(script, m):
+    if (
+        op not in ("<", "<=", ">", ">=")
+        or script.terms(*shapes.LENGTHS, "opnorm")
+        or not _by_hypothesis(script, m)
+    ):
         script.finish()
 
 
@@ -102,7 +107,10 @@ def _peel(script: Script, m: Var) -> None:
     ]
     # The last term of an outer sum holds the inner one, which must then still be whole.
     for term in sorted(terms, key=shapes.size, reverse=True):
-        finite.rewrite(script, term, f"{term.op.lower()}_last")
+        if operands.is_array(script, term):
+            script.theorem("sum_of_arrays_last", **finite.parts(script, term))
+        else:
+            finite.rewrite(script, term, f"{term.op.lower()}_last")
 
 
 def _by_hypothesis(script: Script, m: Var) -> bool:

@@ -1,0 +1,62 @@
+"""Closing a goal with instances of general statements, which are added tier by tier."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from proofkit.search.prove import simplifying
+from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts.instances import Instance
+from proofkit.search.prove.script import Script, Stuck, Tactic
+
+_MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
+_MAX_NESTED_CONDITIONS = 2
+_MAX_POSTPONED = 4
+
+
+def is_settled(
+    script: Script, tier: int, basic: bool = False, postponed: list[Instance] | None = None
+) -> bool:
+    """Add instances up to some cost, round by round, until the goal is a sum of facts."""
+    if script.times("condition") > _MAX_NESTED_CONDITIONS:
+        return False
+    for _ in range(_MAX_ROUNDS if script.thorough else _LIGHT_ROUNDS):
+        if not rounds.add_instances(script, tier, basic, postponed):
+            break
+        if simplifying.is_settled(script):
+            return True
+    return False
+
+
+def by_instances(script: Script, tiers: Iterable[int], fruitful: set[int]) -> None:
+    """After each tier that adds facts, try their products, and note it in `fruitful`."""
+    postponed: list[Instance] = []
+    for tier in tiers:
+        count = len(script.context.facts)
+        try:
+            if is_settled(script, tier, postponed=postponed):
+                return
+        finally:
+            fruitful.update([tier] * (len(script.context.facts) > count))
+        if tier in fruitful and script.attempt(simplifying.by_products, share=0.4):
+            return
+    if not any(script.attempt(_backwards, one, share=0.6) for one in postponed[:_MAX_POSTPONED]):
+        raise Stuck
+
+
+def finishing(script: Script, last: int, finish: Tactic) -> None:
+    """With the instances of every tier up to this one."""
+    if not any(is_settled(script, tier) for tier in range(last + 1)):
+        finish(script)
+
+
+def _backwards(script: Script, instance: Instance) -> None:
+    """If an instance would settle the goal, its conditions are worth all the effort."""
+    if instance.rule.exists:
+        raise Stuck
+    if not script.branch(script.goal.assuming(instance.conclusion)).attempt_easily(
+        simplifying.from_facts_alone
+    ):
+        raise Stuck
+    instance.use(script, essential=instance.rule.cited)
+    simplifying.from_facts_alone(script)
