@@ -6,9 +6,10 @@ import math
 
 import numpy as np
 
-from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, inverse, scale
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, scale
 
 GATHERED_FLOATS = 2**16
+TINY = 1e-140
 
 
 class FirstLayer:
@@ -20,11 +21,13 @@ class FirstLayer:
         np.concatenate(sets, out=self._units[:, :width])
         self._units[:, :width] *= weight_scale / math.sqrt(width)
         self.deviations = np.sqrt(np.einsum("ij,ij->i", self._units, self._units))
+        if self.deviations.min() >= TINY:
+            self._units *= 1 / self.deviations[:, None]
+            return
         # The squares of a tiny input underflow, but it still has a direction.
-        tiny = np.flatnonzero(self.deviations < 1e-140)
-        rows, lengths = self._units[tiny], np.hypot.reduce(self._units[tiny], axis=1)
-        self._units *= inverse(self.deviations)[:, None]
-        self._units[tiny], self.deviations[tiny] = rows / np.where(lengths, lengths, 1)[:, None], lengths
+        tiny = self.deviations < TINY
+        self.deviations[tiny] = np.hypot.reduce(self._units[tiny], axis=1)
+        self._units /= np.where(self.deviations, self.deviations, 1)[:, None]
 
     def block(self, rows: slice, columns: slice, with_angles: bool) -> Block:
         left, right = self._units[rows], self._units[columns]

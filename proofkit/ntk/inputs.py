@@ -66,10 +66,14 @@ def exact(value: Any, name: str) -> Fraction:
 
 
 def nonnegative(value: Number, name: str) -> float:
+    return float(exact_nonnegative(value, name))
+
+
+def exact_nonnegative(value: Number, name: str) -> Fraction:
     number = exact(value, name)
     if not 0 <= number < 1e100:
         raise InputError(f"{name} must be at least 0 and below 1e100, not {value}")
-    return float(number)
+    return number
 
 
 def whole(value: int, name: str, most: float = math.inf) -> int:

@@ -68,9 +68,7 @@ def limit(
     if x2 is not None:
         sets.append(inputs.points(x2, "x2", sets[0].shape[1]))
     function, depth = read_activation(activation), inputs.whole(depth, "depth", MAX_DEPTH)
-    inputs.nonnegative(beta, "beta")
-    inputs.nonnegative(weight_scale, "weight_scale")
-    exact = inputs.exact(beta, "beta"), inputs.exact(weight_scale, "weight_scale")
+    exact = inputs.exact_nonnegative(beta, "beta"), inputs.exact_nonnegative(weight_scale, "weight_scale")
     height, width = len(sets[0]), len(sets[-1])
     what = f"kernels of {height:,} × {width:,} entries"
     if digits is None:

@@ -17,6 +17,7 @@ from proofkit.language.errors import InputError
 from proofkit.ntk.inputs import Array
 from proofkit.ntk.model import Model
 from proofkit.ntk.network import Factors, Network
+from proofkit.numerics.gaussian.floats.mesh import spans_narrow_cells
 
 MAX_STEPS = 20_000
 
@@ -96,6 +97,23 @@ def _interpolant(fraction: float) -> Array:
     return np.cumprod(np.resize([fraction, 1 - fraction], len(terms))) @ terms
 
 
+def _steps_over_a_feature(origin: Trainable, x: Array, start: Array, end: Array) -> bool:
+    """A narrow bump in the activation can stop a neuron, though no stage of the step lands on it."""
+    if not isinstance(origin, Network) or origin.activation.name:
+        return False
+    before, after = (
+        origin.with_parameters(origin.parameters + shift).preactivations(x) for shift in (start, end)
+    )
+    for u, v in zip(before[:-1], after[:-1], strict=True):
+        cells = origin.activation.narrow_cells(max(np.abs(u).max(), np.abs(v).max()))
+        # Cells shrink without end towards a kink, and a kink shows in the error of the step.
+        to_kink = np.abs(np.subtract.outer(cells[0], origin.activation.kinks)).min(axis=1, initial=np.inf)
+        cells = cells[:, to_kink > 4 * cells[1]]
+        if cells.size and spans_narrow_cells(u, v, cells, 2).any():
+            return True
+    return False
+
+
 def solve(
     origin: Trainable, x: Array, steer: Steer, times: Array, rtol: float
 ) -> Iterator[tuple[Array, Array]]:
@@ -121,6 +139,9 @@ def solve(
         # Rounding of θ itself leaves a noise in the velocity that no shorter step removes.
         allowed = rtol * float(np.linalg.norm(reached)) + 1e-15 * size * stiffness * np.sqrt(fine.size)
         error = whole.error()
+        if error <= allowed and _steps_over_a_feature(origin, x, rough, reached):
+            size /= 2
+            continue
         if error <= allowed:
             for start in (time, time + size / 2):
                 half = _Step(field, origin, fine, start, size / 2)

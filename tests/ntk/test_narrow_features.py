@@ -93,3 +93,17 @@ def test_a_product_in_mpmath_finds_the_bump():
         route(*arguments, digits=12) for route in (gaussian.expect_product, gaussian.enclose_product)
     )
     assert float(found.value) == pytest.approx(float(wanted), rel=1e-12)
+
+
+def test_a_neuron_in_training_is_stopped_by_a_bump():
+    """Its preactivation rises until it meets the falling side of the bump, and then stays at the top."""
+    network = ntk.Network((1, 1, 1), "x + exp(-((x - 0.7)*1000)**2)/10", beta=0).with_parameters(
+        [0.1, 0, 1, 0]
+    )
+    flow = ntk.train(network, [[1]], direction=[-1], times=[0.58])
+    assert flow.parameters[0, 0] == pytest.approx(0.7, abs=1e-4)
+
+
+def test_a_jump_too_small_for_floats_is_still_a_jump():
+    with pytest.raises(InputError, match=r"jumps by 1\.00e-200 at x = 1"):
+        ntk.activation("x + step(x - 1)/10**200")

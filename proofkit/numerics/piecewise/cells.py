@@ -25,7 +25,7 @@ MAX_CELLS = 30_000
 # How much larger the formula may be on a box than on its interval.
 GROWTH = 1024
 # No box fits beside a root or a pole at the end of a piece. Rules see those, so halving stops short of them.
-_BESIDE_END, _BESIDE_ZERO = Fraction(1, 2**40), Fraction(1, 2**60)
+_BESIDE_END = Fraction(1, 2**24)
 _NARROWEST = Fraction(1, 2**160)
 
 
@@ -51,7 +51,7 @@ def narrow_cells(expr: Expr, first: int, last: int, bits: int) -> tuple[Cell, ..
             low, high = Fraction(max(start, piece.low)), Fraction(min(end, piece.high))
             if low >= high or low >= last or high <= first:
                 continue
-            if not (_is_last(piece, low, high) or _is_plain(piece.formula, low, high, bits)):
+            if not (_is_last(piece, low, high, bits) or _is_plain(piece.formula, low, high, bits)):
                 pending += [((start + end) / 2, end), (start, (start + end) / 2)]
             elif 4 * (end - start) < max(start, -end, Fraction(2)):
                 cells.append(Cell((low + high) / 2, high - low))
@@ -60,10 +60,16 @@ def narrow_cells(expr: Expr, first: int, last: int, bits: int) -> tuple[Cell, ..
     return tuple(cells)
 
 
-def _is_last(piece: Piece, low: Fraction, high: Fraction) -> bool:
+def _is_last(piece: Piece, low: Fraction, high: Fraction, bits: int) -> bool:
+    """Whether the cell is small and beside an end at which the formula is not analytic."""
     width = high - low
-    beside = min(low - piece.low, piece.high - high) <= width
-    return beside and width < max(_BESIDE_END * abs(low), _BESIDE_ZERO)
+    if width >= _BESIDE_END * max(abs(low), Fraction(1)):
+        return False
+    ends = [(piece.low, low - piece.low, 1), (piece.high, piece.high - high, -1)]
+    tiny = (
+        sorted((Fraction(end), Fraction(end) + side * _NARROWEST)) for end, gap, side in ends if gap <= width
+    )
+    return any(not _is_plain(piece.formula, start, stop, 4 * bits) for start, stop in tiny)
 
 
 @lru_cache(maxsize=2**16)

@@ -1,7 +1,7 @@
 """A numerical test that a piecewise formula is Lipschitz on the whole line.
 
 It probes each kink from both sides and the far tails. It is a guard on input, not a proof: a jump below
-1e-40 of the slope would pass.
+1e-40 of the slope would pass at an irrational point.
 """
 
 from __future__ import annotations
@@ -31,6 +31,8 @@ def require_lipschitz(expr: Expr, pieces: tuple[Piece, ...]) -> None:
     with precision(1024):
         for left, point, right in zip(pieces, kinks(pieces, BITS), pieces[1:], strict=False):
             _check_kink(core, left.formula, point, right.formula)
+            if left.high == right.low:
+                _check_exact_kink(left.formula, point, right.formula)
         _check_tail(core, pieces[-1], 1)
         _check_tail(core, pieces[0], -1)
 
@@ -66,6 +68,16 @@ def _check_kink(core: Expr, left: Expr, point: Fraction, right: Expr) -> None:
         if abs(other - before) > 1024 * slope * ball(_NEARER):
             raise InputError(
                 f"it is not Lipschitz: it jumps from {_short(before)} to {_short(other)} at {place}"
+            )
+
+
+def _check_exact_kink(left: Expr, point: Fraction, right: Expr) -> None:
+    """At a rational kink, a jump shows even if it is below the last digit of any kernel."""
+    with precision(4096):
+        jump = abs(value_at(right, ball(point)) - value_at(left, ball(point)))
+        if jump > 0:
+            raise InputError(
+                f"it is not Lipschitz: it jumps by {jump.str(3, radius=False)} at x = {float(point):.6g}"
             )
 
 

@@ -64,10 +64,10 @@ class Refined:
         result = np.empty((3, len(places)))
         result[:] = [[0], [2], [1]]
         # Equal variables must stay exactly equal: a deep network can magnify any difference.
-        twins = (left[row] == right[column]) & (((slack < 4 * EPS**2) & ~pairs.opposed) | (left[row] == 0))
+        equal, aligned = left[row] == right[column], slack < 4 * EPS**2
+        twins = equal & ((aligned & ~pairs.opposed) | (left[row] == 0))
         twins |= (self.slope_norms[block.rows] < FLAT)[row] & (self.slope_norms[block.columns] < FLAT)[column]
-        mirrored = (left[row] == right[column]) & (slack < 4 * EPS**2) & pairs.opposed & ~twins
-        if mirrored.any() and self.parity:
+        if (mirrored := equal & aligned & ~twins).any() and self.parity:
             result[:, mirrored] = [[1 - self.parity], [1 + self.parity], [-self.parity]]
             twins |= mirrored
         rest = np.flatnonzero(~twins)

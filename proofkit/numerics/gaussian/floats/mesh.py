@@ -115,11 +115,14 @@ def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
         values, slopes = function.value(x), function.slope(x)
         found = _norm(values, weights), _norm(slopes, weights)
         ends = function.value(np.stack([low, high])[:, :, None] * deviations)
-        rough = _is_rough(
-            low, high, slopes, ends, deviations, np.hypot(slope_norms, found[1]), function.lipschitz
+        steepest = (
+            np.maximum(function.lipschitz, np.abs(slopes).max(axis=1)) if cells.size else function.lipschitz
         )
+        rough = _is_rough(low, high, slopes, ends, deviations, np.hypot(slope_norms, found[1]), steepest)
         if cells.size:
-            rough |= _spans_narrow_cells(low[:, None] * deviations, high[:, None] * deviations, *cells)
+            rough |= spans_narrow_cells(
+                low[:, None] * deviations, high[:, None] * deviations, cells, ORDER / 3
+            )
             jitter = np.hypot(jitter, _jitter(z[~rough], slopes[~rough], weights[~rough]))
         fine = ~rough
         done.append((low[fine], values[fine], slopes[fine]))
@@ -132,7 +135,7 @@ def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
     order = np.argsort(starts)
     if not np.isfinite(norms + slope_norms).all():
         raise InputError(f"the activation is not finite in float64 at a variance of {widest**2:.3g}")
-    if (jitter > LEAST_ACCURACY * slope_norms**2).any():
+    if cells.size and (jitter > LEAST_ACCURACY * slope_norms**2).any():
         raise _too_narrow(*cells[:, (cells[1] / np.abs(cells[0])).argmin()])
     values, slopes = values[order] / _nonzero(norms), slopes[order] / _nonzero(slope_norms)
     return Mesh(np.append(starts[order], reach), kinks, gaussian_edges, values, slopes, norms, slope_norms)
@@ -164,17 +167,17 @@ def _reach(function: Function, deviations: Array) -> tuple[float, Array]:
         steepest = np.abs(function.slope(centres + widths * NODES[::3, None] / 2)).max(axis=0)
         z = np.minimum(np.abs(centres)[:, None] / np.maximum(np.abs(deviations), 1e-150), 2 * FARTHEST)
         counts = steepest[:, None] * np.exp(-z * z / 4) > 1e-7 * peaks[len(deviations) :]
-        furthest = z[counts].max(initial=furthest)
+        furthest = np.floor(z[counts]).max(initial=furthest)
     return min(FARTHEST, max(REACH, STEP * np.ceil((furthest + 1) / STEP))), cells
 
 
-def _spans_narrow_cells(starts: Array, ends: Array, centres: Array, widths: Array) -> np.ndarray:
-    """The intervals that, for some s, are much wider than a narrow cell within them."""
-    low, high = np.minimum(starts, ends), np.maximum(starts, ends)
-    first, last = np.searchsorted(centres, low), np.searchsorted(centres, high) - 1
-    narrowest = np.minimum(widths.take(first, mode="clip"), widths.take(last, mode="clip"))
-    wide: np.ndarray = (last - first > 2) | ((first <= last) & (high - low > 3 * narrowest))
-    return np.asarray(wide.any(axis=1))
+def spans_narrow_cells(starts: Array, ends: Array, cells: Array, ratio: float) -> np.ndarray:
+    """For each row of intervals, whether one is over `ratio` times as wide as a narrow cell within it."""
+    centres, widths = cells
+    bounds = np.searchsorted(centres, np.stack([np.minimum(starts, ends), np.maximum(starts, ends)], axis=-1))
+    narrowest = np.minimum.reduceat(np.append(widths, np.inf), bounds.ravel())[::2].reshape(starts.shape)
+    too_wide = (bounds[..., 0] < bounds[..., 1]) & (np.abs(ends - starts) > ratio * narrowest)
+    return np.asarray(too_wide.any(axis=1))
 
 
 def _jitter(z: Array, slopes: Array, weights: Array) -> Array:
@@ -197,7 +200,7 @@ def _is_rough(
     ends: Array,
     deviations: Array,
     slope_norms: Array,
-    lipschitz: float,
+    lipschitz: float | Array,
 ) -> np.ndarray:
     """Cells where the slope's Chebyshev series has not died out, or where it misses some of the rise."""
     half, far = (high - low)[:, None] / 2, np.maximum(np.abs(low), np.abs(high))[:, None]
@@ -208,7 +211,6 @@ def _is_rough(
     tail = np.abs(TO_CHEBYSHEV[-2:] @ slopes).max(axis=1)
     width = half * deviations
     missed = np.abs(width * (WEIGHTS @ slopes) - (ends[1] - ends[0]))
-    steepest = np.maximum(lipschitz, np.abs(slopes[:, 0]) + np.abs(slopes[:, -1]))
-    noise = 64 * EPS * (np.abs(ends).sum(axis=0) + lipschitz + steepest * far * np.abs(deviations))
+    noise = 64 * EPS * (np.abs(ends).sum(axis=0) + lipschitz * (1 + far * np.abs(deviations)))
     rough = (tail > allowed) | (missed > 16 * np.abs(width) * allowed + noise)
     return rough.any(axis=1) & (half > 16 * EPS * far + 1e-60)[:, 0]

@@ -175,13 +175,17 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
 def _could_miss_a_ridge(function: Function, cell: _Cell) -> bool:
     """Two narrow features of f meet only at one ratio of the deviations, unless the angle smooths them."""
     for deviations in (np.sinh(cell.left.nodes()), np.sinh(cell.right.nodes())):
-        centres, widths = function.narrow_cells(mesh.REACH * deviations.max())
-        within = np.abs(centres) < mesh.REACH * deviations.max()
-        sharpest = (widths / np.abs(centres))[within].min(initial=1)
-        gaps = np.abs(np.diff(deviations)) / np.maximum(
-            deviations[:-1], np.abs(centres).min(initial=np.inf) / mesh.REACH
-        )
-        if sharpest < 1 / 4 and gaps.max() > max(sharpest, cell.angle.low):
+        reach = mesh.REACH * deviations.max()
+        cells = np.abs(function.narrow_cells(reach))
+        centres, widths = cells[:, cells[0] < reach]
+        if not len(widths):
+            continue
+        # Cells of a width that fills the range are an oscillation, which counts where the mass is.
+        ordered = np.sort(widths)
+        filled = np.cumsum(ordered)[np.searchsorted(ordered, widths, side="right") - 1] > reach / 2
+        sharpest = (widths / np.where(filled, deviations.max(), centres)).min()
+        gaps = np.abs(np.diff(deviations)) / np.maximum(deviations[:-1], centres.min() / mesh.REACH)
+        if sharpest < 1 / 4 and gaps.max() > 2 * max(sharpest, cell.angle.low):
             return True
     return False
 
