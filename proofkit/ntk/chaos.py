@@ -17,6 +17,8 @@ TOLERANCE, LEAST_ACCURACY = 1e-12, 1e-9
 QUICK_WORK, MAX_WORK = 3.0, 60.0
 # Below this stretch, or beyond this distance, no error reaches the tolerance.
 STRETCH = TOLERANCE / EPS
+# So many entries are past MAX_WORK already.
+MAX_KEPT = 5_000_000
 
 
 class ClosePairs:
@@ -29,6 +31,7 @@ class ClosePairs:
         alike = self.points * np.where(first < 0, -1, 1) + 0.0 if exactly_mirrored else self.points
         self._kinds = np.unique(alike, axis=0, return_inverse=True)[1].ravel()
         self._found: list[tuple[Array, np.ndarray, np.ndarray]] = []
+        self._count = 0
 
     def watch(self, block: Block, deviations: Array, stretch: float, sensitivity: float) -> None:
         """Later layers magnify an angle by `stretch`, and Σ̇ magnifies its square by `sensitivity`."""
@@ -47,7 +50,9 @@ class ClosePairs:
         distance = np.hypot(np.sqrt(2 * np.abs(slack.take(places))), apart) + EPS
         # The relative error of the distance lasts until the distance is about 1.
         error = EPS * np.minimum(stretch, 1 / distance) * np.minimum(sensitivity * stretch * distance, 1)
-        if (bad := error > TOLERANCE).any():
+        least = TOLERANCE if self._count < MAX_KEPT else LEAST_ACCURACY
+        if self._count < 2 * MAX_KEPT and (bad := error > least).any():
+            self._count += int(bad.sum())
             self._found.append((error[bad], row[bad], column[bad]))
 
     def mended(

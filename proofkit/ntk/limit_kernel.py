@@ -128,6 +128,10 @@ def _floats(
         raise InputError(f"too large for memory: kernels of {shape[0]:,} × {shape[1]:,} entries") from error
     with np.errstate(all="ignore"):
         recursion = Recursion(sets, activation, depth, float(beta), float(weight_scale), len(tiles))
+    if every_layer and recursion.loses_slopes:
+        raise InputError(
+            "a variance falls below 1e-300, where float64 loses Σ̇: rescale the inputs, or give digits"
+        )
 
     def work(tile: tiling.Tile) -> None:
         rows, columns = tile

@@ -63,7 +63,7 @@ class LinearFlow:
         rates = self.gains(time)
         size = np.linalg.norm((residuals.T @ self.vectors) * rates, axis=-1)
         stray = np.linalg.norm(residuals.T @ self._dropped, axis=-1)
-        return size + stray / self.values.min(initial=math.inf) if self._dropped.size else size
+        return size + stray / (self.values.min(initial=math.inf) + self.ridge) if self._dropped.size else size
 
 
 def gains(values: Array, time: float) -> Array:

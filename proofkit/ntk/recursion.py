@@ -98,6 +98,7 @@ class Recursion:
                 self._layers.append(layer)
                 deviations = layer.deviations
         self._deviations = [self._first.deviations, *(layer.deviations for layer in self._layers)]
+        self.loses_slopes = False
         self._refuse_underflow(sets, activation, beta, weight_scale)
         self._watch_close_pairs(sets, activation, beta, growth)
         self._with_angles, magnification = 0, 0.0
@@ -129,14 +130,17 @@ class Recursion:
         moving = np.concatenate(sets).any(axis=1) | bool(beta)
         for number, deviations in enumerate(self._deviations[:-1], 1):
             if (deviations[moving] < SMALLEST).any():
-                bound = SMALLEST * np.float64(
-                    weight_scale * np.abs(activation.slope([-SMALLEST, SMALLEST])).max()
-                ) ** (len(self._deviations) - number)
+                growth = weight_scale * np.abs(activation.slope([-SMALLEST, SMALLEST])).max()
+                bound = SMALLEST * growth ** (len(self._deviations) - number)
                 if bound > max(10 * SMALLEST, 1e-13 * self._deviations[-1].max()):
                     raise InputError(
                         f"a variance falls below {SMALLEST**2:.0e} at layer {number}, where float64 "
                         "loses it, and later layers may magnify it: rescale the inputs, or give digits"
                     )
+                # Σ̇ of so small a variable is not small, and at a kink it depends on the lost direction.
+                self.loses_slopes = (
+                    0 in activation.kinks and activation.slope_jumps and not activation.is_homogeneous
+                )
                 return
 
     def run(self, rows: slice, columns: slice) -> Iterator[tuple[Array, Array | float, Array]]:

@@ -159,6 +159,8 @@ def test_a_variance_that_underflows_is_refused_only_if_it_can_come_back():
     x = 1e-170 * AWKWARD[[0, 10]]
     with pytest.raises(InputError, match="falls below 1e-300 at layer 1"):
         ntk.limit(x, activation="tanh", depth=4, beta=0, weight_scale=1e18)
+    with pytest.raises(InputError, match="loses Σ̇"):
+        ntk.limit(x, activation="Max(tanh(x), x/4)", depth=3, beta=0, layers=True)
     tiny, usual = (ntk.limit(v, activation="relu", depth=3, beta=0, layers=True) for v in (x, 1e170 * x))
     assert not tiny.ntk.any()
     np.testing.assert_allclose(tiny.layers[-1].dot, usual.layers[-1].dot, rtol=1e-14)

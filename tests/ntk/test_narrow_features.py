@@ -96,12 +96,12 @@ def test_a_product_in_mpmath_finds_the_bump():
 
 
 def test_a_neuron_in_training_is_stopped_by_a_bump():
-    """Its preactivation rises until it meets the falling side of the bump, and then stays at the top."""
-    network = ntk.Network((1, 1, 1), "x + exp(-((x - 0.7)*1000)**2)/10", beta=0).with_parameters(
+    """Its preactivation rises until it meets the falling side of the bump, and stays where the slope is 0."""
+    network = ntk.Network((1, 1, 1), "x + exp(-((x - 0.7)*1000)**2)/200", beta=0).with_parameters(
         [0.1, 0, 1, 0]
     )
-    flow = ntk.train(network, [[1]], direction=[-1], times=[0.58])
-    assert flow.parameters[0, 0] == pytest.approx(0.7, abs=1e-4)
+    flow = ntk.train(network, [[1]], direction=[-1], times=[0.6])
+    assert flow.parameters[0, 0] == pytest.approx(0.7001, abs=1e-5)
 
 
 def test_a_jump_too_small_for_floats_is_still_a_jump():

@@ -49,11 +49,8 @@ class Function:
         """−1 if the function is odd, 1 if it is even, and otherwise 0, for variables up to this deviation."""
         centres, widths = self.narrow_cells(REACH * deviation)
         x = centres + widths * np.array([[-0.31], [0.07], [0.43]])
-        return (
-            self._parity
-            if not x.size
-            else self._parity * np.allclose(self._parity * self.value(-x), self.value(x), 4 * EPS, 0)
-        )
+        alike = not x.size or np.allclose(self._parity * self.value(-x), self.value(x), 4 * EPS, 0)
+        return self._parity if alike else 0
 
     @cached_property
     def _parity(self) -> int:
