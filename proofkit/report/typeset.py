@@ -110,12 +110,13 @@ def _words(text: str) -> Markup:
 
 def _pieces(latex: str) -> list[str]:
     """The formula cut before each relation or sign that no bracket encloses."""
-    pieces, depth, previous = [""], 0, "="
+    pieces: list[list[str]] = [[]]
+    depth, previous = 0, "="
     for token in _TOKEN.findall(latex):
         if depth == 0 and token in _BREAKS and previous not in {*_BREAKS, "^", "_", ":", ",", r"\not"}:
-            pieces.append("{}")  # keeps the sign binary, and so its spacing
+            pieces.append(["{}"])  # keeps the sign binary, and so its spacing
         if previous not in (r"\left", r"\right"):
             depth += (token in _OPENERS) - (token in _CLOSERS)
-        pieces[-1] += token
+        pieces[-1].append(token)
         previous = previous if token.isspace() else token
-    return pieces
+    return list(map("".join, pieces))
