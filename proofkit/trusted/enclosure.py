@@ -6,17 +6,19 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from proofkit.language import NoDerivative, derivative
 from proofkit.language.errors import Unhandled
 from proofkit.language.tree import Call, Expr, Var, walk
 from proofkit.trusted.interpretation.traversal import Interpretation
 from proofkit.trusted.interpretation.values import Values
-from proofkit.trusted.numbers import NAN, PIECEWISE, SCALAR_OPS, apply_ball
+from proofkit.trusted.numbers import ARITHMETIC, NAN, PIECEWISE, SCALAR_OPS, apply_ball
 
 Box = Mapping[str, tuple[fmpq, fmpq]]
 PRECISION = 128
+TERMS = 10  # of a Taylor series, the remainder among them
+_MAX_FACTORS = 64
 _ANALYTIC = {*SCALAR_OPS, "pi", "E"} - {*PIECEWISE}  # where the derivative is finite
 
 
@@ -53,6 +55,53 @@ class Balls(Interpretation):
         return apply_ball(op, args)
 
 
+class Series(Balls):
+    """Balls around the first Taylor coefficients in one variable. A constant stays a single ball.
+
+    They are finite only if every part of the expression is analytic throughout the variable's ball.
+    """
+
+    operations = frozenset(
+        (*ARITHMETIC, "pow", "pi", "E", "exp", "log", "sqrt", "sin", "cos", "tan", "asin", "atan", "erf")
+    )
+
+    def operate(self, op: str, *args: Any) -> Any:
+        if all(isinstance(arg, arb) for arg in args):
+            return apply_ball(op, args)
+        x, *rest = (arb_series([arg], prec=TERMS) if isinstance(arg, arb) else arg for arg in args)
+        if op == "div":
+            found = x * self._inverse(*rest)
+        elif op == "pow" and isinstance(n := args[1], arb) and n.is_integer() and abs(n) <= _MAX_FACTORS:
+            found = ARITHMETIC["mul"](1 + 0 * x, *[self._inverse(x) if n < 0 else x] * abs(int(n.fmpq().p)))
+        elif op == "pow":
+            found = (self.operate("log", x) * rest[0]).exp()
+        else:
+            found = ARITHMETIC[op](x, *rest) if op in ARITHMETIC else getattr(x, op)()
+        if found.prec < TERMS or not all(ball.is_finite() for ball in found.coeffs()):
+            raise Unhandled(f"`{op}` has no series here")
+        return found
+
+    def _inverse(self, x: Any) -> Any:
+        """Arb's own division would cancel a common zero."""
+        if x[0].contains(0):
+            raise Unhandled("a denominator may vanish")
+        return x.inv()
+
+
+def taylor_bound(expr: Expr, name: str, low: fmpq, high: fmpq) -> arb:
+    """A ball around every value on an interval: the series at its middle, with Lagrange's remainder."""
+    radius = arb((high - low) / 2)
+    at_middle, anywhere = (
+        Series({Var(name): arb_series([x, radius], prec=TERMS)}).of(expr)
+        for x in (arb((low + high) / 2), arb(low).union(arb(high)))
+    )
+    if not (isinstance(at_middle, arb_series) and isinstance(anywhere, arb_series)):
+        return NAN
+    # The series is in t, where x = middle + radius*t, so every power of t lies in [-1, 1].
+    others = (*(at_middle[k] for k in range(1, TERMS - 1)), anywhere[TERMS - 1])
+    return at_middle[0] + arb(0, 1) * sum(map(abs, others), arb(0))
+
+
 class Condition:
     """An expression that is defined and not negative at the point in question."""
 
@@ -82,7 +131,9 @@ class Condition:
             else:
                 centre[x] = arb((low + high) / 2)
                 change += slope * (sides[x] - centre[x])
-        return bool(Balls(centre).of(self.expr) + change < 0)
+        if Balls(centre).of(self.expr) + change < 0:
+            return True
+        return len(box) == 1 and any(taylor_bound(self.expr, name, *ends) < 0 for name, ends in box.items())
 
 
 def halves(box: Box, name: str) -> tuple[Box, Box]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import combinations
 
 from proofkit.language.outcomes import negation
@@ -11,9 +12,15 @@ from proofkit.search.prove.algebra import (
     combination,
     factoring,
     kinks,
+    orthant,
     quadratics,
+    radicals,
     roots,
+    scaling,
     squares,
+    symmetry,
+    systems,
+    tangent_lines,
     whole_numbers,
 )
 from proofkit.search.prove.calculus import boxes, exponentials, monotone
@@ -25,6 +32,8 @@ _SUSPECTS = 4  # how many of the latest facts are tried as the one that contradi
 
 
 def solve(script: Script) -> None:
+    if script.thorough and script.attempt(boxes.by_tolerance, share=0.8):
+        return
     if (question := kinks.open_question(script)) is not None:
         if len(script.nearby_terms("Abs")) > _FEW_KINKS and script.attempt(
             kinks.by_magnitude_bounds, share=0.2
@@ -40,6 +49,11 @@ def solve(script: Script) -> None:
         return
     if not sampling.plausible(script):
         raise Stuck
+    if len(shapes.unknowns(script.gap)) > 1:
+        if script.thorough and script.attempt(symmetry.restated, _when_symmetric, share=0.85):
+            return
+        if script.attempt(orthant.by_substitution, share=0.5):
+            return
     if script.attempt(factoring.by_factors, share=0.95, splits=True):
         return
     for tactic, share in _plan(script):
@@ -74,6 +88,7 @@ def _plan(script: Script) -> list[Move]:
         few_logarithms = sum(atom.op == "log" for atom in gap.atoms) < 3
         return [
             (combination.nonlinear, 0.08),
+            (scaling.by_ratio, 0.6),
             (exponentials.by_logarithms, 0.4),
             *([calculus, tangents] if few_logarithms else [tangents, calculus]),
             (boxes.by_cover, 0.4),
@@ -82,9 +97,11 @@ def _plan(script: Script) -> list[Move]:
         ]
     return [
         (_by_products_or_squaring, 0.6),
+        (scaling.by_ratio, 0.4),
         (exponentials.by_tangents, 0.3),
         (squares.by_squares, 0.6),
         (quadratics.by_discriminant, 0.2),
+        (partial(orthant.by_substitution, constrained=True), 0.4),
         (monotone.by_calculus, 0.4),
         *heavy,
         (boxes.by_cover, 0.5),
@@ -116,6 +133,20 @@ def _by_contradiction(script: Script) -> None:
 def _by_products_or_squaring(script: Script) -> None:
     if not script.attempt(combination.nonlinear, share=0.3):
         roots.by_squaring(script)
+
+
+def _when_symmetric(script: Script) -> None:
+    if not (
+        script.attempt(tangent_lines.by_tangent_line, share=0.3)
+        or script.attempt(radicals.by_rational_bounds, _in_order)
+    ):
+        _in_order(script)
+
+
+def _in_order(script: Script) -> None:
+    if not systems.is_algebraically_free(script.gap):
+        raise Stuck
+    symmetry.in_order(script, partial(orthant.by_substitution, constrained=True))
 
 
 def _by_ordering(script: Script) -> None:

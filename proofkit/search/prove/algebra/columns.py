@@ -21,6 +21,7 @@ MAX_FACTS = 400
 MAX_COLUMNS = 2_500
 _FEW_COLUMNS = 40
 _MAX_SQUARED_ATOMS = 13
+_ROOT_COST = 8
 _CONSTANT_GRID = 10**6  # constants such as pi are bracketed by multiples of its reciprocal
 _NORMS = (*shapes.LENGTHS, "opnorm", "smin")
 
@@ -70,6 +71,9 @@ class Problem:
         if gap.constant is not None:
             self.denial = next((fact for fact in reversed(self.facts) if len(fact.poly.terms) > 1), None)
         self.atoms = list(dict.fromkeys(atom for fact in self.facts for atom in fact.poly.atoms))
+        # Products with fractional exponents take a slow path, which the count of terms does not show.
+        powers = (k for fact in self.facts for monomial in fact.poly.terms for _, k in monomial)
+        self.root_cost = _ROOT_COST * any(k % 1 for k in powers)
         self.columns: dict[Poly, Column] = {}
         self.add(self.facts)
         self.add(bound for atom in self.atoms for bound in _constant_bounds(atom))
@@ -113,7 +117,7 @@ class Problem:
         for column in columns:
             if len(self.columns) >= MAX_COLUMNS:
                 return
-            self.script.spend(8)
+            self.script.spend(8 + self.root_cost * len(column.poly.terms))
             old = self.columns.get(column.poly)
             if (column.poly.terms or column.signs == POSITIVE) and (old is None or column.signs < old.signs):
                 self.columns[column.poly] = column

@@ -49,16 +49,26 @@ def with_many_products(script: Script) -> None:
 
 
 def combine(problem: Problem) -> bool:
-    columns = usable(problem.with_slack())
+    return conclude(problem.script, weights(problem.script, problem.with_slack()))
+
+
+def weights(script: Script, columns: Sequence[Column]) -> Weighted:
+    """Exact weights under which the columns add up to zero, and yet to something positive; or none."""
+    columns = usable(columns)
     if not any(column.signs == POSITIVE for column in columns):
-        return False
-    problem.script.spend(400 + 12 * sum(len(column.poly.terms) for column in columns))
+        return []
+    script.spend(400 + 12 * sum(len(column.poly.terms) for column in columns))
     support = columns if len(columns) <= 2 else _support(columns)
-    return conclude(problem.script, exact_weights(support, [fmpq(0)] * len(support)))
+    weighted = exact_weights(support, [fmpq(0)] * len(support))
+    return weighted if _is_allowed(weighted) else []
+
+
+def _is_allowed(weighted: Weighted) -> bool:
+    return bool(weighted) and all(weight >= 0 or column.signs == NULL for column, weight in weighted)
 
 
 def conclude(script: Script, weighted: Weighted) -> bool:
-    if not weighted or any(weight < 0 and column.signs != NULL for column, weight in weighted):
+    if not _is_allowed(weighted):
         return False
     terms = [column.term(weight) for column, weight in weighted if weight]
     return script.attempt(lambda trial: trial.close("positive", terms=terms))

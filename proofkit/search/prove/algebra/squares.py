@@ -33,6 +33,7 @@ def by_squares(script: Script, extra_degree: int = 0) -> None:
     if extra_degree:
         problem.chase(facts, rounds=2)
     blocks = bases.directed(problem, families) if families else bases.dense(problem, extra_degree)
+    script.spend(sum(problem.root_cost * len(b.basis) ** 2 * len(b.weight.poly.terms) for b in blocks))
     columns = problem.with_slack()
     for _ in range(_MAX_REDUCTIONS):
         columns, blocks = _pruned(script, columns, blocks)

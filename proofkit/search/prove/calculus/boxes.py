@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import flint
 from flint import arb, fmpq
 
-from proofkit.language.tree import Expr, Var
+from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, with_children
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.calculus import lines
 from proofkit.search.prove.sampling import Point
@@ -19,24 +21,54 @@ _MAX_SIDES = 4
 _MAX_CONDITIONS = 10  # the `cover` rule names each by one digit
 _MAX_HALVINGS = 45  # of each side
 _END_GRID = 10**5  # an irrational end is moved outward to a multiple of its reciprocal
+_NODE_COST = 5  # of one enclosure, for each distinct term
+_TAYLOR_ENCLOSURES = 5  # what a Taylor model costs, counted in plain enclosures
 
 
 def by_cover(script: Script) -> None:
-    gap = script.gap
-    unknowns = shapes.unknowns(gap)
+    gap, box, context = script.gap, _box(script), denied(script.goal)
+    unknowns = set(shapes.unknowns(gap))
+    others = [fact for fact in script.related if set(shapes.unknowns(fact)) <= unknowns and not _is_end(fact)]
+    polys = [fact for fact in (-gap, *others) if context.signs(fact) <= NONNEGATIVE][:_MAX_CONDITIONS]
+    _close(script, box, [poly.expr for poly in polys])
+
+
+def by_tolerance(script: Script) -> None:
+    """For an error that must stay within a constant: cover each side of it as it is written.
+
+    The normal form would expand multiple angles and nested polynomials, whose enclosures are far wider.
+    """
+    smaller, larger = script.comparison.args[:: 1 if script.comparison.op in ("<", "<=") else -1]
+    if not (isinstance(smaller, Call) and smaller.op == "Abs") or free_names(larger):
+        raise Stuck
+    box, (error,) = _box(script), smaller.args
+    if free_names(error) != box.keys() or shapes.terms_of([error], "Abs", "Max", "Min"):
+        raise Stuck
+    cases = script.apply("cases", on=call(">=", error, num(0)))
+    for goal, side in zip(cases, (error, call("neg", error)), strict=True):
+        script.settle(goal, partial(_close, box=box, conditions=[_folded(script, minus(side, larger))]))
+
+
+def _folded(script: Script, expr: Expr) -> Expr:
+    """With each rational constant worked out once."""
+    if not free_names(expr) and (value := script.scalar(expr)).constant is not None:
+        return value.expr
+    return with_children(expr, (_folded(script, part) for part in children(expr)))
+
+
+def _box(script: Script) -> enclosure.Box:
+    unknowns = shapes.unknowns(script.gap)
     names = [unknown.name for unknown in unknowns if isinstance(unknown, Var)]
     if len(names) < len(unknowns) or not 0 < len(names) <= _MAX_SIDES:
         raise Stuck
-    box = {name: _side(script, Var(name)) for name in names}
-    context = denied(script.goal)
-    others = [
-        fact for fact in script.related if set(shapes.unknowns(fact)) <= set(unknowns) and not _is_end(fact)
-    ]
-    polys = [fact for fact in (-gap, *others) if context.signs(fact) <= NONNEGATIVE][:_MAX_CONDITIONS]
+    return {name: _side(script, Var(name)) for name in names}
+
+
+def _close(script: Script, box: enclosure.Box, conditions: list[Expr]) -> None:
     with flint.ctx.workprec(enclosure.PRECISION):
-        parts = _cover(script, box, polys)
+        parts = _cover(script, box, conditions)
     sides = [[name, str(low), str(high)] for name, (low, high) in box.items()]
-    script.close("cover", box=sides, conditions=polys, parts=parts)
+    script.close("cover", box=sides, conditions=conditions, parts=parts)
 
 
 def _is_end(fact: Poly) -> bool:
@@ -57,21 +89,23 @@ def _outward(script: Script, end: Expr, side: int) -> fmpq:
     return fmpq(round(float(sampling.value(end, {})) * _END_GRID) + 2 * side, _END_GRID)
 
 
-def _cover(script: Script, box: enclosure.Box, polys: list[Poly]) -> str:
+def _cover(script: Script, box: enclosure.Box, exprs: list[Expr]) -> str:
     """The walk that the `cover` rule reads, which halves the sides in turn."""
     names = list(box)
-    conditions = [enclosure.Condition(poly.expr, names) for poly in polys]
-    cost = 20 + 22 * sum(len(poly.terms) for poly in polys) * (1 + len(names))
+    conditions = [enclosure.Condition(expr, names) for expr in exprs]
+    costs = [_NODE_COST * len(set(shapes.outside_binders(expr))) for expr in exprs]
+    enclosures = 1 + len(names) + _TAYLOR_ENCLOSURES * (len(names) == 1)
     marks, pending = [], [(box, 0)]
     while pending:
-        script.spend(cost)
         part, depth = pending.pop()
-        excluding = next((k for k, condition in enumerate(conditions) if condition.excludes(part)), None)
-        if excluding is not None:
+        centre: Point = {Var(name): arb((low + high) / 2) for name, (low, high) in part.items()}
+        # A condition that holds at the centre cannot exclude the part.
+        failing = [k for k, expr in enumerate(exprs) if not sampling.value(expr, centre) >= 0]
+        script.spend(20 + sum(costs) / 2 + enclosures * sum(costs[k] for k in failing))
+        if (excluding := next((k for k in failing if conditions[k].excludes(part)), None)) is not None:
             marks.append(str(excluding))
             continue
-        centre: Point = {Var(name): arb((low + high) / 2) for name, (low, high) in part.items()}
-        if depth > _MAX_HALVINGS * len(names) or all(sampling.at(poly, centre) >= 0 for poly in polys):
+        if depth > _MAX_HALVINGS * len(names) or not failing:
             raise Stuck
         side = depth % len(names)
         marks.append(chr(ord("a") + side))
