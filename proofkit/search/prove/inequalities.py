@@ -23,6 +23,7 @@ from proofkit.search.prove.algebra import (
     tangent_lines,
     whole_numbers,
 )
+from proofkit.search.prove.algebra.rates.proof import by_weights
 from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 
@@ -49,6 +50,14 @@ def solve(script: Script) -> None:
         return
     if not sampling.plausible(script):
         raise Stuck
+    # Once is enough, until an equation has removed a parameter.
+    rate = (
+        script.thorough
+        and script.nearby_terms("dot")
+        and script.first_time(("rate", len(script.context.values)))
+    )
+    if rate and (script.attempt(combination.nonlinear, share=0.1) or script.attempt(by_weights, share=0.9)):
+        return
     if len(shapes.unknowns(script.gap)) > 1:
         if script.thorough and script.attempt(symmetry.restated, _when_symmetric, share=0.85):
             return
@@ -144,9 +153,10 @@ def _when_symmetric(script: Script) -> None:
 
 
 def _in_order(script: Script) -> None:
-    if not systems.is_algebraically_free(script.gap):
-        raise Stuck
-    symmetry.in_order(script, partial(orthant.by_substitution, constrained=True))
+    if systems.is_algebraically_free(script.gap):
+        symmetry.in_order(script, partial(orthant.by_substitution, constrained=True))
+    else:
+        roots.by_squaring(script, _in_order)
 
 
 def _by_ordering(script: Script) -> None:

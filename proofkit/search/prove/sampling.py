@@ -64,8 +64,12 @@ def signs_at(script: Script, poly: Poly, points: Sequence[Point]) -> set[int]:
 
 def samples(script: Script, *polys: Poly, count: int = 16) -> list[Point]:
     """Points that meet the related facts, if such are easy to draw. Each unknown is drawn on its own."""
+    return meeting(script, polys, shapes.related(script.context, *polys), count)
+
+
+def meeting(script: Script, polys: Sequence[Poly], facts: list[Poly], count: int) -> list[Point]:
+    """The same for only these facts."""
     context, draw = script.context, random.Random(0)
-    facts = shapes.related(context, *polys)
     declared: dict[Expr, int] = {Var(name): position for position, name in enumerate(context.domains)}
     order = sorted(shapes.unknowns(*polys, *facts), key=lambda unknown: declared.get(unknown, len(declared)))
     forms = {unknown: form for unknown in order if (form := context.scalar_if_defined(unknown))}

@@ -91,7 +91,7 @@ class Problem:
         if poly is None:
             return None
         # No sign at all is left where the facts already clash, and then any use of this one is accepted.
-        found = self.context.signs_of(fact.expr)
+        found = self.context.signs(poly)
         found = found or (POSITIVE if fact == self.denied_gap else NULL)
         if not found <= NONNEGATIVE:
             poly, found = -poly, signs.times(found, signs.NEGATIVE)
@@ -236,12 +236,8 @@ class Problem:
 
 def _times_power(poly: Poly, atom: Atom, count: Exponent) -> Poly:
     """The power is multiplied in before it is expanded, so that it cancels."""
-    terms = []
-    for monomial, weight in poly.terms.items():
-        powers = dict(monomial)
-        powers[atom] = powers.get(atom, 0) + count
-        terms.append(Poly.product(powers.items()).scaled(weight))
-    return Poly.sum(terms)
+    groups = shapes.grouped(poly, atom.__eq__).items()
+    return Poly.sum(rest * Poly.product([(atom, dict(part).get(atom, 0) + count)]) for part, rest in groups)
 
 
 def _constant_bounds(atom: Atom) -> list[Column]:

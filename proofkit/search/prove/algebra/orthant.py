@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofkit.language.domains import Interval
+from proofkit.language.domains import REAL, Interval
 from proofkit.language.tree import INFINITY, Expr, Var, call, num
 from proofkit.search.prove.algebra import cells, combination, homogeneous, lemmas, rings
 from proofkit.search.prove.algebra.cells import Cell
@@ -23,7 +23,7 @@ from proofkit.search.prove.algebra.columns import Column
 from proofkit.search.prove.algebra.homogeneous import Form
 from proofkit.search.prove.algebra.rings import Fast
 from proofkit.search.prove.algebra.systems import Fact, System, diagonal_root, is_homogeneous, is_termwise
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra import signs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE
@@ -83,11 +83,16 @@ def _through(
     denial = Fact(-form.poly, NONNEGATIVE if script.strict else POSITIVE, (_as_a_whole(written),))
     facts = [fact for fact in system.facts if not form.multiplier or is_homogeneous(fact.poly)]
     tree = search(script, system, [denial, *facts])
+    if _writing_cost(tree) > script.budget.remaining:
+        raise Stuck
+    writing: Tactic = partial(_write, tree=tree)
+    if search is _by_coefficients and max(system.ring.roots.values()) > 1 and len(form.poly) > _FEW_TERMS / 2:
+        writing = partial(_in_whole_powers, system=system, poly=form.poly, facts=facts)
     if direct:
-        _write(script, tree)
+        writing(script)
         return
     script.spend(2 * _TERM_COST * len(form.poly))
-    script.have(call(">" if script.strict else ">=", written, num(0)), partial(_write, tree=tree))
+    script.have(call(">" if script.strict else ">=", written, num(0)), writing)
     parts = [[_as_a_whole(written), *form.content], *([form.remainder] if form.remainder else [])]
     denied = [*form.multiplier, call("neg", script.difference)]
     script.close("positive", terms=[denied, *([*part, system.scale] for part in parts)])
@@ -228,6 +233,27 @@ def _by_multipliers(script: Script, cell: Cell) -> Leaf | None:
 
 
 # Writing the proof.
+
+
+def _writing_cost(tree: Tree) -> float:
+    if isinstance(tree, Cut):
+        return _writing_cost(tree.holds) + _writing_cost(tree.fails)
+    return len(tree.slack) * (3 * _TERM_COST + 10 * int(tree.slack.total_degree()))
+
+
+def _in_whole_powers(script: Script, system: System, poly: Fast, facts: list[Fact]) -> None:
+    """Start again with a letter for each root, since fractional powers are slow to expand."""
+    letters = lemmas.fresh_letters(script, len(system.ring.atoms))
+
+    def compared(poly: Fast, strict: bool) -> Expr:
+        return call(">" if strict else ">=", rings.written(poly, letters), num(0))
+
+    kept = (fact for fact in facts if fact.signs != NULL and len(fact.factors) == 1)
+    premises = list(dict.fromkeys(compared(fact.poly, fact.signs == POSITIVE) for fact in kept))
+    conclusion = compared(poly, script.strict)
+    lemma = lemmas.have_for_all(script, dict.fromkeys(letters, REAL), premises, conclusion, by_substitution)
+    lemmas.use(script, lemma, [value.expr for value in system.ring.values])
+    script.close("evident")
 
 
 def _write(script: Script, tree: Tree) -> None:

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 
 from proofkit.language.tree import Expr, Num, call, joined, minus, num
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.algebra import systems
+from proofkit.search.prove.algebra import roots, systems
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly, fraction, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
@@ -84,7 +84,7 @@ def _by_root(poly: Poly) -> dict[Monomial, Poly]:
     """The rational coefficient of each product of roots."""
     parts: dict[Monomial, Poly] = {}
     for monomial, weight in poly.terms.items():
-        root = tuple((atom, k % 1) for atom, k in monomial if k % 1)
+        root = roots.root_part(monomial)
         whole = Poly.product((atom, math.floor(k)) for atom, k in monomial)
         parts[root] = parts.get(root, ZERO) + whole.scaled(weight)
     return parts

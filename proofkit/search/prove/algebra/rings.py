@@ -10,6 +10,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from proofkit.language.tree import Expr, Num, call, joined, num
+from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.polynomial import Atom, Poly, fraction
 
 Fast = Any  # an fmpq_mpoly, whose arithmetic python-flint's stubs do not describe
@@ -67,6 +68,12 @@ def at_fraction(fast: Fast, position: int, above: Fast, below: Fast) -> tuple[Fa
     for part in reversed(parts):
         total, scale = total * above + part * scale, scale * below
     return total, max(len(parts) - 1, 0)
+
+
+def factors(script: Script, fast: Fast) -> tuple[fmpq, list[tuple[Fast, int]]]:
+    script.spend(60 + 5 * len(fast) * len(used(fast)))
+    scale, found = fast.factor()
+    return scale, [(factor, int(k)) for factor, k in found]
 
 
 def by_total_degree(fast: Fast) -> dict[int, Fast]:

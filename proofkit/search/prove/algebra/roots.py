@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from proofkit.language.tree import Expr, call, minus, num
 from proofkit.search.prove import shapes
-from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import Atom, Exponent, Poly
+from proofkit.search.prove.script import Script, Stuck, Tactic
+from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly
 
 _MAX_SQUARINGS = 2
 
 
-def by_squaring(script: Script) -> None:
+def by_squaring(script: Script, tactic: Tactic | None = None) -> None:
+    """With a tactic for the difference of the squares, the root of a constant is worth removing too."""
     gap = script.gap
     rooted = _rooted(gap)
+    if tactic and not rooted.terms:
+        rooted = Poly({m: weight for m, weight in gap.terms.items() if root_part(m)})
     if not rooted.terms or script.strict or script.times("squaring") >= _MAX_SQUARINGS:
         raise Stuck
     script.tried |= {("squaring", gap)}
-    if len(rooted.terms) == 1 < len(gap.terms):
+    kinds = {(root_part(m), weight > 0) for m, weight in rooted.terms.items()}
+    if (len(rooted.terms) == 1 or (tactic and len(kinds) == 1)) and rooted != gap:
         larger = rooted if rooted.lead > 0 else gap - rooted
     else:
         larger, _ = shapes.sides(gap)
@@ -25,7 +29,8 @@ def by_squaring(script: Script) -> None:
     if len(_rooted(difference).terms) >= len(rooted.terms):
         raise Stuck
     script.bound(larger, ">=")
-    script.bound(difference, ">=")
+    if not script.evident(relation := call(">=", difference.expr, num(0))):
+        script.have(relation, tactic)
     script.close("positive", terms=[[-gap, -gap], [num(2), larger, -gap], [difference]])
 
 
@@ -38,6 +43,11 @@ def square_both_sides(script: Script, smaller: Expr, larger: Expr) -> None:
     script.have(
         call("<=", call("pow", smaller, num(2)), call("pow", larger, num(2))), by_difference_of_squares
     )
+
+
+def root_part(monomial: Monomial) -> Monomial:
+    """What is left of a monomial without its whole powers."""
+    return tuple((atom, k % 1) for atom, k in monomial if k % 1)
 
 
 def _rooted(poly: Poly) -> Poly:

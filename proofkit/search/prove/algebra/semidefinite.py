@@ -49,14 +49,8 @@ def solve(script: Script, columns: list[Column], blocks: list[Block]) -> tuple[A
 
     cones = [clarabel.ZeroConeT(equations), clarabel.NonnegativeConeT(len(columns) - free)]
     cones += [clarabel.PSDTriangleConeT(len(block.basis)) for block in blocks]
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, _MAX_ITERATIONS, 1
-    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = _TOLERANCE
-    cost = sparse.csc_matrix((len(cells), len(cells)))
-    solution = clarabel.DefaultSolver(cost, np.zeros(len(cells)), matrix, target, cones, settings).solve()
-    found = np.array(solution.x)
-    residual = np.abs((matrix @ found - target)[:equations]).max()
-    if "Infeasible" in str(solution.status) or not residual < _MAX_RESIDUAL:
+    found = minimum(np.zeros(len(cells)), matrix, target, cones)
+    if found is None or not np.abs((matrix @ found - target)[:equations]).max() < _MAX_RESIDUAL:
         raise Stuck
 
     grams, rest = [], iter(found[len(columns) :])
@@ -66,6 +60,23 @@ def solve(script: Script, columns: list[Column], blocks: list[Block]) -> tuple[A
             gram[i, j] = gram[j, i] = entry if i == j else entry / math.sqrt(2)
         grams.append(gram)
     return found[: len(columns)], grams
+
+
+def minimum(cost: Any, matrix: Any, target: Any, cones: list[Any]) -> Any:
+    """The x of least cost for which `target - matrix @ x` lies in the cones, or None if there is none."""
+    import clarabel
+    import numpy as np
+    from scipy import sparse
+
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_iter, settings.max_threads = False, _MAX_ITERATIONS, 1
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = _TOLERANCE
+    quadratic = sparse.csc_matrix((len(cost), len(cost)))
+    solution = clarabel.DefaultSolver(
+        quadratic, cost, sparse.csc_matrix(matrix), target, cones, settings
+    ).solve()
+    found = np.array(solution.x)
+    return None if "Infeasible" in str(solution.status) or not np.isfinite(found).all() else found
 
 
 def face(block: Block, gram: Any, floor: float) -> Block:

@@ -49,7 +49,11 @@ class System:
     """`gap` is `numerator * scale`. The ring has a spare variable for each atom, and one more."""
 
     def __init__(self, script: Script, root: int = 1) -> None:
-        context, related = script.context, script.related
+        context, own = script.context, set(shapes.unknowns(script.gap))
+        # Facts about other terms, such as the values of a function, hardly bear on a goal about numbers.
+        related = [
+            f for f in script.related if all(isinstance(x, Var) or x in own for x in shapes.unknowns(f))
+        ]
         if len(related) > _MAX_FACTS or len(shapes.unknowns(script.gap, *related)) > _MAX_ATOMS:
             raise Stuck
         numerator, self.scale = cleared(script, script.gap)

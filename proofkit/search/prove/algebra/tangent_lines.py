@@ -29,6 +29,7 @@ def by_tangent_line(script: Script) -> None:
 
     ratio = at_centre(call("div", *(shapes.slope(part, letter, [letter]) for part in (f, g))))
     above = minus(f, call("mul", ratio, g))
+    gain = minus(above, at_centre(above))
     found = script.context.signs(script.scalar(first))
     low = num(0) if found <= NONNEGATIVE else MINUS_INFINITY
     domain = Interval("()" if found == POSITIVE else "[)", (low, INFINITY))
@@ -38,12 +39,12 @@ def by_tangent_line(script: Script) -> None:
         if script.attempt(Script.have, bound, combination.linear)
     ]
     premises = [shapes.replaced(bound, {first: letter}) for bound in premises]
-    lemma = lemmas.have_for_all(
-        script, {letter: domain}, premises, call(">=", above, at_centre(above)), Script.finish
-    )
+    lemma = lemmas.have_for_all(script, {letter: domain}, premises, call(">=", gain, num(0)), Script.finish)
     for unknown in unknowns:
         lemmas.use(script, lemma, [unknown])
-    combination.linear(script)
+    gains = [script.scalar(shapes.replaced(gain, {letter: unknown})) for unknown in unknowns]
+    left = script.gap - Poly.sum(gains) - script.scalar(ratio) * constraint
+    script.close("positive", terms=[[-script.gap], [ratio, constraint], [left], *([gain] for gain in gains)])
 
 
 def _is_separable(poly: Poly) -> bool:
