@@ -27,7 +27,7 @@ class Balls(Interpretation):
 
     operations = frozenset((*SCALAR_OPS, "pi", "E"))
 
-    def __init__(self, known: dict[Expr, arb], partly: bool = False) -> None:
+    def __init__(self, known: dict[Expr, Any], partly: bool = False) -> None:
         """`known` holds the balls of the unknowns, and remembers those of other terms."""
         self.known, self.partly = known, partly
 

@@ -13,6 +13,7 @@ from proofkit.search.prove.algebra import (
     factoring,
     kinks,
     orthant,
+    powers,
     quadratics,
     radicals,
     roots,
@@ -28,12 +29,13 @@ from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 
 Move = tuple[Tactic, float]  # a tactic, with its share of the budget that is then left
+_ON_THE_WRITTEN_GOAL = (boxes.by_tolerance, powers.by_naming_bases)
 _FEW_KINKS = 2
 _SUSPECTS = 4  # how many of the latest facts are tried as the one that contradicts the rest
 
 
 def solve(script: Script) -> None:
-    if script.thorough and script.attempt(boxes.by_tolerance, share=0.8):
+    if script.thorough and any(script.attempt(tactic, share=0.8) for tactic in _ON_THE_WRITTEN_GOAL):
         return
     if (question := kinks.open_question(script)) is not None:
         if len(script.nearby_terms("Abs")) > _FEW_KINKS and script.attempt(

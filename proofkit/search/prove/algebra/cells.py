@@ -74,10 +74,9 @@ class Cell:
         return replace(self, facts=tuple(facts))
 
     def with_coordinate(self, i: int, value: Poly, found: Signs) -> Cell:
-        values, signs = (
-            (*old[:i], new, *old[i + 1 :]) for old, new in ((self.values, value), (self.signs, found))
-        )
-        return replace(self, values=values, signs=signs)
+        values, signs = list(self.values), list(self.signs)
+        values[i], signs[i] = value, found
+        return replace(self, values=tuple(values), signs=tuple(signs))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ _MAX_STEPS = 16
 class Form(NamedTuple):
     """`multiplier * numerator == content * poly + remainder`. All but `poly` are lists of factors.
 
-    The multiplier and the content are positive, and the remainder is a multiple of the constraint.
+    The multiplier is positive and the content not negative. The remainder is a multiple of the constraint.
     """
 
     poly: Fast
@@ -44,15 +45,27 @@ def forms(script: Script, system: System) -> Iterator[Form]:
         if any(left for _, left in steps) or (count := max(steps)[0]) > _MAX_STEPS:
             continue
         script.spend(100 + count * len(system.numerator) * len(higher))
-        poly = sum(part * lower**k * higher ** (count - k) for (k, _), part in steps.items())
+        poly: Fast = sum(part * lower**k * higher ** (count - k) for (k, _), part in steps.items())
         for side in (lower, higher) if len(poly) <= MAX_TERMS else ():
             weight = (side**count * system.numerator - poly) / fact.poly
             if (fact.signs == NULL or is_termwise(weight)) and is_positive(side):
                 content = poly.term_content() if poly != 0 and is_positive(poly.term_content()) else ring.one
+                square = ring.one if script.strict else _squared_part(script, poly / content)
                 multiplier = call("pow", ring.expr(side), num(count))
                 remainder = script.scalar(ring.expr(weight)).expr, *fact.factors
-                yield Form(poly / content, (multiplier,), (ring.expr(content),), remainder)
+                yield Form(
+                    poly / content / square**2,
+                    (multiplier,),
+                    (ring.expr(content), call("pow", ring.expr(square), num(2))),
+                    remainder,
+                )
                 break
+
+
+def _squared_part(script: Script, poly: Fast) -> Fast:
+    """Its zeros may be irrational, where no cut would reach them."""
+    script.spend(50 + 5 * len(poly))
+    return math.prod((factor ** (k // 2) for factor, k in poly.factor_squarefree()[1]), start=poly**0)
 
 
 def degree_of_product(system: System) -> int:

@@ -11,6 +11,7 @@ from proofkit.language.tree import Bind, Expr, Var, call, joined
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Tactic
+from proofkit.trusted.algebra.polynomial import Poly
 
 _NODE_COST = 8
 _PREMISE_COST = 1_000
@@ -67,3 +68,8 @@ def at_once(script: Script) -> None:
         script.close("evident")
     else:
         combination.linear(script)
+
+
+def by_product(script: Script, factors: Sequence[Expr | Poly]) -> None:
+    """For a gap that is the product of these factors, whose signs are evident."""
+    script.close("positive", terms=[[-script.gap], list(factors)])

@@ -217,7 +217,10 @@ def _by_multipliers(script: Script, cell: Cell) -> Leaf | None:
         for group in combinations_with_replacement(coordinates, degree - int(fact.poly.total_degree())):
             powers = tuple(map(group.count, range(len(letters))))
             poly = Poly(
-                {tuple((x, a + b) for x, a, b in zip(letters, powers, own) if a + b): c for own, c in rows}
+                {
+                    tuple((x, a + b) for x, a, b in zip(letters, powers, own, strict=True) if a + b): c
+                    for own, c in rows
+                }
             )
             columns.append(
                 Column(poly, signs.times(fact.signs, POSITIVE if _is_positive(cell, powers) else NONNEGATIVE))

@@ -15,24 +15,24 @@ from flint import arb, fmpq
 
 from proofkit.language.tree import Expr, Num, call, joined, minus, num
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.algebra import roots, systems
+from proofkit.search.prove.algebra import lemmas, roots, systems
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly, fraction, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 
 _MAX_ROOTS = 5
-_MAX_INDEX = 3
+_MAX_DEGREE = 3
 # How far w leans from the mean of the variables towards the tangent of the root. The mean is simplest.
 _LEANINGS = tuple(map(Fraction, ("0", "1", "1/2", "3/2", "-1/2")))
 _SAMPLES = 40
 
 
 class Term(NamedTuple):
-    """`weight * root`, where the root to the power `index` is rational."""
+    """`weight * root`, where the root to the power `degree` is rational."""
 
     weight: Poly
     root: Poly
-    index: int
+    degree: int
 
 
 class Bound(NamedTuple):
@@ -53,7 +53,7 @@ def by_rational_bounds(script: Script, tactic: Tactic) -> None:
     parts = _by_root(script.scalar(call("div", gap.expr, scale.expr)))
     rest = parts.pop((), ZERO)
     terms = [Term(w, shapes.unit(p), math.lcm(*(k.denominator for _, k in p))) for p, w in parts.items()]
-    if not 1 < len(terms) <= _MAX_ROOTS or max(term.index for term in terms) > _MAX_INDEX:
+    if not 1 < len(terms) <= _MAX_ROOTS or max(term.degree for term in terms) > _MAX_DEGREE:
         raise Stuck
     centre, points = systems.centre(script), sampling.samples(script, gap, count=_SAMPLES)
     points.append(dict.fromkeys(unknowns, arb(centre)))
@@ -65,19 +65,13 @@ def by_rational_bounds(script: Script, tactic: Tactic) -> None:
             break
     else:
         raise Stuck
-    relaxed = joined("add", [rest.expr, *(tidy(script.scalar(bound.value)).expr for bound in bounds)])
+    values = [tidy(script.scalar(bound.value)).expr for bound in bounds]
+    relaxed = joined("add", [rest.expr, *values])
     script.have(call(">" if script.strict else ">=", relaxed, num(0)), tactic)
-    gains = [
-        minus((t.weight * t.root).expr, tidy(script.scalar(b.value)).expr)
-        for t, b in zip(terms, bounds, strict=True)
-    ]
+    gains = [minus((term.weight * term.root).expr, value) for term, value in zip(terms, values, strict=True)]
     for gain, bound in zip(gains, bounds, strict=True):
-        script.have(call(">=", gain, num(0)), partial(_by_excess, excess=bound.excess))
+        script.have(call(">=", gain, num(0)), partial(lemmas.by_product, factors=bound.excess))
     script.close("positive", terms=[[-gap], *([scale, part] for part in (relaxed, *gains))])
-
-
-def _by_excess(script: Script, excess: list[Expr]) -> None:
-    script.close("positive", terms=[[-script.gap], excess])
 
 
 def _by_root(poly: Poly) -> dict[Monomial, Poly]:
@@ -97,7 +91,7 @@ def _touching(script: Script, term: Term, unknowns: list[Expr], centre: fmpq, le
     height = sampling.at(term.root, point)
     slopes = (sampling.value(shapes.slope(term.root.expr, x, unknowns), point) for x in unknowns)
     shares = [_rational(slope * centre / height) for slope in slopes]
-    power, mean = max(1, math.ceil(sum(shares))), sum(shares) / len(shares)
+    power, mean = max(1, math.ceil(sum(shares))), Fraction(sum(shares), len(shares))
     weights = [max(mean + leaning * (share - mean), Fraction(0)) / power for share in shares]
     form = [call("mul", num(w / fraction(centre)), x) for w, x in zip(weights, unknowns, strict=True)]
     affine = call("add", num(max(1 - sum(weights), Fraction(0))), *form)
@@ -110,7 +104,7 @@ def _rational(ball: arb) -> Fraction:
 
 def _bound(script: Script, term: Term, w: Expr) -> Bound:
     """By the inequality of the means between one of r and w, and n - 1 copies of the other."""
-    found, r, n = script.context.signs(term.weight), term.root.expr, term.index
+    found, r, n = script.context.signs(term.weight), term.root.expr, term.degree
     values = {"c": term.weight.expr, "r": r, "f": (term.root**n).expr, "w": w, "n": num(n)}
     if found <= NONNEGATIVE:
         texts = ["c*n*f*w/((n - 1)*f + w**n)", "c", "r", "1/((n - 1)*f + w**n)", "w + 2*r" if n == 3 else "1"]

@@ -128,7 +128,7 @@ def _through_lemma(
     script: Script,
     statement: Statement,
     movers: dict[int, Permutation],
-    proof: Callable[[Script, Statement], None],
+    proof: Callable[[Script, Statement], object],
 ) -> None:
     """Prove the statement for fresh letters. Whichever of some variables is least, its mover applies that."""
     letters = lemmas.fresh_letters(script, len(statement.variables))

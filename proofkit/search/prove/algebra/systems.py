@@ -71,15 +71,15 @@ class System:
         self.ring = ring = Ring(polys, spare=len(atoms) + 1, root=root)
         self.numerator = ring.of(numerator)
         self.facts = [
-            Fact(side * variable, found, (value.scaled(side).expr,))
+            Fact(side * variable, found, (signed.expr,))
             for variable, value in zip(ring.variables, ring.values, strict=False)
-            for side in (1, -1)
-            if (found := context.signs(value.scaled(side))) <= NONNEGATIVE
+            for side, signed in ((1, value), (-1, -value))
+            if (found := context.signs(signed)) <= NONNEGATIVE
         ]
         for fact, found, top, scale in known:
             factors = (fact.expr,) if scale == ONE else (fact.expr, call("pow", scale.expr, num(-1)))
             self.facts.append(self._simplified(script, Fact(ring.of(top), found, factors)))
-        declared = {Var(name): position for position, name in enumerate(context.domains)}
+        declared: dict[Expr, int] = {Var(name): position for position, name in enumerate(context.domains)}
         self.order = sorted(range(len(atoms)), key=lambda k: declared.get(ring.atoms[k].expr, len(declared)))
 
     def _simplified(self, script: Script, fact: Fact) -> Fact:

@@ -12,7 +12,7 @@ from proofkit.language.tree import Expr, Num, Var, call, free_names, joined, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import computer_algebra
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Atom, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONZERO, POSITIVE
 
 _MAX_DEGREE = 30
@@ -73,12 +73,15 @@ def antiderivative(script: Script, poly: Poly, x: Var) -> Expr:
 def _of_monomial(script: Script, monomial: Monomial, x: Var) -> Expr | None:
     moves = shapes.moving_with(x.name)
     waves, rest = shapes.separated(monomial, lambda atom: atom.op in _WAVES and moves(atom))
-    logs, rest = shapes.separated(rest, lambda atom: atom.expr == call("log", x))
+    logs, rest = shapes.separated(rest, lambda atom: atom.op == "log" and moves(atom))
     term = growth(script, rest, x)
     if term is None or not all(isinstance(k, int) and 0 < k <= _MAX_DEGREE for _, k in (*waves, *logs)):
         return None
     found: Expr | None
-    if not (waves or term.exponent.terms):
+    if any(atom.expr != call("log", x) for atom, _ in logs):
+        alone = not (waves or term.exponent.terms) and [k for _, k in logs] == [1]
+        found = _power_times_shifted_logarithm(script, term.degree, logs[0][0], x) if alone else None
+    elif not (waves or term.exponent.terms):
         found = _power_times_logarithms(script, term.power, int(logs[0][1]) if logs else 0, x)
     elif logs or term.degree is None:
         return None
@@ -104,6 +107,16 @@ def _power_times_logarithms(script: Script, power: Poly, count: int, x: Var) -> 
     for n in range(1, count + 1):
         found = shapes.formula("(x**r*log(x)**n - n*before)/r", x=x, r=raised, n=num(n), before=found)
     return found
+
+
+def _power_times_shifted_logarithm(script: Script, degree: int | None, log: Atom, x: Var) -> Expr | None:
+    """For x^k log(a x + b), by parts from the antiderivative of x^k that vanishes with a x + b."""
+    line = shapes.linear_in(script.scalar(shapes.argument(log)), x)
+    if degree is None or line is None or line[0].constant is None:
+        return None
+    values = {"x": x, "r": shapes.root(*line), "n": num(degree + 1)}
+    rest = [shapes.formula("-r**(n - j)*x**j/(j*n)", **values, j=num(j)) for j in range(1, degree + 2)]
+    return call("add", shapes.formula("(x**n - r**n)/n*u", **values, u=log.expr), *rest)
 
 
 def _power_times_exponential(script: Script, degree: int, exponent: Poly, x: Var) -> Expr | None:

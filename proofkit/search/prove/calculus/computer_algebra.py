@@ -8,9 +8,11 @@ from proofkit.language import parse
 from proofkit.language.tree import Expr, Var, free_names
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.symbolic import _limited
 from proofkit.trusted.algebra.signs import POSITIVE
 
 _COST = 150_000
+_MAX_CALLS = 600_000
 
 
 def candidate(script: Script, expr: Expr, x: Var, summing: bool) -> Expr:
@@ -31,13 +33,15 @@ def candidate(script: Script, expr: Expr, x: Var, summing: bool) -> Expr:
 def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summing: bool) -> str | None:
     import sympy
     from sympy.concrete.gosper import gosper_term
+    from sympy.core.cache import clear_cache
     from sympy.integrals.manualintegrate import manualintegrate
 
     from proofkit.search.sympy_form import to_sympy
 
     symbols = {name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in names}
     variable = symbols[x.name]
-    try:
+
+    def work() -> str:
         term = to_sympy(expr, symbols)
         if summing:
             term = sympy.factor(term)
@@ -46,6 +50,7 @@ def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summin
             found = sympy.integrate(term, variable, conds="none", meijerg=False)
         else:
             found = manualintegrate(sympy.factor(term), variable)
-    except Exception:  # SymPy fails in many ways, and each only means that it has no candidate
-        return None
-    return str(found.replace(sympy.log, lambda u: sympy.log(sympy.Abs(u))))
+        return str(found.replace(sympy.log, lambda u: sympy.log(sympy.Abs(u))))
+
+    clear_cache()  # so that the count of calls does not depend on earlier questions
+    return _limited(work, _MAX_CALLS) or None

@@ -6,13 +6,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from itertools import islice, pairwise
 
 from flint import arb
 
 from proofkit.language import NoDerivative
 from proofkit.language.tree import INFINITE, INFINITY, MINUS_INFINITY, Expr, call, defined, free_names, num
+from proofkit.search.closed_forms import closed_forms
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.sampling import Point
 from proofkit.search.prove.script import Script
@@ -110,7 +110,7 @@ class Line:
         ]
         for (left, before), (right, after) in pairwise(pattern):
             if before < 0 < after:
-                yield from filter(self.vanishes_at, _closed_forms(self._minimum(slope, left, right)))
+                yield from filter(self.vanishes_at, closed_forms(self._minimum(slope, left, right)))
 
     def _minimum(self, slope: Expr, left: float, right: float) -> float:
         self.script.spend(_BISECTIONS * self._point_cost)
@@ -155,19 +155,3 @@ class Line:
         special = {part for factor in odd for part in shapes.grouped(factor, self._is_special)}
         removable = sum(atom.op not in ("exp", "sin", "cos") for part in special for atom, _ in part)
         return removable, len(special), sum(len(factor.terms) for factor in odd) + 2 * divided
-
-
-def _closed_forms(x: float) -> Iterator[Expr]:
-    """The ways to write a number through one small fraction r."""
-    forms = {
-        "r": x,
-        "sqrt(r)" if x > 0 else "-sqrt(r)": x * x,
-        "r*pi": x / math.pi,
-        "log(r)": math.exp(min(x, 50)),
-    }
-    if x > 0:
-        forms["exp(r)"] = math.log(x)
-    for form, number in forms.items():
-        ratio = Fraction(number).limit_denominator(1000)
-        if abs(ratio - number) < 1e-8 * (1 + abs(number)):
-            yield shapes.formula(form, r=num(ratio))

@@ -82,7 +82,9 @@ def _squares(script: Script, forms: Forms, gram: list[list[Fast]]) -> Iterator[t
         p = min(pivots, key=lambda k: len(gram[k][k] / contents[k]))
         row, pivot = [entry / contents[p] for entry in gram[p]], gram[p][p] / contents[p]
         shared = contents[p].gcd(pivot * below)
-        parts = [call("mul", forms.ring.expr(c), v) for c, v in zip(row, forms.vectors, strict=True) if c]
+        parts: list[Expr] = [
+            call("mul", forms.ring.expr(c), v) for c, v in zip(row, forms.vectors, strict=True) if c
+        ]
         yield contents[p] / shared, pivot * below / shared, joined("add", parts)
         gram = [
             [forms.reduced(pivot * gram[i][j] - contents[p] * row[i] * row[j]) for j in size] for i in size

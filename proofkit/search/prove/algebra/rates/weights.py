@@ -1,7 +1,7 @@
 """The weights as formulas: each in turn is fixed by an equation that the numerical solutions allow.
 
 A tight rate has one solution, at which minors of the matrix vanish, often doubly. So the candidates are the
-factors of those minors and of their derivatives. Where there is slack, the same equations pick a simple point.
+factors of those minors and of their derivatives. Where there is slack, they pick a simple point.
 """
 
 from __future__ import annotations
