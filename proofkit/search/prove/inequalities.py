@@ -61,9 +61,11 @@ def solve(script: Script) -> None:
     if rate and (script.attempt(combination.nonlinear, share=0.1) or script.attempt(by_weights, share=0.9)):
         return
     if len(shapes.unknowns(script.gap)) > 1:
-        if script.thorough and script.attempt(symmetry.restated, _when_symmetric, share=0.85):
-            return
-        if script.attempt(orthant.by_substitution, share=0.5):
+        if script.thorough and "symmetry" not in script.tried:
+            if script.attempt(symmetry.restated, _when_symmetric, share=0.85):
+                return
+            script.tried |= {"symmetry"}  # its factors and cases would only fail in the same way
+        if script.attempt(orthant.by_substitution, share=0.3):
             return
     if script.attempt(factoring.by_factors, share=0.95, splits=True):
         return

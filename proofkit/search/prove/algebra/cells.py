@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from flint import fmpq
 
 from proofkit.language.tree import Expr, call, num
-from proofkit.search.prove.algebra import rings
+from proofkit.search.prove.algebra import lemmas, rings
 from proofkit.search.prove.algebra.rings import Fast
 from proofkit.search.prove.algebra.systems import MAX_TERMS, Fact, System, is_homogeneous, is_termwise
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import ANY, NONNEGATIVE, NULL, POSITIVE, Signs
 
@@ -88,31 +89,43 @@ class Bound:
     rest: Fast
 
 
-def chart(script: Script, system: System, facts: list[Fact], two_sided: bool) -> Cell:
-    """Each variable is measured from its best lower bound, or with `two_sided` from both of its bounds."""
+def chart(script: Script, system: System, facts: list[Fact], apart: Tactic | None = None) -> Cell:
+    """Each variable is measured from one bound; or from both, given a tactic to show that they lie apart."""
     ring, count = system.ring, len(system.ring.atoms)
     cell = Cell(tuple(facts), (*ring.values, *[ZERO] * count, ONE), (*[ANY] * 2 * count, POSITIVE))
     pending, pool = list(system.order), [fact for fact in facts[1:] if fact.signs != NULL]
     while pending:
         script.spend(10 * len(pending) * len(pool))
-        ends = {i: _bounds(script, system, pool, i) for i in pending}
-        # Variables that nothing bounds from above go first, since they bring no denominator.
-        i = max(reversed(pending), key=lambda k: (ends[k][0] is not None, ends[k][1] is None))
+        ends = {i: _bounds(script, system, pool, i) for i in (pending[-1:] if apart else pending)}
+        # If upper bounds are ignored, the variables that have none go first, so that no fact is lost.
+        i = max(reversed(ends), key=lambda k: (ends[k][0] is not None, ends[k][1] is None))
         (low, high), p, q = ends[i], ring.variables[i], ring.variables[count + i]
         pending.remove(i)
         pool = [fact for fact in pool if i not in rings.used(fact.poly)]
-        if low and high and two_sided and (room := _room(script, system, low, high)):
+        occurs = i in rings.used(cell.gap)
+        room = _room(script, system, low, high, apart if occurs else None) if low and high and apart else None
+        pool += [room] if room else []
+        if apart and not occurs:
+            continue
+        if low and high and room:
             above, below = high.rest * p - low.rest * q, low.slope * q + high.slope * p
             cell = cell.substituted(script, i, above, below, room.factors[0])
-            cell = cell.with_coordinate(count + i, script.scalar(ring.expr(high.fact.poly)), high.fact.signs)
-            pool.append(room)
+            cell = cell.with_coordinate(count + i, _shown(script, system, high.fact), high.fact.signs)
         elif low:
             cell = cell.substituted(script, i, p - low.rest, low.slope, ring.expr(low.slope))
         elif high:
             cell = cell.substituted(script, i, high.rest - p, high.slope, ring.expr(high.slope))
         if end := low or high:
-            cell = cell.with_coordinate(i, script.scalar(ring.expr(end.fact.poly)), end.fact.signs)
+            cell = cell.with_coordinate(i, _shown(script, system, end.fact), end.fact.signs)
     return cell
+
+
+def _shown(script: Script, system: System, fact: Fact) -> Poly:
+    """The checker knows the fact as it was stated, which may be with denominators."""
+    poly = script.scalar(system.ring.expr(fact.poly))
+    if not script.evident(relation := call(">" if fact.signs == POSITIVE else ">=", poly.expr, num(0))):
+        script.have(relation, partial(lemmas.by_product, factors=fact.factors))
+    return poly
 
 
 def _bounds(script: Script, system: System, pool: list[Fact], i: int) -> tuple[Bound | None, Bound | None]:
@@ -133,7 +146,7 @@ def _bounds(script: Script, system: System, pool: list[Fact], i: int) -> tuple[B
     return low, high
 
 
-def _room(script: Script, system: System, low: Bound, high: Bound) -> Fact | None:
+def _room(script: Script, system: System, low: Bound, high: Bound, tactic: Tactic | None) -> Fact | None:
     """That the two bounds lie apart."""
     room = low.slope * high.rest + high.slope * low.rest
     written = system.ring.expr(room)
@@ -145,7 +158,9 @@ def _room(script: Script, system: System, low: Bound, high: Bound) -> Fact | Non
 
     if POSITIVE in (low.fact.signs, high.fact.signs) and not script.evident(relation):
         script.have(relation, by_adding)
-    return Fact(room, POSITIVE, (written,)) if script.evident(relation) or script.can_have(relation) else None
+    if tactic and not script.evident(relation) and script.first_time(("room", relation)):
+        script.attempt(Script.have, relation, tactic)
+    return Fact(room, POSITIVE, (written,)) if script.evident(relation) else None
 
 
 def with_unit(script: Script, cell: Cell, unit: fmpq) -> Cell:

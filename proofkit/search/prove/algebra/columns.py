@@ -185,6 +185,7 @@ class Problem:
                 factor = self.multiplier(rest, generator)
                 if factor and (generator.signs == NULL or (weight * factor.poly.lead > 0) != positive):
                     made.add((number, rest))
+                    self.script.spend(4 * self.root_cost * len(generator.poly.terms))
                     yield generator * factor
 
     def compound_facts(self) -> list[Column]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, combinations_with_replacement, product
@@ -102,12 +103,11 @@ def _through(
 
 
 def _by_coefficients(script: Script, system: System, facts: list[Fact]) -> Tree:
-    one_sided = cells.chart(script, system, facts, two_sided=False)
-    try:
+    one_sided = cells.chart(script, system, facts)
+    with suppress(Stuck):
         return _by_cuts(script, system, one_sided)
-    except Stuck:
-        if (two_sided := cells.chart(script, system, facts, two_sided=True)).values == one_sided.values:
-            raise
+    if (two_sided := cells.chart(script, system, facts, apart=by_substitution)).values == one_sided.values:
+        raise Stuck
     return _by_cuts(script, system, two_sided)
 
 
@@ -119,7 +119,7 @@ def _by_cuts(script: Script, system: System, cell: Cell) -> Tree:
 
 
 def _by_constraints(script: Script, system: System, facts: list[Fact]) -> Tree:
-    cell = cells.chart(script, system, facts, two_sided=False)
+    cell = cells.chart(script, system, facts)
     left = [
         k for k, fact in enumerate(cell.facts) if k and (fact.signs == NULL or not is_termwise(fact.poly))
     ]
@@ -241,7 +241,8 @@ def _by_multipliers(script: Script, cell: Cell) -> Leaf | None:
 def _writing_cost(tree: Tree) -> float:
     if isinstance(tree, Cut):
         return _writing_cost(tree.holds) + _writing_cost(tree.fails)
-    return len(tree.slack) * (3 * _TERM_COST + 10 * int(tree.slack.total_degree()))
+    passes = 2 + len(rings.used(tree.slack)) / 2
+    return len(tree.slack) * (passes * _TERM_COST + 10 * int(tree.slack.total_degree()))
 
 
 def _in_whole_powers(script: Script, system: System, poly: Fast, facts: list[Fact]) -> None:
@@ -266,11 +267,7 @@ def _write(script: Script, tree: Tree) -> None:
         return
     cell, multipliers, slack = tree
     terms = _shown(script, cell, slack)
-    if (
-        len(terms) == 1
-        and len(cell.facts) == len(cell.facts[0].factors) == 1
-        and script.evident(script.goal.relation)
-    ):
+    if script.context.contradictory or script.evident(script.goal.relation):
         script.close("evident")
         return
     for fact, multiplier in zip(cell.facts, multipliers, strict=True):

@@ -40,7 +40,7 @@ class Statement(NamedTuple):
 
 
 def restated(script: Script, tactic: Tactic) -> None:
-    """For a symmetric goal: the tactic meets it with no variable eliminated."""
+    """For a goal with a symmetry in every variable: the tactic meets it with no variable eliminated."""
     statement, group = _symmetric(script)
     if script.context.values:
         _through_lemma(script, statement, {0: group[0]}, lambda inner, _: tactic(inner))
@@ -57,12 +57,15 @@ def _symmetric(script: Script) -> tuple[Statement, list[Permutation]]:
     statement = _statement(script)
     equations = [minus(*p.args) for p in statement.premises if isinstance(p, Call) and p.op == "=="]
     group = _group(script, statement.variables, [script.difference, *equations])
-    if len(group) == 1:
+    if not all(any(order[k] != k for order in group) for k in group[0]):
         raise Stuck
     return statement._replace(premises=_symmetric_premises(script, statement, group)), group
 
 
 def _statement(script: Script) -> Statement:
+    # The cases of a kink are not symmetric, and the goal would be false without them.
+    if shapes.terms_of([script.goal.relation], "Abs", "step", "Max", "Min"):
+        raise Stuck
     names = free_names(script.goal.relation)
     facts = [
         fact
