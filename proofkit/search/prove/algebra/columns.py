@@ -21,6 +21,7 @@ MAX_FACTS = 400
 MAX_COLUMNS = 2_500
 _FEW_COLUMNS = 40
 _MAX_SQUARED_ATOMS = 13
+_ROOT_COST = 8
 _CONSTANT_GRID = 10**6  # constants such as pi are bracketed by multiples of its reciprocal
 _NORMS = (*shapes.LENGTHS, "opnorm", "smin")
 
@@ -70,6 +71,9 @@ class Problem:
         if gap.constant is not None:
             self.denial = next((fact for fact in reversed(self.facts) if len(fact.poly.terms) > 1), None)
         self.atoms = list(dict.fromkeys(atom for fact in self.facts for atom in fact.poly.atoms))
+        # Products with fractional exponents take a slow path, which the count of terms does not show.
+        powers = (k for fact in self.facts for monomial in fact.poly.terms for _, k in monomial)
+        self.root_cost = _ROOT_COST * any(k % 1 for k in powers)
         self.columns: dict[Poly, Column] = {}
         self.add(self.facts)
         self.add(bound for atom in self.atoms for bound in _constant_bounds(atom))
@@ -87,7 +91,7 @@ class Problem:
         if poly is None:
             return None
         # No sign at all is left where the facts already clash, and then any use of this one is accepted.
-        found = self.context.signs_of(fact.expr)
+        found = self.context.signs(poly)
         found = found or (POSITIVE if fact == self.denied_gap else NULL)
         if not found <= NONNEGATIVE:
             poly, found = -poly, signs.times(found, signs.NEGATIVE)
@@ -113,7 +117,7 @@ class Problem:
         for column in columns:
             if len(self.columns) >= MAX_COLUMNS:
                 return
-            self.script.spend(8)
+            self.script.spend(8 + self.root_cost * len(column.poly.terms))
             old = self.columns.get(column.poly)
             if (column.poly.terms or column.signs == POSITIVE) and (old is None or column.signs < old.signs):
                 self.columns[column.poly] = column
@@ -181,6 +185,7 @@ class Problem:
                 factor = self.multiplier(rest, generator)
                 if factor and (generator.signs == NULL or (weight * factor.poly.lead > 0) != positive):
                     made.add((number, rest))
+                    self.script.spend(4 * self.root_cost * len(generator.poly.terms))
                     yield generator * factor
 
     def compound_facts(self) -> list[Column]:
@@ -232,12 +237,8 @@ class Problem:
 
 def _times_power(poly: Poly, atom: Atom, count: Exponent) -> Poly:
     """The power is multiplied in before it is expanded, so that it cancels."""
-    terms = []
-    for monomial, weight in poly.terms.items():
-        powers = dict(monomial)
-        powers[atom] = powers.get(atom, 0) + count
-        terms.append(Poly.product(powers.items()).scaled(weight))
-    return Poly.sum(terms)
+    groups = shapes.grouped(poly, atom.__eq__).items()
+    return Poly.sum(rest * Poly.product([(atom, dict(part).get(atom, 0) + count)]) for part, rest in groups)
 
 
 def _constant_bounds(atom: Atom) -> list[Column]:
