@@ -9,6 +9,7 @@ from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import integrals, limits
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.probability import gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import finite, series
@@ -39,8 +40,8 @@ def _by_facts(script: Script, term: Expr) -> None:
     """A general statement that speaks of the term says that it is defined."""
     if not script.first_time(("defined", term)):
         raise Stuck
-    for tier in (0, 1):
-        rounds.add_instances(script, tier, about=term)
+    for tier, reach in ((0, Reach.PREMISES), (0, Reach.ALL), (1, Reach.PREMISES)):
+        rounds.add_instances(script, tier, reach, about=term)
         if script.context.is_defined(term) or Forms(script.context).normal(term) is not None:
             return
     raise Stuck

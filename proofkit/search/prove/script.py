@@ -30,6 +30,7 @@ _Result = TypeVar("_Result")
 MAX_DEPTH = 40
 _MAX_NEEDS = 200
 _SIDE_SECONDS = 0.03
+_LARGE_SHARE, _DEEPENING = 0.55, 0.25
 # Nominal microseconds, set by comparing with CPU time on textbook claims.
 _ATTEMPT_COST = 30
 _STEP_COST = 200
@@ -70,6 +71,7 @@ class Ledger:
     # A general fact as its author wrote it, with its triggers.
     premises: dict[Expr, tuple[Bind, tuple[Trigger, ...]]] = field(default_factory=dict)
     memories: dict[Hashable, Any] = field(default_factory=dict)  # of the matcher
+    proofs: dict[Expr, list[Made]] = field(default_factory=dict)  # of small goals
     failures: set[Hashable] = field(default_factory=set)  # conditions that were not easily shown
     factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
     open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
@@ -232,6 +234,14 @@ class Script:
             self.ledger.factors.update(f for term in arguments["terms"] for f in term if isinstance(f, Poly))
         return goals
 
+    def replay(self, steps: Sequence[Made]) -> None:
+        """Close the goal by a proof that was found elsewhere."""
+        goals = [self.goal]
+        for step in steps:
+            self.spend(step_cost(goals[-1], step))
+            goals += reversed(apply_step(goals.pop(), step))
+        self.steps += steps
+
     def branch(self, goal: Goal) -> Script:
         if self.depth > MAX_DEPTH:
             raise Stuck
@@ -328,6 +338,8 @@ class Script:
         With `splits`, a question that the tactic asks goes up to whoever can split on it.
         """
         self.spend(_ATTEMPT_COST)
+        # Shares multiply, so the large ones grow with depth, or a deep proof would starve.
+        share = share ** (1 / (1 + _DEEPENING * self.depth)) if share >= _LARGE_SHARE else share
         budget = self.budget.share(share) if share < 1 else self.budget
         trial = replace(self, budget=budget, thorough=self.thorough and thorough, steps=[])
         try:

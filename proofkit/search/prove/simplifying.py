@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from proofkit.language.tree import call, num
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.algebra import combination, equations
+from proofkit.search.prove.algebra import combination, equations, multiples
 from proofkit.search.prove.calculus import integrals
 from proofkit.search.prove.probability import gaussians
 from proofkit.search.prove.script import Script, Stuck, Tactic
@@ -93,9 +93,9 @@ def by_products(script: Script) -> None:
     """As a sum of products of the facts that are there."""
     if script.comparison.op == "==":
         both_ways(script, by_products)
-    elif not sampling.plausible(script):
-        raise Stuck
-    else:
+    elif not script.attempt(multiples.by_multiple, share=0.3):
+        if not sampling.plausible(script):
+            raise Stuck
         combination.nonlinear(script)
 
 

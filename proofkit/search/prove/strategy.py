@@ -11,6 +11,7 @@ from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, op_of
 from proofkit.search.prove import descent, inequalities, sampling, shapes, simplifying
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
 from proofkit.search.prove.facts import rounds, tiers
+from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import entries, identities, substitution
 from proofkit.search.prove.probability import averages, chords, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
@@ -24,6 +25,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     moments.add_facts,
     telescoping.add_facts,
 )
+_MAX_REPLAYED = 60  # steps
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -31,7 +33,13 @@ _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.IN
 
 def solve(script: Script) -> None:
     """Close the goal, or raise Stuck."""
+    relation, known, start = script.goal.relation, script.ledger.proofs, len(script.steps)
+    # The same side condition comes up again and again, and mostly holds for the same reason.
+    if relation in known and script.attempt(Script.replay, known[relation]):
+        return
     if _with_cases(script, _by_form):
+        if 1 < len(script.steps) - start <= _MAX_REPLAYED:
+            known[relation] = script.steps[start:]
         return
     facts = script.context.facts
     for fact in facts if script.thorough else ():
@@ -132,7 +140,9 @@ def _comparison(script: Script) -> None:
     guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
     if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
-    if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, basic=thorough):
+    if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES):
+        return
+    if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL):
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
         return
@@ -156,7 +166,7 @@ def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
         return True
     if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
         return True
-    return any(_settled_by(script, method) for method in _METHODS) or tiers.is_settled(script, 1, basic=True)
+    return any(_settled_by(script, method) for method in _METHODS) or tiers.is_settled(script, 1, Reach.BASIC)
 
 
 def _is_on_numbers(script: Script) -> bool:
@@ -217,11 +227,20 @@ def _between_numbers(script: Script) -> None:
 
 
 def _apart(script: Script) -> None:
-    sides = script.comparison.args
+    sides, gap = script.comparison.args, script.gap
+    compound = len(gap.terms) == 1 and [k for _, k in next(iter(gap.terms))] != [1]
+    if compound and script.attempt(_by_factors, share=0.5):
+        return
     if any(script.attempt(Script.close_by, Call(op, sides), share=0.4) for op in (">", "<")):
         return
     if not script.attempt(combination.nonlinear, share=0.4):
         raise Split(Call(">", sides))
+
+
+def _by_factors(script: Script) -> None:
+    for atom in script.gap.atoms:
+        script.bound(shapes.of_atom(atom), "!=")
+    script.close("evident")
 
 
 def _equal(script: Script) -> None:

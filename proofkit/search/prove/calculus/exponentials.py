@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from itertools import islice, permutations
 
-from proofkit.language import parse_relation
-from proofkit.language.tree import call, minus, num
+from proofkit.language.tree import Expr, call, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE
-from proofkit.trusted.algebra.terms import canonical
 
-_TANGENT = canonical(parse_relation("All(exp(u) >= 1 + u, (u, 'real'))"))
 _MAX_TANGENTS = 14
 
 
@@ -34,11 +31,14 @@ def by_tangents(script: Script) -> None:
     ratios = filter(None, (_logarithm_of_ratio(script, poly) for poly in polys))
     places = [side for ratio in ratios for side in (ratio, -ratio)]
     places += [a - b for a, b in islice(permutations(dict.fromkeys(exponents), 2), 2 * _MAX_TANGENTS)]
-    script.have(_TANGENT)
     for place in list(dict.fromkeys(places))[:_MAX_TANGENTS]:
-        script.attempt(Script.instance, _TANGENT, place, share=0.1, thorough=False)
+        script.attempt(_tangent, place, share=0.1, thorough=False)
     if not script.attempt(combination.linear):
         combination.nonlinear(script)
+
+
+def _tangent(script: Script, place: Expr | Poly) -> None:
+    script.theorem("exp_above_tangent", u=place)
 
 
 def _logarithm_of_ratio(script: Script, poly: Poly) -> Poly | None:
@@ -69,7 +69,7 @@ def by_logarithms(script: Script) -> None:
     else:
         inverse = script.scalar(call("exp", (-gap).expr))
         script.bound(ONE - inverse, ">=")
-        _tangent_at(script, -gap)
+        _tangent(script, -gap)
         script.close("positive", terms=[[-gap], [inverse - ONE + gap], [ONE - inverse]])
 
 
@@ -79,11 +79,6 @@ def _by_logarithm_of_sides(script: Script, ratio: Poly) -> None:
     if any(len(set(map(shapes.exponential_part, side.terms))) > 1 for side in (above, below)):
         raise Stuck
     script.bound(ratio, ">=")
-    _tangent_at(script, ratio)
+    _tangent(script, ratio)
     tangent = minus(call("exp", ratio.expr), call("add", num(1), ratio.expr))
     script.close("positive", terms=[[-gap], [below, tangent], [below, ratio]])
-
-
-def _tangent_at(script: Script, place: Poly) -> None:
-    script.have(_TANGENT)
-    script.instance(_TANGENT, place)

@@ -45,6 +45,10 @@ class Instance:
     ) -> None:
         """`tactic` shows its conditions, and `names` are for what it says to exist."""
         source, values = self.rule.source, [self.values[name] for name in self.rule.domains]
+        # Shown here and not as a condition, it stays a fact, and the next instance may need it too.
+        for condition in self.rule.definite if not essential else ():
+            if not script.evident(relation := instance_of(condition, self.values)):
+                script.have(relation, tactic)
         if isinstance(source, Bind):
             script.use("instance", tactic, essential, fact=script.context.statement(source), at=values)
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from functools import partial
 
 from proofkit.language.tree import Bind, Expr
@@ -23,12 +24,22 @@ def universals(script: Script, defining: bool = False) -> list[Bind]:
     return [fact for fact in every if defining or not shapes.only_defines(fact)]
 
 
-def _rules(script: Script, defining: bool) -> list[Rule]:
+class Reach(Enum):
+    """Which instances a round may add."""
+
+    PREMISES = auto()  # and what the author cites
+    BASIC = auto()  # those too that cannot crowd what is tried next: they define a term, or bring in none
+    ALL = auto()
+
+
+def _rules(script: Script, reach: Reach, defining: bool) -> list[Rule]:
     ledger = script.ledger
     cited = [rules.of_entry(entry_named(name), cited=True) for name in ledger.lemmas]
     premises = [
         rules.of_premise(*ledger.premises.get(fact, (fact,))) for fact in universals(script, defining)
     ]
+    if reach is Reach.PREMISES:
+        return [*cited, *premises]
     library = rules.of_library(operators_about(script), script.context.lemmas)
     # The methods for numbers do without the lemmas on numbers, which are for claims that ask for one.
     library = [rule for rule in library if script.is_main or not rule.is_on_numbers or rule.has_eager_trigger]
@@ -38,18 +49,17 @@ def _rules(script: Script, defining: bool) -> list[Rule]:
 def add_instances(
     script: Script,
     tier: int,
-    basic: bool = False,
+    reach: Reach = Reach.ALL,
     postponed: list[Instance] | None = None,
     about: Expr | None = None,
 ) -> bool:
     """One round. Those whose conditions are not easily shown are put in `postponed`.
 
-    The `basic` ones cannot crowd what is tried next: they spell out a hypothesis, or bring no new term.
     With `about`, only instances are sought that would show that term to be defined.
     """
-    if not (candidates := _rules(script, about is not None)):
+    if not (candidates := _rules(script, reach, about is not None)):
         return False
-    scene, added = Scene(script, about), False
+    scene, added, basic = Scene(script, about), False, reach is Reach.BASIC
     found: list[Instance] = []
     for rule in candidates:
         script.spend(_RULE_COST)

@@ -84,6 +84,12 @@ class Rule:
         ]
 
     @cached_property
+    def definite(self) -> list[Expr]:
+        """What it asks of the eigenvalues of its matrices."""
+        matrices = ((name, domain) for name, domain in self.domains.items() if domain.op in ("psd", "pd"))
+        return [domain.membership(Var(name))[-1] for name, domain in matrices]
+
+    @cached_property
     def sides(self) -> dict[Expr, int]:
         found: dict[Expr, int] = {}
         for link in self.links:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Call, Expr, Var, call, children, defined, free_names, op_of, walk
+from proofkit.language.tree import Expr, Var, call, children, defined, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.forms import EVEN, Forms, is_arithmetic
 from proofkit.search.prove.facts.rules import FALLBACK, OPAQUE
@@ -18,6 +18,7 @@ from proofkit.trusted.algebra.polynomial import Atom, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 
 Wants = dict[int, int]  # for a side, the generation from which on the goal would gain by a term being so
+PRESENT = 0  # in place of a side: from which generation on the term is there at all
 _TERM_COST = 60
 
 
@@ -52,19 +53,18 @@ class Scene:
         for fact, poly, generation in (
             () if self.defining else self._facts(gap if isinstance(gap, Poly) else None)
         ):
-            self._add(
-                fact,
-                poly,
-                generation + (not script.thorough and fact not in script.generations),
-                is_goal=False,
-            )
+            # A side condition is not worth following the terms of the hypotheses for.
+            if script.thorough or (fact in script.generations and not generation):
+                self._add(fact, poly, generation, is_goal=False)
+            elif poly is not None:
+                self.unknowns.update(shapes.plain_unknowns(poly))
         if about is not None:
             for term, _ in terms_with_sides(script.goal.relation, self.sign):
                 if about in walk(term) and self.forms.normal(term) is None:
-                    self._note(term, EITHER, 0, is_goal=True)
+                    self._note(term, _both(EITHER), 0)
         for term in self.context.values:
             if op_of(term) in ("apply", "grad"):  # an equation has taken it out of the goal
-                self._note(term, EITHER, 0, is_goal=True)
+                self._note(term, _both(EITHER), 0)
         script.spend(100 + _TERM_COST * sum(map(len, self.terms.values())) + 10 * len(self.context.facts))
 
     def _facts(self, gap: Poly | None) -> Iterator[tuple[Expr, Poly | None, int]]:
@@ -107,17 +107,26 @@ class Scene:
             self.products.update(poly.terms)
             self.unknowns.update(shapes.plain_unknowns(poly))
         # Besides the sums and products as they are written, the powers in the normal form.
-        written = () if relation in self.script.generations else shapes.outside_binders(relation)
+        parts = () if relation in self.script.generations else shapes.outside_binders(relation)
         powers = shapes.terms_of([poly.expr], "pow") if poly is not None else ()
         self.arithmetic = (
-            dict.fromkeys(filter(is_arithmetic, (*written, *powers)), generation) | self.arithmetic
+            dict.fromkeys(filter(is_arithmetic, (*parts, *powers)), generation) | self.arithmetic
         )
-        derived = (
-            poly is not None
-            and relation in self.script.generations
-            and not shapes.terms_of([relation], "Prob")
+        derived = poly is not None and relation in self.script.generations
+        written = (
+            terms_with_sides(relation, self.sign)
+            if not derived or shapes.terms_of([relation], "Prob")
+            else ()
         )
-        for term, side in [*(() if derived else terms_with_sides(relation, self.sign)), *listed]:
+        placed = [(self._spelled(term), side) for term, side in (*written, *listed)]
+        # A fact that bounds no term as the goal needs it bounded asks nothing of its other terms.
+        serves = is_goal or any(self._is_wanted(term, side) for term, side in placed)
+        fresh = [
+            (term, side)
+            for term, side in placed
+            if is_goal or side == EITHER or not self._is_wanted(term, side)
+        ]
+        for term, side in fresh:
             form = self.forms.normal(term)
             # The square of a norm, say, has no norm in its normal form.
             gone = (
@@ -126,28 +135,33 @@ class Scene:
                 and self._alive.isdisjoint(a.expr for a in form.atoms)
             )
             if not (gone and isinstance(term, Var)):
-                self._note(term, side, generation + FALLBACK * gone, is_goal)
+                self._note(
+                    term, _both(side if is_goal else -side) if serves else (), generation + FALLBACK * gone
+                )
 
-    def _note(self, term: Expr, side: int, generation: int, is_goal: bool) -> None:
+    def _is_wanted(self, term: Expr, side: int) -> bool:
+        return not self.terms[op_of(term)].get(term, {}).keys().isdisjoint(_both(side))
+
+    def _spelled(self, term: Expr) -> Expr:
+        """One spelling for equal terms, unless its brackets show how a sum was meant to be split."""
         form = self.forms.normal(term)
-        if (
+        if not (
             isinstance(form, Poly)
             and form.as_atom
             and op_of(term) in (*EVEN, *shapes.INNER_PRODUCTS, *OPAQUE)
         ):
-            # The normal form of a sum may have lost the brackets that show how it was meant to be split.
-            plain = not any(op_of(part) == "add" for part in children(term))
-            term = self._first.setdefault((op_of(term), form), term) if plain or term == form.expr else term
-            self._first.setdefault((op_of(term), form), term)
+            return term
+        first = self._first.setdefault((op_of(term), form), term)
+        return term if term != form.expr and any(op_of(part) == "add" for part in children(term)) else first
+
+    def _note(self, term: Expr, sides: tuple[int, ...], generation: int) -> None:
         wants = self.terms[op_of(term)].setdefault(term, {})
-        if isinstance(form, Poly):
+        if isinstance(form := self.forms.normal(term), Poly):
             self._by_form[form][term] = wants
-        if not is_goal and side in wants:
-            return  # the fact gives the bound that was wanted
-        for wanted in (LARGE, SMALL) if side == EITHER else (side if is_goal else -side,):
-            wants[wanted] = min(wants.get(wanted, generation), generation)
-        if isinstance(term, Call) and term.op == "grad":
-            self._note(call("apply", *children(term)), EITHER, generation, is_goal=True)
+        for side in (PRESENT, *sides):
+            wants[side] = min(wants.get(side, generation), generation)
+        if op_of(term) == "grad":
+            self._note(self._spelled(call("apply", *children(term))), _both(EITHER), generation)
 
     def find(self, term: Expr) -> dict[Expr, Wants] | None:
         """The terms that equal this one, if it has a normal form to tell by."""
@@ -159,6 +173,10 @@ class Scene:
             return 0
         found = self.context.signs(form)
         return 1 if found <= NONNEGATIVE else -1 if found <= NONPOSITIVE else 0
+
+
+def _both(side: int) -> tuple[int, ...]:
+    return (LARGE, SMALL) if side == EITHER else (side,)
 
 
 def operators_about(script: Script) -> set[str]:

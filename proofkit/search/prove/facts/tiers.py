@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from proofkit.search.prove import simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.instances import Instance
+from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.script import Script, Stuck, Tactic
 
 _MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
@@ -15,13 +16,13 @@ _MAX_POSTPONED = 4
 
 
 def is_settled(
-    script: Script, tier: int, basic: bool = False, postponed: list[Instance] | None = None
+    script: Script, tier: int, reach: Reach = Reach.ALL, postponed: list[Instance] | None = None
 ) -> bool:
     """Add instances up to some cost, round by round, until the goal is a sum of facts."""
     if script.times("condition") > _MAX_NESTED_CONDITIONS:
         return False
     for _ in range(_MAX_ROUNDS if script.thorough else _LIGHT_ROUNDS):
-        if not rounds.add_instances(script, tier, basic, postponed):
+        if not rounds.add_instances(script, tier, reach, postponed):
             break
         if simplifying.is_settled(script):
             return True

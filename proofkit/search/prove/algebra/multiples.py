@@ -1,0 +1,38 @@
+"""A goal that is one fact, multiplied through by something whose sign is evident."""
+
+from __future__ import annotations
+
+import math
+
+from proofkit.search.prove import shapes
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.algebra import signs
+from proofkit.trusted.algebra.polynomial import Poly, raised
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
+
+_MAX_FACTS = 12
+
+
+def by_multiple(script: Script) -> None:
+    gap, context = script.gap, script.context
+    wanted = set(shapes.unknowns(gap))
+    alike = [fact for fact in script.related if len(fact.terms) > 1 and set(shapes.unknowns(fact)) <= wanted]
+    for fact in alike[-_MAX_FACTS:]:
+        if (ratio := _ratio(script, gap, fact)) is not None:
+            found = signs.times(context.signs(ratio), context.signs(fact))
+            if found <= (POSITIVE if script.strict else NONNEGATIVE):
+                script.close("positive", terms=[[-gap], [ratio, fact]])
+                return
+    raise Stuck
+
+
+def _ratio(script: Script, gap: Poly, fact: Poly) -> Poly | None:
+    """What is left of the gap's factors without the fact's, if nothing that may be zero divides it."""
+    script.spend(30 * (len(gap.terms) + len(fact.terms)))
+    (above, ours), (below, theirs) = gap.factors, fact.factors
+    powers = dict(ours)
+    for factor, count in theirs:
+        powers[factor] = powers.get(factor, 0) - count
+    if not below or any(k < 0 and not script.context.signs(f) <= NONZERO for f, k in powers.items()):
+        return None
+    return math.prod((raised(factor, k) for factor, k in powers.items()), start=Poly.number(above / below))
