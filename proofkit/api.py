@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from proofkit.formats.documents import DEFAULT, Folder, Source, load_document, name_of
 from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.language.errors import InputError
 from proofkit.model.checks import Check
-from proofkit.model.document import Statement, Variables
+from proofkit.model.document import Moves, Statement, Variables
 from proofkit.model.links import located
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
+
+if TYPE_CHECKING:
+    from proofkit.trusted.certificate import Certificate
 
 Progress = Callable[[int, int], None]
 
@@ -23,6 +29,7 @@ def check(
     given: str | Iterable[str] = (),
     *,
     define: Mapping[str, str] | None = None,
+    outline: Moves = (),
     timeout: float | None = None,
     seed: int = 0,
     out: Folder | None = None,
@@ -32,7 +39,7 @@ def check(
     from proofkit.runner.claims import as_results, start_claim
     from proofkit.runner.executor import Executor
 
-    statement = Statement(claim, variables or {}, given)  # type: ignore[arg-type]
+    statement = Statement(claim, variables or {}, given, outline=outline)  # type: ignore[arg-type]
     if out is not None:
         require_folder(Path(out))
     with Executor(jobs=1) as executor:
@@ -68,7 +75,7 @@ def verify(
         from proofkit.runner.run import Run
 
         with located(name_of(document)):
-            run = Run(loaded, executor, seed, timeout, name_of(document))
+            run = Run(loaded, executor, seed, timeout, name_of(document), _stored(out))
         plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
         results = run.results(only, progress, None if out is None else lambda: _load_report(plots))
     if out is not None:
@@ -98,7 +105,7 @@ def audit(
     loaded = load_document(document, root)
     with Executor(jobs, scheduler) as executor:
         with located(name_of(document)):
-            run = Run(loaded, executor, seed, timeout, name_of(document))
+            run = Run(loaded, executor, seed, timeout, name_of(document), _stored(out))
         results = audit_run(run, progress, only)
     if out is not None:
         write_report(results, out)
@@ -136,6 +143,15 @@ def write_report(results: Results, folder: Folder) -> Path:
         files["referee.md"] = referee_markdown(results)
     write_files({Path(folder, name): content for name, content in files.items()})
     return Path(folder, "report.html")
+
+
+def _stored(folder: Folder | None) -> Certificate | None:
+    """What an earlier run left there. A file that cannot be read only means that the search starts afresh."""
+    from proofkit.trusted.certificate import MAX_BYTES, decode
+
+    with suppress(InputError):
+        return None if folder is None else decode(read_text(Path(folder, "certificate.json"), MAX_BYTES))
+    return None
 
 
 def _load_report(plots: bool) -> None:

@@ -18,6 +18,7 @@ _MODULES = {
     "check": "check",
     "audit": "audit",
     "recheck": "recheck",
+    "library": "library",
     "new": "new",
     "import": "import_paper",
     "kernel": "kernel",

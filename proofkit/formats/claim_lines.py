@@ -95,4 +95,9 @@ def _statement(record: dict[str, Any]) -> Statement:
     texts = variables.values() if isinstance(variables, dict) else several(variables)
     if isinstance(record.get("given"), dict) or not all(isinstance(text, str) for text in (*texts, *given)):
         raise InputError('`for` is like {"x": "real"}, and `given` like ["x > 0"]')
-    return Statement(claim, variables if isinstance(variables, dict) else declarations(texts), given)
+    return Statement(
+        claim,
+        variables if isinstance(variables, dict) else declarations(texts),
+        given,
+        outline=record.get("outline") or (),
+    )

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.results import ClaimResult, NodeResult, Residue, Results
 from proofkit.model.verdict import Verdict
 
 
 def claim_json(claim: ClaimResult) -> dict[str, Any]:
     optional = {"about": claim.about, "missing": claim.missing, "links": [*map(claim_json, claim.links)]}
+    used = {"needs": claim.needs, "axioms": claim.axioms, "lemmas": claim.lemmas}
     return {
         "claim": claim.claim,
         "verdict": claim.verdict,
@@ -20,9 +21,15 @@ def claim_json(claim: ClaimResult) -> dict[str, Any]:
         "evidence": claim.evidence,
         "for": claim.variables,
         "given": claim.given,
-        **({"axioms": claim.axioms} if claim.verdict is Verdict.CERTIFIED else {}),
+        **(used if claim.verdict is Verdict.CERTIFIED else {}),
+        **({"residue": _residue_json(claim.residue)} if claim.residue else {}),
         **{key: value for key, value in optional.items() if value},
     }
+
+
+def _residue_json(residue: Residue) -> dict[str, Any]:
+    remark = {"remark": residue.remark} if residue.remark else {}
+    return {"claim": residue.claim, "for": residue.variables, "given": residue.given, **remark}
 
 
 def node_json(node: NodeResult, audited: bool = False) -> dict[str, Any]:

@@ -4,6 +4,6 @@ It is a folder of ordinary documents, one for each subject. Nothing here is trus
 holds the lemma's proof too.
 """
 
-from proofkit.library.catalogue import Entry, catalogue, entry_named
+from proofkit.library.entries import Entry, catalogue, entry_named
 
 __all__ = ["Entry", "catalogue", "entry_named"]

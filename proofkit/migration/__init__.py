@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from proofkit.language import InputError
 from proofkit.migration import key_order, spelling
 from proofkit.migration.outcomes import reordered
+from proofkit.migration.theorems import with_theorems
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
 from proofkit.trusted.certificate import VERSION, Certificate, Checked, Part, document_of
@@ -43,12 +44,12 @@ def upgraded(certificate: Certificate, starting: Callable[[str], object] = lambd
 
 
 def _claim(recorded: Checked, argument: Argument, obligation: Obligation) -> Checked:
-    recorded = spelling.respelled(recorded, obligation)
+    recorded = spelling.respelled(replace(recorded, evidence=with_theorems(recorded.evidence)), obligation)
     if "proof" not in recorded.evidence:
         return recorded
     obligation = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables)
     argument.certified(obligation)
     proof = reordered(obligation.claim, recorded.evidence["proof"])
-    # Format 1 lists no axioms, and a list that is there anyway must be right.
-    axioms = recorded.axioms or axioms_of(proof)
-    return replace(recorded, evidence=recorded.evidence | {"proof": proof}, axioms=axioms)
+    # Format 1 lists no axioms and no needs, and a list that is there anyway must be right.
+    axioms, needs = recorded.axioms or axioms_of(proof), recorded.needs or obligation.needs(None)
+    return replace(recorded, evidence=recorded.evidence | {"proof": proof}, axioms=axioms, needs=needs)

@@ -45,7 +45,6 @@ class Advice:
     outline: Outline = ()
     lemmas: tuple[str, ...] = ()  # cited from the library
     sources: tuple[Source, ...] = ()  # for the claim's `given` and then its `facts`
-    stored: str = ""  # the JSON of evidence that an earlier run found
 
 
 NO_ADVICE = Advice()

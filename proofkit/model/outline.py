@@ -22,6 +22,8 @@ _KEYS = {
     "cases": ("by", "otherwise"),
     "induction": ("first", "by"),
     "fix": (),
+    "witness": (),
+    "obtain": (),
     "replace": ("with",),
 }
 
@@ -72,12 +74,24 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Witness:
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Obtain:
+    """Name what the latest `Exists` among the facts says to exist."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Replace:
     term: Expr
     value: Expr
 
 
-Move = Have | Use | Cases | Induction | Fix | Replace
+Move = Have | Use | Cases | Induction | Fix | Witness | Obtain | Replace
 Outline = tuple[Move, ...]
 
 
@@ -102,7 +116,7 @@ def read_outline(written: Any, names: frozenset[str], definitions: Definitions, 
         except InputError as error:
             raise InputError(f"in move {number}{'' if depth else ' of the outline'}, {error}") from None
         match moves[-1]:
-            case Fix(name):
+            case Fix(name) | Obtain(name):
                 names |= {name}
             case Use(obtain=obtained):
                 names |= set(obtained)
@@ -142,11 +156,16 @@ def _move(entry: Any, names: frozenset[str], definitions: Definitions, depth: in
             return Induction(_name(text), part("first", scope), part("by", scope))
         case "fix":
             return Fix(_name(text))
+        case "obtain":
+            return Obtain(_name(text))
+        case "witness":
+            return Witness(parse(text, names, definitions))
     return Replace(*(parse(t, names, definitions) for t in (text, *_texts(entry, "with", single=True))))
 
 
 def _kind(entry: Any) -> str:
     kinds = [key for key in _KEYS if key in entry] if isinstance(entry, Mapping) else []
+    kinds = ["use"] if kinds == ["use", "obtain"] else kinds
     if len(kinds) != 1:
         raise InputError(f"a move is a relation, or a table with just one of {', '.join(_KEYS)}")
     allowed = _KEYS[kinds[0]]

@@ -122,6 +122,7 @@ def _claim_lines(claim: ClaimResult, pen: _Pen, indent: str, remark: str = "") -
         claim.given and f"given {'; '.join(claim.given)}",
         point and f"{witness_label(claim.verdict)}: {point}",
         claim.evidence.replace(f"at {point}", "there") if point else claim.evidence,
+        claim.residue and f"left to prove: {claim.residue}",
     )
     yield from (f"{indent}{' ' * VERDICT_WIDTH}  {one_line(str(text))}" for text in details if text)
 
@@ -145,6 +146,9 @@ def _node_lines(node: NodeResult, pen: _Pen, width: int) -> Iterator[str]:
         yield f"{indent}as printed, {one_line(f'{node.printed.claim} is {node.printed.verdict}{where}')}"
     for claim in failing_claims(node):
         yield from _claim_lines(claim, pen, indent)
+    for claim in node.claims:
+        if claim.verdict.holds and claim.residue and (not claim.residue.whole or claim.residue.remark):
+            yield f"{indent}left to prove: {one_line(str(claim.residue))}"
     for warning in node.warnings:
         yield indent + pen(f"warning: {one_line(warning)}", "yellow")
 

@@ -7,13 +7,16 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from proofkit.language import Claim, InputError, to_text
+from proofkit.model.advice import NO_ADVICE, Advice
 from proofkit.model.ancestors import some_of
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
+from proofkit.runner.advice import advice_for
 from proofkit.runner.executor import Executor
+from proofkit.runner.stored import Stored
 from proofkit.trusted.premises import Argument, Obligation
 from proofkit.workers.processes import Outcome, require_timeout
 
@@ -35,14 +38,22 @@ class Checker:
             raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.executor, self.seed, self.timeout = executor, seed, timeout
         self.seconds = timeout or DEFAULT_SECONDS
-        self._started: dict[tuple[Claim, float], Future[Outcome]] = {}
+        self._started: dict[tuple[Claim, float, Advice], Future[Outcome]] = {}
+        self.stored = Stored()
         self._contradictory: dict[Claim, bool] = {}
 
     def start(self, argument: Argument, obligation: Obligation, seconds: float | None = None) -> Pending:
         seconds = seconds or self.seconds
-        main = self._search(obligation.claim, seconds)
-        aside = [(claim, self._search(claim, seconds)) for claim in obligation.aside]
-        assumed = [(used, self._search(claim, seconds / 5)) for used, claim in _closed(argument, obligation)]
+        stored = self.stored.result(obligation)
+        main = (
+            (lambda: stored)
+            if stored
+            else self._search(obligation.claim, seconds, advice_for(argument, obligation))
+        )
+        known = stored and stored.verdict is Verdict.CERTIFIED and self.stored.has_same_premises(obligation)
+        aside = [(claim, self._search(claim, seconds)) for claim in (() if known else obligation.aside)]
+        closed = () if known else _closed(argument, obligation)
+        assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]
 
         def finish() -> ClaimResult:
             result = main()
@@ -57,6 +68,8 @@ class Checker:
                     "claim: state it as one, or say which variables it `constrains`"
                 )
                 result = _undecided(result, f"{_failure(result)}; {reason}")
+            if result.verdict is Verdict.CERTIFIED:
+                result = replace(result, needs=obligation.needs(result.certificate.get("from")))
             return obligation.described(result)
 
         return finish
@@ -90,14 +103,14 @@ class Checker:
         reason = f"it does not follow as cited, but holds with {some_of(missing)}: add that to `uses`"
         return replace(_undecided(result, reason), missing=missing)
 
-    def _search(self, claim: Claim, seconds: float) -> Pending:
+    def _search(self, claim: Claim, seconds: float, advice: Advice = NO_ADVICE) -> Pending:
         limit = max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
-        if (claim, seconds) not in self._started:
+        if (key := (claim, seconds, advice)) not in self._started:
             future = self.executor.submit(
-                tasks.settle_claim, claim, seconds, self.seed, limit=limit, pure=True
+                tasks.settle_claim, claim, seconds, self.seed, advice, limit=limit, pure=True
             )
-            self._started[claim, seconds] = future
-        future = self._started[claim, seconds]
+            self._started[key] = future
+        future = self._started[key]
         return lambda: _best_so_far(future.result(), limit)
 
     def _with_aside(
@@ -155,4 +168,4 @@ def _failure(result: ClaimResult) -> str:
 
 
 def _undecided(result: ClaimResult, reason: str) -> ClaimResult:
-    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason, certificate=None, axioms=())
+    return replace(result, verdict=Verdict.UNDECIDED, evidence=reason, certificate=None, axioms=(), lemmas=())

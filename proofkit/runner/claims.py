@@ -10,6 +10,7 @@ from proofkit.model.links import Link
 from proofkit.model.results import ClaimResult, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import weakest
+from proofkit.runner.advice import require_citations
 from proofkit.runner.checker import Checker, Pending
 from proofkit.runner.versions import versions
 from proofkit.trusted.premises import Argument
@@ -18,6 +19,7 @@ from proofkit.trusted.premises import Argument
 def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str] | None = None) -> Pending:
     """The links of a chain are settled apart, and share the time."""
     argument = Argument(Document("", [Node("", "fact", claims=[statement])], define=define or {}))
+    require_citations(argument)
     links = [link for link in argument.links[""].claims if isinstance(link, Link)]
     seconds = checker.seconds / len(links)
     pending = [checker.start(argument, argument.obligation("", link), seconds) for link in links]
@@ -33,8 +35,14 @@ def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str
             f"link {results.index(deciding) + 1} of {len(results)}, {deciding.claim}: {deciding.evidence}"
         )
         axioms = sorted({name for result in results for name in result.axioms})
+        lemmas = sorted({name for result in results for name in result.lemmas})
         return replace(
-            whole.described(deciding), evidence=evidence, certificate=None, links=results, axioms=axioms
+            whole.described(deciding),
+            evidence=evidence,
+            certificate=None,
+            links=results,
+            axioms=axioms,
+            lemmas=lemmas,
         )
 
     return finish

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -14,10 +14,13 @@ from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
+from proofkit.runner.advice import require_citations
 from proofkit.runner.checker import GRACE_SECONDS, Checker, Pending
 from proofkit.runner.executor import DEFAULT_LIMIT, Executor
 from proofkit.runner.graph import in_order, require_node
+from proofkit.runner.stored import Stored
 from proofkit.runner.versions import versions
+from proofkit.trusted.certificate import Certificate
 from proofkit.trusted.premises import Argument, Obligation
 
 Progress = Callable[[int, int], None]  # how many are done, and of how many
@@ -33,10 +36,14 @@ class Run:
         seed: int = 0,
         timeout: float | None = None,
         name: str = "",
+        stored: Certificate | None = None,
     ) -> None:
         self.checker = Checker(executor, seed, timeout)
         self.document = in_order(document)
         self.argument = Argument(self.document)
+        require_citations(self.argument)
+        self.checker.stored = Stored(stored, self.document)
+        self._obligation = cache(self.argument.obligation)
         self.executor, self.seed, self.name = executor, seed, name
 
     def settle(self, obligations: Iterable[Obligation], seconds: float | None = None) -> list[ClaimResult]:
@@ -59,6 +66,7 @@ class Run:
         # A verdict is about "premises imply claim", so no check has to wait for another.
         # Python checks go first: they take longest, and short tasks then fill the gaps.
         measured = {node.id: self._start_checks(node) for node in nodes}
+        self.checker.stored.start(self.executor, self._obligations(nodes))
         standing = Standing(self.argument.ids, self.argument.ancestors)
         pending = [self._start_node(node, measured[node.id], standing) for node in nodes]
         if meanwhile:
@@ -91,6 +99,14 @@ class Run:
 
         return false_alarm_share(self.document)
 
+    def _obligations(self, nodes: Sequence[Node]) -> Iterator[Obligation]:
+        for node in nodes:
+            links = self.argument.links[node.id]
+            claims = () if node.kind in ASSUMED_KINDS else links.claims
+            for entry in (*claims, links.printed, *(entry for note in links.notes for entry in note)):
+                if isinstance(entry, Link):
+                    yield self._obligation(node.id, entry)
+
     def _start_node(
         self, node: Node, measured: Sequence[Pending], standing: Standing
     ) -> Callable[[], NodeResult]:
@@ -115,7 +131,7 @@ class Run:
         if assumed:
             stated = ClaimResult("", Verdict.CITED, "assumed, not checked")
             return lambda: self.argument.obligation(node.id, link, ()).described(stated)
-        obligation = self.argument.obligation(node.id, link)
+        obligation = self._obligation(node.id, link)
         finish = self.checker.start(self.argument, obligation)
         return lambda: self.checker.with_missing_citation(self.argument, obligation, finish())
 

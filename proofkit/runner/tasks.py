@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from proofkit.language import Claim
+from proofkit.model.advice import Advice
 from proofkit.model.checks import Check
 from proofkit.model.results import ClaimResult
 
 
-def settle_claim(claim: Claim, seconds: float, seed: int) -> Iterator[ClaimResult]:
+def settle_claim(claim: Claim, seconds: float, seed: int, advice: Advice) -> Iterator[ClaimResult]:
     from proofkit.search.settle import settle
 
-    return settle(claim, seconds, seed)
+    return settle(claim, seconds, seed, advice)
+
+
+def replay_claims(stored: Sequence[tuple[Claim, str]]) -> list[ClaimResult | None]:
+    from proofkit.search.findings import replayed
+
+    return [replayed(*pair) for pair in stored]
 
 
 def contradict(claim: Claim, seconds: float) -> bool:

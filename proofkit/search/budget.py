@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+MICROSECONDS_A_STEP = 2.2
+
 
 class Exhausted(Exception):
     """The budget ran out."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from proofkit.language import Call, Claim, elaborated, to_text
+from proofkit.language import Call, Claim, elaborated
 from proofkit.language.domains import Gaussian, Random
 from proofkit.language.errors import IllTyped
-from proofkit.model.results import ClaimResult
+from proofkit.model.advice import NO_ADVICE, Advice
+from proofkit.model.results import ClaimResult, Residue
 from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
+from proofkit.search.findings import Finding, at_point, certified, refutation, result_of
 from proofkit.search.hunt import sizes, tails
 from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.hunter import Hunter
@@ -19,9 +21,7 @@ from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
-from proofkit.search.wording import point_text, sides_text
-from proofkit.trusted.counterexample import NEVER, conditions, confirm, confirm_point, opened
-from proofkit.trusted.proof import axioms_of
+from proofkit.trusted.counterexample import NEVER
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 
@@ -29,23 +29,34 @@ ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises befor
 _NO_POINT = "no point was found that lies in the domains and meets the hypotheses"
 
 
-class Finding(NamedTuple):
-    verdict: Verdict
-    evidence: str
-    witness: Mapping[str, Any] = {}
-    certificate: Any = None
-
-
-def settle(claim: Claim, seconds: float, seed: int = 0) -> Iterator[ClaimResult]:
+def settle(claim: Claim, seconds: float, seed: int = 0, advice: Advice = NO_ADVICE) -> Iterator[ClaimResult]:
     """Yield the best result so far. The last is final."""
-    for verdict, evidence, witness, certificate in _findings(claim, seconds, seed):
-        axioms = axioms_of(certificate["proof"]) if verdict is Verdict.CERTIFIED else []
-        yield ClaimResult(
-            to_text(claim.relation), verdict, evidence, witness, certificate=certificate, axioms=axioms
+    prover = _Prover(claim, advice)
+    for finding in _findings(prover, seconds, seed):
+        yield result_of(claim, finding, prover.residue)
+
+
+class _Prover:
+    """The proof search is loaded late, since most false claims fall without it."""
+
+    def __init__(self, claim: Claim, advice: Advice) -> None:
+        self.claim, self.advice = claim, advice
+        self.residue: Residue | None = None
+
+    def evidence(self, budget: Budget) -> dict[str, Any] | None:
+        from proofkit.search.prove import Search
+
+        search = Search(self.claim, self.advice)
+        proof, self.residue = search.proof(budget), search.residue or self.residue
+        return (
+            None
+            if proof is None
+            else {"proof": proof, **({} if search.kept is None else {"from": search.kept})}
         )
 
 
-def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
+def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
+    claim = prover.claim
     budget = Budget(seconds)
     if complaint := _type_error(claim, budget):
         yield Finding(Verdict.UNDECIDED, f"undefined: {complaint}")
@@ -53,22 +64,25 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     hunter = Hunter(claim, seed)
     if claim.relation == NEVER:
         point = find_point(claim, budget, seed)
-        yield _refutation(claim, point) if point else Finding(Verdict.UNDECIDED, _NO_POINT)
+        yield refutation(claim, point) if point else Finding(Verdict.UNDECIDED, _NO_POINT)
         return
 
     # Cheap tries come first, so that an easy claim loads no NumPy.
     hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-    proof = None if hunter.done else proof_of(claim, budget.share(0.03))
+    proof = None if hunter.done else prover.evidence(budget.share(0.03))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
         hunter.descend(budget.share(0.1), 24)
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done:
             yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
-            proof = proof_of(claim, budget.share(0.58))
+            proof = prover.evidence(budget.share(0.9 if prover.advice.outline else 0.58))
     if proof is not None:
         met = hunter.point if hunter.claim.variables == claim.variables else None
-        yield _certified(claim, proof, met.certificate if met else find_point(claim, budget, seed))
+        point = met.certificate if met else find_point(claim, budget, seed)
+        vacuous = Finding(Verdict.UNDECIDED, f"{_NO_POINT}, so the claim may hold only because there is none")
+        prover.residue = None
+        yield vacuous if point is None else certified(claim, proof | {"point": point})
         return
 
     if hunter.point and not hunter.done:
@@ -89,7 +103,7 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
         hunter.unreached = hunter.unreached or tails.infinite_mean(hunter.claim, hunter.point.witness)
     hunter.survey(Budget(seconds / 20))
     if hunter.refutation:
-        yield _refutation(claim, hunter.refutation.certificate)
+        yield refutation(claim, hunter.refutation.certificate)
         return
     yield (finding := _unproved(hunter))
     how = sympy_agrees(hunter.claim, seconds) if finding.verdict.holds and hunter.exact_points else ""
@@ -109,26 +123,6 @@ def _type_error(claim: Claim, budget: Budget) -> str:
     return ""
 
 
-def _certified(claim: Claim, proof: Any, point: Any) -> Finding:
-    if point is None:
-        return Finding(Verdict.UNDECIDED, f"{_NO_POINT}, so the claim may hold only because there is none")
-    confirm_point(claim, point)
-    evidence = f"a proof of {len(proof)} step{'s' * (len(proof) != 1)} was checked"
-    return Finding(Verdict.CERTIFIED, evidence, certificate={"proof": proof, "point": point})
-
-
-def _at(witness: dict[str, Any]) -> str:
-    return f"at {point_text(witness)}" if witness else "as it stands"
-
-
-def _refutation(claim: Claim, certificate: Any) -> Finding:
-    sides, witness = confirm(claim, certificate), certificate["point"]
-    evidence = f"false {_at(witness)}" + (f": {sides_text(*sides)}" if sides else "")
-    if str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
-        evidence += ", and a proof of the opposite relation was checked"
-    return Finding(Verdict.REFUTED, evidence, witness, {"counterexample": certificate})
-
-
 def _is_tested(hunter: Hunter) -> bool:
     return hunter.exact_points >= ENOUGH_EXACT or hunter.float_points >= ENOUGH_FLOAT
 
@@ -139,8 +133,10 @@ def _unreached(hunter: Hunter) -> str:
         if not trial.witness:
             return trial.reason
         if trial.fails and not trial.met:
-            return f"it fails {_at(trial.witness)}, where a hypothesis could not be decided: {trial.reason}"
-        return f"it could not be evaluated {_at(trial.witness)}: {trial.reason}"
+            return (
+                f"it fails {at_point(trial.witness)}, where a hypothesis could not be decided: {trial.reason}"
+            )
+        return f"it could not be evaluated {at_point(trial.witness)}: {trial.reason}"
     stuck = hunter.reach.stuck()
     return f"only points with {stuck} could be evaluated" if stuck else ""
 
@@ -169,9 +165,9 @@ def _unproved(hunter: Hunter) -> Finding:
     """What the search alone allows one to say."""
     if trial := hunter.undefined:
         sure = "undefined" if trial.outcome is Outcome.UNDEFINED else "probably undefined"
-        return Finding(Verdict.UNDECIDED, f"{sure} {_at(trial.witness)}: {trial.reason}", trial.witness)
+        return Finding(Verdict.UNDECIDED, f"{sure} {at_point(trial.witness)}: {trial.reason}", trial.witness)
     if trial := hunter.suspect:
-        failure = f"it fails in floating point {_at(trial.witness)}"
+        failure = f"it fails in floating point {at_point(trial.witness)}"
         return Finding(
             Verdict.UNDECIDED, f"{failure}, which could not be confirmed: {trial.reason}", trial.witness
         )

@@ -2,12 +2,13 @@
 
 It holds a whole document as text. `states` is what a node's author wrote. `claims` has an entry for each
 link of that: its text, domains and premises, spelled out for the reader, with its verdict and evidence.
+A lemma that proofs use is written once, in `lemmas`, and the proofs have a step with just its name.
 JSON keys have no order, so `order` lists the variables of a table wherever there are several.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -42,6 +43,7 @@ class Checked(Record):
     variables: dict[str, str] = field(default={}, name="for")
     given: list[str] = []
     premises: list[str] = []
+    needs: list[str] = []
     axioms: list[str] = []
     evidence: dict[str, Any] = {}
 
@@ -78,6 +80,7 @@ class Certificate(Record):
     variables: dict[str, str] = field(default={}, name="vars")
     order: list[str] = []
     define: dict[str, str] = {}
+    lemmas: dict[str, dict[str, Any]] = {}
 
 
 def encode(results: Results) -> bytes:
@@ -96,7 +99,37 @@ def encode(results: Results) -> bytes:
         _order(results.variables),
         dict(results.define),
     )
-    return msgspec.json.format(msgspec.json.encode(certificate), indent=1)
+    lemmas: dict[str, dict[str, Any]] = {}
+
+    def by_name(step: dict[str, Any]) -> dict[str, Any]:
+        return (
+            {"rule": "lemma", "name": step["name"]} if lemmas.setdefault(step["name"], step) == step else step
+        )
+
+    _change_lemmas(certificate, by_name)
+    return msgspec.json.format(msgspec.json.encode(replace(certificate, lemmas=lemmas)), indent=1)
+
+
+def _change_lemmas(certificate: Certificate, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    """Each `lemma` step of each proof, wherever the evidence holds it."""
+
+    def changed(data: Any) -> Any:
+        if isinstance(data, dict):
+            return (
+                change(data)
+                if data.get("rule") == "lemma"
+                else {key: changed(part) for key, part in data.items()}
+            )
+        return [*map(changed, data)] if isinstance(data, list) else data
+
+    for claim in claims_of(certificate):
+        claim.evidence = changed(claim.evidence)
+
+
+def claims_of(certificate: Certificate) -> Iterator[Checked]:
+    for node in certificate.nodes:
+        yield from node.claims
+        yield from (claim for part in (node.printed or Part(), *node.notes) for claim in part.claims)
 
 
 def decode(data: bytes | str) -> Certificate:
@@ -108,7 +141,12 @@ def decode(data: bytes | str) -> Certificate:
             raise InputError(
                 f"its version is {raw.get('version')!r:.20}; this proofkit reads versions up to {VERSION}"
             )
-        return msgspec.convert(raw, Certificate)
+        certificate = msgspec.convert(raw, Certificate)
+        _change_lemmas(
+            certificate,
+            lambda step: step if "proof" in step else certificate.lemmas.get(str(step.get("name")), step),
+        )
+        return certificate
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"this is not a well-formed certificate: {error}") from None
 
@@ -161,6 +199,7 @@ def checked(result: ClaimResult) -> Checked:
         variables,
         given,
         premises,
+        list(result.needs),
         list(result.axioms),
         result.certificate or {},
     )

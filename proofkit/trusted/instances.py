@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import cast
 
 from proofkit.language import (
     Claim,
@@ -51,12 +50,13 @@ def declare(context: Context, name: str, domain: Domain) -> Context:
     return context.declare(name, domain)
 
 
-def conditions_for(context: Context, value: Expr, domain: Domain) -> list[Expr]:
-    """What remains to be shown for `value` to lie in `domain`."""
+def conditions_for(context: Context, value: Expr, domain: Domain, *statements: Expr) -> list[Expr]:
+    """What remains to be shown for `value` to lie in `domain`, as a variable of these statements."""
     own = context.domains[value.name] if isinstance(value, Var) else None
     if isinstance(domain, Gaussian | Copies | Sequences | Functions):
         if not (own is not None and _lies_within(context, own, domain)):
             raise Rejected(f"{to_text(value)} was not declared as {to_text(domain)}")
+        _require_same_gradient(own, domain, statements)
         return []
     if isinstance(domain, Random):
         if isinstance(domain.outcomes, Anything):
@@ -94,13 +94,13 @@ def _lies_within(context: Context, own: Domain, wanted: Domain) -> bool:
     return canonical(own) == canonical(wanted)
 
 
-def _require_same_gradient(context: Context, value: Expr, wanted: Domain, *statements: Expr) -> None:
+def _require_same_gradient(own: Domain, wanted: Domain, statements: Sequence[Expr]) -> None:
     """`grad` of a function of no class is its derivative, and that of another may be only a subgradient."""
-    if isinstance(wanted, Functions) and not wanted.classes and isinstance(value, Var):
-        classes = {part.op for part in cast(Functions, context.domains[value.name]).classes}
+    if isinstance(own, Functions) and isinstance(wanted, Functions) and not wanted.classes:
+        classes = {part.op for part in own.classes}
         ops = {tree.op_of(node) for statement in statements for node in tree.walk(statement)}
         if classes and "smooth" not in classes and "grad" in ops:
-            raise Rejected(f"`grad` of {value.name} need not be a derivative")
+            raise Rejected("`grad` of this function need not be a derivative")
 
 
 def of_fact(context: Context, statement: Expr, values: Sequence[Expr]) -> tuple[list[Expr], Expr]:
@@ -108,8 +108,7 @@ def of_fact(context: Context, statement: Expr, values: Sequence[Expr]) -> tuple[
     for value in values:
         if not (isinstance(statement, Bind) and isinstance(domain := statement.args[0], Domain)):
             raise Rejected("there are more values than variables")
-        conditions += conditions_for(context, value, domain)
-        _require_same_gradient(context, value, domain, statement)
+        conditions += conditions_for(context, value, domain, statement)
         statement = opened(statement, value)
     # If an implication and its hypotheses each hold almost surely, so does its conclusion.
     implication = statement.args[0] if isinstance(statement, Call) and statement.op == "surely" else statement
@@ -152,8 +151,7 @@ def of_theorem(context: Context, name: str, at: Mapping[str, str]) -> tuple[list
             values[variable] = _function(context, at[variable], filled(domain, values), _has_laws(theorem))
         else:
             value = canonical(context.typed(parse_end(at[variable], context.domains)).expr)
-            conditions += conditions_for(context, value, filled(domain, values))
-            _require_same_gradient(context, value, domain, theorem.then, *theorem.given)
+            conditions += conditions_for(context, value, filled(domain, values), theorem.then, *theorem.given)
             values[variable] = value
     for premise in theorem.given:
         relation = instance_of(premise, values)

@@ -62,6 +62,12 @@ class Obligation:
     premises: tuple[str, ...]  # ids of the nodes assumed
     shared: frozenset[str]  # the shared variables of `claim`, by the names that the document gives them
     blockers: tuple[str, ...]  # premises in prose or Python that may exclude a counterexample
+    sources: tuple[str, ...] = ()  # the node of each `given` and then of each fact; empty for the link's own
+
+    def needs(self, positions: Sequence[int] | None) -> list[str]:
+        """The nodes from which these premises come, or all do."""
+        nodes = {node for k, node in enumerate(self.sources) if positions is None or k in positions}
+        return [node for node in self.premises if node in nodes]
 
     def without(self, names: Collection[str]) -> Obligation:
         """Less these variables, if nothing else mentions them. What holds without them holds with them."""
@@ -156,10 +162,13 @@ class Argument:
     def obligation(self, node_id: str, link: Link, premises: Sequence[str] | None = None) -> Obligation:
         """The claim of `link` under the node's premises, or under the nodes named in `premises`."""
         cited = tuple(self.premises(node_id) if premises is None else premises)
-        stated = list(dict.fromkeys(premise for used in cited for premise in self.exports[used]))
+        stated: dict[Premise, str] = {}  # with the first node that states it
+        for used in cited:
+            for premise in self.exports[used]:
+                stated.setdefault(premise, used)
         local = _local_variables(link, self.shared)
         named = free_names(link.relation, *link.given, *local.values(), *(at for _, at in link.hints))
-        groups = self._groups((name for name in named - set(local) if name in self.shared), stated)
+        groups = self._groups((name for name in named - set(local) if name in self.shared), list(stated))
         shared, connected = next(groups)
         hidden = sorted(local.keys() & self.shared.keys())
         taken = {*self.shared, *local} if hidden else set()
@@ -183,7 +192,9 @@ class Argument:
         )
         blockers = tuple(used for used in cited if self._may_exclude(self.nodes[used], shared))
         aside = tuple(claim(*group) for group in groups)
-        return Obligation(node_id, link, main, aside, cited, frozenset(shared), blockers)
+        closed = [premise for premise in stated if not premise.names]
+        sources = (*[""] * len(link.given), *(stated[premise] for premise in (*connected, *closed)))
+        return Obligation(node_id, link, main, aside, cited, frozenset(shared), blockers, sources)
 
     def _groups(
         self, start: Iterable[str], stated: list[Premise]

@@ -13,6 +13,7 @@ are all elaborated, and so are about laws. The rules:
 | `lemma` | proves a general statement by itself, and gives it a name |
 | `have`, `cases`, `split` | prove a step first; decide a comparison; go through an `or` that is a fact |
 | `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; "almost surely" |
+| `witness`, `obtain` | prove an `Exists` at a value; name what one that is a fact says to exist |
 | `induction` | proves an `All` over whole numbers |
 | `instance`, `theorem` | use an `All` that is a fact, or an axiom or lemma, at given values |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
@@ -53,9 +54,10 @@ from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.evaluator import Evaluator
 
 Step = dict[str, Any]
-_PRECISION = 96
+EVALUATION_PRECISION = 96
 
 
 class Goal(NamedTuple):
@@ -203,11 +205,9 @@ def limit(goal: Goal) -> list[Goal]:
 
 
 def evaluate(goal: Goal) -> list[Goal]:
-    from proofkit.trusted.evaluation.evaluator import Evaluator  # most proofs need not load it
-
     if free_names(_shaped(goal.relation, *OPPOSITE)):
         raise Rejected("the rule needs a comparison without variables")
-    with flint.ctx.workprec(_PRECISION):
+    with flint.ctx.workprec(EVALUATION_PRECISION):
         if not Evaluator().holds(goal.relation, {}):
             raise Rejected(f"{to_text(goal.relation)} is false")
     return []
@@ -266,6 +266,18 @@ def fix(goal: Goal, name: str) -> list[Goal]:
     return [Goal(context, context.statement(opened(statement, Var(name))))]
 
 
+def witness(goal: Goal, value: str) -> list[Goal]:
+    statement, term = _shaped(goal.relation, "Exists"), _term(goal, value)
+    conditions = instances.conditions_for(goal.context, term, statement.args[0], statement)
+    return [*map(goal.proving, (*conditions, opened(statement, term)))]
+
+
+def obtain(goal: Goal, fact: str, name: str) -> list[Goal]:
+    statement = _shaped(_fact(goal, fact), "Exists")
+    context = instances.declare(goal.context, name, statement.args[0])
+    return [Goal(context.assume(opened(statement, Var(name))), goal.relation)]
+
+
 def outcome(goal: Goal) -> list[Goal]:
     """What holds at a typical outcome holds almost surely. Any other goal stays as it is."""
     context, names = goal.context.outcome()
@@ -320,6 +332,6 @@ def entries(goal: Goal) -> list[Goal]:
 
 _RULES: tuple[Callable[..., list[Goal]], ...] = (
     *(evident, positive, cover, limit, evaluate, lemma, have, cases, split, parts, pick, fix, outcome),
-    *(induction, instance, theorem, replace, entries),
+    *(witness, obtain, induction, instance, theorem, replace, entries),
 )
 RULES = {rule.__name__: rule for rule in _RULES}

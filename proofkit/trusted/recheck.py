@@ -18,7 +18,7 @@ from proofkit.model.verdict import Verdict, weakest
 from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
 from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.premises import Argument, Obligation
+from proofkit.trusted.premises import Argument, Obligation, keeping
 from proofkit.trusted.proof import axioms_of, check_proof
 
 
@@ -104,10 +104,14 @@ class _Replay:
         obligation = self.argument.obligation(node.id, entry, () if assumed else None)
         if verdict is not Verdict.REFUTED:
             obligation = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables)
-        axioms = axioms_of(recorded.evidence["proof"]) if verdict is Verdict.CERTIFIED else []
-        result = _matching(recorded, obligation.described(ClaimResult("", verdict, axioms=axioms)))
+        result, kept = ClaimResult("", verdict), recorded.evidence.get("from")
         if verdict is Verdict.CERTIFIED:
-            check_proof(obligation.claim, recorded.evidence["proof"])
+            result = replace(
+                result, axioms=axioms_of(recorded.evidence["proof"]), needs=obligation.needs(kept)
+            )
+        result = _matching(recorded, obligation.described(result))
+        if verdict is Verdict.CERTIFIED:
+            check_proof(keeping(obligation.claim, kept), recorded.evidence["proof"])
             # Premises that nothing meets would prove anything.
             confirm_point(obligation.claim, recorded.evidence["point"])
             self.argument.certified(obligation)
@@ -119,7 +123,7 @@ class _Replay:
 def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:
     """What the certificate spells out for its reader must be what is checked."""
     expected = checked(derived)
-    for key in ("claim", "variables", "given", "premises", "axioms"):
+    for key in ("claim", "variables", "given", "premises", "needs", "axioms"):
         if (found := getattr(recorded, key)) != (needed := getattr(expected, key)):
             raise Rejected(
                 f"it shows {key} {found!r:.300}, where the document and its graph give {needed!r:.300}"

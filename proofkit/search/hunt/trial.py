@@ -13,14 +13,13 @@ from flint import arb, ctx, fmpq
 from proofkit.language import Claim
 from proofkit.language.domains import Numbers
 from proofkit.language.tree import Bind, Call, Expr
-from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.budget import MICROSECONDS_A_STEP, Budget, Exhausted
 from proofkit.search.hunt.agreement import agreement
 from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, precisions_for, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
 from proofkit.trusted.evaluation.evaluator import Evaluator
 
-MICROSECONDS_A_STEP = 2.2
 _LEAST_STEPS = 40_000  # enough for an integral with kinks, however little budget is left
 
 

@@ -111,7 +111,7 @@ def _inside(script: Script) -> None:
     descending = [
         rule for rule in rules.of_library(operators_about(script), script.context.lemmas) if rule.descends
     ]
-    found = [one for rule in descending for one in instances.for_goal(scene, rule)][:_MAX_RULES]
+    found = [one for rule in descending for one in instances.concluding(scene, rule, scene.goal)][:_MAX_RULES]
     if not any(script.attempt(_through, one, share=1 / (len(found) - k)) for k, one in enumerate(found)):
         raise Stuck
 

@@ -11,7 +11,7 @@ from proofkit.language.outcomes import at_outcome, negation
 from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, op_of, substitute
 from proofkit.library import entry_named
 from proofkit.model.document import LIBRARY
-from proofkit.model.outline import OWN, Cases, Fix, Have, Induction, Outline, Replace, Use
+from proofkit.model.outline import OWN, Cases, Fix, Have, Induction, Obtain, Outline, Replace, Use, Witness
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.scene import Scene
@@ -74,6 +74,20 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
                     partial(follow, outline=rest, names=names, finish=finish),
                 )
                 return
+            case Obtain(name):
+                facts = (fact for fact in reversed(script.context.facts) if op_of(fact) == "Exists")
+                if not (fact := next((fact for fact in facts if script.first_time(("obtain", fact))), None)):
+                    raise script.stopped(f"the outline obtains {name}, but no fact says that anything exists")
+                names, own = names.naming(script, name)
+                script.use("obtain", fact=fact, name=own)
+            case Witness(value):
+                if op_of(script.goal.relation) != "Exists":
+                    raise script.stopped("the outline gives a witness, but this is no `Exists`")
+                *conditions, goal = script.apply("witness", value=names.read(script, value))
+                for condition in conditions:
+                    script.reduce(condition)
+                script.reduce(goal, partial(follow, outline=rest, names=names, finish=finish))
+                return
             case Cases(question, by, otherwise):
                 question = names.read(script, question)
                 goals = script.apply("cases", on=question)
@@ -127,8 +141,8 @@ def _assuming(script: Script, premises: list[Expr], tactic: Tactic) -> None:
 
 def _use(script: Script, move: Use, names: Names) -> Names:
     start = {f"?{name}": names.read(script, value) for name, value in move.at}
-    if move.source in script.ledger.nodes:
-        facts = (fact for fact in script.ledger.nodes[move.source] if fact in script.context.facts)
+    if move.source in script.ledger.nodes or not move.source.startswith(LIBRARY):
+        facts = (fact for fact in script.ledger.nodes.get(move.source, ()) if fact in script.context.facts)
         named = [rules.of_premise(*script.ledger.premises[fact]) for fact in facts if op_of(fact) == "All"]
         named = [rule for rule in named if rule.domains.keys() >= start.keys()] or named
         if not named:

@@ -153,3 +153,11 @@ def find_lemma_proof(entry: Entry) -> list[Step]:
 def lemma_proof(entry: Entry) -> list[Step]:
     """The stored one, unless the lemma is new or has changed."""
     return entry.stored_proof or find_lemma_proof(entry)
+
+
+def current_proof(entry: Entry) -> list[Step]:
+    """The stored one is replayed first, since a lemma that it uses may have changed."""
+    with suppress(Rejected):
+        check_proof(entry.claim, proof := lemma_proof(entry), Lemmas(before=entry.name))
+        return proof
+    return find_lemma_proof(entry)

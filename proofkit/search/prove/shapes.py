@@ -93,6 +93,16 @@ def is_constant(atom: Atom) -> bool:
     return not _unknowns(atom.expr)
 
 
+@lru_cache(maxsize=10_000)
+def is_polynomial(relation: Expr) -> bool:
+    """Whether it has only arithmetic, on variables that stand for themselves."""
+    arithmetic = ("", "add", "neg", "mul", "div", "pow")
+    nodes = list(walk(relation))
+    powers = (node.args[1] for node in nodes if isinstance(node, Call) and node.op == "pow")
+    plain = all(op_of(node) in arithmetic or (isinstance(node, Call) and is_relation(node)) for node in nodes)
+    return plain and not free_names(*powers)
+
+
 def is_linear(poly: Poly) -> bool:
     """Whether it is linear in unknowns that have no relations among themselves."""
     powers = (monomial for monomial in poly.terms if monomial)

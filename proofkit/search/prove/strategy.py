@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+import flint
+
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, op_of
-from proofkit.search.prove import descent, inequalities, sampling, shapes, simplifying
+from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, free_names, op_of
+from proofkit.search.budget import MICROSECONDS_A_STEP
+from proofkit.search.prove import descent, existence, inequalities, sampling, shapes, simplifying
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
-from proofkit.search.prove.facts import rounds, tiers
+from proofkit.search.prove.facts import rounds, statements, tiers
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import entries, identities, substitution
 from proofkit.search.prove.probability import averages, chords, moments
@@ -18,6 +21,9 @@ from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import induction, telescoping
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical, is_weak
+from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
+from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.proof import EVALUATION_PRECISION
 
 # These work out facts that no match could find, and say whether there were any.
 _METHODS: tuple[Callable[[Script], bool], ...] = (
@@ -26,6 +32,8 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     telescoping.add_facts,
 )
 _MAX_REPLAYED = 60  # steps
+_EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
+_OFTEN_UNDEFINED = ("Integral", "Sum", "Product", "Expect", "Prob", "Normal", "Normal2", "Diff", "apply")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -62,13 +70,14 @@ def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
 
 
 def _by_form(script: Script) -> None:
+    existence.obtain_all(script)
     relation, context = script.goal.relation, script.context
     if context.contradictory or (relation in context.facts and not is_weak(relation)):
         script.close("evident")
     elif op_of(relation) == "surely":
         script.take_apart("outcome")
     elif isinstance(relation, Bind):
-        _for_all(script, relation)
+        (_for_all if relation.op == "All" else existence.by_witness)(script, relation)
     elif not isinstance(relation, Call) or relation.op == "independent":
         raise Stuck
     elif relation.op in ("and", "not"):
@@ -116,13 +125,28 @@ def _comparison(script: Script) -> None:
     # What a method for numbers leaves to be shown is about the same terms, and needs no other methods.
     thorough = script.thorough and "numbers" not in script.tried
     relation, op = script.goal.relation, script.comparison.op
+    closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
+    if closed and script.attempt(_by_evaluation, share=0.5):
+        return
     # A pair's closed forms turn some of its terms into averages over one variable, which no longer compare.
     pair = shapes.terms_of([relation], "Normal2") and op in ("<=", ">=")
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
     if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
         return
+    # What shows such a term to be defined may well be the very theorem that the goal asks for.
+    asks = thorough and script.is_main and not shapes.only_defines(relation)
+    doubtful = (
+        asks
+        and shapes.terms_of([relation], *_OFTEN_UNDEFINED)
+        and not script.context.scalar_if_defined(script.difference)
+    )
+    if doubtful and script.attempt(statements.by_statement, share=0.3):
+        return
     if simplifying.is_settled(script):
+        return
+    plain = shapes.is_polynomial(relation) and all(map(shapes.is_polynomial, script.context.facts))
+    if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
         return
     if not isinstance(script.normal(script.difference), Poly):
         _between_arrays(script)
@@ -159,6 +183,19 @@ def _comparison(script: Script) -> None:
         _between_numbers(script)
     elif not (_with_cases(script, _between_numbers) or script.attempt(induction.by_induction)):
         raise Stuck
+
+
+def _by_evaluation(script: Script) -> None:
+    """The work is tried out first, since the rule knows no budget."""
+    at = Evaluator(min(MAX_STEPS, script.budget.remaining / MICROSECONDS_A_STEP / 3))
+    try:
+        with flint.ctx.workprec(EVALUATION_PRECISION):
+            holds = at.holds(script.goal.relation, {})
+    finally:
+        script.spend(at.steps * MICROSECONDS_A_STEP)
+    if not holds:
+        raise Stuck
+    script.close("evaluate")
 
 
 def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
@@ -231,6 +268,9 @@ def _apart(script: Script) -> None:
     compound = len(gap.terms) == 1 and [k for _, k in next(iter(gap.terms))] != [1]
     if compound and script.attempt(_by_factors, share=0.5):
         return
+    points = sampling.samples(script, gap) if _is_on_numbers(script) and not rounds.universals(script) else ()
+    if any(sampling.at(gap, point).is_zero() for point in points):
+        raise Stuck
     if any(script.attempt(Script.close_by, Call(op, sides), share=0.4) for op in (">", "<")):
         return
     if not script.attempt(combination.nonlinear, share=0.4):

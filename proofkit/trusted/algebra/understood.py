@@ -6,7 +6,7 @@ from proofkit.language import domains, to_text
 from proofkit.language.tree import Bind, Call, Expr, op_of, walk
 from proofkit.trusted.errors import Rejected
 
-_OPS = """If Indicator Exists Sup Inf Mean Family Map Lebesgue tuple known lesssim belongs proj diag ones dim
+_OPS = """If Indicator Sup Inf Mean Family Map Lebesgue tuple known lesssim belongs proj diag ones dim
 pnorm maxnorm Expect_given Var_given Prob_given independent_members density KL KL_of_laws entropy
 entropy_of_law joint_entropy entropy_given information information_given normal_law Bernoulli Rademacher
 Uniform Categorical"""

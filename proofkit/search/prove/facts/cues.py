@@ -36,9 +36,7 @@ class _Place(NamedTuple):
 def places(completion: Completion, cue: Cue, tier: int, start: Match) -> list[Found]:
     scene, rule = completion.scene, completion.rule
     if cue.on_goal:
-        (pattern,) = cue.patterns
-        goals = (call(op_of(pattern), *sides) for sides in _readings(scene.core, op_of(pattern)))
-        return [Found(match) for goal in goals for match in _matches(completion, pattern, goal, start)]
+        return [Found(match) for match in conclusion(completion, cue.patterns[0], scene.core, start)]
     terms = (pattern for pattern in cue.patterns if not completion.matcher.is_flexible(pattern))
     if any((kinds := _kinds(pattern)) and not any(map(scene.terms.get, kinds)) for pattern in terms):
         return []
@@ -58,6 +56,15 @@ def places(completion: Completion, cue: Cue, tier: int, start: Match) -> list[Fo
                     ]
         partial = sorted(extended, key=lambda found: found.full_cost)[:_MAX_MATCHES]
     return partial
+
+
+def conclusion(completion: Completion, pattern: Expr, goal: Expr, start: Match) -> list[Match]:
+    """The values at which a conclusion would show the goal."""
+    goals = [goal] * (op_of(goal) == op_of(pattern))
+    if op_of(pattern) in OPPOSITE:
+        goals = [call(op_of(pattern), *sides) for sides in _readings(goal, op_of(pattern))]
+    completion.matcher.flips = True
+    return [match for one in goals for match in _matches(completion, pattern, one, start)]
 
 
 def _readings(goal: Expr, op: str) -> list[tuple[Expr, ...]]:
@@ -112,6 +119,8 @@ def _matches(completion: Completion, pattern: Expr, term: Expr, found: Match) ->
     own = {name: value for name, value in found.items() if name in names}
     key = (completion.rule, matcher.flips, pattern, term, frozenset(own.items()))
     if key not in scene.memory.matches:
-        matches = (matcher.fact if term in scene.context.facts else matcher.match)(pattern, term, own)
+        matches = (matcher.fact if is_relation(term) and term in scene.context.facts else matcher.match)(
+            pattern, term, own
+        )
         scene.memory.matches[key] = list({frozenset(match.items()): match for match in matches}.values())
     return [found | match for match in scene.memory.matches[key]]

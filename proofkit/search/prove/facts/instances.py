@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from proofkit.language.operators import OPPOSITE, is_relation
-from proofkit.language.tree import Bind, Expr, Var, children, free_names, minus, op_of, walk
+from proofkit.language.tree import Bind, Expr, Var, children, conjuncts, free_names, minus, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import cues, guesses
 from proofkit.search.prove.facts.cues import Found
-from proofkit.search.prove.facts.patterns import Match
-from proofkit.search.prove.facts.rules import FALLBACK, Cue, Rule
+from proofkit.search.prove.facts.patterns import Match, Matcher, without_surely
+from proofkit.search.prove.facts.rules import FALLBACK, Rule
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.facts.values import Completion
 from proofkit.search.prove.script import Function, Script, Tactic
@@ -58,7 +58,7 @@ class Instance:
             else value
             for name, value in zip(self.rule.domains, values, strict=True)
         }
-        for position, name in enumerate(self.rule.exists):
+        for position, (name, _) in enumerate(self.rule.exists):
             at[name[1:]] = names[position] if position < len(names) else script.fresh(name[1:]).name
         script.use("theorem", tactic, essential, name=source, at=at)
 
@@ -89,12 +89,20 @@ def at_values(scene: Scene, rule: Rule, start: Match) -> list[Instance]:
     return [one for one in found if one.cost == found[0].cost]
 
 
-def for_goal(scene: Scene, rule: Rule) -> list[Instance]:
-    """Those whose conclusion is the goal."""
+def concluding(scene: Scene, rule: Rule, goal: Expr) -> list[Instance]:
+    """Those that have this relation in their conclusion."""
     completion = Completion(scene, rule)
-    places = cues.places(completion, Cue((rule.then,), on_goal=True), 0, {})
-    found = {frozenset(values.items()): values for place in places for values in completion.of(place.match)}
+    matches = (match for link in rule.conclusions for match in cues.conclusion(completion, link, goal, {}))
+    found = {frozenset(values.items()): values for match in matches for values in completion.of(match)}
     return [Instance(rule, values) for values in found.values()]
+
+
+def is_fact(scene: Scene, relation: Expr) -> bool:
+    """In some spelling."""
+    matcher = Matcher(scene.script, scene.forms, (), lambda name, value: True)
+    links = (link for fact in scene.context.facts for link in conjuncts(without_surely(fact)))
+    alike = (link for link in links if free_names(link) == free_names(relation))
+    return any(next(matcher.fact(relation, link, {}), None) is not None for link in alike)
 
 
 class _Appraisal:

@@ -70,7 +70,7 @@ class Matcher:
 
     def fact(self, pattern: Expr, fact: Expr, found: Match) -> Matches:
         """Like `match`, but the fact may be stronger than the pattern."""
-        pattern, fact = _plain(pattern), _plain(fact)
+        pattern, fact = without_surely(pattern), without_surely(fact)
         if op_of(pattern) in OPPOSITE and op_of(fact) in OPPOSITE:
             wanted, (op, low, high) = oriented(pattern)[0], oriented(fact)
             if wanted == "<=" and op in ("<", "=="):
@@ -81,7 +81,7 @@ class Matcher:
 
     def match(self, pattern: Expr, term: Expr, found: Match) -> Matches:
         self.script.spend(_MATCH_COST)
-        pattern, term = _plain(pattern), _plain(term)
+        pattern, term = without_surely(pattern), without_surely(term)
         if op_of(pattern) in OPPOSITE:
             yield from self._comparison(pattern, term, found)
         elif (closed := not self.unbound(pattern, found)) and self.forms.same(_filled(pattern, found), term):
@@ -308,7 +308,7 @@ def _filled(pattern: Expr, found: Match) -> Expr:
     return found.get(pattern.name, pattern) if isinstance(pattern, Var) else instance_of(pattern, found)
 
 
-def _plain(expr: Expr) -> Expr:
+def without_surely(expr: Expr) -> Expr:
     return children(expr)[0] if op_of(expr) == "surely" else expr
 
 

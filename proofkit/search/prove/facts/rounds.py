@@ -32,7 +32,7 @@ class Reach(Enum):
     ALL = auto()
 
 
-def _rules(script: Script, reach: Reach, defining: bool) -> list[Rule]:
+def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule]:
     ledger = script.ledger
     cited = [rules.of_entry(entry_named(name), cited=True) for name in ledger.lemmas]
     premises = [
@@ -57,7 +57,7 @@ def add_instances(
 
     With `about`, only instances are sought that would show that term to be defined.
     """
-    if not (candidates := _rules(script, reach, about is not None)):
+    if not (candidates := rules_for(script, reach, about is not None)):
         return False
     scene, added, basic = Scene(script, about), False, reach is Reach.BASIC
     found: list[Instance] = []

@@ -53,7 +53,7 @@ class Rule:
     given: tuple[Expr, ...]
     then: Expr
     triggers: tuple[Trigger, ...] = ()
-    exists: tuple[str, ...] = ()
+    exists: tuple[tuple[str, Domain], ...] = ()
     cited: bool = True  # so that it is worth trying wherever it may fit
 
     @cached_property
@@ -66,6 +66,15 @@ class Rule:
         return [
             link for link in conjuncts(then) if isinstance(self.source, Bind) or not shapes.only_defines(link)
         ]
+
+    @cached_property
+    def conclusions(self) -> list[Expr]:
+        """What a goal may be that it shows outright."""
+        return [Bind("Exists", (name,), self.then, (domain,)) for name, domain in self.exists] or self.links
+
+    @cached_property
+    def has_terms(self) -> bool:
+        return any(map(self._all_terms, self.links))
 
     @cached_property
     def conditions(self) -> list[Expr]:
@@ -128,7 +137,7 @@ class Rule:
                 found += [Cue(terms, exact=any(map(is_scalar, terms)) and not self.cited)] * (
                     not self.descends and (len(terms) > 1 or not (self.given or self.triggers))
                 )
-            if (terms or self.cited) and op_of(link) in OPPOSITE:
+            if (self.cited or (terms and not self.is_on_numbers)) and op_of(link) in OPPOSITE:
                 found.append(Cue((link,), on_goal=True))
         return list({cue.patterns: cue for cue in reversed(found)}.values())[::-1]
 
@@ -138,7 +147,7 @@ class Rule:
     def _terms(self, expr: Expr, outermost: bool) -> Iterator[Expr]:
         if op_of(expr) and self._variables(expr) and op_of(expr) != "All":
             anchor = not (is_arithmetic(expr) or OPERATORS[op_of(expr)].signature.relation)
-            if anchor and free_names(expr).isdisjoint(self.exists):
+            if anchor and free_names(expr).isdisjoint(dict(self.exists)):
                 yield expr
             if isinstance(expr, Call) and not (
                 anchor and (OPERATORS[expr.op].averages or (outermost and not is_scalar(expr)))
@@ -196,7 +205,7 @@ class Rule:
 
 def _marked(rule: Rule) -> Rule:
     """The same rule, with a `?` before the name of each variable."""
-    marks = {name: Var(f"?{name}") for name in (*rule.domains, *rule.exists)}
+    marks = {name: Var(f"?{name}") for name in (*rule.domains, *dict(rule.exists))}
 
     def marked(expr: Expr) -> Expr:
         return canonical(substitute(expr, marks))
@@ -207,7 +216,7 @@ def _marked(rule: Rule) -> Rule:
         given=tuple(map(marked, rule.given)),
         then=marked(rule.then),
         triggers=tuple(Trigger(tuple(map(marked, t.patterns)), t.fallback) for t in rule.triggers),
-        exists=tuple(f"?{name}" for name in rule.exists),
+        exists=tuple((f"?{name}", filled(domain, marks)) for name, domain in rule.exists),
     )
 
 
@@ -231,7 +240,7 @@ def of_premise(fact: Bind, triggers: tuple[Trigger, ...] = ()) -> Rule:
 @cache
 def of_entry(entry: Entry, cited: bool = False) -> Rule:
     variables, given, exists, then = entry.statement
-    return _marked(Rule(entry.name, dict(variables), given, then, entry.triggers, tuple(dict(exists)), cited))
+    return _marked(Rule(entry.name, dict(variables), given, then, entry.triggers, exists, cited))
 
 
 @cache

@@ -119,8 +119,13 @@ class Scene:
             else ()
         )
         placed = [(self._spelled(term), side) for term, side in (*written, *listed)]
+        outer = {
+            *map(self._spelled, shapes.written_unknowns(relation)),
+            *(shapes.plain_unknowns(poly) if poly else ()),
+        }
+        outer |= {term for term, _ in placed if op_of(term) == "Prob"}
         # A fact that bounds no term as the goal needs it bounded asks nothing of its other terms.
-        serves = is_goal or any(self._is_wanted(term, side) for term, side in placed)
+        serves = is_goal or any(self._is_wanted(term, side) for term, side in placed if term in outer)
         fresh = [
             (term, side)
             for term, side in placed

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from proofkit.language.operators import OPERATORS, OPPOSITE, Trend, averages
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, op_of
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, free_names, op_of
 from proofkit.search.prove.facts.forms import is_arithmetic
 
 LARGE, SMALL = 1, -1  # the relation holds more easily if the term is large, or if it is small
@@ -31,6 +31,9 @@ def terms_with_sides(expr: Expr, sign: Sign, side: int = LARGE) -> Iterator[tupl
         for position, part in enumerate(expr.args):
             if not isinstance(part, Num):
                 yield from terms_with_sides(part, sign, side and side * _slope(expr, position, sign))
+    elif isinstance(expr, Bind) and expr.op == "Exists":
+        inner = terms_with_sides(expr.body, sign, EITHER)
+        yield from (pair for pair in inner if free_names(pair[0]).isdisjoint(expr.names))
     elif isinstance(expr, Bind) and expr.op != "All":
         for part in expr.args:
             yield from terms_with_sides(part, sign, EITHER)

@@ -48,6 +48,10 @@ class Entry:
     def then(self) -> str:
         return AXIOMS[self.name].then if self.is_axiom else " and ".join(map(str, self.node.claims))
 
+    @property
+    def exists(self) -> dict[str, str]:
+        return dict(AXIOMS[self.name].exists) if self.is_axiom else {}
+
     @cached_property
     def variables(self) -> dict[str, str]:
         """A lemma has its own, and those of its document that it mentions."""

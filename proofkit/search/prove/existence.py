@@ -1,0 +1,56 @@
+"""Naming what a fact says to exist, and finding what a goal asks to exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofkit.language.domains import Domain, Numbers
+from proofkit.language.tree import Bind, Expr, Var, children, conjuncts, minus, op_of, opened
+from proofkit.search.prove import shapes
+from proofkit.search.prove.facts import rounds, statements
+from proofkit.search.prove.facts.rules import FALLBACK
+from proofkit.search.prove.script import Script, Stuck
+
+_MAX_CANDIDATES = 6
+
+
+def obtain_all(script: Script) -> None:
+    while fact := next(
+        (f for f in script.context.facts if op_of(f) == "Exists" and script.first_time(("obtain", f))), None
+    ):
+        script.use("obtain", fact=fact, name=script.fresh("c").name)
+
+
+def by_witness(script: Script, statement: Bind) -> None:
+    if not any(script.attempt(one.use, share=0.3) for one in statements.concluding(script)[:1]):
+        rounds.add_instances(script, FALLBACK)
+    obtain_all(script)
+    candidates = list(dict.fromkeys(_candidates(script, statement)))[:_MAX_CANDIDATES]
+    for position, value in enumerate(candidates):
+        if script.attempt(_at, value, share=2 / (len(candidates) - position + 1)):
+            return
+    raise Stuck
+
+
+def _at(script: Script, value: Expr) -> None:
+    script.close("witness", value=value)
+
+
+def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
+    """Hints, values at which a comparison is sharp, the latest variables, and the ends of the range."""
+    (domain,), context = statement.args, script.context
+    yield from (value for _, value in script.hints if script.in_scope(value))
+    if isinstance(domain, Numbers):
+        unknown = script.fresh("u")
+        for link in conjuncts(opened(statement, unknown)):
+            if op_of(link) in ("==", "<=", ">=") and not context.is_random(link):
+                yield from filter(None, [shapes.other_side(context, minus(*children(link)), unknown)])
+    if isinstance(domain, Domain):
+        yield from (Var(name) for name in reversed(context.domains) if context.domains[name] == domain)
+    if isinstance(domain, Numbers):
+        span = domain.span
+        yield from (end for end, bracket in zip(span.args, span.op, strict=True) if bracket in "[]")
+    if isinstance(domain, Domain):
+        yield from (
+            Var(name) for name in reversed(context.domains) if context.domains[name].sort == domain.sort
+        )

@@ -1,0 +1,65 @@
+"""A goal that is the conclusion of a rule, in other words. Its conditions are then worth real effort."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofkit.language.tree import Expr, call, conjuncts, op_of
+from proofkit.search.prove import simplifying
+from proofkit.search.prove.facts import forms, instances, rounds
+from proofkit.search.prove.facts.instances import Instance
+from proofkit.search.prove.facts.patterns import oriented
+from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.instances import instance_of
+
+_MAX_TRIED = 3
+
+
+def by_statement(script: Script) -> None:
+    if not script.first_time(("statement", script.goal.relation)):
+        raise Stuck
+    found = concluding(script)[:_MAX_TRIED]
+    if not any(
+        script.attempt(_through, one, share=0.6 if later else 1)
+        for one, later in zip(found, [*found[1:], None], strict=False)
+    ):
+        raise Stuck
+
+
+def concluding(script: Script) -> list[Instance]:
+    """Those with the fewest conditions that are not yet facts come first."""
+    scene, found = Scene(script), {}
+    goals = list(dict.fromkeys(_cores(scene)))
+    for rule in rounds.rules_for(script, Reach.ALL):
+        for one in (one for goal in goals for one in instances.concluding(scene, rule, goal)):
+            missing = _missing(scene, one)
+            # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
+            if not missing or (rule.has_terms and not rule.descends):
+                found[one.tag] = missing, one
+    return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
+
+
+def _cores(scene: Scene) -> Iterator[Expr]:
+    """The goal, less what both sides share, and less one summand that can only help."""
+    yield from (scene.goal, scene.core)
+    if op_of(scene.core) in ("<", "<=", ">", ">="):
+        op, low, high = oriented(scene.core)
+        for part in (parts := forms.summands(high)):
+            if len(parts) > 1 and scene.sign(part) > 0:
+                yield call(op, low, scene.forms.less(high, part))
+            elif len(parts) == 1 and scene.sign(part) > 0 and op_of(low) != "":
+                yield call(op, low, forms.total([]))
+
+
+def _missing(scene: Scene, instance: Instance) -> int:
+    links = (
+        link for premise in instance.rule.given for link in conjuncts(instance_of(premise, instance.values))
+    )
+    return sum(not instances.is_fact(scene, link) for link in links)
+
+
+def _through(script: Script, instance: Instance) -> None:
+    instance.use(script, essential=instance.rule.cited)
+    simplifying.from_facts_alone(script)
