@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import call, num
+from proofkit.language.tree import Var, call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import (
     combination,
@@ -29,13 +29,12 @@ from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 
 Move = tuple[Tactic, float]  # a tactic, with its share of the budget that is then left
-_ON_THE_WRITTEN_GOAL = (boxes.by_tolerance, powers.by_naming_bases)
 _FEW_KINKS = 2
 _SUSPECTS = 4  # how many of the latest facts are tried as the one that contradicts the rest
 
 
 def solve(script: Script) -> None:
-    if script.thorough and any(script.attempt(tactic, share=0.8) for tactic in _ON_THE_WRITTEN_GOAL):
+    if script.thorough and _closes_as_written(script):
         return
     if (question := kinks.open_question(script)) is not None:
         if len(script.nearby_terms("Abs")) > _FEW_KINKS and script.attempt(
@@ -52,27 +51,38 @@ def solve(script: Script) -> None:
         return
     if not sampling.plausible(script):
         raise Stuck
-    # Once is enough, until an equation has removed a parameter.
-    rate = (
-        script.thorough
-        and script.nearby_terms("dot")
-        and script.first_time(("rate", len(script.context.values)))
-    )
-    if rate and (script.attempt(combination.nonlinear, share=0.1) or script.attempt(by_weights, share=0.9)):
+    if any(script.attempt(tactic, share=share) for tactic, share in _opening(script)):
         return
-    if len(shapes.unknowns(script.gap)) > 1:
-        if script.thorough and "symmetry" not in script.tried:
-            if script.attempt(symmetry.restated, _when_symmetric, share=0.85):
-                return
-            script.tried |= {"symmetry"}  # its factors and cases would only fail in the same way
-        if script.attempt(orthant.by_substitution, share=0.3):
-            return
     if script.attempt(factoring.by_factors, share=0.95, splits=True):
         return
     for tactic, share in _plan(script):
         if script.attempt(tactic, share=share, splits=tactic is monotone.by_calculus):
             return
     raise Stuck
+
+
+def _closes_as_written(script: Script) -> bool:
+    """These use the shape of the goal, which splitting at a kink or factoring would lose."""
+    if any(script.attempt(tactic, share=0.8) for tactic in (boxes.by_tolerance, powers.by_naming_bases)):
+        return True
+    if "symmetry" in script.tried:
+        return False
+    if script.attempt(symmetry.restated, _when_symmetric, share=0.85):
+        return True
+    script.tried |= {"symmetry"}  # its factors and cases would only fail in the same way
+    return False
+
+
+def _opening(script: Script) -> list[Move]:
+    """What clears denominators by itself, and so comes before factoring."""
+    gap = script.gap
+    if script.nearby_terms("dot") and not all(isinstance(x, Var) for x in shapes.unknowns(gap)):
+        # Once is enough, until an equation has removed a parameter.
+        if script.thorough and script.first_time(("rate", len(script.context.values))):
+            return [(combination.nonlinear, 0.1), (by_weights, 0.9)]
+    elif len(shapes.unknowns(gap)) > 1 and not any(map(shapes.is_transcendental, gap.atoms)):
+        return [(orthant.by_substitution, 0.3)]
+    return []
 
 
 def _plan(script: Script) -> list[Move]:
@@ -101,6 +111,7 @@ def _plan(script: Script) -> list[Move]:
         few_logarithms = sum(atom.op == "log" for atom in gap.atoms) < 3
         return [
             (combination.nonlinear, 0.08),
+            (orthant.by_substitution, 0.08),
             (scaling.by_ratio, 0.6),
             (exponentials.by_logarithms, 0.4),
             *([calculus, tangents] if few_logarithms else [tangents, calculus]),

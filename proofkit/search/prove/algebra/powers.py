@@ -35,8 +35,9 @@ _MAX_BASES = 4
 
 def by_naming_bases(script: Script) -> None:
     """Reads only the goal as it is written, so it may be tried before that has a normal form."""
-    powers = [term for term in shapes.terms_of([script.comparison], "pow") if _is_power_of_sum(term)]
-    if not any(isinstance(k, Num) and abs(k.value) >= _HIGH for _, k in (term.args for term in powers)):
+    powers = [term for term in shapes.terms_of([script.comparison], "pow") if _is_whole_power(term)]
+    of_sums = (k for base, k in (term.args for term in powers) if not isinstance(base, Var))
+    if not any(isinstance(k, Num) and abs(k.value) >= _HIGH for k in of_sums):
         raise Stuck
     bases = list(dict.fromkeys(term.args[0] for term in powers))
     letters = lemmas.fresh_letters(script, len(bases))
@@ -62,6 +63,7 @@ def _by_monotone_powers(script: Script, orders: list[Expr], exponents: list[int]
         base = high if low == ONE else low if high == ONE else None
         for j, k in combinations(exponents, 2) if base else ((0, k) for k in exponents[1:]):
             values = {"a": low, "b": high, "n": num(k - j), "c": call("pow", base or ONE, num(j))}
+            script.spend(60 * (k - j))
             mixed = [shapes.formula("c*a**i*b**(n - 1 - i)", i=num(i), **values) for i in range(k - j)]
             difference = shapes.formula("c*(b**n - a**n)", **values)
             factors = [minus(high, low), script.scalar(joined("add", mixed))]
@@ -73,14 +75,9 @@ def _by_monotone_powers(script: Script, orders: list[Expr], exponents: list[int]
         combination.nonlinear(script)
 
 
-def _is_power_of_sum(term: Call | Bind) -> bool:
+def _is_whole_power(term: Call | Bind) -> bool:
     base, exponent = term.args
-    return (
-        isinstance(exponent, Num)
-        and exponent.value.denominator == 1
-        and not isinstance(base, Var)
-        and bool(free_names(base))
-    )
+    return isinstance(exponent, Num) and exponent.value.denominator == 1 and bool(free_names(base))
 
 
 def _order(script: Script, left: Expr, right: Expr) -> Expr | None:

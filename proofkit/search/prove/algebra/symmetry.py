@@ -42,6 +42,8 @@ class Statement(NamedTuple):
 def restated(script: Script, tactic: Tactic) -> None:
     """For a goal with a symmetry in every variable: the tactic meets it with no variable eliminated."""
     statement, group = _symmetric(script)
+    if not sampling.plausible(script):
+        raise Stuck
     if script.context.values:
         _through_lemma(script, statement, {0: group[0]}, lambda inner, _: tactic(inner))
     else:

@@ -7,6 +7,7 @@ from functools import partial
 import flint
 from flint import arb, fmpq
 
+from proofkit.language.outcomes import negation
 from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, with_children
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.calculus import lines
@@ -65,6 +66,10 @@ def _box(script: Script) -> enclosure.Box:
 
 
 def _close(script: Script, box: enclosure.Box, conditions: list[Expr]) -> None:
+    if denied(script.goal).contradictory:  # where no condition need be evident
+        script.use("cases", on=negation(script.goal.relation))
+        script.close("evident")
+        return
     with flint.ctx.workprec(enclosure.PRECISION):
         parts = _cover(script, box, conditions)
     sides = [[name, str(low), str(high)] for name, (low, high) in box.items()]
