@@ -9,6 +9,7 @@ from proofkit.language.operators.signatures import (
     GRADIENT,
     IDENTITY,
     INDEXED,
+    POWER_OF_MATRIX,
     PROJECTION,
     shaped,
 )
@@ -19,10 +20,11 @@ _eigenvalue = partial(_operator, signature=shaped("nn -> 11"), needs=("u.T == u"
 
 OPERATORS = (
     _operator("matmul", shaped("mn np -> mp"), callable=False, infix=" @ ", level=PRODUCT),
-    # What `**` becomes when its base is a matrix.
+    # What `**` becomes when its base may be a matrix. Where that has one row or column after all, this is
+    # `pow`, and needs only what `pow` needs. So no value put for a variable can change what `**` means.
     _operator(
         "matpow",
-        shaped("nn 11 -> nn"),
+        POWER_OF_MATRIX,
         callable=False,
         infix="**",
         level=POWER,
