@@ -1,11 +1,14 @@
 """Confirming a counterexample: a point in the domains that meets every premise, where the claim is false.
 
 A certificate is `{"point": witness}`. Where evaluation cannot settle a condition, `"proofs"` maps its
-number in `conditions` to a proof of what is left of it at the point.
+number in `conditions` to a proof of what is left of it at the point, or `evidence` settles its parts.
+With a `"ratio"`, the point is one of the `curves`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,12 +16,13 @@ from typing import Any
 from flint import ctx
 
 from proofkit.language.claim import Claim, elaborated
-from proofkit.language.domains import Random
+from proofkit.language.domains import Interval
 from proofkit.language.elaboration import Condition, Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.text import to_text
 from proofkit.language.tree import (
+    INFINITY,
     Bind,
     Call,
     Expr,
@@ -27,39 +31,80 @@ from proofkit.language.tree import (
     children,
     defined,
     free_names,
+    fresh_name,
     num,
     op_of,
+    substitute,
     walk,
+    with_children,
 )
+from proofkit.trusted.curves import confirm_curve
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS
 from proofkit.trusted.evaluation.residuals import Residual
 from proofkit.trusted.evaluation.witnesses import bounds, read_point
+from proofkit.trusted.evidence import Advised
 from proofkit.trusted.proof import check_proof
 
 PRECISIONS = (96, 256, 1024)
 NEVER = call("==", num(0), num(1))
+_CONSTANT = Var("#constant")
 
 
-def opened(claim: Claim) -> Claim:
-    """The claim, elaborated, with the variables of a leading `All` declared like the others."""
+def _elaborated(claim: Claim) -> Claim:
     try:
-        claim = elaborated(claim)
+        return elaborated(claim)
     except InputError as error:
         raise Rejected(str(error)) from None
-    while isinstance(relation := claim.relation, Bind) and relation.names[0] not in dict(claim.variables):
+
+
+def _orders_as(relation: Expr, pointwise: Callable[[Expr, Expr], Expr]) -> Expr:
+    if isinstance(relation, Call) and relation.op == "lesssim":
+        return call("surely", pointwise(*relation.args[:2]))
+    if op_of(relation) not in ("and", "or", "All"):
+        return relation
+    return with_children(relation, (_orders_as(part, pointwise) for part in children(relation)))
+
+
+def unfolded(claim: Claim) -> tuple[Claim, set[str]]:
+    """The claim, elaborated, with the variables of a leading `All` declared like the others.
+
+    So is one constant for the `lesssim` in its premises. The set holds its name, if there is one.
+    """
+    claim = _elaborated(claim)
+    while isinstance(relation := claim.relation, Bind) and relation.op == "All":
+        if relation.names[0] in dict(claim.variables):
+            break
         domain: Any = relation.args[0]
         claim = replace(
             claim, relation=relation.body, variables=(*claim.variables, (relation.names[0], domain))
         )
-    return claim
+    given = tuple(
+        _orders_as(premise, lambda a, b: call("<=", a, call("mul", _CONSTANT, b))) for premise in claim.given
+    )
+    if given == claim.given:
+        return claim, set()
+    name = fresh_name("C", dict(claim.variables))
+    given = tuple(substitute(premise, {_CONSTANT.name: Var(name)}) for premise in given)
+    variables = (*claim.variables, (name, Interval("()", (num(0), INFINITY))))
+    return _elaborated(replace(claim, variables=variables, given=given)), {name}
+
+
+def opened(claim: Claim) -> Claim:
+    """As `unfolded`, and with what `lesssim` asks of one point. What refutes this refutes the claim."""
+    claim, _ = unfolded(claim)
+    weaker = _orders_as(
+        claim.relation,
+        lambda a, b: call("or", call("<=", a, b), call(">", call("Max", b, call("neg", a)), num(0))),
+    )
+    return claim if weaker == claim.relation else _elaborated(replace(claim, relation=weaker))
 
 
 def conditions(claim: Claim) -> list[tuple[Expr, bool]]:
     """Each relation with the truth value that it has at a counterexample; the claim comes last."""
     ends = [
-        call("surely", relation) if isinstance(domain, Random) else relation
+        call("surely", relation) if domain.random else relation
         for name, domain in claim.variables
         for relation in bounds(Var(name), domain)
     ]
@@ -133,6 +178,9 @@ class Point:
                     return self.at.holds(closed, {})
         except CannotTell:
             pass
+        if isinstance(self.at, Advised) and not precisions:
+            with suppress(CannotTell), ctx.workprec(PRECISIONS[1]):
+                return (at := Residual()).holds(relation, read_point(at, self.claim.variables, self.witness))
         raise doubt
 
 
@@ -144,10 +192,15 @@ def witness_of(certificate: Any) -> dict[str, Any]:
 
 def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
     """Raise Rejected unless the claim fails at the point. Returns its two sides there, if they are known."""
+    witness, proofs = witness_of(certificate), certificate.get("proofs", {})
+    for part in ("proofs", "instances"):
+        if not isinstance(certificate.get(part, {}), dict):
+            raise Rejected(f"the `{part}` of a counterexample are an object")
+    if "ratio" in certificate:
+        refute_order(claim, Advised(certificate))
+        return ()
     claim = opened(claim)
-    point, proofs = Point(claim, witness_of(certificate)), certificate.get("proofs", {})
-    if not isinstance(proofs, dict):
-        raise Rejected("the `proofs` of a counterexample are an object")
+    point = Point(claim, witness, Advised(certificate))
     with ctx.workprec(PRECISIONS[0]):
         point.values()
         for number, (relation, truth) in enumerate(conditions(claim)):
@@ -157,6 +210,15 @@ def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
                 raise Rejected(f"`{to_text(relation)}` is {'false' if truth else 'true'} at the point")
         point.require_shapes()
     return _sides(point, claim.relation)
+
+
+def refute_order(claim: Claim, advice: Advised) -> None:
+    claim, constants = unfolded(claim)
+    if not (isinstance(order := claim.relation, Call) and order.op == "lesssim"):
+        raise Rejected("a curve refutes only a `lesssim`")
+    premises = [*claim.given, *(relation for relation, _ in _shape_conditions(claim))]
+    with ctx.workprec(PRECISIONS[0]):
+        confirm_curve(claim, premises, constants | free_names(*order.args[2:]), advice)
 
 
 def confirm_point(claim: Claim, certificate: Any) -> None:

@@ -64,7 +64,11 @@ HUBER = member("-1", "0", ("-1", "0", "1"), ("1", "0", "-1"))
             HUBER,
             member("0", "0", ("0", "0", "1"), ("2", "0", "-2"), ("4", "0", "1")),
         ),
-        ("function(real, lipschitz(1))", HUBER, ABS),
+        ("function(real, lipschitz(1))", ABS, member("1", "0", ("0", "-3", "0"))),
+        ("function(real, differentiable)", HUBER, ABS),
+        ("function([0, oo), concave)", member("1", "0", ("1", "-1", "-1")), ABS),
+        ("function(real, increasing)", member("0", "0", ("0", "1", "1")), member("1", "1")),
+        ("function(real, decreasing)", member("-1", "0"), member("-1", "0", ("0", "0", "1"))),
         ("function(vector(2), lipschitz(1))", member("7/10", copies=2), member("3/4", copies=2)),
     ],
 )

@@ -56,7 +56,7 @@ def test_a_true_claim_is_not_refuted(line):
         "Var(V) == 0",
         "Product(v, (k, 1, 0)) == 2",
         "Diff(t*v, (t, 0)) == 0",
-        "Expect(z**2*v, (z, Normal(0, 1))) == 0",
+        "Var(z*v, (z, Normal(0, 1))) == 0",
     ],
 )
 def test_a_claim_whose_shapes_do_not_fit_has_no_counterexample(claim):

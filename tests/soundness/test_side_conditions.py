@@ -289,7 +289,7 @@ POINTS = [
     ("eye(2) < 0*eye(2)", at(), "matrices have no order; write lmin(B - A) >= 0"),
     ("1/0 > 0 or 0 > 1", at(), "division by zero"),
     ("0 > 1 || All(x > 0, (x, '[1, 2]'))", at(), "an All over a range that cannot be listed needs"),
-    ("0 > 1 || All(k > 0, (k, 'int [1, oo)'))", at(), "an All over an infinite range needs a proof"),
+    ("0 > 1 || All(k > 0, (k, 'int [1, oo)'))", at(), "cannot be listed needs a proof"),
     (
         "Expect(X) > 0 | X: random([1, 2])",
         at(X={"values": ["1", "2"], "probabilities": ["2", "-1"]}),
@@ -301,7 +301,7 @@ POINTS = [
         "the random variables do not share one table of",
     ),
     ("Expect(X[1]) > 9 | X: iid(0, real)", at(X=SIGN), "there must be 1 to 100,000 copies"),
-    ("not independent(X, sqrt(2)*X) | X: random(real)", at(X=SIGN), "independence needs exact values"),
+    ("not independent(X, sqrt(2)*X) | X: random(real)", at(X=SIGN), "only if they are exact"),
     ("Expect(g[1]) > 0 | g: gaussian(2)", at(g="another law"), "it must be 'standard Gaussian'"),
     ("g[1] > 0 | g: gaussian(2)", at(g=GAUSSIAN), "g is random, and stands outside Expect, Var and"),
     (

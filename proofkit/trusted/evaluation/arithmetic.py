@@ -13,7 +13,8 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from proofkit.language.operators import averages, is_relation, names_outside_laws
+from proofkit.language.domains import Domain
+from proofkit.language.operators import averages, is_conditional, is_relation, names_outside_laws
 from proofkit.language.tree import (
     INFINITE,
     INFINITY,
@@ -23,6 +24,9 @@ from proofkit.language.tree import (
     Var,
     children,
     free_names,
+    minus,
+    num,
+    op_of,
     with_children,
 )
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
@@ -40,7 +44,7 @@ from proofkit.trusted.evaluation.matrices import (
     square_of,
 )
 from proofkit.trusted.interpretation.traversal import Structures
-from proofkit.trusted.interpretation.values import Drawn, Endless, Listed, Member, Normal, Table, Values
+from proofkit.trusted.interpretation.values import Drawn, Listed, Normal, Table, Values
 from proofkit.trusted.numbers import SCALAR_OPS, ZERO, apply_ball, apply_number, is_integer, is_zero
 
 MAX_STEPS = 2_000_000  # a step is one scalar operation
@@ -51,6 +55,12 @@ _EXPANSION_STEPS, _COMPLEX_STEPS = 4, 2
 
 def rational(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
+
+
+def _is_whole(index: Expansion) -> bool:
+    growing, constant, rest = index.split()
+    linear = index.scale.whole and all(m == limits.T and is_integer(rate) for m, rate in growing)
+    return linear and is_integer(constant) and rest.side() == 0
 
 
 class Exact(Structures):
@@ -112,7 +122,7 @@ class Exact(Structures):
     # Numbers of particular kinds.
 
     def is_number(self, value: Any) -> bool:
-        return not isinstance(value, list | Listed | Endless | Member)
+        return type(value) in _NUMBERS or isinstance(value, Expansion | Expr)
 
     def scalar(self, value: Any) -> Any:
         if not self.is_number(value):
@@ -123,6 +133,25 @@ class Exact(Structures):
         if limits.side_of(value) <= 0:
             raise Undefined(otherwise)
         return value
+
+    def throughout(self, relation: Expr, values: Values) -> bool:
+        """Whether a relation is shown to hold. An order is read on real parts, or from some point on."""
+        try:
+            return self.value(relation, values)
+        except TooCostly:
+            raise
+        except CannotTell:
+            if not self.kinds(relation, values) & {acb, Expansion}:
+                return False
+        match relation:
+            case Call("==", (Call("floor", (Var(name),)), Var(other))) if name == other:
+                return isinstance(index := values[name], Expansion) and _is_whole(index)
+            case Call(">" | ">=" | "<" | "<=" as op, sides):
+                gap = self.value(minus(*(sides if ">" in op else sides[::-1])), values)
+                return (
+                    gap.piece() == 1 if isinstance(gap, Expansion) else isinstance(gap, acb) and gap.real > 0
+                )
+        return False
 
     def end(self, expr: Expr, values: Values) -> Any:
         """Like `value`, but an infinity is allowed, and is a float."""
@@ -161,11 +190,8 @@ class Exact(Structures):
         return sequence.items[position]
 
     def from_first(self, first: int, index: Any) -> Any:
-        if isinstance(index, Expansion):
-            growing, constant, rest = index.split()
-            whole = index.scale.whole and all(m == limits.T and is_integer(rate) for m, rate in growing)
-            if whole and is_integer(constant) and rest.side() == 0 and (index - fmpq(first)).side() == 1:
-                return index
+        if isinstance(index, Expansion) and _is_whole(index) and (index - fmpq(first)).side() == 1:
+            return index
         if self.whole(index) < first:
             raise Undefined(f"there is no entry at [{index}]")
         return index
@@ -177,6 +203,10 @@ class Exact(Structures):
             raise CannotTell("a gradient is taken at a kink")
         return size if side > 0 else ZERO
 
+    def over_unit_interval(self, body: Expr, values: Values, bound: float, f: Callable[[Any], Any]) -> Any:
+        """The mean of f, which evaluates the body in this scope and has at most this degree."""
+        raise NotImplementedError
+
     # Bodies that are evaluated many times.
 
     def fold(self, body: Expr, names: set[str], values: Values) -> tuple[Expr, Values]:
@@ -187,18 +217,21 @@ class Exact(Structures):
         def folded(expr: Expr, varying: set[str]) -> Expr:
             self.spend(3)
             relation = is_relation(expr)
-            if relation and isinstance(expr, Bind):
+            if isinstance(expr, Domain) or expr == num(0) or (relation and isinstance(expr, Bind)):
                 return expr
             moving = (names_outside_laws(expr) & varying) | (free_names(expr) & (varying - random))
             if not moving and not relation and expr not in INFINITE:
                 try:
-                    values[name := f"#{next(self._names)}"] = self.value(expr, values)
+                    found = self.value(expr, values)
+                    if not (isinstance(found, list) or self.is_number(found)):
+                        return expr  # so that `kinds` sees every number
+                    values[name := f"#{next(self._names)}"] = found
                     return Var(name)
                 except Rejected as reason:
                     if isinstance(reason, TooCostly):
                         raise
                     return expr  # it fails again if it is ever reached
-            if averages(expr):
+            if averages(expr) or is_conditional(expr) or op_of(expr) in ("Sup", "Inf"):
                 return expr
             if isinstance(expr, Bind):
                 inner = (

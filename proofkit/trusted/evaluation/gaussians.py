@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -35,19 +35,29 @@ def _interpolation(size: int) -> fmpq_mat:
     return fmpq_mat([[node**k for node in range(size)] for k in range(size)]).inv()
 
 
-def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -> Scalar:
-    """The mean of a polynomial under N(0, variance), from signed weights that match enough moments."""
+def mean_by_moments(apply: Apply, f: Function, bound: float, moment: Callable[[int], Scalar]) -> Scalar:
+    """The mean of a polynomial, from signed weights that match enough moments."""
     if bound > MAX_DEGREE:
         raise CannotTell("a Gaussian expectation in several variables is not of a known kind")
     size, terms = int(bound) + 1, []
-    moments = {k: apply("pow", variance, fmpq(k // 2)) for k in range(0, size, 2)}
+    moments = {k: found for k in range(size) if not is_zero(found := moment(k))}
     for node in range(size):
-        parts = (
-            apply("mul", _interpolation(size)[node, k] * math.prod(range(1, k, 2)), moment)
-            for k, moment in moments.items()
-        )
+        parts = (apply("mul", _interpolation(size)[node, k], found) for k, found in moments.items())
         terms.append(apply("mul", apply("add", *parts), f(fmpq(node))))
     return apply("add", *terms)
+
+
+def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -> Scalar:
+    """Under N(0, variance)."""
+
+    def moment(k: int) -> Scalar:
+        return (
+            ZERO
+            if k % 2
+            else apply("mul", fmpq(math.prod(range(1, k, 2))), apply("pow", variance, fmpq(k // 2)))
+        )
+
+    return mean_by_moments(apply, f, bound, moment)
 
 
 def normal(at: Exact, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar) -> Scalar:
@@ -70,6 +80,8 @@ def normal(at: Exact, body: Expr, name: str, values: Values, mean: Scalar, varia
 
 def over_vectors(at: Exact, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
     """Moments keep the mean of a polynomial rational, so they come first where they are cheap."""
+    if uniform := {name: law for name, law in normals.items() if law.uniform}:
+        return _over_uniform(at, body, Vectors(at, uniform, values), normals.keys() - uniform.keys(), normals)
     vectors, bound = Vectors(at, normals, values), degree(body, normals, values)
 
     def given(known: Sequence[Any]) -> Any:
@@ -85,6 +97,19 @@ def over_vectors(at: Exact, body: Expr, normals: Mapping[str, Normal], values: V
                 return at.apply(body.op, *(over_vectors(at, part, normals, values) for part in body.args))
             except Undefined as reason:  # infinite parts may cancel
                 raise CannotTell(str(reason)) from None
+    return given([])
+
+
+def _over_uniform(at: Exact, body: Expr, vectors: Vectors, rest: set[str], laws: Mapping[str, Normal]) -> Any:
+    bound = degree(body, vectors.normals, vectors.values)
+    if bound > MAX_DEGREE and (vectors.size > 1 or rest):
+        raise CannotTell("a mean over several continuous variables is not of a known kind")
+
+    def given(known: Sequence[Any]) -> Any:
+        if len(known) < vectors.size:
+            return at.over_unit_interval(body, vectors.values, bound, lambda x: given([*known, x]))
+        return over_vectors(at, body, {name: laws[name] for name in sorted(rest)}, vectors.placed(known))
+
     return given([])
 
 

@@ -1,23 +1,21 @@
-"""The joint outcomes of finite laws, and independence under them."""
+"""The joint outcomes of finite laws."""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from flint import fmpq
 
 from proofkit.language.operators import names_outside_laws
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, walk
-from proofkit.trusted.errors import CannotTell, TooCostly
+from proofkit.language.outcomes import names_under_laws
+from proofkit.language.tree import Bind, Expr, Num, Var, call, children, op_of, walk
+from proofkit.trusted.errors import TooCostly
 from proofkit.trusted.evaluation.arithmetic import Exact
-from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.interpretation.dependence import known_rational
 from proofkit.trusted.interpretation.traversal import laws_in, sources
-from proofkit.trusted.interpretation.values import Listed, Normal, Table, Values
+from proofkit.trusted.interpretation.values import Table, Values
 from proofkit.trusted.numbers import ONE
 
 MAX_OUTCOMES = 100_000
@@ -36,6 +34,7 @@ def _exchangeable(at: Exact, expr: Expr, name: str, copies: int, values: Values)
     if expr.op != "Sum" or nodes.count(Var(name)) != uses or nodes.count(index) != uses:
         return False
     plain = not any(isinstance(node, Bind) for node in nodes) and not laws_in(values, *expr.args)
+    plain = plain and name not in names_under_laws(expr)
     return plain and [at.value(end, values) for end in expr.args] == [1, copies]
 
 
@@ -45,13 +44,13 @@ def _last_used(exprs: Sequence[Expr], name: str, copies: int, values: Values) ->
         return copies
     last = 1
     for node in (node for expr in exprs for node in walk(expr)):
-        if isinstance(node, Call) and Var(name) in node.args:
-            index = node.args[-1]
+        if Var(name) in children(node):
+            index = children(node)[-1]
             # Only a folded constant is sure not to be bound further in.
             fixed = isinstance(index, Num) or (
                 isinstance(index, Var) and index.name[1:].isdigit() and index.name[0] == "#"
             )
-            if node.op != "index" or not fixed or (place := known_rational(index, values)) is None:
+            if op_of(node) != "index" or not fixed or (place := known_rational(index, values)) is None:
                 return copies
             last = max(last, int(place.p))
     return min(last, copies)
@@ -93,36 +92,3 @@ def outcomes(at: Exact, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Va
             yield from extended(chance * share, {**positions, source: choice})
 
     return extended(ONE, {})
-
-
-def independent(at: Exact, parts: Sequence[Expr], values: Values) -> bool:
-    """Mutual independence: the joint table is the product of its margins."""
-    laws = [laws_in(values, part).values() for part in parts]
-    users = Counter(source for own in laws for source in {law.source for law in own})
-    plain = [
-        (part, law) for part, own in zip(parts, laws, strict=True) if isinstance(part, Var) for law in own
-    ]
-    vectors = [law.source for _, law in plain if isinstance(law, Normal)]
-    if len(set(vectors)) < len(vectors):
-        return False
-    # A variable that shares its source with no other part is independent of them all.
-    parts = [part for part in parts if not any(part is own and users[law.source] == 1 for own, law in plain)]
-    joint: dict[tuple, fmpq] = defaultdict(fmpq)
-    margins: list[dict[tuple, fmpq]] = [defaultdict(fmpq) for _ in parts]
-    for chance, drawn in outcomes(at, values, *parts):
-        key = tuple(_exact_key(at.value(part, drawn)) for part in parts)
-        joint[key] += chance
-        for margin, value in zip(margins, key, strict=True):
-            margin[value] += chance
-    # Both sides sum to 1, so agreement on the outcomes that occur leaves no room for others.
-    return all(
-        p == math.prod(m[x] for m, x in zip(margins, key, strict=True)) for key, p in joint.items() if key
-    )
-
-
-def _exact_key(value: Any) -> tuple:
-    if isinstance(value, Listed):
-        return tuple(map(_exact_key, value.items))
-    if not all(isinstance(entry, fmpq) for entry in entries(value)):
-        raise CannotTell("independence needs exact values")
-    return tuple(entries(value))

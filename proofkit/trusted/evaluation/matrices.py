@@ -23,6 +23,9 @@ MATRIX_OPS = (
     "hadamard",
     "transpose",
     "eye",
+    "ones",
+    "diag",
+    "dim",
     "trace",
     "det",
     "inv",
@@ -154,6 +157,13 @@ def apply_matrix(apply: Apply, op: str, args: Sequence[Any]) -> Any:
         case "eye":
             size = size_of(first)
             return from_rows([[ONE if i == j else ZERO for j in range(size)] for i in range(size)])
+        case "ones":
+            return from_rows([[ONE] for _ in range(size_of(first))])
+        case "diag" | "dim":
+            require(width == 1, op, first)
+            if op == "dim":
+                return fmpq(height)
+            return from_rows([[x if i == j else ZERO for j in range(height)] for i, (x,) in enumerate(rows)])
         case "trace":
             require(height == width, op, first)
             return apply("add", *(rows[i][i] for i in range(height)))

@@ -2,18 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq
 
-from proofkit.language.domains import REAL, Arrays, Integers, Interval
+from proofkit.language.domains import (
+    REAL,
+    Arrays,
+    ConvexMembers,
+    Domain,
+    Integers,
+    Interval,
+    Maps,
+    Numbers,
+    Sequences,
+)
+from proofkit.language.errors import InputError
 from proofkit.language.operators import COMPARISONS
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, joined, num, op_of, walk
-from proofkit.trusted.errors import CannotTell
+from proofkit.language.outcomes import negation
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    free_names,
+    joined,
+    num,
+    op_of,
+    walk,
+)
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.normal_form import Algebra
+from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.laws import outcomes
+from proofkit.trusted.evaluation.maps import arguments_of, members, require_inside
 from proofkit.trusted.evaluation.matrices import (
     apply_matrix,
     entries,
@@ -23,10 +53,13 @@ from proofkit.trusted.evaluation.matrices import (
     shape,
     size_of,
 )
+from proofkit.trusted.evaluation.structures import Piecewise, key
 from proofkit.trusted.interpretation.values import Normal, Values
 from proofkit.trusted.numbers import SCALAR_OPS, is_integer
 
 _TRUE = call("<", num(0), num(1))
+_UNIT = Interval("[]", (num(0), num(1)))
+_EVIDENT_STEPS = 100
 
 
 def tree_of(value: Any) -> Expr:
@@ -49,9 +82,13 @@ def _keeping(args: Sequence[Any], result: Any) -> Any:
 class Residual(Evaluator):
     """Evaluation in which every scalar that is not a known rational stays a tree."""
 
-    def __init__(self) -> None:
-        super().__init__(max_steps=20_000)
+    def __init__(self, max_steps: float = 20_000) -> None:
+        super().__init__(max_steps)
         self._least: dict[Expr, fmpq] = {}  # bound integer variables, with their lowest values
+        self.ranges: list[tuple[str, Domain]] = []  # the bound variables in reach
+
+    def insist(self, relation: Expr, values: Values) -> None:
+        """A point is confirmed only if exact evaluation has read it too."""
 
     def operate(self, op: str, *args: Any) -> Any:
         self.spend(1)
@@ -75,10 +112,41 @@ class Residual(Evaluator):
             raise CannotTell("a mean must converge absolutely, and an integral need not")
         return found
 
+    def unit_integral(self, f: Callable[[Any], Any]) -> Any:
+        raise CannotTell("a mean must converge absolutely, and an integral need not")
+
     def comparison(self, relation: Call, values: Values) -> bool:
-        if not all(isinstance(self.value(side, values), fmpq) for side in relation.args):
-            raise CannotTell("an event depends on a value that is not known")
-        return super().comparison(relation, values)
+        """Where a truth value is needed at once, as for an event or an argument."""
+        sides = self.sides(relation, values)
+        if not any(isinstance(entry, Expr) for side in sides for entry in entries(side)):
+            return super().comparison(relation, values)
+        closed = _compared(relation.op, *sides)
+        for truth, outcome in ((True, closed), (False, negation(closed))):
+            if self.is_evident(outcome):
+                return truth
+        raise CannotTell("an event depends on a value that is not known")
+
+    def is_evident(self, relation: Expr) -> bool:
+        """Whether a residual plainly holds for all values of the bound variables."""
+        match relation:
+            case Call("and" | "or" as op, parts):
+                return (all if op == "and" else any)(map(self.is_evident, parts))
+            case Call("not", (Call() as inner,)):
+                return self.is_evident(negation(inner))
+        self.spend(_EVIDENT_STEPS)
+        if not free_names(relation):
+            with suppress(Rejected):
+                return Evaluator(self.max_steps).holds(relation, {})
+        with suppress(Rejected, InputError):
+            context = _context(tuple(self.ranges))
+            return context.evident(context.statement(relation))
+        return False
+
+    def time(self, index: Any, last: int) -> int:
+        if not isinstance(index, Expr):
+            return super().time(index, last)
+        require_inside(self, Integers.between(num(last), INFINITY), index, {})
+        return last
 
     def from_first(self, first: int, index: Any) -> Any:
         if self._lowest(tree_of(index)) < first:
@@ -95,24 +163,45 @@ class Residual(Evaluator):
             raise CannotTell("an index could not be shown to be an integer")
         return self._least[index]
 
-    def _bound(self, least: Any = None) -> Var:
+    @contextmanager
+    def within(self) -> Iterator[int]:
+        """Variables that are bound in here go out of reach after it, with all that was decided from them."""
+        count = len(self.ranges)
+        try:
+            yield count
+        finally:
+            del self.ranges[count:]
+            self._conditional_means.clear()
+
+    def number_in(self, domain: Domain) -> Var:
         variable = Var(f"v{next(self._names)}")
-        if is_integer(least):
-            self._least[variable] = least
+        self.ranges.append((variable.name, domain))
+        if (
+            isinstance(domain, Integers)
+            and isinstance(low := domain.span.args[0], Num)
+            and low.value.denominator == 1
+        ):
+            self._least[variable] = fmpq(low.value.numerator)
         return variable
 
     def binder(self, expr: Bind, values: Values) -> Any:
         args = [self.value(arg, values) for arg in expr.args]
-        if expr.op in ("Sum", "Product") and all(map(is_integer, args)) and args[1] - args[0] < 100:
+        counts = expr.op in ("Sum", "Product")
+        if counts and all(map(is_integer, args)) and args[1] - args[0] < 100:
             if args[1] < args[0]:
                 return Evaluator.series(self, expr, values)
             terms = [self.value(expr.body, {**values, expr.names[0]: fmpq(k)}) for k in self._range(*args)]
             return self.apply("add" if expr.op == "Sum" else "mul", *terms)
-        bound = {name: self._bound(args[0] if expr.op in ("Sum", "Product") else None) for name in expr.names}
-        body = tree_of(self.value(expr.body, values | bound))
-        return Bind(expr.op, tuple(v.name for v in bound.values()), body, tuple(map(tree_of, args)))
+        ends = tuple(map(tree_of, args))
+        with self.within():
+            bound = {name: self.number_in(Integers.between(*ends) if counts else REAL) for name in expr.names}
+            body = tree_of(self.value(expr.body, values | bound))
+        return Bind(expr.op, tuple(v.name for v in bound.values()), body, ends)
 
-    series = integral = limit = slope = normal = normal_pair = binder
+    integral = limit = slope = normal = normal_pair = binder
+
+    def series(self, expr: Bind, values: Values) -> Any:
+        return self.binder(expr, values)
 
     def _range(self, low: fmpq, high: fmpq) -> range:
         return range(int(low.p), int(high.p) + 1)
@@ -120,31 +209,92 @@ class Residual(Evaluator):
     def relation(self, relation: Expr, values: Values) -> Expr:
         match relation:
             case Call(op) if op in COMPARISONS:
-                left, right = self.sides(relation, values)
-                require(shape(left) == shape(right) and (op in ("==", "!=") or shape(left) == (1, 1)), op)
-                pairs = zip(entries(left), entries(right), strict=True)
-                links = tuple(call(op, tree_of(a), tree_of(b)) for a, b in pairs)
-                return links[0] if len(links) == 1 else Call("and" if op == "==" else "or", links)
+                sides = self.sides(relation, values)
+                if all(isinstance(side, list) or self.is_number(side) for side in sides):
+                    return _compared(op, *sides)
             case Call("and" | "or" | "not", parts):
                 return Call(relation.op, tuple(self.relation(part, values) for part in parts))
             case Call("surely", (event,)):
                 cases = [self.relation(event, drawn) for _, drawn in outcomes(self, values, event)]
                 return joined("and", cases)
-            case Bind("All", (name,), body, (Arrays("vector", (size,)),)):
-                bound = [self._bound() for _ in range(size_of(self.value(size, values)))]
-                inner = self.relation(body, {**values, name: from_rows([[v] for v in bound])})
-                for variable in bound:
-                    inner = Bind("All", (variable.name,), inner, (REAL,))
+            case Bind("Exists", names, body, domain):
+                return call("not", self.relation(Bind("All", names, call("not", body), domain), values))
+            case Bind("All", (name,), body, (Domain() as domain,)):
+                if (points := self._listed(domain, values)) is not None:
+                    return call(
+                        "and", _TRUE, _TRUE, *(self.relation(body, {**values, name: x}) for x in points)
+                    )
+                with self.within() as count:
+                    inner = self.relation(body, {**values, name: self.typical(domain, values)})
+                    for variable, span in reversed(self.ranges[count:]):
+                        inner = Bind("All", (variable,), inner, (span,))
                 return inner
-            case Bind("All", (name,), body, (Interval() | Integers() as domain,)):
-                low, high = (self.value(end, values) for end in domain.span.args)
-                if domain.whole and is_integer(low) and is_integer(high) and domain.span.op == "[]":
-                    cases = [self.relation(body, {**values, name: fmpq(k)}) for k in self._range(low, high)]
-                    return call("and", _TRUE, _TRUE, *cases)
-                variable = self._bound(low if domain.whole else None)
-                span = Interval(domain.span.op, (tree_of(low), tree_of(high)))
-                inner = self.relation(body, {**values, name: variable})
-                return Bind(
-                    "All", (variable.name,), inner, (Integers("int", (span,)) if domain.whole else span,)
+        return _TRUE if self.holds(relation, values) else call("not", _TRUE)
+
+    def _listed(self, domain: Domain, values: Values) -> Iterable[Any] | None:
+        if not isinstance(domain, Numbers):
+            return members(self, domain, values)
+        low, high = (self.value(end, values) for end in domain.span.args)
+        closed = domain.whole and is_integer(low) and is_integer(high) and domain.span.op == "[]"
+        return map(fmpq, self._range(low, high)) if closed else None
+
+    def typical(self, domain: Domain, values: Values) -> Any:
+        """A value in new bound variables, which takes every member of the domain and nothing else."""
+        match domain:
+            case Interval() | Integers():
+                span = Interval(
+                    domain.span.op, tuple(tree_of(self.value(end, values)) for end in domain.span.args)
                 )
+                return self.number_in(Integers("int", (span,)) if domain.whole else span)
+            case Arrays():
+                return self._array(
+                    domain.op,
+                    *(size_of(self.value(size, values)) for size in (domain.sort.rows, domain.sort.columns)),
+                )
+            case ConvexMembers():
+                convex = self.value(domain.term, values)
+                step = self.apply("add", convex.end, self.apply("neg", convex.start))
+                shares = [
+                    [self.number_in(_UNIT)] for _ in (entries(step) if convex.kind == "box" else [step])
+                ]
+                return self.apply(
+                    "add",
+                    convex.start,
+                    self.apply("hadamard" if convex.kind == "box" else "mul", from_rows(shares), step),
+                )
+            case Sequences() | Maps() if not domain.random:
+                if (points := arguments_of(self, domain.arguments, values)) is not None:
+                    table = {key(point): self.typical(domain.values, values) for point in points}
+                    return Piecewise(domain.arguments, values, table)
         raise CannotTell("this kind of premise cannot be reduced to a claim about numbers")
+
+    def _array(self, op: str, height: int, width: int) -> Any:
+        if op == "simplex":
+            left, shares = fmpq(1), []
+            for _ in range(height - 1):
+                shares.append(self.number_in(Interval("[]", (num(0), tree_of(left)))))
+                left = self.apply("add", left, self.apply("neg", shares[-1]))
+            return from_rows([[share] for share in (*shares, left)])
+        if op in ("psd", "pd") and height == 1:
+            return self.number_in(Interval("[)" if op == "psd" else "()", (num(0), INFINITY)))
+        if op == "pd":
+            raise CannotTell("this kind of premise cannot be reduced to a claim about numbers")
+        free = from_rows([[self.number_in(REAL) for _ in range(width)] for _ in range(height)][::-1])
+        other = self.apply("transpose", free)
+        return (
+            free
+            if op in ("vector", "matrix")
+            else self.apply("add" if op == "symmetric" else "matmul", free, other)
+        )
+
+
+def _compared(op: str, left: Any, right: Any) -> Expr:
+    require(shape(left) == shape(right) and (op in ("==", "!=") or shape(left) == (1, 1)), op)
+    pairs = zip(entries(left), entries(right), strict=True)
+    links = tuple(call(op, tree_of(a), tree_of(b)) for a, b in pairs)
+    return links[0] if len(links) == 1 else Call("and" if op == "==" else "or", links)
+
+
+@lru_cache(maxsize=256)
+def _context(ranges: tuple[tuple[str, Domain], ...]) -> Context:
+    return _context(ranges[:-1]).declare(*ranges[-1]) if ranges else Algebra()

@@ -7,20 +7,20 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from proofkit.language import sorts
 from proofkit.language.domains import Integers
-from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
-from proofkit.language.tree import INFINITY, Bind, Expr, Num, Var, free_names, num, op_of, substitute, walk
+from proofkit.language.tree import INFINITY, Bind, Expr, Num, free_names, num, op_of, substitute, walk
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import fraction
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation import limits
 from proofkit.trusted.evaluation.arithmetic import Exact
 from proofkit.trusted.evaluation.expansions import Expansion
-from proofkit.trusted.evaluation.matrices import from_rows, shape, size_of
-from proofkit.trusted.interpretation.values import Drawn, Endless, Listed, Member, Normal, Table, Values
-from proofkit.trusted.numbers import ONE, ZERO, is_integer
+from proofkit.trusted.evaluation.shapes import zero
+from proofkit.trusted.interpretation.values import Values
+from proofkit.trusted.numbers import ONE, is_integer
+
+_SHORT = 1000  # a sum of no more terms is always added up
 
 
 def series(at: Exact, expr: Bind, values: Values) -> Any:
@@ -54,47 +54,12 @@ def _finite(at: Exact, expr: Bind, values: Values, first: int, last: int) -> Any
         return zero(at, expr, values) if expr.op == "Sum" else ONE
     f, op = at.function(expr.body, expr.names[0], values), "add" if expr.op == "Sum" else "mul"
     total = f(fmpq(first))
-    if op == "add" and isinstance(total, fmpq | arb) and not at.kinds(expr, values) & {acb, Expansion}:
+    long = op == "add" and last - first > _SHORT and isinstance(total, fmpq | arb)
+    if long and not at.kinds(expr, values) & {acb, Expansion}:
         return limits.series(at.apply, f, first, last)
     for k in range(first + 1, last + 1):
         total = at.apply(op, total, f(fmpq(k)))
     return total
-
-
-def zero(at: Exact, empty: Bind, values: Values) -> Any:
-    """An empty sum or integral has the shape that its terms would have."""
-    variables = {name: sorts.Typed(Var(name), _sort(values[name])) for name in free_names(empty)}
-    try:
-        sort = Scope(variables).term(empty).sort
-    except InputError as reason:
-        raise CannotTell(str(reason)) from None
-    if not isinstance(sort, sorts.Array):
-        raise CannotTell("the shape of an empty sum is not known")
-    height, width = (size_of(at.value(size, values)) for size in (sort.rows, sort.columns))
-    return from_rows([[ZERO] * width for _ in range(height)])
-
-
-def _sort(value: Any) -> sorts.Sort:
-    match value:
-        case Drawn(law):
-            return _sort(law)
-        case Table():
-            return (
-                sorts.Family(_sort(value.values[0]), num(1), num(value.copies))
-                if value.copies
-                else _sort(value.values[0])
-            )
-        case Normal(size):
-            return sorts.Array(num(size), num(1))
-        case Listed():
-            return sorts.Family(
-                sorts.Array(*map(num, value.shape)), num(value.first), num(value.first + len(value.items) - 1)
-            )
-        case Endless():
-            return sorts.Family(sorts.NUMBER, num(value.first), INFINITY)
-        case Member():
-            return sorts.Function((sorts.Array(num(len(value.splines)), num(1)),), sorts.NUMBER, True)
-    return sorts.Array(*map(num, shape(value)))
 
 
 def _cancelled(expr: Bind, first: int, values: Values) -> Expr:

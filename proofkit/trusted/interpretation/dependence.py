@@ -9,7 +9,18 @@ from fractions import Fraction
 from flint import fmpq
 
 from proofkit.language.formulas import literal
-from proofkit.language.tree import Bind, Call, Expr, Var, children, free_names, substitute, with_children
+from proofkit.language.operators import averages, is_conditional
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Var,
+    children,
+    free_names,
+    op_of,
+    substitute,
+    with_children,
+)
 from proofkit.trusted.interpretation.values import Values
 
 MAX_DEGREE = 64
@@ -51,11 +62,16 @@ def degree(expr: Expr, names: Collection[str], values: Values) -> float:
     return math.inf
 
 
+def _is_opaque(expr: Expr) -> bool:
+    """Whether a part of this may have no value outside it, or another."""
+    return isinstance(expr, Bind) or averages(expr) or is_conditional(expr) or op_of(expr) == "If"
+
+
 def linear_forms(expr: Expr, names: Collection[str], values: Values) -> list[Expr]:
     """The largest affine parts through which `expr` depends on `names`."""
     if free_names(expr).isdisjoint(names):
         return []
-    if isinstance(expr, Bind):
+    if _is_opaque(expr):
         return [Var(name) for name in free_names(expr).intersection(names)]
     if degree(expr, names, values) == 1:
         return [expr]
@@ -63,9 +79,9 @@ def linear_forms(expr: Expr, names: Collection[str], values: Values) -> list[Exp
 
 
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    """Outside every binder, unless `old` is a variable."""
+    """Outside all that is opaque, unless `old` is a variable."""
     if isinstance(old, Var):
         return substitute(expr, {old.name: new})
-    if expr == old or isinstance(expr, Bind):
+    if expr == old or _is_opaque(expr):
         return new if expr == old else expr
     return with_children(expr, (replaced(part, old, new) for part in children(expr)))

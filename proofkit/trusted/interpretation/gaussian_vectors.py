@@ -46,14 +46,16 @@ class Vectors:
         found = dict(self.values)
         for name, law in self.normals.items():
             own = coordinates[self.starts[law.source] :][: law.size]
-            found[name] = self.at.matrix([[x if law.sign > 0 else self.at.apply("neg", x)] for x in own])
+            own = [x if law.sign > 0 else self.at.apply("neg", x) for x in own]
+            found[name] = law.form(self.at, iter(own)) if law.form else self.at.matrix([[x] for x in own])
         return found
 
     def by_formula(self, body: Expr) -> Any:
         """The mean, or None if the body is of no known kind."""
-        at, rules = self.at, (self._one_coordinate, self._by_length, self._by_direction, self._exponential)
+        at, rules = self.at, [self._one_coordinate, self._by_length, self._by_direction, self._exponential]
         if free_names(body).isdisjoint(self.normals):
             return at.value(body, self.values)
+        rules = rules[2:] if any(law.form for law in self.normals.values()) else rules
         return next((found for rule in rules if (found := rule(body)) is not None), None)
 
     def _one_coordinate(self, body: Expr) -> Any:

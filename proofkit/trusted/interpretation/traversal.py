@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofkit.language.errors import Unhandled
-from proofkit.language.formulas import template, unfolded
+from proofkit.language.formulas import ARGUMENTS, template, unfolded
 from proofkit.language.operators import COMPARISONS, OPERATORS, names_outside_laws
 from proofkit.language.outcomes import at_outcome, indicator
 from proofkit.language.tree import ONE, Bind, Call, Expr, Num, Var, call, num
@@ -30,7 +30,7 @@ from proofkit.trusted.interpretation.values import (
 RULES = {
     **dict.fromkeys(("Sum", "Product"), "series"),
     **{
-        "Integral": "integral",
+        **dict.fromkeys(("Integral", "Lebesgue"), "integral"),
         "Limit": "limit",
         "Diff": "slope",
         "Normal": "normal",
@@ -40,6 +40,12 @@ RULES = {
     **{"Expect": "mean", "Prob": "probability", "surely": "surely", "independent": "independent"},
     **{"and": "connective", "or": "connective", "not": "connective", "All": "for_all"},
     **dict.fromkeys(COMPARISONS, "comparison"),
+    **{"If": "choice", "Exists": "exists", "Sup": "extreme", "Inf": "extreme", "proj": "projection"},
+    **{"Family": "closure", "Map": "closure", "tuple": "joint"},
+    **dict.fromkeys(("normal_law", "Bernoulli", "Rademacher", "Uniform", "Categorical"), "law"),
+    **{"Mean": "mean_under", "density": "density", "KL_of_laws": "divergence"},
+    **{"Expect_given": "conditional_mean", "known": "known", "joint_entropy": "entropy"},
+    "independent_members": "independent_members",
 }
 _HALF = Fraction(1, 2)
 
@@ -75,7 +81,8 @@ class Interpretation:
             return rule(expr, values)
         if not isinstance(expr, Call) or (simpler := unfolded(expr)) is None:
             raise self.refusal(f"`{op}` cannot be evaluated here")
-        return self.value(simpler, values) if OPERATORS[op].averages else self.operation(expr, values)
+        of_values = OPERATORS[op].signature.takes == "values" and not OPERATORS[op].averages
+        return self.operation(expr, values) if of_values else self.value(simpler, values)
 
     def operation(self, expr: Any, values: Values) -> Any:
         return self.apply(expr.op, *[self.value(arg, values) for arg in expr.args])
@@ -87,7 +94,7 @@ class Interpretation:
             return self.operate(op, *args)
         if not (definition := OPERATORS[op].definition):
             raise self.refusal(f"`{op}` cannot be evaluated here")
-        return self.value(template(definition), dict(zip("uv", args, strict=False)))
+        return self.value(template(definition), dict(zip(ARGUMENTS, args, strict=False)))
 
     def body(self, binder: Bind, values: Values) -> Callable[..., Any]:
         """A binder's body as a function of the names that it binds, which hide any outer ones."""
@@ -134,7 +141,9 @@ class Structures(Interpretation):
 
     def index(self, expr: Call, values: Values) -> Any:
         owner = self.value(expr.args[0], values)
-        indices = [self.whole_value(index, values) for index in expr.args[1:]]
+        return self.part(owner, [self.whole_value(index, values) for index in expr.args[1:]])
+
+    def part(self, owner: Any, indices: Sequence[Any]) -> Any:
         if isinstance(owner, Endless):
             return self.value(
                 owner.formula, {**owner.parameters, "t": self.from_first(owner.first, *indices)}
@@ -144,9 +153,14 @@ class Structures(Interpretation):
         return self.entry(owner, *indices)
 
     def application(self, expr: Call, values: Values) -> Any:
-        f, x = (self.value(arg, values) for arg in expr.args)
+        f, *point = (self.value(arg, values) for arg in expr.args)
+        if not isinstance(f, Member) or f.within:
+            raise self.refusal("this kind of function cannot be evaluated here")
+        return self.spline(expr.op, f, *point)
+
+    def spline(self, op: str, f: Member, x: Any) -> Any:
         pairs = zip(f.splines, self.coordinates(self._reflected(f, x), len(f.splines)), strict=True)
-        if expr.op == "apply":
+        if op == "apply":
             return self.apply("add", f.constant, *(self._height(g, y) for g, y in pairs))
         return self._reflected(f, self.matrix([[self._slope(g, y)] for g, y in pairs]))
 
@@ -196,11 +210,14 @@ class Structures(Interpretation):
                 tables[side := f"#side of {name}"] = Table(sides, table.probabilities, source=law.source)
                 half = call("step", call("mul", Var(side), call("index", Var(name), ONE)))
                 body = call("mul", num(2), half, body)
+        return self.average(body, tables, values, lambda drawn: self.without_normals(body, normals, drawn))
+
+    def without_normals(self, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
+        """The mean over these variables alone. Conditioning on one of them is refused later."""
         if not normals:
-            return self.average(body, tables, values, lambda drawn: self.value(body, drawn))
-        plain = at_outcome(body, {name: f"{name}#" for name in normals})
-        vectors = {f"{name}#": law for name, law in normals.items()}
-        return self.average(body, tables, values, lambda drawn: self.over_normals(plain, vectors, drawn))
+            return self.value(body, values)
+        plain = at_outcome(body, {name: f"{name}#" for name in normals}, lambda mean: mean)
+        return self.over_normals(plain, {f"{name}#": law for name, law in normals.items()}, values)
 
     def drawn(self, tables: Mapping[str, Table], positions: Mapping[str, Sequence[Any]]) -> Values:
         """The tables at the outcome where each source has drawn these positions."""

@@ -5,10 +5,11 @@ The numbers inside them are those of whichever arithmetic is in use.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from proofkit.language.sorts import Sort
 from proofkit.language.tree import Expr
 
 Values = dict[str, Any]
@@ -18,7 +19,7 @@ Values = dict[str, Any]
 class Listed:
     first: int
     items: Sequence[Any]
-    shape: tuple[int, int] = (1, 1)  # of each item, even if there is none
+    member: Sort | None = None  # with numbers for sizes, even if there is no item
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,14 @@ class Normal:
     """The standard Gaussian vector of a source, or with `sign` -1 its negative.
 
     A table with the same source has two values, and takes the first where the first entry is positive.
+    With a `form`, the variable is that affine function of the entries, which may then be `uniform` on [0, 1].
     """
 
     size: int
     source: str
     sign: int = 1
+    form: Callable[[Any, Iterator[Any]], Any] | None = None  # takes the arithmetic, and the entries
+    uniform: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,4 @@ class Member:
     constant: Any
     splines: Sequence[Spline]
     mirror: Any = None
+    within: tuple[Expr, Values] | None = None  # the domain of x, if it is not the whole space, and its scope

@@ -8,6 +8,7 @@ from typing import Any
 
 from proofkit.language.domains import (
     Arrays,
+    ConvexMembers,
     Copies,
     Domain,
     Functions,
@@ -17,6 +18,7 @@ from proofkit.language.domains import (
     Random,
     Sequences,
 )
+from proofkit.language.sorts import Sort
 from proofkit.language.tree import INFINITY, Expr
 from proofkit.trusted.interpretation.traversal import Structures
 from proofkit.trusted.interpretation.values import Endless, Listed, Member, Normal, Spline, Table, Values
@@ -55,6 +57,10 @@ class Reader:
     def size(self, expr: Expr, values: Values) -> int:
         return self.whole(expr, values)
 
+    def sort(self, domain: Domain, values: Values) -> Sort | None:
+        """Of its members, with numbers for the sizes."""
+        return None
+
     def endless(self, first: int, formula: Any, values: Values) -> Endless:
         raise NotImplementedError
 
@@ -83,7 +89,9 @@ class Reader:
 
     def _gaussian(self, name: str) -> str:
         need(
-            isinstance(self.domains[name], Gaussian) and self.witness[name] == GAUSSIAN,
+            isinstance(domain := self.domains[name], Gaussian)
+            and len(domain.args) == 1
+            and self.witness[name] == GAUSSIAN,
             f"{name} is no free Gaussian",
         )
         return name
@@ -104,7 +112,7 @@ class Reader:
             return self.real(data, values)
         if isinstance(domain, Arrays):
             height, width = self._shape(domain, values)
-            if domain.op == "vector":
+            if domain.column:
                 return self.at.matrix([[self.real(entry, values)] for entry in listed(data, height)])
             rows = [
                 [self.rational(entry, values) for entry in listed(row, width)] for row in listed(data, height)
@@ -121,6 +129,8 @@ class Reader:
         return Member(self.rational(data["constant"], values), splines, mirror and self.at.matrix(mirror))
 
     def _shape(self, domain: Expr, values: Values) -> tuple[int, int]:
+        if isinstance(domain, ConvexMembers):
+            return self.size(domain.args[1], values), 1
         if not isinstance(domain, Arrays):
             return 1, 1
         return self.size(domain.sort.rows, values), self.size(domain.sort.columns, values)
@@ -139,7 +149,7 @@ class Reader:
             items: Sequence[Any] = [self.member(domain.values, data[EVERY], values)] * count
         else:
             items = [self.member(domain.values, part, values) for part in listed(data, count)]
-        return Listed(first, items, self._shape(domain.values, values))
+        return Listed(first, items, self.sort(domain.values, values))
 
     def _spline(self, data: Any, values: Values) -> Spline:
         def read(part: Any, *keys: str) -> Any:

@@ -1,0 +1,114 @@
+"""Confirming that `lesssim(a, b, ...)` fails along a curve.
+
+The numbers of the point are formulas in a whole number s, except those of the listed variables. For all
+large s the point must lie in the domains and meet the premises, with b > 0 and a >= ratio*b, and the
+certificate's `"ratio"` must tend to infinity. Each condition is read off an expansion, or is proved from
+`"from"` on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import Any
+
+from proofkit.language import Claim, to_text
+from proofkit.language.domains import Arrays, Domain, Gaussian, Integers
+from proofkit.language.operators import COMPARISONS
+from proofkit.language.outcomes import negation
+from proofkit.language.sorts import Sort
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, conjuncts, minus, num
+from proofkit.trusted.errors import CannotTell, Rejected
+from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.expansions import Scale
+from proofkit.trusted.evaluation.growing import PARAMETER, Along, Even
+from proofkit.trusted.evaluation.limits import side_of
+from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
+from proofkit.trusted.evidence import Advised
+from proofkit.trusted.interpretation.values import Normal, Values
+from proofkit.trusted.interpretation.witnesses import EVERY, GAUSSIAN, need
+
+IDENTITY = "times the identity"
+_FAR = 2**80
+_RATIO = Var("#ratio")
+
+
+class CurveReader(ExactReader):
+    """Leaves what puts a value in its domain with `Along.owed`."""
+
+    def __init__(self, at: Along, claim: Claim, witness: Any, fixed: Collection[str]) -> None:
+        super().__init__(at, dict(claim.variables), witness)
+        self.along, self.fixed, self.confining = at, fixed, True
+
+    def variable(self, name: str, values: Values) -> Any:
+        self.parameters = {} if name in self.fixed else {PARAMETER.name: PARAMETER}
+        domain = self.domains[name]
+        if isinstance(domain, Gaussian) and len(domain.args) == 1 and self.witness[name] == GAUSSIAN:
+            size: Any = self.at.value(domain.args[0], values)
+            if isinstance(size, Expr):
+                return Normal(self.along.growing_size(size), name)  # type: ignore[arg-type]
+        return super().variable(name, values)
+
+    def confine(self, domain: Domain, value: Any, values: Values) -> None:
+        self.insist(domain, value, values)
+
+    def sort(self, domain: Domain, values: Values) -> Sort | None:
+        with suppress(CannotTell):
+            return super().sort(domain, values)
+        return None
+
+    def plain(self, domain: Domain, data: Any, values: Values) -> Any:
+        if isinstance(domain, Integers):
+            return self.real(data, values)
+        if not (isinstance(domain, Arrays) and isinstance(data, dict)):
+            return super().plain(domain, data, values)
+        size, other = (self.at.value(size, values) for size in (domain.args[0], domain.args[-1]))
+        need(isinstance(size, Expr) and size == other, "its size does not grow")
+        entry = self.real(data[EVERY if domain.column else IDENTITY], values)
+        return Even(entry, self.along.growing_size(size), not domain.column)
+
+
+def _expanded(expr: Expr) -> Any:
+    scale = Scale(_FAR, whole=True)
+    return scale.lift(Evaluator(50_000).value(expr, {PARAMETER.name: scale.t}))
+
+
+def eventually(relation: Expr) -> bool:
+    """Whether expansions show that a relation holds for all large s."""
+    match relation:
+        case Call("and" | "or" as op, parts):
+            return (all if op == "and" else any)(map(eventually, parts))
+        case Call("not", (Call() as inner,)):
+            return eventually(negation(inner))
+        case Call(op, (left, right)) if op in COMPARISONS:
+            with suppress(Rejected):
+                gap = call("mul", num(0), left) if left == right else minus(left, right)
+                return side_of(_expanded(gap)) in COMPARISONS[op]
+    return False
+
+
+def read_curve(claim: Claim, witness: Any, fixed: Collection[str], start: int) -> tuple[Along, Values]:
+    need(type(start) is int, "`from` is a whole number")
+    at = Along(start)
+    return at, CurveReader(at, claim, witness, fixed).point()
+
+
+def confirm_curve(claim: Claim, premises: Iterable[Expr], fixed: Collection[str], advice: Advised) -> None:
+    """The relation of the claim is the `lesssim`."""
+    with refused("the curve"):
+        at, values = read_curve(claim, advice.certificate["point"], fixed, advice.certificate["from"])
+        ratio = formula_in(advice.certificate["ratio"], PARAMETER.name)
+    if not ((growth := _expanded(ratio)).split()[0] and growth.side() == 1):
+        raise Rejected("the ratio does not tend to infinity")
+    above, below, *_ = children(claim.relation)
+    apart = call("and", call(">", below, num(0)), call(">=", above, call("mul", _RATIO, below)))
+    values = values | {_RATIO.name: ratio}
+    left = [*at.owed, *(at.relation(relation, values) for relation in (*premises, call("surely", apart)))]
+    name, later = at.ranges[0]
+    for relation in conjuncts(Call("and", tuple(left))):
+        if not (
+            eventually(relation)
+            or at.is_evident(relation)
+            or advice.shows(Bind("All", (name,), relation, (later,)))
+        ):
+            raise Rejected(f"`{to_text(relation):.300}` is not shown to hold along the curve")
