@@ -18,24 +18,62 @@ def witness_text(witness: Mapping[str, Any]) -> str:
 
 
 def variable_text(name: str, value: Any) -> str:
-    """One variable of a witness: a number, an array, a sequence, a finite law or a function."""
+    """One variable of a witness."""
     if not isinstance(value, dict):
-        return f"{name} = {_listed(value)}"
+        return f"{name} = {value_text(value)}"
     if "equals" in value:
         return f"{name} = {value['equals']}"
     if "every entry" in value:
-        return f"{name}[t] = {_listed(value['every entry'])}"
+        return f"{name}[t] = {value_text(value['every entry'])}"
     if "by the sign of" in value:
-        first, second = map(_listed, value["values"])
+        first, second = map(value_text, value["values"])
         return f"{name} = {first} if {value['by the sign of']}[1] > 0 and {second} if not"
     if "entry t" in value:
-        return f"{name}[t] = {value['entry t']}"
-    if "values" in value:
-        if len(value["values"]) == 1:
-            return f"{name} = {_listed(value['values'][0])} always"
+        return f"{name}[t] = {value_text(value['entry t'])}"
+    if "probabilities" in value:
+        values = value.get("values") or value["joint values"]
+        if len(values) == 1:
+            return f"{name} = {value_text(values[0])} always"
         if "tied to" in value:
-            return f"{name} = {_listed(value['values'])} at the outcomes listed for {value['tied to']}"
-        return f"{name} = {_listed(value['values'])} with probabilities {_listed(value['probabilities'])}"
+            return f"{name} = {value_text(values)} at the outcomes listed for {value['tied to']}"
+        return f"{name} = {value_text(values)} with probabilities {value_text(value['probabilities'])}"
+    return f"{name}(x) = {_function(value)}" if "coordinates" in value else f"{name} = {_part(value)}"
+
+
+def _part(value: dict[str, Any]) -> str:
+    """A set, a map, a law or a function, which may stand inside another value."""
+    match value:
+        case {"points": count}:
+            return (
+                "{"
+                + (", ".join(map(str, range(1, int(count) + 1))) if int(count) < 5 else f"1, ..., {count}")
+                + "}"
+            )
+        case {"box": [start, end]} | {"segment": [start, end]}:
+            return f"the {next(iter(value))} from {value_text(start)} to {value_text(end)}"
+        case {"times the identity": factor}:
+            return f"{factor} times the identity"
+        case {"formula": formula}:
+            return f"{value_text(formula)} at each argument"
+        case {"entry t": formula} | {"every entry": formula}:
+            return f"{value_text(formula)} at each t"
+        case {"at": points, "values": values}:
+            cases = [
+                f"{', '.join(map(value_text, x))} ↦ {value_text(y)}"
+                for x, y in zip(points, values, strict=True)
+            ]
+            rest = (
+                [f"{'else' if cases else 'always'} {value_text(value['elsewhere'])}"]
+                if "elsewhere" in value
+                else []
+            )
+            return "{" + "; ".join([*cases, *rest]) + "}"
+        case {"values": values, "probabilities": chances}:
+            return f"({value_text(values)} with probabilities {value_text(chances)})"
+    return f"x ↦ {_function(value)}"
+
+
+def _function(value: dict[str, Any]) -> str:
     terms = [(Fraction(value["constant"]), "")]
     for k, spline in enumerate(value["coordinates"], 1):
         x = "y" if "mirror" in value else "x"
@@ -45,11 +83,11 @@ def variable_text(name: str, value: Any) -> str:
             past = f"relu({_combination([(Fraction(1), x), (-Fraction(knot['at']), '')])})"
             terms += [(Fraction(knot["jump"]), past), (Fraction(knot["bend"]) / 2, f"{past}**2")]
     where = (
-        f" for y = x - 2*u*dot(u, x)/dot(u, u) and u = {_listed(value['mirror'])}"
+        f" for y = x - 2*u*dot(u, x)/dot(u, u) and u = {value_text(value['mirror'])}"
         if "mirror" in value
         else ""
     )
-    return f"{name}(x) = {_combination(terms)}{where}"
+    return f"{_combination(terms)}{where}"
 
 
 def _combination(terms: list[tuple[Fraction, str]]) -> str:
@@ -61,10 +99,12 @@ def _combination(terms: list[tuple[Fraction, str]]) -> str:
     return " + ".join(parts).replace("+ -", "- ") or "0"
 
 
-def _listed(value: Any) -> str:
+def value_text(value: Any) -> str:
     if isinstance(value, list) and (size := len(value)) > _SPELLED_OUT:
         if all(row == [str(int(i == j)) for j in range(size)] for i, row in enumerate(value)):
             return f"eye({size})"
         if value.count(value[0]) == size:
-            return f"[{_listed(value[0])}, ..., {_listed(value[0])}]"
-    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)
+            return f"[{value_text(value[0])}, ..., {value_text(value[0])}]"
+    if isinstance(value, dict):
+        return _part(value)
+    return f"[{', '.join(map(value_text, value))}]" if isinstance(value, list) else str(value)

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 from proofkit.language import Call, Claim, elaborated, to_text
 from proofkit.language.domains import Gaussian, Random
 from proofkit.language.errors import IllTyped
+from proofkit.language.tree import op_of, walk
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
-from proofkit.search.hunt import sizes, tails
+from proofkit.search.hunt import orders, sizes, tails
 from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
+from proofkit.search.models.growth import infinite_value
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
 from proofkit.search.wording import point_text, sides_text
@@ -61,23 +63,26 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     proof = None if hunter.done else proof_of(claim, budget.share(0.03))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
+        orders.follow(hunter, claim, budget.share(0.05))
         hunter.descend(budget.share(0.1), 24)
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done:
             yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
             proof = proof_of(claim, budget.share(0.58))
     if proof is not None:
-        met = hunter.point if hunter.claim.variables == claim.variables else None
+        same = hunter.claim.variables == opened(replace(claim, relation=NEVER)).variables
+        met = hunter.point if same else None
         yield _certified(claim, proof, met.certificate if met else find_point(claim, budget, seed))
         return
 
     if hunter.point and not hunter.done:
+        orders.follow(hunter, claim, Budget(seconds / 3))
         seek_undefined(hunter, budget.share(0.25))
-        hunter.unreached = hunter.unreached or tails.infinite_mean(hunter.claim, hunter.point.witness)
+        _seek_infinite(hunter)
         hunter.survey(budget.share(0.2))
         sizes.follow(hunter, budget.share(0.3))
     if claim.variables and not hunter.refutation:
-        yield _unproved(hunter)
+        yield _unproved(hunter, claim)
     # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
     identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
     rest, had_point = budget.share(0.3 if identity or hunter.undefined else 1), bool(hunter.point)
@@ -85,16 +90,29 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
     if hunter.point and not hunter.done and not had_point:
+        orders.follow(hunter, claim, Budget(seconds / 5))
         seek_undefined(hunter, Budget(seconds / 10))
-        hunter.unreached = hunter.unreached or tails.infinite_mean(hunter.claim, hunter.point.witness)
+        _seek_infinite(hunter)
     hunter.survey(Budget(seconds / 20))
     if hunter.refutation:
         yield _refutation(claim, hunter.refutation.certificate)
         return
-    yield (finding := _unproved(hunter))
-    how = sympy_agrees(hunter.claim, seconds) if finding.verdict.holds and hunter.exact_points else ""
+    yield (finding := _unproved(hunter, claim))
+    plain = finding.verdict.holds and hunter.exact_points and not _has_order(claim)
+    how = sympy_agrees(hunter.claim, seconds) if plain else ""
     if how and is_defined(hunter.claim, Budget(seconds / 4)):
         yield Finding(Verdict.SYMBOLIC, f"{how}; {finding.evidence}")
+
+
+def _seek_infinite(hunter: Hunter) -> None:
+    if hunter.point and not hunter.unreached:
+        by_tails = None if hunter.by_models else tails.infinite_mean(hunter.claim, hunter.point.witness)
+        hunter.unreached = infinite_value(hunter.models.met) if hunter.by_models else by_tails
+
+
+def _has_order(claim: Claim) -> bool:
+    """Then the hunter's claim is only what `lesssim` asks of each point."""
+    return any(op_of(node) == "lesssim" for node in walk(claim.relation))
 
 
 def _type_error(claim: Claim, budget: Budget) -> str:
@@ -124,7 +142,10 @@ def _at(witness: dict[str, Any]) -> str:
 def _refutation(claim: Claim, certificate: Any) -> Finding:
     sides, witness = confirm(claim, certificate), certificate["point"]
     evidence = f"false {_at(witness)}" + (f": {sides_text(*sides)}" if sides else "")
-    if str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
+    if "ratio" in certificate:
+        growth = f"the left side is at least {certificate['ratio']} times the right, which is positive"
+        evidence = f"false along {point_text(witness)}: for all large whole s, {growth}"
+    elif str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
         evidence += ", and a proof of the opposite relation was checked"
     return Finding(Verdict.REFUTED, evidence, witness, {"counterexample": certificate})
 
@@ -150,6 +171,10 @@ def _tried(hunter: Hunter) -> str:
     claim, reach = hunter.claim, hunter.reach
     parts = [f"seed {hunter.seed}"]
     parts += [f"{name} up to {max(seen):,}" for name, seen in sorted(reach.evaluated.items()) if seen]
+    parts += [f"the ratio along {reach.curves:,} curves"] * bool(reach.curves)
+    if hunter.by_models:
+        parts.append("small finite models only")
+        return "; ".join(parts + ["infinite domains of binders at a few points"] * reach.guessed)
     if Couplings(claim).possible:
         parts.append(
             "random variables both coupled and not" if reach.coupled else "independent random variables only"
@@ -165,7 +190,7 @@ def _tried(hunter: Hunter) -> str:
     return "; ".join(parts)
 
 
-def _unproved(hunter: Hunter) -> Finding:
+def _unproved(hunter: Hunter, claim: Claim) -> Finding:
     """What the search alone allows one to say."""
     if trial := hunter.undefined:
         sure = "undefined" if trial.outcome is Outcome.UNDEFINED else "probably undefined"
@@ -177,10 +202,15 @@ def _unproved(hunter: Hunter) -> Finding:
         )
     why = f": {hunter.doubt}" if hunter.doubt else ""
     if hunter.point is None:
-        return Finding(Verdict.UNDECIDED, _NO_POINT + why)
+        finite = " (only finite laws were tried)" * any(domain.random for _, domain in hunter.claim.variables)
+        return Finding(Verdict.UNDECIDED, _NO_POINT + finite * hunter.by_models + why)
     if region := _unreached(hunter):
         return Finding(
             Verdict.UNDECIDED, f"no proof was found, and {region}", (hunter.unreached or Trial({})).witness
+        )
+    if _has_order(claim) and not hunter.reach.curves:
+        return Finding(
+            Verdict.UNDECIDED, "no proof was found, and no curve could be followed to test the order"
         )
     if not hunter.claim.variables and hunter.point.outcome is Outcome.HOLDS:
         return Finding(Verdict.ENCLOSED, "rigorous evaluation of both sides shows that it holds")

@@ -26,7 +26,10 @@ def sympy_agrees(claim: Claim, seconds: float) -> str:
     if not isinstance(relation, Call) or relation.op not in COMPARISONS or relation.op == "!=":
         return ""
     if (
-        any(not isinstance(domain, Numbers | Arrays) for _, domain in claim.variables)
+        any(
+            not isinstance(domain, Numbers | Arrays) or domain.op == "simplex"
+            for _, domain in claim.variables
+        )
         or len(list(walk(relation))) > 300
     ):
         return ""

@@ -136,9 +136,11 @@ class Advised(Evaluator):
                 "or", call("not", domain.condition(point)), call("and", domain.condition(point), beyond)
             )
         statement = Bind("All", (point.name,), beyond, (base,))
+        if isinstance(reached, fmpq) and self.established(statement, values | {_BOUND.name: reached}):
+            return reached
         with refused("a bound"):
             offered = [ExactReader(self, {}, {}).rational(bound, {}) for bound in self.bounds(reached)]
-        for bound in [reached] * isinstance(reached, fmpq) + sorted(offered, reverse=expr.op == "Inf"):
+        for bound in sorted(offered, reverse=expr.op == "Inf"):
             if self.established(statement, values | {_BOUND.name: bound}):
-                return reached if bound is reached else arb(reached).union(arb(bound))
+                return arb(reached).union(arb(bound))
         raise CannotTell("a supremum over a range that cannot be listed needs a proof")

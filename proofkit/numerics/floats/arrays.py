@@ -13,7 +13,20 @@ import numpy as np
 from proofkit.language.errors import Unhandled
 
 MATRIX_OPS = (
-    *("matmul", "matpow", "dot", "hadamard", "transpose", "eye", "trace", "det", "inv"),
+    *(
+        "matmul",
+        "matpow",
+        "dot",
+        "hadamard",
+        "transpose",
+        "eye",
+        "ones",
+        "diag",
+        "dim",
+        "trace",
+        "det",
+        "inv",
+    ),
     *("norm", "fronorm", "opnorm", "smin", "lmin", "lmax"),
 )
 _MAX_POWER = 64
@@ -84,6 +97,12 @@ def apply_matrix(op: str, args: Sequence[Any]) -> Any:
         case "eye":
             _need(1 <= first.flat[0] <= 200)
             return squeezed(np.eye(int(first.flat[0])))
+        case "ones":
+            _need(1 <= first.flat[0] <= 200)
+            return squeezed(np.ones((int(first.flat[0]), 1)))
+        case "diag" | "dim":
+            _need(width == 1)
+            return squeezed(first * np.eye(height)) if op == "diag" else np.float64(height)
         case "norm" | "fronorm":
             _need(op == "fronorm" or width == 1)
             return np.sqrt((first * first).sum(axis=(-2, -1)))

@@ -15,6 +15,9 @@ from typing import Any
 import numpy as np
 
 from proofkit.language.calculus import NoDerivative, carried_out, rough_places
+from proofkit.language.errors import Unhandled
+from proofkit.language.outcomes import indicator
+from proofkit.language.text import finite_range, restricted
 from proofkit.language.tree import ZERO, Bind, Call, Expr, call, free_names
 from proofkit.numerics.floats import rules
 from proofkit.numerics.floats.arrays import (
@@ -35,11 +38,12 @@ from proofkit.trusted.interpretation.values import Listed, Normal, Table, Values
 MAX_SIZE = 3_000_000
 _MAX_DRAWS, _MAX_OUTCOMES = 15, 20_000
 _COST = {**dict.fromkeys(("add", "mul", "neg", "div", "Abs", "relu"), 0.002), "binomial": 0.1}
-_EXACT = ("neg", "Abs", "relu", "step", "sign", "floor", "Max", "Min", "pi", "E", "oo")
+_EXACT = ("neg", "Abs", "relu", "step", "sign", "floor", "Max", "Min", "pi", "E", "oo", "dim")
 _WHOLE_FROM = {
     "floor": 0,
     "binomial": 0,
     "eye": 0,
+    "ones": 0,
     "pow": 1,
     "matpow": 1,
 }  # arguments that jitter would spoil
@@ -272,6 +276,39 @@ class Floats(Structures):
         return np.where(nodes <= high, _number(self.under(len(nodes), lambda: f(nodes), values)), 1.0).prod(
             axis=0
         )
+
+    def _truth(self, relation: Expr, values: Values) -> Any:
+        """1 or 0, as a weight."""
+        try:
+            return _number(self.whole_value(indicator(relation), values))
+        except Unhandled:
+            raise Unsupported from None
+
+    def choice(self, expr: Call, values: Values) -> Any:
+        met, first, second = (
+            self._truth(expr.args[0], values),
+            *(self.value(x, values) for x in expr.args[1:]),
+        )
+        self.work += 15
+        chosen = np.where(rows(met) == 1, rows(first), np.where(rows(met) == 0, rows(second), np.nan))
+        return squeezed(chosen)
+
+    def extreme(self, expr: Bind, values: Values) -> Any:
+        (plain, where), side = restricted(expr), 1 if expr.op == "Sup" else -1
+        if not (ends := finite_range(plain)):
+            raise Unsupported
+        low, high = (_number(self.whole_value(end, values)) for end in ends)
+        if not (count := np.max(np.nan_to_num(high - low)) + 1) <= MAX_SIZE:
+            raise Unsupported
+        nodes = np.ceil(low) + self.lead(np.arange(max(count, 1)))
+
+        def heights() -> Any:
+            inner = {**values, plain.names[0]: nodes}
+            kept = (nodes <= high) * (1 if where is None else self._truth(where, inner))
+            return np.where(kept == 0, -np.inf, side * _number(self.value(plain.body, inner)) * kept)
+
+        found = self.under(len(nodes), heights, values).max(axis=0)
+        return side * np.where(np.isneginf(found), np.nan, found)
 
     def outcomes(self, tables: Mapping[str, Table], values: Values) -> tuple[Values, Any]:
         """Every joint outcome of the tables along a new axis, with the probabilities."""

@@ -17,28 +17,27 @@ from proofkit.language.domains import Interval
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
-from proofkit.search.hunt.reach import Reach
+from proofkit.search.hunt.findings import Findings
 from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes, size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
+from proofkit.search.models.outline import Outline
+from proofkit.search.models.seeker import Seeker
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 
 _DIGITS = (0, 1, 2, 3, 4, 6, 9, 14)
 FEW_FLOATS = 5_000
-_SURVEYED = 24
+_SURVEYED, _MODELS_A_RUN = 24, 12
 
 
-class Hunter:
+class Hunter(Findings):
     def __init__(self, claim: Claim, seed: int) -> None:
+        super().__init__()
         self.claim, self.seed = opened(claim), seed
-        self.refutation: Trial | None = None
-        self.point: Trial | None = None  # one that meets the premises
-        self.undefined: Trial | None = None
-        self.suspect: Trial | None = None  # floats fail here, and rigorous evaluation could not say
-        self.unreached: Trial | None = None  # an ordinary point that nothing could evaluate
-        self.reach = Reach()
-        self.doubt = ""  # why the last inconclusive try was so
-        self.exact_points = self.float_points = 0
+        self.by_models = Outline(self.claim).needs_models
+        # Where floats can search, models only add the points that those miss.
+        self.models = Seeker(self.claim, seed, self if self.by_models else Findings())
+        self.float_points = 0
         self.nearest: tuple[float, dict[str, Any]] | None = None  # the least margin of a descent, and where
         self._rng = random.Random(seed)
         self._constants = literals(self.claim)
@@ -145,6 +144,8 @@ class Hunter:
 
     def sweep(self, budget: Budget, count: int) -> None:
         """Try simple exact points. This needs no NumPy, and neither overflows nor cancels."""
+        if self.by_models:
+            return self.models.run(budget, count)
         with contextlib.suppress(Exhausted):
             for _ in range(count if self.claim.variables else 1):
                 budget.spend(0)
@@ -175,7 +176,7 @@ class Hunter:
     def narrow(self, budget: Budget) -> None:
         """For one real variable whose floats were too dear to search well."""
         kinds = [type(domain) for _, domain in self.claim.variables]
-        if self.done or kinds != [Interval] or self.float_points > FEW_FLOATS:
+        if self.done or self.by_models or kinds != [Interval] or self.float_points > FEW_FLOATS:
             return
         known = [draft.genes[0] for draft in self._met if draft.genes and not draft.formulas]
         with contextlib.suppress(Exhausted):
@@ -186,6 +187,9 @@ class Hunter:
 
     def descend(self, budget: Budget, runs: int = 10**6) -> None:
         """Minimise the margin in floats, and round what fails, or nearly fails, to exact points."""
+        if self.by_models:
+            return self.models.run(budget, _MODELS_A_RUN * runs)
+        self._construct(Budget(budget.seconds / 4), _MODELS_A_RUN * runs)
         if self.refutation or not self.claim.variables:
             return
         import numpy as np
@@ -199,6 +203,16 @@ class Hunter:
                         self._run(space, run, budget)
                 if self.refutation:
                     return
+
+    def _construct(self, budget: Budget, count: int) -> None:
+        """Models meet equations, and tie random variables together, in ways that genes cannot."""
+        if self.refutation or not (self.models.outline.equations or len(self.models.outline.random) > 1):
+            return
+        self.models.run(budget, count)
+        self.refutation, self.point = (
+            self.models.findings.refutation,
+            self.point or self.models.findings.point,
+        )
 
     def survey(self, budget: Budget) -> None:
         """Look again at ordinary points that exact evaluation left open. Floats may still reach them."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from proofkit.language.domains import Numbers
+from proofkit.language.operators import COMPARISONS
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Num, num
 from proofkit.numerics.floats.arrays import Matrix, Unsupported, rows, squeezed
@@ -22,7 +23,7 @@ _GRID = np.concatenate([np.logspace(-9, -2, 8), np.linspace(0.02, 0.98, 49), 1 -
 
 def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0) -> Any:
     """In [-1, 1], and positive where the relation holds with room. An equality is at best 0."""
-    if isinstance(relation, Bind):
+    if isinstance(relation, Bind) and relation.op == "All":
         nodes = _instances(at, relation.args[0], values)
         inner = {**values, relation.names[0]: nodes}
         size = len(rows(nodes))
@@ -47,6 +48,8 @@ def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0)
         return reduce(
             np.minimum if op == "and" else np.fmax, (margin(at, part, values, floor) for part in args)
         )
+    if op not in COMPARISONS:
+        raise Unsupported
     left, right = (at.value(side, values) for side in args)
     at.work += 20
     if isinstance(left, Matrix) or isinstance(right, Matrix):

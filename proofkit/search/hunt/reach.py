@@ -13,6 +13,10 @@ class Reach:
     evaluated: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     coupled: bool = False  # some point tied random variables that are not said to be independent
     sampled: bool = False  # some mean over Gaussian vectors had no formula
+    guessed: bool = (
+        False  # some quantifier or supremum over an infinite domain was tried only at a few points
+    )
+    curves: int = 0  # along which the ratio of a `lesssim` was followed
 
     def saw(self, sizes: Mapping[str, int], coupled: bool = False) -> None:
         self.coupled |= coupled

@@ -164,6 +164,9 @@ class _Ladder:
                 size_of(at.value(domain.sort.rows, numbers)),
                 size_of(at.value(domain.sort.columns, numbers)),
             )
+            if domain.op == "simplex":
+                weights = [abs(Fraction(self.pattern(i, i))) for i in range(height)]
+                return [str(weight / total) for total in [sum(weights)] for weight in weights]
             if domain.op == "vector":
                 return [str(self.pattern(i, i)) for i in range(height)]
             return [[str(self.pattern(i, j)) for j in range(width)] for i in range(height)]
@@ -184,7 +187,9 @@ class _Ladder:
         return old
 
     def _entry(self, values: Domain, at: Evaluator, numbers: dict[str, Any]) -> Callable[[int], Any]:
-        if not isinstance(values, Numbers):
+        if not isinstance(values, Numbers | Arrays):
+            raise CannotTell("a sequence of this kind has no pattern")
+        if isinstance(values, Arrays):
             ones = self._value(values, None, at, numbers)
             return lambda k: _scaled(ones, self.pattern(k, k))
         low, high = (at.end(end, numbers) for end in values.span.args)

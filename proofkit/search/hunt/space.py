@@ -67,9 +67,16 @@ def size_names(claim: Claim) -> tuple[set[str], set[str]]:
     ranges: set[str] = set()
     for root in (claim.relation, *claim.given, *(domain for _, domain in claim.variables)):
         for node in walk(root):
-            if isinstance(node, Bind) and node.op in ("Sum", "Product", "All"):
+            if isinstance(node, Bind) and node.op in ("Sum", "Product", "All", "Sup", "Inf"):
                 ranges |= free_names(*node.args)
-            elif isinstance(node, Form) and node.op in (*Arrays.SIZES, "eye", "gaussian", "iid", "seq"):
+            elif isinstance(node, Form) and node.op in (
+                *Arrays.SIZES,
+                "eye",
+                "ones",
+                "gaussian",
+                "iid",
+                "seq",
+            ):
                 arrays |= free_names(*(node.args[:-1] if node.op in ("iid", "seq") else node.args))
     integers = {name for name, domain in claim.variables if domain.op == "int"}
     shared = (arrays | ranges) & integers

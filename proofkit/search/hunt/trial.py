@@ -44,10 +44,11 @@ class Trial:
     reason: str = ""
     digits: int = 0  # of agreement, when close
     proofs: dict[str, Any] = field(default_factory=dict)
+    advice: dict[str, Any] = field(default_factory=dict)  # the further parts of its certificate
 
     @property
     def certificate(self) -> dict[str, Any]:
-        return {"point": self.witness, **({"proofs": self.proofs} if self.proofs else {})}
+        return {"point": self.witness, **({"proofs": self.proofs} if self.proofs else {}), **self.advice}
 
 
 @contextlib.contextmanager
@@ -90,13 +91,13 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
         return trial
     if outcome is Outcome.HOLDS and open_premises:
         return trial
-    if all(_prove(trial, claim, number, budget) for number in open_premises):
+    if all(prove_condition(trial, claim, number, budget) for number in open_premises):
         trial.met, trial.outcome = True, outcome
         # Sides that agree to every digit computed can still differ, as erf(40) and 1 do.
         doubtful = (outcome is Outcome.UNKNOWN and (hard or trial.digits)) or (
             outcome is Outcome.CLOSE and not witness
         )
-        if doubtful and _prove(trial, claim, len(premises), budget):
+        if doubtful and prove_condition(trial, claim, len(premises), budget):
             trial.outcome = Outcome.FAILS
     return trial
 
@@ -124,7 +125,11 @@ def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome
 
 def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool:
     """Whether an `All` fails at one of a few values, so that no proof need be sought."""
-    if not isinstance(premise, Bind) or not isinstance(domain := premise.args[0], Numbers):
+    if (
+        not isinstance(premise, Bind)
+        or premise.op != "All"
+        or not isinstance(domain := premise.args[0], Numbers)
+    ):
         return False
     span = domain.span
     low, high = (at.end(end, values) for end in span.args)
@@ -148,7 +153,7 @@ def proof_of(claim: Claim, budget: Budget) -> Any:
     return prove(claim, budget)
 
 
-def _prove(trial: Trial, claim: Claim, number: int, budget: Budget) -> bool:
+def prove_condition(trial: Trial, claim: Claim, number: int, budget: Budget) -> bool:
     with contextlib.suppress(Rejected), ctx.workprec(PRECISIONS[0]):
         goal = residual(claim, trial.witness, *conditions(claim)[number])
         if (proof := proof_of(goal, budget.share(0.4))) is not None:

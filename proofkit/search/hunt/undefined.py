@@ -10,9 +10,9 @@ from typing import Any
 
 from flint import ctx
 
-from proofkit.language import Claim, to_text
+from proofkit.language import Claim, InputError, Scope, to_text
 from proofkit.language.calculus import rough_places
-from proofkit.language.domains import Interval, Random
+from proofkit.language.domains import Interval
 from proofkit.language.formulas import needs
 from proofkit.language.operators import range_of
 from proofkit.language.tree import (
@@ -122,6 +122,15 @@ def _vanishing(expr: Expr) -> Expr:
     return call("==", expr, _ZERO)
 
 
+def _has_meaning(claim: Claim, need: Expr) -> bool:
+    """A part that is taken out of the claim may have lost a bound name, or be a family that stands alone."""
+    try:
+        Scope.of(claim.variables).statement(need)
+    except (InputError, KeyError):
+        return False
+    return True
+
+
 def is_defined(claim: Claim, budget: Budget) -> bool:
     """Whether each requirement is proved. SymPy cancels what is undefined, so its word needs this."""
     needed = dict.fromkeys(requirements(claim.relation))
@@ -132,8 +141,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     """Record in `hunter` a point where its claim is undefined, or fails at a jump, if one is found."""
     _seek_singular_integrand(hunter, budget.share(0.4))
     claim = hunter.claim
-    random = {name for name, domain in claim.variables if isinstance(domain, Random)}
-    declared = {name for name, _ in claim.variables}
+    random = {name for name, domain in claim.variables if domain.random}
     needed = dict.fromkeys(requirements(claim.relation))
     jumps = [
         node.args[0]
@@ -143,7 +151,7 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
     rates = [need for rate in _rates(claim.relation) for need in _nonzero(rate)]
     wanted = dict.fromkeys([*needed, *(need for jump in jumps for need in _nonzero(jump)), *rates])
     plain = (need for need in wanted if not isinstance(need, Bind))
-    sought = [need for need in plain if free_names(need) - random and free_names(need) <= declared][:_MOST]
+    sought = [need for need in plain if free_names(need) - random and _has_meaning(claim, need)][:_MOST]
     for done, need in enumerate(sought):
         share = budget.share(1 / (len(sought) - done))
         found, near = Hunter(replace(claim, relation=need), hunter.seed), None
@@ -175,7 +183,9 @@ def _seek_singular_integrand(hunter: Hunter, budget: Budget) -> None:
     claim, declared = hunter.claim, dict(hunter.claim.variables)
     for node in walk(claim.relation):
         if not (
-            isinstance(node, Bind) and node.op == "Integral" and set() < free_names(node) <= declared.keys()
+            isinstance(node, Bind)
+            and node.op in ("Integral", "Lebesgue")
+            and set() < free_names(node) <= declared.keys()
         ):
             continue
         x = fresh_name("x", declared)
@@ -187,6 +197,8 @@ def _seek_singular_integrand(hunter: Hunter, budget: Budget) -> None:
             inside = replace(claim, relation=need, variables=(*claim.variables, (x, Interval("()", ends))))
             if op_of(need) == "!=":
                 inside = replace(inside, relation=NEVER, given=(*claim.given, _vanishing(children(need)[0])))
+            if not _has_meaning(inside, need):
+                continue
             found = Hunter(inside, hunter.seed)
             found.sweep(budget.share(0.4), 60)
             if found.refutation:

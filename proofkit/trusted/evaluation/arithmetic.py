@@ -14,7 +14,9 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from proofkit.language.domains import Domain
-from proofkit.language.operators import averages, is_conditional, is_relation, names_outside_laws
+from proofkit.language.formulas import ARGUMENTS, formula, template
+from proofkit.language.operators import OPERATORS, averages, is_conditional, is_relation, names_outside_laws
+from proofkit.language.text import to_text
 from proofkit.language.tree import (
     INFINITE,
     INFINITY,
@@ -110,6 +112,8 @@ class Exact(Structures):
 
     def operation(self, expr: Any, values: Values) -> Any:
         """A power of a root is taken in one step, which keeps it rational."""
+        if expr.op not in self.operations and OPERATORS[expr.op].needs:
+            return self._with_needs(expr, [self.value(arg, values) for arg in expr.args])
         if expr.op != "pow" or not isinstance(root := expr.args[0], Call) or root.op not in (*ROOTS, "sqrt"):
             return self.apply(expr.op, *[self.value(arg, values) for arg in expr.args])
         inner, power = self.value(root.args[0], values), self.value(expr.args[1], values)
@@ -118,6 +122,18 @@ class Exact(Structures):
         base = self.apply(root.op, inner)
         halved = root.op == "sqrt" and isinstance(power, fmpq) and isinstance(inner, fmpq | arb)
         return self.apply("pow", inner, power / 2) if halved else self.apply("pow", base, power)
+
+    def _with_needs(self, expr: Call, args: list[Any]) -> Any:
+        """A defined form, whose own needs say better than its definition why it has no value."""
+        try:
+            return self.apply(expr.op, *args)
+        except Undefined:
+            for need in OPERATORS[expr.op].needs:
+                if not self.value(template(need), dict(zip(ARGUMENTS, args, strict=False))):
+                    raise Undefined(
+                        f"{OPERATORS[expr.op].word} needs `{to_text(formula(need, *expr.args))}`"
+                    ) from None
+            raise
 
     # Numbers of particular kinds.
 

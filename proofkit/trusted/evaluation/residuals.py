@@ -32,6 +32,7 @@ from proofkit.language.tree import (
     Num,
     Var,
     call,
+    defined,
     free_names,
     joined,
     num,
@@ -94,6 +95,8 @@ class Residual(Evaluator):
         self.spend(1)
         if not args:
             return call(op)
+        if op == "dim" and all(self.is_evident(defined(x)) for x in entries(args[0]) if isinstance(x, Expr)):
+            return apply_matrix(self.apply, op, args)
         if op not in SCALAR_OPS or any(isinstance(arg, list) for arg in args):
             return _keeping(args, apply_matrix(self.apply, op, args))
         if all(isinstance(arg, fmpq) for arg in args) and isinstance(

@@ -1,0 +1,76 @@
+"""The instances of a relation in one model: an `All` at each of its values, and an event at each outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from proofkit.language.domains import Domain
+from proofkit.language.operators import range_of
+from proofkit.language.outcomes import negation
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, op_of
+from proofkit.trusted.interpretation.values import Values
+
+
+class Instance(NamedTuple):
+    relation: Expr
+    bound: Values
+    outcome: int | None = None
+
+
+Points = Callable[[Domain, Instance], Iterable[Any]]
+
+
+def instances(
+    whole: Instance, points: Points, outcomes: Callable[[Expr], Iterable[int] | None]
+) -> Iterator[Instance]:
+    """Parts that must all hold. `outcomes` gives None for an event that is to stay whole."""
+    relation, parts = whole.relation, None
+    match relation:
+        case Call("and", links):
+            parts = [whole._replace(relation=link) for link in links]
+        case Call("not", (Bind("Exists", names, body, domain),)):
+            parts = [whole._replace(relation=Bind("All", names, call("not", body), domain))]
+        case Call("not", (inner,)) if negation(inner) != relation:
+            parts = [whole._replace(relation=negation(inner))]
+        case Call("surely", (event,)) if (listed := outcomes(event)) is not None:
+            parts = [Instance(event, whole.bound, k) for k in listed]
+        case Bind("All", (name,), body):
+            parts = [
+                Instance(body, {**whole.bound, name: x}, whole.outcome)
+                for x in points(range_of(relation), whole)
+            ]
+    if parts is None:
+        yield whole
+    for part in parts or ():
+        yield from instances(part, points, outcomes)
+
+
+def root(term: Expr) -> str | None:
+    """The variable of which a term such as `a[i][j]` or `f(x)` is a part."""
+    while op_of(term) in ("index", "apply"):
+        term = children(term)[0]
+    return term.name if isinstance(term, Var) else None
+
+
+def isolated(side: Expr, other: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each part of a variable that `side == other` can be solved for, with its solution."""
+    level = [(side, other), (other, side)]
+    while level:
+        yield from ((term, solution) for term, solution in level if root(term))
+        level = [step for term, solution in level for step in _undone(term, solution)]
+
+
+def _undone(term: Expr, value: Expr) -> Iterator[tuple[Expr, Expr]]:
+    match term:
+        case Call("neg", (inner,)):
+            yield inner, call("neg", value)
+        case Call("add" | "mul" as op, parts) if 1 < len(parts) < 12:
+            for k, part in enumerate(parts):
+                rest = Call(op, (*parts[:k], *parts[k + 1 :])) if parts[2:] else parts[1 - k]
+                yield part, call("add", value, call("neg", rest)) if op == "add" else call("div", value, rest)
+        case Call("div", (above, below)):
+            yield above, call("mul", value, below)
+            yield below, call("div", above, value)
+        case Call("log" | "exp" as op, (inner,)):
+            yield inner, call("exp" if op == "log" else "log", value)

@@ -1,0 +1,139 @@
+"""Evaluators that find for themselves what a certificate would offer: instances, bounds and proofs."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from proofkit.language import Claim, to_text
+from proofkit.language.domains import Domain, Integers, Interval
+from proofkit.language.operators import range_of
+from proofkit.language.tree import Bind, Expr, free_names
+from proofkit.search.budget import Budget
+from proofkit.search.hunt.trial import proof_of
+from proofkit.search.models.extremes import Climb
+from proofkit.search.models.layouts import Entries
+from proofkit.search.models.members import Draw
+from proofkit.search.models.numbers import PALETTES, Range, beside
+from proofkit.search.models.writing import Writer
+from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
+from proofkit.trusted.evaluation.matrices import entries
+from proofkit.trusted.evaluation.structures import Piecewise, key
+from proofkit.trusted.evidence import Advised
+from proofkit.trusted.interpretation.values import Drawn, Values
+
+_SPOTS = [fmpq(text) for text in ["1", "0", "-1", "2", "1/2", "-3", "10", "1/100", "1000"]]
+
+
+class Guessing(Advised):
+    """Takes for granted what holds at a few points. `guessed` says whether it has done so."""
+
+    def __init__(self, max_steps: float) -> None:
+        super().__init__({}, max_steps)
+        self.guessed = False
+        self._exact = True  # whether the last extreme seemed to be attained where it was found
+        self._side = 1
+
+    def part(self, owner: Any, indices: Sequence[Any]) -> Any:
+        found = super().part(owner, indices)
+        if isinstance(owner, Piecewise) and isinstance(table := owner.table, Entries) and table.layout.grow:
+            with suppress(CannotTell):
+                if (place := key(tuple(indices))) not in table:
+                    if place not in (chart := table.layout).entries:
+                        chart.entries[place], chart.points[place] = table.layout.grow(), tuple(indices)
+                    table[place] = found = chart.entries[place].value()
+        return found
+
+    def samples(self, domain: Domain, values: Values) -> Iterator[Any]:
+        """A few members, always the same ones."""
+        self.guessed = True
+        if isinstance(domain, Interval | Integers):
+            span = Range.of(self, domain.span, domain.whole, values)
+            yield from dict.fromkeys([*span.choices(_SPOTS), *span.choices([])[:3]])
+        for turn in range(0 if domain.random or isinstance(domain, Interval | Integers) else 8):
+            try:
+                yield Draw(self, random.Random(turn), dict(values), PALETTES[turn], 2).member(domain).value()
+            except TooCostly:
+                raise
+            except Rejected:
+                continue
+
+    def _nearby(self, binder: Bind, values: Values) -> list[fmpq]:
+        """The numbers that the body mentions, at which it may well jump."""
+        used = (values[name] for name in sorted(free_names(binder)))
+        plain = (x.value if isinstance(x, Drawn) else x for x in used)
+        return [entry for x in plain for entry in entries(x) if isinstance(entry, fmpq)][:6]
+
+    def instances(self, binder: Bind, domain: Domain, values: Values) -> Iterator[Any]:
+        body = self.body(binder, values)
+        if binder.op != "All":
+            whole = range_of(binder)
+            side = 1 if binder.op == "Sup" else -1
+            climb = Climb(
+                self,
+                domain,
+                values,
+                lambda x: side * self.scalar(body(x)) if self.admits(whole, x, values) else None,
+            )
+            best = climb.run(self._nearby(binder, values))
+            self._exact, self._side = climb.exact, side
+            yield from (self.kept(binder, domain, x) for x in best)
+            return
+        tries = list(self.samples(domain, values))
+        if isinstance(domain, Interval | Integers):
+            tries += filter(
+                Range.of(self, domain.span, domain.whole, values).admits, self._nearby(binder, values)
+            )
+        for member in tries:
+            with suppress(CannotTell):
+                if not body(member):
+                    yield self.kept(binder, domain, member)
+                    return
+
+    def kept(self, binder: Bind, domain: Domain, member: Any) -> Any:
+        return member
+
+    def bounds(self, reached: Any) -> Iterable[Any]:
+        return [str(beside(reached, self._side, Fraction(1, 10**4)))]
+
+    def established(self, statement: Bind, values: Values) -> bool:
+        self.guessed, exact, self._exact = True, self._exact, True
+        return exact
+
+
+class Proving(Guessing):
+    """Proves what it relies on, and keeps in `certificate` all that it has used."""
+
+    def __init__(self, max_steps: float, budget: Budget) -> None:
+        super().__init__(max_steps)
+        self.budget = budget
+        self.found: dict[str, Any] = {"proofs": {}, "instances": {}, "bounds": []}
+        self._failed: set[Expr] = set()
+
+    def kept(self, binder: Bind, domain: Domain, member: Any) -> Any:
+        listed = self.found["instances"].setdefault(binder.names[0], [])
+        if (data := Writer().data(member, domain)) not in listed:
+            listed.append(data)
+        return member
+
+    def bounds(self, reached: Any) -> Iterable[Any]:
+        return [str(beside(reached, self._side, Fraction(1, room))) for room in (10**4, 20)]
+
+    def established(self, statement: Bind, values: Values) -> bool:
+        if not (super().established(statement, values) and Advised.established(self, statement, values)):
+            return False
+        if "#bound" in free_names(statement) and str(values["#bound"]) not in self.found["bounds"]:
+            self.found["bounds"].append(str(values["#bound"]))
+        return True
+
+    def proof(self, goal: Expr) -> Any:
+        if goal not in self._failed and (proof := proof_of(Claim(goal), self.budget.share(0.5))) is not None:
+            self.found["proofs"][to_text(goal)] = proof
+            return proof
+        self._failed.add(goal)
+        return None

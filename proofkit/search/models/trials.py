@@ -1,0 +1,59 @@
+"""What rigorous evaluation says about a model, with the instances and proofs that it needs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flint import ctx
+
+from proofkit.language import Claim
+from proofkit.search.budget import Budget
+from proofkit.search.hunt.trial import MICROSECONDS_A_STEP, Outcome, Trial, prove_condition
+from proofkit.search.models.extremes import UNBOUNDED
+from proofkit.search.models.guesses import Proving
+from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, confirm, confirm_point
+from proofkit.trusted.errors import CannotTell, Rejected, Undefined
+
+_MAX_STEPS = 400_000
+
+
+def try_model(claim: Claim, witness: dict[str, Any], budget: Budget) -> Trial:
+    """A trial that fails, or that has met the premises, has been confirmed."""
+    trial, at = Trial(witness), Proving(_MAX_STEPS, budget)
+    try:
+        with ctx.workprec(PRECISIONS[0]):
+            _judge(trial, Point(claim, witness, at), budget)
+        trial.proofs |= at.found.pop("proofs")
+        trial.advice = {part: found for part, found in at.found.items() if found}
+        if trial.met:
+            (confirm if trial.outcome is Outcome.FAILS else confirm_point)(claim, trial.certificate)
+    except Rejected as reason:
+        trial.met, trial.outcome, trial.reason = False, Outcome.UNMET, str(reason)
+    budget.remaining -= 300 + 3 * at.steps * MICROSECONDS_A_STEP
+    return trial
+
+
+def _judge(trial: Trial, point: Point, budget: Budget) -> None:
+    *premises, (relation, _) = conditions(point.claim)
+    point.values()
+    point.require_shapes()
+    try:
+        outcome = Outcome.HOLDS if point.truth(relation) else Outcome.FAILS
+    except Undefined as reason:
+        outcome, trial.reason = (
+            Outcome.UNKNOWN if str(reason) == UNBOUNDED else Outcome.UNDEFINED,
+            str(reason),
+        )
+    except CannotTell as reason:
+        outcome, trial.reason = Outcome.UNKNOWN, str(reason)
+    trial.fails = outcome is Outcome.FAILS
+    for number, (premise, _) in enumerate(premises):
+        try:
+            if not point.truth(premise):
+                return
+        except CannotTell as reason:
+            if not prove_condition(trial, point.claim, number, budget):
+                trial.plausible, trial.reason = True, str(reason)
+                return
+    trial.met = trial.plausible = True
+    trial.outcome = outcome
