@@ -193,7 +193,7 @@ def witness_of(certificate: Any) -> dict[str, Any]:
 def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
     """Raise Rejected unless the claim fails at the point. Returns its two sides there, if they are known."""
     witness, proofs = witness_of(certificate), certificate.get("proofs", {})
-    for part in ("proofs", "instances"):
+    for part in ("proofs", "instances", "choices"):
         if not isinstance(certificate.get(part, {}), dict):
             raise Rejected(f"the `{part}` of a counterexample are an object")
     if "ratio" in certificate:

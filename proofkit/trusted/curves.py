@@ -1,14 +1,15 @@
 """Confirming that `lesssim(a, b, ...)` fails along a curve.
 
 The numbers of the point are formulas in a whole number s, except those of the listed variables. For all
-large s the point must lie in the domains and meet the premises, with b > 0 and a >= ratio*b, and the
+large s the point must lie in the domains and meet the premises, with b > 0 and a >= ratio*b at some outcome.
+The
 certificate's `"ratio"` must tend to infinity. Each condition is read off an expansion, or is proved from
 `"from"` on.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,12 +18,14 @@ from proofkit.language.domains import Arrays, Domain, Gaussian, Integers
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.outcomes import negation
 from proofkit.language.sorts import Sort
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, conjuncts, minus, num
+from proofkit.language.tree import Bind, Call, Expr, Var, call, children, conjuncts, joined, minus, num
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.expansions import Scale
 from proofkit.trusted.evaluation.growing import PARAMETER, Along, Even
+from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.limits import side_of
+from proofkit.trusted.evaluation.residuals import tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
 from proofkit.trusted.evidence import Advised
 from proofkit.trusted.interpretation.values import Normal, Values
@@ -51,6 +54,13 @@ class CurveReader(ExactReader):
 
     def confine(self, domain: Domain, value: Any, values: Values) -> None:
         self.insist(domain, value, values)
+
+    def chance(self, data: Any, values: Values) -> Any:
+        return self.real(data, values)
+
+    def check_chances(self, chances: Sequence[Any]) -> None:
+        self.along.owed += [call(">", tree_of(chance), num(0)) for chance in chances]
+        self.along.owed.append(call("==", call("add", num(0), *map(tree_of, chances)), num(1)))
 
     def sort(self, domain: Domain, values: Values) -> Sort | None:
         with suppress(CannotTell):
@@ -103,7 +113,9 @@ def confirm_curve(claim: Claim, premises: Iterable[Expr], fixed: Collection[str]
     above, below, *_ = children(claim.relation)
     apart = call("and", call(">", below, num(0)), call(">=", above, call("mul", _RATIO, below)))
     values = values | {_RATIO.name: ratio}
-    left = [*at.owed, *(at.relation(relation, values) for relation in (*premises, call("surely", apart)))]
+    with refused("the curve"):
+        somewhere = joined("or", [at.relation(apart, drawn) for _, drawn in outcomes(at, values, apart)])
+        left = [*at.owed, *(at.relation(premise, values) for premise in premises), somewhere]
     name, later = at.ranges[0]
     for relation in conjuncts(Call("and", tuple(left))):
         if not (

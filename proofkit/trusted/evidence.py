@@ -2,12 +2,13 @@
 
 `"instances"` lists values for a bound name. One at which an `All` fails settles it, and each gives a lower
 bound on a supremum. The other direction needs a proof, which `"proofs"` holds under the text of its goal.
-`"bounds"` lists numbers that such a proof may show a supremum not to exceed.
+`"bounds"` lists numbers that such a proof may show a supremum not to exceed. Where a goal asks for a
+number at which an `All` fails, `"choices"` may give a formula for it, also under the text of the goal.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ from flint import arb, fmpq
 from proofkit.language import Claim, to_text
 from proofkit.language.domains import Domain, Integers, Interval, Subset
 from proofkit.language.operators import range_of
+from proofkit.language.outcomes import negation
 from proofkit.language.tree import (
     INFINITE,
     INFINITY,
@@ -33,12 +35,27 @@ from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.residuals import Residual
-from proofkit.trusted.evaluation.witnesses import ExactReader, refused
+from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
 from proofkit.trusted.interpretation.values import Values
 from proofkit.trusted.proof import check_proof
 
 HEAD = 8  # of an infinite range of whole numbers, so many are listed and the rest are left to a proof
 _BOUND = Var("#bound")
+
+
+def chosen(goal: Expr, formula: Any, names: tuple[str, ...] = ()) -> Expr:
+    """A goal that implies this one: the `not All` under its leading quantifiers is put at the formula."""
+    match goal:
+        case Bind("All", (name,), body, domain):
+            return Bind("All", (name,), chosen(body, formula, (*names, name)), domain)
+        case Call("not", (Call("not", (inner,)),)):
+            return chosen(inner, formula, names)
+        case Call("not", (Bind("All", _, _, (Domain() as domain,)) as statement,)):
+            term = formula_in(formula, *names)
+            return call(
+                "and", *domain.totality(term), *domain.membership(term), negation(opened(statement, term))
+            )
+    return goal
 
 
 class Advised(Evaluator):
@@ -69,12 +86,25 @@ class Advised(Evaluator):
     def proof(self, goal: Expr) -> Any:
         return self.certificate.get("proofs", {}).get(to_text(goal))
 
+    def choice_for(self, goal: Expr) -> Any:
+        return self.certificate.get("choices", {}).get(to_text(goal))
+
     # What follows from it.
+
+    def integral(self, expr: Bind, values: Values) -> Any:
+        """Maps are put in first, so that their domains need not be checked on every ball."""
+        if expr.op == "Lebesgue":
+            with suppress(CannotTell):
+                expr, values = self._reduced(lambda at: at.value(expr, values)), {}
+        return super().integral(expr, values)
 
     def shows(self, goal: Expr) -> bool:
         """Whether a closed relation is shown to hold."""
         if goal in self._proved or self._is_plain(goal):
             return True
+        if (choice := self.choice_for(goal)) is not None:
+            with refused("a choice"):
+                return (stronger := chosen(goal, choice)) != goal and self.shows(stronger)
         if (proof := self.proof(goal)) is None:
             return False
         check_proof(Claim(goal), proof)
@@ -91,10 +121,10 @@ class Advised(Evaluator):
             return Evaluator(20_000).holds(goal, {})
         return False
 
-    def _left(self, relation: Expr, values: Values) -> Expr:
+    def _reduced(self, reduce: Callable[[Residual], Any]) -> Any:
         residual = Residual()
         try:
-            return residual.relation(relation, values)
+            return reduce(residual)
         except Rejected as reason:  # even Undefined, since a part may stand under a condition that fails
             raise CannotTell(str(reason)) from None
         finally:
@@ -117,7 +147,7 @@ class Advised(Evaluator):
         return True
 
     def established(self, statement: Bind, values: Values) -> bool:
-        return self.shows(self._left(statement, values))
+        return self.shows(self._reduced(lambda at: at.relation(statement, values)))
 
     def unlisted_extreme(self, expr: Bind, values: Values) -> Any:
         domain, body = range_of(expr), self.body(expr, values)

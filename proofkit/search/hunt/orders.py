@@ -47,6 +47,7 @@ from proofkit.trusted.curves import IDENTITY, read_curve
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.evaluation.growing import PARAMETER
+from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.residuals import tree_of
 from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
 
@@ -77,7 +78,7 @@ def follow(hunter: Hunter, claim: Claim, budget: Budget) -> None:
     with suppress(Exhausted), ctx.workprec(PRECISIONS[1]):
         for turn in range(3000):
             budget.spend(60)
-            with suppress(Rejected):
+            with suppress(Rejected, TypeError):  # not every form can take a probability that varies
                 if (text := str(witness := curves.draw(turn))) in seen:
                     continue
                 seen.add(text)
@@ -117,6 +118,8 @@ class _Curves:
     def draw(self, turn: int) -> dict[str, Any]:
         """Few variables move at first."""
         self.moving, self.variety = self.rng.choice((0.3, 0.6, 0.9)), 3 + turn // 8
+        rare = self.rng.choice(("1/2", "1/s", "1/s**2"))
+        self.chances = [rare, f"1 - {rare}"]
         self.terms: dict[str, Expr] = {}
         witness = dict(self.base)
         for name, domain in self.claim.variables:
@@ -226,7 +229,7 @@ class _Curves:
             case Random("random") if domain.law is None and isinstance(domain.values, Numbers | Arrays):
                 return {
                     "values": [self._member(domain.values, free) for _ in range(2)],
-                    "probabilities": ["1/2", "1/2"],
+                    "probabilities": self.chances,
                 }
         return None
 
@@ -257,7 +260,9 @@ class _Curves:
         at, values = read_curve(self.claim, witness, self.fixed, _START)
         balls = Evaluator(20_000)
         try:
-            above, below = (tree_of(at.value(side, values)) for side in children(self.claim.relation)[:2])
+            sides = children(self.claim.relation)[:2]
+            _, drawn = next(outcomes(at, values, *sides))
+            above, below = (tree_of(at.value(side, drawn)) for side in sides)
             needs = [*at.owed, *(at.relation(premise, values) for premise in self.claim.given)]
             long = any(
                 isinstance(node, Bind) and PARAMETER.name in free_names(*node.args)

@@ -22,13 +22,23 @@ Points = Callable[[Domain, Instance], Iterable[Any]]
 
 
 def instances(
-    whole: Instance, points: Points, outcomes: Callable[[Expr], Iterable[int] | None]
+    whole: Instance,
+    points: Points,
+    outcomes: Callable[[Expr], Iterable[int] | None],
+    settled: Callable[[Expr, Instance], bool | None],
 ) -> Iterator[Instance]:
-    """Parts that must all hold. `outcomes` gives None for an event that is to stay whole."""
+    """Parts that must all hold.
+
+    `outcomes` gives None for an event that stays whole, and `settled` the truth of what no move can change.
+    """
     relation, parts = whole.relation, None
     match relation:
         case Call("and", links):
             parts = [whole._replace(relation=link) for link in links]
+        case Call("or", options):
+            truths = [settled(option, whole) for option in options]
+            left = [option for option, truth in zip(options, truths, strict=True) if truth is None]
+            parts = [] if any(truths) else [whole._replace(relation=left[0])] if len(left) == 1 else None
         case Call("not", (Bind("Exists", names, body, domain),)):
             parts = [whole._replace(relation=Bind("All", names, call("not", body), domain))]
         case Call("not", (inner,)) if negation(inner) != relation:
@@ -43,7 +53,7 @@ def instances(
     if parts is None:
         yield whole
     for part in parts or ():
-        yield from instances(part, points, outcomes)
+        yield from instances(part, points, outcomes, settled)
 
 
 def root(term: Expr) -> str | None:

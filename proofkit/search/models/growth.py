@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product
@@ -12,9 +11,19 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from proofkit.language import to_text
-from proofkit.language.domains import Distributed, Functions, Integers, Laws, Maps, Sequences, Subset
+from proofkit.language.domains import (
+    ConvexMembers,
+    Distributed,
+    Functions,
+    Integers,
+    Laws,
+    Maps,
+    Sequences,
+    Subset,
+    declared_domain,
+)
 from proofkit.language.operators import names_outside_laws
-from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, op_of, walk
 from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.grounding import Instance, root
 from proofkit.search.models.guesses import Guessing
@@ -29,15 +38,22 @@ from proofkit.trusted.interpretation.values import Values
 
 _BITS = (20, 40)  # the binary logarithms of the two values at which growth is compared
 _MARGIN = 0.02  # of an order of growth
-_MEANS = {"Expect": 1, "Expect_given": 1, "Mean": 1, "Var": 2, "Var_given": 2, "Cov": 0}
+_ENTROPIES = ("joint_entropy", "entropy_given", "information", "information_given")
+_MEANS = {"Expect": 1, "Expect_given": 1, "Mean": 1, "Var": 2, "Var_given": 2, "Cov": 1}
+
+
+def _watched(node: Expr) -> list[tuple[Expr, int]]:
+    """Each term that a node ranges over, and the side on which it must be bounded; 0 is both."""
+    side = {"Sup": 1, "Inf": -1}.get(op_of(node), 0)
+    return [(term, side) for term in children(node)[: 2 if op_of(node) == "Cov" else 1]]
 
 
 class _Watching(Guessing):
-    """Notes the largest value that each of some terms takes."""
+    """Notes the largest value that each of some nodes ranges over."""
 
-    def __init__(self, terms: Iterable[Expr]) -> None:
+    def __init__(self, nodes: Iterable[Expr]) -> None:
         super().__init__(40_000)
-        self.largest = dict.fromkeys(terms, 0.0)
+        self.largest = {watched: 0.0 for node in nodes for watched in _watched(node)}
 
     def fold(self, body: Expr, names: set[str], values: Values) -> tuple[Expr, Values]:
         return body, values
@@ -47,9 +63,12 @@ class _Watching(Guessing):
 
     def value(self, expr: Expr, values: Values) -> Any:
         found = super().value(expr, values)
-        if expr in self.largest:
-            bits = (sum((abs(arb(x)) for x in entries(found)), arb(1)).log() / arb(2).log()).mid()
-            self.largest[expr] = max(self.largest[expr], float(bits) if bits < 1e300 else math.inf)
+        for side in (side for side in (0, 1, -1) if (expr, side) in self.largest):
+            parts = [arb(side * x).max(0) if side else abs(arb(x)) for x in entries(found)]
+            bits = (sum(parts, arb(1)).log() / arb(2).log()).mid()
+            self.largest[expr, side] = max(
+                self.largest[expr, side], float(bits) if bits < 1e300 else math.inf
+            )
         return found
 
 
@@ -70,33 +89,27 @@ def _ranges_far(node: Expr) -> bool:
 
 def _varying(model: Model, node: Expr) -> set[str]:
     """The variables that can be large at some of the points that this node ranges over, and not at others."""
-    body = children(node)[: 2 if op_of(node) == "Cov" else 1]
-    moving = (
-        set(node.names)
-        if isinstance(node, Bind)
-        else {n for x in body for n in names_outside_laws(x)} & {*model.outline.random}
-    )
-    found = (
-        set(moving)
-        if not isinstance(node, Bind)
-        else {root(children(node.args[0])[0]) or ""}
-        if node.op == "Mean"
-        else set()
-    )
-    for part in (part for x in body for part in walk(x) if op_of(part) in ("index", "apply")):
+    terms = [term for term, _ in _watched(node)]
+    if isinstance(node, Bind):
+        named = (part for part in walk(node.args[0]) if isinstance(part, Distributed | ConvexMembers))
+        moving, found = set(node.names), {root(domain.term) for domain in named}
+    else:
+        moving = set().union(*map(names_outside_laws, terms)).intersection(model.outline.random)
+        found = {*moving}
+    for part in (part for term in terms for part in walk(term) if op_of(part) in ("index", "apply")):
         domain = model.domains.get(root(part) or "")
         wide = isinstance(domain, Maps) or (isinstance(domain, Sequences) and domain.args[1] == INFINITY)
         if wide and free_names(*children(part)[1:]) & moving:
-            found.add(root(part) or "")
+            found.add(root(part))
     return {
         name
-        for name in found & model.domains.keys()
-        if not any(isinstance(x, Functions) for x in walk(model.domains[name]))
+        for name, domain in model.domains.items()
+        if name in found and not any(isinstance(part, Functions) for part in walk(domain))
     }
 
 
-def _sizes(model: Model, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]) -> dict[Expr, float] | None:
-    """The order at which each node's body grows with these cells. None if a premise forbids that."""
+def _orders(model: Model, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]) -> dict[Expr, float]:
+    """The order at which each node's body grows with these cells. Empty if a premise forbids that."""
     claim, before, seen = model.outline.claim, model.snapshot(), []
     pointwise = [premise for premise in claim.given if not any(map(_ranges_far, walk(premise)))]
     try:
@@ -104,27 +117,48 @@ def _sizes(model: Model, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]
             far = [(cell, x) for cell in cells for x in [side * fmpq(2**bits)] if model.range(cell).admits(x)]
             model.move((cell, x + k) for k, (cell, x) in enumerate(far))
             if not far or not all(least(model, Instance(premise, {})).holds for premise in pointwise):
-                return None
-            at = _Watching(
-                part for node in nodes for part in children(node)[: 2 if op_of(node) == "Cov" else 1]
-            )
+                return {}
+            at = _Watching(nodes)
             at.every((relation, model.values) for relation in (*claim.given, claim.relation))
             seen.append(at.largest)
     finally:
         model.restore(before)
-    order = defaultdict(
-        float,
-        {
-            x: (seen[1][x] - seen[0][x]) / (_BITS[1] - _BITS[0]) if seen[1][x] < math.inf else math.inf
-            for x in seen[0]
-        },
-    )
-    return {
-        node: sum(order[x] for x in children(node))
-        if op_of(node) == "Cov"
-        else order[children(node)[0]] * _MEANS.get(op_of(node), 1)
-        for node in nodes
-    }
+
+    def order(watched: tuple[Expr, int]) -> float:
+        near, far = (largest[watched] for largest in seen)
+        return far if far == math.inf else (far - near) / (_BITS[1] - _BITS[0])
+
+    return {node: sum(map(order, _watched(node))) * _MEANS.get(op_of(node), 1) for node in nodes}
+
+
+def _takes_few_values(model: Model, term: Expr) -> bool:
+    domain = declared_domain(term, model.domains)
+    while isinstance(domain, Sequences) and domain.args[1] != INFINITY:
+        domain = domain.values.outcomes
+    if op_of(term) in ("Indicator", "sign", "step") or (
+        domain is not None and is_finite(domain) and domain.whole
+    ):
+        return True
+    if isinstance(term, Var):
+        return term.name not in model.outline.random
+    return all(_takes_few_values(model, part) for part in children(term))
+
+
+def _endless_entropy(model: Model) -> Trial | None:
+    claim = model.outline.claim
+    stated = [
+        {part for node in walk(x) if op_of(node) in _ENTROPIES for part in walk(node)} for x in claim.given
+    ]
+    for node in (node for node in walk(claim.relation) if op_of(node) in _ENTROPIES):
+        for term in (
+            term for part in children(node) for term in (children(part) if op_of(part) == "tuple" else [part])
+        ):
+            if not _takes_few_values(model, term) and not any(term in parts for parts in stated):
+                reason = f"`{to_text(term)}` has an entropy only if it takes finitely many values"
+                return Trial(
+                    {}, Outcome.UNKNOWN, reason=f"{reason}; bound the domain, or assume that it is `defined`"
+                )
+    return None
 
 
 def _groups(model: Model, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -145,7 +179,7 @@ def infinite_value(models: Sequence[Model]) -> Trial | None:
             _groups(model, sorted(set().union(*(varying[node] for node in own)))), (1, -1)
         ):
             with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
-                orders = _sizes(model, model.cells(group), side, [*own, *known]) or {}
+                orders = _orders(model, model.cells(group), side, [*own, *known])
                 for node in (node for node in own if orders and varying[node] >= {*group}):
                     rivals = (
                         x
@@ -154,7 +188,7 @@ def infinite_value(models: Sequence[Model]) -> Trial | None:
                     )
                     if orders[node] > max([0, *(orders[x] for x in rivals)]) + _MARGIN:
                         return _infinite(model, node, group)
-    return None
+    return _endless_entropy(models[0]) if models else None
 
 
 def _infinite(model: Model, node: Expr, names: Sequence[str]) -> Trial:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from proofkit.language import Claim, to_text
+from proofkit.language import Claim, InputError, to_text
 from proofkit.language.domains import Domain, Integers, Interval
-from proofkit.language.operators import range_of
-from proofkit.language.tree import Bind, Expr, free_names
+from proofkit.language.operators import COMPARISONS, range_of
+from proofkit.language.tree import Bind, Call, Expr, free_names, op_of, walk
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.trial import proof_of
 from proofkit.search.models.extremes import Climb
@@ -24,14 +25,32 @@ from proofkit.search.models.writing import Writer
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.structures import Piecewise, key
-from proofkit.trusted.evidence import Advised
+from proofkit.trusted.evidence import HEAD, Advised, chosen
 from proofkit.trusted.interpretation.values import Drawn, Values
 
 _SPOTS = [fmpq(text) for text in ["1", "0", "-1", "2", "1/2", "-3", "10", "1/100", "1000"]]
 
+_CHOICES = (
+    *(
+        "_",
+        "_ + 1",
+        "_/2",
+        "floor(_) + 1",
+        "floor(_) + 2",
+        "floor(2*_) + 2",
+        "floor(4*_) + 4",
+        "2*_ + 2",
+        "1/(2*_ + 2)",
+    ),
+    *("(_ + 2)**2", "(floor(_) + 2)**2", "1/(_ + 2)**2", "exp(_ + 1)", "exp(-_ - 1)", "-_ - 1"),
+)
+
 
 class Guessing(Advised):
     """Takes for granted what holds at a few points. `guessed` says whether it has done so."""
+
+    tries = 8  # members of a domain that holds more than a number
+    rough = True
 
     def __init__(self, max_steps: float) -> None:
         super().__init__({}, max_steps)
@@ -54,10 +73,17 @@ class Guessing(Advised):
         self.guessed = True
         if isinstance(domain, Interval | Integers):
             span = Range.of(self, domain.span, domain.whole, values)
-            yield from dict.fromkeys([*span.choices(_SPOTS), *span.choices([])[:3]])
-        for turn in range(0 if domain.random or isinstance(domain, Interval | Integers) else 8):
+            head = [span.low + k for k in range(HEAD) if isinstance(span.low, fmpq) and domain.whole]
+            yield from dict.fromkeys(
+                [*filter(span.admits, head), *span.choices(_SPOTS), *span.choices([])[:3]]
+            )
+        for turn in range(0 if domain.random or isinstance(domain, Interval | Integers) else self.tries):
             try:
-                yield Draw(self, random.Random(turn), dict(values), PALETTES[turn], 2).member(domain).value()
+                yield (
+                    Draw(self, random.Random(turn), dict(values), PALETTES[-turn % len(PALETTES)], 2)
+                    .member(domain)
+                    .value()
+                )
             except TooCostly:
                 raise
             except Rejected:
@@ -68,6 +94,29 @@ class Guessing(Advised):
         used = (values[name] for name in sorted(free_names(binder)))
         plain = (x.value if isinstance(x, Drawn) else x for x in used)
         return [entry for x in plain for entry in entries(x) if isinstance(entry, fmpq)][:6]
+
+    def _around(self, binder: Bind, values: Values) -> list[fmpq]:
+        """Those numbers, and others between and far beyond them."""
+        nearby = list(dict.fromkeys(self._nearby(binder, values)))
+        far = (fmpq((abs(max(nearby, key=abs, default=fmpq(0))) + 2).floor()) + 1) ** 4
+        middles = [(x + y) / 2 for x, y in itertools.combinations([fmpq(0), *nearby[:3]], 2)]
+        return [*nearby, *middles, far, -far, 1 / far] if far.height_bits() < 500 else nearby
+
+    def comparison(self, relation: Call, values: Values) -> bool:
+        """Balls that agree to many digits are taken to be equal."""
+        try:
+            return super().comparison(relation, values)
+        except TooCostly:
+            raise
+        except CannotTell:
+            gaps: list[Any] = [
+                a - b
+                for a, b in zip(*map(entries, self.sides(relation, values)), strict=False)
+                if isinstance(a, fmpq | arb) and isinstance(b, fmpq | arb)
+            ]
+            if not (self.rough and gaps and all(abs(gap) < 2**-70 for gap in gaps)):
+                raise
+        return 0 in COMPARISONS[relation.op]
 
     def instances(self, binder: Bind, domain: Domain, values: Values) -> Iterator[Any]:
         body = self.body(binder, values)
@@ -87,7 +136,7 @@ class Guessing(Advised):
         tries = list(self.samples(domain, values))
         if isinstance(domain, Interval | Integers):
             tries += filter(
-                Range.of(self, domain.span, domain.whole, values).admits, self._nearby(binder, values)
+                Range.of(self, domain.span, domain.whole, values).admits, self._around(binder, values)
             )
         for member in tries:
             with suppress(CannotTell):
@@ -109,10 +158,12 @@ class Guessing(Advised):
 class Proving(Guessing):
     """Proves what it relies on, and keeps in `certificate` all that it has used."""
 
+    tries, rough = 40, False
+
     def __init__(self, max_steps: float, budget: Budget) -> None:
         super().__init__(max_steps)
         self.budget = budget
-        self.found: dict[str, Any] = {"proofs": {}, "instances": {}, "bounds": []}
+        self.found: dict[str, Any] = {"proofs": {}, "instances": {}, "bounds": [], "choices": {}}
         self._failed: set[Expr] = set()
 
     def kept(self, binder: Bind, domain: Domain, member: Any) -> Any:
@@ -130,6 +181,22 @@ class Proving(Guessing):
         if "#bound" in free_names(statement) and str(values["#bound"]) not in self.found["bounds"]:
             self.found["bounds"].append(str(values["#bound"]))
         return True
+
+    def choice_for(self, goal: Expr) -> Any:
+        """The first of a few formulas, in the outer variables, that seems to do and can be proved to."""
+        outer = [
+            cast(Bind, node).names[0]
+            for node in itertools.takewhile(lambda node: op_of(node) == "All", walk(goal))
+        ]
+        for text in (choice.replace("_", name) for name in outer[::-1] for choice in _CHOICES):
+            with suppress(Rejected, InputError):
+                if (stronger := chosen(goal, text)) == goal:
+                    break
+                self.spend(200)
+                if Guessing(5000).holds(stronger, {}) and self.shows(stronger):
+                    self.found["choices"][to_text(goal)] = text
+                    return text
+        return None
 
     def proof(self, goal: Expr) -> Any:
         if goal not in self._failed and (proof := proof_of(Claim(goal), self.budget.share(0.5))) is not None:

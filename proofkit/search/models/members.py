@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, cast
 
@@ -276,6 +277,14 @@ class Draw:
                 raise Rejected("a function is outside its class")
             return f
 
+        if self.rng.random() < 0.15:  # a sum of absolute values, if that is in the class
+            with suppress(Rejected):
+                kinks = [
+                    Derived(partial(_spline, 0, 1), [self.cell(number=fmpq(k)) for k in (-1, 0, 0, 2)])
+                    for _ in range(size)
+                ]
+                (layout := Derived(function, [self.cell(number=fmpq(0)), *kinks])).value()
+                return layout
         for attempt in range(8):
             count, knots = len(self.cells), self.rng.choice((0, 0, 1, 1, 2))
             splines = [self._spline(domain, knots, flat=attempt > 2 and k > 0) for k in range(size)]

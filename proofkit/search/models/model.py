@@ -20,7 +20,7 @@ from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import Range
 from proofkit.search.models.outline import Outline
 from proofkit.search.models.world import COINS, Spread, World, is_continuous
-from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
+from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.structures import key
 from proofkit.trusted.evaluation.witnesses import DRAWN, ExactReader
@@ -75,7 +75,8 @@ class Model:
         low = (
             low if span.high is None or span.low is not None else fmpq(self.at.apply("floor", span.high)) - 2
         )
-        steps = (*range(self.draw.scale + (not span.admits(low))), 1)
+        most = self.rng.choice((self.draw.scale, self.draw.scale, min(self.draw.scale, 2)))
+        steps = range(most + (not span.admits(low)))
         if not (choices := [low + k for k in steps if span.admits(low + k)]):
             raise CannotTell("a range of whole numbers is empty")
         return self.rng.choice(choices)
@@ -204,8 +205,14 @@ class Model:
                 else None
             )
 
+        def settled(option: Expr, whole: Instance) -> bool | None:
+            with suppress(Undefined):
+                if free_names(option) <= {*self.outline.sizes, *whole.bound}:
+                    return self.at.holds(option, self.scope(whole))
+            return None
+
         whole = relation if isinstance(relation, Instance) else Instance(relation, {})
-        found = list(itertools.islice(instances(whole, points, outcomes), _MAX_INSTANCES + 1))
+        found = list(itertools.islice(instances(whole, points, outcomes, settled), _MAX_INSTANCES + 1))
         self.at.spend(2 * len(found))
         if len(found) > _MAX_INSTANCES:
             raise TooCostly("a relation has too many instances")

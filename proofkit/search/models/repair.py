@@ -24,6 +24,7 @@ from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.matrices import entries
 
 _PASSES, _MAX_UNKNOWNS, _MAX_EQUATIONS = 3, 40, 60
+_FACTORS = [fmpq(1, k) for k in (2, 4, 16)]
 _clock = itertools.count()  # orders the formulas of irrational numbers
 
 
@@ -163,17 +164,18 @@ class Repair:
             return [x for k in exact for x in gaps(model, system[k])]
 
         first, columns = [x for k in exact for x in start[k]], {}
+        last: list[tuple[Cell, Any]] = []  # the probe that is still to be taken back
         for cell in cells:
             span, old = model.range(cell), cell.number
             steps = (fmpq(k) for k in (("1", "-1") if cell.whole else ("1/8", "-1/8", "1/512")))
             if (step := next((step for step in steps if span.admits(old + step)), None)) is not None:
                 with attempt():
-                    model.move([(cell, old + step)])
+                    model.move([*last, (cell, old + step)])
+                    last = [(cell, old)]
                     column = [(b - a) / step for a, b in zip(first, misses(), strict=True)]
                     if all(isinstance(x, fmpq) for x in column) and any(column):
                         columns[cell] = column
-                cell.number = old
-                model.move([(cell, old)])
+        model.move(last)
         for shifts in solutions(self.rng, columns, first):
             self.at.spend(10 + len(columns) * len(first) // 4)
             if all(model.range(cell).admits(cell.number + shift) for cell, shift in shifts.items()):
@@ -200,6 +202,19 @@ class Repair:
         self.rng.shuffle(options)
         return any(self._meet(self.model.instances(option), ()) for option in options[:3])
 
+    def _scale(self, instance: Instance, owner: str) -> bool:
+        """Shrink a whole variable, which keeps the equations that are homogeneous in it."""
+        model, before = self.model, self.model.snapshot()
+        own = [(cell, cell.number) for cell in model.cells([owner])]
+        for factor in _FACTORS if len(own) > 1 and self._solved_by.keys().isdisjoint(dict(own)) else ():
+            with attempt():
+                if all(model.range(cell).admits(factor * x) for cell, x in own):
+                    model.move((cell, factor * x) for cell, x in own)
+                    if self.holds(instance):
+                        return True
+        model.restore(before)
+        return False
+
     def _shake(self, instance: Instance) -> bool:
         """Try other small values for the numbers that the relation seems to read, and keep what helps."""
         model, cells = self.model, list[Cell]()
@@ -212,6 +227,8 @@ class Repair:
                 ):
                     cells += layout.cells()
         cells = [c for c in (*cells * 4, *model.cells(self._owners(instance))) if c not in self._solved_by]
+        if cells and not _is_equation(instance) and self._scale(instance, cells[0].owner):
+            return True
         best = -2.0
         with attempt():
             best = margin(model, instance).size

@@ -64,6 +64,14 @@ class Evaluator(Exact):
         (low, high), kinds = (self.end(arg, values) for arg in expr.args), self.kinds(expr, values)
         if isinstance(low, fmpq) and isinstance(high, fmpq) and low == high:
             return zero(self, expr, values)
+        if (
+            expr.op == "Lebesgue"
+            and float not in (type(low), type(high))
+            and degree(expr.body, expr.names, values) <= MAX_DEGREE
+        ):
+            return self.apply(
+                "mul", self.apply("add", high, self.apply("neg", low)), self._between(expr, values, low, high)
+            )
         f = self.function(derivatives.formal(expr.body, frozenset(expr.names)), expr.names[0], values)
         if Expansion in kinds:
             raise CannotTell("one limit process lies inside another")
@@ -106,7 +114,7 @@ class Evaluator(Exact):
                 raise CannotTell(str(reason)) from None
         event, values = self.fold(expr.args[0], set(found), values)
         outcomes = laws.outcomes(self, values, event)
-        return sum((chance for chance, drawn in outcomes if self.holds(event, drawn)), ZERO)
+        return self.apply("add", ZERO, *(chance for chance, drawn in outcomes if self.holds(event, drawn)))
 
     def surely(self, expr: Call, values: Values) -> bool:
         return self.every((expr.args[0], drawn) for _, drawn in laws.outcomes(self, values, *expr.args))
@@ -150,10 +158,14 @@ class Evaluator(Exact):
             return self.value(
                 Bind("Normal", expr.names, expr.body, tuple(map(Var, moments))), values | moments
             )
-        width = self.apply("add", law.second, self.apply("neg", law.first))
+        return self._between(expr, values, law.first, law.second)
+
+    def _between(self, expr: Bind, values: Values, low: Any, high: Any) -> Any:
+        """The mean of a binder's body between two numbers."""
+        f, width = self.body(expr, values), self.apply("add", high, self.apply("neg", low))
         bound = degree(expr.body, expr.names, values)
         return self.over_unit_interval(
-            expr, values, bound, lambda x: f(self.apply("add", law.first, self.apply("mul", width, x)))
+            expr, values, bound, lambda x: f(self.apply("add", low, self.apply("mul", width, x)))
         )
 
     def over_unit_interval(self, body: Expr, values: Values, bound: float, f: Callable[[Any], Any]) -> Any:

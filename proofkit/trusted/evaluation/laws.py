@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from flint import fmpq
 
@@ -56,20 +58,24 @@ def _last_used(exprs: Sequence[Expr], name: str, copies: int, values: Values) ->
     return min(last, copies)
 
 
+def _product(at: Exact, *factors: Any) -> Any:
+    """Along a curve, a probability may be a formula."""
+    return math.prod(factors) if all(type(x) is fmpq for x in factors) else at.apply("mul", *factors)
+
+
 def _draws(
-    probabilities: Sequence[fmpq], count: int, unordered: bool
-) -> Iterator[tuple[fmpq, tuple[int, ...]]]:
+    at: Exact, probabilities: Sequence[Any], count: int, unordered: bool
+) -> Iterator[tuple[Any, tuple[int, ...]]]:
     kinds = range(len(probabilities))
     if (math.comb(count + kinds[-1], kinds[-1]) if unordered else len(kinds) ** count) > MAX_OUTCOMES:
         raise TooCostly("there are too many outcomes to list")
     ordered = itertools.product(kinds, repeat=count)
     for choice in itertools.combinations_with_replacement(kinds, count) if unordered else ordered:
-        counts = [choice.count(kind) for kind in kinds]
-        orders = math.factorial(count) // math.prod(map(math.factorial, counts)) if unordered else 1
-        yield (
-            orders * math.prod((p**k for p, k in zip(probabilities, counts, strict=True)), start=ONE),
-            choice,
-        )
+        counts = Counter(choice)
+        orders = math.factorial(count) // math.prod(map(math.factorial, counts.values())) if unordered else 1
+        drawn = [(probabilities[kind], k) for kind, k in counts.items()]
+        powers = (p**k if type(p) is fmpq else at.apply("pow", p, fmpq(k)) for p, k in drawn)
+        yield _product(at, fmpq(orders), *powers), choice
 
 
 def outcomes(at: Exact, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
@@ -87,8 +93,8 @@ def outcomes(at: Exact, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Va
         if (source := next((source for source in plans if source not in positions), None)) is None:
             yield chance, values | at.drawn(tables, positions)
             return
-        for share, choice in _draws(*plans[source]):
+        for share, choice in _draws(at, *plans[source]):
             at.spend(1 + len(choice))
-            yield from extended(chance * share, {**positions, source: choice})
+            yield from extended(_product(at, chance, share), {**positions, source: choice})
 
     return extended(ONE, {})

@@ -25,7 +25,9 @@ from proofkit.language.errors import InputError
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import (
+    INFINITE,
     INFINITY,
+    MINUS_INFINITY,
     Bind,
     Call,
     Expr,
@@ -197,9 +199,15 @@ class Residual(Evaluator):
             return self.apply("add" if expr.op == "Sum" else "mul", *terms)
         ends = tuple(map(tree_of, args))
         with self.within():
-            bound = {name: self.number_in(Integers.between(*ends) if counts else REAL) for name in expr.names}
+            span = Interval("[]", ends) if expr.op == "Lebesgue" and self._in_order(*ends) else REAL
+            bound = {name: self.number_in(Integers.between(*ends) if counts else span) for name in expr.names}
             body = tree_of(self.value(expr.body, values | bound))
         return Bind(expr.op, tuple(v.name for v in bound.values()), body, ends)
+
+    def _in_order(self, low: Expr, high: Expr) -> bool:
+        if {low, high} & set(INFINITE):
+            return low != INFINITY and high != MINUS_INFINITY
+        return self.is_evident(call("<", low, high))
 
     integral = limit = slope = normal = normal_pair = binder
 

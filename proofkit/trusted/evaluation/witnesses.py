@@ -120,9 +120,12 @@ class ExactReader(Reader):
         return self._table(domain, rows, values, 0, "")
 
     def check_table(self, domain: Domain, table: Table, values: Values) -> None:
-        _check_chances(table.probabilities)
+        self.check_chances(table.probabilities)
         each = Random("random", domain.args[-1:]) if table.copies else domain
         stated_laws.check(self.exact, each, table.probabilities, table.values, values)
+
+    def check_chances(self, chances: Sequence[Any]) -> None:
+        _check_chances(chances)
 
     def real(self, data: Any, values: Values) -> Any:
         need(isinstance(data, str), "a number is written as a string")

@@ -50,6 +50,9 @@ class Reader:
     def rational(self, data: Any, values: Values) -> Any:
         return self.real(data, values)
 
+    def chance(self, data: Any, values: Values) -> Any:
+        return self.rational(data, values)
+
     def whole(self, expr: Expr, values: Values) -> int:
         """The value of a parameter of a domain."""
         raise NotImplementedError
@@ -103,7 +106,7 @@ class Reader:
         return other if isinstance(domain, Copies) else ""
 
     def _table(self, domain: Domain, data: Any, values: Values, copies: int, source: str) -> Table:
-        chances = [self.rational(chance, values) for chance in listed(data["probabilities"])]
+        chances = [self.chance(chance, values) for chance in listed(data["probabilities"])]
         items = [self.member(domain, part, values) for part in listed(data["values"], len(chances))]
         return Table(items, chances, copies, source)
 
