@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 
 
 class Exhausted(Exception):
@@ -28,6 +29,11 @@ class Budget:
             self._parent.spend(microseconds)
         if self.remaining < 0 or time.process_time() > self._deadline:
             raise Exhausted
+
+    def charge(self, microseconds: float) -> None:
+        """For work that is done already. The next step of the search finds out if it was too much."""
+        with suppress(Exhausted):
+            self.spend(microseconds)
 
     def share(self, fraction: float) -> Budget:
         """A part of what is left. Its spending is charged here too."""

@@ -13,9 +13,10 @@ from proofkit.language.tree import op_of, walk
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.search.budget import Budget
-from proofkit.search.hunt import orders, sizes, tails
+from proofkit.search.hunt import sizes, tails
 from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.hunter import Hunter
+from proofkit.search.hunt.orders import Orders
 from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.models.growth import infinite_value
@@ -58,12 +59,13 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
         yield _refutation(claim, point) if point else Finding(Verdict.UNDECIDED, _NO_POINT)
         return
 
+    orders = Orders(hunter, claim)
     # Cheap tries come first, so that an easy claim loads no NumPy.
     hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
     proof = None if hunter.done else proof_of(claim, budget.share(0.03))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
-        orders.follow(hunter, claim, budget.share(0.05))
+        orders.follow(budget.share(0.05))
         hunter.descend(budget.share(0.1), 24)
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done:
@@ -76,7 +78,7 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
         return
 
     if hunter.point and not hunter.done:
-        orders.follow(hunter, claim, Budget(seconds / 3))
+        orders.follow(Budget(seconds / 3))
         seek_undefined(hunter, budget.share(0.25))
         _seek_infinite(hunter)
         hunter.survey(budget.share(0.2))
@@ -90,7 +92,7 @@ def _findings(claim: Claim, seconds: float, seed: int) -> Iterator[Finding]:
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
     if hunter.point and not hunter.done and not had_point:
-        orders.follow(hunter, claim, Budget(seconds / 5))
+        orders.follow(Budget(seconds / 5))
         seek_undefined(hunter, Budget(seconds / 10))
         _seek_infinite(hunter)
     hunter.survey(Budget(seconds / 20))

@@ -13,15 +13,34 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from flint import fmpq
+
 from proofkit.language import Claim, to_text
-from proofkit.language.domains import Arrays, Domain, Gaussian, Integers
+from proofkit.language.domains import Arrays, Domain, Gaussian, Integers, Interval
+from proofkit.language.formulas import template
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.outcomes import negation
 from proofkit.language.sorts import Sort
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, conjuncts, joined, minus, num
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    call,
+    children,
+    conjuncts,
+    defined,
+    free_names,
+    joined,
+    minus,
+    num,
+    opened,
+)
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import Evaluator
-from proofkit.trusted.evaluation.expansions import Scale
+from proofkit.trusted.evaluation.expansions import POWER, Expansion, Scale, T
 from proofkit.trusted.evaluation.growing import PARAMETER, Along, Even
 from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.limits import side_of
@@ -29,10 +48,11 @@ from proofkit.trusted.evaluation.residuals import tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
 from proofkit.trusted.evidence import Advised
 from proofkit.trusted.interpretation.values import Normal, Values
-from proofkit.trusted.interpretation.witnesses import EVERY, GAUSSIAN, need
+from proofkit.trusted.interpretation.witnesses import EVERY, GAUSSIAN, listed, need
+from proofkit.trusted.numbers import ONE
 
 IDENTITY = "times the identity"
-_FAR = 2**80
+_NEAR, _FAR = 64, 2**80
 _RATIO = Var("#ratio")
 
 
@@ -70,6 +90,11 @@ class CurveReader(ExactReader):
     def plain(self, domain: Domain, data: Any, values: Values) -> Any:
         if isinstance(domain, Integers):
             return self.real(data, values)
+        if isinstance(domain, Arrays) and not domain.column and isinstance(data, list):
+            height, width = self._shape(domain, values)
+            return self.at.matrix(
+                [[self.real(x, values) for x in listed(row, width)] for row in listed(data, height)]
+            )
         if not (isinstance(domain, Arrays) and isinstance(data, dict)):
             return super().plain(domain, data, values)
         size, other = (self.at.value(size, values) for size in (domain.args[0], domain.args[-1]))
@@ -78,22 +103,57 @@ class CurveReader(ExactReader):
         return Even(entry, self.along.growing_size(size), not domain.column)
 
 
-def _expanded(expr: Expr) -> Any:
-    scale = Scale(_FAR, whole=True)
-    return scale.lift(Evaluator(50_000).value(expr, {PARAMETER.name: scale.t}))
+class _Asymptotic(Evaluator):
+    def series(self, expr: Bind, values: Values) -> Any:
+        """A sum to a growing end, of terms that are near a power, is near the integral of that power."""
+        low, end = (self.end(arg, values) for arg in expr.args)
+        if expr.op != "Sum" or not isinstance(end, Expansion) or free_names(expr.body) != set(expr.names):
+            return super().series(expr, values)
+        if self.whole(low) > _NEAR:
+            raise CannotTell("a sum starts too late")
+        self.from_first(_NEAR, end)
+        term, own = self.body(expr, values), Scale(_NEAR, whole=True)
+        monomial, factor, rest = own.lift(term(own.t)).factored()
+        if not isinstance(power := own.rates(monomial)[POWER], fmpq) or monomial != power * T:
+            raise CannotTell("the terms of a sum are not near a power")
+        area = "log(u) - log(v)" if power == -1 else "(u**(w + 1) - v**(w + 1))/(w + 1)"
+        # The sum of a monotone function differs from its integral by no more than its largest term.
+        area, edge = (
+            self.value(template(x), {"u": end, "v": fmpq(_NEAR), "w": power}) for x in (area, "u**w + v**w")
+        )
+        late = (
+            (area + edge * end.scale.within(ONE))
+            * (end.scale.within(abs(rest.bound()).upper()) + ONE)
+            * factor
+        )
+        return self.apply("add", late, *(self.scalar(term(fmpq(k))) for k in range(self.whole(low), _NEAR)))
 
 
-def eventually(relation: Expr) -> bool:
-    """Whether expansions show that a relation holds for all large s."""
-    match relation:
-        case Call("and" | "or" as op, parts):
-            return (all if op == "and" else any)(map(eventually, parts))
-        case Call("not", (Call() as inner,)):
-            return eventually(negation(inner))
-        case Call(op, (left, right)) if op in COMPARISONS:
-            with suppress(Rejected):
+def _expanded(expr: Expr, start: int = _FAR) -> Any:
+    scale = Scale(start, whole=True)
+    return scale.lift(_Asymptotic(50_000).value(expr, {PARAMETER.name: scale.t}))
+
+
+def eventually(relation: Expr, start: int = _FAR) -> bool:
+    """Whether expansions show that a relation holds for every whole s from `start` on."""
+    with suppress(Rejected):
+        match relation:
+            case Call("and" | "or" as op, parts):
+                return (all if op == "and" else any)(eventually(part, start) for part in parts)
+            case Call("not", (Call() as inner,)):
+                return eventually(negation(inner), start)
+            case Call(op, (left, right)) if op in COMPARISONS:
                 gap = call("mul", num(0), left) if left == right else minus(left, right)
-                return side_of(_expanded(gap)) in COMPARISONS[op]
+                return side_of(_expanded(gap, start)) in COMPARISONS[op]
+            case Bind("All", names, body, (Integers(_, (Interval(_, (Num() as low, high)),)),)):
+                # It is enough that the body holds however far the range goes.
+                if PARAMETER.name not in free_names(body) and (
+                    high == INFINITY or eventually(defined(high), start)
+                ):
+                    early = Bind("All", names, body, (Integers.between(low, num(_NEAR)),))
+                    return eventually(opened(relation, PARAMETER), _NEAR) and Evaluator(50_000).holds(
+                        early, {}
+                    )
     return False
 
 

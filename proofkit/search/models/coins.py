@@ -50,12 +50,14 @@ def deal(
     style = rng.choice(("timed", "most", "some", "some", "one", *["one"] * 4 * pairwise))
     coins, shift = [1 << k for k in range(count)], rng.choice((0, 0, 1))
     parities = [a | b for a in fair for b in fair if a < b] if rng.random() < 0.3 + 0.3 * pairwise else []
+    unused = [*coins, *parities] * (rng.random() < 0.5)
     for reader in (reader for reader in readers if reader.free):
         if style == "timed" and reader.time is not None and rng.random() < 0.85:
             reader.features = coins[: max(reader.time + shift, 0)]
         elif style == "one":
             late = reader.lasting and reader.time and rng.random() < 0.6
-            reader.features = [rng.choice([*coins, *parities])] if coins and not late else []
+            reader.features = [rng.choice(unused or [*coins, *parities])] if coins and not late else []
+            unused = [feature for feature in unused if feature not in reader.features]
         else:
             share = (0.5 if style == "some" else 0.85) * (0.5 if reader.lasting else 1)
             reader.features = [coin for coin in coins if rng.random() < share]

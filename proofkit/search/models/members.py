@@ -90,6 +90,10 @@ class Draw:
         self.owner = ""
         self.tabled = True  # whether a map is applied at only finitely many points
         self._choices: dict[tuple[Interval, bool], list[fmpq]] = {}
+        self._curved = rng.choice(
+            (0, 0.5, 1)
+        )  # the share of maps that get a formula, where a table will not do
+        self._atoms: dict[Domain, list[Layout]] = {}  # of an earlier law on each domain
         self._repeats = rng.choice((0, 0, 0, 0.6))
 
     def range(self, span: Interval, whole: bool) -> Range:
@@ -155,6 +159,21 @@ class Draw:
                 return self._map(domain)
         raise CannotTell(f"no value of the kind `{domain.op}` can be written down")
 
+    def varied(self, domain: Domain, count: int) -> list[Layout]:
+        """Members that are mostly not all the same, since a constant random variable shows little."""
+        for attempt in range(3):
+            before, layouts = len(self.cells), [self.member(domain) for _ in range(count)]
+            numbers = {str([cell.number for cell in layout.cells()]) for layout in layouts}
+            if (
+                len(numbers) > 1
+                or count < 2
+                or attempt == 2
+                or not isinstance(domain, Numbers | Arrays | Members)
+            ):
+                break
+            del self.cells[before:]
+        return layouts
+
     def sort(self, domain: Domain) -> sorts.Sort | None:
         return self.reader.sort(domain, self.values)
 
@@ -207,7 +226,9 @@ class Draw:
             atoms: list[Layout] = [*map(fixed, points)]
             chances = self.shares(len(atoms), positive=self.rng.random() < 0.5)
         else:
-            atoms = [self.member(domain.values) for _ in range(self.count())]
+            # A density or a divergence needs laws that share their values.
+            atoms = self._atoms.get(domain, []) if self.rng.random() < 0.7 else []
+            self._atoms[domain] = atoms = atoms or self.varied(domain.values, self.count())
             chances = self.shares(len(atoms), positive=True)
 
         def law(*parts: Any) -> Atoms:
@@ -223,7 +244,7 @@ class Draw:
             chart.points = {key(point): point for point in points}
             chart.entries = {place: self.member(domain.values) for place in chart.points}
             return chart
-        if not self.tabled and self.rng.random() < 0.5 and (rule := self._rule(domain)):
+        if not self.tabled and self.rng.random() < self._curved and (rule := self._rule(domain)):
             return rule
         chart.elsewhere = self.member(domain.values)
         if self.tabled and self.rng.random() < 0.85:

@@ -59,7 +59,7 @@ class Model:
 
     def _fixed_variable(self, name: str, domain: Domain) -> Layout:
         if name in self.outline.sizes and isinstance(domain, Integers):
-            return fixed(self._size(self.draw.range(domain.span, True)))
+            return fixed(self._size(self.draw.range(domain.span, True), name in self.outline.dimensions))
         for names, formula in self.outline.definitions.get(name, ()) if isinstance(domain, Indexed) else ():
             used = free_names(formula) - set(names)
             if name not in self._needed(used) and isinstance(domain, Indexed):
@@ -70,16 +70,19 @@ class Model:
     def _needed(self, names: Iterable[str]) -> set[str]:
         return {found for name in names for found in (name, *self._needed(self._uses[name]))}
 
-    def _size(self, span: Range) -> fmpq:
+    def _size(self, span: Range, dimension: bool) -> fmpq:
         low = fmpq(0) if span.low is None else fmpq(self.at.apply("floor", span.low))
         low = (
             low if span.high is None or span.low is not None else fmpq(self.at.apply("floor", span.high)) - 2
         )
-        most = self.rng.choice((self.draw.scale, self.draw.scale, min(self.draw.scale, 2)))
+        scale = self.draw.scale
+        most = self.rng.choice(
+            (scale, scale, 1) if dimension else (scale, scale, min(scale, 2), scale + (scale == 2))
+        )
         steps = range(most + (not span.admits(low)))
         if not (choices := [low + k for k in steps if span.admits(low + k)]):
             raise CannotTell("a range of whole numbers is empty")
-        return self.rng.choice(choices)
+        return choices[-1] if self.rng.random() < 0.25 else self.rng.choice(choices)
 
     def _random_variables(self) -> None:
         draw, tabled = self.draw, {}

@@ -102,6 +102,13 @@ class Outline:
         return {name for name in named if isinstance(self.domains.get(name), Integers)}
 
     @cached_property
+    def dimensions(self) -> set[str]:
+        arrays = (
+            part for domain in self.domains.values() for part in walk(domain) if isinstance(part, Arrays)
+        )
+        return free_names(*(part for part in arrays if part.op != "simplex"))
+
+    @cached_property
     def everywhere(self) -> set[str]:
         """The names that are used at more points than a table can hold."""
         names: set[str] = set()

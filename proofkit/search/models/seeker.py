@@ -31,7 +31,8 @@ from proofkit.trusted.evaluation.structures import FiniteSet
 MICROSECONDS_A_STEP = 5.0  # with the work of the search around it
 _STEPS_A_TRY, _CLIMBS, _KEPT = 30_000, 14, 6
 _POLISH_SECONDS = 0.25
-_SCALES = (1, 2, 2, 2, 3, 2, 2, 3, 2, 1, 3, 2, 4, 2, 3, 2, 2, 3, 6, 2, 3, 4, 2, 10)
+_CLIMBING = 0.35  # the share of the work that goes to improving models rather than to drawing new ones
+_SHARES = {1: 0.04, 2: 0.46, 3: 0.3, 4: 0.1, 6: 0.06, 10: 0.04}  # of the work, for models of each scale
 _SIMPLE = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2")]
 
 
@@ -41,6 +42,8 @@ class Seeker:
         self.claim, self.outline, self.findings = claim, Outline(claim), findings
         self.met: list[Model] = []  # a few that seemed to meet the premises
         self._rng, self._turns = random.Random(seed), itertools.count()
+        self._work = {scale: 1000 * scale for scale in _SHARES}  # in steps, with a lead for the small ones
+        self._climbed = 0
         self._seen: set[int] = set()
         self._unconfirmed, self._polished = 0, False
         self._open = 0  # ordinary models in which the claim could not be evaluated
@@ -50,12 +53,15 @@ class Seeker:
             for turn in itertools.islice(self._turns, count if self.claim.variables else 1):
                 if self.findings.refutation:
                     break
-                scale = _SCALES[turn % len(_SCALES)] if turn > 11 else 1 + (turn > 1)
+                scale = (
+                    min(_SHARES, key=lambda k: self._work[k] / _SHARES[k]) if turn > 11 else 1 + (turn > 1)
+                )
                 palette = self._rng.choice(PALETTES[: 4 + turn // 4])
                 at = Guessing(_STEPS_A_TRY)
                 with self._charged(at, budget):
                     model = Model(self.outline, at, self._rng, palette, scale)
                     self._explore(model, turn, budget)
+                self._work[scale] += 30 + at.steps
         if self.findings.refutation and not self._polished and self.claim.relation != NEVER:
             self._polish(self.findings.refutation)
 
@@ -89,11 +95,20 @@ class Seeker:
         best = self._look(model, budget)
         if best and (len(self.met) < _KEPT or self._rng.random() < 0.1):
             self.met = [*self.met[1 - _KEPT :], model]
-        for _ in range(_CLIMBS if turn > 30 and turn % 3 == 0 and model.draw.cells and best else 0):
+        if best and turn > 30 and model.draw.cells and self._climbed < _CLIMBING * sum(self._work.values()):
+            start = model.at.steps
+            try:
+                self._climb(model, best, tight, budget)
+            finally:
+                self._climbed += model.at.steps - start
+
+    def _climb(self, model: Model, best: Margin, tight: bool, budget: Budget) -> None:
+        """Keep each small move that leaves the claim less room."""
+        for _ in range(_CLIMBS):
             before = model.snapshot()
             with attempt():
                 self._nudge(model)
-                if Repair(model).run(tight) and (found := self._look(model, budget)) and best:
+                if Repair(model).run(tight) and (found := self._look(model, budget)):
                     if self.findings.refutation:
                         return
                     if found.size < best.size or best.size == 0:

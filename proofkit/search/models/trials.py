@@ -29,7 +29,7 @@ def try_model(claim: Claim, witness: dict[str, Any], budget: Budget) -> Trial:
             (confirm if trial.outcome is Outcome.FAILS else confirm_point)(claim, trial.certificate)
     except Rejected as reason:
         trial.met, trial.outcome, trial.reason = False, Outcome.UNMET, str(reason)
-    budget.remaining -= 300 + 3 * at.steps * MICROSECONDS_A_STEP
+    budget.charge(300 + 3 * at.steps * MICROSECONDS_A_STEP)
     return trial
 
 

@@ -11,7 +11,16 @@ from typing import Any
 
 from flint import fmpq
 
-from proofkit.language.domains import Copies, Domain, Filtrations, Gaussian, Indexed, Random, Sequences
+from proofkit.language.domains import (
+    Copies,
+    Domain,
+    Filtrations,
+    Gaussian,
+    Indexed,
+    Numbers,
+    Random,
+    Sequences,
+)
 from proofkit.language.operators import averages, is_conditional, range_of
 from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
 from proofkit.search.models import coins
@@ -83,6 +92,7 @@ class World:
         self.coins: list[Coin] = []
         self.faces: list[tuple[int, ...]] = [()]
         self.chances: Layout = fixed([fmpq(1)])
+        self._mirrored = self.rng.random() < 0.35
         self._stated: dict[Address, _Stated] = {}
         for name, domain in domains.items():
             self._enrol((name,), domain)
@@ -188,7 +198,7 @@ class World:
         draw = self.draw
         if (law := domain.law) is None:
             draw.owner = owner
-            faces = [draw.member(domain.values) for _ in range(self.rng.choice((2, 2, 2, 3, 1)))]
+            faces = draw.varied(domain.values, self.rng.choice((2, 2, 2, 3, 1)))
             fair = len(faces) == 2 and self.rng.random() < 0.6
             draw.owner = COINS
             chances = [fixed(_HALF)] * 2 if fair else draw.shares(len(faces), positive=True)
@@ -210,10 +220,11 @@ class World:
         wanted = self.rng.choice(
             (most, self.rng.randint(0 if self.coins or self.rng.random() < 0.3 else 1, most))
         )
+        share = self.rng.choice((0.5, 1))  # of the coins that are fair
         for _ in range(wanted if any(reader.free for reader in self.readers.values()) else 0):
-            faces = self.rng.choice((2, 2, 2, 2, 2, 3))
+            faces = 2 if share == 1 else self.rng.choice((2, 2, 2, 3))
             if self._outcome_count() * faces <= 2 ** (most + 1):
-                fair = faces == 2 and self.rng.random() < 0.65
+                fair = faces == 2 and self.rng.random() < share
                 self.coins.append(
                     Coin([fixed(_HALF)] * 2 if fair else self.draw.shares(faces, positive=True), fair)
                 )
@@ -306,8 +317,23 @@ class World:
         if isinstance(domain, Copies | Indexed):
             return self._family(address, domain.outcomes if isinstance(domain, Copies) else domain)
         shown = [self._shown(self.readers[address].features, faces) for faces in self.faces]
-        own = {seen: self.draw.member(domain.outcomes) for seen in dict.fromkeys(shown)}
+        own = dict(zip(dict.fromkeys(shown), self.draw.varied(domain.outcomes, len(set(shown))), strict=True))
+        if (
+            len(own) > 1
+            and self._mirrored
+            and (isinstance(domain.outcomes, Numbers) or domain.outcomes.op == "vector")
+        ):
+            self._mirror(own)
         return [own[seen] for seen in shown]
+
+    def _mirror(self, layouts: Mapping[tuple[int, ...], Layout]) -> None:
+        """Give opposite values to the faces of the last coin, which centres a variable if that is fair."""
+        for seen, layout in layouts.items():
+            for cell, other in zip(
+                layout.cells(), layouts.get((*seen[:-1], 0), layout).cells(), strict=False
+            ):
+                if seen[-1] == 1 and self.draw.range(cell.span, cell.whole).admits(-other.number):
+                    cell.number = -other.number
 
     def _family(self, address: Address, domain: Indexed) -> list[Layout]:
         draw, (points, more) = self.draw, self._indices(domain)
