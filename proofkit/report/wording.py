@@ -53,7 +53,7 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return plain(re.sub(r"[ \t]*[\r\n\t][ \t\r\n]*", " ", text)).strip()
+    return plain(re.sub(r"[ \t\r\n]+", lambda run: " " if run[0].strip(" ") else run[0], text)).strip()
 
 
 def tally(verdicts: Iterable[Verdict]) -> list[tuple[Verdict, int]]:
