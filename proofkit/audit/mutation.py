@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import zip_longest
 
-from proofkit.language import tree
-from proofkit.language.domains import Domain, Numbers
-from proofkit.language.operators import COMPARISONS, is_relation
-from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, num, with_children
+from proofkit.language import InputError, Scope, tree
+from proofkit.language.domains import Domain, Integers, Numbers
+from proofkit.language.operators import COMPARISONS, OVER_DOMAINS, is_relation
+from proofkit.language.text import finite_range, restricted
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, num, op_of, with_children
 
 Path = tuple[int, ...]
 Change = tuple[str, Expr]  # the kind of slip, and what replaces the part
@@ -20,11 +22,17 @@ _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "=="}
 _PAIRS = (
     *(("Max", "Min"), ("sin", "cos"), ("sinh", "cosh"), ("asin", "acos"), ("erf", "erfc"), ("Phi", "phi")),
     *(("lmin", "lmax"), ("smin", "smax"), ("opnorm", "fronorm"), ("trace", "det"), ("relu", "step")),
-    *(("gamma", "factorial"), ("and", "or")),
+    *(("gamma", "factorial"), ("and", "or"), ("floor", "ceil")),
 )
 _CONFUSED = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}, "Var": "Expect"}
+_CONFUSED |= {"Var_given": "Expect_given", "maxnorm": "norm"}
+_CONFUSED_BINDERS = {"Sup": "Inf", "Inf": "Sup", "Exists": "All", "Variance": "Mean"}
+_AVERAGES = {"Sup", "Inf", "Sum", "Mean", "Expect", "Expect_given"}
+_UNCONDITIONED = {f"{op}_given": op for op in ("Expect", "Var", "Prob", "entropy", "information")}
+_ONE_WAY = ("KL", "density", "lesssim")  # their first two arguments are no pair
 _FORGOTTEN = {"neg": "sign", "sqrt": "exponent", "transpose": "transpose", "inv": "exponent"}
 _FORGOTTEN |= dict.fromkeys(("Abs", "floor", "relu", "log", "exp", "factorial"), "dropped function")
+_FORGOTTEN |= dict.fromkeys(("ceil", "bars"), "dropped function")
 
 
 @dataclass(frozen=True)
@@ -62,12 +70,23 @@ def mutations(expr: Expr, domains: Mapping[str, Domain], most: int) -> list[Chan
     for place in dict.fromkeys([*outermost, *_evenly(parts, 20 * most)]):
         for kind, new in _changes(place, domains):
             by_kind[kind].append((kind, place.path, new))
+    if op_of(expr) == "lesssim":  # which no constant can change
+        by_kind.pop("constant", None)
     chosen: dict[Expr, str] = {}
+    has_meaning = partial(_has_meaning, domains) if _has_meaning(domains, expr) else lambda mutant: True
     for turn in zip_longest(*(_evenly(options, most) for options in by_kind.values())):
         for kind, path, new in filter(None, turn):
-            if (mutant := replaced(expr, path, new)) != expr:
+            if len(chosen) < most and (mutant := replaced(expr, path, new)) != expr and has_meaning(mutant):
                 chosen.setdefault(mutant, kind)
-    return [(kind, mutant) for mutant, kind in chosen.items()][:most]
+    return [(kind, mutant) for mutant, kind in chosen.items()]
+
+
+def _has_meaning(domains: Mapping[str, Domain], expr: Expr) -> bool:
+    try:
+        scope = Scope.of(domains.items())
+        return bool(scope.statement(expr) if is_relation(expr) else scope.term(expr))
+    except (InputError, KeyError):
+        return False
 
 
 def _evenly(items: list, most: int) -> list:
@@ -81,11 +100,17 @@ def _role(parent: Place, position: int) -> str:
     op = getattr(parent.part, "op", "")
     if op in ("apply", "grad", "index") and position == 0:
         return "" if isinstance(children(parent.part)[0], Var) else parent.role
-    if op in ("independent", "eye") or (op in ("All", "Diff") and position > 0):
+    if op in ("independent", "independent_members", "belongs", "eye", "ones") or _is_defined(parent.part):
         return ""
-    if op == "index" or (op in ("Sum", "Product") and position > 0):
+    if (op in (*OVER_DOMAINS, "Diff") and position > 0) or (op in ("lesssim", "If") and position > 1):
+        return ""
+    if op == "index" or (op in ("Sum", "Product", "Family") and position > 0):
         return "index"
     return "exponent" if op == "pow" and position == 1 else parent.role
+
+
+def _is_defined(part: Expr) -> bool:
+    return op_of(part) == "==" and part == tree.defined(children(part)[0])
 
 
 def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
@@ -105,17 +130,67 @@ def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
             yield "exponent", call("pow", part, num(2))
     elif isinstance(part, Bind):
         yield from _binder_changes(part)
-    elif isinstance(part, Call):
+    elif isinstance(part, Call) and not _is_defined(part):
+        yield from _form_changes(part)
         yield from _call_changes(part, domains)
 
 
 def _binder_changes(part: Bind) -> Iterator[Change]:
-    if part.op in ("Sum", "Product"):
+    plain, where = restricted(part)
+    if where is not None:
+        yield "dropped condition", plain
+    if part.op in _CONFUSED_BINDERS:
+        yield "function", replace(part, op=_CONFUSED_BINDERS[part.op])
+    if (exchanged := _exchanged(part)) is not None:
+        yield "order", exchanged
+    if ends := finite_range(part):
+        for low, high in ((_shifted(ends[0], 1), ends[1]), (ends[0], _shifted(ends[1], -1))):
+            yield "index", replace(part, args=(Integers.between(low, high),))
+    elif part.op in ("Sum", "Product", "Family"):
         for position, step in ((1, 1), (2, -1), (1, -1), (2, 1)):
             if (end := children(part)[position]) not in (tree.INFINITY, tree.MINUS_INFINITY):
                 yield "index", replaced(part, (position,), _shifted(end, step))
     elif part.op == "Normal2" and part.args[2] != num(0):
         yield "sign", replaced(part, (3,), call("neg", part.args[2]))
+
+
+def _exchanged(outer: Call | Bind) -> Expr | None:
+    """A mean, a sum, a supremum or a quantifier, moved past a supremum or a quantifier of another kind."""
+    inner = children(outer)[0]
+    kinds = {outer.op, op_of(inner)}
+    movable = kinds == {"All", "Exists"} or (
+        len(kinds) == 2 and kinds & {"Sup", "Inf"} and kinds <= _AVERAGES
+    )
+    if not movable:
+        return None
+    bound = [set(getattr(node, "names", ())) for node in (outer, inner)]
+    if bound[0] & (bound[1] | tree.free_names(*children(inner)[1:])) or bound[1] & tree.free_names(
+        *children(outer)[1:]
+    ):
+        return None
+    return replaced(inner, (0,), replaced(outer, (0,), children(inner)[0]))
+
+
+def _form_changes(part: Call) -> Iterator[Change]:
+    """The slips of conditioning, divergences, projections and orders."""
+    op, args = part.op, part.args
+    if op in _UNCONDITIONED:
+        yield "dropped condition", Call(_UNCONDITIONED[op], args[:-1])
+    if op in _ONE_WAY:
+        yield "direction" if op == "lesssim" else "order", Call(op, (args[1], args[0], *args[2:]))
+    match op:
+        case "Expect" | "Expect_given" if (exchanged := _exchanged(part)) is not None:
+            yield "order", exchanged
+        case "lesssim" if args[2:]:
+            yield "dropped condition", Call(op, args[:-1])
+        case "tuple" if args[1:]:
+            yield from (("dropped term", Call(op, (*args[:k], *args[k + 1 :]))) for k in range(len(args)))
+        case "Cov":
+            yield "dropped term", call("Expect", Call("mul", args))
+        case "proj":
+            yield "dropped function", args[1]
+        case "pnorm" | "log_base":
+            yield "function", call("norm" if op == "pnorm" else "log", args[0])
 
 
 def _call_changes(part: Call, domains: Mapping[str, Domain]) -> Iterator[Change]:

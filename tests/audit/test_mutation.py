@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from proofkit.audit.mutation import mutations
-from proofkit.language import parse_claim, to_text
+from proofkit.language import Scope, parse, parse_claim, to_text
+from tests.language import forms
 
 CASES = Path(__file__).parents[1] / "cases"
 VARIABLES = {
@@ -17,6 +18,7 @@ VARIABLES = {
     "v": "vector(T)",
     "X": "random(real)",
     "f": "function(real, convex)",
+    **{"F": "filtration", "H": "set", "g": "map(H, real)", "p": "simplex(T)", "C": "convex_set(T)"},
 }
 
 
@@ -29,6 +31,20 @@ def mutants_of(text, most=100):
     ("claim", "kind", "mutant"),
     [
         ("x <= 2*y", "constant", "x <= 3*y"),
+        ("Sup(g(h), (h, 'H')) > 0", "function", "Inf(g(h), (h, 'H')) > 0"),
+        ("Max(a[t], (t, 0, T)) > 0", "index", "Max(a[t], (t, 1, T)) > 0"),
+        ("Sum(a[t], (t, 0, T), where=t > x) > 0", "dropped condition", "Sum(a[t], (t, 0, T)) > 0"),
+        ("Expect(Sup(g(h)*X, (h, 'H'))) > 0", "order", "Sup(Expect(g(h)*X), (h, 'H')) > 0"),
+        ("Expect(X, given=F[T]) > 0", "dropped condition", "Expect(X) > 0"),
+        ("known(X, F[T])", "index", "known(X, F[T - 1])"),
+        ("KL(p, v) > 0", "order", "KL(v, p) > 0"),
+        ("proj(C, v) == 0", "dropped function", "v == 0"),
+        ("lesssim(x, y, T)", "dropped condition", "lesssim(x, y)"),
+        (
+            "All(Exists(s < t, (t, 'real')), (s, 'real'))",
+            "order",
+            "Exists(All(s < t, (s, 'real')), (t, 'real'))",
+        ),
         ("x <= 2*y", "strictness", "x < 2*y"),
         ("x <= 2*y", "direction", "x >= 2*y"),
         ("x - y > 0", "sign", "x + y > 0"),
@@ -64,3 +80,15 @@ def test_every_mutant_is_a_claim_that_differs_from_the_original(file):
         assert len(found) >= 3
         for _, mutant in found:
             assert parse_claim(to_text(mutant, case["for"]), case["for"]).relation != claim.relation
+
+
+@pytest.mark.parametrize("text", forms.FORMS)
+def test_the_mutants_of_each_form_have_a_meaning(text):
+    claim = parse_claim(text, forms.VARIABLES)
+    mutants = [mutant for _, mutant in mutations(claim.relation, dict(claim.variables), 8)]
+    scope = Scope.of(claim.variables)
+    assert mutants and all(scope.statement(parse(to_text(mutant), forms.VARIABLES)) for mutant in mutants)
+
+
+def test_no_constant_is_a_slip_in_an_order():
+    assert "constant" not in dict(mutants_of("lesssim(2*x, y + 1)"))
