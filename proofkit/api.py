@@ -28,11 +28,12 @@ def check(
     out: Folder | None = None,
 ) -> ClaimResult:
     """Settle one claim: `check("exp(x) >= 1 + x", {"x": "real"}).verdict`."""
+    from proofkit.model.shorthand import spelled_out
     from proofkit.runner.checker import Checker
     from proofkit.runner.claims import as_results, start_claim
     from proofkit.runner.executor import Executor
 
-    statement = Statement(claim, variables or {}, given)  # type: ignore[arg-type]
+    statement = spelled_out(Statement(claim, variables or {}, given), define)  # type: ignore[arg-type]
     if out is not None:
         require_folder(Path(out))
     with Executor(jobs=1) as executor:

@@ -29,7 +29,11 @@ class _Command(click.Command):
 @click.command("check", cls=_Command)
 @click.argument("claim", required=False)
 @click.option(
-    "--for", "variables", multiple=True, metavar='"x in DOMAIN"', help="Declare a variable. Repeatable."
+    "--for",
+    "variables",
+    multiple=True,
+    metavar='"x in DOMAIN"',
+    help='Declare variables, also as "x > 0". Repeatable; others are real.',
 )
 @click.option("--given", multiple=True, metavar="REL", help="A hypothesis. Repeatable.")
 @click.option(
@@ -69,9 +73,11 @@ def command(
 
     with Executor(jobs, scheduler) as executor:
         executor.warm_up()
-        from proofkit.formats.claim_lines import Line, declarations, read_claim_lines
+        from proofkit.formats.claim_lines import Line, read_claim_lines
         from proofkit.formats.files import require_folder
+        from proofkit.language.declarations import declarations
         from proofkit.model.document import Statement
+        from proofkit.model.shorthand import spelled_out
         from proofkit.runner.checker import Checker
         from proofkit.runner.claims import start_claim
 
@@ -82,7 +88,7 @@ def command(
             lines = read_claim_lines(file)
             answers = _answer_lines(checker, lines, file, as_json)
         else:
-            lines = [Line(1, "claim", Statement(claim or "", declarations(variables), given))]
+            lines = [Line(1, "claim", spelled_out(Statement(claim or "", declarations(variables), given)))]
             answers = {1: start_claim(checker, lines[0].statement)()}
             _print(answers[1], as_json)
     if out and answers:
@@ -128,10 +134,13 @@ def _print(answer: ClaimResult, as_json: bool, **label: object) -> None:
 
         click.echo(json.dumps({**label, **claim_json(answer)}))
         return
+    from proofkit.model.tables import table_lines, witness_tables
     from proofkit.report.terminal import claim_text, plain
 
     heading = "".join(f"{plain(str(name))}\n" for name in label.values() if name is not None)
     click.echo(heading + claim_text(answer, common.colour()))
+    for table in witness_tables(answer.witness, answer.variables):
+        click.echo("".join(f"\n    {plain(line)}" for line in table_lines(table)))
 
 
 def _write(answered: list[tuple[Line, ClaimResult]], seed: int, out: Path, as_json: bool) -> None:

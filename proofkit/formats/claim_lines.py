@@ -5,14 +5,15 @@ from __future__ import annotations
 import difflib
 import json
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from proofkit.formats.files import read_text
+from proofkit.language.declarations import declarations
 from proofkit.language.errors import InputError
 from proofkit.model.document import Statement, several
+from proofkit.model.shorthand import spelled_out
 
 MAX_LINES = 100_000
 _OTHER_NAMES = {"vars": "for", "variables": "for", "assume": "given", "hypotheses": "given"}
@@ -34,29 +35,11 @@ def read_claim_lines(path: Path) -> list[Line]:
     return [_line(number, text) for number, text in numbered]
 
 
-def declarations(texts: Iterable[str]) -> dict[str, str]:
-    """Read `x in (0, oo)` and `a, b in real`."""
-    variables: dict[str, str] = {}
-    for name, domain in _declared(texts):
-        if name in variables:
-            raise InputError(f"`{name}` is declared twice")
-        variables[name] = domain
-    return variables
-
-
-def _declared(texts: Iterable[str]) -> Iterator[tuple[str, str]]:
-    for text in texts:
-        names, *domain = re.split(r"\sin\b|∈", text, maxsplit=1)
-        if not domain:
-            raise InputError(f'cannot read {text!r}: declare a variable as "x in (0, oo)" or "x in real"')
-        yield from ((name.strip(), domain[0].strip()) for name in names.split(","))
-
-
 def _line(number: int, text: str) -> Line:
     record: dict[str, Any] = {}
     try:
         record = _record(text)
-        return Line(number, record.get("id", number), _statement(record))
+        return Line(number, record.get("id", number), spelled_out(_statement(record)))
     except InputError as error:
         claim = record.get("claim")
         return Line(number, record.get("id"), Statement(claim if isinstance(claim, str) else ""), str(error))

@@ -80,7 +80,7 @@ def parse_variables(
             except InputError:
                 domain = parse_domain(texts[name], known | texts.keys() - own, definitions)
         except InputError as error:
-            raise InputError(f"for the variable {name}, {error}") from None
+            raise error.within(f"for the variable {name}") from None
         for later in sorted(free_names(domain) - known):
             if later not in known:
                 declare(later, (*waiting, name))
@@ -108,7 +108,7 @@ def parse_claim(
         try:
             premises.append(well_formed(parse_relation(premise, domains, definitions), declared))
         except InputError as error:
-            raise InputError(f"in a hypothesis, {error}") from None
+            raise error.within("in a hypothesis") from None
     return Claim(relation, declared, tuple(premises))
 
 

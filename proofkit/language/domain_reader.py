@@ -73,7 +73,7 @@ class DomainReader:
         try:
             return self._domain(text, 0)
         except InputError as error:
-            raise InputError(f"in the domain {text.strip()!r}, {error}") from None
+            raise error.within(f"in the domain {text.strip()!r}") from None
 
     def _size(self, text: str) -> Expr:
         if (value := self.read_end(text)) in INFINITE:

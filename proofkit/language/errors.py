@@ -7,6 +7,10 @@ class InputError(ValueError):
     The message names the place and the cause.
     """
 
+    def within(self, place: str) -> "InputError":
+        """The same complaint, with its place in front."""
+        return InputError(f"{place}, {self}")
+
 
 class Undeclared(InputError):
     """A text uses a name that has no domain."""
@@ -14,6 +18,9 @@ class Undeclared(InputError):
     def __init__(self, message: str, name: str = "") -> None:
         super().__init__(message)
         self.name = name
+
+    def within(self, place: str) -> InputError:
+        return Undeclared(f"{place}, {self}", self.name)
 
 
 class IllTyped(InputError):

@@ -281,9 +281,7 @@ class _Reader(Reading):
             try:
                 self.expanded[name, names] = check_size(reader.build(definition.source.root, depth))
             except InputError as error:
-                raise (
-                    error if self.expanding else InputError(f"in the definition of {name}, {error}")
-                ) from None
+                raise (error if self.expanding else error.within(f"in the definition of {name}")) from None
         body = self.expanded[name, names]
         return (
             check_size(tree.substitute(body, dict(zip(definition.parameters, args, strict=True))))

@@ -76,6 +76,7 @@ class Source:
     root: ast.expr
     leaves: dict[str, tuple[str, str]]
     columns: list[int]
+    informal: bool = False  # it has bars, `n!`, `2x` or `a = b`
 
     def error(self, node: ast.expr, message: str) -> InputError:
         return located(self.text, self.columns[node.col_offset], message)
@@ -109,7 +110,7 @@ def read(text: str) -> Source:
         raise located(text, column, f"syntax error: {error.msg}") from None
     except (RecursionError, MemoryError):
         raise InputError(f"the text is nested too deeply; the limit is {MAX_DEPTH} levels") from None
-    return Source(text, root, rewriter.leaves, columns)
+    return Source(text, root, rewriter.leaves, columns, rewriter.informal)
 
 
 @dataclass
@@ -127,6 +128,7 @@ class _Rewriter:
         self.leaves: dict[str, tuple[str, str]] = {}
         self.pieces: list[tuple[str, int]] = []
         self.brackets = [_Bracket("", 0, 0)]
+        self.informal = False
         self.last = ""  # the kind of the value that has just ended, if one has
 
     def run(self) -> list[tuple[str, int]]:
@@ -147,6 +149,7 @@ class _Rewriter:
 
     def leaf(self, kind: str, word: str) -> str:
         self.leaves[key := f"n{len(self.leaves)}"] = kind, word
+        self.informal |= kind == "sign"
         return key
 
     def add(self, piece: str, column: int, ends: str = "") -> None:
@@ -179,6 +182,7 @@ class _Rewriter:
         if (sign := next(before, "")) in ("/", "**"):
             readings = f"`(a{sign}{number})*{factor}` or `a{sign}({number}*{factor})`"
             raise located(self.text, column, f"this has two readings; write {readings}")
+        self.informal = True
         self.add("*", column)
 
     def sign(self, word: str, column: int) -> None:
@@ -191,6 +195,7 @@ class _Rewriter:
             return self.add("=", column)
         if not word.isalpha() and word not in _SIGNS:
             raise located(self.text, column, _HINTS.get(word, f"{word!r} is not part of the claim language"))
+        self.informal |= word == "="
         piece, inner = _SIGNS.get(word, word), self.brackets[-1]
         if piece == "(" and self.last == "number":
             self.times("(...)", column)
