@@ -338,7 +338,10 @@ class _Elaboration:
         mean = self.typed(Bind("Mean", (name,), opened(expr, Var(name)), expr.args))
         self._sort(expr, expr.op, [mean])
         centred = cast(Bind, mean.expr)
-        spread = call("pow", minus(centred.body, centred), num(2))
+        gap = minus(centred.body, centred)
+        spread = (
+            call("pow", gap, num(2)) if mean.sort == NUMBER else call("mul", gap, gap)
+        )  # which needs a number
         return Typed(Bind(centred.op, centred.names, spread, centred.args), NUMBER, mean.random)
 
     def _body(self, binder: Bind, ranges: list[Domain], domains: list[Domain]) -> Typed:

@@ -67,7 +67,7 @@ def test_require_skips_assumptions_but_not_prose_steps(cli):
         (["verify", DOCUMENTS / "descent.toml", "--out", DOCUMENTS / "descent.toml" / "out"], "not a folder"),
         (["verify", "--all", "barron"], "--all"),
         (["check"], "CLAIM"),
-        (["check", "x > 0"], "`x` is not declared"),
+        (["check", "E[x] > 0"], "`x` is not declared"),
         (["check", "x > 0", "--for", "x"], "x in real"),
         (["check", "x > 0", "--for", "x in real", "--for", "x in int"], "twice"),
         (["check", "1 > 0", "--timeout", "nan"], "timeout"),
@@ -118,7 +118,7 @@ def test_one_bad_line_loses_no_other(cli):
         b"",
         b'{"id": "latin", "claim": "\xe9 > 0"}',
         b'{"id": "typo", "claim": "x > 0", "for": {"x": "real"}, "givens": ["x > 1"]}',
-        b'{"id": "syntax", "claim": "2x > 0", "for": ["x in real"]}',
+        b'{"id": "syntax", "claim": "1/2x > 0", "for": ["x in real"]}',
         b'{"id": "a", "claim": "x > 0", "for": ["x in real"], "given": null}',
     ]
     Path("claims.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines))
