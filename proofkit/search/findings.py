@@ -70,6 +70,9 @@ def at_point(witness: dict[str, Any]) -> str:
 def refutation(claim: Claim, certificate: Any) -> Finding:
     sides, witness = confirm(claim, certificate), certificate["point"]
     evidence = f"false {at_point(witness)}" + (f": {sides_text(*sides)}" if sides else "")
-    if str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
+    if "ratio" in certificate:
+        growth = f"the left side is at least {certificate['ratio']} times the right, which is positive"
+        evidence = f"false along {point_text(witness)}: for all large whole s, {growth}"
+    elif str(len(conditions(opened(claim))) - 1) in certificate.get("proofs", ()):
         evidence += ", and a proof of the opposite relation was checked"
     return Finding(Verdict.REFUTED, evidence, witness, {"counterexample": certificate})
