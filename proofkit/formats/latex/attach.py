@@ -76,7 +76,7 @@ def attach_paper(
             f"{toml_path}: the source {source} is hidden or lies outside this document's folder, so it is "
             "not read. If it is the paper that you mean, give --root DIR with a folder that holds it."
         )
-    if not os.path.isfile(folder / source):
+    if not os.path.exists(folder / source):
         raise InputError(f"{toml_path}: its source {source} is not there")
     paper = read_paper(folder / source, root)
     written: dict[str, Entry] = {}

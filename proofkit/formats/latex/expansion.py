@@ -12,11 +12,13 @@ from pathlib import Path
 from proofkit.formats.latex import conditions, definitions, forks, inputs, markers, predicates
 from proofkit.formats.latex.files import Files, Place
 from proofkit.formats.latex.macros import Macro
+from proofkit.formats.latex.sources import Source, opened
 from proofkit.formats.latex.tokens import (
     PARAGRAPH,
     VERBATIM,
     Stream,
     Token,
+    commands,
     is_command,
     spell,
     tokenize,
@@ -27,6 +29,7 @@ from proofkit.language.errors import InputError
 MAX_TOKENS_FROM_ONE_USE = 500_000
 MAX_TOKENS_PER_BYTE = 10
 MAX_NESTING = 255
+_ARGUMENTS = dict.fromkeys(commands("frac dfrac tfrac binom"), 2) | {r"\sqrt": 1}
 
 Meaning = Macro | str  # a string names the built-in command that `\let` made it equal to
 
@@ -44,8 +47,8 @@ class Group:
 class Expander:
     r"""Expands one paper. In the result each `\begin{name}` and `\end{name}` is a single token."""
 
-    def __init__(self, main: Path, root: Path | None) -> None:
-        self.files = Files(main, root)
+    def __init__(self, source: Source, root: Path | None) -> None:
+        self.files = Files(source.main, root, source.project)
         self.stream: Stream = Stream(())
         self.open_files: list[Path] = []
         self.meanings: dict[str, Meaning] = {}
@@ -62,7 +65,7 @@ class Expander:
         self.document_class = ""
         self.included_only: set[str] | None = None
         self.import_folder = ""
-        self.warnings: list[str] = []
+        self.warnings = list(source.warnings)
         self.output: list[Token] = []
         self.groups: list[Group] = []
         self.documents_open = 0
@@ -122,11 +125,26 @@ class Expander:
                 forks.read(self, fork)
             else:
                 self._plain_group(name, token.place)
+                self._brace_arguments(_ARGUMENTS.get(name, 0))
                 self.output.append(Token(name, token.place))
         except RecursionError:
             raise InputError(
                 f"{token.place}: {token.text} is nested too deeply, or expands for ever"
             ) from None
+
+    def _brace_arguments(self, count: int) -> None:
+        r"""In `\frac1\size`, all that the macro stands for is the denominator."""
+        taken: list[Token] = []
+        while count and (token := self.stream.visible()):
+            count -= 1
+            if token.text == "{":
+                taken += [token, *self.stream.until("}", token), Token("}", token.place)]
+            elif isinstance(macro := self.meanings.get(token.text), Macro) and not macro.parameters:
+                taken += [Token("{", token.place), token, Token("}", token.place)]
+            else:
+                taken.append(token)
+                count *= token.text not in self.meanings and token.text not in "[}"
+        self.stream.push(taken)
 
     def built_in(self, name: str) -> str:
         meaning = self.meanings.get(name)
@@ -315,8 +333,14 @@ _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
 _KNOWN = {*_COMMANDS, *predicates.CHOICES}
 
 
-def expand_paper(main: Path, root: Path | None = None) -> Expander:
-    expander = Expander(main, root)
+def expand_paper(paper: Path, root: Path | None = None) -> Expander:
+    """`paper` is a main file, a folder or an archive."""
+    with opened(paper) as source:
+        return _expand(source, root)
+
+
+def _expand(source: Source, root: Path | None) -> Expander:
+    expander, main = Expander(source, root), source.main
     start = Place(main.name, 1)
     path = expander.files.find([main.name], start)
     if path is None:

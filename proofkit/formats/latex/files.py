@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofkit.formats.files import decoded
+from proofkit.formats.latex.markdown import as_latex
 from proofkit.language.errors import InputError
 
 MAX_BYTES = 20_000_000
@@ -46,9 +47,10 @@ def require_root(root: Path | None) -> None:
 class Files:
     """Reads the files of one paper, and counts them against the limits."""
 
-    def __init__(self, main: Path, root: Path | None = None) -> None:
+    def __init__(self, main: Path, root: Path | None = None, project: Path | None = None) -> None:
+        """`project` is a folder that the user gave as the paper. Overleaf starts paths from there."""
         require_root(root)
-        self.folder, self.root = folder_of(main), root
+        self.main, self.folder, self.root, self.project = main, folder_of(main), root, project
         self.bytes_read = 0
         self._sought = 0
 
@@ -59,13 +61,16 @@ class Files:
             raise InputError(f"{place}: the paper asks for more than {MAX_FILES:,} files, which is the limit")
         for name in names:
             path = self.folder / name
-            if not may_read(path, self.folder, self.root):
+            if not may_read(path, self.project or self.folder, self.root):
                 raise InputError(
                     f"{place}: {name} is hidden or lies outside the paper's folder, so it is not read. "
                     "If it belongs to the paper, give --root DIR with a folder that holds it."
                 )
             if os.path.isfile(path):
                 return path.resolve()
+        if self.project:
+            paths = (self.project / name for name in names)
+            return next((p.resolve() for p in paths if may_read(p, self.project, None) and p.is_file()), None)
         return None
 
     def name(self, path: Path) -> str:
@@ -83,4 +88,5 @@ class Files:
             raise InputError(f"{place}: cannot read {self.name(path)}: {error.strerror}") from None
         if "\0" in text:
             raise InputError(f"{self.name(path)}:1: this is not text in a known encoding; save it as UTF-8")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return as_latex(text) if path.suffix.lower() in (".md", ".markdown") else text

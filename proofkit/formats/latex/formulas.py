@@ -117,7 +117,7 @@ def _respell(tokens: Sequence[Token], depth: int) -> Iterator[str]:
         elif text in (r"\hspace", r"\mspace"):
             yield from () if "-" in _length(stream) else (r"\;",)
         elif text in (r"\kern", r"\mkern", r"\hskip", r"\mskip"):
-            _skip_dimension(stream)
+            skip_dimension(stream)
         elif _SYNONYMS.get(text, text) in _SIZED:
             delimiter = stream.word() or "."
             yield from (_SYNONYMS.get(text, text), _ANGLES.get(delimiter, delimiter))
@@ -132,7 +132,7 @@ def _length(stream: Stream) -> str:
     return stream.word()
 
 
-def _skip_dimension(stream: Stream) -> None:
+def skip_dimension(stream: Stream) -> None:
     while (token := stream.visible()) and token.text in "+-.0123456789":
         pass
     if token and token.text.isalpha():

@@ -15,7 +15,7 @@ from proofkit.language.errors import InputError
 
 REFERENCES = (r"\ref", r"\cref", r"\Cref", r"\autoref", r"\eqref")
 _PROOFS = ("proof", "proof*", "IEEEproof")
-_HEADINGS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph")
+HEADINGS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph")
 # A blueprint's notes on the state of its formalisation, with their arguments.
 _MARKS = {r"\lean": "m", r"\discussion": "m", r"\leanok": "", r"\mathlibok": "", r"\notready": ""}
 _PLAIN_CLASSES = re.compile(r"(ext|scr)?(article|artcl|report|reprt|book)|ams(art|book|proc)|memoir")
@@ -62,6 +62,8 @@ class Block:
     titled_for: list[str] = field(default_factory=list)  # from "Proof of ..." or "Restatement of ..."
     follows: Block | None = None  # the statement that a proof comes after
     branches: tuple[Branch, ...] = ()  # those in which all of it lies
+    opening: Token | None = None  # its own \begin and \end in the expanded paper
+    closing: Token | None = None
 
     @property
     def is_proof(self) -> bool:
@@ -95,7 +97,7 @@ def _references_in(text: str) -> list[str]:
     return [name.strip() for pair in found for name in "".join(pair).split(",")]
 
 
-def _proved_by_title(title: Sequence[Token]) -> list[str]:
+def proved_by_title(title: Sequence[Token]) -> list[str]:
     match = _PROOF_OF.search(spell(title[:200]))
     return _references_in(match[1]) if match else []
 
@@ -152,8 +154,8 @@ class Outline:
         elif text == r"\title":
             stream.optional()
             self.title = stream.argument()
-        elif text in _HEADINGS and block is self.outside:
-            self._heading(_HEADINGS.index(text))
+        elif text in HEADINGS and block is self.outside:
+            self._heading(HEADINGS.index(text))
         elif text in self._restatable:
             stream.take("*")
             self._note_statement(self._restatable[text])
@@ -183,7 +185,7 @@ class Outline:
 
     def _heading(self, level: int) -> None:
         self._stream.skip("so")
-        proved = _proved_by_title(self._stream.argument())
+        proved = proved_by_title(self._stream.argument())
         if proved or level <= self._passage_level:
             self._heading_proves, self._passage_level = proved, level
             self.outside.body = []
@@ -204,7 +206,7 @@ class Outline:
             self._block.body.append(token)
             return
         block = Block(environment, token.place, None if self._block is self.outside else self._block)
-        block.branches = tuple(self._branches)
+        block.branches, block.opening = tuple(self._branches), token
         for branch in block.branches:
             self._warn_of(branch.opening)
         title = self._stream.optional() or []
@@ -239,7 +241,7 @@ class Outline:
             block.titled_for = _references_in(spell(title))
 
     def _place_proof(self, proof: Block) -> None:
-        proof.titled_for = _proved_by_title(proof.title)
+        proof.titled_for = proved_by_title(proof.title)
         if proof.parent is None:
             proof.titled_for += self._heading_proves
         # Within a proof, only a statement of that same proof can be the one that is being proved.
@@ -255,6 +257,7 @@ class Outline:
         block = self._block
         if environment == block.environment and block is not self.outside:
             del self._nested[block]
+            block.closing = token
             self._block = block.parent or self.outside
             if not block.is_proof:
                 self._note_statement(block)

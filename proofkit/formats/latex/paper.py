@@ -35,9 +35,17 @@ def stamp_of(texts: Iterable[str]) -> str:
     return hashlib.sha256("".join("".join(texts).split()).encode()).hexdigest()[:8]
 
 
+def kind_of(printed_name: str) -> str:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.search(printed_name.lower())), "step")
+
+
+def unlabelled_id(block: Block) -> str:
+    return f"{block.environment}@{block.place}"
+
+
 @dataclass(eq=False)
 class Result:
-    """A labelled statement with its proofs."""
+    """A statement with its proofs."""
 
     statement: Block
     other_versions: list[Block] = field(default_factory=list)  # in other branches of undecided conditions
@@ -48,7 +56,7 @@ class Result:
 
     @property
     def id(self) -> str:
-        return self.statement.name
+        return self.statement.name or unlabelled_id(self.statement)
 
     @property
     def place(self) -> Place:
@@ -56,8 +64,7 @@ class Result:
 
     @property
     def kind(self) -> str:
-        name = self.statement.printed_name.lower()
-        return next((kind for kind, pattern in _KINDS.items() if pattern.search(name)), "step")
+        return kind_of(self.statement.printed_name)
 
     @cached_property
     def title(self) -> str:
@@ -91,6 +98,7 @@ class Paper:
     results: Sequence[Result]
     unresolved: Sequence[str]
     warnings: Sequence[str]
+    unlabelled: Sequence[Result] = ()  # no reference can name these, so they are outside the graph
 
 
 def read_paper(path: Path, root: Path | None = None) -> Paper:
@@ -108,13 +116,15 @@ def read_paper(path: Path, root: Path | None = None) -> Paper:
         ) from None
     graph.add_passages(outline.passages)
     _refuse_cycles(results)
-    warnings += _unlabelled(outline.blocks)
+    unlabelled = [Result(b) for b in outline.blocks if not (b.is_proof or b.name or b.titled_for)]
+    warnings += _without_a_table(unlabelled)
     if not results:
         warnings.append(
             f"{path.name} has no labelled theorem, lemma or definition. Is it the paper's main file?"
         )
-    title = _title(outline.title) or path.stem
-    return Paper(title, list(results.values()), list(graph.unresolved), list(dict.fromkeys(warnings)))
+    title = _title(outline.title) or expander.files.main.stem
+    warnings = list(dict.fromkeys(warnings))
+    return Paper(title, list(results.values()), list(graph.unresolved), warnings, unlabelled)
 
 
 def _title(tokens: Sequence[Token]) -> str:
@@ -238,10 +248,10 @@ def _refuse_cycles(results: Mapping[str, Result]) -> None:
         raise InputError(rf"{results[ring[0]].place}: a cycle of \uses: {steps} uses {ring[0]}") from None
 
 
-def _unlabelled(blocks: Sequence[Block]) -> list[str]:
-    places = [str(block.place) for block in blocks if not (block.is_proof or block.name or block.titled_for)]
+def _without_a_table(unlabelled: Sequence[Result]) -> list[str]:
+    places = [str(result.place) for result in unlabelled]
     if not places:
         return []
     listed = ", ".join(places[:_PLACES_LISTED]) + (", …" if places[_PLACES_LISTED:] else "")
     counted = "1 unlabelled result is" if len(places) == 1 else f"{len(places)} unlabelled results are"
-    return [rf"{counted} left out ({listed}); give each a \label to make it a node"]
+    return [rf"{counted} outside the graph ({listed}); give each a \label to write claims about it"]
