@@ -78,6 +78,7 @@ def command(
         from proofkit.language.declarations import declarations
         from proofkit.model.document import Statement
         from proofkit.model.shorthand import spelled_out
+        from proofkit.reader.typed import from_latex
         from proofkit.runner.checker import Checker
         from proofkit.runner.claims import start_claim
 
@@ -88,7 +89,8 @@ def command(
             lines = read_claim_lines(file)
             answers = _answer_lines(checker, lines, file, as_json)
         else:
-            lines = [Line(1, "claim", spelled_out(Statement(claim or "", declarations(variables), given)))]
+            typed = from_latex(Statement(claim or "", declarations(variables), given))
+            lines = [Line(1, "claim", spelled_out(typed))]
             answers = {1: start_claim(checker, lines[0].statement)()}
             _print(answers[1], as_json)
     if out and answers:
@@ -104,12 +106,13 @@ def command(
 def _answer_lines(checker: Checker, lines: list[Line], file: Path, as_json: bool) -> dict[int, ClaimResult]:
     """Print an answer for every line, in order. Returns those of the lines that could be read."""
     from proofkit.model.results import ClaimResult
+    from proofkit.reader.typed import from_latex
     from proofkit.report.wording import plain
     from proofkit.runner.claims import start_claim
 
     def start(line: Line) -> Pending | str:
         try:
-            return line.fault or start_claim(checker, line.statement)
+            return line.fault or start_claim(checker, from_latex(line.statement))
         except InputError as error:
             return str(error)
 
@@ -145,6 +148,7 @@ def _print(answer: ClaimResult, as_json: bool, **label: object) -> None:
 
 def _write(answered: list[tuple[Line, ClaimResult]], seed: int, out: Path, as_json: bool) -> None:
     from proofkit.api import write_report
+    from proofkit.reader.typed import from_latex
     from proofkit.report.wording import plain
     from proofkit.runner.claims import as_results
 
@@ -153,7 +157,7 @@ def _write(answered: list[tuple[Line, ClaimResult]], seed: int, out: Path, as_js
         key = str(line.id)
         while key in settled or not key.strip():
             key += f" (line {line.number})"
-        settled[key] = line.statement, answer
+        settled[key] = from_latex(line.statement), answer
     report = write_report(as_results(settled, seed), out)
     if not as_json:
         click.echo(plain(f"Report: {report}"))

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command("import")
-@click.argument(
-    "paper_path", metavar="PAPER.tex", type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("paper_path", metavar="PAPER", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--out",
     metavar="DOC.toml",
@@ -31,6 +29,8 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the nodes, edges and mentions as JSON.")
 def command(paper_path: Path, out: Path | None, root: Path | None, as_json: bool) -> None:
     """Read the results of a LaTeX paper or blueprint.
+
+    PAPER is a .tex or .md file, a folder, a .zip or a .tar.gz.
 
     \b
     Example:
@@ -55,10 +55,13 @@ def command(paper_path: Path, out: Path | None, root: Path | None, as_json: bool
 
 def _write(paper: Paper, paper_path: Path, out: Path, root: Path | None) -> None:
     from proofkit.formats.files import read_text, write_named_file
+    from proofkit.formats.latex.manuscript import read_manuscript
     from proofkit.formats.latex.worksheet import worksheet
+    from proofkit.reader.alone import Suggestions
 
     existing = read_text(out) if os.path.exists(out) else ""
-    text = worksheet(paper, paper_path, out, existing.replace("\r\n", "\n"), root)
+    suggest = Suggestions(read_manuscript(paper_path, root))
+    text = worksheet(paper, paper_path, out, suggest, existing.replace("\r\n", "\n"), root)
     write_named_file(out, text.replace("\n", "\r\n") if "\r\n" in existing else text)
 
 
@@ -74,14 +77,19 @@ def _as_data(paper: Paper) -> dict[str, Any]:
                 "text": result.text,
                 "file": result.place.file,
                 "line": result.place.line,
+                "labelled": bool(result.statement.name),
             }
-            for result in paper.results
+            for result in (*paper.results, *paper.unlabelled)
         ],
         "edges": [[used, result.id] for result in paper.results for used in result.uses],
         "mentions": [[mentioned, result.id] for result in paper.results for mentioned in result.mentions],
         "unresolved": paper.unresolved,
         "warnings": paper.warnings,
     }
+
+
+def _document_for(paper: Path) -> Path:
+    return paper / "paper.toml" if paper.is_dir() else paper.with_suffix(".toml")
 
 
 def _summary(paper: Paper, paper_path: Path, out: Path | None, root: Path | None) -> list[str]:
@@ -97,5 +105,5 @@ def _summary(paper: Paper, paper_path: Path, out: Path | None, root: Path | None
     if out:
         verify = command_line("verify", out, *root_option(root))
         return [f"{paper.title}: {totals}", f"Wrote {out}. Add claims to it, then run: {verify}"]
-    again = command_line("import", paper_path, *root_option(root), "--out", paper_path.with_suffix(".toml"))
+    again = command_line("import", paper_path, *root_option(root), "--out", _document_for(paper_path))
     return [*listing, f"{paper.title}: {totals}", f"To write claims about it, run: {again}"]

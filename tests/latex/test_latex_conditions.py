@@ -2,9 +2,11 @@
 
 import pytest
 
+from proofkit.formats.latex.manuscript import read_manuscript
 from proofkit.formats.latex.paper import read_paper
 from proofkit.formats.latex.worksheet import worksheet
 from proofkit.language import InputError
+from proofkit.reader.alone import Suggestions
 from proofkit.report.typeset import prose
 
 BOTH = "⟦either yes or no⟧"
@@ -153,5 +155,7 @@ def test_what_cannot_be_shown_both_ways_is_refused(read, text, what):
 def test_no_claim_is_suggested_for_a_line_in_doubt(write, proof, suggested):
     path = write(lemma("") + rf"\begin{{proof}}{proof}\end{{proof}}")
     paper = read_paper(path)
-    assert ("\n# claim =" in worksheet(paper, path, path.with_suffix(".toml"))) == suggested
+    assert (
+        "\n# claim =" in worksheet(paper, path, path.with_suffix(".toml"), Suggestions(read_manuscript(path)))
+    ) == suggested
     assert "<math" in prose(f"$${paper.results[0].lines[0].latex}$$")

@@ -1,6 +1,5 @@
 import pytest
 
-from proofkit.formats.latex.suggestions import suggest
 from proofkit.report.typeset import prose
 
 
@@ -89,63 +88,7 @@ def test_a_display_is_cut_into_relations(read):
     )
     lines = paper.results[0].lines
     assert [(line.id, line.place.line) for line in lines] == [("1.1", 5), ("1.2", 7), ("1.3", 8), ("2.1", 9)]
-    assert [suggest(line.latex).claim for line in lines[:2]] == [
-        "(a + b)**2 == a**2 + 2*a*b + b**2",
-        "a**2 + 2*a*b + b**2 <= 2*a**2 + 2*b**2",
+    assert [line.latex.replace(" ", "") for line in lines[:2]] == [
+        r"(a+b)^2=a^2+2ab+b^2\quad\quad\text{(byexpanding)}",
+        r"a^2+2ab+b^2\overset{(i)}{\le}2a^2+2b^2,",
     ]
-
-
-@pytest.mark.parametrize(
-    ("latex", "claim"),
-    [
-        (r"ab \le \frac{a^2+b^2}{2}.", "a*b <= (a**2 + b**2)/2"),
-        (r"\frac{1}{2x} - \frac{a}{b} c \geq -x^2", "1/(2*x) - (a/b)*c >= -x**2"),
-        (r"1/\frac{a}{b} = \frac{\frac{a}{b}}{c^2}", "1/(a/b) == a/b/c**2"),
-        (r"\frac{a}{b}^2 = 1", None),
-        (r"1 - x \le \mathrm{e}^{-x} + 2{\rm e}^x", "1 - x <= exp(-x) + 2*exp(x)"),
-        (r"\left(1 + \frac1n\right)^n < e^{1}", "(1 + 1/n)**n < exp(1)"),
-        (r"\sum_{k=1}^n k = n(n+1)/2", "Sum(k, (k, 1, n)) == n*(n + 1)/2"),
-        (r"\big||x| - |y|\big| \le |x-y|", "Abs(Abs(x) - Abs(y)) <= Abs(x - y)"),
-        (r"\sin^2 x + \cos^2(x) = 1", "sin(x)**2 + cos(x)**2 == 1"),
-        (r"\ln(1+\lambda) \le \max\{\lambda, x_0\}", "log(1 + lambda) <= Max(lambda, x_0)"),
-        (r"(n+1)! \ne \binom{n}{2}\sqrt{2\pi}", "factorial(n + 1) != binomial(n, 2)*sqrt(2*pi)"),
-    ],
-)
-def test_plain_relations_become_claims(latex, claim):
-    suggestion = suggest(latex)
-    assert (suggestion and suggestion.claim) == claim
-
-
-@pytest.mark.parametrize(
-    "latex",
-    [
-        "f(x) <= 1",
-        r"f(x) \le x",
-        r"f^2(x) \le x",
-        r"a/bc \le 1",
-        r"1/2x \le 1",
-        r"x^T y \le 1",
-        r"AB = BA",
-        r"A^{-1} = 2A",
-        r"|A| \le 2",
-        r"x^{(k)} \le 1",
-        r"x_{t+1} \le 2x_t",
-        r"2S_n = n + 1",
-        r"\sum_{k=1}^n a_k \le 1",
-        r"\sum_{k=1}^n k + k \le 1",
-        r"\log xy \le 1",
-        r"\log(x)^2 \le 1",
-        r"\frac{dy}{dx} = 2x",
-        r"2\frac12 = 1",
-        r"x^23 = 1",
-        r"2x = O(n)",
-        r"2x \approx 1",
-        r"2x \le 1 \quad \text{for } x < 0",
-        r"2x = 1 \quad y = 2",
-        r"\|x\|^2 \ge 0",
-        r"Var + 1 \ge 0",
-        r"x + 1",
-    ],
-)
-def test_doubtful_notation_gives_no_claim(latex):
-    assert suggest(latex) is None

@@ -10,7 +10,8 @@ import os
 import re
 import textwrap
 import tomllib
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import tomlkit
@@ -21,7 +22,7 @@ from proofkit.formats.latex.files import folder_of
 from proofkit.formats.latex.formulas import formula
 from proofkit.formats.latex.paper import Paper, Result, stamp_of
 from proofkit.formats.latex.sections import Section, join_sections, split_sections
-from proofkit.formats.latex.suggestions import suggest
+from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
 
 _WIDTH = 108
@@ -40,14 +41,28 @@ _INTRODUCTION = """\
 _STAMP_LINE = re.compile(r'^stamp = "[\w.]*"$', re.MULTILINE)
 
 
+Suggest = Callable[[Sequence[Token]], tuple[str, Mapping[str, str]] | None]  # a claim and its variables
+
+
+@dataclass(frozen=True)
+class _Offers:
+    suggest: Suggest
+    declared: frozenset[str]  # these variables need no `for`
+
+
 def worksheet(
-    paper: Paper, paper_path: Path, toml_path: Path, existing: str = "", root: Path | None = None
+    paper: Paper,
+    paper_path: Path,
+    toml_path: Path,
+    suggest: Suggest,
+    existing: str = "",
+    root: Path | None = None,
 ) -> str:
     """The text for `toml_path`, keeping all that the user wrote in `existing`."""
     try:
         head, written = split_sections(existing)
         head = _with_source(head if existing.strip() else _INTRODUCTION, paper_path, toml_path, root)
-        shared = set(tomllib.loads(existing).get("vars", {}))
+        shared = _Offers(suggest, frozenset(tomllib.loads(existing).get("vars", {})))
         text = join_sections(head, _merge_results(written, paper.results, shared))
         tomllib.loads(text)
     except (ValueError, TypeError, AttributeError) as error:
@@ -69,7 +84,7 @@ def _with_source(head: str, paper_path: Path, toml_path: Path, root: Path | None
     return table.as_string()
 
 
-def _merge_results(written: Sequence[Section], results: Sequence[Result], shared: Set[str]) -> list[Section]:
+def _merge_results(written: Sequence[Section], results: Sequence[Result], shared: _Offers) -> list[Section]:
     current = {result.id: result for result in results}
     kept: list[Section] = []
     for section in written:
@@ -78,27 +93,27 @@ def _merge_results(written: Sequence[Section], results: Sequence[Result], shared
             kept.append(section)
     for section in kept:
         if result := current.get(section.id):
-            declared = shared | set(section.keys.get("for", {}))
-            _refresh(section, result.stamp, _result_comments(result, declared))
-            section.lines = _merge_lines(section.lines, result.lines, declared)
+            offers = replace(shared, declared=shared.declared.union(section.keys.get("for", {})))
+            _refresh(section, result.stamp, _result_comments(result, offers))
+            section.lines = _merge_lines(section.lines, result.lines, offers)
     known = {section.id: section for section in kept}
     return _interleave(kept, [known.get(result.id) or _result_section(result, shared) for result in results])
 
 
-def _merge_lines(kept: list[Section], lines: Sequence[Line], declared: Set[str]) -> list[Section]:
+def _merge_lines(kept: list[Section], lines: Sequence[Line], offers: _Offers) -> list[Section]:
     matches = match_lines([(section.id, section.stamp) for section in kept], lines)
     known = {line.id: section for section, line in zip(kept, matches, strict=True) if line}
     taken = {section.id for section in kept}
     sections = []
     for line in lines:
         if section := known.get(line.id):
-            _refresh(section, line_stamp(line), _line_comments(line, declared))
+            _refresh(section, line_stamp(line), _line_comments(line, offers))
         else:
             # A kept line holds on to its id when it moves, since other steps may cite it.
             name = line.id
             while name in taken:
                 name += "'"
-            section = _section("node.line", name, line_stamp(line), _line_comments(line, declared))
+            section = _section("node.line", name, line_stamp(line), _line_comments(line, offers))
         sections.append(section)
     return _interleave(kept, sections)
 
@@ -116,9 +131,9 @@ def _interleave(kept: Sequence[Section], current: Sequence[Section]) -> list[Sec
     return [*first, *(section for old in kept for section in (old, *following[id(old)]))]
 
 
-def _result_section(result: Result, declared: Set[str]) -> Section:
-    section = _section("node", result.id, result.stamp, _result_comments(result, declared))
-    section.lines = _merge_lines([], result.lines, declared)
+def _result_section(result: Result, offers: _Offers) -> Section:
+    section = _section("node", result.id, result.stamp, _result_comments(result, offers))
+    section.lines = _merge_lines([], result.lines, offers)
     return section
 
 
@@ -170,26 +185,28 @@ def _refresh(section: Section, stamp: str, comments: Sequence[str]) -> None:
         section.text = _STAMP_LINE.sub(lambda _: _stamped(stamp, comments), section.text, count=1)
 
 
-def _result_comments(result: Result, declared: Set[str]) -> list[str]:
+def _result_comments(result: Result, offers: _Offers) -> list[str]:
     comments = _quotation(f"{result.title}, {result.place}: {result.text}")
     if offered := [name for name in result.likely_uses if name not in result.uses]:
         comments.append(f"# uses = [{', '.join(map(_quoted, dict.fromkeys([*result.uses, *offered])))}]")
-    return comments + _claim_comments(lines_of(result.body), declared, result.kind == "hypothesis")
+    return comments + _claim_comments(lines_of(result.body), offers, result.kind == "hypothesis")
 
 
-def _line_comments(line: Line, declared: Set[str]) -> list[str]:
+def _line_comments(line: Line, offers: _Offers) -> list[str]:
     printed = f"... {formula(line.tokens[line.carried :])}" if line.carried else line.latex
-    return _quotation(f"{line.place}: {printed}") + _claim_comments([line], declared)
+    return _quotation(f"{line.place}: {printed}") + _claim_comments([line], offers)
 
 
-def _claim_comments(lines: Sequence[Line], declared: Set[str], is_hypothesis: bool = False) -> list[str]:
+def _claim_comments(lines: Sequence[Line], offers: _Offers, is_hypothesis: bool = False) -> list[str]:
     """A hypothesis constrains variables that other nodes share, so it gets none of its own."""
-    found = [suggestion for line in lines if not line.in_doubt and (suggestion := suggest(line.latex))]
+    found = [
+        suggestion for line in lines if not line.in_doubt and (suggestion := offers.suggest(line.tokens))
+    ]
     if not found:
         return []
-    claims = ", ".join(_quoted(suggestion.claim) for suggestion in found)
-    variables = {name: domain for suggestion in found for name, domain in suggestion.variables.items()}
-    variables = {name: domain for name, domain in variables.items() if name not in declared}
+    claims = ", ".join(_quoted(claim) for claim, _ in found)
+    variables = {name: domain for _, own in found for name, domain in own.items()}
+    variables = {name: domain for name, domain in variables.items() if name not in offers.declared}
     comments = [f"# claim = [{claims}]" if len(found) > 1 else f"# claim = {claims}"]
     if variables and is_hypothesis:
         comments.append(f"# Declare under [vars]: {', '.join(variables)}")

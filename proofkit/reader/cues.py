@@ -1,0 +1,184 @@
+"""What the words of a sentence do with each formula: define it, assume it, claim it or only ask for it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from proofkit.formats.latex.manuscript import FORMULA, Sentence
+
+
+class Mood(Enum):
+    CLAIMED = auto()
+    REASON = auto()  # claimed, in support of a step
+    DEFINED = auto()
+    ASSUMED = auto()
+    QUANTIFIED = auto()  # "for all x > 0"
+    CONDITION = auto()  # holds in one case only
+    WANTED = auto()  # a goal that is only announced
+    MENTIONED = auto()  # denied, one of several, or the description of an event
+
+
+def _words(*alternatives: str) -> str:
+    """A pattern for any of these words. Within a string, commas part them."""
+    return rf"\b(?:{'|'.join(word for text in alternatives for word in text.split(', '))})"
+
+
+def _directly(words: str) -> str:
+    """Words that count only just before a formula."""
+    return rf"(?:{words.replace(', ', '|')})(?= ?$)"
+
+
+# Of two cues at one place the first wins. A "strong" one ends a goal or a condition.
+_CUES = {
+    "strong": _words(
+        r"we (?:\w+ )?(?:have|get|obtain|see|find|conclude|deduce|know|arrive)",
+        r"(?:easy|easily|straightforward|can|may) (?:to )?(?:be )?(?:show|check|verif|prove|see)\w*",
+        "note that, notice, observe, recall, it follows, it holds, one (?:has|gets|obtains)",
+    ),
+    "WANTED": _words(
+        "show, showing, prove, proving, want, needs?, suffices?, sufficient, enough, claim, verify, check",
+        "whether, remains, goal, aim, wish, hope, establish, equivalent to, would, should, requires?, ensure",
+        "guarantee, solve, solution (?:of|to), iff, only if, amounts to, reduces to, conjecture, might, seek",
+    ),
+    "MENTIONED": _words(
+        "not, cannot, never, unless, fails?, false, neither, nor, either, except, instead of, rather than",
+        "event, probability (?:that|of), set of, number of, first time, until, smallest, largest, those",
+        r"for example, for instance, e\.g",
+    ),
+    "QUANTIFIED": _words("for(?: (?:all|any|every|each|arbitrary))?(?! some)"),
+    "CONDITION": _words(
+        "if, when, whenever, provided, as long as, so long as, case, otherwise", _directly("at")
+    ),
+    "ASSUMED": _words("assume, assuming, suppose, supposing, fix, given(?! by), consider, under"),
+    "DEFINED": _words(
+        "let(?! us), letting, defin(?:e|es|ed|ing), denot(?:e|es|ed|ing), introduc(?:e|ing), setting",
+        r"set(?= (?:\w+ ){0,2}$), put, putting, choos(?:e|ing), chosen, choice, pick, picking",
+        _directly("write, writing, take, taking, substituting, plugging, plugging in"),
+    ),
+    "where": _words("where, with(?! prob), here, for some"),
+    "REASON": _words(
+        "since, because, using, used, uses?, due to, follows from, the fact", _directly("as, by, from")
+    ),
+    "CLAIMED": _words(
+        "then, thus, hence, therefore, so(?! that), consequently, gives?, yields?, implies, imply, leads to",
+        "becomes, shows, proves, there (?:exists?|is|are), we, which",
+    ),
+}
+_CUE = re.compile("|".join(rf"(?P<{name}>{pattern}\b)" for name, pattern in _CUES.items()), re.IGNORECASE)
+_GLUE = re.compile(r"[\s,]*(?:and|and also)?\s*")
+_QUALIFIED = re.compile(r"\s*(?:if|when|whenever|unless|otherwise|in (?:the |this )?(?:[\w-]+ ){0,2}case)\b")
+_BRANCH = re.compile(
+    r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but)?\W*"
+    + _words(
+        "case, if, when, otherwise, suppose, assume, conversely, on the other hand",
+        r"(?:for |in )?(?:the )?(?:base|induct\w+), in (?:the )?(?:\w+ )?case",
+        r"for the (?:\w+ )?(?:case|converse)",
+    )
+    + r"\b"
+)
+_CASE = re.compile(
+    r"(?i)\W*(?:now |first |next )?"
+    + _words(r"case\b, in (?:the )?(?:\w+ )?case, suppose, assume, consider the case")
+)
+_JOINS = re.compile(
+    "(?i)"
+    + _words("combin, (?:both|either|all|any) case, together, overall, in summary, contradict, in general")
+)
+_DERIVES = re.compile(
+    "(?i)"
+    + _words(
+        "thus, hence, therefore, so, then, gives?, yields?, implies, get, obtain, have, follows, becomes",
+        "find, see, note, compute",
+    )
+    + r"\b"
+)
+_IDLE = re.compile(
+    _words(
+        "we, have, get, obtain, note, that, then, thus, hence, so, now, first, next, finally, it, follows",
+        "expand, expanding, the, squares?, compute, direct, calculation, gives, and, clearly, observe, for",
+        "all, any, real, numbers, let, be, this, is, by, simple, algebra, proof, which, proves, claim",
+    )
+)
+_EXPLAINS = re.compile(
+    r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line))"
+)
+
+
+def moods(sentence: Sentence) -> list[Mood]:
+    """One for each formula."""
+    gaps = sentence.words.split(FORMULA)
+    found: list[Mood] = []
+    base = near = Mood.DEFINED if sentence.in_algorithm and not sentence.is_item else Mood.CLAIMED
+    for at, formula in enumerate(sentence.formulas):
+        gap, has_then = gaps[at], bool(re.search(r"\bthen\b", FORMULA.join(gaps[at:])))
+        in_a_list = at > 0 and bool(_GLUE.fullmatch(gap)) and not formula.displayed
+        if near is Mood.QUANTIFIED and in_a_list:  # "for all x, f(x) > 0" is no list
+            texts = [token.text for token in formula.tokens if token.text != " "]
+            in_a_list = len(texts) <= 3 or r"\in" in texts
+        if not in_a_list and (at == 0 or formula.displayed or len(gap.split()) > 3 or "," in gap):
+            near = base
+        if (
+            at
+            and "," in gap
+            and base in (Mood.CONDITION, Mood.MENTIONED)
+            and not (has_then or "and" in gap.split())
+        ):
+            base = near = Mood.CLAIMED
+        for cue in _CUE.finditer(gap):
+            base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
+        beside_or = re.fullmatch(r"[\s,]*or\s*", gap) or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
+        is_qualified = not formula.displayed and _QUALIFIED.match(gaps[at + 1]) and near is not Mood.CONDITION
+        found.append(Mood.MENTIONED if beside_or or is_qualified else near)
+    return found
+
+
+def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tuple[Mood, Mood]:
+    """The mood of the sentence from here on, and that of the next formula."""
+    if cue == "strong":
+        return (
+            (base, base)
+            if base is Mood.CONDITION and "," not in rest and near is base and not displayed
+            else (Mood.CLAIMED,) * 2
+        )
+    if base is Mood.WANTED and cue not in ("where", "REASON"):
+        return base, base
+    if cue in ("where", "REASON", "QUANTIFIED"):
+        is_close = len(rest.split()) <= (6 if cue == "REASON" else 3) and "," not in rest and ":" not in rest
+        if (
+            not is_close
+            or base is Mood.MENTIONED
+            or (cue == "REASON" and base is Mood.DEFINED and not rest.strip())
+        ):
+            return base, base
+        return base, Mood.DEFINED if cue == "where" else Mood[cue]
+    if cue == "MENTIONED" and ("," in rest or (displayed and len(rest.split()) > 4)):
+        return base, base
+    return Mood[cue], Mood[cue]
+
+
+def starts_a_branch(sentence: Sentence) -> bool:
+    return sentence.is_item or bool(_BRANCH.match(sentence.words))
+
+
+def starts_a_case(sentence: Sentence) -> bool:
+    """Its conditions hold beyond the sentence."""
+    return bool(_CASE.match(sentence.words))
+
+
+def joins_branches(sentence: Sentence) -> bool:
+    return bool(_JOINS.search(sentence.words))
+
+
+def derives(sentence: Sentence) -> bool:
+    return bool(_DERIVES.search(sentence.words))
+
+
+def explains(sentence: Sentence) -> bool:
+    """Whether it gives reasons for the display before it."""
+    return bool(_EXPLAINS.match(sentence.words))
+
+
+def says_nothing(words: str) -> bool:
+    """Whether these words are only the glue of a calculation, and so cannot carry a fact."""
+    return all(map(_IDLE.fullmatch, re.findall(r"[a-z]{2,}|§", words.lower())))

@@ -1,0 +1,199 @@
+"""Writes out the dependence that papers hide: on the outcome, and on the variable of a binder.
+
+Under a mean, a supremum or an integral a symbol varies, unless the step also uses it outside and nothing in
+the paper says otherwise. The means under one law become plain means of random variables, and any others
+become averages over a variable of their own. A set becomes a list of its members.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from proofkit.reader.ranges import UNSTATED
+from proofkit.reader.terms import (
+    BINDERS,
+    COUNT,
+    ONE,
+    SCALAR,
+    SEALED,
+    Term,
+    base_letter,
+    key,
+    loose,
+    substituted,
+    walk,
+)
+
+OUTCOME = Term("outcome", shape=SCALAR)
+LAW = "law"
+HIDDEN = "~"  # in a form, for each argument that the paper does not print
+
+
+class Evidence(Protocol):
+    def is_parameter(self, symbol: Term) -> bool:
+        """Whether it is a constant such as a step size, or an index."""
+
+    def looks_random(self, symbol: Term, mean: Term) -> bool: ...
+
+    def defined_by(self, symbol: Term) -> frozenset[str]:
+        """The letters in its definition."""
+
+    def span(self, symbol: Term) -> str:
+        """The interval that its values lie in, if one is known."""
+
+
+def written_out(terms: Sequence[Term], evidence: Evidence) -> list[Term]:
+    """The first term is the step, and the others are facts."""
+    return list(map(Dependence(terms, evidence).write, terms))
+
+
+def _outside(term: Term, stops: Callable[[Term], bool]) -> Iterator[Term]:
+    if not stops(term):
+        if term.op == "symbol":
+            yield term
+        for arg in term.args:
+            yield from _outside(arg, stops)
+
+
+def _is_mean(term: Term) -> bool:
+    return term.op == "mean"
+
+
+def _main_mean(terms: Sequence[Term]) -> Term | None:
+    """A mean under the law in which the two sides differ most."""
+    sides = [{key(part): part for part in walk(side) if _is_mean(part)} for side in terms[0].args[:2]]
+    changed = [
+        mean for side in sides for name, mean in side.items() if not all(name in other for other in sides)
+    ]
+    means = [mean for mean in changed or filter(_is_mean, walk(*terms)) if not loose(mean.args[1])]
+    laws = Counter(mean.args[1] for mean in means)
+    return max(means, key=lambda mean: laws[mean.args[1]], default=None)
+
+
+class Dependence:
+    """Decides once what varies, for a step and its facts."""
+
+    def __init__(self, terms: Sequence[Term], evidence: Evidence) -> None:
+        self.terms, self.evidence = terms, evidence
+        self.main = _main_mean(terms)
+        self._fixed: dict[object, set[Term]] = {}
+        self._written: dict[object, Term] = {}
+
+    def write(self, term: Term, around: tuple[tuple[Term, Term], ...] = ()) -> Term:
+        """`around` holds each enclosing binder with its variable."""
+        if (term, around) not in self._written:
+            self._written[term, around] = self._write(term, around)
+        return self._written[term, around]
+
+    def _write(self, term: Term, around: tuple[tuple[Term, Term], ...]) -> Term:
+        if term.op == "symbol":
+            return self._symbol(term, around)
+        if term.op == "mean":
+            return self._mean(term, around)
+        if term.op not in BINDERS:
+            return term.with_args(self.write(arg, around) for arg in term.args)
+        bound = Term("bound", name=term.name, shape=SCALAR)
+        ends = [self.write(end, around) for end in term.args[1:]]
+        outer = tuple(pair for pair in around if pair[1].name != term.name)
+        body = self.write(term.args[0], (*outer, (term, bound)))
+        if len(ends) == 1 and term.op != "limit":
+            body, ends = _listed(term, body, ends[0], bound)
+        return term.with_args((body, *ends))
+
+    def _mean(self, mean: Term, around: tuple[tuple[Term, Term], ...]) -> Term:
+        body, law = mean.args
+        outer = tuple(pair for pair in around if not (_is_mean(pair[0]) and pair[0].args[1] == law))
+        if self.main and law == self.main.args[1]:
+            return Term("mean", (self.write(body, outer),), shape=mean.shape)
+        name = "w" + "'" * (1 + sum(_is_mean(binder) for binder, _ in around))
+        inner = self.write(body, (*outer, (mean, Term("bound", name=name, shape=SCALAR))))
+        written = self._symbol(law, outer, is_law=True)
+        return Term("average", (inner, written.shaped(LAW)), name, shape=mean.shape)
+
+    def _symbol(self, term: Term, around: tuple[tuple[Term, Term], ...], is_law: bool = False) -> Term:
+        if term.name.startswith(UNSTATED):
+            return term
+        # A sealed symbol varies as a whole, whatever its letters do.
+        args = [arg if term.form == SEALED and arg.is_plain else self.write(arg, around) for arg in term.args]
+        hidden = [
+            variable
+            for binder, variable in around
+            if variable.name not in loose(term) and self._varies(term, binder, is_law)
+        ]
+        if self.main and self._varies(term, self.main, is_law):
+            hidden.append(OUTCOME)
+        hidden = [variable for variable in hidden if not any(variable in walk(arg) for arg in args)]
+        span = term.span or self.evidence.span(term)
+        return Term("symbol", (*args, *hidden), term.name, term.form + HIDDEN * len(hidden), term.shape, span)
+
+    def _varies(self, symbol: Term, binder: Term, is_law: bool) -> bool:
+        if _is_mean(binder):
+            return is_law or symbol not in self._fixed_under_mean(binder)
+        if base_letter(binder.name) in self.evidence.defined_by(symbol):
+            return True
+        is_explicit = binder.name in loose(binder.args[0])
+        has_others = any(
+            part.op == "symbol" and not self.evidence.is_parameter(part) for part in walk(binder.args[0])
+        )
+        is_whole = binder.op in ("sum", "product", "all") or (
+            len(binder.args) == 3 and binder.op != "integral"
+        )
+        if (is_explicit and is_whole) or ((is_explicit or has_others) and self.evidence.is_parameter(symbol)):
+            return False
+        return not (symbol in self._outside_of(binder) and (is_explicit or is_whole))
+
+    def _outside_of(self, binder: Term) -> set[Term]:
+        if binder.name not in self._fixed:
+            found = _outside(self.terms[0], lambda term: term.op in BINDERS and term.name == binder.name)
+            self._fixed[binder.name] = set(found)
+        return self._fixed[binder.name]
+
+    def _fixed_under_mean(self, mean: Term) -> set[Term]:
+        law = mean.args[1]
+        if law in self._fixed:
+            return self._fixed[law]
+        evidence, (step, *facts) = self.evidence, self.terms
+        averaged = [term for term in facts if any(map(_is_mean, walk(term)))]
+        shown = {symbol for term in (step, *averaged) for symbol in _outside(term, _is_mean)}
+        if mean.form not in ("conditional", "drawn"):
+            # From A <= B, a mean of A is at most B only if B is not random, which the step alone cannot show.
+            pointwise = set(walk(*(term for term in facts if term not in averaged)))
+            shown = {symbol for symbol in shown if symbol not in pointwise or "*" in symbol.name}
+        drawn = set(mean.name.split())
+        fixed = {
+            symbol
+            for symbol in walk(*self.terms)
+            if symbol.op == "symbol"
+            and (symbol in shown or evidence.is_parameter(symbol))
+            and not any(base_letter(part.name) in drawn for part in walk(symbol) if part.op == "symbol")
+            and not evidence.looks_random(symbol, mean)
+        }
+        for other in walk(*self.terms):
+            if _is_mean(other) and other.args[1] == law and mean.form != "integral":
+                inside = set(_outside(other.args[0], _is_mean))
+                if inside <= fixed:  # no one takes the mean of a constant
+                    fixed -= {symbol for symbol in inside if not evidence.is_parameter(symbol)} or inside
+        self._fixed[law] = fixed
+        return fixed
+
+
+def _listed(binder: Term, body: Term, collection: Term, bound: Term) -> tuple[Term, list[Term]]:
+    """A sum runs over members 1 to N of its set, and a supremum over members that a real number picks."""
+    uses = {part for part in walk(body) if part.op == "bound" and part.name == bound.name}
+    shape = next(
+        (part.shape for part in walk(binder.args[0]) if part.op == "bound" and part.name == bound.name),
+        SCALAR,
+    )
+    is_sum = binder.op in ("sum", "product", "all")
+    member = Term("symbol", (collection, bound), r"\mathrm{member}", f"(#,#){shape[0]}{'s' * is_sum}", shape)
+    count = Term("symbol", (collection,), r"\mathrm{size}", "(#)", SCALAR, COUNT)
+    as_argument = sum(arg in uses for part in walk(body) if part.op == "symbol" for arg in part.args)
+    if (
+        collection.name.startswith(UNSTATED)
+        and shape == SCALAR
+        and as_argument == sum(part in uses for part in walk(body))
+    ):
+        return body, [ONE, count] if is_sum else []
+    return substituted(body, dict.fromkeys(uses, member)), [ONE, count] if is_sum else []

@@ -1,0 +1,288 @@
+"""Every relation sign of a paper with its two sides, its place, and what the words around it make of it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from proofkit.formats.latex.files import Place
+from proofkit.formats.latex.manuscript import Formula, Part, Sentence
+from proofkit.reader import cues
+from proofkit.reader.cues import Mood
+from proofkit.reader.syntax.clauses import Clause, clauses_of
+from proofkit.reader.syntax.lexemes import Lexeme, printed
+from proofkit.reader.syntax.parser import Notation, Unread, parse
+
+
+@dataclass(eq=False)
+class Side:
+    lexemes: Sequence[Lexeme]
+
+    @cached_property
+    def _parsed(self) -> Notation | Unread:
+        try:
+            return parse(self.lexemes)
+        except Unread as error:
+            return error
+
+    @property
+    def tree(self) -> Notation | None:
+        return None if isinstance(self._parsed, Unread) else self._parsed
+
+    @property
+    def unread(self) -> str:
+        return str(self._parsed) if isinstance(self._parsed, Unread) else ""
+
+    @cached_property
+    def tex(self) -> str:
+        return printed(self.lexemes)
+
+
+@dataclass(eq=False)
+class Link:
+    sentence: Sentence
+    place: Place
+    sign: str
+    left: Side
+    right: Side
+    mood: Mood
+    index: int = 0  # of its formula, among those of the sentence
+    position: int = 0  # among all the links of the paper
+    displayed: bool = False  # and no remark beside a display
+    previous: Link | None = None  # in its chain
+    following: Link | None = None
+    premise: Link | None = None  # what an arrow says that it follows from
+    both_ways: bool = False
+    beside: Link | None = None  # the step that it is a remark on
+    references: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    cites: bool = False
+    expires: float = math.inf  # the position at which its case ends
+
+    @property
+    def part(self) -> Part:
+        return self.sentence.part
+
+    @property
+    def tex(self) -> str:
+        return f"{self.left.tex} {self.sign} {self.right.tex}".strip()
+
+    def chain(self) -> Iterator[Link]:
+        """This link and those before it, backwards."""
+        link: Link | None = self
+        while link:
+            yield link
+            link = link.previous
+
+
+@dataclass(eq=False)
+class Mention:
+    """A formula with no relation, such as the x of "a vector $x$"."""
+
+    sentence: Sentence
+    index: int  # among the formulas of the sentence
+    side: Side
+    mood: Mood
+    position: int
+
+
+class Links:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.links: list[Link] = []
+        self.mentions: list[Mention] = []
+        self._chain: Link | None = None  # the last link of the last display
+        self._unfinished: tuple[Side, Lexeme] | None = None  # a display that ends with its sign
+        self._branches: dict[Part, list[Link]] = {}  # the links of the open case of each part
+        for sentence in sentences:
+            self._sentence(sentence)
+
+    def _sentence(self, sentence: Sentence) -> None:
+        start, part = len(self.links), sentence.part
+        begins = cues.starts_a_branch(sentence)
+        if begins or cues.joins_branches(sentence):
+            for link in self._branches.pop(part, ()):
+                link.expires = min(link.expires, start)
+        if begins and not (sentence.is_item and not cues.starts_a_case(sentence) and part.kind != "proof"):
+            self._branches[part] = []
+        for index, (formula, mood) in enumerate(zip(sentence.formulas, cues.moods(sentence), strict=True)):
+            self._formula(sentence, index, formula, mood)
+        added = self.links[start:]
+        conditions = [link for link in added if link.mood in (Mood.CONDITION, Mood.QUANTIFIED)]
+        if any(link.mood is Mood.CONDITION and not link.beside for link in conditions):
+            self._branches.setdefault(part, [])
+        for link in conditions:
+            is_range = link.mood is Mood.QUANTIFIED and (
+                link.sign == r"\in" or (link.right.tex in ("0", "1") and link.sign in (">", r"\ge"))
+            )
+            if (
+                part.kind in ("proof", "text", "remark")
+                and not is_range
+                and (link.beside or not cues.starts_a_case(sentence))
+            ):
+                shown = [
+                    other.position for other in added if other.displayed and other.position > link.position
+                ]
+                rivals = (
+                    other.position
+                    for other in conditions
+                    if shown and other.position > shown[0] and not other.beside
+                )
+                link.expires = link.position + 1 if link.beside else next(rivals, len(self.links))
+        if not cues.starts_a_case(sentence) and part.kind in ("proof", "text", "remark"):
+            first = next(
+                (link.position for link in conditions if link.mood is Mood.CONDITION and not link.beside),
+                math.inf,
+            )
+            for link in (
+                link
+                for link in added
+                if first < math.inf and not link.displayed and link.mood is not Mood.DEFINED
+            ):
+                link.expires = min(link.expires, len(self.links))
+        for link in added if part.kind in ("proof", "text", "remark") else ():
+            # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
+            is_instance = (
+                link.sign == "="
+                and len(link.left.lexemes) == 1
+                and all(x.kind in ("NUMBER", "SIGN") for x in link.right.lexemes)
+            )
+            if is_instance and not link.displayed and not cues.starts_a_case(sentence):
+                link.expires = min(link.expires, len(self.links))
+        if part in self._branches:
+            self._branches[part] += added
+
+    def _formula(self, sentence: Sentence, index: int, formula: Formula, mood: Mood) -> None:
+        clauses = clauses_of(formula.tokens)
+        made: dict[Clause, list[Link]] = {}
+        listed: list[Side] = []  # as the x of "x, y > 0"
+        before: Link | None = self._chain if self._chain and self._chain.part is sentence.part else None
+        start = len(self.links)
+        for at, clause in enumerate(clauses):
+            if not clause.signs:
+                if clause.sides[0] and not self._finishes(sentence, clause, mood):
+                    listed = [*(listed if clause.lead == "," else ()), Side(clause.sides[0])]
+                    self.mentions.append(Mention(sentence, index, listed[-1], mood, len(self.links)))
+                continue
+            own = _mood_of(clause, mood)
+            if clause.is_label:
+                self._clause(sentence, clause, Mood.REASON if mood is Mood.CLAIMED else mood, displayed=False)
+                continue
+            later = next((other for other in clauses[at + 1 :] if not other.beside), None)
+            if (
+                later
+                and not _arrow(clause)
+                and _arrow(later)
+                and len(clause.signs) == 1
+                and clause.row == later.row
+            ):
+                own = Mood.ASSUMED if own is not Mood.WANTED else own
+            links = made[clause] = self._clause(
+                sentence, clause, own, formula.displayed and not clause.beside
+            )
+            if links and clause.lead in (",", ":"):
+                self._share(links[0], listed, clause.lead)
+            if links and clause.beside and (steps := made.get(clause.beside[0])):
+                for link in links:
+                    link.beside = steps[min(clause.beside[1], len(steps) - 1)]
+            elif links:
+                if _arrow(clause) in (r"\implies", r"\iff") and (formula.displayed or at):
+                    links[0].premise, links[0].both_ways = before, _arrow(clause) == r"\iff"
+                before = links[-1]
+            listed = []
+        self._bare_quantifiers(sentence, index, clauses)
+        for link in self.links[start:]:
+            link.index, link.cites = index, link.cites or sentence.cites
+
+    def _bare_quantifiers(self, sentence: Sentence, index: int, clauses: Sequence[Clause]) -> None:
+        for clause in clauses:
+            if (
+                not clause.signs
+                and clause.sides[0]
+                and re.search(r"\\forall|for (?:all|any|every)", clause.lead)
+            ):
+                self.mentions.append(
+                    Mention(sentence, index, Side(clause.sides[0]), Mood.QUANTIFIED, len(self.links))
+                )
+
+    def _finishes(self, sentence: Sentence, clause: Clause, mood: Mood) -> bool:
+        """Whether this display is the right side that the one before it lacked."""
+        if not self._unfinished or not self._chain or self._chain.sentence is not sentence:
+            return False
+        (left, sign), self._unfinished = self._unfinished, None
+        self._add(
+            Link(sentence, sign.place, sign.text, left, Side(clause.sides[0]), mood, displayed=True),
+            self._chain,
+        )
+        return True
+
+    def _clause(self, sentence: Sentence, clause: Clause, mood: Mood, displayed: bool) -> list[Link]:
+        sides, previous = [Side(side) for side in clause.sides], None
+        if not clause.sides[0] and displayed and self._chain and self._chain.part is sentence.part:
+            sides[0], previous = self._chain.right, self._chain
+            mood = previous.mood if previous.mood is Mood.WANTED else Mood.CLAIMED
+        elif (
+            not clause.sides[0]
+            and displayed
+            and self.mentions
+            and self.mentions[-1].sentence.part is sentence.part
+        ):
+            mention = self.mentions[-1]
+            sides[0] = mention.side if mention.sentence.formulas[mention.index].displayed else sides[0]
+        links = []
+        self._unfinished = None if displayed else self._unfinished
+        for at, sign in enumerate(clause.signs):
+            if not clause.sides[at + 1] and at + 1 == len(clause.signs) and displayed:
+                self._unfinished = sides[at], sign
+                break
+            link = Link(sentence, sign.place, sign.text, sides[at], sides[at + 1], mood, displayed=displayed)
+            for note in (note for where, note in clause.notes if where == at):
+                link.cites |= note.kind == "CITATION"
+                (link.labels if note.kind == "LABEL" else link.references).append(note.text)
+            links.append(self._add(link, previous))
+            previous = link
+        return links
+
+    def _add(self, link: Link, previous: Link | None) -> Link:
+        link.position, link.previous = len(self.links), previous
+        if previous:
+            previous.following = link
+        self.links.append(link)
+        self._chain = link if link.displayed else self._chain
+        return link
+
+    def _share(self, link: Link, listed: Sequence[Side], lead: str) -> None:
+        """`x, y > 0` speaks of x too, and `f: A → B` of f."""
+        if lead == ":" and link.sign in (r"\to", r"\mapsto") and listed:
+            self._add(Link(link.sentence, link.place, ":", listed[-1], link.right, link.mood), None)
+        for side in listed if lead == "," and link.sign != "=" and not link.displayed else ():
+            if len(side.lexemes) < 12 and side.lexemes[0].kind == "LETTER":
+                self._add(Link(link.sentence, link.place, link.sign, side, link.right, link.mood), None)
+
+
+def _arrow(clause: Clause) -> str:
+    return next((arrow for arrow in (r"\implies", r"\iff", r"\impliedby") if clause.lead.endswith(arrow)), "")
+
+
+@lru_cache(maxsize=1024)
+def _mood_of_words(lead: str) -> Mood | None:
+    for pattern, mood in (
+        (r"\bor\b|\bnot\b|\bunless\b|\\exists|\\impliedby|\botherwise", Mood.MENTIONED),
+        (r"\\forall|\bfor\b", Mood.QUANTIFIED),
+        (r"\b(?:if|when|whenever|provided)\b", Mood.CONDITION),
+        (r"\b(?:where|with|let)\b", Mood.DEFINED),
+        (r"\\because|\b(?:since|because|as|by|using)\b", Mood.REASON),
+        (r"s\.?\s*t\.|subject to|such that", Mood.MENTIONED),
+    ):
+        if re.search(pattern, lead, re.IGNORECASE):
+            return mood
+    return None
+
+
+def _mood_of(clause: Clause, mood: Mood) -> Mood:
+    own = _mood_of_words(clause.lead)
+    if mood in (Mood.WANTED, Mood.MENTIONED):
+        return mood
+    return own or (Mood.REASON if clause.beside and mood is Mood.CLAIMED else mood)

@@ -1,0 +1,297 @@
+"""A whole paper, read once for evidence. Any of its links can then be read in that light."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from proofkit.formats.latex.manuscript import Manuscript, Part, Sentence
+from proofkit.reader import declarations
+from proofkit.reader.cues import Mood
+from proofkit.reader.declarations import Kind
+from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.phrasing import Choices, Phraser
+from proofkit.reader.products import Typer
+from proofkit.reader.readings import phrased
+from proofkit.reader.shapes import ARRAY, head_of, shown_by, solved
+from proofkit.reader.syntax.parser import Unread
+from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, base_letter, walk
+from proofkit.reader.usage import Conventions, Tally, Usage, tally
+
+_WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
+_DECLARATION = 4  # counts for as much as so many uses
+_NOT_STATED = (Mood.MENTIONED, Mood.WANTED)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    symbol: Term
+    kind: Kind
+    sentence: Sentence
+    position: int
+    mood: Mood
+    link: Link | None = None
+    constants: tuple[Term | None, ...] = ()  # one for each of its classes
+    side: Side | None = None  # the symbol as printed, if words declare it
+
+    def as_link(self) -> Link:
+        """For citing it."""
+        side = self.side or Side([])
+        place = side.lexemes[0].place if side.lexemes else self.sentence.part.place
+        said = ", ".join(
+            [*filter(None, [self.kind.span]), *(name.replace("_", " ") for name, _ in self.kind.classes)]
+        )
+        return self.link or Link(
+            self.sentence, place, rf"\text{{ is {said}}}", side, Side([]), self.mood, position=self.position
+        )
+
+
+class Paper:
+    """`stated` holds what the user says of some symbols, which overrides all that the paper shows."""
+
+    def __init__(self, manuscript: Manuscript, stated: Mapping[Head, Declaration] = {}) -> None:
+        self.manuscript, self.stated = manuscript, stated
+        found = Links(manuscript.sentences)
+        self.links, self.mentions = found.links, found.mentions
+        self.words: dict[Part, str] = _words_by_result(manuscript.sentences)
+        self._tallies: dict[object, Tally] = defaultdict(Counter)
+        self._count_letters()
+        all_words = " ".join(sentence.words for sentence in manuscript.sentences)
+        self._conventions = Conventions.of(all_words, self._tallies[None])
+        self._roles = {
+            name + "_" * form.startswith("_"): "called" if "(" in form or said.kind.is_function else "factor"
+            for (name, form), said in sorted(stated.items(), key=lambda entry: entry[0])
+        }
+        self._stated_shapes = {
+            head: said.kind.shape
+            for head, said in stated.items()
+            if said.kind.shape and not (said.kind.is_function and not head[1])
+        }
+        self._terms: dict[Link, Term | None] = {}
+        self._ambiguous: set[Link] = set()
+        self.declarations = list(self._declarations())
+        self.votes: dict[object, Counter[tuple[Head, str]]] = defaultdict(Counter)
+        self._gather_votes()
+
+    # Usage.
+
+    def _count_letters(self) -> None:
+        sides = {side: link.sentence for link in self.links for side in (link.left, link.right)}
+        sides |= {mention.side: mention.sentence for mention in self.mentions}
+        for side, sentence in sides.items():
+            counted = tally(filter(None, [side.tree]))
+            for scope in (sentence.part.result, None):
+                self._tallies[scope].update(counted)
+        for link in self.links:
+            if link.sign in (r"\in", r"\subseteq", r"\subset") and link.right.tree:
+                for scope in (link.part.result, None):
+                    self._tallies[scope].update(tally_of_set(link.right))
+            if link.sign == ":" and link.left.tree:
+                for scope in (link.part.result, None):
+                    self._tallies[scope][
+                        "called", link.left.lexemes[0].text + "_" * ("_" in link.left.tex)
+                    ] += 3
+
+    def usage(self, sentence: Sentence, *sides: Side) -> Usage:
+        own = tally(side.tree for side in sides if side.tree)
+        result = sentence.part.result
+        general = self._tallies[result]["dual norm", ""] > 0 or _speaks_of_other_norms(
+            self.words.get(result, "")
+        )
+        conventions = replace(self._conventions, general_norm=general)
+        return Usage((own, self._tallies[result], self._tallies[None]), conventions, self._roles)
+
+    def phrased(self, link: Link, choices: Choices) -> Term:
+        return phrased(link, self.usage(link.sentence, link.left, link.right), choices)
+
+    def term(self, link: Link) -> Term | None:
+        """Its first reading, with no shapes."""
+        if link not in self._terms:
+            choices, term = Choices(), None
+            with suppress(Unread):
+                term = self.phrased(link, choices)
+            self._terms[link] = term
+            if choices.asked:
+                self._ambiguous.add(link)
+        return self._terms[link]
+
+    def is_ambiguous(self, link: Link) -> bool:
+        return self.term(link) is not None and link in self._ambiguous
+
+    def value(self, sentence: Sentence, side: Side) -> Term | None:
+        with suppress(Unread, RecursionError):
+            return Phraser(self.usage(sentence, side), Choices()).value(side.tree) if side.tree else None
+        return None
+
+    # Declarations.
+
+    def _declarations(self) -> Iterator[Declaration]:
+        for link in self.links:
+            kind = declarations.of_set(link.right.tex) if link.sign in (r"\in", ":") else None
+            kind = replace(kind or Kind(), is_function=True) if link.sign == ":" else kind
+            kind = Kind(is_random=True) if link.sign == r"\sim" else kind
+            if kind and link.mood not in _NOT_STATED and (symbol := self.value(link.sentence, link.left)):
+                for member in (
+                    symbol.args if symbol.name == r"\mathrm{tuple}" and kind.is_random else [symbol]
+                ):
+                    if member.op == "symbol" and member.form != SEALED:
+                        yield Declaration(member, kind, link.sentence, link.position, link.mood, link)
+        subjects = {
+            (id(m.sentence), m.index): (m.sentence, m.index, m.side, m.mood, m.position)
+            for m in reversed(self.mentions)
+        }
+        for link in reversed(self.links):
+            if link.sign in (r"\in", ":") or (link.sign in ("=", ">") and not link.previous):
+                subjects[id(link.sentence), link.index] = (
+                    link.sentence,
+                    link.index,
+                    link.left,
+                    link.mood,
+                    link.position,
+                )
+        for sentence, index, side, mood, position in subjects.values():
+            kinds = [] if mood in _NOT_STATED else list(declarations.in_words(sentence, index))
+            if (
+                any(kind != Kind() for kind in kinds)
+                and (symbol := self.value(sentence, side))
+                and symbol.op == "symbol"
+            ):
+                for kind in kinds:
+                    constants = (subjects.get((id(sentence), at)) for _, at in kind.classes)
+                    values = tuple(found and self.value(sentence, found[2]) for found in constants)
+                    yield Declaration(symbol, kind, sentence, position, mood, None, values, side)
+
+    # Shapes, and other things that use shows.
+
+    def _vote(self, sentence: Sentence, head: Head, what: str, weight: int = 1) -> None:
+        for scope in (sentence.part.result, sentence.section, None):
+            self.votes[scope][head, what] += weight
+
+    def _gather_votes(self) -> None:
+        for declaration in self.declarations:
+            symbol, kind = declaration.symbol, declaration.kind
+            heads = (
+                [(symbol.name, symbol.form + slots) for slots in ("(#)", "(#,#)")]
+                if kind.is_function and not symbol.is_called
+                else [symbol.head]
+            )
+            for head in heads if kind.shape else ():
+                self._vote(declaration.sentence, head, kind.shape, _DECLARATION)
+            if kind.is_random:
+                self._vote(declaration.sentence, (symbol.name, ""), "random")
+        terms = [(link.sentence, term) for link in self.links if (term := self.term(link))]
+        for mention in self.mentions:
+            if len(mention.side.lexemes) > 4 and (value := self.value(mention.sentence, mention.side)):
+                terms.append((mention.sentence, value))
+        for sentence, term in terms:
+            for head, shape in shown_by(term).items():
+                self._vote(sentence, head, shape)
+            for head, what in _roles(term):
+                self._vote(sentence, head, what)
+        # An equation hands a shape from one symbol to another.
+        for sentence, term in terms:
+            if term.op == "relation" and term.name == "==":
+                parts = {head_of(part): part for part in walk(term) if part.op == "symbol"}
+                known = {
+                    head: shape
+                    for head, part in parts.items()
+                    if (shape := self.shape_of(part, sentence)[0]) not in ("", ARRAY)
+                }
+                if len(known) < len(parts):
+                    for head, shape in shown_by(term, known).items():
+                        self._vote(sentence, head, shape, weight=head not in known)
+
+    def count(self, head: Head, what: str, sentence: Sentence) -> int:
+        """How much the paper shows this of a symbol, with nearer places counting for more."""
+        scopes = (sentence.part.result, sentence.section, None)
+        return sum(
+            weight * self.votes[scope][head, what] for weight, scope in zip(_WEIGHTS, scopes, strict=True)
+        )
+
+    def shape_of(self, symbol: Term, sentence: Sentence) -> tuple[str, int]:
+        """The shape that the paper suggests, and by how much."""
+        head = head_of(symbol)
+        # x* and x' are nearly always what x is.
+        for candidate in (
+            (head, (base_letter(head[0]), head[1]))
+            if head[1] != SEALED and r"\nabla" not in head[0]
+            else (head,)
+        ):
+            scalar, vector, matrix, array = (
+                self.count(candidate, what, sentence) for what in (SCALAR, VECTOR, MATRIX, ARRAY)
+            )
+            if (lead := scalar - vector - matrix - array) > 0:
+                return SCALAR, lead if candidate == head else 1
+            if vector + matrix + array:
+                return VECTOR if vector > matrix else MATRIX if 4 * matrix > array else ARRAY, 1 - lead * (
+                    candidate == head
+                )
+        return "", 0
+
+    def typed(
+        self, term: Term, sentence: Sentence, choices: Choices, known: Mapping[Head, str] = {}
+    ) -> tuple[Term, dict[Head, str]]:
+        """The term with its shapes, and `known` with those of its symbols. Raises `Misfit`."""
+        shapes = solved(
+            [term], lambda symbol: self.shape_of(symbol, sentence), {**self._stated_shapes, **known}
+        )
+        norms = self._conventions.matrix_norms
+        typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
+        return typer.typed(term), shapes
+
+
+def tally_of_set(side: Side) -> Tally:
+    return (
+        Counter({("set", side.lexemes[0].text + "_" * ("_" in side.tex)): 1})
+        if side.lexemes[0].kind == "LETTER"
+        else Counter()
+    )
+
+
+def _words_by_result(sentences: Sequence[Sentence]) -> dict[Part, str]:
+    words: dict[Part, list[str]] = defaultdict(list)
+    for sentence in sentences:
+        words[sentence.part.result].append(sentence.words)
+    return {part: ". ".join(said) for part, said in words.items()}
+
+
+def _speaks_of_other_norms(words: str) -> bool:
+    return any(
+        phrase in words.lower()
+        for phrase in ("dual norm", "arbitrary norm", "any norm", "some norm", "banach")
+    )
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.op in ("mul", "div") or (term.op == "call" and term.name == "sqrt"):
+        for arg in term.args:
+            yield from _factors(arg)
+    elif term.op == "symbol":
+        yield term
+
+
+def _roles(term: Term) -> Iterator[tuple[Head, str]]:
+    """What the places of symbols show: that one is positive, counts, or is random."""
+    for part in walk(term):
+        if part.op == "div" or (part.op == "call" and part.name in ("log", "sqrt")):
+            yield from ((factor.head, "positive") for factor in _factors(part.args[-1]))
+        elif part.op == "call" and part.name == "Abs" and part.args[0].op == "symbol":
+            yield part.args[0].head, "signed"
+        elif part.op in ("sum", "product") and len(part.args) == 3 and part.args[2].op == "symbol":
+            yield part.args[2].head, "counts"
+        elif part.op == "mean" and part.form == "":
+            inside = {
+                x.name
+                for x in walk(part.args[0])
+                if x.op == "symbol" and not x.is_called and "*" not in x.name
+            }
+            indices = {
+                index.name
+                for x in walk(part.args[0])
+                if x.op == "symbol" and not x.is_called
+                for index in walk(*x.args)
+            }
+            if len(inside := inside - indices) == 1:
+                yield (inside.pop(), ""), "random"

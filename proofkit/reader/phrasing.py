@@ -1,0 +1,366 @@
+"""From notation to a term: what is a product, what is applied to what, and how far each operator reaches.
+
+Where a paper's usage leaves two readings, the phraser asks `choose`, and the caller reads the formula once
+for each answer. Notation that has no rule here becomes an unknown function of what it mentions.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from proofkit.reader import operators, symbols
+from proofkit.reader.symbols import sealed
+from proofkit.reader.syntax.glyphs import COMPARISONS
+from proofkit.reader.syntax.parser import Notation, Unread
+from proofkit.reader.terms import (
+    COUNT,
+    INFINITY,
+    NOT_NEGATIVE,
+    ONE,
+    SEALED,
+    ZERO,
+    Term,
+    apply,
+    call,
+    joined,
+    negated,
+    number,
+    relation,
+    stems,
+    symbol,
+)
+from proofkit.reader.usage import Usage, base_of, inside, letter_of, opening, scripts_of
+
+Items = Sequence[Notation]
+_PRODUCTS = (r"\cdot", r"\times", "*", "/", r"\div")
+_ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
+_NORMS = {"2": "2", "1": "1", r"\infty": "oo", "F": "F", "op": "op", "Fro": "F", "fro": "F", "HS": "F"}
+
+
+@dataclass
+class Choices:
+    """The answers for one reading, and the questions that were asked, each with its number of answers."""
+
+    picks: dict[str, int] = field(default_factory=dict)
+    asked: dict[str, int] = field(default_factory=dict)
+
+    def __call__(self, question: str, answers: int = 2) -> int:
+        if answers > 1:
+            self.asked[question] = answers
+        return self.picks.get(question, 0) if answers > 1 else 0
+
+
+class Phraser:
+    """`free` holds the letters that the formula is known to use outside any binder."""
+
+    def __init__(self, usage: Usage, choose: Choices, free: Collection[str] = (), tag: str = "") -> None:
+        self.usage, self.choose, self.free = usage, choose, free
+        self.has_differentials = False
+        self.reaching: list[tuple[Notation, set[str]]] = []  # binders with no bracket, and their letters
+        self._tag, self._fresh = tag, 0
+
+    def fresh(self, name: str) -> Term:
+        """A value that is like no other, as each O(1) is."""
+        self._fresh += 1
+        return symbol(f"{name}<{self._tag}.{self._fresh}>", SEALED)
+
+    def value(self, node: Notation | None) -> Term:
+        if node is None or node.kind in ("relation", "statement"):
+            return sealed([node] if node else [])
+        if node.kind == "items":
+            form, args = self.arguments(node)
+            return sealed([node]) if form == SEALED else symbol(r"\mathrm{tuple}", form, *args)
+        if node.kind == "union":
+            signs = "".join(part.text for part in node.parts[1::2])
+            return symbol(signs, f"({len(node.parts)})", *map(self.value, node.parts[::2]))
+        return self._sum(node.parts if node.kind == "row" else [node])
+
+    def arguments(self, node: Notation | None) -> tuple[str, list[Term]]:
+        """The items of a list, and its punctuation as a form; SEALED if they are not all values."""
+        parts = node.parts if node and node.kind == "items" else [node] if node else []
+        if any(part.kind in ("relation", "statement") for part in parts):
+            return SEALED, []
+        args = [symbol(r"\dots") if part.kind == "DOTS" else self.value(part) for part in parts[::2]]
+        return "(" + "".join(part.text if at % 2 else "#" for at, part in enumerate(parts)) + ")", args
+
+    def event(self, node: Notation | None) -> Term:
+        """A relation. An event that has only a name happens where an unknown number is positive."""
+        while node and node.kind == "bracket" and opening(node) in ("(", "[", r"\{") and not _is_set(node):
+            node = inside(node)
+        signs = {part.text for part in node.parts[1::2]} if node else set()
+        if node and node.kind == "relation":
+            sides = node.parts[::2]
+            links = zip(node.parts[1::2], sides, sides[1:], strict=False)
+            return joined("and", (self._link(sign, left, right) for sign, left, right in links))
+        if node and node.kind in ("items", "union", "statement"):
+            if signs <= {",", r"\cap", r"\wedge"} and not any(part.kind == "DOTS" for part in node.parts):
+                is_list = (
+                    node.kind == "items" and len({part.kind == "relation" for part in node.parts[::2]}) > 1
+                )
+                if not is_list:  # as in "x, y > 0"
+                    return joined("and", map(self.event, node.parts[::2]))
+            if signs <= {r"\cup", r"\vee", r"\text{ or }"}:
+                return joined("or", map(self.event, node.parts[::2]))
+        if node and [top.text for _, top in scripts_of(node)[-1:] if top] in (["c"], [r"\mathrm{c}"]):
+            rest = node.parts[:-2]
+            return apply("not", self.event(node._replace(parts=rest) if rest[1:] else rest[0]))
+        return relation(">", symbol(r"\mathrm{holds}", "(#)", self.value(node)), ZERO)
+
+    def _link(self, sign: Notation, left: Notation, right: Notation) -> Term:
+        sides = self.value(left), self.value(right)
+        if sign.text in COMPARISONS and "union" not in (left.kind, right.kind):
+            return relation(COMPARISONS[sign.text], *sides)
+        holds = relation(">", symbol(sign.text.replace("notin", "in"), "(#,#)", *sides), ZERO)
+        return apply("not", holds) if sign.text == r"\notin" else holds
+
+    # Sums and products.
+
+    def _sum(self, items: Items) -> Term:
+        if any(item.text in (r"\pm", r"\mp") for item in items):
+            return self.fresh(r"\pm")
+        spans = _summands(items)
+        outer, terms, reaching = self.reaching, [], []
+        for start, end in spans:
+            self.reaching = []
+            terms.append(self._signed(items[start:end]))
+            reaching.append(self.reaching)
+        self.reaching = outer
+        for at, binders in enumerate(reaching):
+            for binder, letters in binders:
+                later = [k for k in range(at + 1, len(terms)) if stems(terms[k]) & letters - set(self.free)]
+                if later:
+                    to_the_end = later[-1] + 1 < len(terms) and self.choose("how far a sum reaches")
+                    start = next(k for k in range(*spans[at]) if items[k] is binder) + 1
+                    end = spans[-1 if to_the_end else later[-1]][1]
+                    return self._sum([*items[:start], _bracketed(items[start:end]), *items[end:]])
+        return joined("add", terms)
+
+    def _signed(self, items: Items) -> Term:
+        if items[0].kind == "SIGN":
+            rest = self._signed(items[1:])
+            return negated(rest) if items[0].text == "-" else rest
+        return self.product(items)
+
+    def product(self, items: Items) -> Term:
+        if not items:
+            raise Unread("an operator with nothing after it")
+        if items[0].kind == "SIGN":
+            return self._signed(items)
+        if len(items) > 1 and any(map(_hides_structure, items)):
+            return sealed(items)
+        if at := next((k for k, x in enumerate(items) if x.kind == "TIMES" and x.text not in _PRODUCTS), 0):
+            if any(base_of(item).kind == "WORD" or operators.reaches(item) for item in items[:at]):
+                return self._factors(items)
+            return symbol(items[at].text, "(#,#)", self.product(items[:at]), self.product(items[at + 1 :]))
+        return self._factors(items)
+
+    def _factors(self, items: Items) -> Term:
+        factors: list[Term] = []
+        at = 0
+        while at < len(items):
+            sign = items[at].text if items[at].kind == "TIMES" else ""
+            at += bool(sign)
+            if sign and sign not in _PRODUCTS:
+                return sealed(items)
+            if items[at].kind == "SIGN":
+                factor, at = self._signed(items[at:]), len(items)
+            else:
+                factor, at = self.unit(items, at)
+            if sign in ("/", r"\div"):
+                end = self.run_end(items, at)
+                if end > at and self.choose("what a slash divides by"):
+                    factor, at = Term("mul", (factor, self.product(items[at:end]))), end
+                factors = [apply("div", _product(factors), factor)]
+            else:
+                factors.append(factor)
+        return _product(factors)
+
+    def run_end(self, items: Items, at: int) -> int:
+        """Where the factors that stand side by side from here come to an end."""
+        while (
+            at < len(items) and items[at].kind not in ("TIMES", "SIGN") and not operators.reaches(items[at])
+        ):
+            at += 1
+        return at
+
+    def unit(self, items: Items, at: int) -> tuple[Term, int]:
+        """One factor with whatever it takes after it, and the position that follows."""
+        if at >= len(items) or items[at].kind == "TIMES":
+            raise Unread("an operator with nothing after it")
+        item, base = items[at], base_of(items[at])
+        if base.kind in ("LETTER", "WORD"):
+            return operators.read(self, items, at) or symbols.read(self, items, at)
+        if base.kind == "NUMBER" and at + 1 < len(items) and _is_numeric_fraction(items[at + 1]):
+            return sealed(items[at : at + 2]), at + 2  # a mixed number, or a product
+        if base.kind == "fraction" and (derivative := operators.derivative(self, items, at)):
+            return derivative
+        if opening(item) in (r"\|", r"\langle"):
+            return self._measure(item), at + 1
+        return self.decorated(self._primary(base), item), at + 1
+
+    # What stands alone.
+
+    def _primary(self, node: Notation) -> Term:
+        if node.kind == "NUMBER":
+            if len(node.text) > 100 or node.text.count(".") > 1:
+                raise Unread(node.text[:20])
+            return number(Fraction(node.text))
+        if node.kind == "DOTS":
+            return self.fresh(r"\dots")
+        if node.kind == "fraction":
+            return self._fraction(node.parts[0].text, *map(inside, node.parts[1:]))
+        if node.kind != "bracket":
+            return sealed([node])
+        mark, held = opening(node), inside(node)
+        if (
+            held is None
+            or _is_set(node)
+            or mark == r"\llbracket"
+            or node.parts[-1].text + mark in ("](", ")[")
+        ):
+            return sealed([node])
+        if mark == "|":
+            is_set = held.kind in ("union", "BLOB") or opening(held) == r"\{" or self.is_set_letter(held)
+            return cardinality(self.value(held)) if is_set else call("Abs", self.value(held))
+        if mark in _ROUNDING:
+            return call(_ROUNDING[mark], self.value(held))
+        if held.kind == "relation" or (mark in ("[", r"\{") and held.kind in ("items", "LETTER", "NUMBER")):
+            return sealed([node])  # a set, a range or an interval
+        return self.value(held)
+
+    def is_set_letter(self, node: Notation) -> bool:
+        name = base_of(node).text
+        return base_of(node).kind == "LETTER" and (
+            r"\mathcal" in name or self.usage.count("set", letter_of(node)) > 0
+        )
+
+    def _fraction(self, command: str, above: Notation | None, below: Notation | None) -> Term:
+        if command != r"\sqrt":
+            parts = self.value(above), self.value(below)
+            return apply("div", *parts) if command == r"\frac" else call("binomial", *parts)
+        radicand = self.value(below)
+        return (
+            apply("pow", radicand, apply("div", ONE, self.value(above))) if above else call("sqrt", radicand)
+        )
+
+    def _measure(self, item: Notation) -> Term:
+        """A norm or an inner product, which a subscript names."""
+        held, scripts = inside(base_of(item)), scripts_of(item)
+        below = [top for sign, top in scripts if sign == "_"]
+        which = "".join(leaf.text for leaf in below[0].leaves()) if below and below[0] else ""
+        which = (
+            re.sub(r"\\mathrm|\\ell_|[{}]", "", which)
+            if len(which) < 20 and "mathcal" not in which
+            else which
+        )
+        form, args = self.arguments(held)
+        weight = self.value(below[0]) if below else ONE
+        if which in (r"\mathcal{H}", r"\mathscr{H}") or which.startswith(r"\mathcal{H}_"):
+            args, which = [apply("mul", symbol(r"\mathrm{basis}", "(#)", weight), arg) for arg in args], "2"
+        if (
+            opening(item) == r"\langle"
+            and form in ("(#,#)", r"(#\mid#)", "(#;#)")
+            and which in ("", "2", "F")
+        ):
+            measure = apply("inner", *args)
+        elif opening(item) == r"\langle" or form != "(#)":
+            measure = sealed([base_of(item), *filter(None, below)])
+        elif which in _NORMS or not (which or self.usage.conventions.general_norm):
+            measure = apply("norm", *args, name=_NORMS.get(which, ""))
+        else:
+            measure = symbol(
+                r"\mathrm{norm}",
+                "_#(#)" if below else "(#)",
+                *([weight] * len(below)),
+                *args,
+                span=NOT_NEGATIVE,
+            )
+        return self.decorate(measure, [script for script in scripts if script[0] != "_"], item)
+
+    def decorated(self, term: Term, item: Notation) -> Term:
+        scripts = scripts_of(item)
+        if scripts and base_of(item).kind == "fraction" and base_of(item).parts[0].text == r"\frac":
+            return sealed([item])  # the script may be meant for the numerator
+        return self.decorate(term, sorted(scripts, key=lambda script: script[0] != "_"), item)
+
+    def decorate(self, term: Term, scripts: Sequence[tuple[str, Notation | None]], item: Notation) -> Term:
+        """Powers, transposes and factorials. Any other script makes an unknown function of the term."""
+        for sign, top in scripts:
+            mark = symbols.mark_of(top) if top else sign
+            if sign == "!":
+                term = call("factorial", term)
+            elif sign == "^" and mark in symbols.TRANSPOSES and not _starts_with_a_number(item):
+                term = Term("transpose", (term,), form=mark)
+            elif sign == "^" and top and (not mark or mark == "T") and not symbols.is_upper_index(top):
+                term = apply("pow", term, self.value(top))
+            elif sign == "_" and mark == "+":
+                term = call("Max", term, ZERO)
+            elif sign == "'" or mark == "|":
+                return sealed([item])
+            elif mark:
+                term = symbol(f"{sign}{mark}", "(#)", term)
+            else:
+                term = symbol(r"\mathrm{entry}", f"{sign}#(#)", self.value(top), term)
+        return term
+
+
+def cardinality(collection: Term) -> Term:
+    return symbol(r"\mathrm{size}", "(#)", collection, span=COUNT)
+
+
+def infinite(term: Term) -> bool:
+    return term in (INFINITY, negated(INFINITY))
+
+
+def _product(factors: Sequence[Term]) -> Term:
+    """Their order is kept, since they may be matrices."""
+    if not factors:
+        raise Unread("/")
+    flat = [inner for factor in factors for inner in (factor.args if factor.op == "mul" else (factor,))]
+    return flat[0] if len(flat) == 1 else Term("mul", tuple(flat))
+
+
+def _summands(items: Items) -> list[tuple[int, int]]:
+    """A sign starts a new term unless an operator before it still waits for its operand."""
+    starts = [0] + [
+        at
+        for at in range(1, len(items))
+        if items[at].kind == "SIGN"
+        and items[at - 1].kind not in ("SIGN", "TIMES")
+        and not operators.needs_operand(items[at - 1])
+    ]
+    return list(zip(starts, [*starts[1:], len(items)], strict=True))
+
+
+def _bracketed(items: Items) -> Notation:
+    parts = Notation("OPEN", "["), Notation("row", "", tuple(items)), Notation("CLOSE", "]")
+    return Notation("bracket", "", parts)
+
+
+def _hides_structure(item: Notation) -> bool:
+    """An undefined command may be an operator, and dots stand for factors that are not shown."""
+    base = base_of(item)
+    return base.kind in ("MARK", "DOTS") or (base.kind == "BLOB" and base.parts[0].kind == "WORD")
+
+
+def _is_set(bracket: Notation) -> bool:
+    held = inside(bracket)
+    built = (
+        held is not None and held.kind == "items" and any(x.text in (":", r"\mid") for x in held.parts[1::2])
+    )
+    return opening(bracket) == r"\{" and built
+
+
+def _is_numeric_fraction(item: Notation) -> bool:
+    is_fraction = item.kind == "fraction" and item.parts[0].text == r"\frac"
+    return is_fraction and all((held := inside(part)) and held.kind == "NUMBER" for part in item.parts[1:])
+
+
+def _starts_with_a_number(item: Notation) -> bool:
+    """(1 - γ)^T is a power."""
+    held = inside(base_of(item)) if opening(item) else base_of(item)
+    first = held.parts[0] if held and held.kind == "row" and held.parts[1].kind == "SIGN" else held
+    return first is not None and first.kind == "NUMBER"

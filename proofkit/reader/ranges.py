@@ -1,0 +1,115 @@
+"""What the scripts of a sum, a product or a supremum say that it runs over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from proofkit.reader.symbols import sealed
+from proofkit.reader.syntax.parser import Notation
+from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, bind, symbol, value_of
+from proofkit.reader.usage import base_of, inside, opening
+
+if TYPE_CHECKING:
+    from proofkit.reader.phrasing import Phraser
+
+UNSTATED = r"\mathrm{all}"
+INDEX_LETTERS = frozenset("ijklmnrst") | {r"\ell"}
+
+
+@dataclass(frozen=True)
+class Range:
+    variable: Term
+    over: tuple[Term, ...]  # two whole ends, or one set
+
+    def around(self, op: str, body: Term) -> Term:
+        name = self.variable.name
+        if not self.variable.is_plain:  # n_k is not n
+            name += "_" + "".join(arg.name for arg in self.variable.args)
+        return Term(op, (bind(body, self.variable, name), *self.over), name)
+
+
+def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> list[Range]:
+    """One range for each variable, outermost first. Empty if the scripts do not say which is bound."""
+    if below is None:
+        return []
+    if below.kind == "BLOB" and [part.kind for part in below.parts[:2]] == ["LETTER", "RELATION"]:
+        variable = symbol(below.parts[0].text)
+        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
+    parts = list(below.parts) if below.kind == "items" else [below]
+    first = next(
+        (at for at, part in enumerate(parts) if part.kind == "relation" or part.text in (":", r"\mid")),
+        len(parts),
+    )
+    stated = parts[first] if first < len(parts) and parts[first].kind == "relation" else None
+    names = [part for part in parts[:first] if part.kind != "COMMA"]
+    conditions = [part for part in parts[first + bool(stated) :] if part.kind != "COMMA"]
+    signs = [part.text for part in stated.parts[1::2]] if stated else []
+    if stated:
+        names.append(stated.parts[2 if signs == [r"\le", r"\le"] or signs == ["<", r"\le"] else 0])
+    variables = [phraser.value(name) for group in names for name in _members(group)]
+    if not variables or not all(v.op == "symbol" and not v.is_called for v in variables) or len(signs) > 2:
+        return []
+    if any(v.name == r"\dots" for v in variables) or (len(signs) == 2 and names[-1] is not stated.parts[2]):  # type: ignore[union-attr]
+        return []
+    is_tuple = any(opening(name) for name in names)
+    ends = _ends(phraser, stated, signs, above, variables[-1]) if stated and not is_tuple else None
+    if ends and not conditions:
+        return [Range(variable, ends) for variable in variables]
+    if stated and signs == [r"\in"] and not (conditions or above or is_tuple):
+        return [Range(variable, (phraser.value(stated.parts[2]),)) for variable in variables]
+    outer = [Range(variable, (_any(variable),)) for variable in variables[:-1]]
+    if not stated and not conditions and not above:
+        return [*outer, Range(variables[-1], (_any(variables[-1]),))]
+    return [*outer, Range(variables[-1], (_set_of(variables[-1], [below, *filter(None, [above])]),))]
+
+
+def _members(group: Notation) -> Sequence[Notation]:
+    """`(x, y)` and `ij` each name two variables."""
+    held = inside(group) if opening(group) == "(" and group.kind == "bracket" else None
+    if held and held.kind == "items":
+        return held.parts[::2]
+    return group.parts if group.kind == "row" and all(x.kind == "LETTER" for x in group.parts) else [group]
+
+
+def _ends(
+    phraser: Phraser, stated: Notation, signs: Sequence[str], above: Notation | None, variable: Term
+) -> tuple[Term, Term] | None:
+    sides = stated.parts[::2]
+    if signs == ["="] and above:
+        return phraser.value(sides[1]), phraser.value(above)
+    if above:
+        return None
+    if signs == [r"\in"]:
+        return listed(phraser, sides[1])
+    whole = variable.name in INDEX_LETTERS - set("rst")
+    if signs == [r"\le", r"\le"] and (whole or sides[0].text == "1") and base_of(sides[2]).kind != "NUMBER":
+        return phraser.value(sides[0]), phraser.value(sides[2])
+    if signs == [r"\ge"] and whole and value_of(low := phraser.value(sides[1])) is not None:
+        return low, INFINITY
+    return None
+
+
+def listed(phraser: Phraser, collection: Notation) -> tuple[Term, Term] | None:
+    """The ends of `[n]` or of `{1, ..., n}`."""
+    held = inside(collection) if collection.kind == "bracket" else None
+    if held and opening(collection) in ("[", r"\llbracket") and held.kind != "items":
+        return ONE, phraser.value(held)
+    members = held.parts[::2] if held and held.kind == "items" and opening(collection) == r"\{" else ()
+    if len(members) in (3, 4) and members[-2].kind == "DOTS":
+        values = [value_of(phraser.value(member)) for member in members[:-2]]
+        if len(values) == 1 or (values[0] is not None and values[1] == values[0] + 1):
+            return phraser.value(members[0]), phraser.value(members[-1])
+    return None
+
+
+def _any(variable: Term) -> Term:
+    """A range that the paper leaves unsaid is the same wherever the same letter has it."""
+    return symbol(f"{UNSTATED} {variable.name}", SEALED)
+
+
+def _set_of(variable: Term, scripts: Sequence[Notation]) -> Term:
+    condition = sealed([Notation("MARK", r"\mathrm{set}"), *scripts])
+    own = symbol(variable.name)
+    return condition.with_args(ONE if arg == own else arg for arg in condition.args)

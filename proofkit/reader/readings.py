@@ -1,0 +1,107 @@
+"""A link as a relation between terms, once for each way in which its notation can be read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+from typing import TypeVar
+
+from proofkit.reader.links import Link, Side
+from proofkit.reader.phrasing import Choices, Phraser
+from proofkit.reader.syntax.glyphs import COMPARISONS
+from proofkit.reader.syntax.parser import Unread
+from proofkit.reader.terms import INFINITY, SEALED, Term, call, relation
+from proofkit.reader.usage import Usage
+
+MAX_READINGS = 4
+SIGNS = {
+    **COMPARISONS,
+    **dict.fromkeys((":=", "=:", r"\gets", r"\equiv"), "=="),
+    r"\lesssim": "lesssim",
+    r"\preceq": "preceq",
+}
+REVERSED = {r"\gtrsim": "lesssim", r"\succeq": "preceq"}
+_Reading = TypeVar("_Reading")
+
+
+def each_reading(read: Callable[[Choices], _Reading]) -> Iterator[_Reading]:
+    """Calls `read` with each combination of answers to its questions. Raises `Ambiguous` if they are many."""
+    asked: dict[str, int] = {}
+    done: list[dict[str, int]] = []
+    while True:
+        combinations = (
+            dict(zip(asked, picks, strict=True)) for picks in product(*map(range, asked.values()))
+        )
+        wanted = [
+            {q: pick for q, pick in picks.items() if pick} for picks in islice(combinations, MAX_READINGS + 1)
+        ]
+        if len(wanted) > MAX_READINGS:
+            raise Ambiguous(", ".join(asked))
+        if (picks := next((picks for picks in wanted if picks not in done), None)) is None:
+            return
+        choices = Choices(picks)
+        reading = read(choices)
+        asked |= choices.asked
+        done.append(picks)
+        yield reading
+
+
+class Ambiguous(Exception):
+    """Its text lists the questions."""
+
+
+def phrased(link: Link, usage: Usage, choices: Choices) -> Term:
+    """With no shapes yet. Raises `Unread`."""
+    if link.sign not in SIGNS and link.sign not in REVERSED:
+        raise Unread(link.sign)
+    if unread := link.left.unread or link.right.unread:
+        raise Unread(unread)
+    phraser = Phraser(usage, choices, _free_letters((link.left, link.right)), str(link.position))
+    phraser.has_differentials = any(_has_differentials(side) for side in (link.left, link.right))
+    try:
+        left, right = phraser.value(link.left.tree), phraser.value(link.right.tree)
+    except RecursionError:
+        raise Unread("a formula that is nested too deeply") from None
+    if link.sign in REVERSED:
+        return relation(REVERSED[link.sign], right, left)
+    if link.sign == "<" and right == INFINITY:
+        return relation("finite", left, left)
+    if link.sign in ("=", r"\le") and _is_big_o(right) and not _is_big_o(left):
+        return relation("lesssim", call("Abs", left) if link.sign == "=" else left, right.args[0])
+    return relation(SIGNS[link.sign], left, right)
+
+
+def _is_big_o(term: Term) -> bool:
+    return term.form == SEALED and bool(re.fullmatch(r"(?:O|\\math\w+\{O\})<.*>", term.name))
+
+
+def _free_letters(sides: Sequence[Side]) -> set[str]:
+    """The letters of a side in which no operator can bind them."""
+    free: set[str] = set()
+    for side in sides:
+        texts = [lexeme.text for lexeme in side.lexemes]
+        kinds = [lexeme.kind for lexeme in side.lexemes]
+        scripts = [
+            at + 2
+            for at in range(1, len(texts))
+            if texts[at] == "_"
+            and (kinds[at - 1] == "WORD" or "{E}" in texts[at - 1] or texts[at - 1] == "}")
+        ]
+        bound = {text for start in scripts for text in texts[start : start + 3]}
+        free |= {text for text, kind in zip(texts, kinds, strict=True) if kind == "LETTER"} - bound
+    return free
+
+
+def _has_differentials(side: Side) -> bool:
+    texts = [lexeme.text for lexeme in side.lexemes]
+    pairs = zip(texts, texts[1:], [*texts[2:], ""], strict=False)
+    found = any(
+        first == "d"
+        and (
+            (second == "t" and third in ("", "+", "-"))
+            or re.fullmatch(r"(?:\\boldsymbol\{)?[WBw]\}?", second)
+        )
+        for first, second, third in pairs
+    )
+    return found and r"\int" not in texts
