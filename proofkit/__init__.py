@@ -11,25 +11,27 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from proofkit.api import audit, check, recheck, verify, write_report
+    from proofkit.api import audit, check, recheck, review, verify, write_report
     from proofkit.language.errors import InputError
     from proofkit.model.checks import Check, Experiment, Formula, Slip, measured
     from proofkit.model.document import Document, Node, Note, Provenance, Statement, Variable
     from proofkit.model.measurements import Balls, Exact, Floats, Identity, Law, Mean, Proportion, Slope
     from proofkit.model.nodes import axiom, definition, erratum, fact, hypothesis, step, theorem
     from proofkit.model.results import ClaimResult, NodeResult, Plot, Recheck, Results, Series
+    from proofkit.model.review import Review, Status, Step
     from proofkit.model.verdict import Verdict
     from proofkit.numerics.measured.formula import Evaluator
     from proofkit.runner.measure import Measurements, Run
 
 _MODULES = {
-    "api": "audit check recheck verify write_report",
+    "api": "audit check recheck review verify write_report",
     "language.errors": "InputError",
     "model.checks": "Check Experiment Formula Slip measured",
     "model.document": "Document Node Note Provenance Statement Variable",
     "model.measurements": "Balls Exact Floats Identity Law Mean Proportion Slope",
     "model.nodes": "axiom definition erratum fact hypothesis step theorem",
     "model.results": "ClaimResult NodeResult Plot Recheck Results Series",
+    "model.review": "Review Status Step",
     "model.verdict": "Verdict",
     "numerics.measured.formula": "Evaluator",
     "runner.measure": "Measurements Run",
@@ -58,11 +60,14 @@ __all__ = [
     "Provenance",
     "Recheck",
     "Results",
+    "Review",
     "Run",
     "Series",
     "Slip",
     "Slope",
     "Statement",
+    "Status",
+    "Step",
     "Variable",
     "Verdict",
     "audit",
@@ -74,6 +79,7 @@ __all__ = [
     "hypothesis",
     "measured",
     "recheck",
+    "review",
     "step",
     "theorem",
     "verify",

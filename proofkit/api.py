@@ -10,9 +10,11 @@ from pathlib import Path
 from proofkit.formats.documents import DEFAULT, Folder, Source, load_document, name_of
 from proofkit.formats.files import read_text, require_folder, write_files
 from proofkit.model.checks import Check
-from proofkit.model.document import Statement, Variables
+from proofkit.model.document import Document, Statement, Variables
 from proofkit.model.links import located
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
+from proofkit.model.review import Review
+from proofkit.reader.typed import document_from_latex, from_latex
 
 Progress = Callable[[int, int], None]
 
@@ -33,7 +35,8 @@ def check(
     from proofkit.runner.claims import as_results, start_claim
     from proofkit.runner.executor import Executor
 
-    statement = spelled_out(Statement(claim, variables or {}, given), define)  # type: ignore[arg-type]
+    typed = from_latex(Statement(claim, variables or {}, given))  # type: ignore[arg-type]
+    statement = spelled_out(typed, define)
     if out is not None:
         require_folder(Path(out))
     with Executor(jobs=1) as executor:
@@ -63,7 +66,7 @@ def verify(
 
     if out is not None:
         require_folder(Path(out))
-    loaded = load_document(document, root)
+    loaded = _load(document, root)
     with Executor(jobs) as executor:
         executor.warm_up()
         from proofkit.runner.run import Run
@@ -96,7 +99,7 @@ def audit(
 
     if out is not None:
         require_folder(Path(out))
-    loaded = load_document(document, root)
+    loaded = _load(document, root)
     with Executor(jobs, scheduler) as executor:
         with located(name_of(document)):
             run = Run(loaded, executor, seed, timeout, name_of(document))
@@ -104,6 +107,28 @@ def audit(
     if out is not None:
         write_report(results, out)
     return results
+
+
+def review(
+    paper: str | os.PathLike[str],
+    *,
+    root: Folder | None = None,
+    notation: str | os.PathLike[str] | None = None,
+    only: str | None = None,
+    out: Folder | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Review:
+    """Read a paper and settle each displayed step: `review("paper.tex").having(Status.SUSPECT)`.
+
+    `paper` is a .tex or .md file, a folder or an archive. Nothing is written unless `out` names a folder.
+    A later run with the same `out` reads the notation file there, and redoes only what changed.
+    """
+    from proofkit.review.folder import review_paper
+
+    paths = [None if path is None else Path(path) for path in (root, notation, out)]
+    return review_paper(Path(paper), *paths, only=only, jobs=jobs, scheduler=scheduler, progress=progress)
 
 
 def recheck(
@@ -120,7 +145,7 @@ def recheck(
     text = read_text(Path(certificate), certificates.MAX_BYTES)
     with located(os.fspath(certificate)):
         decoded = certificates.decode(text)
-    original = None if document is None else load_document(document, root)
+    original = None if document is None else _load(document, root)
     with located(os.fspath(certificate)):
         return replay(decoded, original, timeout)
 
@@ -137,6 +162,12 @@ def write_report(results: Results, folder: Folder) -> Path:
         files["referee.md"] = referee_markdown(results)
     write_files({Path(folder, name): content for name, content in files.items()})
     return Path(folder, "report.html")
+
+
+def _load(source: Source, root: Folder | None) -> Document:
+    with_latex = load_document(source, root)
+    with located(name_of(source)):
+        return document_from_latex(with_latex)
 
 
 def _load_report(plots: bool) -> None:

@@ -14,6 +14,7 @@ from proofkit.language.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _MODULES = {
+    "review": "review",
     "verify": "verify",
     "check": "check",
     "audit": "audit",
@@ -62,12 +63,13 @@ def commands() -> None:
 
     \b
     Examples:
+      proofkit review paper.tex                           each step of a paper's proofs
       proofkit verify                                     the NTK theorem, with a report
       proofkit check "exp(x) >= 1 + x" --for "x in real"  one claim
       proofkit new mine.toml                              a document of your own
 
     Exit codes: 0 everything holds; 1 something is refuted, or a certificate is rejected; 2 bad input;
-    3 undecided, an error, or below --require.
+    3 undecided, suspect, an error, or below --require.
     """
 
 

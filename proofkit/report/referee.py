@@ -29,8 +29,8 @@ _QUOTED = re.compile(r"`([^`]+)`|\$\$?([^$]+)\$\$?")
 def referee_markdown(results: Results) -> str:
     overview = Overview(results)
     blocks = [
-        f"# Referee's notes: {_text(results.title)}",
-        f"**{overview.headline}** {_text(overview.census)} {CAVEAT}",
+        f"# Referee's notes: {as_text(results.title)}",
+        f"**{overview.headline}** {as_text(overview.census)} {CAVEAT}",
     ]
     if overview.mutants:
         tally = mutant_tally(overview.mutants)
@@ -46,13 +46,15 @@ def referee_markdown(results: Results) -> str:
         if body := list(section):
             blocks += [f"## {heading}", *body]
     versions = "".join(f", {name} {version}" for name, version in results.versions.items())
-    return "\n\n".join([*blocks, _text(f"Seed {results.seed}{versions}.")]) + "\n"
+    return "\n\n".join([*blocks, as_text(f"Seed {results.seed}{versions}.")]) + "\n"
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     """Text that stays text. Formulas, in dollars or backquotes, become code."""
     parts = _QUOTED.split(one_line(text))
-    escaped = (_code(part) if position % 3 else _escaped(part) for position, part in enumerate(parts) if part)
+    escaped = (
+        as_code(part) if position % 3 else _escaped(part) for position, part in enumerate(parts) if part
+    )
     return "".join(escaped)
 
 
@@ -60,7 +62,7 @@ def _escaped(text: str) -> str:
     return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     text = one_line(text)
     # Review forms differ in their Markdown, so a tag is never left to the protection of backquotes.
     if "`" in text or _TAG.search(text):
@@ -83,16 +85,18 @@ def _verify(results: Results, node: NodeResult) -> str:
 
 
 def _claim(claim: ClaimResult, label: str = "") -> str:
-    stated = _code(claim.claim) if claim.latex else _text(claim.claim)
-    lines = [f"- {label}{stated}: **{claim.verdict}**; {_text(claim.evidence)}".rstrip("; ")]
+    stated = as_code(claim.claim) if claim.latex else as_text(claim.claim)
+    lines = [f"- {label}{stated}: **{claim.verdict}**; {as_text(claim.evidence)}".rstrip("; ")]
     if claim.witness:
-        lines.append(f"  - {witness_label(claim.verdict).capitalize()}: {_code(witness_text(claim.witness))}")
+        lines.append(
+            f"  - {witness_label(claim.verdict).capitalize()}: {as_code(witness_text(claim.witness))}"
+        )
     return "\n".join(lines)
 
 
 def _heading(node: NodeResult) -> str:
     place = f" ({node.place})" if node.place else ""
-    return f"### {_text(node.id + place)}: {_text(f'{node.verdict} {given_text(node)}')}"
+    return f"### {as_text(node.id + place)}: {as_text(f'{node.verdict} {given_text(node)}')}"
 
 
 def _failures(overview: Overview) -> Iterator[str]:
@@ -108,16 +112,16 @@ def _failures(overview: Overview) -> Iterator[str]:
 def _errata(overview: Overview) -> Iterator[str]:
     for node in overview.errata:
         if node.holds:
-            yield f"### {_text(node.id)}{': ' + _text(node.title) if node.title else ''}"
-            yield from filter(None, [_text(node.text)])
+            yield f"### {as_text(node.id)}{': ' + as_text(node.title) if node.title else ''}"
+            yield from filter(None, [as_text(node.text)])
             printed = [_claim(node.printed, "As printed, ")] if node.printed else []
             yield "\n".join([*printed, *(_claim(claim, "Corrected, ") for claim in node.claims)])
             if node.rests_on:
-                yield f"The correction is {_text(given_text(node))}."
+                yield f"The correction is {as_text(given_text(node))}."
             yield _verify(overview.results, node)
     for node, note in overview.notes:
-        yield f"### Note on {_text(node.id)}"
-        yield _text(note.text)
+        yield f"### Note on {as_text(node.id)}"
+        yield as_text(note.text)
         if note.evidence:
             yield "\n".join(map(_claim, note.evidence))
             yield _verify(overview.results, node)
@@ -125,15 +129,16 @@ def _errata(overview: Overview) -> Iterator[str]:
 
 def _findings(results: Results) -> Iterator[str]:
     for number, finding in enumerate(results.findings, 1):
-        yield f"### {number}. {FINDING_NAMES.get(finding.kind, finding.kind)}: {_text(finding.node)}"
-        yield _text(finding.message)
+        yield f"### {number}. {FINDING_NAMES.get(finding.kind, finding.kind)}: {as_text(finding.node)}"
+        yield as_text(finding.message)
         if finding.command:
             yield _command(finding.command)
 
 
 def _necessities(results: Results) -> Iterator[str]:
     lines = [
-        f"- {_text(need.node)} without “{_text(need.hypothesis)}”: **{need.outcome}**. {_text(need.evidence)}"
+        f"- {as_text(need.node)} without “{as_text(need.hypothesis)}”: **{need.outcome}**. "
+        f"{as_text(need.evidence)}"
         for need in results.necessities
     ]
     if lines:
@@ -142,5 +147,5 @@ def _necessities(results: Results) -> Iterator[str]:
 
 def _warnings(results: Results) -> Iterator[str]:
     on_nodes = (f"{node.id}: {warning}" for node in results.nodes for warning in node.warnings)
-    if lines := [f"- {_text(warning)}" for warning in (*results.warnings, *on_nodes)]:
+    if lines := [f"- {as_text(warning)}" for warning in (*results.warnings, *on_nodes)]:
         yield "\n".join(lines)

@@ -6,7 +6,18 @@ from importlib import import_module
 
 from timing import import_unit
 
-AREAS = ("claims", "ntk_theorem", "learning", "audit", "engine", "gaussian", "ntk", "latex", "mutation")
+AREAS = (
+    "claims",
+    "ntk_theorem",
+    "learning",
+    "audit",
+    "engine",
+    "gaussian",
+    "ntk",
+    "latex",
+    "review",
+    "mutation",
+)
 
 if __name__ == "__main__":
     if len(sys.argv) == 2:

@@ -1,0 +1,72 @@
+"""A step with some facts, written as one statement for the checker."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from proofkit.model.document import Statement
+from proofkit.model.results import ClaimResult
+from proofkit.reader.claims import Written, shown, written
+from proofkit.reader.dependence import written_out
+from proofkit.reader.naming import LEVELS, Names, shared_parts
+from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
+from proofkit.review.facts import Fact
+from proofkit.review.moves import Move, as_hypothesis, is_hidden
+from proofkit.review.setting import Setting
+
+AS_PRINTED = len(LEVELS)  # the level at which nothing is named
+
+
+@dataclass(frozen=True)
+class Plan:
+    relation: Term
+    moves: tuple[Move, ...] = ()
+    level: int = AS_PRINTED
+    signs: bool = False  # whether symbols may be taken as positive
+    unfolds_all: bool = False
+    names_shared: bool = False  # also what the sides and the facts have in common
+
+
+@dataclass(frozen=True)
+class Attempt:
+    plan: Plan
+    written: Written
+    statement: Statement
+    facts: Sequence[Fact]
+    provisos: Sequence[str]
+    result: ClaimResult | None = None
+
+    def with_result(self, result: ClaimResult) -> Attempt:
+        return replace(self, result=result)
+
+
+def prepared(setting: Setting, plan: Plan) -> Attempt:
+    terms, facts = [plan.relation], []
+    for move in plan.moves:
+        if move.unfolds and (plan.unfolds_all or loose(move.old) or is_hidden(move.old, terms)):
+            unfolded = [move.applied(term) for term in terms]
+            facts += [move.premise.fact] * (unfolded != terms)
+            terms = unfolded
+        elif hypothesis := as_hypothesis(move, terms):
+            terms.append(hypothesis)
+            facts.append(move.premise.fact)
+    with setting.signs(plan.signs):
+        lowered = written_out(terms, setting)
+    shared = shared_parts(lowered, setting.is_parameter) if plan.names_shared else ()
+    names = Names(lowered, LEVELS[plan.level], shared) if plan.level < AS_PRINTED else None
+    text = written(names.terms if names else lowered, names)
+    provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
+    for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
+        if span := setting.span_of(symbol, plan.signs):
+            facts += filter(None, [span.source])
+            provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
+                span.source is None
+            )
+    statement = Statement(text.claim, text.variables, [*text.given, *text.defined])
+    return Attempt(plan, text, statement, list(dict.fromkeys(facts)), list(dict.fromkeys(provisos)))
+
+
+def has_structure(term: Term) -> bool:
+    """Whether naming could hide something that a proof might need."""
+    return any(part.op in LEVELS[0] for part in walk(term))

@@ -1,0 +1,188 @@
+"""The small edits that undo a slip: a sign, a number, a factor, a power or an index."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from proofkit.reader.claims import shown
+from proofkit.reader.matching import shifted
+from proofkit.reader.naming import is_whole_index
+from proofkit.reader.terms import (
+    BINDERS,
+    SCALAR,
+    SEALED,
+    TWO,
+    ZERO,
+    Term,
+    joined,
+    loose,
+    negated,
+    number,
+    size,
+    value_of,
+    visible,
+    walk,
+)
+
+# The kinds of edit, most telling first. Only an absurd fact makes both 2x and 4x right, but x = y may hold.
+NUMBER, POWER, SYMBOL = range(3)
+_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
+_OPPOSITE = {"Max": "Min", "Min": "Max", "sup": "inf", "inf": "sup", "sum": "product", "product": "sum"}
+
+Change = tuple[int, Term]
+Rebuild = Callable[[Term], Term]
+
+
+@dataclass(frozen=True)
+class Edit:
+    kind: int
+    relation: Term  # after it
+    side: int
+    old: Term
+    new: Term
+    context: tuple[Term, Term]  # a little more of the side, before and after
+
+    def __str__(self) -> str:
+        old, new = self.context
+        return f"on the {('left', 'right')[self.side]}, write {shown(new)} for {shown(old)}"
+
+
+class _Place(NamedTuple):
+    term: Term
+    parent: Term | None
+    is_index: bool
+    in_parent: Rebuild  # puts another term in its place
+    in_whole: Rebuild
+
+
+def edits(relation: Term) -> list[Edit]:
+    """The likeliest first: a number that is printed is changed before one is put in."""
+    numbers = sorted({value for part in walk(relation) if part.op == "number" and (value := value_of(part))})
+    symbols = list(
+        dict.fromkeys(part for part in visible(relation) if part.op == "symbol" and part.form != SEALED)
+    )
+    found = [
+        Edit(kind, place.in_whole(new), side, place.term, new, _context(place, new))
+        for side in (1, 0)
+        for place in _places(
+            _Place(relation.args[side], None, False, lambda new: new, _putting(relation, side))
+        )
+        for kind, new in (
+            _index_changes(place, symbols) if place.is_index else _changes(place, numbers, symbols)
+        )
+        if new != place.term
+    ]
+    return sorted(
+        found,
+        key=lambda edit: (
+            edit.kind,
+            -edit.side,
+            size(edit.new) - size(edit.old) > 1,
+            edit.new.op == "neg",
+            size(edit.old),
+        ),
+    )
+
+
+def _context(place: _Place, new: Term) -> tuple[Term, Term]:
+    if place.parent and (size(place.term) < 3 or size(place.parent) < 12):
+        return place.parent, place.in_parent(new)
+    return place.term, new
+
+
+def _putting(parent: Term, at: int, outer: Rebuild = lambda term: term) -> Rebuild:
+    return lambda new: outer(parent.with_args((*parent.args[:at], new, *parent.args[at + 1 :])))
+
+
+def _places(place: _Place) -> Iterator[_Place]:
+    term = place.term
+    yield place
+    if term.form == SEALED or place.is_index or term.op == "indicator":
+        return
+    for at, arg in enumerate(term.args[: 1 if term.op == "mean" else None]):
+        is_index = (
+            at < term.form.partition("(")[0].count("#")
+            if term.op == "symbol"
+            else term.op in BINDERS and at > 0
+        )
+        yield from _places(
+            _Place(arg, term, is_index, _putting(term, at), _putting(term, at, place.in_whole))
+        )
+
+
+def _index_changes(place: _Place, symbols: Sequence[Term]) -> Iterator[Change]:
+    is_end = place.parent is not None and place.parent.op != "symbol"
+    if is_whole_index(place.term):
+        yield from ((POWER if is_end else SYMBOL, shifted(place.term, Fraction(by))) for by in (1, -1))
+        yield from ((SYMBOL, other) for other in symbols if is_whole_index(other))
+
+
+def _changes(place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term]) -> Iterator[Change]:
+    term, parent = place.term, place.parent
+    above = parent.op if parent else "side"
+    if parent and parent.name in ("Max", "Min"):
+        return  # an edit there can make the term vanish
+    if term.op == "number" and (value := value_of(term)):
+        near = {
+            value + 1,
+            value - 1,
+            2 * value,
+            value / 2,
+            4 * value,
+            value / 4,
+            value**2,
+            *map(Fraction, (1, 2, 3, 4)),
+            *numbers,
+        }
+        kind = POWER if parent and above == "pow" and term is parent.args[1] else NUMBER
+        yield from (
+            (kind, number(other))
+            for other in sorted(near)
+            if other > 0 and (kind, other) != (POWER, 1) and (other.denominator == 1 or value.denominator > 1)
+        )
+    if (above in ("side", "add", "call", "pow", "symbol") or term.op == "neg") and term != ZERO:
+        yield NUMBER, negated(term)
+    if above in ("side", "add", "call", "neg") and term.op not in ("number", "neg"):
+        yield from ((NUMBER, _scaled(term, factor)) for factor in _FACTORS)
+        plain = [
+            symbol
+            for symbol in symbols
+            if symbol.shape == SCALAR and not symbol.is_called and above != "call"
+        ]
+        for symbol in plain[:6]:
+            if symbol is not term and symbol not in term.args:
+                yield POWER, joined("mul", (symbol, term))
+                yield POWER, Term("div", (term, symbol), shape=term.shape)
+    yield from _powers(term, above) if term.shape == SCALAR else ()
+    if term.op == "mul":
+        scalars = (
+            at for at, factor in enumerate(term.args) if factor.op == "symbol" and factor.shape == SCALAR
+        )
+        yield from ((POWER, joined("mul", term.args[:at] + term.args[at + 1 :])) for at in scalars)
+    if term.op == "symbol" and term.form != SEALED:
+        yield from (
+            (SYMBOL, other)
+            for other in symbols[:12]
+            if other.shape == term.shape and other not in walk(term) and not loose(other)
+        )
+    if (term.name if term.op == "call" else term.op) in _OPPOSITE and term.shape == SCALAR:
+        op, name = (term.op, _OPPOSITE[term.name]) if term.op == "call" else (_OPPOSITE[term.op], term.name)
+        yield POWER, Term(op, term.args, name, shape=SCALAR)
+
+
+def _powers(term: Term, above: str) -> Iterator[Change]:
+    if term.op == "pow" or (term.op == "call" and term.name == "sqrt"):
+        yield POWER, term.args[0]
+    if term.op in ("symbol", "norm", "inner", "add", "call", "mean") and above != "pow":
+        yield POWER, Term("pow", (term, TWO), shape=SCALAR)
+        if term.op in ("symbol", "add"):
+            yield POWER, Term("call", (term,), "sqrt", shape=SCALAR)
+
+
+def _scaled(term: Term, factor: Fraction) -> Term:
+    if factor > 1:
+        return Term("mul", (number(factor), term), shape=term.shape)
+    return Term("div", (term, number(1 / factor)), shape=term.shape)

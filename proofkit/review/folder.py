@@ -1,0 +1,67 @@
+"""A review from its files to its files: the paper and the notation file in, the reports out."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.formats.latex.manuscript import read_manuscript
+from proofkit.language.errors import InputError
+from proofkit.model.review import Review
+from proofkit.report.review_page import review_html
+from proofkit.report.review_text import referee_markdown
+from proofkit.review import notation
+from proofkit.review.prover import Prover
+from proofkit.review.run import Progress, run_review
+from proofkit.runner.checker import Checker
+from proofkit.runner.executor import Executor
+from proofkit.trusted.certificate import encode
+
+MEMORY = "settled.json"
+
+
+def review_paper(
+    paper: Path,
+    root: Path | None,
+    notation_file: Path | None,
+    out: Path | None,
+    *,
+    only: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> Review:
+    if out is not None:
+        require_folder(out)
+    with Executor(jobs, scheduler) as executor:
+        executor.warm_up()
+        manuscript = read_manuscript(paper, root)
+        stated = notation.Stated()
+        if chosen := notation_file or _own_file(out, notation.NAME):
+            stated = notation.read(read_text(chosen, notation.MAX_BYTES), chosen.name, manuscript)
+        prover = Prover(Checker(executor), _remembered(out))
+        run = run_review(manuscript, stated, prover, only, progress)
+    if out is not None:
+        files: dict[str, str | bytes] = {
+            "report.html": review_html(run.review),
+            "referee.md": referee_markdown(run.review),
+            "certificate.json": encode(run.certified),
+            MEMORY: prover.memory(keep_earlier=only is not None),
+        }
+        if not os.path.lexists(out / notation.NAME):
+            files[notation.NAME] = run.inferred
+        write_files({out / name: content for name, content in files.items()})
+    return run.review
+
+
+def _own_file(out: Path | None, name: str) -> Path | None:
+    """A link in a folder that came with a paper could lead to any file of the user's."""
+    return out / name if out and (out / name).is_file() and not (out / name).is_symlink() else None
+
+
+def _remembered(out: Path | None) -> str:
+    try:
+        return read_text(path) if (path := _own_file(out, MEMORY)) else ""
+    except InputError:
+        return ""

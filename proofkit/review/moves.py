@@ -1,0 +1,230 @@
+"""The instances of facts that bear on a step, and what is left of the step once one of them is used."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from proofkit.reader.matching import instance
+from proofkit.reader.naming import is_not_negative
+from proofkit.reader.ranges import UNSTATED
+from proofkit.reader.terms import (
+    BINDERS,
+    ONE,
+    SCALAR,
+    SEALED,
+    ZERO,
+    Term,
+    atoms,
+    joined,
+    key,
+    loose,
+    negated,
+    size,
+    stems,
+    visible,
+    walk,
+)
+from proofkit.review.sampling import SLACK
+from proofkit.review.setting import Premise, Setting, values_for
+
+MAX_INSTANCES = 6
+_SHARE = Term("div", (SLACK, joined("add", (ONE, SLACK))), shape=SCALAR)
+MAX_SIZE = 600  # of a step with its definitions unfolded
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """An instance of a premise. Where it only just holds, `old` has the value `new`."""
+
+    premise: Premise
+    relation: Term
+    old: Term
+    new: Term
+    unfolds: bool = False
+
+    def applied(self, term: Term) -> Term:
+        return replaced(term, key(self.old), self.new)
+
+
+@lru_cache(maxsize=2**15)
+def replaced(term: Term, old: str, new: Term) -> Term:
+    if term.shape == new.shape and key(term) == old:
+        return new
+    if not term.args or term.form == SEALED:
+        return term
+    args = [replaced(arg, old, new) for arg in term.args]
+    if term.op in BINDERS and term.name in loose(new) and f"<{term.name}>" not in old:
+        return term.with_args((term.args[0], *args[1:]))  # it would capture a variable of the value
+    return term.with_args(args)
+
+
+def unfoldings(setting: Setting, term: Term, alternatives: int = 1) -> Iterator[Move]:
+    binders = {part.name for part in walk(term) if part.op in BINDERS}
+    drawn = {name for part in walk(term) if part.op == "mean" for name in part.name.split()}
+    for symbol in dict.fromkeys(
+        part for part in visible(term) if part.op == "symbol" and part.name not in drawn
+    ):
+        found = setting.definitions(symbol)
+        for premise in found[:1] + [other for other in found[1:alternatives] if other.fact.is_local]:
+            values = values_for(premise, premise.relation.args[0], symbol) or {}
+            value = instance(premise.relation.args[1], values)
+            value = value and _with_ranges_of(value, term)
+            # A letter of the definition that a binder of the step also uses may or may not be meant for it.
+            if value and not (stems(value) - stems(symbol) - stems(term)) & binders:
+                yield Move(
+                    premise,
+                    Term("relation", (symbol, value), "==", shape=SCALAR),
+                    symbol,
+                    value,
+                    unfolds=True,
+                )
+
+
+def _with_ranges_of(value: Term, step: Term) -> Term:
+    """A definition that sums over x means the step's range for x, if one of the two leaves it unsaid."""
+    ranges: dict[tuple[str, str], set[tuple[Term, ...]]] = defaultdict(set)
+    for part in walk(step):
+        if part.op in ("sum", "sup", "inf") and not loose(Term("and", part.args[1:])):
+            ranges[part.op, part.name].add(part.args[1:])
+
+    def visit(part: Term) -> Term:
+        part = part.with_args(map(visit, part.args))
+        (own, *others), theirs = ranges.get((part.op, part.name)) or [()], part.args[1:]
+        is_unsaid = own and not others and any(ends[0].name.startswith(UNSTATED) for ends in (own, theirs))
+        return part.with_args((part.args[0], *own)) if is_unsaid else part
+
+    return visit(value) if ranges else value
+
+
+def bounds(setting: Setting, term: Term) -> Iterator[Move]:
+    """Instances of the other facts, those that share most with the term first."""
+    present = {key(part): part for part in visible(term) if part.op not in ("number", "relation", "bound")}
+    symbols = [part for part in present.values() if part.op == "symbol"]
+    ranked: list[tuple[int, int, int, Move]] = []
+    for premise in setting.touching(stems(term)):
+        for fact in () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES):
+            own = {key(atom) for atom in atoms(fact)}
+            shared = len(own & present.keys())
+            if shared and (move := _move(premise, fact, present)):
+                ranked.append((len(own) - shared - 2 * premise.fact.is_cited, -shared, len(ranked), move))
+    return (entry[-1] for entry in sorted(ranked))
+
+
+def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[Term]:
+    variables = premise.variables | premise.summed
+    if not variables:
+        yield premise.relation
+        return
+    anchors = sorted(
+        (
+            part
+            for part in dict.fromkeys(visible(premise.relation))
+            if part.op == "symbol" and part.args and not variables.isdisjoint(walk(part))
+        ),
+        key=lambda part: -size(part),
+    )
+    seen = set()
+    for values in (*islice(_assignments(premise, anchors, symbols, {}), 40), {}):
+        fact = instance(premise.relation, values)
+        is_complete = fact is not None and not any(name.startswith("#") for name in stems(fact))
+        if (
+            fact
+            and is_complete
+            and key(fact) not in seen
+            and len(set(map(key, values.values()))) == len(values)
+        ):
+            seen.add(key(fact))
+            yield fact
+
+
+def _assignments(
+    premise: Premise, anchors: Sequence[Term], symbols: Sequence[Term], known: Mapping[Term, Term]
+) -> Iterator[Mapping[Term, Term]]:
+    variables = premise.variables | premise.summed
+    unsettled = [
+        anchor for anchor in anchors if any(part in variables and part not in known for part in walk(anchor))
+    ]
+    matches = (
+        values
+        for anchor in unsettled
+        for symbol in symbols
+        if symbol.head == anchor.head
+        and (values := values_for(premise, anchor, symbol, known))
+        and len(values) > len(known)
+    )
+    found = False
+    for values in islice(matches, MAX_INSTANCES):
+        found = True
+        yield from _assignments(premise, unsettled, symbols, values)
+    if known and not found:
+        yield known
+
+
+def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | None:
+    if fact.name == "!=":
+        return None
+    left, right = fact.args
+    # The left side falls short of the right by this much.
+    room = [] if fact.name == "==" else [SLACK if "<" in fact.name else negated(SLACK)]
+    for old, new, extra in ((left, right, [*map(negated, room)]), (right, left, room)):
+        if key(old) in present and key(old) not in map(key, walk(new)):
+            if (
+                old.op in ("norm", "call") and extra == [negated(SLACK)] and is_not_negative(old)
+            ):  # it stays so
+                extra = [negated(joined("mul", (Term("call", (new,), "Abs", shape=SCALAR), _SHARE)))]
+            # A printed 0 has the shape of the other side.
+            return Move(
+                premise,
+                fact,
+                old,
+                joined("add", (new, *extra)) if new.shape == old.shape else joined("mul", (ZERO, old)),
+            )
+    gap = joined("add", (left, negated(right), *room))
+    pivots = [
+        part
+        for part in _linear_parts(gap)
+        if key(part) in present
+        and part.shape == gap.shape == SCALAR
+        and not (part in walk(left) and part in walk(right))
+    ]
+    if not pivots:
+        return None
+    pivot = max(pivots, key=size)
+    at_zero, at_one = (replaced(gap, key(pivot), value) for value in (ZERO, ONE))
+    return Move(
+        premise, fact, pivot, Term("div", (at_zero, joined("add", (at_zero, negated(at_one)))), shape=SCALAR)
+    )
+
+
+def _linear_parts(term: Term) -> Iterator[Term]:
+    if term.op in ("add", "neg", "mul", "div"):
+        for arg in term.args[: 1 if term.op == "div" else None]:
+            yield from _linear_parts(arg)
+    elif term.op != "number":
+        yield term
+
+
+def as_hypothesis(move: Move, terms: Sequence[Term]) -> Term | None:
+    """Its relation, for all values of the variables that the step's binders give it."""
+    fact = move.relation
+    for name in sorted(loose(fact)):
+        binders = {part.args[1:]: part for part in walk(*terms) if part.op in BINDERS and part.name == name}
+        binder = next(iter(binders.values()), None)
+        if (
+            binder is None
+            or (binder.op not in ("sum", "product") and len(binder.args) != 3)
+            or binder.op == "integral"
+        ):
+            return None
+        fact = Term("all", (fact, *binder.args[1:]), name, shape=SCALAR)
+    return None if loose(fact) else fact
+
+
+def is_hidden(symbol: Term, terms: Sequence[Term]) -> bool:
+    """Whether it stands inside another symbol, a mean or a binder, where a hypothesis would not reach it."""
+    covers = (part for part in walk(*terms) if part.op in ("symbol", "mean", "indicator", *BINDERS))
+    return any(symbol in walk(*cover.args) for cover in covers)

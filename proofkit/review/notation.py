@@ -1,0 +1,238 @@
+"""`notation.toml`: what a review inferred of each symbol, and what the user corrects or adds."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+import tomlkit
+
+from proofkit.formats.latex.files import Place
+from proofkit.formats.latex.manuscript import FORMULA, Formula, Manuscript, Part, Sentence
+from proofkit.formats.latex.paper import stamp_of
+from proofkit.formats.latex.tokens import Token
+from proofkit.language.errors import InputError
+from proofkit.reader.cues import Mood
+from proofkit.reader.declarations import Kind, of_domain
+from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.paper import Declaration, Paper
+from proofkit.reader.phrasing import Choices, Phraser
+from proofkit.reader.syntax.brackets import flat, paired
+from proofkit.reader.syntax.glyphs import GREEK
+from proofkit.reader.syntax.lexemes import lexemes_of
+from proofkit.reader.syntax.parser import Unread
+from proofkit.reader.terms import MATRIX, SEALED, VECTOR, Head, Term, is_the_authors, symbol
+from proofkit.reader.usage import Usage
+
+NAME, FORMAT, MAX_BYTES = "notation.toml", 1, 2**20
+_INTRODUCTION = """\
+# What `proofkit review` inferred of the paper's symbols. This file is yours: no run changes it.
+#
+# Correct a `domain`, give a `definition` in LaTeX, add symbols and `facts`, and run the review again.
+# An entry that you have not touched is ignored, since the paper is read afresh at each run.
+# Set `confirmed = true` where the entry, with the facts, is all that the paper says of a symbol.
+# A false step whose symbols are all confirmed is `refuted`, and not only `suspect`.
+format = 1
+
+# The paper's own definitions and assumptions, such as '\\eta \\le 1/L'. To keep one to a single result, write
+# { says = '\\eta \\le 1/L', in = "lem:descent" }.
+facts = []
+
+[symbols]
+"""
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    domain: str = ""
+    definition: str = ""
+    confirmed: bool = False
+    stamp: str = ""
+
+
+class _Scoped(msgspec.Struct, forbid_unknown_fields=True):
+    says: str
+    within: str = msgspec.field(default="", name="in")
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    format: int
+    facts: list[str | _Scoped] = []
+    symbols: dict[str, _Entry] = {}
+
+
+@dataclass
+class Stated:
+    """What the user says."""
+
+    declarations: dict[Head, Declaration] = field(default_factory=dict)
+    facts: list[tuple[Link, str]] = field(default_factory=list)  # each with the id of its result, or ""
+    quantified: dict[Sentence, set[str]] = field(default_factory=dict)
+    confirmed: set[Head] = field(default_factory=set)
+
+
+def read(text: str, name: str, manuscript: Manuscript) -> Stated:
+    """`name` is how the file is called in messages and in the results."""
+    try:
+        content = msgspec.convert(tomllib.loads(text), _File)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        advice = " (LaTeX goes between single quotes)" if "scape" in str(error) else ""
+        raise InputError(f"{name}: {error}{advice}") from None
+    if content.format != FORMAT:
+        raise InputError(f"{name}: its format is {content.format}; this proofkit reads format {FORMAT}")
+    reader = _Reader(text, name, manuscript)
+    for key, entry in content.symbols.items():
+        if entry.confirmed or entry.stamp != _stamp(key, entry.domain, entry.definition):
+            reader.symbol(key, entry)
+    for fact in content.facts:
+        reader.fact(*((fact, "") if isinstance(fact, str) else (fact.says, fact.within)))
+    return reader.stated
+
+
+class _Reader:
+    def __init__(self, text: str, name: str, manuscript: Manuscript) -> None:
+        self.lines, self.name, self.manuscript = text.split("\n"), name, manuscript
+        self.stated = Stated()
+        self._results = {sentence.part.result.id for sentence in manuscript.sentences}
+
+    def _place(self, text: str) -> Place:
+        quoted = [f"'{text}'", f'"{text}"', text.replace("\\", "\\\\")]
+        lines = [
+            (at, line) for at, line in enumerate(self.lines, start=1) if not line.lstrip().startswith("#")
+        ]
+        return Place(self.name, next((at for form in quoted for at, line in lines if form in line), 1))
+
+    def _sentence(self, latex: str, place: Place) -> Sentence:
+        try:
+            tokens = [Token(token.text, place) for token in self.manuscript.expand(latex.strip().strip("$"))]
+        except InputError:
+            raise InputError(f"{place}: the braces or the macros of {latex} are not in order") from None
+        return Sentence(
+            Part("hypothesis", place), -1, -1, f"Assume {FORMULA}", [Formula(tokens, False, place)]
+        )
+
+    def _term(self, latex: str, place: Place) -> tuple[Term, Side, Sentence]:
+        sentence = self._sentence(latex, place)
+        side = Side(list(flat(paired(lexemes_of(sentence.formulas[0].tokens)))))
+        try:
+            term = Phraser(Usage(), Choices()).value(side.tree)
+        except Unread:
+            term = symbol("", SEALED)
+        term = term.args[0] if term.op == "eye" else term
+        if term.op != "symbol" or term.form == SEALED:
+            raise InputError(rf"{place}: {latex} is not one symbol, such as \eta, x_t or f(x)")
+        return term, side, sentence
+
+    def symbol(self, key: str, entry: _Entry) -> None:
+        place = self._place(key)
+        term, side, sentence = self._term(key, place)
+        if entry.domain:
+            kind, constants = of_domain(entry.domain) or (None, [])
+            if kind is None:
+                raise InputError(
+                    f"{place}: {entry.domain!r} is not a domain. Give real, int, an interval between "
+                    "numbers, vector(d), matrix(m, n), symmetric(n), psd(n), pd(n), random(...), seq(...), "
+                    "map(...) or function(...). A bound by another symbol goes in `facts`."
+                )
+            names = (rf"\{name}" if rf"\{name}" in GREEK else name for name in constants)
+            values = tuple(self._term(name, place)[0] if name else None for name in names)
+            declaration = Declaration(term, kind, sentence, -1, Mood.ASSUMED, None, values, side)
+            for head in _heads(term, kind, entry.domain):
+                self.stated.declarations[head] = (
+                    declaration
+                    if head == term.head
+                    else replace(declaration, kind=replace(kind, is_function=False))
+                )
+        if entry.definition:
+            self.fact(f"{key} := {entry.definition}", "", place)
+        if entry.confirmed:
+            self.stated.confirmed.update(_heads(term, Kind(), entry.domain))
+
+    def fact(self, latex: str, within: str, place: Place | None = None) -> None:
+        place = place or self._place(latex)
+        if within and within not in self._results:
+            raise InputError(f"{place}: the paper has no result with the id {within}")
+        sentence = self._sentence(latex, place)
+        found = Links([sentence])
+        links = [link for link in found.links if link.mood is not Mood.QUANTIFIED]
+        if not links or (
+            unread := next(filter(None, (link.left.unread or link.right.unread for link in links)), "")
+        ):
+            raise InputError(
+                f"{place}: {latex} is not a relation that can be read"
+                + (f": it stops at {unread}" if links else "")
+            )
+        ranges = [link for link in found.links if link not in links]
+        if any(link.sign != r"\in" for link in ranges):
+            raise InputError(f"{place}: a fact can hold for all values of a letter, but not only for some")
+        letters = [mention.side for mention in found.mentions] + [link.left for link in ranges]
+        self.stated.quantified[sentence] = {side.tex for side in letters}
+        for link in links:
+            link.position, link.mood = -1, Mood.ASSUMED
+            self.stated.facts.append((link, within))
+
+
+def _heads(term: Term, kind: Kind, domain: str) -> list[Head]:
+    """`f` with the domain of a function speaks of f(x), and `x` with that of a sequence speaks of x_t."""
+    if term.form:
+        return [term.head]
+    forms = (
+        ("(#)", "(#,#)")
+        if domain.startswith(("function", "map"))
+        else ("_#",)
+        if domain.startswith(("seq", "iid"))
+        else ()
+    )
+    return [term.head] * (not domain.startswith(("seq", "iid"))) + [(term.name, form) for form in forms]
+
+
+def _stamp(*texts: str) -> str:
+    return stamp_of(f"{text}|" for text in texts)[:4]
+
+
+def inferred(paper: Paper, symbols: Iterable[tuple[Term, str, Link | None]]) -> str:
+    """The text of a new file, from each use of a symbol in a step, with its interval and its definition."""
+    uses: dict[Head, list[tuple[Term, str, Link | None]]] = defaultdict(list)
+    for use in symbols:
+        if is_the_authors(use[0]):
+            uses[use[0].head].append(use)
+    lines = {}
+    for found in sorted(uses.values(), key=len, reverse=True):
+        link = Counter(link for _, _, link in found).most_common(1)[0][0]
+        key = link.left.tex if link else _latex(found[0][0])
+        domain = Counter(_domain(term, span) for term, span, _ in found).most_common(1)[0][0]
+        entry: dict[str, Any] = {"domain": domain, **({"definition": link.right.tex} if link else {})}
+        entry |= {"confirmed": False, "stamp": _stamp(key, domain, entry.get("definition", ""))}
+        lines[key] = f"{_quoted(key)} = {{ {', '.join(_pairs(entry))} }}\n"
+    return _INTRODUCTION + "".join(lines.values())
+
+
+def _pairs(entry: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in entry.items():
+        yield f"{name} = {_quoted(value) if name == 'definition' else tomlkit.item(value).as_string()}"
+
+
+def _quoted(latex: str) -> str:
+    return tomlkit.string(latex, literal="'" not in latex and latex.isprintable()).as_string()
+
+
+def _domain(term: Term, span: str) -> str:
+    if term.shape == MATRIX:
+        return f"{span}(d)" if span else "matrix(d, d)"
+    return "vector(d)" if term.shape == VECTOR else span or "real"
+
+
+def _latex(term: Term) -> str:
+    letters = {"index": iter("ijklmn" * 9), "argument": iter("xyzuvw" * 9)}
+    scripts, bracket, arguments = term.form.partition("(")
+    indices = re.sub("#+", lambda run: "{" + ",".join(next(letters["index"]) for _ in run[0]) + "}", scripts)
+    indices = re.sub(r"\^\{(.*)\}", r"^{(\1)}", indices)
+    return (
+        term.name
+        + indices
+        + re.sub("#", lambda _: " " + next(letters["argument"]), bracket + arguments).replace("( ", "(")
+    )

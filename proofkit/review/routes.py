@@ -1,0 +1,129 @@
+"""Searches, in floats, for a few facts that would make a step true."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from proofkit.reader.dependence import written_out
+from proofkit.reader.terms import Term, atoms, key, loose, size, stems
+from proofkit.review import sampling
+from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
+from proofkit.review.setting import Setting
+
+MAX_ROUTES = 48
+MAX_MOVES = 4
+MAX_CONSTRAINTS = 4
+_BRANCHES = 7
+
+
+@dataclass(frozen=True)
+class Route:
+    moves: tuple[Move, ...]
+    rest: Term  # the step, if each fact held with equality
+
+    def after(self, *moves: Move) -> Route:
+        rest = self.rest
+        for move in moves:
+            rest = move.applied(rest)
+        return Route((*self.moves, *moves), rest)
+
+    @property
+    def imbalance(self) -> int:
+        """How many symbols stand on one side only."""
+        left, right = ({key(atom) for atom in atoms(side)} for side in self.rest.args)
+        return len(left ^ right)
+
+
+def routes(setting: Setting) -> Iterator[Route]:
+    """The empty route first. A route is followed further if it brings the sides closer than others do."""
+    start = Route((), setting.relation)
+    waiting, seen = [start], {key(start.rest)}
+    yield start
+    while waiting and len(seen) < MAX_ROUTES:
+        waiting.sort(key=lambda route: route.imbalance + len(route.moves))
+        route = waiting.pop(0)
+        for longer in sorted(_extended(setting, route), key=lambda other: other.imbalance)[
+            : _BRANCHES * (1 + (route is start))
+        ]:
+            if key(longer.rest) not in seen and size(longer.rest) <= MAX_SIZE and not loose(longer.rest):
+                seen.add(key(longer.rest))
+                waiting += [longer] * (len({move.premise for move in longer.moves}) < MAX_MOVES)
+                yield longer
+
+
+def _extended(setting: Setting, route: Route) -> Iterator[Route]:
+    done = {key(move.relation) for move in route.moves}
+    unfolded = {key(move.old) for move in route.moves if move.unfolds}
+    definitions = [move for move in unfoldings(setting, route.rest, 2) if key(move.old) not in unfolded]
+    for premise in dict.fromkeys(move.premise for move in definitions):
+        together = [move for move in definitions if move.premise is premise]
+        if len(together) > 1:
+            yield route.after(*together)
+    for move in (*definitions, *islice(bounds(setting, route.rest), 2 * _BRANCHES)):
+        if key(move.relation) not in done:
+            yield route.after(move)
+
+
+def constraints(setting: Setting, route: Route) -> list[Move]:
+    """Inequalities between symbols that are all in the step already, such as η ≤ 1/L."""
+    terms = [setting.relation, *(move.relation for move in route.moves)]
+    present = {key(atom) for term in terms for atom in atoms(term)}
+    used = {move.premise for move in route.moves}
+    found = []
+    for premise in setting.touching(frozenset().union(*map(stems, terms))):
+        own = atoms(premise.relation)
+        is_small = (
+            size(premise.relation) <= 24 and not loose(premise.relation) and premise.relation.name != "=="
+        )
+        strangers = [atom for atom in own if key(atom) not in present]
+        if (
+            is_small
+            and premise not in used
+            and not strangers
+            and (all(map(setting.is_parameter, own)) or len(own) == 1)
+        ):
+            found.append(Move(premise, premise.relation, premise.relation, premise.relation))
+    return list({key(move.relation): move for move in found[::-1]}.values())[::-1][:MAX_CONSTRAINTS]
+
+
+def seems_true(setting: Setting, rest: Term, conditions: Sequence[Move] = ()) -> bool:
+    relation, *others = written_out([rest, *(move.relation for move in conditions)], setting)
+    return sampling.holds(relation, others)
+
+
+def everything(setting: Setting, route: Route) -> tuple[Move, ...]:
+    """The route's moves, with each further fact that ties the step's symbols together."""
+    moves = list(route.moves)
+    for _ in range(2):
+        terms = [setting.relation, *(move.relation for move in moves)]
+        defined = {key(move.old) for move in moves if move.unfolds}
+        recursive = {move.premise for move in moves if move.unfolds and move.old.name in stems(move.new)}
+        found = (
+            move for move in unfoldings(setting, Term("and", tuple(terms))) if move.premise not in recursive
+        )
+        moves += islice(
+            (move for move in found if key(move.old) not in defined and not is_hidden(move.old, terms)), 6
+        )
+    known = {key(move.relation) for move in moves}
+    others = bounds(setting, Term("and", (setting.relation, *(move.relation for move in moves))))
+    moves += islice((move for move in others if key(move.relation) not in known), 10)
+    return connected(setting.relation, moves, route.moves)
+
+
+def connected(step: Term, moves: Sequence[Move], kept: Sequence[Move] = ()) -> tuple[Move, ...]:
+    """Less each fact with a symbol that nothing else mentions: that symbol can be chosen to meet it."""
+    mentioned = {move: {key(atom) for atom in atoms(move.relation)} for move in moves}
+    own = {key(atom) for atom in atoms(step)}
+    while True:
+        counts = Counter(name for names in (own, *mentioned.values()) for name in names)
+        rest = {
+            move: names
+            for move, names in mentioned.items()
+            if move in kept or all(counts[name] > 1 for name in names)
+        }
+        if len(rest) == len(mentioned):
+            return tuple(rest)
+        mentioned = rest

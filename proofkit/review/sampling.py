@@ -1,0 +1,279 @@
+"""Tries a step at random points, to choose what is worth the checker's time. It is never believed.
+
+An unknown function takes a value drawn from its name and its arguments, so equal arguments give equal values.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+
+from proofkit.reader.dependence import LAW
+from proofkit.reader.terms import INFINITY, MATRIX, SCALAR, VECTOR, Term, loose, walk
+
+SLACK = Term("number", name="slack", shape=SCALAR)  # the room that an inequality has to spare
+DIMENSION = 3
+TOLERANCE = 1e-9
+_WEIGHTS = (0.2, 0.3, 0.5)
+_REACHES = (1.0, 0.5, 1.5, 1.0, 3.0, 7.0, 2.0, 7.0)  # the logarithms of the largest numbers, by seed
+_MAX_TERMS = 12
+_UNDEFINED = (ArithmeticError, ValueError, TypeError, np.linalg.LinAlgError)
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{
+        name: getattr(math, name)
+        for name in [
+            "exp",
+            "log",
+            "sqrt",
+            "sin",
+            "cos",
+            "tan",
+            "asin",
+            "acos",
+            "atan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "erf",
+            "floor",
+            "ceil",
+        ]
+    },
+    "Abs": abs,
+    "Max": max,
+    "Min": min,
+    "sign": np.sign,
+    "factorial": lambda x: math.gamma(x + 1),
+    "binomial": lambda n, k: math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1),
+    "trace": np.trace,
+    "det": np.linalg.det,
+    "inv": np.linalg.inv,
+    "lmin": lambda a: np.linalg.eigvalsh((a + a.T) / 2)[0],
+    "lmax": lambda a: np.linalg.eigvalsh((a + a.T) / 2)[-1],
+    "smin": lambda a: np.linalg.norm(a, -2),
+    "smax": lambda a: np.linalg.norm(a, 2),
+}
+_ORDERS = {"2": None, "F": None, "op": 2, "1": 1, "oo": np.inf}
+
+
+def is_inexact(term: Term) -> bool:
+    """Whether sampling cannot be trusted to see that it holds."""
+    return any(
+        part.op in ("integral", "limit") or part == INFINITY or part.name in ("lesssim", "finite")
+        for part in walk(term)
+    )
+
+
+class Point:
+    """The seed says how far from 1 the numbers lie. With `tight`, all are positive and no fact has slack."""
+
+    def __init__(self, seed: int, wholes: frozenset[str], tight: bool = False) -> None:
+        self._seed, self._wholes, self._positive = seed, wholes, tight
+        self._slack = 0.0 if tight else (1e-3, 1.0, 40.0)[seed % 3]
+        self._values: dict[object, Any] = {}
+
+    def gap(self, relation: Term) -> float | None:
+        """By how much it fails, relative to its sides: 0 if they are equal. None where undefined."""
+        try:
+            with np.errstate(all="raise"):
+                left, right = (self.value(side, {}, 0) for side in relation.args)
+                scale = (
+                    float(np.max(np.abs(left)) + np.max(np.abs(right)))
+                    if relation.args[0].shape != SCALAR or relation.args[1].shape != SCALAR
+                    else abs(left) + abs(right)
+                )
+                difference = left - right
+        except _UNDEFINED:
+            return None
+        if isinstance(difference, np.ndarray):
+            difference = float(np.max(np.abs(difference)))
+        if not math.isfinite(scale) or 0 < scale < 1e-200:
+            return None
+        has_zero = any(side.op == "number" for side in relation.args)
+        if abs(difference) <= TOLERANCE * (scale + has_zero):
+            return 0.0
+        signed = {
+            "<": difference,
+            "<=": difference,
+            "lesssim": difference,
+            ">": -difference,
+            ">=": -difference,
+        }
+        return (
+            signed.get(relation.name, -abs(difference) if relation.name == "!=" else abs(difference)) / scale
+        )
+
+    def value(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
+        if term.op == "number":
+            return self._slack if term is SLACK else _number(term.name)
+        place = (term, outcome, *(bound[name] for name in sorted(loose(term)))) if bound else (term, outcome)
+        if place not in self._values:
+            self._values[place] = self._compute(term, bound, outcome)
+        return self._values[place]
+
+    def _compute(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
+        op = term.op
+        if op in ("bound", "outcome"):
+            return bound[term.name] if op == "bound" else outcome
+        if op == "mean":
+            return sum(weight * self.value(term.args[0], bound, at) for at, weight in enumerate(_WEIGHTS))
+        if op in ("sum", "product", "sup", "inf", "average", "integral", "limit", "all"):
+            return self._binder(term, bound, outcome)
+        args = [self.value(arg, bound, outcome) for arg in term.args]
+        match op:
+            case "symbol":
+                return self._draw(term, args)
+            case "add":
+                return sum(args[1:], args[0])
+            case "neg":
+                return -args[0]
+            case "mul":
+                return math.prod(args)
+            case "matmul":
+                return reduce(np.matmul, args)
+            case "div":
+                return args[0] / args[1]
+            case "pow":
+                return math.pow(*args)
+            case "call":
+                return _FUNCTIONS[term.name](*args)
+            case "inner":
+                return float(np.vdot(*args))
+            case "norm":
+                return float(
+                    np.linalg.norm(
+                        args[0] if term.args[0].shape == MATRIX else args[0].ravel(), _ORDERS[term.name]
+                    )
+                )
+            case "transpose":
+                return args[0].T
+            case "eye":
+                return np.eye(DIMENSION)
+            case "relation":
+                left, right = args
+                is_equal = bool(np.all(np.abs(left - right) <= TOLERANCE * (np.abs(left) + np.abs(right))))
+                return (
+                    {"==": is_equal, "!=": not is_equal}.get(term.name)
+                    if term.name in ("==", "!=")
+                    else ("=" in term.name if is_equal else (left < right) == ("<" in term.name))
+                )
+            case "indicator":
+                return float(args[0])
+        return all(args) if op == "and" else any(args) if op == "or" else not args[0]
+
+    def _binder(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
+        ends = [self.value(end, bound, outcome) for end in term.args[1:]]
+        points: Sequence[float] = (1, 2, 3)
+        if len(ends) == 2 and term.op == "integral":
+            points = [ends[0] + share * (min(ends[1], 9) - ends[0]) for share in (0.2, 0.5, 0.8)]
+        elif len(ends) == 2:
+            low, high = round(ends[0]), round(ends[1] if math.isfinite(ends[1]) else ends[0] + 3)
+            if high - low > _MAX_TERMS:
+                raise OverflowError
+            points = range(low, high + 1)
+        values = [self.value(term.args[0], {**bound, term.name: point}, outcome) for point in points]
+        if term.op == "average":
+            weights = [ends[0], (1 - ends[0]) / 3, 2 * (1 - ends[0]) / 3]
+            return sum(weight * value for weight, value in zip(weights, values, strict=True))
+        return {"product": math.prod, "sup": max, "inf": min, "all": all}.get(term.op, sum)(values)  # type: ignore[operator]
+
+    def _draw(self, symbol: Term, args: Sequence[Any]) -> Any:
+        digests = (
+            f"{float(np.sum(arg * _digest(arg.shape))) if isinstance(arg, np.ndarray) else arg + 0.0:.7e}"
+            for arg in args
+        )
+        seed = zlib.crc32(f"{self._seed} {symbol.name} {symbol.form} {' '.join(digests)}".encode())
+        if symbol.shape in (VECTOR, MATRIX):
+            return _array(seed, symbol.shape, symbol.span, min(_REACHES[self._seed % len(_REACHES)], 4))
+        share = (seed * 2654435761 % 2**32 ^ seed >> 15) * 2246822519 % 2**32 / 2**32
+        if symbol.shape == LAW:
+            return 0.1 + 0.8 * share
+        reach = _REACHES[self._seed % len(_REACHES)]
+        if symbol.span.startswith("int [1, oo") and symbol.name not in self._wholes:
+            return int(math.exp(reach * share)) + (reach < 2)
+        if symbol.span.startswith("int") or symbol.name in self._wholes:
+            return 1 + int(4 * share) if symbol.args else 2 + int(3 * share)
+        low, high = _ends(symbol.span or ("(0, oo)" if self._positive else ""))
+        if math.isfinite(low):
+            return (
+                low + (high - low) * share if math.isfinite(high) else low + math.exp(reach * (2 * share - 1))
+            )
+        return (
+            math.copysign(math.exp(reach * (4 * (share % 0.5) - 1)), share - 0.5)
+            if math.isinf(high)
+            else high - share
+        )
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str) -> float:
+    above, _, below = text.partition("/")
+    return {"pi": math.pi, "oo": math.inf}.get(text) or float(above) / float(below or 1)
+
+
+@lru_cache(maxsize=256)
+def _ends(span: str) -> tuple[float, float]:
+    try:
+        low, high = (
+            -_number(end[1:]) if end[0] == "-" else _number(end)
+            for end in span[1:-1].replace(" ", "").split(",")
+        )
+    except (ValueError, IndexError):
+        return -math.inf, math.inf
+    return low, high
+
+
+@lru_cache(maxsize=16)
+def _digest(shape: tuple[int, ...]) -> Any:
+    return np.sqrt(np.arange(2, 2 + math.prod(shape))).reshape(shape)
+
+
+@lru_cache(maxsize=4096)
+def _array(seed: int, shape: str, span: str, reach: float) -> Any:
+    draw = random.Random(seed)
+    columns = 1 if shape == VECTOR else DIMENSION
+    entries = np.array([draw.gauss(0, 1) for _ in range(DIMENSION * columns)]).reshape(DIMENSION, columns)
+    entries *= math.exp(draw.uniform(-reach, reach))
+    return entries + entries.T if span == "symmetric" else entries @ entries.T if span else entries
+
+
+def wholes_in(terms: Sequence[Term]) -> frozenset[str]:
+    ends = (
+        end
+        for part in walk(*terms)
+        if part.op in ("sum", "product", "sup", "inf", "all")
+        for end in part.args[1:]
+    )
+    return frozenset(part.name for part in walk(*ends) if part.op == "symbol")
+
+
+def gaps(relation: Term, conditions: Sequence[Term] = (), tries: int = 160) -> Iterator[float]:
+    """Its gap at each point where it is defined and the conditions hold."""
+    wholes = wholes_in([relation, *conditions])
+    found = 0
+    for seed in range(tries):
+        if seed == tries // 4 and found < 2:
+            return
+        point = Point(seed, wholes)
+        is_allowed = all((gap := point.gap(condition)) is not None and gap <= 0 for condition in conditions)
+        if is_allowed and (gap := point.gap(relation)) is not None:
+            found += 1
+            yield gap
+
+
+def holds(relation: Term, conditions: Sequence[Term] = ()) -> bool:
+    """Whether it seems to. An equation needs few points, and an inequality more."""
+    seen = equal = 0
+    for gap in gaps(relation, conditions):
+        if gap > (1e-6 if seen > 3 else 0):
+            return False
+        seen, equal = seen + 1, equal + (gap == 0)
+        if seen >= (4 if equal == seen else 32):
+            break
+    return seen >= (4 if equal == seen else 12)

@@ -1,0 +1,229 @@
+"""Decides whether a step that was not certified is probably wrong, and not only short of a fact.
+
+It must be false at a point that meets every fact found. That alone shows little, since a fact may have been
+missed. So a small edit must also make it certified, and exactly: such a coincidence is rarely chance.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from proofkit.reader.dependence import Dependence
+from proofkit.reader.naming import LEVELS
+from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, loose, relation, size, stems, walk
+from proofkit.review import sampling
+from proofkit.review.attempts import Attempt, Plan, has_structure
+from proofkit.review.edits import NUMBER, POWER, SYMBOL, Edit, edits
+from proofkit.review.proving import LIKELY, Search, is_certified, is_refuted
+from proofkit.review.routes import Route, constraints, everything
+from proofkit.review.steps import subject
+
+MAX_SIZE = 250
+MAX_ROUTES = 8
+MAX_REPAIRS = 3  # that are handed to the checker
+_REVERSED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    failure: Attempt
+    edit: str = ""
+    repaired: Attempt | None = None
+
+
+def counterexample(
+    search: Search, route: Route | None = None, level: int = len(LEVELS) - 1
+) -> Attempt | None:
+    """A point that meets all the facts found."""
+    setting = search.setting
+    moves = everything(setting, route or Route((), setting.relation))
+    moves += tuple(constraints(setting, Route(moves, setting.relation)))
+    for each in dict.fromkeys((level, len(LEVELS) - 1)):
+        if is_refuted(failure := search.attempt(Plan(setting.relation, moves, each, signs=True), LIKELY)):
+            return failure
+    return None
+
+
+def is_fully_read(search: Search) -> bool:
+    """Whether a point at which its named form fails is one at which the step does."""
+    setting = search.setting
+    has_classes = any(setting.classes(part.name) for part in walk(setting.relation) if part.is_called)
+    return not (search.promising or has_classes or sampling.is_inexact(setting.relation))
+
+
+def finding(search: Search) -> Finding | None:
+    setting = search.setting
+    words = setting.paper.words.get(setting.step.part.result, "")
+    if (
+        not setting.is_claimed
+        or re.search(r"(?i)contradict|absurd", words)
+        or sampling.is_inexact(setting.relation)
+    ):
+        return None
+    if size(setting.relation) > MAX_SIZE or any(
+        "<" in part.name for part in walk(setting.relation) if part.form == SEALED
+    ):
+        return None
+    for edit, route, mended in islice(_repairs(search), MAX_REPAIRS):
+        if (repaired := search.along(mended, route)) and is_certified(repaired):
+            failure = counterexample(search, route, repaired.plan.level)
+            return Finding(failure, edit, repaired) if failure else None
+    failure = counterexample(search) if _stands_alone(search) else None
+    return Finding(failure) if failure else None
+
+
+def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
+    """Each edit that seems to work, with its route and the edited step."""
+    step = search.setting.relation
+    if search.promising:
+        return
+    close = [
+        route
+        for route in search.tried
+        if route.imbalance <= 2 + (not route.moves) and _is_firm(search, route)
+    ]
+    candidates = edits(step) if close else []
+    trials = [
+        _Trial(search, route)
+        for route in sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
+    ]
+    for trial in trials:
+        if trial.is_exact and (sign := _other_sign(search, trial.route)):
+            rest, mended = (
+                relation(sign, *term.args).shaped(term.shape) for term in (trial.route.rest, step)
+            )
+            yield f"write {sign} for {step.name}", Route(trial.route.moves, rest), mended
+    trials = sorted((trial for trial in trials if trial.fails), key=lambda trial: len(trial.route.moves))
+    for edit in candidates:
+        for trial in trials:
+            if _is_telling(search, edit, trial) and trial.slack(edit, exact=True) == 0:
+                yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
+    # An inequality that is never true, whatever its symbols are, needs no exact repair to give it away.
+    for trial in trials:
+        if (
+            trial.always_fails
+            and not trial.route.moves
+            and not trial.route.imbalance
+            and step.name in _REVERSED
+        ):
+            slacks = [
+                (trial.slack(edit), at)
+                for at, edit in enumerate(candidates)
+                if edit.kind != SYMBOL and _is_telling(search, edit, trial)
+            ]
+            for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[:2]:
+                yield str(candidates[at]), Route((), candidates[at].relation), candidates[at].relation
+            flipped = relation(_REVERSED[step.name], *step.args).shaped(step.shape)
+            yield f"write {flipped.name} for {step.name}", Route((), flipped), flipped
+
+
+def _other_sign(search: Search, route: Route) -> str:
+    """The facts give the sides, but in the other order, or only as an inequality."""
+    step, bounds = search.setting.relation, [move for move in route.moves if move.relation.name != "=="]
+    if len(bounds) != 1 or len(route.moves) > 2 or size(step) < 8:
+        return ""
+    fact, left = bounds[0].relation, key(step.args[0])
+    is_last_line = (
+        bounds[0].premise.fact.is_local
+        and search.setting.step.position - bounds[0].premise.fact.link.position <= 2
+    )
+    if step.name == "==":
+        return (
+            fact.name
+            if is_last_line and key(fact.args[0]) == left and not search.setting.step.previous
+            else ""
+        )
+    return _REVERSED.get(step.name, "")
+
+
+def _is_firm(search: Search, route: Route) -> bool:
+    """Whether its facts are surely the ones that the author means."""
+    for move in route.moves:
+        rivals = search.setting.definitions(move.old) if move.unfolds else []
+        fact = move.premise.fact
+        if move.premise.is_ambiguous or (
+            not fact.is_local and len({key(other.relation.args[1]) for other in rivals}) > 1
+        ):
+            return False
+    return True
+
+
+def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
+    step = search.setting.relation
+    if key(edit.relation.args[0]) == key(edit.relation.args[1]):
+        return False
+    if edit.kind == NUMBER:
+        return edit.old not in step.args or size(edit.old) > 1
+    if size(step) < 14:
+        return False
+    changed = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
+    if edit.kind == POWER and step.name != "==" and edit.old.op != "norm" and not trial.always_fails:
+        # The author may know that a constant is small, or large.
+        return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)
+    if edit.kind == POWER:
+        return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
+    # The paper may say somewhere that the two symbols are equal.
+    swapped = [edit.context[0], edit.context[1]] if edit.context[0].op == "symbol" else [edit.old, edit.new]
+    return step.name == "==" and not any(
+        search.setting.is_spoken_of(part) for term in swapped for part in atoms(term)
+    )
+
+
+class _Trial:
+    """The step along one route, at a few points where all numbers are positive."""
+
+    def __init__(self, search: Search, route: Route) -> None:
+        self.route, self._setting = route, search.setting
+        self._dependence = Dependence([route.rest], self._setting)
+        with self._setting.signs(True):
+            lowered = self._dependence.write(route.rest)
+            conditions = [self._dependence.write(move.relation) for move in constraints(self._setting, route)]
+        wholes = sampling.wholes_in([lowered])
+        points = (sampling.Point(seed, wholes, tight=True) for seed in range(60) if seed % 8 not in (5, 7))
+        allowed = (
+            point for point in points if all((point.gap(condition) or 0) <= 0 for condition in conditions)
+        )
+        found = list(
+            islice(((point, gap) for point in allowed if (gap := point.gap(lowered)) is not None), 16)
+        )
+        self._points = [point for point, gap in sorted(found, key=lambda pair: pair[1] <= 0)]
+        failures = sum(gap > 0 for _, gap in found)
+        self.fails = len(found) >= 4 and failures >= len(found) / 3
+        self.is_exact = len(found) >= 4 and not any(gap for _, gap in found)
+        self.always_fails = len(found) >= 12 and failures == len(found)
+
+    def rest(self, edit: Edit) -> Term:
+        rest = edit.relation
+        for move in self.route.moves:
+            rest = move.applied(rest)
+        return rest
+
+    def slack(self, edit: Edit, exact: bool = False) -> float:
+        """The room that the edited step has to spare, summed over the points. Infinite if it still fails."""
+        if loose(rest := self.rest(edit)):
+            return math.inf
+        with self._setting.signs(True):
+            lowered = self._dependence.write(rest)
+        slacks = []
+        for gap in (gap for point in self._points if (gap := point.gap(lowered)) is not None):
+            if gap > 0 or (gap < 0 and exact):
+                return math.inf
+            slacks.append(-gap)
+        return sum(slacks) if len(slacks) >= 3 else math.inf
+
+
+def _stands_alone(search: Search) -> bool:
+    """Whether the paper says nothing of its symbols, but for their ranges and the step's own chain."""
+    setting, step = search.setting, search.setting.relation
+    if has_structure(step) and any(
+        part.op not in ("sum", "product") for part in walk(step) if part.op in LEVELS[0]
+    ):
+        return False
+    left, right = map(atoms, step.args)
+    if left != right or not all(atom.is_plain for atom in left) or subject(setting.paper, setting.step):
+        return False
+    return setting.facts.is_all_that_is_said(setting.step, stems(step))

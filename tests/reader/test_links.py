@@ -1,0 +1,56 @@
+"""Where each relation stands, and what the words around it make of it."""
+
+import pytest
+
+from proofkit.review.steps import listed
+
+PAPER = r"""\newtheorem{lemma}{Lemma}
+\begin{lemma}\label{first} A. \end{lemma}
+\begin{lemma} B. \end{lemma}
+\begin{proof} \begin{align} a &= b
+  \intertext{and since $b \le c$,}
+  &\overset{(i)}{\le} c \end{align} \end{proof}
+\begin{proof}[Proof of Lemma~\ref{first}] \[ d = e \] \end{proof}
+\section{Proof of Lemma~\ref{first}}
+\[ f = g \]
+\section{More}
+\textbf{Lemma 3.} C.
+
+\noindent{\bf Proof.} \[ h = i \] \qed
+
+Hence \[ j = k \]
+\begin{lemma}\label{twice}\end{lemma}
+\begin{lemma}\label{twice}\end{lemma}
+"""
+
+
+def test_every_kind_of_proof_is_found(paper):
+    found = paper(PAPER)
+    assert [(name, link.place.line, link.tex) for name, link in listed(found)] == [
+        ("lemma@paper.tex:3/1", 4, "a = b"),
+        ("lemma@paper.tex:3/2", 6, r"b \le c"),
+        ("first/1", 7, "d = e"),
+        ("first/2", 9, "f = g"),
+        ("result@paper.tex:11/1", 13, "h = i"),
+        ("text@paper.tex:10/1", 15, "j = k"),
+    ]
+    assert (
+        "paper.tex:17: the label twice already names the result at paper.tex:16" in found.manuscript.warnings
+    )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "moods"),
+    [
+        ("Let $a = 1$ and $b = 2$, so that we get $c = 3$.", "DEFINED DEFINED CLAIMED"),
+        ("We must show that if $a = 1$ then $b = 2$.", "WANTED WANTED"),
+        ("To prove $a = 1$, note that $b = 2$.", "WANTED CLAIMED"),
+        ("If $a = 1$, $b = 2$ holds for all $c > 0$.", "CONDITION CLAIMED QUANTIFIED"),
+        ("Thus $a = 1$ since $b = 2$, where $c = 3$.", "CLAIMED REASON DEFINED"),
+        ("It is not true that $a = 1$.", "MENTIONED"),
+        ("So $a = 1$ or $a = 2$.", "MENTIONED MENTIONED"),
+        ("Let f be given, with $a = 0$ in the convex case.", "MENTIONED"),
+    ],
+)
+def test_words_give_each_formula_a_mood(paper, sentence, moods):
+    assert " ".join(link.mood.name for link in paper(sentence).links) == moods

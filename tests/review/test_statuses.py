@@ -1,0 +1,142 @@
+"""A false step is never certified, a right one is never suspect, and both kinds are often settled."""
+
+import pytest
+
+import proofkit
+
+UPDATE = r"The update is \[ x_{t+1} = x_t - \eta g_t. \] "
+
+
+def proof(text, statement=""):
+    return rf"\begin{{lemma}}\label{{own}}{statement}\end{{lemma}}\begin{{proof}}{text}\end{{proof}}"
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        (r"\[ \|x - y\|^2 = \|x\|^2 - 2 x^\top y + \|y\|^2 \]", []),
+        (r"\[ \sum_{t=1}^T (f(x_t) - f(x_{t+1})) = f(x_1) - f(x_{T+1}) \]", []),
+        (r"\[ \E[\eta X + Y] = \eta \E[X] + \E[Y] \]", []),
+        (r"\[ \sum_{x \in S} (p(x) + q(x)) = \sum_{y \in S} p(y) + \sum_{x \in S} q(x) \]", []),
+        (UPDATE + proof(r"\[ \|x_{s+1} - x_s\|^2 = \eta^2 \|g_s\|^2 \]"), ["definition"]),
+        (r"Let $h(z) := z^2 + 1$. Then \[ \sum_{i=1}^n h(a_i) = n + \sum_{i=1}^n a_i^2 \]", ["definition"]),
+        (proof(r"\[ \eta^2 L \le \eta \]", r"Suppose that $\eta \le 1/L$."), ["assumption"]),
+        (
+            proof(
+                r"\[ f(v) - f(u) \le \langle \nabla f(u), v - u \rangle + \frac{L}{2}\|v - u\|^2 \]",
+                "Let $f$ be $L$-smooth.",
+            ),
+            ["assumption"],
+        ),
+        (
+            r"\begin{lemma}\label{a} For all $u$, $g(u) \le 3$. \end{lemma}"
+            + proof(r"By \ref{a}, \[ 2g(w) \le 6 \]"),
+            ["result"],
+        ),
+        (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
+        (
+            r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
+            ["definition"],
+        ),
+    ],
+)
+def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
+    step = last_step(text)
+    assert (step.status, [use.kind for use in step.uses]) == ("certified", kinds)
+    assert bool(step.rests_on_open) == ("line" in kinds)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Notation that a careless reader would simplify.
+        r"\[ AB = BA \]",
+        r"\[ f(a + b) = f(a) + f(b) \]",
+        r"\[ X (X^\top X)^{-1} X^\top = I \]",
+        r"\[ 1/2x \cdot 2 = x \]",
+        r"\[ O(n) - O(n) = 0 \]",
+        r"\[ \left| \sum_{i=1}^n \alpha_i \right| \le \sum_{i=1}^n \alpha_i \]",
+        r"Use the dual norm. \[ \|x + y\|^2 = \|x\|^2 + 2 \langle x, y \rangle + \|y\|^2 \]",
+        # Dependence that is hidden.
+        r"\[ \E[XY] = X \E[Y] \]",
+        r"\[ \E_p[g] = \E_q[g] \]",
+        r"\[ \E[\E[X \mid Y]] = \E[X \mid Y] \]",
+        r"Since $a \le b$, \[ \E[a] \le b \]",
+        r"\[ \sup_\theta g(w) \le g(w) \]",
+        r"\[ \sum_{x \in S} p(x) = \sum_{x \in U} p(x) \]",
+        r"Let $r = y_i - x_i$. Then \[ \sum_{i=1}^n r = n r \]",
+        # Facts that are out of reach.
+        r"We want to show that $a \le b$. \[ 2a \le 2b \]",
+        r"We have $a \le b$. So \[ a \le b \]",
+        r"Case 1: $a \le b$. Done. Case 2: here \[ 2a \le 2b \]",
+        r"If $c = 0$ then $a = 0$. Always \[ a + b = b \]",
+        r"It holds at $n = 1$. \[ 5 n^3 = 5 n^2 \]",
+        r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
+        proof(r"By \ref{own}, \[ 2a \le 2b \]", r"We have $a \le b$."),
+        proof(r"Let $a = 2b$.") + r"\begin{proof}\[ a - b = b \]\end{proof}",
+        UPDATE + r"Another is \[ x_{t+1} = x_t - 2 \eta g_t. \]" + proof(r"\[ \eta \|g_t\| = 0 \]"),
+    ],
+)
+def test_not_certified(last_step, text):
+    assert last_step(text).status in ("open", "suspect")
+
+
+def test_a_later_line_is_no_fact(write):
+    review = proofkit.review(write(proof(r"\[ 2a \le 2b. \] Hence \[ a \le b. \]")), jobs=1)
+    assert [step.status for step in review] == ["open", "certified"]
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        (r"\[ (a - b)^2 = a^2 + 2ab + b^2 \]", "write a + b for a - b"),
+        (r"\[ \|x + \eta y\|^2 = \|x\|^2 + 2 \eta x^\top y + \eta \|y\|^2 \]", "eta**2"),
+        (
+            UPDATE + proof(r"\[ \|x_{t+1}\|^2 = \|x_t\|^2 - 4 \eta g_t^\top x_t + \eta^2 \|g_t\|^2 \]"),
+            "write 2*eta",
+        ),
+        (r"We have \[ a \le b + 2c \] and so \[ \frac{a - b}{2} \ge c \]", "write <= for >="),
+    ],
+)
+def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
+    step = last_step(text)
+    assert step.status == "suspect" and step.witness and repair in step.repair
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The vectors are orthogonal, so \[ \|u + v\|^2 = \|u\|^2 + \|v\|^2 \]",
+        r"The step is small, so \[ \eta^2 \|g\|^2 \le \eta \|g\|^2 \]",
+        r"For a contradiction, we get \[ 2(a + 1) = 2a + 4 \]",
+        r"We solve \[ 2(a + 1) = 4a + 2 \]",
+    ],
+)
+def test_a_step_that_only_lacks_a_fact_stays_open(last_step, text):
+    assert last_step(text).status == "open"
+
+
+def test_a_suspect_line_is_no_fact(last_step):
+    assert last_step(r"\[ (a + b)^2 = a^2 + 4ab + b^2. \] Hence \[ ab(a^2 + 1) = 0 \]").status == "open"
+
+
+def test_an_open_step_shows_its_residue(last_step):
+    step = last_step(r"\[ c + \exp(\sum_{i=1}^n a_i^2) \le c + \exp(\sum_{i=1}^n b_i) \]")
+    assert (step.status, step.needs) == ("open", "a[i]**2 <= b[i]")
+
+
+def test_provisos_are_shown(last_step):
+    step = last_step(r"\[ \frac{a}{b - 1} (b - 1) \le a + \eta \]")
+    assert step.status == "certified" and list(step.provided) == ["a/(b - 1) is defined", "eta > 0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (r"Define \[ a = b + 1 \]", "assumed"),
+        (r"\[ a \approx b \]", "unread"),
+        (r"By \cite{x}, \[ a \le b \]", "cited"),
+    ],
+)
+def test_other_statuses(last_step, text, status):
+    assert last_step(text).status == status
