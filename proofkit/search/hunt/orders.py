@@ -22,7 +22,7 @@ from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.exact import fraction, simplest
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import MICROSECONDS_A_STEP, Outcome, Trial
+from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.curves import Curves, formula
 from proofkit.search.models.guesses import Proving
 from proofkit.trusted.counterexample import PRECISIONS, refute_order, unfolded

@@ -8,7 +8,7 @@ from flint import ctx
 
 from proofkit.language import Claim
 from proofkit.search.budget import Budget
-from proofkit.search.hunt.trial import MICROSECONDS_A_STEP, Outcome, Trial, prove_condition
+from proofkit.search.hunt.trial import Outcome, Trial, prove_condition
 from proofkit.search.models.extremes import UNBOUNDED
 from proofkit.search.models.guesses import Proving
 from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, confirm, confirm_point
