@@ -6,12 +6,10 @@ import pytest
 
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
-from proofkit.trusted.axioms import FUNCTIONS, MATRICES, NUMBERS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import check_proof
-from tests.soundness import oracle
-from tests.soundness.claims import TRUE, Text, random_claim, readable_mutants
-from tests.soundness.sampling import admissible, failure
+from tests.soundness.claims import TRUE, random_claim, readable_mutants
+from tests.soundness.sampling import failure
 
 
 @pytest.mark.parametrize("claim", TRUE, ids=lambda claim: claim.text)
@@ -40,18 +38,3 @@ def test_the_oracle_finds_most_false_twins():
     draw = random.Random(0)
     twins = [twin for claim in TRUE[::9] for twin in readable_mutants(claim)]
     assert sum(failure(twin, draw, 15) is not None for twin in twins) > len(twins) / 2
-
-
-ROWS = {
-    name: row
-    for name, row in (NUMBERS | MATRICES | FUNCTIONS).items()
-    if not row.exists and "partial" not in str(row.variables) and name != "cancellation"
-}
-
-
-@pytest.mark.parametrize("name", ROWS)
-def test_a_trusted_theorem_holds_at_random_points(name):
-    claim = Text(ROWS[name].then, dict(ROWS[name].variables), ROWS[name].given)
-    truths = [oracle.truth(claim.text, point) for point in admissible(claim, random.Random(0), 60)]
-    assert True in truths
-    assert False not in truths

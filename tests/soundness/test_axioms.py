@@ -1,0 +1,67 @@
+"""Every axiom survives at sample values, functions and laws that meet its premises, and a slip would not."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from proofkit.trusted.axioms import ABBREVIATIONS, AXIOMS
+from tests.soundness.axiom_trials import ENOUGH, examine
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_an_axiom_holds_where_its_premises_are_met(name):
+    found = examine(AXIOMS[name], ABBREVIATIONS, random.Random(name))
+    assert found.counterexample is None
+    assert found.confirmed >= ENOUGH, "no sample reaches this axiom; add some in axiom_trials.py"
+
+
+def slipped(statement, old, new):
+    """With this text changed everywhere. A premise that becomes empty is dropped."""
+    return replace(
+        statement,
+        variables={name: domain.replace(old, new) for name, domain in statement.variables.items()},
+        given=tuple(filter(None, (premise.replace(old, new) for premise in statement.given))),
+        then=statement.then.replace(old, new),
+    )
+
+
+SLIPS = [
+    ("whole_numbers", "int", "real"),
+    ("sine_positive", "(0, pi)", "[0, pi)"),
+    ("rising_strictly", "x) > 0", "x) >= 0"),
+    ("falling", "f(-x), (x, -b)", "f(x), (x, a)"),
+    ("squeeze", "Abs(f(x))", "f(x)"),
+    ("lhopital_zero", "FromAbove(f(x), (x, a)) == 0", ""),
+    ("limit_at_point", "FromAbove(f(c - x), (x, 0)) == L", ""),
+    ("antiderivative", "M - L", "L - M"),
+    ("integral_reversed", "== -Integral", "== Integral"),
+    ("sum_last", "a <= b", ""),
+    ("sum_shifted", "k - s", "k + s"),
+    ("series_telescopes", "L - g(a)", "L - g(a + 1)"),
+    ("geometric_series", "(-1, 1)", "(-1, 1]"),
+    ("stein", "== q*", "== sqrt(q)*"),
+    ("normal_erf", "1 + 2*s", "1 + s"),
+    ("pair_by_conditioning", "q - r*c", "q"),
+    ("orthant", "(2*pi)", "pi"),
+    ("expectation_of_product", "Expect(U**2)*", "Expect(U)**2*"),
+    ("independent_dot", "independent(U, V)", ""),
+    ("variance_of_copies", "n*Var", "n**2*Var"),
+    ("gaussian_projection", "norm(w)**2", "norm(w)"),
+    ("gaussian_quadratic", "trace(A @ A) +", "trace(A @ A.T) +"),
+    ("least_stretch", "m >= n", ""),
+    ("weyl", "opnorm", "smin"),
+    ("extreme_eigenvector", "Abs(dot(v, A @ v))", "dot(v, A @ v)"),
+    ("square_root", "psd(n)", "symmetric(n)"),
+    ("cancellation", "det(A) != 0", ""),
+    ("smooth_convex", "2*L", "L"),
+    ("smooth_convex", "convex, ", ""),
+    ("lipschitz", "<= G**2", "<= G"),
+]
+
+
+@pytest.mark.parametrize(("name", "old", "new"), SLIPS)
+def test_a_planted_slip_is_caught(name, old, new):
+    """One examination misses the subtlest of these about one time in four, so each gets five."""
+    statement, draw = slipped(AXIOMS[name], old, new), random.Random(name)
+    assert any(examine(statement, ABBREVIATIONS, draw).counterexample for _ in range(5))
