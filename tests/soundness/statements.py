@@ -57,3 +57,28 @@ def definitions(premise):
                         yield name, bound, syntax.spelling(other)
 
     return list(within(syntax.read(premise), {}))
+
+
+def matched(pattern, node, variables):
+    """Values of the variables that make one syntax tree the other, or None. `f(k)` matches any term."""
+    values = {}
+
+    def assign(name, text):
+        return values.setdefault(name, text) == text
+
+    def fits(left, right, bound):
+        if isinstance(left, ast.Name) and left.id in variables and left.id not in bound:
+            return assign(left.id, syntax.spelling(right))
+        if syntax.head(left) in variables and all(getattr(arg, "id", None) in bound for arg in left.args):
+            return assign(left.func.id, " -> ".join([*(bound[a.id] for a in left.args), syntax.spelling(right)]))
+        if type(left) is not type(right) or syntax.head(left) != syntax.head(right):
+            return False
+        if isinstance(left, ast.Name):
+            return bound.get(left.id, left.id) == right.id
+        if isinstance(left, ast.Constant):
+            return left.value == right.value
+        bound = bound | dict(zip(syntax.bound_names(left), syntax.bound_names(right), strict=False))
+        parts = [list(ast.iter_child_nodes(side)) for side in (left, right)]
+        return len(parts[0]) == len(parts[1]) and all(fits(*pair, bound) for pair in zip(*parts, strict=True))
+
+    return values if fits(pattern, node, {}) else None

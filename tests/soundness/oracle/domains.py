@@ -29,6 +29,7 @@ from tests.soundness.oracle.truths import Unknown
 SIMPLE = [*map(mpq, (0, 1, -1, 2, 0, 1, "1/2", -2, "-1/2", 3, "1/4", "3/2", -3, 4, "1/3"))]
 SIMPLE += map(mpq, ("1/10", "-1/10", "1/100", 10, -10))
 DICE = [("1/2", "1/2"), ("1/2", "1/2"), ("1/4", "3/4"), ("99/100", "1/100"), ("1/2", "1/3", "1/6")]
+RANDOM = ("random", "iid", "gaussian")
 MAX_LISTED, MAX_SAMPLED_SIZE, MAX_LENGTH = 60, 4, 12
 
 

@@ -56,15 +56,19 @@ def items(node):
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
+def bound_names(node):
+    binds = head(node) in BINDERS and len(node.args) == 2
+    return [name.id for name in items(items(node.args[1])[0])] if binds else []
+
+
 def _names(node, below):
     if isinstance(node, ast.Name):
         return frozenset([node.id])
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return names_in_domain(node.value)
-    if head(node) in BINDERS and len(node.args) == 2:
-        bound, *rest = items(node.args[1])
-        outside = frozenset().union(*map(below, rest or [bound]))
-        return outside | below(node.args[0]) - {name.id for name in items(bound)}
+    if bound := bound_names(node):
+        first, *rest = items(node.args[1])
+        return frozenset().union(*map(below, rest or [first]), below(node.args[0]) - set(bound))
     return frozenset().union(*map(below, ast.iter_child_nodes(node)))
 
 

@@ -1,0 +1,1 @@
+"""Random sequences of the checker's rules, whose accepted conclusions the oracle judges."""

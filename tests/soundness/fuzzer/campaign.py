@@ -1,0 +1,228 @@
+"""Scenes, each a few variables and hypotheses or a small document, and the count of what happens in them."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from proofkit.model.document import ASSUMED_KINDS
+from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
+from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
+from tests.soundness.fuzzer.grammar import Grammar
+from tests.soundness.fuzzer.walk import MODELS_KEPT, Place, conjectured, moved
+from tests.soundness.oracle import Judge, syntax
+from tests.soundness.sampling import points
+
+MODELS = 12
+NORMAL_FORMS = 4000  # the checker's work in one scene
+WALKS = 4  # from one set of hypotheses
+SCREENED = 20  # relations drawn there, of which those that fail in a model are tried
+PURSUIT = 150  # further walks from a fact that fails in a model
+
+
+@dataclass
+class Finding:
+    case: Case
+    shown: str  # the accepted relation that fails
+    model: Model
+    certain: bool  # if not, a hypothesis about an infinite range only held wherever it was tried
+    scene: str
+    attempts: int
+
+
+@dataclass
+class Tally:
+    """An attempt is one relation that a proof was tried for."""
+
+    counts: Counter = field(default_factory=Counter)
+    rules: Counter = field(default_factory=Counter)  # of judged proofs, how many use each
+    axioms: Counter = field(default_factory=Counter)
+    findings: list = field(default_factory=list)
+    false_facts: list = field(default_factory=list)
+
+    def __str__(self):
+        lines = [", ".join(f"{count} {name}" for name, count in self.counts.items())]
+        lines.append("judged proofs by rule: " + ", ".join(f"{n} {c}" for n, c in self.rules.most_common()))
+        return "\n".join([*lines, f"axioms in judged proofs: {len(self.axioms)}"])
+
+
+class Scene:
+    def __init__(self, name, tally):
+        self.name, self.tally, self.draw = name, tally, random.Random(name)
+        self.lenient = self.draw.random() < 0.15
+        self.seen, self.pursuits, self.left = set(), 1, NORMAL_FORMS
+
+    def play(self):
+        self.tally.counts["scenes"] += 1
+        try:
+            with counting(self):
+                self._play()
+        except OutOfWork:
+            self.tally.counts["scenes cut short"] += 1
+
+    def _play(self):
+        draw, grammar = self.draw, Grammar.random(self.draw)
+        sizes = {}
+        if "$s" in str([grammar.forms, grammar.own_domains]):
+            names = draw.choice(["", "", "n", "n", "nm"])
+            sizes = {name: draw.choice(["int [1, oo)"] * 4 + ["int [1, 2]", "int [0, oo)"]) for name in names}
+            grammar = replace(grammar, sizes=(*sizes, draw.choice("2223"), *["1"] * (draw.random() < 0.3)))
+        grammar = grammar.declaring(sizes)
+        variables = sizes | grammar.variables(draw.randint(1, 4))
+        if draw.random() < 0.55:
+            self._conclude(Case({}, ()), [{}], grammar, variables)
+        else:
+            self._document(variables, grammar.declaring(variables))
+
+    def _meets(self, truth):
+        return truth.holds or (self.lenient and truth.seems_to_hold)
+
+    def _document(self, shared, grammar):
+        draw, case = self.draw, Case(shared, ())
+        if not (worlds := list(islice(points(shared, draw, 3 * MODELS), MODELS))):
+            return
+        for _ in range(draw.choice([1, 1, 2])):
+            local = grammar.variables(draw.choice([0, 1, 1, 1, 2, 2, 3]), hiding=0.2)
+            cite = draw.choice([self._assumed, self._assumed, self._restated, self._restated, self._proved])
+            case, worlds = cite(case, worlds, grammar, local) or (case, worlds)
+        self._conclude(case, worlds, grammar, grammar.variables(draw.choice([0, 0, 1]), hiding=0.3))
+
+    def _assumed(self, case, worlds, grammar, local):
+        for _ in range(3):
+            writer = grammar.declaring(local, favoured=self.draw.random() < 0.5)
+            given = tuple(writer.relation() for _ in range(self.draw.choice([0, 0, 1])))
+            entry = Entry(self.draw.choice(ASSUMED_KINDS), writer.relation(), local, given)
+            judge = judge_for(self.draw)
+            if kept := [world for world in worlds if self._meets(entry_at(entry, world, judge))]:
+                return case.adding(entry), kept
+        return None
+
+    def _restated(self, case, worlds, grammar, local):
+        """A claim that repeats its hypothesis holds throughout any domains, which no sample could show."""
+        for _ in range(6):
+            relation = grammar.declaring(local).write("r", self.draw.choice([1, 1, 2]))
+            names = syntax.free_names(syntax.read(relation))
+            if names & local.keys() and names - local.keys() & case.shared.keys():
+                break
+        lemma = case.adding(Entry("fact", relation, local, (relation,), ([step("evident")],)))
+        return (lemma, worlds) if relation in lemma.accepted() else None
+
+    def _proved(self, case, worlds, grammar, local):
+        proved = self._conclude(case, worlds, grammar, local, walks=2)
+        return (self.draw.choice(proved), worlds) if proved else None
+
+    def _conclude(self, cited, worlds, grammar, variables, walks=WALKS):
+        """The accepted cases that add one entry, with these variables, to those that are cited."""
+        draw, grammar = self.draw, grammar.declaring(variables, favoured=bool(cited.shared))
+        case, models, proved = cited.adding(Entry("fact", "0 == 0", variables)), [], []
+        for world in (worlds * (3 * MODELS))[: 3 * MODELS]:
+            for point in points(variables, draw, int(len(models) < MODELS), world):
+                models.append((Model(world, {name: point[name] for name in variables}), point))
+        try:
+            start = Place(case.start(), grammar, models, frozenset({*cited.shared, *variables}), self.lenient)
+        except REFUSALS:
+            return []
+        if not models:
+            return []
+        start = replace(start, recent=tuple(start.context.facts)[-2:] * bool(cited.entries))
+        wanted = draw.choice([0, 0, 1] if cited.entries else [0, 1, 1, 2])
+        for _ in range(3 * wanted):
+            with suppress(*REFUSALS):
+                start = start.stating(grammar.relation()) if len(start.given) < wanted else start
+        self._inspect(case, start, tries=SCREENED)
+        for _ in range(walks):
+            proved += self._walk(case, start, draw.choice([0, 1, 2, 2, 3, 3]))
+        if case.is_document and proved:
+            self._join(case, start, draw.choice(proved))
+        return proved
+
+    def _walk(self, case, place, moves):
+        for _ in range(2 * moves):
+            with suppress(*REFUSALS):
+                if moves:
+                    place, moves = moved(place), moves - 1
+                    self._inspect(case, place, tries=2)
+        return self._attempt(case, place) or self._attempt(case, place)
+
+    def _inspect(self, case, place, tries):
+        """Look for a false fact, and try to prove relations that are known to fail."""
+        if self.pursuits and (fact := place.false_fact()):
+            self._pursue(case, replace(place, recent=(fact,)))
+        for _ in range(tries):
+            self._attempt(case, place, only_if_false=True)
+
+    def _pursue(self, case, place):
+        """A false fact is not yet a false claim, since it may speak of an outcome."""
+        self.pursuits, self.left = self.pursuits - 1, PURSUIT * NORMAL_FORMS // 4
+        found = len(self.tally.findings)
+        for _ in range(PURSUIT):
+            self._walk(case, place, self.draw.choice([0, 1, 1, 2]))
+            if len(self.tally.findings) > found:
+                return
+        if not self.lenient:
+            fact, steps = place.text(place.recent[0]), [*place.steps]
+            self.tally.false_facts.append(case.ending(claim=fact, given=place.given, proofs=(steps,)))
+
+    def _join(self, case, place, proved):
+        """Two claims as the links of one, each with its own proof."""
+        with suppress(*REFUSALS):
+            for text in proved.last.given[len(place.given) :]:
+                place = place.stating(text)
+            place, relation = conjectured(place)
+            self.tally.counts["attempts"] += 1
+            place, steps = place.proving(relation)
+            both = f"({proved.last.claim}) and ({relation})"
+            self._submit(case.ending(claim=both, given=place.given, proofs=(*proved.last.proofs, steps)), place)
+
+    def _attempt(self, case, place, only_if_false=False):
+        try:
+            place, relation = conjectured(place)
+            if only_if_false and not any(truth.fails for truth in place.truths(relation)):
+                return []
+            self.tally.counts.update({"attempts": 1, "known to fail": int(only_if_false)})
+            place, steps = place.proving(relation)
+        except REFUSALS:
+            return []
+        case = case.ending(claim=place.claim(relation), given=place.given, proofs=([*place.steps, *steps],))
+        return self._submit(case, place)
+
+    def _submit(self, case, place):
+        if (key := (len(case.entries), str(case.last))) in self.seen:
+            return []
+        self.seen.add(key)
+        if not (accepted := case.accepted()):
+            return []
+        tally = self.tally
+        tally.counts["accepted"] += 1
+        if [shown for shown in accepted if self._judge(case, shown, [model for model, _ in place.models])]:
+            tally.counts["judged"] += 1
+            tally.counts["of them in documents"] += case.is_document
+            steps = [step for proof in case.last.proofs for step in proof]
+            tally.rules.update(sorted({step["rule"] for step in steps}))
+            tally.axioms.update(sorted({step["name"] for step in steps if step["rule"] == "theorem"}))
+        return [case] * (case.last.claim in accepted)
+
+    def _judge(self, case, shown, models):
+        """Whether the oracle could tell, in some model of the premises, that the relation fails or seems to hold."""
+        told = False
+        for model in models[:MODELS_KEPT]:
+            truth = (judge := judge_for(self.draw)).claim(shown, case.point(model))
+            if truth.fails:
+                premises = case.premises_at(model, Judge(self.draw, breadth=100, steps=300_000))
+                if premises.seems_to_hold:
+                    attempts = self.tally.counts["attempts"]
+                    self.tally.findings.append(Finding(case, shown, model, premises.holds, self.name, attempts))
+                    return True
+            told |= truth.seems_to_hold
+            if judge.steps < 0:
+                break
+        return told
+
+
+def run(seed, goes_on, tally=None):
+    """Play scenes while `goes_on(tally)`. Each depends on its name alone."""
+    tally = tally or Tally()
+    while goes_on(tally):
+        Scene(f"{seed}/{tally.counts['scenes']}", tally).play()
+    return tally

@@ -1,0 +1,79 @@
+"""The little that the fuzzer reads off the checker's goals. None of it is believed."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from proofkit.language import InputError, parse, to_text
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.parser import parse_end
+from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
+from proofkit.trusted import limits
+from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra.normal_form import Algebra
+from proofkit.trusted.errors import Rejected
+
+REFUSALS = (Rejected, InputError, KeyError, RecursionError)
+MAX_TEXT = 600
+
+
+class OutOfWork(BaseException):
+    """No handler in the checker may take this for a refusal."""
+
+
+@contextmanager
+def counting(work):
+    """Take one from `work.left` for each normal form, since a short text can ask for endless work."""
+    normal_form = Algebra.normal_form
+
+    def counted(context, expr):
+        work.left -= 1
+        if work.left < 0:
+            raise OutOfWork
+        return normal_form(context, expr)
+
+    with patch.object(Algebra, "normal_form", counted):
+        yield
+
+
+def step(rule, **arguments):
+    return {"rule": rule, **arguments}
+
+
+def text_of(context, expr):
+    return to_text(expr, context.domains)
+
+
+def scope_of(context):
+    return {name: text_of(context, domain) for name, domain in context.domains.items()}
+
+
+def unwrapped(relation):
+    """Without its "almost surely"."""
+    return relation.args[0] if op_of(relation) == "surely" else relation
+
+
+def is_comparison(relation):
+    return op_of(relation) in OPPOSITE
+
+
+def gap(context, comparison):
+    """The left side less the right."""
+    return f"({text_of(context, minus(*comparison.args))})"
+
+
+def terms_in(context, relation):
+    """The terms in a relation that mention no bound name."""
+    parts = (part for part in walk(relation) if isinstance(part, Call | Bind))
+    relations = (*OPPOSITE, "and", "or", "not", "All", "surely", "independent", "oo")
+    closed = (part for part in parts if part.op not in relations and free_names(part) <= context.domains.keys())
+    return [f"({text_of(context, part)})" for part in closed]
+
+
+def normal_form(context, text):
+    expr = context.typed(parse(text, context.domains)).expr
+    return f"({text_of(context, arrays.value_expr(context, context.normal(expr), expr))})"
+
+
+def limit_from_above(context, body, name, point):
+    expr = parse(body, (*context.domains, name))
+    return text_of(context, limits.limit(context, expr, name, parse_end(point, context.domains)))
