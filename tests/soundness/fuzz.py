@@ -7,6 +7,7 @@ import argparse
 import signal
 import sys
 import time
+import traceback
 from contextlib import nullcontext
 
 from tests.soundness.fuzzer.campaign import Scene, Tally
@@ -25,11 +26,15 @@ def _give_up(*_):
 
 
 def _arguments(arguments):
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--minutes", type=float, default=1, help="of CPU time")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scene", type=int, help="play only this scene of the seed")
-    parser.add_argument("--without", choices=FIXES, help="take out this fix, and stop at the first false proof")
+    parser.add_argument(
+        "--without", choices=FIXES, help="take out this fix, and stop at the first false proof"
+    )
     return parser.parse_args(arguments)
 
 
@@ -42,6 +47,9 @@ def _play(name, tally):
     except TooSlow:
         tally.counts["scenes cut short"] += 1
         print(f"scene {name} took too long")
+    except Exception:  # a fault of the fuzzer or of the checker, which must not end a long run
+        tally.counts["scenes that raised"] += 1
+        print(f"scene {name} raised:\n{traceback.format_exc(limit=-4)}")
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     for case in tally.false_facts[false_facts:]:

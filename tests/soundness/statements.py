@@ -70,7 +70,9 @@ def matched(pattern, node, variables):
         if isinstance(left, ast.Name) and left.id in variables and left.id not in bound:
             return assign(left.id, syntax.spelling(right))
         if syntax.head(left) in variables and all(getattr(arg, "id", None) in bound for arg in left.args):
-            return assign(left.func.id, " -> ".join([*(bound[a.id] for a in left.args), syntax.spelling(right)]))
+            return assign(
+                left.func.id, " -> ".join([*(bound[a.id] for a in left.args), syntax.spelling(right)])
+            )
         if type(left) is not type(right) or syntax.head(left) != syntax.head(right):
             return False
         if isinstance(left, ast.Name):

@@ -98,7 +98,6 @@ MEANINGS = {
         a[2] == a[2]
         a[1/2] == a[1/2]
         Sum(eye(k), (k, 1, 2)) == 0
-        All(u == u, (u, '[0, 1/x]'))
         grad(f, 0) == 0
         Diff(Abs(x), x) == 0
         Diff(step(x), x) == 0
@@ -116,6 +115,7 @@ MEANINGS = {
     "unknown": """
         All(t**2 >= 0, (t, 'real'))
         All(U <= 1, (U, 'random([0, 1])'))
+        All(u == u, (u, '[0, 1/x]'))
         g != 0
         sin(1)**2 + cos(1)**2 == 1
         step(sqrt(2)**2 - 2) == 0

@@ -7,18 +7,29 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from proofkit.model.document import ASSUMED_KINDS
+from proofkit.trusted.errors import Rejected
 from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
 from tests.soundness.fuzzer.grammar import Grammar
-from tests.soundness.fuzzer.walk import MODELS_KEPT, Place, conjectured, moved
+from tests.soundness.fuzzer.known import KNOWN
+from tests.soundness.fuzzer.walk import (
+    MODELS_KEPT,
+    Place,
+    any_relation,
+    conjectured,
+    identity,
+    moved,
+    outcome,
+)
 from tests.soundness.oracle import Judge, syntax
 from tests.soundness.sampling import points
 
 MODELS = 12
-NORMAL_FORMS = 4000  # the checker's work in one scene
-WALKS = 4  # from one set of hypotheses
-SCREENED = 20  # relations drawn there, of which those that fail in a model are tried
-PURSUIT = 150  # further walks from a fact that fails in a model
+NORMAL_FORMS = 5000  # the checker's work in one scene
+WALKS = 8  # from one set of hypotheses
+TERMS, DOCUMENTS = 80, 4  # in one scene
+MOVES = [0, 1, 2, 2, 2, 3, 3]
+PURSUIT = 800  # further moves from a fact that fails in a model
 
 
 @dataclass
@@ -47,6 +58,10 @@ class Tally:
         return "\n".join([*lines, f"axioms in judged proofs: {len(self.axioms)}"])
 
 
+def _is_known(case):
+    return any(known.resembles(case) for known in KNOWN.values())
+
+
 class Scene:
     def __init__(self, name, tally):
         self.name, self.tally, self.draw = name, tally, random.Random(name)
@@ -67,26 +82,48 @@ class Scene:
         if "$s" in str([grammar.forms, grammar.own_domains]):
             names = draw.choice(["", "", "n", "n", "nm"])
             sizes = {name: draw.choice(["int [1, oo)"] * 4 + ["int [1, 2]", "int [0, oo)"]) for name in names}
-            grammar = replace(grammar, sizes=(*sizes, draw.choice("2223"), *["1"] * (draw.random() < 0.3)))
+            grammar = replace(
+                grammar,
+                sizes=(
+                    *sizes,
+                    draw.choice([*"2223", "(3 - 1)"]),
+                    *[draw.choice(["1", "(2 - 1)"])] * (draw.random() < 0.3),
+                ),
+            )
         grammar = grammar.declaring(sizes)
         variables = sizes | grammar.variables(draw.randint(1, 4))
-        if draw.random() < 0.55:
-            self._conclude(Case({}, ()), [{}], grammar, variables)
-        else:
-            self._document(variables, grammar.declaring(variables))
+        draw.choice([self._terms, self._terms, self._claims, self._documents, self._documents])(
+            variables, grammar
+        )
 
     def _meets(self, truth):
         return truth.holds or (self.lenient and truth.seems_to_hold)
 
-    def _document(self, shared, grammar):
-        draw, case = self.draw, Case(shared, ())
-        if not (worlds := list(islice(points(shared, draw, 3 * MODELS), MODELS))):
-            return
-        for _ in range(draw.choice([1, 1, 2])):
-            local = grammar.variables(draw.choice([0, 1, 1, 1, 2, 2, 3]), hiding=0.2)
-            cite = draw.choice([self._assumed, self._assumed, self._restated, self._restated, self._proved])
-            case, worlds = cite(case, worlds, grammar, local) or (case, worlds)
-        self._conclude(case, worlds, grammar, grammar.variables(draw.choice([0, 0, 1]), hiding=0.3))
+    def _terms(self, variables, grammar):
+        """Many terms, for the few whose normal form or definedness a model contradicts."""
+        with suppress(*REFUSALS):
+            case, start = self._start(Case({}, ()), [{}], grammar, variables)
+            if start.context.random and self.draw.random() < 0.3:
+                start = outcome(start)
+            for _ in range(TERMS):
+                self._attempt(case, start, only_if_false=True, conjecture=identity)
+
+    def _claims(self, variables, grammar):
+        self._conclude(Case({}, ()), [{}], grammar, variables, WALKS)
+
+    def _documents(self, shared, grammar):
+        draw, grammar = self.draw, grammar.declaring(shared)
+        all_worlds = list(islice(points(shared, draw, 3 * MODELS), MODELS))
+        for _ in range(DOCUMENTS * bool(all_worlds)):
+            case, worlds = Case(shared, ()), all_worlds
+            for _ in range(draw.choice([1, 1, 1, 2])):
+                local = grammar.variables(draw.choice([0, 1, 1, 1, 2, 2, 3]), hiding=0.2)
+                [cite] = draw.choices([self._assumed, self._restated, self._proved], [5, 4, 1])
+                case, worlds = cite(case, worlds, grammar, local) or (case, worlds)
+            if case.entries:
+                self._conclude(
+                    case, worlds, grammar, grammar.variables(draw.choice([0, 0, 1]), hiding=0.3), 1
+                )
 
     def _assumed(self, case, worlds, grammar, local):
         for _ in range(3):
@@ -109,32 +146,36 @@ class Scene:
         return (lemma, worlds) if relation in lemma.accepted() else None
 
     def _proved(self, case, worlds, grammar, local):
-        proved = self._conclude(case, worlds, grammar, local, walks=2)
+        proved = self._conclude(case, worlds, grammar, local, 1)
         return (self.draw.choice(proved), worlds) if proved else None
 
-    def _conclude(self, cited, worlds, grammar, variables, walks=WALKS):
-        """The accepted cases that add one entry, with these variables, to those that are cited."""
+    def _start(self, cited, worlds, grammar, variables):
+        """A new entry with these variables after those that are cited, and a place with some hypotheses."""
         draw, grammar = self.draw, grammar.declaring(variables, favoured=bool(cited.shared))
-        case, models, proved = cited.adding(Entry("fact", "0 == 0", variables)), [], []
+        case, models = cited.adding(Entry("fact", "0 == 0", variables)), []
         for world in (worlds * (3 * MODELS))[: 3 * MODELS]:
             for point in points(variables, draw, int(len(models) < MODELS), world):
                 models.append((Model(world, {name: point[name] for name in variables}), point))
-        try:
-            start = Place(case.start(), grammar, models, frozenset({*cited.shared, *variables}), self.lenient)
-        except REFUSALS:
-            return []
         if not models:
-            return []
+            raise Rejected("the variables have no model")
+        start = Place(case.start(), grammar, models, frozenset({*cited.shared, *variables}), self.lenient)
         start = replace(start, recent=tuple(start.context.facts)[-2:] * bool(cited.entries))
-        wanted = draw.choice([0, 0, 1] if cited.entries else [0, 1, 1, 2])
+        wanted = draw.choice([0, 0, 0, 1] if cited.entries else [0, 0, 1, 1, 2])
         for _ in range(3 * wanted):
             with suppress(*REFUSALS):
                 start = start.stating(grammar.relation()) if len(start.given) < wanted else start
-        self._inspect(case, start, tries=SCREENED)
-        for _ in range(walks):
-            proved += self._walk(case, start, draw.choice([0, 1, 2, 2, 3, 3]))
-        if case.is_document and proved:
-            self._join(case, start, draw.choice(proved))
+        return case, start
+
+    def _conclude(self, cited, worlds, grammar, variables, walks):
+        """The accepted cases that add one entry to those that are cited."""
+        try:
+            case, start = self._start(cited, worlds, grammar, variables)
+        except REFUSALS:
+            return []
+        self._inspect(case, start, tries=walks)
+        proved = [found for _ in range(walks) for found in self._walk(case, start, self.draw.choice(MOVES))]
+        if case.is_document and proved and self.draw.random() < 0.5:
+            self._join(case, start, self.draw.choice(proved))
         return proved
 
     def _walk(self, case, place, moves):
@@ -142,7 +183,7 @@ class Scene:
             with suppress(*REFUSALS):
                 if moves:
                     place, moves = moved(place), moves - 1
-                    self._inspect(case, place, tries=2)
+                    self._inspect(case, place, tries=1)
         return self._attempt(case, place) or self._attempt(case, place)
 
     def _inspect(self, case, place, tries):
@@ -154,15 +195,25 @@ class Scene:
 
     def _pursue(self, case, place):
         """A false fact is not yet a false claim, since it may speak of an outcome."""
-        self.pursuits, self.left = self.pursuits - 1, PURSUIT * NORMAL_FORMS // 4
-        found = len(self.tally.findings)
+        unfinished = case.ending(
+            claim=place.text(place.recent[0]), given=place.given, proofs=([*place.steps],)
+        )
+        if _is_known(unfinished):
+            return
+        self.pursuits, self.left = self.pursuits - 1, 50 * NORMAL_FORMS
+        found, leads = len(self.tally.findings), [[place], [], [], []]  # by the moves made since
         for _ in range(PURSUIT):
-            self._walk(case, place, self.draw.choice([0, 1, 1, 2]))
+            depth = self.draw.choice([k for k, places in enumerate(leads) if places])
+            lead = self.draw.choice(leads[depth])
+            self._attempt(case, lead, only_if_false=True)
             if len(self.tally.findings) > found:
                 return
+            with suppress(*REFUSALS):
+                if depth + 1 < len(leads) and (further := moved(lead)).recent != lead.recent:
+                    if fact := further.false_fact():
+                        leads[depth + 1].append(replace(further, recent=(fact,)))
         if not self.lenient:
-            fact, steps = place.text(place.recent[0]), [*place.steps]
-            self.tally.false_facts.append(case.ending(claim=fact, given=place.given, proofs=(steps,)))
+            self.tally.false_facts.append(unfinished)
 
     def _join(self, case, place, proved):
         """Two claims as the links of one, each with its own proof."""
@@ -173,15 +224,17 @@ class Scene:
             self.tally.counts["attempts"] += 1
             place, steps = place.proving(relation)
             both = f"({proved.last.claim}) and ({relation})"
-            self._submit(case.ending(claim=both, given=place.given, proofs=(*proved.last.proofs, steps)), place)
+            self._submit(
+                case.ending(claim=both, given=place.given, proofs=(*proved.last.proofs, steps)), place
+            )
 
-    def _attempt(self, case, place, only_if_false=False):
+    def _attempt(self, case, place, only_if_false=False, conjecture=any_relation):
         try:
-            place, relation = conjectured(place)
+            place, relation = conjectured(place, conjecture)
             if only_if_false and not any(truth.fails for truth in place.truths(relation)):
                 return []
             self.tally.counts.update({"attempts": 1, "known to fail": int(only_if_false)})
-            place, steps = place.proving(relation)
+            place, steps = place.proving(relation, searches=conjecture is not identity)
         except REFUSALS:
             return []
         case = case.ending(claim=place.claim(relation), given=place.given, proofs=([*place.steps, *steps],))
@@ -210,9 +263,14 @@ class Scene:
             truth = (judge := judge_for(self.draw)).claim(shown, case.point(model))
             if truth.fails:
                 premises = case.premises_at(model, Judge(self.draw, breadth=100, steps=300_000))
+                if premises.seems_to_hold and _is_known(case):
+                    self.tally.counts["like a known false proof"] += 1
+                    return True
                 if premises.seems_to_hold:
                     attempts = self.tally.counts["attempts"]
-                    self.tally.findings.append(Finding(case, shown, model, premises.holds, self.name, attempts))
+                    self.tally.findings.append(
+                        Finding(case, shown, model, premises.holds, self.name, attempts)
+                    )
                     return True
             told |= truth.seems_to_hold
             if judge.steps < 0:

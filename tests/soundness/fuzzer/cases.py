@@ -37,7 +37,13 @@ class Entry:
         uses = [f"node{k}" for k in range(position)]
         at = {"u": sorted(mentioned)} if mentioned else {}
         return Node(
-            f"node{position}", self.kind, uses=uses, claims=[self.claim], variables=self.variables, given=self.given, at=at
+            f"node{position}",
+            self.kind,
+            uses=uses,
+            claims=[self.claim],
+            variables=self.variables,
+            given=self.given,
+            at=at,
         )
 
 
@@ -109,19 +115,22 @@ class Case:
     def __str__(self):
         """As it is written in a test."""
         entries = (
-            f"Entry({e.kind!r}, {e.claim!r}, {e.variables!r}, {e.given!r},\n{_indented(e.proofs)})" for e in self.entries
+            f"Entry({e.kind!r}, {e.claim!r}, {e.variables!r}, {e.given!r},\n{_indented(e.proofs)})"
+            for e in self.entries
         )
         return f"Case({self.shared!r}, (\n    " + ",\n    ".join(entries) + ",\n))"
 
 
 def _indented(proofs):
-    return "\n".join(f"        {line}" for line in pprint.pformat(proofs, width=150, sort_dicts=False).splitlines())
+    return "\n".join(
+        f"        {line}" for line in pprint.pformat(proofs, width=150, sort_dicts=False).splitlines()
+    )
 
 
 def _proves(claim, proof):
     try:
         check_proof(claim, proof)
-    except Rejected:
+    except (Rejected, RecursionError):
         return False
     return True
 

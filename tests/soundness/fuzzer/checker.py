@@ -65,7 +65,9 @@ def terms_in(context, relation):
     """The terms in a relation that mention no bound name."""
     parts = (part for part in walk(relation) if isinstance(part, Call | Bind))
     relations = (*OPPOSITE, "and", "or", "not", "All", "surely", "independent", "oo")
-    closed = (part for part in parts if part.op not in relations and free_names(part) <= context.domains.keys())
+    closed = (
+        part for part in parts if part.op not in relations and free_names(part) <= context.domains.keys()
+    )
     return [f"({text_of(context, part)})" for part in closed]
 
 

@@ -15,14 +15,14 @@ from tests.soundness.fuzzer.checker import REFUSALS, gap, is_comparison, scope_o
 
 FUEL = 16  # rules tried for one goal, with all that it leads to
 STRAY = 0.1  # the chance to try a rule that does not fit
-DETOUR = 0.12  # the chance to look for another way even if the goal is evident
+DETOUR = 0.2  # the chance to look for another way even if the goal is evident
 SIDE = {"<": "-1", "<=": "-1", ">": "1", ">=": "1"}
 
 
 class Closer:
-    def __init__(self, grammar):
+    def __init__(self, grammar, searches=True):
         self.grammar, self.draw, self.fuel = grammar, grammar.draw, FUEL
-        self.used_axiom = False
+        self.searches, self.used_axiom = searches, False
         self.needs = []  # what the checker missed
 
     def close(self, goal):
@@ -35,8 +35,9 @@ class Closer:
             try:
                 goals = apply_step(goal, proposal)
             except Rejected as refusal:
-                if isinstance(refusal, Needs):
+                while isinstance(refusal, Needs):
                     self.needs.append(refusal.condition)
+                    refusal = refusal.cause
                 continue
             steps = [proposal]
             for remaining in goals:
@@ -75,8 +76,12 @@ class Closer:
         yield from self._searches(context, relation)
 
     def _searches(self, context, relation):
-        proposers = [_split, _cases, *[_positive, _positive, _cover, _entries] * is_comparison(relation)]
-        for propose in self.draw.sample(proposers, len(proposers))[:3]:
+        proposers = [
+            _split,
+            _cases,
+            *[_positive, _positive, _cover, _cover, _entries] * is_comparison(relation),
+        ]
+        for propose in self.draw.sample(proposers, len(proposers))[: 3 * self.searches]:
             with suppress(*REFUSALS, IndexError):  # nothing to choose from
                 yield propose(context, relation, self.draw)
 
@@ -106,8 +111,12 @@ def _cover(context, relation, draw):
     for name in sorted(free_names(relation))[:2]:
         domain = context.domains[name]
         ends = domain.span.args if isinstance(domain, Numbers) else (None, None)
+        if not all(isinstance(end, Num) for end in ends) and draw.random() < 0.7:
+            continue
         guesses = draw.choice(["-1", "0"]), draw.choice(["1", "3"])
-        box.append([name, *(str(e.value) if isinstance(e, Num) else g for e, g in zip(ends, guesses, strict=True))])
+        box.append(
+            [name, *(str(e.value) if isinstance(e, Num) else g for e, g in zip(ends, guesses, strict=True))]
+        )
     parts = "0"
     for _ in range(draw.randint(0, 3) * bool(box)):
         parts = draw.choice("ab"[: len(box)]) + 2 * parts
@@ -130,5 +139,7 @@ def _split(context, relation, draw):
 
 
 def _entries(context, relation, draw):
-    has_arrays = any(context.domains[name].op not in ("int", "[]", "()", "[)", "(]") for name in free_names(relation))
+    has_arrays = any(
+        context.domains[name].op not in ("int", "[]", "()", "[)", "(]") for name in free_names(relation)
+    )
     return draw.choice([step("entries")] * (has_arrays and not context.by_entries))

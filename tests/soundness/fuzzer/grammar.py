@@ -99,6 +99,8 @@ class Grammar:
         draw = self.draw
         if sort in "nivm" and draw.random() < SLIP:
             sort = draw.choice("nnivm")
+        if sort == "s" and draw.random() < SLIP:
+            sort = "n"
         if sort == "p":
             random_ones = tuple(name for name, domain in self.scope.items() if is_random(domain))
             return replace(self, favoured=random_ones).write("n", draw.randint(0, depth))
@@ -141,9 +143,13 @@ class Grammar:
             return draw.choice(names)
         if sort == "n":
             # A scene may have no variable that is a number.
-            forms = [form for form in self.forms["n"] if _holes(form) & set("vmawfg") and "n" not in _holes(form)]
+            forms = [
+                form for form in self.forms["n"] if _holes(form) & set("vmawfg") and "n" not in _holes(form)
+            ]
             forms = [form for form in forms if self._can_fill(form, 0)]
-            return f"({self.fill(draw.choice(forms), 0)})" if forms and draw.random() < 0.5 else self._leaf("c")
+            return (
+                f"({self.fill(draw.choice(forms), 0)})" if forms and draw.random() < 0.5 else self._leaf("c")
+            )
         if sort == "m":
             return f"eye({self._leaf('s')})"
         return draw.choice(["0", "1", "1", "2", "3"] if sort == "i" else ["(0)", "(1)"])
@@ -159,7 +165,9 @@ class Grammar:
         def text(match):
             if (letter := match[1]).isdigit():
                 return texts[int(letter) - 1]
-            texts.append(given.get(letter) or (inner if letter.isupper() else self).write(letter.lower(), depth))
+            texts.append(
+                given.get(letter) or (inner if letter.isupper() else self).write(letter.lower(), depth)
+            )
             return texts[-1]
 
         return HOLE.sub(text, template)
@@ -169,7 +177,7 @@ class Grammar:
 
     def any_sort(self):
         """Numbers, or the arrays that this scene has forms for."""
-        return self.draw.choice([sort for sort in "nnvm" if self.forms[sort]])
+        return self.draw.choice([sort for sort in "nvm" if self.forms[sort]])
 
 
 @cache

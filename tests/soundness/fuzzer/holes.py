@@ -40,7 +40,9 @@ def _empty_domain():
 def _gradient():
     """Every function has a gradient."""
     sort = domains.Functions.sort.fget
-    return [patch.object(domains.Functions, "sort", property(lambda self: replace(sort(self), has_gradient=True)))]
+    return [
+        patch.object(domains.Functions, "sort", property(lambda self: replace(sort(self), has_gradient=True)))
+    ]
 
 
 def _nested_derivative():
@@ -52,7 +54,11 @@ def _nested_derivative():
 def _shown_link():
     """A link of a chain is printed as if only its local variables could hide a built-in."""
     split = links._split
-    return [patch.object(links, "_split", lambda whole: split(replace(whole, names=frozenset(dict(whole.variables)))))]
+    return [
+        patch.object(
+            links, "_split", lambda whole: split(replace(whole, names=frozenset(dict(whole.variables))))
+        )
+    ]
 
 
 FIXES = {

@@ -52,7 +52,9 @@ def _everywhere(data, old, new):
         return data.replace(old, new)
     if isinstance(data, dict):
         return {key: _everywhere(part, old, new) for key, part in data.items()}
-    return type(data)(_everywhere(part, old, new) for part in data) if isinstance(data, list | tuple) else data
+    return (
+        type(data)(_everywhere(part, old, new) for part in data) if isinstance(data, list | tuple) else data
+    )
 
 
 def _smaller(case):
@@ -99,7 +101,11 @@ def as_test(finding):
         name: finding.model.local[name] for name in finding.case.last.variables
     }
     where = re.sub(r"\s+", " ", re.sub(r"mpq\((-?\d+),(\d+)\)", r"\1/\2", repr(point))).replace("/1,", ",")
-    doubt = "" if finding.certain else "    # Check by hand: a hypothesis was only seen to hold wherever it was tried.\n"
+    doubt = (
+        ""
+        if finding.certain
+        else "    # Check by hand: a hypothesis was only seen to hold wherever it was tried.\n"
+    )
     case = str(finding.case).replace("\n", "\n    ")
     return (
         f"def test_scene_{re.sub(r'[^0-9a-z]', '_', finding.scene)}_is_rejected():\n{doubt}"

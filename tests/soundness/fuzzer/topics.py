@@ -261,6 +261,9 @@ _TOPICS = {
         m eye($s)
         m eye($i)
         m Sum($M, ($k, $i, $i))
+        m Sum($M, ($k, 1, $i))
+        m Integral($M, ($t, $b, $b))
+        m Limit($M, ($t, $b))
         r $m == $m
         r $m == $1
         r $s == $s

@@ -46,7 +46,9 @@ def _function(parts, grammar):
         domain = grammar.draw.choice(["real", "int"])
         variables[grammar.declaring(variables).name(domain)] = domain
     sort = grammar.any_sort() if result == "value" else "n"
-    return " -> ".join([*variables, grammar.binding(variables).write(sort, grammar.draw.choice([0, 1, 1, 1, 2]))])
+    return " -> ".join(
+        [*variables, grammar.binding(variables).write(sort, grammar.draw.choice([0, 1, 1, 1, 2]))]
+    )
 
 
 def _outline(node):
@@ -54,21 +56,25 @@ def _outline(node):
 
 
 @cache
-def _patterns():
-    """Each axiom's conclusion, and each binder in it."""
+def _patterns(of_premises):
+    """Each axiom's premises; or its conclusion, and each binder in that."""
     patterns = defaultdict(list)
     for name, axiom in AXIOMS.items():
         whole = syntax.read(expanded(axiom.then, ABBREVIATIONS))
         binders = (node for node in ast.walk(whole) if syntax.bound_names(node) and node is not whole)
-        for node in (whole, *binders):
+        premises = (syntax.read(expanded(premise, ABBREVIATIONS)) for premise in axiom.given)
+        for node in premises if of_premises else (whole, *binders):
             patterns[_outline(node)].append((name, node))
     return patterns
 
 
-def axioms_about(text):
-    """Those that conclude this relation or speak of this term, each with the values that say so."""
+def axioms_about(text, as_premise=False):
+    """Those that conclude or need this relation, or speak of this term, each with the values that say so."""
     node = syntax.read(text)
-    found = ((name, matched(pattern, node, AXIOMS[name].variables)) for name, pattern in _patterns()[_outline(node)])
+    found = (
+        (name, matched(pattern, node, AXIOMS[name].variables))
+        for name, pattern in _patterns(as_premise)[_outline(node)]
+    )
     return [(name, at) for name, at in found if at is not None]
 
 

@@ -21,7 +21,7 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, apply_step
 from tests.soundness.fuzzer import checker, values
 from tests.soundness.fuzzer.cases import judge_for
-from tests.soundness.fuzzer.checker import MAX_TEXT, REFUSALS, is_comparison, step, unwrapped
+from tests.soundness.fuzzer.checker import MAX_TEXT, is_comparison, step, unwrapped
 from tests.soundness.fuzzer.closing import Closer, oriented
 from tests.soundness.fuzzer.grammar import COMPARISONS
 from tests.soundness.oracle import Undefined, Unknown, syntax
@@ -30,7 +30,7 @@ from tests.soundness.oracle.members import Random, sources_of
 from tests.soundness.sampling import member
 
 MODELS_KEPT = 8
-SCREENING_STEPS = 1200
+SCREENING_STEPS = 700
 
 
 def renamed(text, names):
@@ -115,11 +115,11 @@ class Place:
         new = tuple(fact for fact in place.context.facts if fact not in self.context.facts)
         return replace(place, recent=self.recent + new)
 
-    def showing(self, goal, may_suppose=True):
+    def showing(self, goal, may_suppose=True, searches=True):
         """A place with any hypotheses that the goal needs, and the steps that close the goal."""
         place = self
         for _ in range(3):
-            if (steps := (closer := Closer(self.grammar)).close(goal)) is not None:
+            if (steps := (closer := Closer(self.grammar, searches)).close(goal)) is not None:
                 return place, steps
             missing = [need for need in closer.needs if free_names(need) <= self.variables]
             if not (missing := missing + [goal.relation] * may_suppose):
@@ -127,8 +127,9 @@ class Place:
             place, goal = place.supposing(missing[0]), goal.assuming(missing[0])
         raise Rejected("the goal stays open")
 
-    def proving(self, text):
-        return self.showing(self.goal.proving(parse_relation(text, self.context.domains)), may_suppose=False)
+    def proving(self, text, searches=True):
+        goal = self.goal.proving(parse_relation(text, self.context.domains))
+        return self.showing(goal, may_suppose=False, searches=searches)
 
     def applying(self, proposal):
         """Close all the goals that a step leaves but the last."""
@@ -150,7 +151,9 @@ class Place:
         """In one model after another, for as long as a little work lasts."""
         judge = judge_for(self.draw, SCREENING_STEPS)
         unvalued = self.context.domains.keys() - self.models[0][1].keys()
-        for _, point in self.models if unvalued.isdisjoint(syntax.free_names(syntax.read(text))) else ():
+        for _, point in (
+            self.models[:MODELS_KEPT] if unvalued.isdisjoint(syntax.free_names(syntax.read(text))) else ()
+        ):
             yield judge.claim(text, point)
             if judge.steps < 0:
                 break
@@ -166,7 +169,13 @@ class Place:
 
 def _theorem(place):
     draw, writer = place.draw, place.writer
-    about = values.axioms_about(draw.choice([*place.material, *[writer.write(writer.any_sort(), 2)] * 2]))
+    comparisons = [*filter(is_comparison, map(unwrapped, place.recent))]
+    if comparisons and draw.random() < 0.4:
+        fact = draw.choice(comparisons)
+        known = draw.choice([place.text(fact), f"{oriented(place.context, fact, fact.op, draw)} >= 0"])
+        about = values.axioms_about(known, as_premise=True)
+    else:
+        about = values.axioms_about(draw.choice([*place.material, *[writer.write(writer.any_sort(), 2)] * 2]))
     name, settled = draw.choice(about) if about and draw.random() < 0.7 else (values.any_axiom(writer), {})
     at = values.for_axiom(AXIOMS[name], writer, place.material, place.context, settled)
     return place.applying(step("theorem", name=name, at=at))
@@ -191,7 +200,7 @@ def _have(place):
     inner = replace(place, steps=(), wrappers=(), own=frozenset())
     for move in place.draw.choice([[], [_fix], [_fix], [_fix, _cases], [_fix, _fix], [_theorem]]):
         inner = move(inner)
-    inner, relation = conjectured(inner, frozenset(place.context.domains))
+    inner, relation = conjectured(inner, names=frozenset(place.context.domains))
     inner, steps = inner.proving(relation)
     outer = place
     for text in inner.given[len(place.given) :]:
@@ -248,16 +257,18 @@ def _fix(place):
     return place.then(Goal(context, place.goal.relation), step("fix", name=name), **changes)
 
 
-def _outcome(place):
+def outcome(place):
     """What is shown of the values at an outcome is claimed of the random variables."""
     draw, (context, names) = place.draw, place.context.outcome()
     models = []
     for model, point in place.models[:MODELS_KEPT]:
-        outcome = {
+        drawn = {
             source: draw.randrange(len(source.chances)) if source.chances else GENERIC * mpq(draw.gauss(0, 1))
             for source in sources_of(point.values())
         }
-        there = {new: point[old].at(outcome) for old, new in names.items() if isinstance(point.get(old), Random)}
+        there = {
+            new: point[old].at(drawn) for old, new in names.items() if isinstance(point.get(old), Random)
+        }
         models.append((model, point | there))
     back = {new: old for old, new in names.items()}
     wrappers = (*place.wrappers, lambda rest: renamed(rest, back))
@@ -276,7 +287,7 @@ def moved(place):
         _entries: 0.7 * bool(place.grammar.forms["m"] or place.grammar.forms["v"]),
         _cases: 0.7,
         _fix: 1,
-        _outcome: bool(context.random) * (1 if step("outcome") in place.steps else 12),
+        outcome: bool(context.random) * (1 if step("outcome") in place.steps else 12),
     }
     return place.draw.choices(list(weights), list(weights.values()))[0](place)
 
@@ -300,7 +311,7 @@ def _reading(place, fact):
     return f"{gap} {op} {place.writer.write('n', 0)}" if chance < 0.93 else f"{gap} {op} 0"
 
 
-def _conjecture(place):
+def any_relation(place):
     """A relation, at a place that supposes whatever is needed to write it."""
     draw, writer = place.draw, place.writer
     if place.context.contradictory and draw.random() < 0.5:
@@ -312,26 +323,35 @@ def _conjecture(place):
     if chance > 0.95 and len(known) > 1:
         total = " + ".join(oriented(place.context, fact, fact.op, draw) for fact in draw.sample(known, 2))
         return place, f"{total} {draw.choice(['>=', '>=', '>'])} 0"
-    if chance > 0.87:
+    if chance > 0.85:
+        return place, writer.fill("$n $o $c", 2)
+    if chance > 0.72:
         return place, writer.relation()
+    return identity(place)
+
+
+def identity(place):
+    """That a term is its normal form, or that it is defined."""
+    draw, writer = place.draw, place.writer
     term = writer.write(writer.any_sort(), draw.choice([1, 2, 2, 3, 3]))
-    if draw.random() < 0.15:
-        return place, f"{term} {draw.choice(COMPARISONS)} {writer.write('c', 0)}"
-    for _ in range(draw.choice([0, 2, 2])):
+    for left in reversed(range(draw.choice([1, 1, 2]))):
         try:
             return place, f"{term} == {checker.normal_form(place.context, term)}"
         except Needs as need:
-            place = place.supposing(need.condition)
+            place = place.supposing(need.condition) if left else place
         except Rejected:  # it may be random
             break
     return place, f"{term} == {term}"
 
 
-def conjectured(place, names=None):
+def conjectured(place, conjecture=any_relation, names=None):
     """A place, and a relation that can be claimed there. Raises one of `REFUSALS` if the try fails."""
-    place, text = _conjecture(place)
+    place, text = conjecture(place)
     if len(text) > MAX_TEXT:
         raise Rejected("the claim is too long")
-    if syntax.free_names(syntax.read(text)) & place.context.domains.keys() - (names or place.variables) - place.own:
+    if (
+        syntax.free_names(syntax.read(text))
+        & place.context.domains.keys() - (names or place.variables) - place.own
+    ):
         raise Rejected("the claim cannot name this")
     return place, text

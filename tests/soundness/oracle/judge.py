@@ -210,7 +210,10 @@ def _unknown(*_):
 
 
 def _for_all(judge, point, of_part, body, clause):
-    name, domain = clause.elts[0].id, judge.domain(clause.elts[1].value, point)
+    try:
+        name, domain = clause.elts[0].id, judge.domain(clause.elts[1].value, point)
+    except Undefined:
+        raise Unknown from None  # the docs do not say whether such a domain is empty
     if of_part == judge.at_outcome and any(kind in clause.elts[1].value for kind in domains.RANDOM):
         raise Unknown  # one outcome does not fix the values of all random variables
     if domain.is_empty:
