@@ -70,6 +70,7 @@ MEANINGS = {
         1.644 < Sum(1/k**2, (k, 1, oo)) < 1.645
         2.718 < Limit((1 + 1/t)**t, (t, oo)) < 2.719
         0.797 < Expect(Abs(g)) < 0.798
+        Expect(erf(30*(g + 4))) < 0.99998
         0.333 < Expect(step(u)*step(w), ((u, w), Normal2(1, 1, 1/2))) < 0.334
     """,
     False: """

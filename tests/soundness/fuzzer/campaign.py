@@ -27,7 +27,7 @@ from tests.soundness.sampling import points
 MODELS = 12
 NORMAL_FORMS = 5000  # the checker's work in one scene
 WALKS = 8  # from one set of hypotheses
-TERMS, DOCUMENTS = 80, 4  # in one scene
+TERMS, DOCUMENTS = 120, 4  # in one scene
 MOVES = [0, 1, 2, 2, 2, 3, 3]
 PURSUIT = 800  # further moves from a fact that fails in a model
 
@@ -102,7 +102,7 @@ class Scene:
     def _terms(self, variables, grammar):
         """Many terms, for the few whose normal form or definedness a model contradicts."""
         with suppress(*REFUSALS):
-            case, start = self._start(Case({}, ()), [{}], grammar, variables)
+            case, start = self._start(Case({}, ()), [{}], replace(grammar, proven={}), variables)
             if start.context.random and self.draw.random() < 0.3:
                 start = outcome(start)
             for _ in range(TERMS):
@@ -209,9 +209,9 @@ class Scene:
             if len(self.tally.findings) > found:
                 return
             with suppress(*REFUSALS):
-                if depth + 1 < len(leads) and (further := moved(lead)).recent != lead.recent:
-                    if fact := further.false_fact():
-                        leads[depth + 1].append(replace(further, recent=(fact,)))
+                further = moved(lead) if depth + 1 < len(leads) else lead
+                if further.recent != lead.recent and (fact := further.false_fact()):
+                    leads[depth + 1].append(replace(further, recent=(fact,)))
         if not self.lenient:
             self.tally.false_facts.append(unfinished)
 
@@ -233,7 +233,7 @@ class Scene:
             place, relation = conjectured(place, conjecture)
             if only_if_false and not any(truth.fails for truth in place.truths(relation)):
                 return []
-            self.tally.counts.update({"attempts": 1, "known to fail": int(only_if_false)})
+            self.tally.counts.update({"attempts": 1, "of them aimed at a failure": int(only_if_false)})
             place, steps = place.proving(relation, searches=conjecture is not identity)
         except REFUSALS:
             return []
@@ -257,7 +257,7 @@ class Scene:
         return [case] * (case.last.claim in accepted)
 
     def _judge(self, case, shown, models):
-        """Whether the oracle could tell, in some model of the premises, that the relation fails or seems to hold."""
+        """Whether the relation fails, or seems to hold, in some model of the premises."""
         told = False
         for model in models[:MODELS_KEPT]:
             truth = (judge := judge_for(self.draw)).claim(shown, case.point(model))

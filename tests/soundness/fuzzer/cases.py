@@ -136,7 +136,7 @@ def _proves(claim, proof):
 
 
 def entry_at(entry, point, judge):
-    """For all its local variables, the `given` implies the claim. Where one has no domain, it says nothing."""
+    """For all its local variables, the `given` implies the claim. An undefined domain is empty."""
     if not entry.variables:
         given = every(judge.claim(text, point) for text in entry.given)
         claim = TRUE if given.fails else judge.claim(entry.claim, point)

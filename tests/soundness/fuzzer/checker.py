@@ -10,6 +10,7 @@ from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
 from proofkit.trusted import limits
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
+from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
 
 REFUSALS = (Rejected, InputError, KeyError, RecursionError)
@@ -22,16 +23,23 @@ class OutOfWork(BaseException):
 
 @contextmanager
 def counting(work):
-    """Take one from `work.left` for each normal form, since a short text can ask for endless work."""
-    normal_form = Algebra.normal_form
+    """Take the checker's work from `work.left`, since a short text can ask for no end of it."""
 
-    def counted(context, expr):
-        work.left -= 1
-        if work.left < 0:
-            raise OutOfWork
-        return normal_form(context, expr)
+    def charging(owner, name, cost):
+        original = getattr(owner, name)
 
-    with patch.object(Algebra, "normal_form", counted):
+        def counted(*args):
+            work.left -= cost(*args)
+            if work.left < 0:
+                raise OutOfWork
+            return original(*args)
+
+        return patch.object(owner, name, counted)
+
+    with (
+        charging(Algebra, "normal_form", lambda context, expr: 1),
+        charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
+    ):
         yield
 
 

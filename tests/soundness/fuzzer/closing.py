@@ -1,4 +1,4 @@
-"""Close a goal by trying rules at random, mostly those that fit its form. Only the checker's refusals guide it."""
+"""Close a goal by rules drawn at random, mostly those that fit its form. The checker's refusals guide it."""
 
 from contextlib import suppress
 from dataclasses import replace

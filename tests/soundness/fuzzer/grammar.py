@@ -19,6 +19,7 @@ ONLY_VARIABLES = set("awfgx")
 # The chance that a hole gets a bound name, whole or not. Most faults of scope need one in an odd place.
 BOUND_NAME = {"n": 0.4, "x": 0.5, "i": 0.4, "s": 0.3}
 TOPIC_NAMES = [*TOPICS, "random", "random"]  # the worst faults have been where randomness meets a binder
+REUSE = 0.35  # the chance that a hole gets an earlier term, so that defined terms grow deep
 SLIP = 0.03  # the chance that a hole gets something of another sort
 
 
@@ -42,7 +43,7 @@ def is_random(domain):
 
 @dataclass(frozen=True)
 class Grammar:
-    """Each scene has a few forms of a few topics, so that they meet and nest far more often than if it had all."""
+    """A scene has only some forms of a few topics, so that these meet and nest often."""
 
     draw: object
     forms: dict
@@ -51,6 +52,7 @@ class Grammar:
     scope: dict = field(default_factory=dict)
     favoured: tuple = ()
     bound: tuple = ()
+    proven: dict | None = None  # for each sort, terms that the checker has taken to be defined
 
     @staticmethod
     def random(draw):
@@ -101,6 +103,8 @@ class Grammar:
             sort = draw.choice("nnivm")
         if sort == "s" and draw.random() < SLIP:
             sort = "n"
+        if self.proven and self.proven.get(sort) and draw.random() < REUSE:
+            return draw.choice(self.proven[sort][-draw.choice([3, 30]) :])
         if sort == "p":
             random_ones = tuple(name for name, domain in self.scope.items() if is_random(domain))
             return replace(self, favoured=random_ones).write("n", draw.randint(0, depth))
@@ -158,7 +162,7 @@ class Grammar:
         holes, texts = _holes(template), []
         domain = self.domain() if "d" in holes else ""
         ranges = {"k": "int", "t": "real", "u": "real", "y": domain}
-        bound = {letter: self.name(ranges[letter]) for letter in "ktuy" if letter in holes}
+        bound = {letter: self.name(ranges[letter], 0.35) for letter in "ktuy" if letter in holes}
         inner = self.binding({name: ranges[letter] for letter, name in bound.items()}) if bound else self
         given = {**bound, "d": domain}
 
@@ -171,6 +175,27 @@ class Grammar:
             return texts[-1]
 
         return HOLE.sub(text, template)
+
+    def term(self):
+        """A sort, and a term of it that is no mere variable if that can be helped."""
+        sort = self.any_sort()
+        forms = [form for form in self.forms[sort] if self._can_fill(form, 1)]
+        binders = [form for form in forms if f"${sort.upper()}" in form]
+        if binders and self.proven and self.proven.get(sort) and self.draw.random() < 0.5:
+            return sort, self._abstracted(self.draw.choice(self.proven[sort][-12:]), self.draw.choice(binders))
+        depth = self.draw.choice([0, 0, 1, 1, 2])
+        return sort, f"({self.fill(self.draw.choice(forms), depth)})" if forms else self.write(sort, 0)
+
+    def _abstracted(self, term, binder):
+        """Put the bound name for one number in a defined term, and mostly bind it at or from that number."""
+        numbers = [m for m in re.finditer(r"(?<![\w.])\w+", term) if m[0].isdigit() or m[0] in self._named("n")]
+        if not numbers:
+            return term
+        chosen, name = self.draw.choice(numbers), re.search(r"\$[kt]", binder)[0]
+        if self.draw.random() < 0.8:
+            binder = re.sub(r"\$[nicxb]", chosen[0], binder, count=1)
+        body = term[: chosen.start()] + name + term[chosen.end() :]
+        return f"({self.fill(re.sub(r'[$][A-Z]', body, binder), 0)})"
 
     def relation(self):
         return self.write("r", self.draw.choice([1, 1, 2, 2, 3]))

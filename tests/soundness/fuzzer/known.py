@@ -1,8 +1,9 @@
 """False proofs that the checker still accepts. A run counts their like, and goes on.
 
-Once one is closed, its test in `test_fuzzer.py` fails. Then delete it here, so that the fuzzer reports it again.
+Once one is closed, its test in `test_fuzzer.py` fails. Then delete it here, so that runs report it.
 """
 
+import ast
 import re
 from typing import NamedTuple
 
@@ -29,6 +30,15 @@ def _cites_a_gradient_of_no_class(case):
 
 def _assumes_a_matrix_power(case):
     return "op='matpow'" in repr([*case.start().context.facts])
+
+
+def _takes_an_inner_derivative_at_a_term(case):
+    def derivatives(node):
+        return (part for part in ast.walk(node) if syntax.head(part) == "Diff")
+
+    texts = (syntax.read(text) for entry in case.entries for text in (entry.claim, *entry.given))
+    inner = (part for text in texts for outer in derivatives(text) for part in derivatives(outer.args[0]))
+    return any(not isinstance(syntax.items(part.args[1])[-1], ast.Constant | ast.Name) for part in inner)
 
 
 _GENERAL = "All(not (grad(h, 0) == 0) or Diff(h(x), (x, 0)) == 0, (h, 'function(real)'))"
@@ -72,5 +82,9 @@ KNOWN = {
             ),
         ),
         _assumes_a_matrix_power,
+    ),
+    "the point of an inner derivative may be undefined": Known(
+        Case({}, (Entry("fact", "Diff(Diff(x, (z, log(x))), x) == 0", {"x": "real"}, proofs=([EVIDENT],)),)),
+        _takes_an_inner_derivative_at_a_term,
     ),
 }

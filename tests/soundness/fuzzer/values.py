@@ -105,7 +105,7 @@ def _sizes(domain):
 
 
 def _adopt_parameters(wanted, own, at):
-    """Where a variable is given for `function(vector(d), smooth(L))`, its own domain says what d and L are."""
+    """A variable that is given for `function(vector(d), smooth(L))` has its own d and L."""
     if wanted in at:
         at[wanted] = own
     elif "(" in wanted and own and split(wanted)[0] not in ("", "int"):

@@ -333,10 +333,13 @@ def any_relation(place):
 def identity(place):
     """That a term is its normal form, or that it is defined."""
     draw, writer = place.draw, place.writer
-    term = writer.write(writer.any_sort(), draw.choice([1, 2, 2, 3, 3]))
+    sort, term = writer.term()
     for left in reversed(range(draw.choice([1, 1, 2]))):
         try:
-            return place, f"{term} == {checker.normal_form(place.context, term)}"
+            simpler = checker.normal_form(place.context, term)
+            if writer.proven is not None and max(len(term), len(simpler)) < MAX_TEXT / 6 and re.search("[a-zA-Z]", term):
+                writer.proven.setdefault(sort, []).append(term)
+            return place, f"{term} == {simpler}"
         except Needs as need:
             place = place.supposing(need.condition) if left else place
         except Rejected:  # it may be random

@@ -44,7 +44,8 @@ OPERATORS = {
     ast.MatMult: arrays.matmul,
 }
 SIGNS = {ast.Eq: {0}, ast.NotEq: {-1, 1}, ast.Lt: {-1}, ast.LtE: {-1, 0}, ast.Gt: {1}, ast.GtE: {0, 1}}
-ROUGH = ("Abs", "floor", "sign", "step", "relu", "Max", "Min")
+# Those with a kink or a jump, and those that look like a jump from afar.
+ROUGH = ("Abs", "floor", "sign", "step", "relu", "Max", "Min", "erf", "erfc", "Phi", "phi", "tanh")
 MAX_TERMS = 500
 
 
