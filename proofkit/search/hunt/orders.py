@@ -19,7 +19,7 @@ from flint import arb, ctx, fmpq
 
 from proofkit.language import Claim
 from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
-from proofkit.search.budget import Budget, Exhausted
+from proofkit.search.budget import MICROSECONDS_A_STEP, Budget, Exhausted
 from proofkit.search.hunt.exact import fraction, simplest
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, Trial

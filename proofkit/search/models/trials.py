@@ -7,7 +7,7 @@ from typing import Any
 from flint import ctx
 
 from proofkit.language import Claim
-from proofkit.search.budget import Budget
+from proofkit.search.budget import MICROSECONDS_A_STEP, Budget
 from proofkit.search.hunt.trial import Outcome, Trial, prove_condition
 from proofkit.search.models.extremes import UNBOUNDED
 from proofkit.search.models.guesses import Proving

@@ -182,13 +182,17 @@ class Grammar:
         forms = [form for form in self.forms[sort] if self._can_fill(form, 1)]
         binders = [form for form in forms if f"${sort.upper()}" in form]
         if binders and self.proven and self.proven.get(sort) and self.draw.random() < 0.5:
-            return sort, self._abstracted(self.draw.choice(self.proven[sort][-12:]), self.draw.choice(binders))
+            return sort, self._abstracted(
+                self.draw.choice(self.proven[sort][-12:]), self.draw.choice(binders)
+            )
         depth = self.draw.choice([0, 0, 1, 1, 2])
         return sort, f"({self.fill(self.draw.choice(forms), depth)})" if forms else self.write(sort, 0)
 
     def _abstracted(self, term, binder):
         """Put the bound name for one number in a defined term, and mostly bind it at or from that number."""
-        numbers = [m for m in re.finditer(r"(?<![\w.])\w+", term) if m[0].isdigit() or m[0] in self._named("n")]
+        numbers = [
+            m for m in re.finditer(r"(?<![\w.])\w+", term) if m[0].isdigit() or m[0] in self._named("n")
+        ]
         if not numbers:
             return term
         chosen, name = self.draw.choice(numbers), re.search(r"\$[kt]", binder)[0]

@@ -337,7 +337,11 @@ def identity(place):
     for left in reversed(range(draw.choice([1, 1, 2]))):
         try:
             simpler = checker.normal_form(place.context, term)
-            if writer.proven is not None and max(len(term), len(simpler)) < MAX_TEXT / 6 and re.search("[a-zA-Z]", term):
+            if (
+                writer.proven is not None
+                and max(len(term), len(simpler)) < MAX_TEXT / 6
+                and re.search("[a-zA-Z]", term)
+            ):
                 writer.proven.setdefault(sort, []).append(term)
             return place, f"{term} == {simpler}"
         except Needs as need:
