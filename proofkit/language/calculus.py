@@ -143,7 +143,9 @@ def carried_out(
         def at_point(term: Expr) -> Expr:
             return substitute(term, {name: point})
 
-        bodies += map(at_point, (body, *inner_bodies))
+        # The point counts even where neither the body nor its derivative mentions it.
+        kinks += _kinks_within(point, moving, is_whole)
+        bodies += [point, *map(at_point, (body, *inner_bodies))]
         return at_point(derivative(body, name)), bodies, [*kinks, *map(at_point, inner_kinks)]
     if not isinstance(expr, Call) or free_names(expr).isdisjoint(moving):
         return expr, [], []

@@ -34,7 +34,7 @@ def decoded(data):
 
 
 class Oracle:
-    """`shared` names the variables on the common table, and `copies` gives the count of those on their own."""
+    """`shared` names the variables on the common table, and `copies` counts those on their own."""
 
     def __init__(self, witness, shared, copies):
         known = {name: decoded(data) for name, data in witness.items()}

@@ -14,7 +14,7 @@ VARIABLES = {
     **{"X": "random(real)", "J": "random(int [1, 2])", "U": "random(H)", "Y": "seq(1, 2, random(real))"},
     **{"S": "iid(2, real)", "V": "map(H, random(real))", "i": "int [1, 2]", "h": "H"},
 }
-# In a template, a term stands for @, an event for ?, an index for #, a point of H for $, and a condition for &.
+# In a template, @ stands for a term, ? for an event, # for an index, $ for a point of H, & for a condition.
 TEMPLATES = {
     "@": (
         *(

@@ -122,3 +122,21 @@ def test_a_power_of_a_matrix_that_may_be_a_number_says_nothing_of_its_exponent()
     claim = written("k >= 0 | n: int [1, oo); A: matrix(n, n); k: int | A**k == A**k").parsed()
     with pytest.raises(Rejected, match="not evident"):
         check_proof(claim, [EVIDENT])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Diff(Diff(1, (z, 1/0)), x) == 0 | x: real",
+        "Diff(Diff(x, (z, log(x))), x) == 0 | x: real",
+        "Diff(Diff(z, (z, sqrt(x))), x) == 0 | x: [0, oo)",
+        "Diff(Diff(z, (z, a[x])), (x, 1)) == 0 | a: seq(0, 3, real)",
+    ],
+)
+def test_the_point_of_an_inner_derivative_must_be_defined_nearby(line):
+    with pytest.raises(Rejected):
+        check_proof(written(line).parsed(), [EVIDENT])
+
+
+def test_a_denied_hypothesis_about_a_mean_is_read():
+    check_proof(written("Expect(X) <= 1/2 | X: random([0, 1]) | not Expect(X) > 1/2").parsed(), [EVIDENT])

@@ -217,7 +217,11 @@ class Context:
             inner._taken += ((names, frozenset(self.domains)),)
             for fact in self.facts if names and not self._arriving else ():
                 inner._arrive(fact, names)
-            self._outcome = inner._refreshed(inner._unsettled), names
+            if not self._arriving:  # a mean in one of these facts takes a further outcome, and must end there
+                inner._arriving = True
+                inner._refreshed(tuple(f for f in inner._unsettled if tree.free_names(f) & {*names.values()}))
+                inner._arriving, inner._outcome = False, None
+            self._outcome = inner, names
         return self._outcome
 
     def signs(self, poly: Poly) -> Signs:
