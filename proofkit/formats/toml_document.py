@@ -222,8 +222,8 @@ def _node(table: _Node, place: str = "") -> Node:
     )
 
 
-def _moves(outline: Moves) -> list[str | dict[str, Any]]:
-    return outline if isinstance(outline, list) else [outline]
+def _moves(outline: Moves) -> tuple[str | dict[str, Any], ...]:
+    return tuple(outline) if isinstance(outline, list) else (outline,)
 
 
 def _claims(claims: Claims) -> list[str | Statement]:

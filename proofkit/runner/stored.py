@@ -6,6 +6,7 @@ import json
 from collections.abc import Hashable, Iterable
 from concurrent.futures import Future
 
+from proofkit.language import Claim
 from proofkit.model.document import Document, domains
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
@@ -31,7 +32,7 @@ class Stored:
     def __init__(self, certificate: Certificate | None = None, document: Document | None = None) -> None:
         self._evidence: dict[Hashable, dict] = {}
         self._unchanged: set[str] = set()
-        self._replays: dict[Obligation, tuple[Future[Outcome], int]] = {}
+        self._replays: dict[Claim, tuple[Future[Outcome], int]] = {}
         if certificate is not None and document is not None and certificate.version == VERSION:
             settled = (c for c in claims_of(certificate) if c.verdict in (Verdict.CERTIFIED, Verdict.REFUTED))
             self._evidence = {_key(claim): claim.evidence for claim in settled}
@@ -49,12 +50,12 @@ class Stored:
                 tasks.replay_claims, claims, limit=_SECONDS_A_CLAIM * (4 + len(batch)), pure=True
             )
             self._replays |= {
-                obligation: (future, position) for position, (obligation, _) in enumerate(batch)
+                obligation.claim: (future, position) for position, (obligation, _) in enumerate(batch)
             }
 
     def result(self, obligation: Obligation) -> ClaimResult | None:
         """Waits for the replay, if there is one. None if there is not, or the checker rejects it."""
-        future, position = self._replays.get(obligation, (None, 0))
+        future, position = self._replays.get(obligation.claim, (None, 0))
         return results[position] if future and (results := future.result().value) else None
 
     def has_same_premises(self, obligation: Obligation) -> bool:

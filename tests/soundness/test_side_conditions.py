@@ -83,7 +83,7 @@ UNDEFINED = {
     "Diff(Expect(g), x) | n: int [1, oo); g: gaussian(n + 1); x: real": "is not evidently a number",
     "Diff(Abs(x), x) | x: real": "not shown that Diff",
     "Diff(floor(x), x) | x: real": "not shown that Diff",
-    "Diff(f(x), x) | f: function(real); x: real": "`apply` is not known to be smooth",
+    "Diff(f(x), x) | f: function(real); x: real": "it was not shown that Diff(f",
     "log(x) | x: [0, oo)": "it was not shown that x > 0",
     "asin(x) | x: [-2, 1]": "it was not shown that x >= -1",
     "asin(x) | x: [-1, 2]": "it was not shown that x <= 1",
@@ -194,7 +194,7 @@ PROOFS = [
     ),
     (
         "1 > 0 | X: random([0, 1]); v: vector(2)",
-        [theorem("expectation_of_dot", d="2", U="X", w="v")],
+        [theorem("expectation_of_trace", m="2", n="1", U="X", W="v")],
         "the sizes 1 and 2 were not shown equal",
     ),
     (
