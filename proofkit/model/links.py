@@ -160,7 +160,7 @@ class Reader:
             self._unexpanded(text, names, previous),
             statement.about,
             continues=text.startswith("..."),
-            names=names,
+            names=frozenset(names),
             definitions=self._hiding,
             outline=read_outline(statement.outline or node.outline, names, self.definitions),
         )
