@@ -20,6 +20,7 @@ from proofkit.language.domains import (
     Gaussian,
     Integers,
     Interval,
+    Knowledge,
     Laws,
     Maps,
     Named,
@@ -136,6 +137,8 @@ class DomainReader:
                 return Filtrations(name)
             case "value", "", [] if self.for_axiom:
                 return Anything(name)
+            case "information", "", [] if self.for_axiom:
+                return Knowledge(name)
             case "end", "()", _ if self.for_axiom:
                 return Ends(name, tuple(map(self.read_end, parts)))
             case "partial", "()", _ if self.for_axiom:

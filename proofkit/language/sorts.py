@@ -63,6 +63,11 @@ class Information:
 
 
 @dataclass(frozen=True, slots=True)
+class Outcome:
+    """Only a proof can name one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Truth:
     """A relation. It is about laws if it is random in nothing, and otherwise holds or fails at an outcome."""
 
@@ -72,7 +77,7 @@ class Unknown:
     """In an axiom, a value whose shape is settled only when the axiom is used."""
 
 
-Sort = Array | Element | Family | Function | Law | Set | Joint | Information | Truth | Unknown
+Sort = Array | Element | Family | Function | Law | Set | Joint | Information | Outcome | Truth | Unknown
 NUMBER, INFORMATION, TRUTH, UNKNOWN = Array(ONE, ONE), Information(), Truth(), Unknown()
 
 

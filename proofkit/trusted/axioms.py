@@ -1,12 +1,14 @@
 """The textbook theorems that a proof may use without proof. A referee must trust this table.
 
-They are stated in the claim language, with three further kinds of domain:
+They are stated in the claim language, with further kinds of domain:
 
-- `partial(D, V)`: a function from D to V that need not be defined everywhere;
+- `partial(D, V)`: a function from D to V that need not be defined everywhere. It may be random if V is;
 - `value`: a number, a vector or a matrix;
+- `information`: a σ-algebra, or any random term or tuple;
 - `end(oo)`: a number, or one of the listed infinities.
 
-Where every premise in `given` is defined and true, so is `then`, for some values of `exists`.
+A variable in `set` may be given any domain of plain values. Where every premise in `given` is defined and
+true, so is `then`, for some values of `exists`.
 """
 
 from __future__ import annotations
@@ -387,4 +389,147 @@ FUNCTIONS = {
     ),
 }
 
-AXIOMS = {**NUMBERS, **CALCULUS, **SUMS, **GAUSSIAN, **PROBABILITY, **MATRICES, **FUNCTIONS}
+_ON_SET = {"H": "set", "f": "partial(H, real)", "g": "partial(H, real)"}
+
+
+def _extremes(op: str, word: str, bounded: str) -> dict[str, Axiom]:
+    whole, variables = f"{op}(f(h), (h, 'H'), where=g(h) > 0)", {**_ON_SET, "u": "H"}
+    every = f"All(g(h) <= 0 or (g(h) > 0 and f(h) {bounded} c), (h, 'H'))"
+    return {
+        f"{word}_bounds": _row(variables, f"defined({whole})", "g(u) > 0", f"f(u) {bounded} {whole}"),
+        f"{word}_is_sharp": _row({**variables, "c": "real"}, "g(u) > 0", every, f"{whole} {bounded} c"),
+    }
+
+
+SETS = {
+    "inhabited": _row({"H": "set"}, "defined(u)", u="H"),
+    **_extremes("Sup", "supremum", "<="),
+    **_extremes("Inf", "infimum", ">="),
+    "projection": _row(
+        {"d": _SIZE, "C": "convex_set(d)", "x": "vector(d)", "u": "C"},
+        "dot(x - proj(C, x), u - proj(C, x)) <= 0",
+    ),
+    "vector_of_entries": _row(
+        {**_F, "n": _SIZE},
+        "All(number(f(k)), (k, 'int [1, n]'))",
+        "All(v[k] == f(k), (k, 'int [1, n]'))",
+        v="vector(n)",
+    ),
+    "product_by_entries": _row(
+        {**_CHAINED, "i": "int [1, m]", "j": "int [1, p]"}, "(A @ B)[i, j] == Sum(A[i, k]*B[k, j], (k, 1, n))"
+    ),
+    "image_by_entries": _row(
+        {**_MATRIX, "v": "vector(n)", "i": "int [1, m]"}, "(A @ v)[i] == Sum(A[i, k]*v[k], (k, 1, n))"
+    ),
+    "lebesgue_nonnegative": _row(
+        {**_F, **_SPAN},
+        *("a < b", _inside("f(x) >= 0"), "defined(Lebesgue(f(x), (x, a, b)))"),
+        "Lebesgue(f(x), (x, a, b)) >= 0",
+    ),
+}
+
+_GIVEN = {"G": "information", "U": "random(value)"}
+CONDITIONING = {
+    "absolutely_integrable": _row(
+        {"U": "random(value)"}, "defined(Expect(U))", "defined(Expect(fronorm(U)))"
+    ),
+    "conditional_nonnegative": _row(_GIVEN, "U >= 0", "defined(Expect(U))", "Expect(U, given=G) >= 0"),
+    "conditional_tower": _row(
+        {**_GIVEN, "K": "information"},
+        *("known(G, K)", "defined(Expect(U))"),
+        "Expect(Expect(U, given=K), given=G) == Expect(U, given=G)",
+    ),
+    "freezing": _row(
+        {
+            **{"A": "set", "B": "set", "f": "partial(A, B, real)", "g": "partial(A, real)"},
+            **{"G": "information", "Z": "random(A)", "U": "random(B)"},
+        },
+        *("known(Z, G)", "independent(U, G)", "defined(Expect(f(Z, U)))"),
+        "All(Expect(f(z, U)) <= g(z), (z, 'A'))",
+        "Expect(f(Z, U), given=G) <= g(Z)",
+    ),
+    "family_known": _row(
+        {"f": "partial(real, random(value))", **_RANGE, "G": "information"},
+        _each("known(f(k), G)"),
+        "known(Family(f(k), (k, a, b)), G)",
+    ),
+    "independent_grouping": _row(
+        dict.fromkeys("GKM", "information"),
+        "independent(G, K)",
+        "independent((G, K), M)",
+        "independent(G, K, M)",
+    ),
+}
+
+_LAW = {"H": "set", "Q": "law(H)"}
+_DRAWN = {**_LAW, "X": "random(Q)", "f": "partial(H, value)"}
+_BY_LAW = "Expect(f(X)) == Expect(f(h), (h, Q))"
+_BLOCKS = dict.fromkeys("UVW", "random(value)")
+LAWS = {
+    "copies_exist": _row({**_LAW, "n": _SIZE, "G": "information"}, "independent(X, G)", X="iid(n, Q)"),
+    "mean_by_law": _row(_DRAWN, "defined(Expect(f(h), (h, Q)))", _BY_LAW),
+    "law_by_mean": _row(_DRAWN, "defined(Expect(f(X)))", _BY_LAW),
+    "bernoulli_mean": _row(
+        {**_F, "p": "[0, 1]"},
+        "number(f(0) + f(1))",
+        "Expect(f(h), (h, Bernoulli(p))) == (1 - p)*f(0) + p*f(1)",
+    ),
+    "rademacher_mean": _row(_F, "number(f(-1) + f(1))", "Expect(f(h), (h, Rademacher)) == (f(-1) + f(1))/2"),
+    "categorical_mean": _row(
+        {**_F, "n": _SIZE, "p": "simplex(n)"},
+        "All(number(f(k)), (k, 'int [1, n]'))",
+        "Expect(f(h), (h, Categorical(p))) == Sum(p[k]*f(k), (k, 1, n))",
+    ),
+    "uniform_mean": _row(
+        {**_F, "a": "real", "b": "(a, oo)"},
+        "defined(Expect(f(h), (h, Uniform(a, b))) + Integral(f(x), (x, a, b)))",
+        "Expect(f(h), (h, Uniform(a, b))) == Integral(f(x), (x, a, b))/(b - a)",
+    ),
+    "radon_nikodym": _row(
+        {**_LAW, "P": "law(H)", "X": "random(Q)", "f": "partial(H, real)"},
+        *("defined(density(Q, P, X))", "defined(Expect(f(h), (h, P)))"),
+        "density(Q, P, X) > 0 and Expect(f(X)/density(Q, P, X))"
+        " == Expect(f(h)*Indicator(density(Q, P, h) > 0), (h, P))",
+    ),
+    "bernoulli_divergence": _row(
+        {"p": "[0, 1]", "q": "(0, 1)"},
+        "KL(Bernoulli(p), Bernoulli(q))"
+        " == If(p > 0, p*log(p/q), 0) + If(p < 1, (1 - p)*log((1 - p)/(1 - q)), 0)",
+    ),
+    "shannon": _row(
+        _BLOCKS,
+        "defined(entropy((U, V, W)))",
+        "entropy((U, V, W)) + entropy((W,)) <= entropy((U, W)) + entropy((V, W))",
+    ),
+    "entropy_of_known": _row(
+        {"U": "random(value)", "V": "random(value)"},
+        *("known(U, V)", "defined(entropy((U, V)))"),
+        "entropy((U, V)) == entropy((V,))",
+    ),
+    "entropy_of_independent": _row(
+        {"U": "random(value)", "V": "random(value)"},
+        *("independent(U, V)", "defined(entropy((U, V)))"),
+        "entropy((U, V)) == entropy((U,)) + entropy((V,))",
+    ),
+    "entropy_by_probabilities": _row(
+        {**_RANGE, "X": "random(int [a, b])"},
+        "entropy((X,)) == -Sum(Prob(X == k)*log(Prob(X == k)), (k, a, b), where=Prob(X == k) > 0)",
+    ),
+}
+
+AXIOMS = {
+    name: axiom
+    for subject in (
+        NUMBERS,
+        CALCULUS,
+        SUMS,
+        GAUSSIAN,
+        PROBABILITY,
+        MATRICES,
+        FUNCTIONS,
+        SETS,
+        CONDITIONING,
+        LAWS,
+    )
+    for name, axiom in subject.items()
+}

@@ -11,9 +11,10 @@ are all elaborated, and so are about laws. The rules:
 | `limit` | reads a one-sided limit off the shape of an expression |
 | `evaluate` | closes a goal without variables by exact or ball arithmetic |
 | `lemma` | proves a general statement by itself, and gives it a name |
-| `have`, `cases`, `split` | prove a step first; decide a comparison; go through an `or` that is a fact |
+| `have`, `cases`, `split` | prove a step first; decide a relation; go through an `or` that is a fact |
 | `parts`, `pick`, `fix`, `outcome` | take apart `and` or `not`; `or`; `All`; "almost surely" |
 | `witness`, `obtain` | prove an `Exists` at a value; name what one that is a fact says to exist |
+| `constants` | gives the constant of each `lesssim`, as the first step |
 | `induction` | proves an `All` over whole numbers |
 | `instance`, `theorem` | use an `All` that is a fact, or an axiom or lemma, at given values |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
@@ -31,7 +32,8 @@ import flint
 from proofkit.language import Claim, InputError, elaborated, parse, parse_relation, to_text
 from proofkit.language.domains import Integers
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.outcomes import at_outcome, negation
+from proofkit.language.outcomes import at_outcome, negation, opposite
+from proofkit.language.sorts import Array
 from proofkit.language.tree import (
     INFINITE,
     Bind,
@@ -46,8 +48,8 @@ from proofkit.language.tree import (
     num,
     opened,
 )
-from proofkit.trusted import enclosure, instances, limits
-from proofkit.trusted.algebra import signs
+from proofkit.trusted import enclosure, instances, limits, orders
+from proofkit.trusted.algebra import choices, signs
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
@@ -79,7 +81,12 @@ def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
     context = Algebra().knowing({} if lemmas is None else lemmas)
     for name, domain in claim.variables:
         context = context.declare(name, domain)
-    return Goal(context.assume(*claim.given, *claim.facts), context.statement(claim.relation))
+    context, premises = orders.assumed(context, (*claim.given, *claim.facts), claim.relation)
+    context = context.assume(*premises)
+    context.is_first = True
+    return Goal(
+        context, claim.relation if orders.has_order(claim.relation) else context.statement(claim.relation)
+    )
 
 
 def check_proof(claim: Claim, proof: Any, lemmas: Mapping[str, Claim] | None = None) -> None:
@@ -158,6 +165,8 @@ def evident(goal: Goal) -> list[Goal]:
 
 def positive(goal: Goal, terms: list[list[str]]) -> list[Goal]:
     context, total, sign = denied(goal), [], signs.NULL
+    if context.contradictory:
+        return []
     for term in terms:
         factors = [_term(goal, text) for text in term]
         total.append(reduce(Poly.__mul__, map(context.scalar, factors), ONE))
@@ -234,14 +243,19 @@ def _check_lemma(claim: Claim, proof: str, lemmas: frozenset[tuple[str, Claim]])
     check_proof(claim, json.loads(proof), dict(lemmas))
 
 
+def constants(goal: Goal, values: list[str]) -> list[Goal]:
+    return [goal.proving(orders.chosen(goal.context, goal.relation, values))]
+
+
 def have(goal: Goal, lemma: str) -> list[Goal]:
     relation = _relation(goal, lemma)
     return [goal.proving(relation), goal.assuming(relation)]
 
 
 def cases(goal: Goal, on: str) -> list[Goal]:
-    relation = _decidable(goal, _relation(goal, on))
-    return [goal.assuming(relation), goal.assuming(negation(relation))]
+    relation = opposite(opposite(_relation(goal, on)))
+    choices.require_decided(goal.context, relation)
+    return [goal.assuming(relation), goal.assuming(opposite(relation))]
 
 
 def split(goal: Goal, fact: str) -> list[Goal]:
@@ -267,8 +281,9 @@ def fix(goal: Goal, name: str) -> list[Goal]:
 
 
 def witness(goal: Goal, value: str) -> list[Goal]:
-    statement, term = _shaped(goal.relation, "Exists"), _term(goal, value)
-    conditions = instances.conditions_for(goal.context, term, statement.args[0], statement)
+    statement = _shaped(goal.relation, "Exists")
+    term, conditions = instances.value_for(goal.context, value, statement.args[0], statement)
+    instances.require_same_integrals(goal.context, opened(statement, term))
     return [*map(goal.proving, (*conditions, opened(statement, term)))]
 
 
@@ -302,9 +317,7 @@ def induction(goal: Goal, name: str) -> list[Goal]:
 
 
 def instance(goal: Goal, fact: str, at: list[str]) -> list[Goal]:
-    conditions, conclusion = instances.of_fact(
-        goal.context, _fact(goal, fact), [_term(goal, text) for text in at]
-    )
+    conditions, conclusion = instances.of_fact(goal.context, _fact(goal, fact), at)
     return [*map(goal.proving, conditions), goal.assuming(conclusion)]
 
 
@@ -319,8 +332,9 @@ def replace(goal: Goal, term: str, by: str) -> list[Goal]:
         raise Rejected("a random variable cannot be replaced")
     context = goal.context.assume(defined(old), defined(new))
     context = context.rewriting({**context.values, old: new}, context.by_entries)
+    values = all(isinstance(goal.context.typed(side).sort, Array) for side in (old, new))
     return [
-        goal.proving(defined(call("add", old, new))),
+        goal.proving(defined(call("add", old, new) if values else old)),
         goal.proving(call("==", old, new)),
         Goal(context, goal.relation),
     ]
@@ -332,6 +346,6 @@ def entries(goal: Goal) -> list[Goal]:
 
 _RULES: tuple[Callable[..., list[Goal]], ...] = (
     *(evident, positive, cover, limit, evaluate, lemma, have, cases, split, parts, pick, fix, outcome),
-    *(witness, obtain, induction, instance, theorem, replace, entries),
+    *(constants, witness, obtain, induction, instance, theorem, replace, entries),
 )
 RULES = {rule.__name__: rule for rule in _RULES}

@@ -6,7 +6,7 @@ from proofkit.language.domains.base import Domain
 from proofkit.language.domains.families import FunctionClass, Functions, Indexed, Maps, Sequences
 from proofkit.language.domains.numbers import REAL, Arrays, Integers, Interval, Numbers
 from proofkit.language.domains.probability import Copies, Distributed, Filtrations, Gaussian, Laws, Random
-from proofkit.language.domains.schematic import Anything, Ends, Partial
+from proofkit.language.domains.schematic import Anything, Ends, Knowledge, Outcomes, Partial
 from proofkit.language.domains.sets import ConvexMembers, ConvexSets, Members, Named, Sets, Subset, named
 from proofkit.language.tree import Call, Expr, Var
 
@@ -42,11 +42,13 @@ __all__ = [
     "Indexed",
     "Integers",
     "Interval",
+    "Knowledge",
     "Laws",
     "Maps",
     "Members",
     "Named",
     "Numbers",
+    "Outcomes",
     "Partial",
     "Random",
     "Sequences",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 from proofkit.language.domains.base import Domain, at_one_outcome, is_size
 from proofkit.language.domains.families import Maps, Sequences
@@ -160,6 +161,7 @@ class Filtrations(Domain):
     """`filtration`."""
 
     __slots__ = ()
+    TIMES: ClassVar = Integers.between(ZERO, INFINITY)
 
     @property
     def random(self) -> bool:
@@ -176,7 +178,7 @@ class Filtrations(Domain):
     def membership(self, value: Expr) -> list[Expr]:
         time = Var(fresh_name("j", free_names(value)))
         grows = call("known", call("index", value, time), call("index", value, call("add", time, ONE)))
-        return [Bind("All", (time.name,), grows, (Integers.between(ZERO, INFINITY),))]
+        return [Bind("All", (time.name,), grows, (self.TIMES,))]
 
     def totality(self, value: Expr) -> list[Expr]:
         return [defined(value)]

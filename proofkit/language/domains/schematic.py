@@ -1,15 +1,27 @@
-"""The further kinds of domain over which an axiom may range."""
+"""The further kinds of domain over which an axiom or a proof may range."""
 
 from __future__ import annotations
 
 from proofkit.language.domains.base import Domain
-from proofkit.language.sorts import NUMBER, UNKNOWN, Function, Sort
+from proofkit.language.sorts import INFORMATION, NUMBER, UNKNOWN, Function, Outcome, Sort
 
 
 class Partial(Domain):
     """`partial(*arguments, result)`: measurable functions that need not be defined everywhere."""
 
     __slots__ = ()
+
+    @property
+    def values(self) -> Domain:
+        return self._part(-1)
+
+    @property
+    def random(self) -> bool:
+        return self.values.random
+
+    @property
+    def outcomes(self) -> Domain:
+        return Partial(self.op, (*self.args[:-1], self.values.outcomes))
 
     @property
     def sort(self) -> Function:
@@ -35,3 +47,25 @@ class Ends(Domain):
     @property
     def sort(self) -> Sort:
         return NUMBER
+
+
+class Knowledge(Domain):
+    """`information`: a σ-algebra, or any term or tuple for the one that it generates."""
+
+    __slots__ = ()
+
+    @property
+    def sort(self) -> Sort:
+        return INFORMATION
+
+    @property
+    def random(self) -> bool:
+        return True
+
+
+class Outcomes(Domain):
+    __slots__ = ()
+
+    @property
+    def sort(self) -> Sort:
+        return Outcome()

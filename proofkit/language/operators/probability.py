@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from proofkit.language.operators.record import Operator
+from proofkit.language.operators.record import Growth, Operator
 from proofkit.language.operators.signatures import (
     OF_EVENT,
     OF_RELATION,
@@ -14,7 +14,19 @@ from proofkit.language.operators.signatures import (
     require_value,
     shaped,
 )
-from proofkit.language.sorts import NUMBER, TRUTH, Array, Family, Joint, Law, Set, Sort, Typed, within
+from proofkit.language.sorts import (
+    NUMBER,
+    TRUTH,
+    Array,
+    Family,
+    Joint,
+    Law,
+    Outcome,
+    Set,
+    Sort,
+    Typed,
+    within,
+)
 from proofkit.language.tree import ONE
 
 
@@ -45,6 +57,12 @@ def _given(plain: Signature) -> Signature:
         return plain.result(place, args[:1])
 
     return Signature(2, result, takes="anything" if plain.takes == "values" else "condition")
+
+
+def _at(place: Place, args: Sequence[Typed]) -> Sort:
+    if args[1].sort != Outcome():
+        raise place.misuse("`At` is the checker's own; declare it, or write a conditional mean alone")
+    return args[0].sort
 
 
 def _law_of_numbers(arity: int) -> Signature:
@@ -78,7 +96,7 @@ OPERATORS = (
     _statistic("Expect", shaped("mn -> mn"), latex=r"\mathbb{E}\left[#1\right]"),
     _statistic("Var", shaped("11 -> 11"), definition="Expect((u - Expect(u))**2)"),
     _statistic("Cov", shaped("11 11 -> 11"), definition="Expect((u - Expect(u))*(v - Expect(v)))"),
-    _statistic("Prob", OF_EVENT, latex=r"\mathbb{P}"),
+    _statistic("Prob", OF_EVENT, growth=Growth.BOUNDED, latex=r"\mathbb{P}"),
     # Defined only if the plain mean is, and fixed only up to a null set.
     _conditional(
         "Expect_given",
@@ -99,7 +117,10 @@ OPERATORS = (
         written="Prob",
         latex=r"\mathbb{P}\left(#1 \,\middle|\, #2\right)",
         definition="Expect(Indicator(u), given=v)",
+        growth=Growth.BOUNDED,
     ),
+    # The value of a conditional mean at an outcome, which only a proof can name.
+    _statistic("At", Signature(2, _at, takes="anything"), latex=r"#1\left(#2\right)"),
     Operator("tuple", _TUPLE, callable=False, measurable=True),
     _statistic("independent", Signature(None, _blocks, takes="anything", relation=True)),
     _statistic(

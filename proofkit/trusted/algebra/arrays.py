@@ -12,9 +12,8 @@ from functools import cache
 from itertools import product
 
 from proofkit.language import sorts, to_text
-from proofkit.language.domains import Arrays, Domain, Functions, Numbers, Partial, Sequences
 from proofkit.language.formulas import needs
-from proofkit.language.tree import INFINITY, Call, Expr, Var, call, joined, num
+from proofkit.language.tree import Call, Expr, call, joined, num
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
 from proofkit.trusted.algebra.scalars import magnitude
@@ -24,20 +23,7 @@ from proofkit.trusted.algebra.words import Array, Letter, Value, Word, flip, wor
 from proofkit.trusted.errors import Rejected
 
 OPS = (
-    *(
-        "add",
-        "neg",
-        "mul",
-        "div",
-        "matmul",
-        "matpow",
-        "transpose",
-        "dot",
-        "hadamard",
-        "index",
-        "apply",
-        "grad",
-    ),
+    *("add", "neg", "mul", "div", "matmul", "matpow", "transpose", "dot", "hadamard"),
     *("trace", "det", "inv", "eye", "norm", "opnorm", "fronorm", "smin", "lmin", "lmax"),
 )
 MAX_MULTIPLIED = 12  # a higher power of a matrix stays a letter
@@ -55,6 +41,10 @@ def value_expr(context: Context, value: Value, original: Expr) -> Expr:
     return joined(
         "add", [word if weight == ONE else call("mul", weight.expr, word) for word, weight in parts]
     )
+
+
+def plain(context: Context, expr: Expr) -> Expr:
+    return value_expr(context, context.normal(expr), expr)
 
 
 def as_array(context: Context, value: Value) -> Array:
@@ -84,19 +74,10 @@ def size(context: Context, expr: Expr) -> Poly:
     return context.scalar(expr)
 
 
-def shape(context: Context, domain: Domain) -> tuple[Poly, Poly]:
-    if isinstance(domain, Numbers):
-        return ONE, ONE
-    if not isinstance(domain, Arrays):
-        raise Rejected(f"a variable of the kind `{domain.op}` has no value here")
-    return size(context, domain.sort.rows), size(context, domain.sort.columns)
-
-
-def element(context: Context, expr: Expr, domain: Domain) -> Value:
-    """An unknown member of a domain."""
-    return letter(
-        context, expr, *shape(context, domain), symmetric=isinstance(domain, Arrays) and domain.symmetric
-    )
+def shape(context: Context, sort: sorts.Sort) -> tuple[Poly, Poly]:
+    if not isinstance(sort, sorts.Array):
+        raise Rejected("only numbers, vectors and matrices have a shape")
+    return (ONE, ONE) if sort == sorts.NUMBER else (size(context, sort.rows), size(context, sort.columns))
 
 
 def letter(
@@ -115,13 +96,13 @@ def letter(
             rows, columns, {(Letter(repr(expr), False, expr, rows, columns, symmetric, inverse_of),): ONE}
         )
     entries = {}
-    for place in product(_indices(rows), _indices(columns)):
+    for place in product(indices(rows), indices(columns)):
         numbers = (sorted(place) if symmetric else place)[: 1 if columns == ONE else 2]
         entries[place] = context.atom(call("index", expr, *(num(k + 1) for k in numbers)))
     return Array(rows, columns, dict(entries))
 
 
-def _indices(count: Poly) -> range:
+def indices(count: Poly) -> range:
     if count.constant is None or count.constant > MAX_SIZE_BY_ENTRIES:
         raise Rejected("only small matrices of fixed size are expanded by entries")
     return range(int(count.constant.p))
@@ -171,17 +152,13 @@ def _reduced(context: Context, word: Word, weight: Poly) -> list[tuple[Word, Pol
 
 def normal(context: Context, expr: Call) -> Value:
     op, args = expr.op, expr.args
-    if op in ("apply", "grad", "index"):
-        return _index(context, *args) if op == "index" else _application(context, op, *args)
     if op == "div":
         return context.normal(call("mul", args[0], call("pow", args[1], num(-1))))
     if op == "matpow":
         return _power(context, expr)
     if op == "eye":
         n = size(context, args[0])
-        return _collapsed(
-            Array(n, n, {(k, k): ONE for k in _indices(n)} if context.by_entries else {(): ONE})
-        )
+        return _collapsed(Array(n, n, {(k, k): ONE for k in indices(n)} if context.by_entries else {(): ONE}))
     values = [context.normal(arg) for arg in args]
     numbers = [value for value in values if isinstance(value, Poly)]
     if op in ("mul", "neg"):
@@ -225,7 +202,7 @@ def normal(context: Context, expr: Call) -> Value:
     if op == "inv":
         return context.normal(call("div", num(1), args[0])) if numbers else _inverse(context, a, args[0])
     if op == "det" and context.by_entries:
-        return _minor(a, *[tuple(_indices(a.rows))] * 2)
+        return _minor(a, *[tuple(indices(a.rows))] * 2)
     return numbers[0] if numbers else context.atom(call(op, value_expr(context, a, args[0])))
 
 
@@ -300,7 +277,7 @@ def _minor(a: Array, rows: tuple[int, ...], columns: tuple[int, ...]) -> Poly:
 
 def _inverse(context: Context, a: Array, original: Expr) -> Value:
     if context.by_entries:
-        places = _indices(a.rows)
+        places = indices(a.rows)
         without = [tuple(k for k in places if k != skipped) for skipped in places]
         terms = (
             ((i, j), _minor(a, without[j], without[i]) * (-ONE) ** (i + j)) for i in places for j in places
@@ -315,58 +292,3 @@ def _inverse(context: Context, a: Array, original: Expr) -> Value:
             raise Rejected("the zero matrix has no inverse")
         return as_array(context, _inverse(context, a.flipped, call("transpose", original))).flipped
     return letter(context, call("inv", value_expr(context, a, original)), a.rows, a.rows, a == a.flipped, a)
-
-
-def _application(context: Context, op: str, function: Expr, *points: Expr) -> Value:
-    domain = context.domains[function.name] if isinstance(function, Var) else None
-    if not isinstance(domain, Functions | Partial):
-        raise Rejected(f"{to_text(function)} is not a function")
-    sort, arguments = domain.sort, []
-    for point, wanted in zip(points, sort.arguments, strict=True):
-        value = context.normal(point)
-        found, (rows, columns) = as_array(context, value), _sizes(context, wanted)
-        fit(context, (found.rows, rows), (found.columns, columns))
-        arguments.append(value_expr(context, value, point))
-    term = call(op, function, *arguments)
-    if isinstance(domain, Partial) or (op == "grad" and not sort.has_gradient):
-        context.need_defined(term)
-    return letter(context, term, *_sizes(context, sort.result if op == "apply" else sort.arguments[0]))
-
-
-def _sizes(context: Context, sort: sorts.Sort) -> tuple[Poly, Poly]:
-    if not isinstance(sort, sorts.Array):
-        raise Rejected("only numbers, vectors and matrices have a value here")
-    return size(context, sort.rows), size(context, sort.columns)
-
-
-def _index(context: Context, owner: Expr, *indices: Expr) -> Value:
-    domain = context.domains[owner.name] if isinstance(owner, Var) else None
-    if isinstance(domain, Sequences):
-        (index,) = indices
-        return element(
-            context, call("index", owner, _position(context, index, *domain.args[:2])), domain.values
-        )
-    a = context.normal(owner)
-    if not isinstance(a, Array) or len(indices) != (1 if a.columns == ONE else 2):
-        raise Rejected(f"{to_text(owner)} does not take {len(indices)} indices")
-    place = [
-        _position(context, k, num(1), n.expr) for k, n in zip(indices, (a.rows, a.columns), strict=False)
-    ]
-    if context.by_entries:
-        numbers = (context.scalar(k) for k in (*place, num(1)))
-        return a.terms.get(tuple(_indices(k)[-1] for k in numbers)[:2], ZERO)
-    terms = []
-    for word, weight in a.terms.items():
-        readings = [(word, place), *([(flip(word), place[::-1])] if a.rows != ONE != a.columns else [])]
-        word, where = min(readings, key=lambda reading: (reading[0], repr(reading[1])))
-        terms.append(weight * context.atom(call("index", word_expr(word, a.rows), *where)))
-    return Poly.sum(terms)
-
-
-def _position(context: Context, index: Expr, first: Expr, last: Expr) -> Expr:
-    if not context.is_integer(context.scalar(index)):
-        raise Rejected(f"the index {to_text(index)} is not evidently whole")
-    context.need(call(">=", index, first))
-    if last != INFINITY:
-        context.need(call("<=", index, last))
-    return context.scalar(index).expr

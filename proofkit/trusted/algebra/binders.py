@@ -1,19 +1,13 @@
-"""Normal forms of sums and expectations, which are linear."""
+"""Normal forms of sums, products, integrals, suprema and families."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection
-from contextlib import suppress
-from functools import cache
 from typing import cast
 
-from flint import fmpq
-
 from proofkit.language import sorts, to_text
-from proofkit.language.errors import Unhandled
+from proofkit.language.domains import Domain, Integers, Subset
 from proofkit.language.operators import Growth, range_of
-from proofkit.language.outcomes import at_outcome, indicator, names_under_laws
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
     INFINITE,
@@ -24,88 +18,78 @@ from proofkit.language.tree import (
     call,
     defined,
     free_names,
-    minus,
     num,
     op_of,
     opened,
     substitute,
+    with_children,
 )
-from proofkit.trusted.algebra import arrays, derivatives
+from proofkit.trusted.algebra import arrays, choices, derivatives, linearity
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.growth import growth_of_law, is_integrable
+from proofkit.trusted.algebra.growth import growth
+from proofkit.trusted.algebra.linearity import Linear
 from proofkit.trusted.algebra.needs import Needs
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Monomial, Poly
-from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 from proofkit.trusted.algebra.terms import canonical
-from proofkit.trusted.algebra.words import Value
+from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
 
-OPS = ("Expect", "Var", "Prob", "Diff", "Normal", "Normal2", "Sum", "Product", "Integral", "Limit")
+OPS = ("Diff", "Sum", "Product", "Integral", "Limit", "Sup", "Inf", "Family", "Map")
 MAX_UNROLLED = 100
+Entered = tuple[Context, list[str], Value]
 
 
 def normal(context: Context, expr: Expr) -> Value:
     match expr := canonical(expr):
-        case Call("Var", (body,)):
-            mean = call("Expect", body)
-            return context.scalar(minus(call("Expect", call("pow", body, num(2))), call("pow", mean, num(2))))
-        case Call("Prob", (event,)):
-            try:
-                return context.simplified(expr, lambda: context.scalar(call("Expect", indicator(event))))
-            except Unhandled as reason:
-                raise Rejected(str(reason)) from None
-        case Call("Expect", (body,)):
-            return _expectation(context, expr, body)
-        case Bind("Diff" | "Normal" | "Normal2") if not _is_number(context, expr):
+        case Bind("Diff") if not is_number(context, expr):
             raise Rejected(f"{to_text(expr)} is not evidently a number")
         case Bind("Diff"):
             if op_of(expr.body) == "apply" and context.is_defined(expr):
                 context.normal(opened(expr, *expr.args))  # where it has a slope, it has a value
             return context.simplified(expr, lambda: derivatives.normal(context, expr))
-        case Bind("Normal" | "Normal2"):
-            return _gaussian(context, expr)
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
-            ends = tuple(end if end in INFINITE else context.scalar(end).expr for end in expr.args)
-            plain = Bind(expr.op, expr.names, expr.body, ends)
+            plain = Bind(expr.op, expr.names, expr.body, plain_ends(context, expr))
             context.need_defined(expr if context.is_defined(expr) else plain)
-            return arrays.letter(context, plain, *_shape(context, expr))
+            return arrays.letter(context, plain, *shape(context, expr))
+        case Bind("Sup" | "Inf"):
+            return _extreme(context, expr)
+        case Bind("Family" | "Map"):
+            return _whole(context, expr)
     raise Rejected(f"no rule gives {to_text(expr)} a value here")
 
 
-def _inside(context: Context, expr: Bind, known: bool) -> tuple[Context, list[str], Value]:
+def plain_ends(context: Context, expr: Bind) -> tuple[Expr, ...]:
+    return tuple(end if end in INFINITE else context.scalar(end).expr for end in expr.args)
+
+
+def plain_domain(context: Context, domain: Expr) -> Expr:
+    """With the normal form of each of its parameters, so that it is defined."""
+    if isinstance(domain, Domain):
+        return with_children(domain, (plain_domain(context, part) for part in domain.args))
+    return domain if domain in INFINITE else arrays.plain(context, domain)
+
+
+def inside(context: Context, expr: Bind, known: bool) -> Entered:
     """The body's normal form at a typical point. If the whole is `known` to be defined, the body is there."""
-    names = []
-    for _ in expr.names:
+    names: list[str] = []
+    for position in range(len(expr.names)):
         names.append(context.fresh("k", expr))
-        context = context.declare(names[-1], range_of(expr))
-    return _typical(context, names, opened(expr, *map(Var, names)), known)
+        domain = range_of(expr, position)
+        context = context.declare(names[-1], domain.base if isinstance(domain, Subset) else domain)
+        if isinstance(domain, Subset):
+            context = context.assume(domain.condition(Var(names[-1])))
+    return typical(context, names, opened(expr, *map(Var, names)), known)
 
 
-def _typical(context: Context, names: list[str], body: Expr, known: bool) -> tuple[Context, list[str], Value]:
+def typical(context: Context, names: list[str], body: Expr, known: bool) -> Entered:
     context = context.assume(defined(body)) if known else context
     return context, names, context.normal(body)
 
 
-def _opaque(context: Context, expr: Expr, body: Value) -> Value:
-    if isinstance(body, Poly):
-        return context.atom(expr)
-    return arrays.letter(context, expr, context.scalar(body.rows.expr), context.scalar(body.columns.expr))
-
-
-def _shape(context: Context, binder: Bind) -> tuple[Poly, Poly]:
-    """Read outside the binder, since an empty range would show any sizes to be equal."""
-    body = context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort
-    if not isinstance(body, sorts.Array):
-        raise Rejected(f"the shape of {to_text(binder)} is not known")
-    rows, columns = (context.scalar(size) for size in (body.rows, body.columns))
-    if binder.op == "Product" and not rows == ONE == columns:
-        raise Rejected("a product of matrices is written with `@`")
-    return rows, columns
-
-
-def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple[Context, list[str], Value]:
+def entered(context: Context, expr: Expr, enter: Callable[[bool], Entered]) -> Entered:
     """Enter a binder. What its body needs there concerns the bound variable, so it must not leak out."""
     try:
         return enter(context.is_defined(expr))
@@ -113,22 +97,25 @@ def _body(context: Context, expr: Expr, enter: Callable[[bool], tuple]) -> tuple
         raise Needs(canonical(defined(expr)), True, cause) from None
 
 
-def _linear(
-    context: Context, body: Poly, names: Collection[str], of_monomial: Callable[[Poly], Poly]
-) -> Poly:
-    # An empty range shows anything, so each coefficient must be defined outside it too.
-    return Poly.sum(
-        context.scalar(fixed.expr) * of_monomial(term) for term, fixed in _by_moving_part(body, names)
-    )
+def mentions(names: Collection[str]) -> Callable[[Expr], bool]:
+    return lambda expr: not free_names(expr).isdisjoint(names)
 
 
-def _by_moving_part(body: Poly, names: Collection[str]) -> list[tuple[Poly, Poly]]:
-    """Each product of atoms that mention these names, with its coefficient."""
-    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
-    for monomial, weight in body.terms.items():
-        moving = tuple(power for power in monomial if free_names(power[0].expr) & set(names))
-        groups.setdefault(moving, {})[tuple(power for power in monomial if power not in moving)] = weight
-    return [(Poly({moving: fmpq(1)}), Poly(fixed)) for moving, fixed in groups.items()]
+def shape(context: Context, term: Expr) -> tuple[Poly, Poly]:
+    """Read outside the binder, since an empty range would show any sizes to be equal."""
+    if isinstance(term, Bind) and term.op == "Product":
+        if not is_number(context, term):
+            raise Rejected("a product of matrices is written with `@`")
+    elif isinstance(sort := context.typed(term).sort, sorts.Array):
+        return context.scalar(sort.rows), context.scalar(sort.columns)
+    else:
+        raise Rejected(f"the shape of {to_text(term)} is not known")
+    return ONE, ONE
+
+
+def is_number(context: Context, binder: Bind) -> bool:
+    """Whether the body is a number, whatever the sizes are."""
+    return context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort == NUMBER
 
 
 def _finite(context: Context, expr: Bind) -> Value:
@@ -139,126 +126,70 @@ def _finite(context: Context, expr: Bind) -> Value:
     if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
         points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
         return context.normal(Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points)))
-    shape = _shape(context, expr)
-    if context.signs(count) <= NONPOSITIVE and shape == (ONE, ONE):
-        return ZERO if op == "add" else ONE
-    inner, names, body = _body(context, expr, lambda known: _inside(context, expr, known=known))
+    size = shape(context, expr)
+    if context.signs(count) <= NONPOSITIVE:
+        return Array(*size, {}) if size != (ONE, ONE) else ZERO if op == "add" else ONE
+    inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
 
     def rebuilt(term: Expr) -> Expr:
         return Bind(expr.op, tuple(names), term, (low.expr, high.expr))
 
-    def of_monomial(term: Poly) -> Poly:
+    def of_number(term: Poly) -> Poly:
         return (
             count if term == ONE and context.signs(count) <= NONNEGATIVE else context.atom(rebuilt(term.expr))
         )
 
-    if op == "add" and isinstance(body, Poly) and shape == (ONE, ONE):
-        return context.simplified(expr, lambda: _linear(context, body, names, of_monomial))
-    original = substitute(expr.body, {expr.names[0]: Var(names[0])})
-    if isinstance(body, Poly) != (shape == (ONE, ONE)):
+    def of_array(term: Expr) -> Value:
+        return arrays.letter(context, rebuilt(term), *shape(context, rebuilt(term)))
+
+    if isinstance(body, Poly) != (size == (ONE, ONE)):
         raise Rejected(f"the terms of {to_text(expr)} have not evidently its shape")
-    return arrays.letter(context, rebuilt(arrays.value_expr(inner, body, original)), *shape)
-
-
-def _is_number(context: Context, binder: Bind) -> bool:
-    """Whether the body is a number, whatever the sizes are."""
-    return context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort == NUMBER
-
-
-def _gaussian(context: Context, expr: Bind) -> Value:
-    single = expr.op == "Normal"
-    moments = [context.scalar(arg) for arg in expr.args]
-    for variance in expr.args[1:] if single else expr.args[:2]:
-        context.need(call(">=", variance, num(0)))
-    if not single:
-        context.need(call(">=", call("mul", *expr.args[:2]), call("pow", expr.args[2], num(2))))
-    mean, first, second, covariance = (*moments, ZERO, ZERO) if single else (ZERO, *moments)
-
-    @cache
-    def moment(i: int, j: int) -> Poly:
-        """E u^i v^j by Stein's lemma."""
-        if min(i, j) < 0 or i == j == 0:
-            return ONE if i == j == 0 else ZERO
-        if i == 0:
-            return second * moment(0, j - 2).scaled(fmpq(j - 1))
-        rest = first * moment(i - 2, j).scaled(fmpq(i - 1)) + covariance * moment(i - 1, j - 1).scaled(
-            fmpq(j)
-        )
-        return mean * moment(i - 1, j) + rest
-
-    def expand() -> Poly:
-        inner, names, body = _inside(context, expr, known=False)
-
-        def of_monomial(term: Poly) -> Poly:
-            powers = {atom.expr: k for atom, k in next(iter(term.terms))}
-            degrees = [powers.pop(Var(name), 0) for name in names]
-            if not powers and all(isinstance(k, int) and 0 <= k <= MAX_UNROLLED for k in degrees):
-                return moment(int(degrees[0]), 0 if single else int(degrees[1]))
-            whole = Bind(expr.op, tuple(names), term.expr, tuple(arg.expr for arg in moments))
-            if not is_integrable(inner, term.expr, dict.fromkeys(names, Growth.LINEAR)):
-                context.need_defined(whole)
-            return context.atom(whole)
-
-        return _linear(context, cast(Poly, body), names, of_monomial)
-
-    return context.simplified(expr, expand)
-
-
-def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
-    outer, outcomes = context.outcome()
-    at_one = at_outcome(body, outcomes)
-    inner, names, value = _body(
-        context, expr, lambda known: _typical(outer, [*outcomes.values()], at_one, known)
-    )
-    laws: dict[str, Expr] = {outcome: Var(name) for name, outcome in outcomes.items()}
-    levels = {outcome: growth_of_law(context.domains[name]) for name, outcome in outcomes.items()}
-
-    def of_part(term: Poly) -> Poly:
-        if names_under_laws(term.expr) & laws.keys():
-            raise Rejected(f"{to_text(expr)} has a random quantity in the range of an inner expectation")
-        whole = call("Expect", substitute(term.expr, laws))
-        if not is_integrable(inner, term.expr, levels):
-            context.need_defined(whole)
-        return ONE if term == ONE else context.atom(whole)
-
-    def of_monomial(term: Poly) -> Poly:
-        parts = _independent_parts(context, next(iter(term.terms)), laws)
+    linear = Linear(mentions(names), of_number, of_array)
+    if op == "add" and isinstance(body, Poly):
+        return context.simplified(expr, lambda: linearity.of_poly(context, body, linear))
+    if isinstance(body, Array) and not context.by_entries:
         try:
-            return math.prod((of_part(Poly({part: fmpq(1)})) for part in parts), start=ONE)
+            return linearity.of_array(context, body, linear, *size)
         except Needs as need:
-            if not context.is_defined(call("Expect", substitute(term.expr, laws))):
-                raise
             context.ask(need.condition)
-            return of_part(term)
-
-    def is_known(term: Poly) -> bool:
-        with suppress(Needs):
-            return bool(of_monomial(term))
-        return False
-
-    if isinstance(value, Poly):
-        # If a sum has a mean, and so have all its terms but one, then that one has too.
-        unknown = (
-            [pair for pair in _by_moving_part(value, names) if not is_known(pair[0])]
-            if context.is_defined(expr)
-            else []
-        )
-        if len(unknown) == 1 and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
-            context.need_defined(call("Expect", substitute(unknown[0][0].expr, laws)))
-        return context.simplified(expr, lambda: _linear(context, value, names, of_monomial))
-    if not is_integrable(inner, at_one, levels):
-        context.need_defined(expr)
-    return _opaque(context, expr, value)
+    return of_array(arrays.value_expr(inner, body, opened(expr, Var(names[0]))))
 
 
-def _independent_parts(context: Context, monomial: Monomial, laws: dict[str, Expr]) -> list[Monomial]:
-    """Split a product into factors that are functions of mutually independent variables."""
-    sources = [frozenset(laws[name] for name in free_names(atom.expr) & laws.keys()) for atom, _ in monomial]
-    for fact in context.facts:
-        listed = fact.args if isinstance(fact, Call) and fact.op == "independent" else ()
-        if all(len(source) == 1 and source <= set(listed) for source in sources):
-            groups = dict.fromkeys(sources)
-            return [
-                tuple(p for p, s in zip(monomial, sources, strict=True) if s == group) for group in groups
-            ]
-    return [monomial]
+def _extreme(context: Context, expr: Bind) -> Poly:
+    domain, known = cast(Domain, expr.args[0]), context.is_defined(expr)
+    base = cast(Domain, plain_domain(context, domain.base if isinstance(domain, Subset) else domain))
+    if base.random:
+        raise Rejected(f"no rule gives {to_text(expr)} a value here")
+    if isinstance(base, Integers) and base.span.op == "[]":
+        context.need(call("<=", *base.span.args))
+    inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
+    if not isinstance(body, Poly):
+        raise Rejected(f"{to_text(expr)} is not evidently a number")
+    if isinstance(domain, Subset):
+        chosen = Bind("Sup", domain.clause.names, call("Indicator", domain.clause.body), (base,))
+        _, (name,), weight = entered(context, expr, lambda known: inside(context, chosen, known))
+        if weight != ONE:
+            base = Subset.of(base, name, call(">", cast(Poly, weight).expr, num(0)))
+    plain = Bind(expr.op, tuple(names), tidy(body).expr, (base,))
+    bounded = growth(inner, plain.body, {names[0]: Growth.UNKNOWN}) == Growth.BOUNDED
+    if not (bounded and not isinstance(base, Subset) and _is_inhabited(context, base)):
+        if not known and not context.is_defined(plain):
+            raise Needs(canonical(defined(expr)), True)
+        context.need_defined(plain)
+    return context.atom(plain) if names[0] in free_names(plain.body) else context.scalar(plain.body)
+
+
+def _is_inhabited(context: Context, domain: Domain) -> bool:
+    return all(choices.holds(context, context.statement(need)) for need in domain.inhabited_if())
+
+
+def _whole(context: Context, expr: Bind) -> Poly:
+    """A family or a map as one thing, which is defined if all its parts are."""
+    args = tuple(plain_domain(context, arg) for arg in expr.args)
+    if expr.op == "Family" and not all(
+        end in INFINITE or context.is_integer(context.scalar(end)) for end in args
+    ):
+        raise Rejected(f"the ends of {to_text(expr)} are not evidently whole")
+    inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
+    written = opened(expr, *map(Var, names))
+    return context.atom(Bind(expr.op, tuple(names), arrays.value_expr(inner, body, written), args))

@@ -10,18 +10,19 @@ from typing import cast
 from flint import fmpq
 
 from proofkit.language import Claim, to_text, tree
-from proofkit.language.domains import Domain, Functions, Numbers, Random, Sequences
+from proofkit.language.domains import Domain, Numbers, Outcomes, declared_domain
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
 from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
-from proofkit.language.outcomes import negation
-from proofkit.language.sorts import Typed
+from proofkit.language.outcomes import OUTCOME, negation
+from proofkit.language.sorts import Typed, holds_values
 from proofkit.language.tree import Call, Expr, Num, Var, call, defined, minus
 from proofkit.trusted.algebra import signs
+from proofkit.trusted.algebra.declarations import declared_facts
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
-from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, is_weak
+from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, conditioned, has_mean, is_weak
 from proofkit.trusted.algebra.understood import require_understood
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
@@ -43,6 +44,8 @@ class Context:
         self.by_entries = False
         self.lemmas: Mapping[str, Claim] = {}  # elaborated, and proved with no other context
         self.contradictory = False
+        self.constants: tuple[str, ...] = ()  # of the premises that are orders of growth
+        self.is_first = False  # nothing has been assumed or chosen since the start of the proof
         self._unsettled: tuple[Expr, ...] = ()
         self._taken: tuple[
             tuple[dict[str, str], frozenset[str]], ...
@@ -57,6 +60,10 @@ class Context:
         self._outcome: tuple[Context, dict[str, str]] | None = None
 
     def normal_form(self, expr: Expr) -> Value:
+        raise NotImplementedError
+
+    def is_evident_whole(self, relation: Expr) -> bool:
+        """Of a relation that is no comparison."""
         raise NotImplementedError
 
     def read_signs(self, poly: Poly) -> Signs:
@@ -85,6 +92,7 @@ class Context:
 
     def _extended(self) -> Context:
         new = copy.copy(self)
+        new.is_first = False
         new.facts, new.bounds = dict(self.facts), dict(self.bounds)
         new._forms, new._signs = dict(self._forms), dict(self._signs)
         new._open_forms, new._open_signs, new._questions, new._outcome = {}, {}, [], None
@@ -101,25 +109,28 @@ class Context:
             raise Rejected(f"the name {name} is already in use")
         if self.is_random(domain):
             raise Rejected(f"the domain of {name} is random")
-        require_understood(domain)
         new = self._extended()
-        new.domains = {**self.domains, name: domain}
         new.scope = self.scope.declare(name, domain)
-        new.random += (name,) * isinstance(domain, Random)
-        # The bounds of a random variable arrive with its outcome, and a law or a class through the axioms.
-        for fact in () if isinstance(domain, Random | Functions) else domain.membership(Var(name)):
+        domain = cast(Domain, require_understood(new.scope.domains[name]))
+        new.domains = {**self.domains, name: domain}
+        new.random += (name,) * domain.random
+        for fact in declared_facts(domain, Var(name)):
             new._record(new.statement(fact))
         return new
 
     def assume(self, *facts: Expr) -> Context:
+        return self.supposing(*facts)._refreshed(self._unsettled)
+
+    def supposing(self, *facts: Expr) -> Context:
+        """Like `assume`, but the earlier facts are not read again."""
         new = self._extended()
         for fact in facts:
             new._record(self.statement(fact))
-        return new._refreshed(self._unsettled)
+        return new
 
     def knowing(self, lemmas: Mapping[str, Claim]) -> Context:
         new = self._extended()
-        new.lemmas = lemmas
+        new.lemmas, new.is_first = lemmas, self.is_first
         return new
 
     def rewriting(self, values: dict[Expr, Expr], by_entries: bool) -> Context:
@@ -164,6 +175,14 @@ class Context:
                 self._record(canonical(self.typed(call("surely", event)).expr))
             case Call(op, (left, right)) if op in OPPOSITE:
                 self._digest_comparison(fact, minus(left, right), OF_RELATION[op])
+            case Call("known" | "independent" | "independent_members"):  # it may simplify any mean
+                self._forms = {}
+                self._refreshed(
+                    tuple(f for f, poly in self.facts.items() if poly is not None and has_mean(f))
+                )
+            case Call("surely", (event,)):
+                for body in conditioned(event):
+                    self._record(canonical(defined(call("Expect", body))))
 
     def _digest_denial(self, fact: Expr, denied: Expr) -> None:
         """The fact is weak: it only says that `denied` is false or undefined."""
@@ -199,6 +218,9 @@ class Context:
         learned = [(poly, found)]
         if 0 not in found and poly.terms:
             learned += [(factor, NONZERO) for factor, _ in poly.factors[1]]
+        shared = set.intersection(*map(set, poly.terms)) if len(poly.terms) > 1 else set()
+        if shared and self.signs(Poly.product(shared)) <= signs.POSITIVE:
+            learned.append((Poly({tuple(p for p in m if p not in shared): c for m, c in poly.terms.items()}), found))
         for part, part_signs in learned:
             if part.constant is None:
                 core, offset, scale = signs.split_offset(part)
@@ -211,8 +233,12 @@ class Context:
             inner = self
             names: dict[str, str] = {}
             for name in self.random:
-                names[name] = inner.fresh(name)
-                inner = inner.declare(names[name], cast(Random, self.domains[name]).outcomes)
+                if holds_values(self.domains[name].sort):
+                    names[name] = inner.fresh(name)
+                    inner = inner.declare(names[name], self.domains[name].outcomes)
+            if self.random:
+                names[OUTCOME] = inner.fresh("outcome")
+                inner = inner.declare(names[OUTCOME], Outcomes("outcomes"))
             inner = inner._extended()
             inner._taken += ((names, frozenset(self.domains)),)
             for fact in self.facts if names and not self._arriving else ():
@@ -223,6 +249,10 @@ class Context:
                 inner._arriving, inner._outcome = False, None
             self._outcome = inner, names
         return self._outcome
+
+    def outcome_named(self, name: str) -> tuple[dict[str, str], frozenset[str]]:
+        """The names of the values at one of the outcomes taken, and the names from before it."""
+        return next(taken for taken in self._taken if taken[0].get(OUTCOME) == name)
 
     def signs(self, poly: Poly) -> Signs:
         found = self._signs.get(poly) or self._open_signs.get(poly)
@@ -237,7 +267,7 @@ class Context:
         if relation in self.facts and not is_weak(relation):
             return True
         if not (isinstance(relation, Call) and relation.op in OPPOSITE):
-            return False
+            return self.is_evident_whole(relation)
         match relation:
             case Call("==", (Call("Prob", event), Num(1))) if Call("surely", event) in self.facts:
                 if not is_weak(relation):
@@ -329,9 +359,6 @@ class Context:
         )
 
     def _is_integer(self, expr: Expr) -> bool:
-        match expr:
-            case Var(name):
-                return isinstance(domain := self.domains[name], Numbers) and domain.whole
-            case Call("index", (Var(name), _)):
-                return isinstance(domain := self.domains[name], Sequences) and domain.whole
+        if isinstance(domain := declared_domain(expr, self.domains), Numbers):
+            return domain.whole
         return isinstance(expr, Call) and OPERATORS[expr.op].whole

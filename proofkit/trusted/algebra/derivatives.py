@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language.calculus import NoDerivative, carried_out
+from proofkit.language.domains import Functions, declared_domain
 from proofkit.language.operators import is_scalar
 from proofkit.language.tree import (
     ZERO,
@@ -28,7 +29,14 @@ def normal(context: Context, expr: Bind) -> Poly:
 
     (name,), point = expr.names, context.scalar(expr.args[0]).expr
     match expr.body:
-        case Call("apply", (Var(function), Var(argument))) if function != argument == name:
+        case Call("apply", (function, Var(argument))) if argument == name and name not in free_names(
+            function
+        ):
+            domain = declared_domain(function, context.domains)
+            if isinstance(domain, Functions) and {"smooth", "differentiable"} & {
+                c.op for c in domain.classes
+            }:
+                return context.scalar(call("grad", function, point))
             slope_of_function = Bind("Diff", expr.names, expr.body, (point,))
             context.need_defined(slope_of_function)
             return context.atom(slope_of_function)

@@ -7,7 +7,8 @@ from functools import reduce
 import flint
 
 from proofkit.language import operators
-from proofkit.language.tree import Call, Expr, Num, free_names
+from proofkit.language.domains import Interval, Numbers, declared_domain
+from proofkit.language.tree import INFINITE, Call, Expr, Num, Var, free_names, num, op_of
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Poly
 from proofkit.trusted.algebra.signs import (
@@ -26,6 +27,9 @@ from proofkit.trusted.algebra.signs import (
 )
 from proofkit.trusted.enclosure import Balls
 
+_MAX_TERMS = 4
+_UNIT = Interval("[]", (num(0), num(1)))
+
 
 def recorded(context: Context, poly: Poly) -> Signs:
     """What follows from facts that differ from this polynomial by a constant factor and term."""
@@ -38,7 +42,8 @@ def of_poly(context: Context, poly: Poly) -> Signs:
     if poly.constant is not None:
         return of_number(poly.constant)
     if (atom := poly.as_atom) is not None:
-        return _of_atom(context, atom) & recorded(context, poly) & _of_constant(poly)
+        signs = _of_atom(context, atom) & recorded(context, poly) & _of_constant(poly)
+        return signs & _by_ranges(context, poly) if len(signs) > 1 else signs
     termwise = NULL
     for monomial, weight in poly.terms.items():
         factors = (power(context.signs(Poly.product([(a, 1)])), k) for a, k in monomial)
@@ -53,7 +58,29 @@ def of_poly(context: Context, poly: Poly) -> Signs:
         if len(factors_found) != 1 or factors_found[0][1] != 1 or poly.cleared[0]:
             parts = (power(context.signs(part), exponent) for part, exponent in factors_found)
             signs &= times(of_number(scale), product(parts))
-    return signs
+    return signs & _by_ranges(context, poly) if len(signs) > 1 and len(poly.terms) <= _MAX_TERMS else signs
+
+
+def _by_ranges(context: Context, poly: Poly) -> Signs:
+    """Put an end of its declared range for an index, or for a member of a family or a value of a map."""
+    found = ANY
+    for monomial, weight in poly.terms.items():
+        term = Poly({monomial: flint.fmpq(1)})
+        if (atom := term.as_atom) is None or (span := _range(context, atom.expr)) is None:
+            continue
+        for end, bracket, side in zip(span.args, span.op, (POSITIVE, NEGATIVE), strict=True):
+            value = None if end in INFINITE else context.scalar_if_defined(end)
+            if value is not None and free_names(value.expr) <= free_names(end):
+                slack = times(of_number(weight), side | NULL if bracket in "[]" else side)
+                found &= plus(slack, context.signs(poly - (term - value).scaled(weight)))
+    return found
+
+
+def _range(context: Context, expr: Expr) -> Interval | None:
+    if isinstance(domain := declared_domain(expr, context.domains), Numbers):
+        return domain.span if domain.whole or not isinstance(expr, Var) else None
+    owner = declared_domain(expr.args[0], context.domains) if isinstance(expr, Call) and expr.args else None
+    return _UNIT if op_of(expr) == "index" and owner is not None and owner.op == "simplex" else None
 
 
 def _of_constant(poly: Poly) -> Signs:

@@ -2,54 +2,105 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from proofkit.language import tree
-from proofkit.language.domains import Copies, Domain, Functions, Gaussian, Numbers, Random
-from proofkit.language.operators import OPERATORS, Growth
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, free_names
+from proofkit.language.domains import (
+    Domain,
+    Functions,
+    Gaussian,
+    Integers,
+    Numbers,
+    Random,
+    Sequences,
+    Subset,
+    declared_domain,
+)
+from proofkit.language.operators import OPERATORS, Growth, range_of
+from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, free_names, op_of
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 
 
-def growth_of_law(domain: Domain) -> Growth:
-    if isinstance(domain, Gaussian):
-        return Growth.LINEAR
-    values = (
-        domain.values
-        if isinstance(domain, Copies)
-        else domain.outcomes
-        if isinstance(domain, Random)
-        else None
+def levels_at(context: Context, outcomes: Mapping[str, str]) -> dict[str, Growth]:
+    gaussian = {name for name in context.random if _is_gaussian(context.domains[name])}
+    return {new: Growth.LINEAR if name in gaussian else Growth.UNKNOWN for name, new in outcomes.items()}
+
+
+def _is_gaussian(domain: Domain) -> bool:
+    if isinstance(domain, Sequences):
+        return domain.args[1] not in INFINITE and _is_gaussian(domain.values)
+    law = domain.law if isinstance(domain, Random) else None
+    return isinstance(domain, Gaussian) or (law is not None and op_of(law) == "normal_law")
+
+
+def takes_finitely_many_values(context: Context, expr: Expr, moving: Collection[str]) -> bool:
+    """Wherever it is defined, as these names move."""
+    if all(_is_finite(context.domains.get(name)) for name in free_names(expr).intersection(moving)):
+        return True
+    if _is_finite(declared_domain(expr, context.domains)) or op_of(expr) in ("step", "Indicator"):
+        return True
+    plain = isinstance(expr, Call) and expr.op != "At"
+    return plain and all(takes_finitely_many_values(context, part, moving) for part in tree.children(expr))
+
+
+def _is_finite(domain: Domain | None) -> bool:
+    if isinstance(domain, Sequences):
+        return domain.args[1] not in INFINITE and _is_finite(domain.values)
+    return isinstance(domain, Integers) and len(domain.parameters) == 2
+
+
+def _is_bounded(domain: Domain | None) -> bool:
+    if isinstance(domain, Sequences | Random):
+        return _is_bounded(domain.values) and not isinstance(domain, Gaussian)
+    return domain is not None and (
+        len(domain.parameters) == 2 if isinstance(domain, Numbers) else domain.op == "simplex"
     )
-    return Growth.BOUNDED if isinstance(values, Numbers) and len(values.parameters) == 2 else Growth.UNKNOWN
 
 
 def is_integrable(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> bool:
-    forms = (node for node in tree.walk(expr) if isinstance(node, Call | Bind))
-    return growth(context, expr, levels) != Growth.UNKNOWN and all(
-        OPERATORS[node.op].measurable for node in forms
-    )
+    if (
+        isinstance(expr, Call)
+        and expr.op == "At"
+        and levels.keys() & free_names(expr) == free_names(expr.args[1])
+    ):
+        return True
+    return growth(context, expr, levels) != Growth.UNKNOWN
 
 
 def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth:
-    if not free_names(expr) & levels.keys() or (
-        isinstance(expr, Call) and OPERATORS[expr.op].growth == Growth.BOUNDED
+    """Of a term that is defined. Every name that it leaves free is in the context."""
+    moving = free_names(expr) & levels.keys()
+    if (
+        all(_is_finite(context.domains[name]) for name in moving)
+        or (isinstance(expr, Call) and OPERATORS[expr.op].growth == Growth.BOUNDED)
+        or _is_bounded(declared_domain(expr, context.domains))
     ):
         return Growth.BOUNDED
     if isinstance(expr, Var):
         return levels[expr.name]
+    if isinstance(expr, Bind):
+        return _of_binder(context, expr, levels)
+    if op_of(expr) in ("At", "Expect", "Expect_given"):
+        everything = {**levels, **dict.fromkeys(context.random, Growth.UNKNOWN)}
+        bounded = growth(context, tree.children(expr)[0], everything) == Growth.BOUNDED
+        return Growth.BOUNDED if bounded else Growth.UNKNOWN
+    if op_of(expr) == "If":
+        return max(growth(context, part, levels) for part in tree.children(expr)[1:])
     parts = [growth(context, part, levels) for part in tree.children(expr)]
     worst = max(parts)
     compounded = worst if worst == Growth.BOUNDED else max(worst, Growth.EXPONENTIAL)
     match expr:
-        case Bind("Sum" | "Product" as op, _, _, ends) if not set(ends) & set(INFINITE):
-            if not free_names(*ends) & levels.keys() and not set(expr.names) & {*context.domains, *levels}:
-                return worst if op == "Sum" else compounded
         case Call(op) if OPERATORS[op].growth == Growth.LINEAR:
             return worst
-        case Call("index", (_, *indices)) if not free_names(*indices) & levels.keys():
+        case Call("index", (_, *indices)) if all(
+            takes_finitely_many_values(context, index, levels) for index in indices
+        ):
+            return parts[0]
+        case Call("hadamard") if worst == Growth.BOUNDED:
+            return worst
+        case Call("pow", (_, power)) if worst == Growth.BOUNDED and _is_fixed_power(context, power, levels):
             return worst
         case Call("mul" | "dot" | "matmul"):
             return worst if sorted(parts)[-2] == Growth.BOUNDED else compounded
@@ -62,23 +113,39 @@ def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth
         case Call("log", (base,)) if _away_from_zero(context, base):
             return Growth.LINEAR if worst == Growth.EXPONENTIAL else worst
         case Call("exp", (exponent,)):
-            value = (
-                context.scalar_if_defined(exponent)
-                if free_names(exponent) <= context.domains.keys()
-                else None
-            )
+            value = context.scalar_if_defined(exponent)
             if value is not None and context.signs(value) <= NONPOSITIVE:
                 return Growth.BOUNDED
             return compounded if worst <= Growth.LINEAR else Growth.UNKNOWN
-        case Call("apply" | "grad", (Var(name), _)) if worst == Growth.BOUNDED:
-            # A function of any class is bounded on bounded sets, and so is its gradient.
-            if isinstance(domain := context.domains[name], Functions) and domain.classes:
-                return worst
+        case Call("apply" | "grad" as op, (function, _)) if not free_names(function) & levels.keys():
+            # On a whole space, these are bounded on bounded sets. Most have a bounded gradient there too.
+            domain = declared_domain(function, context.domains)
+            if isinstance(domain, Functions) and domain.everywhere and worst == Growth.BOUNDED:
+                rough = () if op == "apply" else ("differentiable", "increasing", "decreasing")
+                return worst if any(kind.op not in rough for kind in domain.classes) else Growth.UNKNOWN
     return Growth.UNKNOWN
 
 
+def _of_binder(context: Context, expr: Bind, levels: Mapping[str, Growth]) -> Growth:
+    if expr.op not in ("Sum", "Product", "Sup", "Inf", "Mean") or set(expr.args) & set(INFINITE):
+        return Growth.UNKNOWN
+    domain = range_of(expr)
+    domain = domain.base if isinstance(domain, Subset) else domain
+    if free_names(domain) & levels.keys():
+        return Growth.UNKNOWN
+    name = context.fresh("k", expr)
+    inner = {**levels, name: Growth.UNKNOWN} if not _is_finite(domain) else levels
+    found = growth(context.declare(name, domain), tree.opened(expr, Var(name)), inner)
+    return found if expr.op != "Product" or found == Growth.BOUNDED else max(found, Growth.EXPONENTIAL)
+
+
+def _is_fixed_power(context: Context, exponent: Expr, levels: Mapping[str, Growth]) -> bool:
+    value = None if free_names(exponent) & levels.keys() else context.scalar_if_defined(exponent)
+    return value is not None and context.signs(value) <= NONNEGATIVE
+
+
 def _away_from_zero(context: Context, expr: Expr) -> bool:
-    value = context.scalar_if_defined(expr) if free_names(expr) <= context.domains.keys() else None
+    value = context.scalar_if_defined(expr)
     if value is None or not value.offset:
         return False
     return context.signs(value.scaled(1 / value.offset) - Poly.number(1)) <= NONNEGATIVE

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from proofkit.language import tree
 from proofkit.language.domains import Domain
+from proofkit.language.operators import averages
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
@@ -37,6 +38,18 @@ def canonical(expr: Expr) -> Expr:
 def is_weak(fact: Expr) -> bool:
     """Whether a fact may mean less than it says: a citation has `not P` also where P is undefined."""
     return any(isinstance(node, Call) and node.op == "not" for node in tree.walk(fact))
+
+
+def has_mean(fact: Expr) -> bool:
+    return any(map(averages, tree.walk(fact)))
+
+
+def conditioned(event: Expr) -> Iterator[Expr]:
+    """The bodies of the conditional means without which a relation is undefined."""
+    if isinstance(event, Call) and event.op not in ("or", "not", "If", "Indicator") and not averages(event):
+        yield from event.args[:1] * (event.op == "Expect_given")
+        for part in event.args:
+            yield from conditioned(part)
 
 
 def at_typical_outcome(fact: Expr, outcomes: Mapping[str, str]) -> Expr:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import combinations
 
 from proofkit.language.domains import Domain
-from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of, substitute
+from proofkit.language.outcomes import as_random
+from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script
@@ -46,7 +47,6 @@ def _expectations(*polys: Poly) -> list[Call]:
 def _margins(context: Context, used: set[str]) -> list[Expr]:
     """What is known not to be negative at any outcome, of these random variables."""
     inner, outcomes = context.outcome()
-    variables = {outcome: Var(name) for name, outcome in outcomes.items()}
     copies = [
         (Var(name), context.domains[name].args[-1])
         for name in sorted(used)
@@ -59,10 +59,10 @@ def _margins(context: Context, used: set[str]) -> list[Expr]:
         for bound in law.membership(call("index", x, num(1)))
     ]
     return [minus(*children(bound)[:: 1 if ">" in op_of(bound) else -1]) for bound in bounds] + [
-        substitute(fact.expr, variables)
+        as_random(fact.expr, outcomes)
         for fact in shapes.known(inner)
         if inner.signs(fact) <= NONNEGATIVE
-        and not free_names(fact.expr).isdisjoint(outcomes[name] for name in used)
+        and not free_names(fact.expr).isdisjoint(outcomes.get(name) for name in used)
     ]
 
 
