@@ -7,7 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from proofkit.language import Bind, Domain, Expr, InputError, parse, parse_relation, parse_variables
+from proofkit.language import (
+    Bind,
+    Domain,
+    Expr,
+    InputError,
+    parse,
+    parse_domain,
+    parse_relation,
+    parse_variables,
+)
 from proofkit.language.definitions import Definitions
 from proofkit.language.parser import parse_end
 from proofkit.language.tokens import normal_name
@@ -124,7 +133,9 @@ def read_outline(written: Any, names: frozenset[str], definitions: Definitions, 
 
 
 def read_value(text: str, names: frozenset[str], definitions: Definitions) -> Expr:
-    """A term, an infinity, or a function written as `x -> e`."""
+    """A term, an infinity, a domain in quotes, or a function written as `x -> e`."""
+    if text.strip().startswith("'"):
+        return parse_domain(text.strip().strip("'"), names, definitions)
     *arguments, body = text.split("->")
     if bound := tuple(map(_name, arguments)):
         return Bind("lambda", bound, parse(body, names.union(bound), definitions), ())

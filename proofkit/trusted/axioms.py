@@ -285,7 +285,7 @@ PROBABILITY = {
     "expectation_nonnegative": _row({"U": "random(value)"}, "U >= 0", "defined(Expect(U))", "Expect(U) >= 0"),
     "dominated": _row(
         {"U": "random(value)", "V": "random(value)"},
-        "norm(U) <= V",
+        "fronorm(U) <= V",
         "defined(Expect(V))",
         "defined(Expect(U))",
     ),

@@ -16,7 +16,7 @@ from proofkit.language import (
     to_text,
     tree,
 )
-from proofkit.language.domains import Anything, Domain, Ends, Partial, Sets
+from proofkit.language.domains import Anything, Domain, Ends, Named, Partial, Sets
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import names_under_laws
 from proofkit.language.parser import parse_end
@@ -168,4 +168,6 @@ def _applied(expr: Expr) -> Expr:
     match expr:
         case Call("apply", (Bind("lambda") as function, *args)):
             return opened(function, *map(_applied, args))
+        case Named(_, (Domain() as domain,)):
+            return domain
     return tree.with_children(expr, map(_applied, tree.children(expr)))

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from functools import partial
 
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, num, op_of
+from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, children, num, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import integrals, limits
-from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.probability import gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import finite, series
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.needs import Needs
+from proofkit.trusted.instances import instance_of
+
+_MAX_CHAINED = 5
+_MAX_WAYS = 3  # of fitting one lemma
 
 
 def provide(script: Script, need: Needs) -> None:
@@ -25,9 +31,15 @@ def provide(script: Script, need: Needs) -> None:
     if not script.in_scope(term):
         raise Stuck
     ways: list[Tactic] = [partial(_by_method, term=term, cause=cause), partial(_by_facts, term=term)]
-    # A bound for a mean is a guess, and guesses cost more than matches.
-    for way in reversed(ways) if op_of(term) == "Expect" else ways:
-        if script.attempt(way, share=0.9, splits=True):
+    if op_of(term) in (
+        "Expect",
+        "Mean",
+        "Sup",
+        "Inf",
+    ):  # a bound is a guess, and guesses cost more than matches
+        ways = [ways[1], partial(_by_lemma, term=term), ways[0]]
+    for way in ways:
+        if script.attempt(way, share=0.9 if len(ways) < 3 or way is ways[-1] else 0.5, splits=True):
             return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove
 
@@ -47,6 +59,30 @@ def _by_facts(script: Script, term: Expr) -> None:
     raise Stuck
 
 
+def _by_lemma(script: Script, term: Expr) -> None:
+    """One that says just that such a term is defined. Its conditions are then about smaller terms."""
+    if script.times("defining") >= _MAX_CHAINED or not script.first_time(("defining", term)):
+        raise Stuck
+    scene = Scene(script, term)
+    for rule in rules.of_library(set(map(op_of, walk(term))), script.context.lemmas):
+        if shapes.only_defines(rule.then) and op_of(children(rule.then)[0]) == op_of(term):
+            for instance in instances.defining(scene, rule, term)[:_MAX_WAYS]:
+                if script.attempt(_through, instance, term, share=0.4):
+                    return
+    raise Stuck
+
+
+def _through(script: Script, instance: instances.Instance, term: Expr) -> None:
+    """It may ask for a higher moment of the very same body once, unless that is a fact."""
+    premises = [instance_of(premise, instance.values) for premise in instance.rule.given]
+    missing = [premise for premise in premises if not holds(script.context, premise)]
+    higher = op_of(term) == "Expect" and any(children(term)[0] in walk(premise) for premise in missing)
+    plain = op_of(children(term)[0]) in ("", "index", "grad", "matmul")
+    if higher and not (plain and script.first_time("higher moment")):
+        raise Stuck
+    instance.use(script)
+
+
 def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
     match term:
         case Bind("Sum" | "Product" as op, _, _, (_, high)) if high != INFINITY:
@@ -55,6 +91,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             if not script.attempt(provide, cause, share=0.3):
                 script.decide(call(">", base, num(0)))
                 raise Split(call(">=", exponent, num(0)))
+        case Call("If", (condition, _, _)):
+            raise Split(condition)
         case _ if cause is not None and script.in_scope(cause.condition):
             provide(script, cause)
         case Bind("Sum"):
@@ -67,7 +105,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             limits.evaluate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
-        case Call("Expect", (body,)):
-            integrability.dominate(script, body)
+        case Call("Expect") | Bind("Mean" | "Sup" | "Inf"):
+            integrability.dominate(script, term)
         case _:
             raise Stuck

@@ -11,29 +11,56 @@ from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, free_names, op_of
 from proofkit.search.budget import MICROSECONDS_A_STEP
-from proofkit.search.prove import descent, existence, inequalities, sampling, shapes, simplifying
+from proofkit.search.prove import (
+    descent,
+    existence,
+    extremes,
+    inequalities,
+    orders,
+    sampling,
+    shapes,
+    simplifying,
+)
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
 from proofkit.search.prove.facts import rounds, statements, tiers
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.matrices import entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, moments
+from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
+from proofkit.search.prove.probability import averages, chords, conditioning, entropies, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import induction, telescoping
+from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical, is_weak
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
 from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.orders import has_order
 from proofkit.trusted.proof import EVALUATION_PRECISION
 
 # These work out facts that no match could find, and say whether there were any.
 _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
+    coordinates.add_facts,
+    entropies.add_facts,
+    averages.add_facts,
     moments.add_facts,
     telescoping.add_facts,
 )
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
-_OFTEN_UNDEFINED = ("Integral", "Sum", "Product", "Expect", "Prob", "Normal", "Normal2", "Diff", "apply")
+_OFTEN_UNDEFINED = (
+    "Integral",
+    "Sum",
+    "Product",
+    "Expect",
+    "Prob",
+    "Normal",
+    "Normal2",
+    "Diff",
+    "apply",
+    "Sup",
+    "Inf",
+    "Mean",
+)
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -70,6 +97,9 @@ def _with_cases(script: Script, tactic: Tactic, share: float = 1.0) -> bool:
 
 
 def _by_form(script: Script) -> None:
+    if has_order(script.goal.relation):
+        orders.by_constants(script)
+        return
     existence.obtain_all(script)
     relation, context = script.goal.relation, script.context
     if context.contradictory or (relation in context.facts and not is_weak(relation)):
@@ -78,8 +108,10 @@ def _by_form(script: Script) -> None:
         script.take_apart("outcome")
     elif isinstance(relation, Bind):
         (_for_all if relation.op == "All" else existence.by_witness)(script, relation)
-    elif not isinstance(relation, Call) or relation.op == "independent":
+    elif not isinstance(relation, Call) or relation.op == "belongs":
         raise Stuck
+    elif relation.op in dependence.RELATIONS:
+        conditioning.by_structure(script)
     elif relation.op in ("and", "not"):
         if negation(relation.args[0]) == relation:
             raise Stuck
@@ -164,6 +196,12 @@ def _comparison(script: Script) -> None:
     guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
     if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
+    for choice in script.terms("If", "Indicator"):
+        raise Split(choice.args[0])
+    if _settled_by(script, extremes.add_facts):
+        return
+    if thorough and op != "==" and script.attempt(extremes.by_extreme, share=0.7, splits=True):
+        return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES):
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL):

@@ -14,6 +14,7 @@ from proofkit.language.tree import (
     Bind,
     Call,
     Expr,
+    Num,
     Var,
     call,
     defined,
@@ -30,7 +31,7 @@ from proofkit.trusted.algebra.growth import growth
 from proofkit.trusted.algebra.linearity import Linear
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
-from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
@@ -160,23 +161,39 @@ def _extreme(context: Context, expr: Bind) -> Poly:
     base = cast(Domain, plain_domain(context, domain.base if isinstance(domain, Subset) else domain))
     if base.random:
         raise Rejected(f"no rule gives {to_text(expr)} a value here")
+    if isinstance(domain, Subset):
+        (name,), clause = domain.clause.names, domain.clause.body
+        match clause:
+            case Call(">", (Call("Indicator", (event,)), Num(0))):  # as the axioms have it
+                clause = event
+        if choices.holds(context, Bind("All", (name,), clause, (base,))):
+            return context.scalar(Bind(expr.op, expr.names, expr.body, (domain.base,)))
+        base = Subset.of(base, name, clause)
     if isinstance(base, Integers) and base.span.op == "[]":
         context.need(call("<=", *base.span.args))
     inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
     if not isinstance(body, Poly):
         raise Rejected(f"{to_text(expr)} is not evidently a number")
-    if isinstance(domain, Subset):
-        chosen = Bind("Sup", domain.clause.names, call("Indicator", domain.clause.body), (base,))
-        _, (name,), weight = entered(context, expr, lambda known: inside(context, chosen, known))
-        if weight != ONE:
-            base = Subset.of(base, name, call(">", cast(Poly, weight).expr, num(0)))
-    plain = Bind(expr.op, tuple(names), tidy(body).expr, (base,))
+    offset, scale, body = _standardised(context, tidy(body), names)
+    plain = Bind(expr.op, tuple(names), body.expr, (base,))
     bounded = growth(inner, plain.body, {names[0]: Growth.UNKNOWN}) == Growth.BOUNDED
     if not (bounded and not isinstance(base, Subset) and _is_inhabited(context, base)):
         if not known and not context.is_defined(plain):
             raise Needs(canonical(defined(expr)), True)
         context.need_defined(plain)
-    return context.atom(plain) if names[0] in free_names(plain.body) else context.scalar(plain.body)
+    return offset + scale * context.atom(plain) if body.terms else offset
+
+
+def _standardised(context: Context, body: Poly, names: list[str]) -> tuple[Poly, Poly, Poly]:
+    """As a fixed offset, and a fixed positive multiple of what moves."""
+    parts = dict(linearity.by_moving_part(body, mentions(names)))
+    offset = parts.pop(ONE, ZERO)
+    weights = {weight.scaled(1 / weight.lead) for weight in parts.values()}
+    if len(weights) == 1 and context.signs(common := context.scalar(weights.pop().expr)) <= POSITIVE:
+        size = abs(parts[min(parts, key=lambda term: repr(term.expr))].lead)
+        moving = Poly.sum(term.scaled(weight.lead / size) for term, weight in parts.items())
+        return context.scalar(offset.expr), common.scaled(size), moving
+    return context.scalar(offset.expr), ONE, body - offset
 
 
 def _is_inhabited(context: Context, domain: Domain) -> bool:

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from proofkit.language import to_text
 from proofkit.language.formulas import unfolded
-from proofkit.language.operators import Growth
+from proofkit.language.operators import Growth, range_of
 from proofkit.language.outcomes import OUTCOME, as_random, at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, free_names, minus, num, op_of, opened
 from proofkit.trusted.algebra import arrays, binders, dependence, linearity
@@ -27,7 +27,7 @@ from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
 
-OPS = ("Expect", "Var", "Prob", "At", "Normal", "Normal2", "Mean", "Lebesgue")
+OPS = ("Expect", "Expect_given", "Var", "Prob", "At", "Normal", "Normal2", "Mean", "Lebesgue")
 
 
 def normal(context: Context, expr: Expr) -> Value:
@@ -39,6 +39,8 @@ def normal(context: Context, expr: Expr) -> Value:
             return context.simplified(expr, lambda: context.scalar(call("Expect", call("Indicator", event))))
         case Call("Expect", (body,)):
             return _expectation(context, expr, body)
+        case Call("Expect_given", (body, given)) if not dependence.blocks(context, given):
+            return context.normal(call("Expect", body))
         case Call("At", (Call("Expect_given", (body, given)), Var(outcome))):
             return _conditional(context, expr, body, given, outcome)
         case Call("At", (Call() as mean, outcome)) if simpler := unfolded(mean):
@@ -66,6 +68,38 @@ class _Averaged(NamedTuple):
 
 
 def _averaged(context: Context, mean: _Averaged) -> Value:
+    """By the terms of the normal form, or else by the terms as they are written, or else whole."""
+    try:
+        return _by_normal_form(context, mean)
+    except Needs as need:
+        if isinstance(need, _Implied):
+            raise
+        cause = need
+    context.ask(cause.condition)
+    if simpler := _by_written_terms(mean):
+        with suppress(Needs):
+            return context.normal(simpler)
+    bounded = mean.finite and is_integrable(mean.inner, mean.written, mean.levels)
+    if not (context.is_defined(mean.expr) or (bounded and isinstance(mean.body, Array))):
+        raise Needs(canonical(defined(mean.expr)), True, cause)
+    return arrays.letter(context, mean.expr, *binders.shape(context, mean.expr))
+
+
+class _Implied(Needs):
+    """It follows from the mean's being defined."""
+
+
+def _by_written_terms(mean: _Averaged) -> Expr | None:
+    moves = mentions(mean.levels)
+    match mean.written:
+        case Call("add" | "neg" as op, parts):
+            return Call(op, tuple(map(mean.of, parts)))
+        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (op == "mul" or moves(parts[0])):
+            return Call(op, tuple(mean.of(part) if moves(part) else part for part in parts))
+    return None
+
+
+def _by_normal_form(context: Context, mean: _Averaged) -> Value:
     def integrable(term: Expr) -> Expr:
         whole = mean.of(term)
         if not (mean.finite and is_integrable(mean.inner, term, mean.levels)):
@@ -99,24 +133,25 @@ def _averaged(context: Context, mean: _Averaged) -> Value:
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
         if len(unknown) == 1 and mean.finite and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
-            context.need_defined(mean.of(unknown[0][0].expr))
-        return context.simplified(mean.expr, lambda: linearity.of_poly(context, body, linear))
-    size, cause = (context.scalar(body.rows.expr), context.scalar(body.columns.expr)), None
-    if not context.by_entries:
-        try:
-            return linearity.of_array(context, body, linear, *size)
-        except Needs as need:
-            context.ask((cause := need).condition)
-    bounded = mean.finite and is_integrable(mean.inner, mean.written, mean.levels)
-    if not (bounded or context.is_defined(mean.expr)):
-        raise Needs(canonical(defined(mean.expr)), True, cause)
-    return arrays.letter(context, mean.expr, *size)
+            if not context.is_defined(last := mean.of(unknown[0][0].expr)):
+                raise _Implied(canonical(defined(last)), True)
+        return linearity.of_poly(context, body, linear)
+    size = context.scalar(body.rows.expr), context.scalar(body.columns.expr)
+    if context.by_entries:
+        return of_array(mean.written)
+    return linearity.of_array(context, body, linear, *size)
 
 
 def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
     outer, outcomes = context.outcome()
     written = at_outcome(body, outcomes)
-    inner, _, value = entered(context, expr, lambda known: typical(outer, [], written, known))
+    try:
+        inner, _, value = entered(context, expr, lambda _: typical(outer, [], written, known=False))
+    except Needs:
+        if not context.is_defined(expr):
+            raise
+        context.need(context.statement(defined(body)))
+        inner, _, value = entered(context, expr, lambda _: typical(outer, [], written, known=True))
 
     def of(term: Expr) -> Expr:
         return call("Expect", as_random(term, outcomes))
@@ -129,7 +164,12 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 
 def _integral(context: Context, expr: Bind) -> Value:
     args = tuple(binders.plain_domain(context, arg) for arg in expr.args)
-    inner, (name,), value = entered(context, expr, lambda known: inside(context, expr, known))
+    name = context.fresh("k", expr)
+    # What has such an integral is defined at almost every point.
+    others = (fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0]))
+    alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
+    inner = context.declare(name, range_of(expr)).supposing(*(defined(opened(e, Var(name))) for e in alike))
+    _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))
 
     def of(term: Expr) -> Expr:
         return Bind(expr.op, (name,), term, args)

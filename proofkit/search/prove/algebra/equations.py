@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from proofkit.language.operators import is_conditional
 from proofkit.language.tree import Bind, Call, Expr, Var, call, children, minus, num, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
@@ -28,8 +29,15 @@ def _solution(script: Script, equation: Poly, unknown: Expr) -> tuple[Expr, Expr
         line = shapes.linear_in(poly, unknown)
         if line and unknown not in context.values and context.signs(line[0] * factor) <= NONZERO:
             value = shapes.root(*line)
-            return None if unknown in walk(value) else (value, call("div", num(1), (line[0] * factor).expr))
+            return None if _mentions(value, unknown) else (value, call("div", num(1), (line[0] * factor).expr))
     return None
+
+
+def _mentions(value: Expr, term: Expr) -> bool:
+    """A conditional mean needs the plain one."""
+    nodes = list(walk(value))
+    means = (call("Expect", children(node)[0]) for node in nodes if is_conditional(node))
+    return term in nodes or term in means
 
 
 def _replace(script: Script, unknown: Expr, equation: Poly, value: Expr, multiple: Expr) -> None:
@@ -176,8 +184,8 @@ def _read_as_zero(script: Script, vector: Expr) -> bool:
 
 def _is_letter(script: Script, term: Expr, value: Expr) -> bool:
     """Whether `term` is a plain vector or matrix that `value` does not mention."""
-    plain = isinstance(term, Var) or op_of(term) in ("index", "apply", "grad", "Expect", "Sum")
-    if not plain or term in script.context.values or term in walk(value):
+    plain = isinstance(term, Var) or op_of(term) in ("index", "apply", "grad", "Expect", "Sum", "At", "proj")
+    if not plain or term in script.context.values or _mentions(value, term):
         return False
     try:
         form = script.context.normal(term)

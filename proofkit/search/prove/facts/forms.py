@@ -22,6 +22,7 @@ from proofkit.language.tree import (
     joined,
     num,
     op_of,
+    walk,
 )
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Poly
@@ -125,9 +126,10 @@ class Forms:
         if expr not in self._normal:
             self._normal[expr], context = None, self.context
             if free_names(expr) <= context.domains.keys() and not is_relation(expr):
-                with suppress(Rejected):
+                with suppress(Rejected, InputError):
+                    plain = context.typed(expr).expr if _is_unsettled(expr) else expr
                     inner, names = context.outcome() if context.is_random(expr) else (context, {})
-                    self._normal[expr] = inner.normal(at_outcome(expr, names) if names else expr)
+                    self._normal[expr] = inner.normal(at_outcome(plain, names) if names else plain)
         return self._normal[expr]
 
     def same(self, left: Expr, right: Expr) -> bool:
@@ -182,6 +184,11 @@ class Forms:
             with suppress(InputError, KeyError):
                 self._sorts[expr] = self.context.scope.term(expr).sort
         return self._sorts[expr]
+
+
+def _is_unsettled(expr: Expr) -> bool:
+    """Whether only elaboration can tell what a part of it means, as in an instance of an axiom."""
+    return any(op_of(node) in ("named", "KL", "entropy") for node in walk(expr))
 
 
 def _inverse(poly: Poly) -> Poly:

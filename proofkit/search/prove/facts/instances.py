@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from proofkit.language.domains import Sets, named
 from proofkit.language.operators import OPPOSITE, is_relation
 from proofkit.language.tree import Bind, Expr, Var, children, conjuncts, free_names, minus, op_of, walk
 from proofkit.search.prove import shapes
@@ -83,6 +84,9 @@ def suggested(scene: Scene, rule: Rule, tier: int, start: Match | None = None) -
 def at_values(scene: Scene, rule: Rule, start: Match) -> list[Instance]:
     """Those with these values, as far as the rule has such variables. The goal suggests the others."""
     start = {name: value for name, value in start.items() if name in rule.domains}
+    for name, value in start.items():
+        if isinstance(rule.domains[name], Sets):
+            start[name] = scene.context.scope.domain(named(value))
     if start and (whole := Completion(scene, rule, trusting=True).of(start)):
         return [Instance(rule, whole[0])]
     found = suggested(scene, rule, 2 * FALLBACK, start)
@@ -97,9 +101,17 @@ def concluding(scene: Scene, rule: Rule, goal: Expr) -> list[Instance]:
     return [Instance(rule, values) for values in found.values()]
 
 
+def defining(scene: Scene, rule: Rule, term: Expr) -> list[Instance]:
+    """Those that say that this term is defined."""
+    completion = Completion(scene, rule)
+    matches = completion.matcher.match(children(rule.then)[0], term, {})
+    found = {frozenset(values.items()): values for match in matches for values in completion.of(match)}
+    return [Instance(rule, values) for values in found.values()]
+
+
 def is_fact(scene: Scene, relation: Expr) -> bool:
     """In some spelling."""
-    matcher = Matcher(scene.script, scene.forms, (), lambda name, value: True)
+    matcher = Matcher(scene.script, scene.forms, {}, lambda name, value: True)
     links = (link for fact in scene.context.facts for link in conjuncts(without_surely(fact)))
     alike = (link for link in links if free_names(link) == free_names(relation))
     return any(next(matcher.fact(relation, link, {}), None) is not None for link in alike)

@@ -5,10 +5,10 @@ A pattern's variables start with `?`. A match is only a proposal: the checker re
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, permutations
 
-from proofkit.language.domains import REAL
+from proofkit.language.domains import REAL, Distributed, Domain, Named, Subset
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import (
     INFINITE,
@@ -44,6 +44,8 @@ KINDS = {
     "opnorm": ("opnorm", "smax"),
     "trace": ("trace", "dot"),
     "pow": ("pow", "sqrt"),
+    "KL": ("KL", "KL_of_laws"),
+    "entropy": ("entropy", "joint_entropy"),
 }
 _COMMUTATIVE = ("Max", "Min", "hadamard", "and", "or", "independent")
 _LOCAL = "#"  # starts the name of a variable that is bound in both the pattern and the term
@@ -58,7 +60,7 @@ def oriented(relation: Expr) -> tuple[str, Expr, Expr]:
 
 class Matcher:
     def __init__(
-        self, script: Script, known: Forms, flexible: Collection[str], may_be: Callable[[str, Expr], bool]
+        self, script: Script, known: Forms, flexible: Mapping[str, bool], may_be: Callable[[str, Expr], bool]
     ) -> None:
         self.may_be = may_be
         self.script, self.forms, self.flexible = script, known, flexible  # functions that any formula fits
@@ -84,6 +86,8 @@ class Matcher:
         pattern, term = without_surely(pattern), without_surely(term)
         if op_of(pattern) in OPPOSITE:
             yield from self._comparison(pattern, term, found)
+        elif isinstance(pattern, Named):
+            yield from self._named(pattern, term, found)
         elif (closed := not self.unbound(pattern, found)) and self.forms.same(_filled(pattern, found), term):
             yield found
         elif closed and (isinstance(pattern, Var) or self.forms.normal(term) is not None):
@@ -106,6 +110,17 @@ class Matcher:
             return
         for more in self.match(patterns[0], terms[0], found):
             yield from self.all(patterns[1:], terms[1:], more)
+
+    def _named(self, pattern: Named, term: Expr, found: Match) -> Matches:
+        """A variable that is a set fits any domain."""
+        if isinstance(term, Distributed) or len(pattern.args) == 2:
+            yield from self.all(pattern.args, term.args, found) if isinstance(term, Named) else ()
+        elif isinstance(own := pattern.term, Var) and own.name[0] == "?":
+            plain = isinstance(term, Domain) and not isinstance(term, Subset) and not term.random
+            fixed = not any(name[0] == _LOCAL for name in free_names(term))
+            yield from [found | {own.name: term}] * (plain and fixed and found.get(own.name, term) == term)
+        elif isinstance(term, Named):
+            yield from self.match(own, term.term, found)
 
     def _alike(self, pattern: Expr, term: Expr, found: Match) -> Matches:
         op, parts = op_of(pattern), children(term)
@@ -196,7 +211,9 @@ class Matcher:
             names = [self.script.context.fresh(stem, term) for stem in "xy"[: len(arguments)]]
             values = {instance_of(a, found): Var(x) for a, x in zip(arguments, names, strict=True)}
             body = _abstracted(term, values)
-            if not any(x[0] == _LOCAL for x in free_names(body)) and not self.forms.context.is_random(body):
+            if not any(x[0] == _LOCAL for x in free_names(body)) and (
+                self.flexible[name] or not self.forms.context.is_random(body)
+            ):
                 yield found | {name: Bind("lambda", tuple(names), body, ())}
 
     # Arithmetic.

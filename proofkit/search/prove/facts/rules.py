@@ -35,6 +35,7 @@ from proofkit.trusted.algebra.terms import canonical
 FALLBACK = 2  # the cost of a use that is made only when others have not been enough
 OPAQUE = ("index", "apply", "grad")  # terms about which nothing is known but what premises say
 _MAX_CUES = 24
+_WORDS = {"Normal": "Expect", "Normal2": "Expect", "Sup": "Max", "Inf": "Min", "maxnorm": "norm"}
 
 
 class Cue(NamedTuple):
@@ -57,8 +58,9 @@ class Rule:
     cited: bool = True  # so that it is worth trying wherever it may fit
 
     @cached_property
-    def flexible(self) -> frozenset[str]:
-        return frozenset(name for name, domain in self.domains.items() if isinstance(domain, Partial))
+    def flexible(self) -> dict[str, bool]:
+        """The functions that any formula fits, and whether it may be random."""
+        return {name: domain.random for name, domain in self.domains.items() if isinstance(domain, Partial)}
 
     @cached_property
     def links(self) -> list[Expr]:
@@ -145,7 +147,7 @@ class Rule:
         return free_names(*exprs) & self.domains.keys()
 
     def _terms(self, expr: Expr, outermost: bool) -> Iterator[Expr]:
-        if op_of(expr) and self._variables(expr) and op_of(expr) != "All":
+        if op_of(expr) not in ("", "All", "tuple") and self._variables(expr):
             anchor = not (is_arithmetic(expr) or OPERATORS[op_of(expr)].signature.relation)
             if anchor and free_names(expr).isdisjoint(dict(self.exists)):
                 yield expr
@@ -174,7 +176,7 @@ class Rule:
 
     def _is_bare(self, term: Expr) -> bool:
         """Whether any term at all would fit this one."""
-        return op_of(term) == "apply" and bool(free_names(children(term)[0]) & self.flexible)
+        return op_of(term) == "apply" and bool(free_names(children(term)[0]) & self.flexible.keys())
 
     def _parts_as_cues(self) -> list[Cue]:
         """Terms that fix the variables, alone or in pairs. Those inside others are a last resort."""
@@ -265,7 +267,7 @@ def _vocabulary() -> list[tuple[Entry, set[frozenset[str]]]]:
 def of_library(ops: set[str], lemmas: Mapping[str, object]) -> list[Rule]:
     """The axioms, and those of the lemmas, that may fit where these operators occur."""
     ops = ops | {op for op, kinds in KINDS.items() if not ops.isdisjoint(kinds)}
-    ops |= {"Expect"} if ops & {"Normal", "Normal2"} else set()
+    ops |= {OPERATORS[op].word for op in ops & OPERATORS.keys()} | {_WORDS[op] for op in ops & _WORDS.keys()}
     return [
         of_entry(entry)
         for entry, vocabularies in _vocabulary()

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, averages
 from proofkit.language.tree import Expr, Var, call, children, defined, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.forms import EVEN, Forms, is_arithmetic
@@ -62,10 +62,17 @@ class Scene:
             for term, _ in terms_with_sides(script.goal.relation, self.sign):
                 if about in walk(term) and self.forms.normal(term) is None:
                     self._note(term, _both(EITHER), 0)
+        if any(op_of(fact) == "All" and self._is_about_laws(fact) for fact in self.context.facts):
+            for term in _members(goal, *([gap.expr] if isinstance(gap, Poly) else [])):
+                if script.in_scope(term):
+                    self._note(term, _both(EITHER), 0)
         for term in self.context.values:
             if op_of(term) in ("apply", "grad"):  # an equation has taken it out of the goal
                 self._note(term, _both(EITHER), 0)
         script.spend(100 + _TERM_COST * sum(map(len, self.terms.values())) + 10 * len(self.context.facts))
+
+    def _is_about_laws(self, fact: Expr) -> bool:
+        return not free_names(fact).isdisjoint(self.context.random)
 
     def _facts(self, gap: Poly | None) -> Iterator[tuple[Expr, Poly | None, int]]:
         """Those that share an unknown with the goal, however indirectly, and then those that share a name."""
@@ -178,6 +185,12 @@ class Scene:
             return 0
         found = self.context.signs(form)
         return 1 if found <= NONNEGATIVE else -1 if found <= NONPOSITIVE else 0
+
+
+def _members(*exprs: Expr) -> list[Expr]:
+    """The members of families inside statements about laws, where premises may say what is known of them."""
+    inside = (node for expr in exprs for law in walk(expr) if averages(law) for node in walk(law))
+    return [node for node in dict.fromkeys(inside) if op_of(node) == "index"]
 
 
 def _both(side: int) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from proofkit.language.domains import Domain
 from proofkit.language.operators import OPERATORS, OPPOSITE, Trend, averages
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, free_names, op_of
@@ -21,8 +22,10 @@ def written_sign(term: Expr) -> int:
 
 def terms_with_sides(expr: Expr, sign: Sign, side: int = LARGE) -> Iterator[tuple[Expr, int]]:
     """The terms outside every binder and statistic that are no mere arithmetic, parents first."""
-    if isinstance(expr, Num):
+    if isinstance(expr, Num | Domain):
         return
+    if isinstance(expr, Call) and expr.op == "At":
+        yield expr.args[0], side
     if isinstance(expr, Var) or not (is_arithmetic(expr) or OPERATORS[expr.op].signature.relation):
         yield expr, side
     if isinstance(expr, Call) and expr.op == "Prob" and op_of(expr.args[0]) in OPPOSITE:

@@ -8,13 +8,20 @@ from itertools import islice
 from proofkit.language.domains import (
     Arrays,
     Copies,
+    Distributed,
     Domain,
     Functions,
     Gaussian,
+    Indexed,
     Interval,
+    Knowledge,
+    Laws,
+    Named,
     Numbers,
     Partial,
     Random,
+    Sets,
+    declared_domain,
 )
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
@@ -24,6 +31,7 @@ from proofkit.language.tree import (
     INFINITE,
     ONE,
     Bind,
+    Call,
     Expr,
     Var,
     call,
@@ -39,6 +47,7 @@ from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.patterns import Match, Matcher, Matches, oriented
 from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene
+from proofkit.trusted.algebra.members import fitting
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.instances import instance_of
 
@@ -98,14 +107,34 @@ class Completion:
 
     def _fitting(self, value: Expr, domain: Domain, found: Match) -> Matches:
         """What the value's lying in the domain says of the other variables. Nothing, if it cannot."""
-        own = self.context.domains.get(value.name) if isinstance(value, Var) else None
-        if value in INFINITE:
+        own = self._declared(value)
+        if isinstance(domain, Sets | Knowledge):
+            yield from [found] * (isinstance(domain, Knowledge) or isinstance(value, Domain))
+        elif isinstance(domain, Named):
+            yield from self._member(value, domain, found)
+        elif isinstance(domain, Laws) and not isinstance(own, Laws):
+            yield found
+        elif value in INFINITE:
             yield from [found] * (value in domain.args and not isinstance(domain, Numbers))
         elif isinstance(domain, Functions):
             yield from self._function(own, domain, found) if isinstance(own, Functions) else ()
         elif isinstance(domain, Copies) and isinstance(own, Copies | Gaussian):
             for more in self.matcher.match(domain.args[0], own.args[0], found):
-                yield from self._between(call("index", value, num(1)), domain.values, more)
+                if isinstance(domain.args[1], Named):
+                    yield from self.matcher.match(domain.args[1], own.args[-1], more)
+                else:
+                    yield from self._between(call("index", value, num(1)), domain.values, more)
+        elif type(domain) is Random and isinstance(last := domain.args[0], Named):
+            of_law = isinstance(last, Distributed) or isinstance(
+                self.rule.domains.get(min(free_names(last))), Laws
+            )
+            if not of_law:
+                yield from self._member(value, last, found)
+            elif isinstance(own, Random) and own.law is not None:
+                for more in self.matcher.match(last, own.args[-1], found):
+                    yield from self.matcher.match(
+                        self.rule.domains[min(free_names(last.term))].args[0], own.values, more
+                    )
         elif type(domain) is Random:
             for more in self._shaped(value, domain, found):
                 yield from self._between(value, domain.outcomes, more)
@@ -117,6 +146,26 @@ class Completion:
         elif own is not None and own.op == domain.op:
             yield from self.matcher.match(domain, own, found)
 
+    def _declared(self, value: Expr) -> Domain | None:
+        match value:
+            case Var(name):
+                return self.context.domains.get(name)
+            case Call("index" | "apply", (owner, *_)):
+                if isinstance(own := self._declared(owner), Copies):
+                    return Random("random", own.args[1:])
+                return own.values if isinstance(own, Indexed) else None
+        return None
+
+    def _member(self, value: Expr, domain: Named, found: Match) -> Matches:
+        """A set that is still open is the one in which the value is declared."""
+        own = declared_domain(value, self.context.domains)
+        if not self.matcher.unbound(domain, found):
+            with suppress(InputError):
+                fitting(self.context, value, instance_of(domain, found))  # type: ignore[arg-type]
+                yield found
+        elif own is not None:
+            yield from self.matcher.match(domain, own, found)
+
     def _function(self, own: Functions, wanted: Functions, found: Match) -> Matches:
         classes = {part.op: part for part in own.classes}
         if all(part.op in classes for part in wanted.classes):
@@ -124,6 +173,9 @@ class Completion:
             yield from self.matcher.all(wanted.args, parts, found)
 
     def _shaped(self, value: Expr, domain: Domain, found: Match) -> Matches:
+        if isinstance(domain, Partial) and any(isinstance(part, Named) for part in domain.args):
+            yield from [found] * (op_of(value) == "lambda")
+            return
         scope, wanted = self.context.scope, domain.sort
         if isinstance(domain, Partial) != (op_of(value) == "lambda"):
             return
@@ -164,7 +216,9 @@ class Completion:
     def _meeting(self, premise: Expr, found: Match) -> Matches:
         """Values at which a premise is a fact, or holds by the range of one of its sides."""
         for fact in self.context.facts:
-            if fact not in self.scene.script.generations and not shapes.only_defines(fact):
+            if fact not in self.scene.script.generations and shapes.only_defines(fact) == shapes.only_defines(
+                premise
+            ):
                 for link in _links(fact):
                     yield from self.matcher.fact(premise, link, found)
         if isinstance(premise, Bind):

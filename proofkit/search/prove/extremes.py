@@ -1,0 +1,131 @@
+"""Suprema and infima: their values at the points at hand, and bounds on them from bounds at every point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from proofkit.language.domains import Domain, Integers, Subset, declared_domain
+from proofkit.language.tree import (
+    INFINITE,
+    ZERO,
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    op_of,
+    opened,
+    walk,
+)
+from proofkit.search.prove import existence, shapes
+from proofkit.search.prove.probability.averages import relaxations
+from proofkit.search.prove.script import Function, Script, Split, Stuck
+from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.signs import NEGATIVE, POSITIVE
+
+KINDS = ("Sup", "Inf")
+_WORDS = {"Sup": "supremum", "Inf": "infimum"}
+_MAX_POINTS = 4
+_MAX_NESTING = 5
+
+
+def _around(script: Script) -> list[Bind]:
+    """In the goal and its facts, and those that an equation has taken out of them."""
+    return shapes.binders_of([*script.nearby_terms(*KINDS), *script.context.values], *KINDS)
+
+
+def _parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
+    x, domain = script.fresh("h", term), cast(Domain, term.args[0])
+    parts: dict[str, Expr | Function] = {"H": domain, "f": Function((x.name,), opened(term, x))}
+    if isinstance(domain, Subset):
+        parts |= {"H": domain.base, "g": Function((x.name,), call("Indicator", domain.condition(x)))}
+    return parts
+
+
+def add_facts(script: Script) -> bool:
+    """A supremum is at least the value at each point that is named."""
+    added, seen = False, set[Bind]()
+    while terms := [term for term in _around(script) if term not in seen]:
+        seen.update(terms)
+        for term in terms:
+            parts = _parts(script, term)
+            name = f"{_WORDS[term.op]}_{'bounds' if 'g' in parts else 'at_point'}"
+            for point in list(dict.fromkeys(_points(script, cast(Domain, parts["H"]))))[:_MAX_POINTS]:
+                added |= script.offer(name, **parts, u=point)
+    return added
+
+
+def _points(script: Script, domain: Domain) -> Iterator[Expr]:
+    context = script.context
+    named = [Var(name) for name in reversed(context.domains) if not context.domains[name].random]
+    yield from (x for x in named if context.domains[x.name] == domain)
+    written = [node for poly in (script.gap, *script.related) for node in shapes.outside_binders(poly.expr)]
+    arguments = (arg for node in written if op_of(node) in ("index", "apply") for arg in children(node)[1:])
+    fixed = free_names(domain)
+    for term in (*arguments, *(x for x in named if x.name not in fixed and _is_own(script, x, domain))):
+        whole = not domain.whole or (
+            (form := context.scalar_if_defined(term)) is not None and context.is_integer(form)
+        )
+        if context.typed(term).sort == domain.sort and whole:
+            yield term
+    if isinstance(domain, Integers):
+        yield from (end for end in domain.span.args if end not in INFINITE)
+
+
+def _is_own(script: Script, x: Var, domain: Domain) -> bool:
+    """Whether a variable is likely to be a point of the domain, rather than a parameter."""
+    own = declared_domain(x, script.context.domains)
+    return own is not None and (not domain.whole or len(own.parameters) == 2)
+
+
+def by_extreme(script: Script) -> None:
+    """Bound a supremum from above, or an infimum from below."""
+    terms = _around(script)
+    if not terms or script.times("extreme") >= _MAX_NESTING:
+        raise Stuck
+    for kink in script.terms("Abs"):
+        if any(op_of(node) in KINDS for node in walk(kink)):
+            raise Split(call(">=", kink.args[0], ZERO))
+    gap = script.gap
+    for term in terms:
+        targets = (gap, *relaxations(script, gap, lambda poly: shapes.has_atom(poly, *KINDS)))
+        line = next(filter(None, (_pressing(script, target, term) for target in targets)), None)
+        finite = isinstance(domain := term.args[0], Integers) and len(domain.parameters) == 2
+        loose = line is None and not shapes.linear_in_term(gap, term)
+        if not (line or (finite and loose)) or not script.first_time(("extreme", term)):
+            continue
+        if line and not (finite and script.strict):
+            tactic = partial(_bounded, term=term, bound=shapes.root(*line))
+        else:
+            tactic = partial(_attained, term=term)
+        if script.attempt(tactic, share=0.7):
+            return
+    raise Stuck
+
+
+def _pressing(script: Script, poly: Poly, term: Bind) -> tuple[Poly, Poly] | None:
+    """The slope and the intercept, if the term lies on the side that its points cannot speak for."""
+    line = shapes.linear_in_term(poly, term)
+    return (
+        line
+        if line and script.context.signs(line[0]) <= (NEGATIVE if term.op == "Sup" else POSITIVE)
+        else None
+    )
+
+
+def _bounded(script: Script, term: Bind, bound: Expr) -> None:
+    parts = _parts(script, term)
+    name = f"{_WORDS[term.op]}_{'where_' * ('g' in parts)}bounded"
+    script.use("theorem", essential=True, name=name, at={**parts, "c": bound})
+    script.finish_lightly()
+
+
+def _attained(script: Script, term: Bind) -> None:
+    first, last = cast(Integers, term.args[0]).span.args
+    name = "maximum_attained" if term.op == "Sup" else "minimum_attained"
+    script.theorem(name, f=_parts(script, term)["f"], a=first, b=last)
+    existence.obtain_all(script)
+    script.finish()

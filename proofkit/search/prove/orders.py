@@ -1,0 +1,66 @@
+"""Finding the constant of a `lesssim`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofkit.language.domains import Numbers
+from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, num, op_of, walk
+from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove.facts import forms
+from proofkit.search.prove.script import Script, Stuck
+from proofkit.trusted.proof import Goal
+
+_SIZES = (1, 2, 4, 16, 1000)
+_MAX_TRIED = 6
+
+
+def by_constants(script: Script) -> None:
+    """Small constants come first, since a sharp bound has the simplest proof."""
+    orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
+    candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
+    tried = 0
+    for factors in candidates:
+        for size in _SIZES:
+            values = [forms.product([num(size)] * (size > 1) + [factor]) for factor in factors]
+            if script.attempt(_fails_at_a_point, values, share=0.05):
+                continue
+            if script.attempt(_with, values, share=0.3):
+                return
+            if (tried := tried + 1) == _MAX_TRIED:
+                raise Stuck
+    raise Stuck
+
+
+def _with(script: Script, values: list[Expr]) -> None:
+    script.take_apart("constants", values=values)
+
+
+def _fails_at_a_point(script: Script, values: list[Expr]) -> None:
+    """It takes no step, unless the goal is plainly false."""
+    trial = script.branch(script.goal)
+    (goal,) = trial.apply("constants", values=values)
+    links = [link for link in conjuncts(goal.relation) if op_of(link) in ("<=", ">")]
+    if all(sampling.plausible(trial.branch(Goal(goal.context, link))) for link in links):
+        raise Stuck
+
+
+def _shapes(script: Script, listed: tuple[Expr, ...]) -> Iterator[Expr]:
+    """Of the constant: those of the premises, and simple functions of the numbers that it may depend on."""
+    context, names = script.context, free_names(*listed)
+    positive = (children(fact)[0] for fact in context.facts if op_of(fact) == ">")
+    cited = [
+        term
+        for term in positive
+        if free_names(term) - names and free_names(term) <= {*names, *context.constants}
+    ]
+    numbers = [x for x in listed if isinstance(x, Var) and isinstance(context.domains.get(x.name), Numbers)]
+    generous: list[Expr] = [call("add", num(1), term) for term in cited]
+    for base in dict.fromkeys((forms.product(cited), forms.product(generous))):
+        yield base
+        for x in numbers:
+            for text in ("x", "1/x", "2**x"):
+                yield forms.product([*forms.factors(base), shapes.formula(text, x=x)])
+    if numbers:
+        both = (shapes.formula("(1 + x**2 + 1/x**2)", x=x) for x in numbers)
+        yield from (forms.product([*generous, *numbers]), forms.product([*generous, *both]))

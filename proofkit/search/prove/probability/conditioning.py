@@ -1,0 +1,53 @@
+"""Goals about what is known or independent, and the σ-algebras on which it may pay to condition."""
+
+from __future__ import annotations
+
+from proofkit.language.operators import is_conditional
+from proofkit.language.tree import Bind, Expr, children, op_of, opened, walk
+from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.script import Function, Script, Stuck
+
+_MAX_SOURCES = 3
+
+
+def by_structure(script: Script) -> None:
+    """For `known` and `independent`, which are evident once the premises are used at the right indices."""
+    relation = script.comparison
+    for extend in (None, _use_premises, _gather_members):
+        if (extend is None or extend(script)) and script.evident(relation):
+            script.close("evident")
+            return
+    raise Stuck
+
+
+def _use_premises(script: Script) -> bool:
+    return rounds.add_instances(script, 1, Reach.PREMISES)
+
+
+def _gather_members(script: Script) -> bool:
+    """The terms of a sum are known together if each is."""
+    relation, added = script.comparison, False
+    for binder in walk(relation.args[0]) if relation.op == "known" else ():
+        if isinstance(binder, Bind) and binder.op in ("Sum", "Product", "Family") and script.in_scope(binder):
+            k = script.fresh("k", binder)
+            members = (
+                node
+                for node in walk(opened(binder, k))
+                if op_of(node) == "index" and children(node)[1:] == (k,)
+            )
+            for member in filter(script.context.is_random, dict.fromkeys(members)):
+                ends = dict(zip("ab", binder.args, strict=True))
+                added |= script.offer(
+                    "family_known", f=Function((k.name,), member), G=relation.args[1], **ends
+                )
+    return added
+
+
+def sources(script: Script) -> list[Expr]:
+    """What the goal and its facts condition on, the latest first."""
+    facts = (fact for fact in reversed(script.context.facts) if not isinstance(fact, Bind))
+    means = (node for fact in (script.goal.relation, *facts) for node in walk(fact) if is_conditional(node))
+    return [given for given in dict.fromkeys(children(mean)[-1] for mean in means) if script.in_scope(given)][
+        :_MAX_SOURCES
+    ]
