@@ -20,6 +20,7 @@ class Budget:
         self._parent = parent
         # Steps that cost far more than they declare must still end, also when no runner is watching.
         self._deadline = time.process_time() + 3 * seconds + 1
+        self._earliest = time.monotonic() + 3 * seconds + 1  # this clock is far cheaper to read
 
     @property
     def seconds(self) -> float:
@@ -29,7 +30,7 @@ class Budget:
         self.remaining -= microseconds
         if self._parent is not None:
             self._parent.spend(microseconds)
-        if self.remaining < 0 or time.process_time() > self._deadline:
+        if self.remaining < 0 or (time.monotonic() > self._earliest and time.process_time() > self._deadline):
             raise Exhausted
 
     def charge(self, microseconds: float) -> None:

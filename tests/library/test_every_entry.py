@@ -2,8 +2,8 @@
 
 import pytest
 
-from proofkit.language import Claim, Scope, Var, tree
-from proofkit.language.domains import REAL, Anything, Ends
+from proofkit.language import Claim, Scope, Var, parse_domain, tree
+from proofkit.language.domains import REAL, Anything, Ends, Partial
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import Bind, Call, call, op_of
@@ -40,6 +40,9 @@ def changed(expr, change):
 
 
 def plain(expr):
+    """What a claim can declare, in place of a domain that only the library has."""
+    if isinstance(expr, Partial) and expr.args == (REAL, REAL):
+        return parse_domain("function(real)", ())
     return REAL if isinstance(expr, Anything | Ends) else expr
 
 

@@ -61,7 +61,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             if not script.attempt(series.evaluate, term, share=0.8, splits=True):
                 series.enclose(script, term)
         case Bind("Integral"):
-            if not script.attempt(integrals.evaluate, term, share=0.8, splits=True):
+            ways = (integrals.respell, integrals.evaluate)
+            if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):
                 integrals.enclose(script, term)
         case Bind("Limit"):
             limits.evaluate(script, term)

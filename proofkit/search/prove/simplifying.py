@@ -44,6 +44,9 @@ def _evaluate(script: Script) -> bool:
         return False
     if script.thorough and finite.closed_form(script):
         return True
+    for term in shapes.binders_of([script.gap.expr], "Integral"):
+        if script.attempt(integrals.respell, term, share=0.3, splits=True):
+            return True
     # A fact that speaks of an integral makes it defined, so that nothing has had to work it out.
     for term in (
         shapes.binders_of(script.nearby_terms("Integral"), "Integral")

@@ -145,7 +145,9 @@ def _comparison(script: Script) -> None:
         return
     if simplifying.is_settled(script):
         return
-    plain = shapes.is_polynomial(relation) and all(map(shapes.is_polynomial, script.context.facts))
+    if asks and _is_plainly_false(script):
+        raise Stuck
+    plain = rounds.is_all_polynomial(script)
     if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
         return
     if not isinstance(script.normal(script.difference), Poly):
@@ -208,6 +210,14 @@ def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
 
 def _is_on_numbers(script: Script) -> bool:
     return not any(map(op_of, shapes.unknowns(script.gap)))
+
+
+def _is_plainly_false(script: Script) -> bool:
+    """It fails at a point, and no fact says more than a point can meet."""
+    facts, gap = script.context.facts, script.context.scalar_if_defined(script.difference)
+    if not gap or not gap.atoms or script.context.random or None in facts.values():
+        return False
+    return not (any(map(op_of, shapes.unknowns(gap, *script.related))) or sampling.plausible(script))
 
 
 def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:

@@ -61,6 +61,7 @@ class Problem:
 
     def __init__(self, script: Script) -> None:
         gap = script.gap
+        script.scalar(gap.expr)  # a sum is spelled anew in its normal form, and must be defined as that too
         self.script, self.context = script, denied(script.goal)
         self._monomial_signs: dict[Monomial, Signs] = {}
         self.denied_gap = -gap

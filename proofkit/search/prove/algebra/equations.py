@@ -82,13 +82,24 @@ def eliminate(script: Script) -> bool:
                 if script.first_time(("equation", fact)) and script.attempt(_zero_vector, term):
                     return True
             elif _is_letter(script, term, value) and script.first_time(("equation", fact)):
-                return script.attempt(Script.replace, term, value)
+                return script.attempt(_replace_array, term, value)
         if script.first_time(("rearranged", fact)) and script.attempt(_rearranged, fact):
             return True
     return any(
         _vanishing_vector(script, equation) or _eliminate_number(script, equation)
         for equation in _equations(script)
     )
+
+
+def _replace_array(script: Script, term: Expr, value: Expr) -> None:
+    """The fact may have the two the other way round."""
+
+    def mirrored(inner: Script) -> None:
+        inner.replace(value, term)
+        inner.close("evident")
+
+    script.have(call("==", term, value), mirrored)
+    script.replace(term, value)
 
 
 def _rearranged(script: Script, fact: Call) -> None:

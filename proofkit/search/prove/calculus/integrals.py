@@ -22,6 +22,7 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import antiderivatives, limits
+from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.terms import canonical
 
@@ -61,6 +62,32 @@ def _value(script: Script, term: Bind) -> Expr:
     )
     script.theorem("antiderivative", **whole, g=Function((x.name,), primitive), L=start, M=end)
     return minus(end, start)
+
+
+def respell(script: Script, term: Bind) -> None:
+    """The checker tells integrals apart by their spelling. Read this as an equal one that is defined."""
+    known = Forms(script.context)
+    for other in shapes.binders_of(script.context.facts, "Integral"):
+        twin = other != term and other not in script.context.values and known.formal(other) == known.formal(term)
+        if twin and known.normal(other) is not None:
+            _equate(script, term, other)
+            script.replace(term, other)
+            return
+    raise Stuck
+
+
+def _equate(script: Script, term: Bind, other: Bind) -> None:
+    x, (low, high) = script.fresh("x", term, other), term.args
+    f, g = (Function((x.name,), opened(one, x)) for one in (term, other))
+    if low in INFINITE or high in INFINITE or script.decide(call("<", low, high)):
+        script.theorem("integral_between", f=f, g=g, h=g, a=low, b=high)
+    elif script.decide(call(">", low, high)):
+        script.theorem("integral_reversed", f=g, a=high, b=low)
+        script.theorem("integral_between", f=f, g=g, h=g, a=high, b=low)
+        script.theorem("integral_reversed", f=f, a=low, b=high)
+    else:
+        for one in (f, g):
+            script.theorem("integral_at_point", f=one, a=low, b=high)
 
 
 def _kink(script: Script, inner: Script, body: Expr, x: Var, low: Expr, high: Expr) -> Expr | None:

@@ -50,9 +50,9 @@ def places(completion: Completion, cue: Cue, tier: int, start: Match) -> list[Fo
                 cost = max(found.cost, cue.cost + generation + (on_side > generation and bool(rule.given)))
                 if cost <= tier and term not in found.terms:
                     full = max(found.full_cost, cost, cue.cost + min(on_side, generation + _WRONG_SIDE))
-                    matches = _matches(completion, pattern, term, found.match)
                     extended += [
-                        Found(match, cost, full, (*found.terms, term), cue.exact) for match in matches
+                        Found(match, cost, full, (*found.terms, term), cue.exact)
+                        for match in matches(completion, pattern, term, found.match)
                     ]
         partial = sorted(extended, key=lambda found: found.full_cost)[:_MAX_MATCHES]
     return partial
@@ -62,12 +62,12 @@ def conclusion(completion: Completion, pattern: Expr, goal: Expr, start: Match) 
     """The values at which a conclusion would show the goal."""
     goals = [goal] * (op_of(goal) == op_of(pattern))
     if op_of(pattern) in OPPOSITE:
-        goals = [call(op_of(pattern), *sides) for sides in _readings(goal, op_of(pattern))]
+        goals = [call(op_of(pattern), *sides) for sides in readings(goal, op_of(pattern))]
     completion.matcher.flips = True
-    return [match for one in goals for match in _matches(completion, pattern, one, start)]
+    return [match for one in goals for match in matches(completion, pattern, one, start)]
 
 
-def _readings(goal: Expr, op: str) -> list[tuple[Expr, ...]]:
+def readings(goal: Expr, op: str) -> list[tuple[Expr, ...]]:
     """The sides of the goal, in each order in which a fact with this sign might show it."""
     if op_of(goal) not in OPPOSITE:
         return []
@@ -112,15 +112,15 @@ def _candidates(completion: Completion, pattern: Expr, found: Match) -> Iterator
             yield _Place(term, least, least if side == EITHER else wants.get(side, least + _WRONG_SIDE))
 
 
-def _matches(completion: Completion, pattern: Expr, term: Expr, found: Match) -> list[Match]:
+def matches(completion: Completion, pattern: Expr, term: Expr, found: Match) -> list[Match]:
     """Each round asks much the same again, so the answers are kept."""
     scene, matcher, names = completion.scene, completion.matcher, free_names(pattern)
     scene.script.spend(_LOOKUP_COST)
     own = {name: value for name, value in found.items() if name in names}
     key = (completion.rule, matcher.flips, pattern, term, frozenset(own.items()))
     if key not in scene.memory.matches:
-        matches = (matcher.fact if is_relation(term) and term in scene.context.facts else matcher.match)(
+        ways = (matcher.fact if is_relation(term) and term in scene.context.facts else matcher.match)(
             pattern, term, own
         )
-        scene.memory.matches[key] = list({frozenset(match.items()): match for match in matches}.values())
+        scene.memory.matches[key] = list({frozenset(match.items()): match for match in ways}.values())
     return [found | match for match in scene.memory.matches[key]]

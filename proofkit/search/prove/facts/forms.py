@@ -163,7 +163,13 @@ class Forms:
         return total(parts[:found] + parts[found + 1 :])
 
     def over(self, whole: Expr, part: Expr) -> Expr:
-        return (self.formal(whole) * _inverse(self.formal(part))).expr
+        """The quotient. A sum or a zero has no inverse here, and cancels only where it is a factor."""
+        divisor = self.formal(part)
+        if len(divisor.terms) != 1:
+            rest, left = self.uncommon(whole, part, factors)
+            if not left:
+                return product(rest)
+        return (self.formal(whole) * _inverse(divisor)).expr
 
     def transposed(self, letter: Expr) -> Expr:
         if op_of(letter) == "transpose":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofkit.language.operators import OPPOSITE, is_relation
@@ -21,6 +21,7 @@ from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.instances import instance_of
 
 _APPRAISAL_COST = 150
+_BOUNDED = ("Prob", "Expect", "Sum", "Integral", "apply")
 _OPEN_ENDED = ("index", "apply", "Expect", "Sum")  # whose size says nothing of how hard they are to bound
 
 
@@ -93,8 +94,24 @@ def concluding(scene: Scene, rule: Rule, goal: Expr) -> list[Instance]:
     """Those that have this relation in their conclusion."""
     completion = Completion(scene, rule)
     matches = (match for link in rule.conclusions for match in cues.conclusion(completion, link, goal, {}))
-    found = {frozenset(values.items()): values for match in matches for values in completion.of(match)}
+    whole = (values for match in matches for values in completion.of(match))
+    found = {frozenset(values.items()): values for values in (*_by_one_side(completion, goal), *whole)}
     return [Instance(rule, values) for values in found.values()]
+
+
+def _by_one_side(completion: Completion, goal: Expr) -> Iterator[Match]:
+    """A formula for a bound hides its variables, which the bounded term and the premises give more surely."""
+    for link in completion.rule.links if completion.rule.given else ():
+        for sides in cues.readings(goal, op_of(link)) if op_of(link) in OPPOSITE else ():
+            for k, pattern in enumerate(children(link)):
+                bound = children(link)[1 - k]
+                if op_of(pattern) == op_of(sides[k]) in _BOUNDED and op_of(bound) not in _BOUNDED:
+                    for match in cues.matches(completion, pattern, sides[k], {}):
+                        yield from (
+                            values
+                            for values in completion.of(match)
+                            if completion.scene.forms.same(instance_of(bound, values), sides[1 - k])
+                        )
 
 
 def is_fact(scene: Scene, relation: Expr) -> bool:

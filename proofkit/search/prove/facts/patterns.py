@@ -48,6 +48,7 @@ KINDS = {
 _COMMUTATIVE = ("Max", "Min", "hadamard", "and", "or", "independent")
 _LOCAL = "#"  # starts the name of a variable that is bound in both the pattern and the term
 _MATCH_COST = 30
+_MAX_PARTS = 30  # of a sum or a product in which each part is tried in turn
 
 
 def oriented(relation: Expr) -> tuple[str, Expr, Expr]:
@@ -231,9 +232,10 @@ class Matcher:
     def _parts(self, patterns: list[Expr], term: Expr, found: Match, adding: bool) -> Matches:
         """Share out the summands or the factors of the term. The last pattern takes all that is left."""
         join, remove = (forms.total, self.forms.less) if adding else (forms.product, self.forms.over)
-        for pattern in patterns:
-            if not self.unbound(pattern, found):
-                term = remove(term, instance_of(pattern, found))
+        known = [instance_of(pattern, found) for pattern in patterns if not self.unbound(pattern, found)]
+        # A sum cancels only while it stands as a factor, and dividing by anything else multiplies out.
+        for part in sorted(known, key=lambda part: len(self.forms.formal(part).terms) < 2):
+            term = remove(term, part)
         patterns = sorted(
             (p for p in patterns if self.unbound(p, found)), key=lambda p: self._freedom(p, found)
         )
@@ -263,6 +265,8 @@ class Matcher:
         parts = split(term)
         if len(parts) < 2 or (adding and structured):
             parts = max(parts, split(self.forms.formal(term).expr), key=len)
+        if len(parts) > _MAX_PARTS and structured:
+            return
         if adding and self._is_mixed(term) and not structured:
             random = [part for part in parts if self.forms.context.is_random(part)]
             yield random, [part for part in parts if part not in random]

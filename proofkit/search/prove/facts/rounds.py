@@ -24,6 +24,11 @@ def universals(script: Script, defining: bool = False) -> list[Bind]:
     return [fact for fact in every if defining or not shapes.only_defines(fact)]
 
 
+def is_all_polynomial(script: Script) -> bool:
+    """Then the library has nothing to add to the methods for numbers."""
+    return all(map(shapes.is_polynomial, (script.goal.relation, *script.context.facts)))
+
+
 class Reach(Enum):
     """Which instances a round may add."""
 
@@ -38,7 +43,7 @@ def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule
     premises = [
         rules.of_premise(*ledger.premises.get(fact, (fact,))) for fact in universals(script, defining)
     ]
-    if reach is Reach.PREMISES:
+    if reach is Reach.PREMISES or is_all_polynomial(script):
         return [*cited, *premises]
     library = rules.of_library(operators_about(script), script.context.lemmas)
     # The methods for numbers do without the lemmas on numbers, which are for claims that ask for one.

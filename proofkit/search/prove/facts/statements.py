@@ -15,6 +15,7 @@ from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.instances import instance_of
 
 _MAX_TRIED = 3
+_MAX_SUMMANDS = 8
 
 
 def by_statement(script: Script) -> None:
@@ -47,7 +48,7 @@ def _cores(scene: Scene) -> Iterator[Expr]:
     if op_of(scene.core) in ("<", "<=", ">", ">="):
         op, low, high = oriented(scene.core)
         for part in (parts := forms.summands(high)):
-            if len(parts) > 1 and scene.sign(part) > 0:
+            if 1 < len(parts) <= _MAX_SUMMANDS and scene.sign(part) > 0:
                 yield call(op, low, scene.forms.less(high, part))
             elif len(parts) == 1 and scene.sign(part) > 0 and op_of(low) != "":
                 yield call(op, low, forms.total([]))

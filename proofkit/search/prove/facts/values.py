@@ -163,10 +163,13 @@ class Completion:
 
     def _meeting(self, premise: Expr, found: Match) -> Matches:
         """Values at which a premise is a fact, or holds by the range of one of its sides."""
-        for fact in self.context.facts:
-            if fact not in self.scene.script.generations and not shapes.only_defines(fact):
-                for link in _links(fact):
-                    yield from self.matcher.fact(premise, link, found)
+        derived = self.scene.script.generations
+        stated = (fact for fact in self.context.facts if not (fact in derived or shapes.only_defines(fact)))
+        # Any comparison fits `u <= v` once it is solved for v, so those that speak of u come first.
+        own = set(shapes.written_unknowns(instance_of(premise, found)))
+        links = (link for fact in stated for link in _links(fact))
+        for link in sorted(links, key=lambda link: own.isdisjoint(shapes.written_unknowns(link))):
+            yield from self.matcher.fact(premise, link, found)
         if isinstance(premise, Bind):
             for link in _links(premise.body):
                 yield from self._by_range(link, found)
