@@ -157,6 +157,9 @@ def _comparison(script: Script) -> None:
     # What a method for numbers leaves to be shown is about the same terms, and needs no other methods.
     thorough = script.thorough and "numbers" not in script.tried
     relation, op = script.goal.relation, script.comparison.op
+    if op in ("==", "<=") and len(set(children(relation))) == 1 and script.evident(relation):
+        script.close("evident")
+        return
     closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
     if closed and script.attempt(_by_evaluation, share=0.5):
         return
@@ -177,7 +180,9 @@ def _comparison(script: Script) -> None:
         return
     if simplifying.is_settled(script):
         return
-    plain = shapes.is_polynomial(relation) and all(map(shapes.is_polynomial, script.context.facts))
+    if asks and _is_plainly_false(script):
+        raise Stuck
+    plain = rounds.is_all_polynomial(script)
     if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
         return
     if not isinstance(script.normal(script.difference), Poly):
@@ -248,6 +253,14 @@ def _is_on_numbers(script: Script) -> bool:
     return not any(map(op_of, shapes.unknowns(script.gap)))
 
 
+def _is_plainly_false(script: Script) -> bool:
+    """It fails at a point, and no fact says more than a point can meet."""
+    facts, gap = script.context.facts, script.context.scalar_if_defined(script.difference)
+    if not gap or not gap.atoms or script.context.random or None in facts.values():
+        return False
+    return not (any(map(op_of, shapes.unknowns(gap, *script.related))) or sampling.plausible(script))
+
+
 def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
     return script.deriving(extend) and simplifying.is_settled(script)
 
@@ -271,6 +284,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (simplifying.by_products, 2 * script.small_share),
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
             (averages.by_pointwise_bound, 0.8),
+            *[(partial(tiers.finishing, last=0, finish=averages.through_facts), 0.5)] * (0 in fruitful),
             (chords.by_chord, 0.8),
         ]
         if script.terms(*averages.KINDS, "Product", "index", "gamma"):

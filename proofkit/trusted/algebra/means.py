@@ -94,7 +94,9 @@ def _by_written_terms(mean: _Averaged) -> Expr | None:
     match mean.written:
         case Call("add" | "neg" as op, parts):
             return Call(op, tuple(map(mean.of, parts)))
-        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (op == "mul" or moves(parts[0])):
+        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (
+            op == "mul" or moves(parts[0])
+        ):
             return Call(op, tuple(mean.of(part) if moves(part) else part for part in parts))
     return None
 
@@ -166,7 +168,9 @@ def _integral(context: Context, expr: Bind) -> Value:
     args = tuple(binders.plain_domain(context, arg) for arg in expr.args)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
-    others = (fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0]))
+    others = (
+        fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
+    )
     alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
     inner = context.declare(name, range_of(expr)).supposing(*(defined(opened(e, Var(name))) for e in alike))
     _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))
