@@ -81,12 +81,12 @@ def inside(context: Context, expr: Bind, known: bool) -> Entered:
         domain = range_of(expr, position)
         context = context.declare(names[-1], domain.base if isinstance(domain, Subset) else domain)
         if isinstance(domain, Subset):
-            context = context.assume(domain.condition(Var(names[-1])))
+            context = context.supposing(domain.condition(Var(names[-1])))
     return typical(context, names, opened(expr, *map(Var, names)), known)
 
 
 def typical(context: Context, names: list[str], body: Expr, known: bool) -> Entered:
-    context = context.assume(defined(body)) if known else context
+    context = context.supposing(defined(body)) if known else context
     return context, names, context.normal(body)
 
 

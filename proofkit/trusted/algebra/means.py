@@ -134,9 +134,9 @@ def _by_normal_form(context: Context, mean: _Averaged) -> Value:
         # If a sum has a mean, and so have all its terms but one, then that one has too.
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
-        if len(unknown) == 1 and mean.finite and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
-            if not context.is_defined(last := mean.of(unknown[0][0].expr)):
-                raise _Implied(canonical(defined(last)), True)
+        for term, weight in unknown if len(unknown) == 1 and mean.finite else ():
+            if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(mean.of(term.expr)):
+                raise _Implied(canonical(defined(mean.of(term.expr))), True)
         return linearity.of_poly(context, body, linear)
     size = context.scalar(body.rows.expr), context.scalar(body.columns.expr)
     if context.by_entries:

@@ -38,7 +38,7 @@ def _solution(script: Script, equation: Poly, unknown: Expr) -> tuple[Expr, Expr
 def _mentions(value: Expr, term: Expr) -> bool:
     """A conditional mean needs the plain one."""
     nodes = list(walk(value))
-    means = (call("Expect", children(node)[0]) for node in nodes if is_conditional(node))
+    means: list[Expr] = [call("Expect", children(node)[0]) for node in nodes if is_conditional(node)]
     return term in nodes or term in means
 
 
