@@ -382,6 +382,11 @@ FUNCTIONS = {
         f"-L*norm(y - x)**2/2 <= {_GAP} <= L*norm(y - x)**2/2 and norm({_CHANGE}) <= L*norm(y - x)",
         L="[0, oo)",
     ),
+    "fermat": _row(
+        {"d": _SIZE, "f": "function(vector(d), differentiable)", "x": "vector(d)"},
+        "All(f(x) <= f(y), (y, 'vector(d)'))",
+        "grad(f, x) == 0*x",
+    ),
     "lipschitz": _of_class(
         "lipschitz(G)",
         "f(y) - f(x) <= G*norm(y - x) and norm(grad(f, x)) <= G and norm(grad(f, x))**2 <= G**2",
@@ -487,9 +492,13 @@ LAWS = {
     ),
     "radon_nikodym": _row(
         {**_LAW, "P": "law(H)", "X": "random(Q)", "f": "partial(H, real)"},
-        *("defined(density(Q, P, X))", "defined(Expect(f(h), (h, P)))"),
-        "density(Q, P, X) > 0 and Expect(f(X)/density(Q, P, X))"
-        " == Expect(f(h)*Indicator(density(Q, P, h) > 0), (h, P))",
+        *("All(f(h) >= 0, (h, 'H'))", "defined(density(Q, P, X))", "defined(Expect(f(h), (h, P)))"),
+        "density(Q, P, X) > 0 and Expect(f(X)/density(Q, P, X)) <= Expect(f(h), (h, P))",
+    ),
+    "change_of_measure": _row(
+        {**_LAW, "P": "law(H)", "f": "partial(H, real)"},
+        *("All(number(f(h) + density(Q, P, h)), (h, 'H'))", "defined(Expect(f(h), (h, Q)))"),
+        "Expect(f(h), (h, Q)) == Expect(f(h)*density(Q, P, h), (h, P))",
     ),
     "bernoulli_divergence": _row(
         {"p": "[0, 1]", "q": "(0, 1)"},

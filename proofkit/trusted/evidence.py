@@ -50,7 +50,7 @@ def chosen(goal: Expr, formula: Any, names: tuple[str, ...] = ()) -> Expr:
             return Bind("All", (name,), chosen(body, formula, (*names, name)), domain)
         case Call("not", (Call("not", (inner,)),)):
             return chosen(inner, formula, names)
-        case Call("not", (Bind("All", _, _, (Domain() as domain,)) as statement,)):
+        case Call("not", (Bind("All", _, _, (Interval() | Integers() as domain,)) as statement,)):
             term = formula_in(formula, *names)
             return call(
                 "and", *domain.totality(term), *domain.membership(term), negation(opened(statement, term))

@@ -16,11 +16,11 @@ from proofkit.language import (
     to_text,
     tree,
 )
-from proofkit.language.domains import Anything, Domain, Ends, Named, Partial, Sets
+from proofkit.language.domains import REAL, Anything, Domain, Ends, Named, Partial, Random, Sets
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import names_under_laws
 from proofkit.language.parser import parse_end
-from proofkit.language.sorts import UNKNOWN, Array, holds_values
+from proofkit.language.sorts import Array, holds_values
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, filled, op_of, opened, substitute
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.context import Context
@@ -150,12 +150,14 @@ def _function(context: Context, text: str, domain: Partial, takes_random: bool) 
     for name, argument in zip(hidden, arguments, strict=True):
         scope = scope.declare(name, argument)
     typed = scope.term(substitute(body, dict(zip(names, map(Var, hidden), strict=True))))
-    if isinstance(result.sort, Array):
+    values = result.args[0] if type(result) is Random else result
+    if values == REAL or op_of(values) in ("vector", "matrix"):
         if not isinstance(typed.sort, Array):
             raise Rejected(f"the values of {text} are not evidently numbers or arrays")
-        sizes = ((typed.sort.rows, result.sort.rows), (typed.sort.columns, result.sort.columns))
+        wanted = cast(Array, result.sort)
+        sizes = ((typed.sort.rows, wanted.rows), (typed.sort.columns, wanted.columns))
         arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in sizes))
-    elif result.sort != UNKNOWN:
+    elif not isinstance(values, Anything):
         raise Rejected(f"no formula is known to have its values in {to_text(result)}")
     return Bind("lambda", tuple(names), body, ())
 

@@ -72,11 +72,11 @@ def _of_value(context: Context, value: Expr, domain: Domain) -> list[Expr]:
 def _of_random(context: Context, value: Expr, domain: Random) -> list[Expr]:
     if isinstance(domain.outcomes, Anything):
         return []
-    inner, names = context.outcome()
     if not isinstance(domain.outcomes, Numbers | Arrays | Members):
         conditions = [*members.fitting(context, value, domain), *domain.totality(value)]
     else:
-        _of_value(inner, at_outcome(value, names), domain.outcomes)
+        with context.at_an_outcome() as (inner, names):
+            _of_value(inner, at_outcome(value, names), domain.outcomes)
         conditions = [defined(value)]
     own = _declared(context, value) if domain.law is not None else None
     if type(own) is Random and own.law is not None and canonical(own.law) == canonical(domain.law):

@@ -32,7 +32,7 @@ from proofkit.language import (
 from proofkit.language.domains import Interval, Numbers
 from proofkit.language.elaboration import as_probabilities
 from proofkit.language.formulas import needs
-from proofkit.language.operators import averages
+from proofkit.language.operators import averages, is_conditional
 from proofkit.language.tree import call, filled, free_names, num
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.checks import Check
@@ -42,6 +42,7 @@ from proofkit.model.results import ClaimResult
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import first_goal
 
+_LAZY = ("or", "not", "If", "Indicator")  # which may be defined where a part is not
 FALSE = call("==", num(0), num(1))
 
 
@@ -281,7 +282,7 @@ def _is_inhabited(domain: Domain, variables: tuple[tuple[str, Domain], ...]) -> 
 
 def _needs(expr: Expr) -> Iterator[Expr]:
     """Conditions without which this cannot be defined. Stored proofs count on just these being listed."""
-    if not isinstance(expr, Call) or averages(expr) or expr.op in ("or", "not"):
+    if not isinstance(expr, Call) or averages(expr) or is_conditional(expr) or expr.op in _LAZY:
         return
     for part in expr.args:
         yield from _needs(part)

@@ -216,6 +216,7 @@ def limit(goal: Goal) -> list[Goal]:
 def evaluate(goal: Goal) -> list[Goal]:
     if free_names(_shaped(goal.relation, *OPPOSITE)):
         raise Rejected("the rule needs a comparison without variables")
+    goal.context.need_shapes(goal.relation)
     with flint.ctx.workprec(EVALUATION_PRECISION):
         if not Evaluator().holds(goal.relation, {}):
             raise Rejected(f"{to_text(goal.relation)} is false")

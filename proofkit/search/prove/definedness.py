@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, children, num, op_of, walk
-from proofkit.search.prove import shapes
+from proofkit.search.prove import extremes, shapes
 from proofkit.search.prove.calculus import integrals, limits
 from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
@@ -106,6 +106,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             limits.evaluate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
+        case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):
+            pass
         case Call("Expect") | Bind("Mean" | "Sup" | "Inf"):
             integrability.dominate(script, term)
         case _:

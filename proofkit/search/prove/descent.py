@@ -84,7 +84,7 @@ def _descend(script: Script, op: str, low: Expr, high: Expr, alone: bool) -> Non
     """Add that `low op high`."""
     relation = call(op, low, high)
     if op_of(low) == op_of(high) != "" and op_of(low) != "add":
-        script.have(relation, _inside, essential=True)
+        script.have(relation, inside, essential=True)
     elif not alone or ((op, low, high) != oriented(script.goal.relation) and _is_deep(relation)):
         script.have(relation, essential=True)
     else:
@@ -96,7 +96,7 @@ def _is_deep(relation: Expr) -> bool:
     return not all(isinstance(term, Var) for term in shapes.written_unknowns(relation))
 
 
-def _inside(script: Script) -> None:
+def inside(script: Script) -> None:
     """For two terms with one operator."""
     low, high = script.comparison.args
     if script.comparison.op == "==" and isinstance(low, Call) and not OPERATORS[low.op].averages:

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import cast
 
-from proofkit.language.domains import Domain, Integers, Subset, declared_domain
+from proofkit.language.domains import Domain, Integers, Interval, Subset, declared_domain
 from proofkit.language.tree import (
     INFINITE,
     ZERO,
     Bind,
+    Call,
     Expr,
+    Num,
     Var,
     call,
     children,
     free_names,
+    joined,
     op_of,
     opened,
     walk,
@@ -53,7 +57,9 @@ def add_facts(script: Script) -> bool:
         for term in terms:
             parts = _parts(script, term)
             name = f"{_WORDS[term.op]}_{'bounds' if 'g' in parts else 'at_point'}"
-            for point in list(dict.fromkeys(_points(script, cast(Domain, parts["H"]))))[:_MAX_POINTS]:
+            for point in list(
+                dict.fromkeys(chain(stationary(script, term), _points(script, cast(Domain, parts["H"]))))
+            )[:_MAX_POINTS]:
                 added |= script.offer(name, **parts, u=point)
     return added
 
@@ -73,6 +79,39 @@ def _points(script: Script, domain: Domain) -> Iterator[Expr]:
             yield term
     if isinstance(domain, Integers):
         yield from (end for end in domain.span.args if end not in INFINITE)
+
+
+def stationary(script: Script, term: Bind) -> Iterator[Expr]:
+    """Where the slope of a quadratic in a number or a vector is 0."""
+    domain, x = cast(Domain, term.args[0]), script.fresh("x", term)
+    if domain.op != "vector" and not isinstance(domain, Interval):
+        return
+    inner = script.context.declare(x.name, domain)
+    if (body := inner.scalar_if_defined(opened(term, x))) is None:
+        return
+    square: Poly | None = None
+    pulls: list[Expr] = []
+    for moving, weight in shapes.grouped(body, shapes.moving_with(x.name)).items():
+        match shapes.unit(moving).expr:
+            case Call("dot", sides) if x in sides:
+                other = sides[sides[0] == x]
+                square, pulls = (
+                    (weight, pulls) if other == x else (square, [*pulls, call("mul", weight.expr, other)])
+                )
+            case Call("pow", (base, Num(2))) if base == x:
+                square = weight
+            case Var() if moving:
+                pulls.append(weight.expr)
+    if square is not None and pulls and x.name not in free_names(*pulls):
+        yield shapes.formula("-b/(2*a)", a=square.expr, b=joined("add", pulls))
+
+
+def define(script: Script, term: Bind) -> None:
+    """Show that a supremum is defined, by its value where it is stationary."""
+    for point in stationary(script, term):
+        script.theorem(f"{_WORDS[term.op]}_bounded", **_parts(script, term), c=opened(term, point))
+        return
+    raise Stuck
 
 
 def _is_own(script: Script, x: Var, domain: Domain) -> bool:

@@ -20,6 +20,7 @@ from proofkit.search.prove import (
     sampling,
     shapes,
     simplifying,
+    unfolding,
 )
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
 from proofkit.search.prove.facts import rounds, statements, tiers
@@ -168,6 +169,12 @@ def _comparison(script: Script) -> None:
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
     if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
+        return
+    if (
+        thorough
+        and script.deriving(unfolding.add_facts, 0)
+        and script.attempt(simplifying.from_facts_alone, share=0.3)
+    ):
         return
     # What shows such a term to be defined may well be the very theorem that the goal asks for.
     asks = thorough and script.is_main and not shapes.only_defines(relation)

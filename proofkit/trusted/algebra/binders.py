@@ -203,9 +203,7 @@ def _is_inhabited(context: Context, domain: Domain) -> bool:
 def _whole(context: Context, expr: Bind) -> Poly:
     """A family or a map as one thing, which is defined if all its parts are."""
     args = tuple(plain_domain(context, arg) for arg in expr.args)
-    if expr.op == "Family" and not all(
-        end in INFINITE or context.is_integer(context.scalar(end)) for end in args
-    ):
+    if expr.op == "Family" and not all(map(context.is_whole_end, args)):
         raise Rejected(f"the ends of {to_text(expr)} are not evidently whole")
     inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
     written = opened(expr, *map(Var, names))

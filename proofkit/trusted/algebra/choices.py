@@ -26,6 +26,8 @@ def normal(context: Context, expr: Call) -> Value:
     condition = canonical(opposite(opposite(expr.args[0])))
     if expr.op == "Indicator":
         return _indicator(context, expr, condition)
+    if context.typed(expr).sort != sorts.NUMBER or context.typed(expr.args[2]).sort != sorts.NUMBER:
+        context.need_shapes(call("If", call("==", WRITTEN_ZERO, WRITTEN_ZERO), *expr.args[1:]))
     chosen = _indicator(context, call("Indicator", expr.args[0]), condition)
     if chosen.constant is not None:
         return _branch(context, expr, expr.args[1 if chosen == ONE else 2])

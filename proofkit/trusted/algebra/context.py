@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import cast
 
 from flint import fmpq
 
 from proofkit.language import Claim, to_text, tree
 from proofkit.language.domains import Domain, Numbers, Outcomes, declared_domain
-from proofkit.language.elaboration import Scope
-from proofkit.language.errors import InputError
+from proofkit.language.elaboration import Condition, Scope
+from proofkit.language.errors import InputError, Unhandled
 from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
-from proofkit.language.outcomes import OUTCOME, negation
+from proofkit.language.outcomes import OUTCOME, as_random, negation
 from proofkit.language.sorts import Typed, holds_values
 from proofkit.language.tree import Call, Expr, Num, Var, call, defined, minus
 from proofkit.trusted.algebra import signs
@@ -147,6 +147,8 @@ class Context:
     def _record(self, fact: Expr) -> None:
         if fact in self.facts:
             return
+        if not tree.free_names(fact) <= self.domains.keys():
+            raise Rejected(f"{to_text(fact)} speaks of a variable that is not in reach")
         self.facts[fact] = None
         self._forget()
         self._digest(fact)
@@ -252,6 +254,19 @@ class Context:
             self._outcome = inner, names
         return self._outcome
 
+    @contextmanager
+    def at_an_outcome(self) -> Iterator[tuple[Context, dict[str, str]]]:
+        """What is needed at a typical outcome is needed almost surely."""
+        inner, names = self.outcome()
+        try:
+            yield inner, names
+        except Needs as need:
+            try:
+                condition = self.statement(as_random(need.condition, names))
+            except Unhandled as reason:
+                raise Rejected(str(reason)) from None
+            raise Needs(condition, need.necessary) from None
+
     def outcome_named(self, name: str) -> tuple[dict[str, str], frozenset[str]]:
         """The names of the values at one of the outcomes taken, and the names from before it."""
         return next(taken for taken in self._taken if taken[0].get(OUTCOME) == name)
@@ -289,6 +304,15 @@ class Context:
                     )
                 case _ if not self.evident(condition):
                     raise Needs(condition, necessary)
+
+    def need_shapes(self, expr: Expr) -> None:
+        """Stop unless the sizes in a term fit."""
+        conditions: list[Condition] = []
+        try:
+            self.scope.term(expr, conditions)
+        except InputError as error:
+            raise Rejected(str(error)) from None
+        self.need(*(self.statement(condition.relation) for condition in conditions), necessary=False)
 
     def need_defined(self, expr: Expr) -> None:
         """Stop unless it is a fact that `expr` is defined; an axiom can make it one."""
@@ -359,6 +383,9 @@ class Context:
             weight.q == 1 and all(type(k) is int and k > 0 and self._is_integer(a.expr) for a, k in monomial)
             for monomial, weight in poly.terms.items()
         )
+
+    def is_whole_end(self, end: Expr) -> bool:
+        return end in tree.INFINITE or self.is_integer(self.scalar(end))
 
     def _is_integer(self, expr: Expr) -> bool:
         if isinstance(domain := declared_domain(expr, self.domains), Numbers):

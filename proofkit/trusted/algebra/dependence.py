@@ -11,7 +11,16 @@ from contextlib import suppress
 from itertools import combinations
 
 from proofkit.language import sorts
-from proofkit.language.domains import REAL, Copies, Domain, Filtrations, Gaussian, Integers, declared_domain
+from proofkit.language.domains import (
+    REAL,
+    Copies,
+    Domain,
+    Filtrations,
+    Gaussian,
+    Integers,
+    Laws,
+    declared_domain,
+)
 from proofkit.language.operators import is_conditional, range_of
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, op_of, opened, walk
@@ -33,6 +42,8 @@ _BUT = "all but"  # the members of a family other than one
 def normal(context: Context, expr: Call) -> Poly:
     if expr.op == "density":
         term = Call(expr.op, tuple(arrays.plain(context, arg) for arg in expr.args))
+        if _is_absolutely_continuous(context, term):
+            return context.atom(term)
     elif parts := blocks(context, expr.args[0]):
         term = call(expr.op, Call("tuple", parts))
         inner, outcomes = context.outcome()
@@ -42,6 +53,14 @@ def normal(context: Context, expr: Call) -> Poly:
         return ZERO
     context.need_defined(term if context.is_defined(expr) or context.is_defined(term) else expr)
     return context.atom(term)
+
+
+def _is_absolutely_continuous(context: Context, density: Call) -> bool:
+    """A divergence is defined only then, and a density is then defined wherever its laws may have values."""
+    laws = density.args[:2]
+    own = [declared_domain(law, context.domains) for law in laws]
+    inside = isinstance(own[1], Laws) and members.is_declared_in(context, density.args[2], own[1].values)
+    return inside and context.is_defined(Call("KL_of_laws", laws))
 
 
 def blocks(context: Context, term: Expr) -> tuple[Expr, ...]:
@@ -61,8 +80,8 @@ def _block(context: Context, term: Expr) -> Expr:
             return canonical(call("index", whole, members.argument(context, time, Filtrations.TIMES)))
         case Var(name) if not sorts.holds_values(context.domains[name].sort):
             return term
-    inner, outcomes = context.outcome()
-    return canonical(as_random(arrays.plain(inner, at_outcome(term, outcomes)), outcomes))
+    with context.at_an_outcome() as (inner, outcomes):
+        return canonical(as_random(arrays.plain(inner, at_outcome(term, outcomes)), outcomes))
 
 
 def is_evident(context: Context, relation: Call) -> bool:
@@ -79,11 +98,6 @@ def is_known(context: Context, term: Expr, given: Blocks, used: frozenset[Expr] 
     """Of a term that is defined. Whatever is made of what is known is known."""
     if not context.is_random(term):
         return True
-    # A random function could hide a different null set at each of uncountably many points.
-    if isinstance(term, Var) and any(
-        isinstance(sort, sorts.Function) for sort in sorts.within(context.domains[term.name].sort)
-    ):
-        return False
     if any(_is_part(context, term, block) for block in given):
         return True
     for fact in context.facts:
@@ -95,6 +109,9 @@ def is_known(context: Context, term: Expr, given: Blocks, used: frozenset[Expr] 
                 return True
     if isinstance(term, Bind):
         return _is_known_inside(context, term, given, used)
+    # A random function could hide a different null set at each of uncountably many points.
+    if op_of(term) in ("apply", "grad") and context.is_random(children(term)[0]):
+        return False
     parts = _parts(children(term)[-1]) if is_conditional(term) else children(term)
     return bool(parts) and all(is_known(context, part, given, used) for part in parts)
 

@@ -3,12 +3,29 @@
 from __future__ import annotations
 
 from functools import reduce
+from typing import cast
 
 import flint
 
 from proofkit.language import operators
 from proofkit.language.domains import Interval, Numbers, declared_domain
-from proofkit.language.tree import INFINITE, Call, Expr, Num, Var, free_names, num, op_of
+from proofkit.language.operators import range_of
+from proofkit.language.outcomes import at_outcome
+from proofkit.language.tree import (
+    INFINITE,
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    Var,
+    free_names,
+    minus,
+    num,
+    op_of,
+    opened,
+)
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Poly
 from proofkit.trusted.algebra.signs import (
@@ -92,19 +109,41 @@ def _of_constant(poly: Poly) -> Signs:
 
 
 def _of_atom(context: Context, atom: Atom) -> Signs:
+    if isinstance(atom.expr, Bind) or atom.op == "Expect":
+        return _of_average(context, cast(Call | Bind, atom.expr))
     args = atom.expr.args if isinstance(atom.expr, Call) else ()
     stated = operators.OPERATORS[atom.op].signs if atom.op else None
     if stated is operators.Signs.POSITIVE:
         return POSITIVE
     if stated is operators.Signs.NOT_NEGATIVE or (atom.op == "dot" and args[0] == args[1]):
         return NONNEGATIVE
-    follows = stated is operators.Signs.OF_ARGUMENT or atom.op in ("log", "gamma")
+    follows = stated is operators.Signs.OF_ARGUMENT or atom.op in ("log", "gamma", "pow")
     inner = context.scalar_if_defined(args[0]) if follows else None
     if inner is None:
         return ANY
-    if atom.op == "gamma":
-        return POSITIVE if context.signs(inner) <= POSITIVE else ANY
+    if atom.op in ("gamma", "pow"):
+        return next((kept for kept in (POSITIVE, NONNEGATIVE) if context.signs(inner) <= kept), ANY)
     return context.signs(inner - ONE if atom.op == "log" else inner)
+
+
+def _of_average(context: Context, term: Call | Bind) -> Signs:
+    """What averages terms that are not negative is not negative, and a mean of positive ones is positive."""
+    if isinstance(term, Call):
+        inner, outcomes = context.outcome()
+        body = at_outcome(term.args[0], outcomes)
+    elif term.op in ("Sum", "Product", "Mean", "Sup", "Inf") and (domain := range_of(term)).op != "subset":
+        name = context.fresh("k", term)
+        inner, body = context.declare(name, domain), opened(term, Var(name))
+    else:
+        return ANY
+    form = inner.scalar_if_defined(body)
+    if form is None or not (found := inner.signs(form)) <= NONNEGATIVE:
+        return ANY
+    if term.op == "Sum" and INFINITY not in term.args and MINUS_INFINITY not in term.args:
+        strict = context.signs(context.scalar(minus(term.args[1], term.args[0]))) <= NONNEGATIVE
+    else:
+        strict = term.op in ("Expect", "Mean", "Sup")
+    return POSITIVE if strict and found <= POSITIVE else NONNEGATIVE
 
 
 def of_expr(context: Context, expr: Expr, allowed: Signs) -> Signs:

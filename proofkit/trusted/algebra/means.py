@@ -44,6 +44,7 @@ def normal(context: Context, expr: Expr) -> Value:
         case Call("At", (Call("Expect_given", (body, given)), Var(outcome))):
             return _conditional(context, expr, body, given, outcome)
         case Call("At", (Call() as mean, outcome)) if simpler := unfolded(mean):
+            context.need_shapes(mean)
             return context.normal(call("At", context.typed(simpler).expr, outcome))
         case Bind("Normal" | "Normal2") if binders.is_number(context, expr):
             return _gaussian(context, expr)
@@ -80,9 +81,12 @@ def _averaged(context: Context, mean: _Averaged) -> Value:
         with suppress(Needs):
             return context.normal(simpler)
     bounded = mean.finite and is_integrable(mean.inner, mean.written, mean.levels)
-    if not (context.is_defined(mean.expr) or (bounded and isinstance(mean.body, Array))):
-        raise Needs(canonical(defined(mean.expr)), True, cause)
-    return arrays.letter(context, mean.expr, *binders.shape(context, mean.expr))
+    plain = mean.of(arrays.value_expr(mean.inner, mean.body, mean.written))
+    if not (bounded and isinstance(mean.body, Array)):
+        if not context.is_defined(mean.expr) and not context.is_defined(plain):
+            raise Needs(canonical(defined(mean.expr)), True, cause)
+        context.need_defined(plain)
+    return arrays.letter(context, plain, *binders.shape(context, mean.expr))
 
 
 class _Implied(Needs):
@@ -135,7 +139,9 @@ def _by_normal_form(context: Context, mean: _Averaged) -> Value:
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
         for term, weight in unknown if len(unknown) == 1 and mean.finite else ():
-            if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(mean.of(term.expr)):
+            if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(
+                mean.of(term.expr)
+            ):
                 raise _Implied(canonical(defined(mean.of(term.expr))), True)
         return linearity.of_poly(context, body, linear)
     size = context.scalar(body.rows.expr), context.scalar(body.columns.expr)

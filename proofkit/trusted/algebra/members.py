@@ -14,6 +14,7 @@ from proofkit.language.domains import (
     Functions,
     Indexed,
     Interval,
+    Maps,
     Members,
     Numbers,
     Partial,
@@ -36,6 +37,8 @@ OPS = ("index", "apply", "grad", "proj", "normal_law", "Bernoulli", "Rademacher"
 def normal(context: Context, expr: Var | Call) -> Value:
     match expr:
         case Call("index" | "apply", (Bind("Family" | "Map") as owner, *points)):
+            if owner.op == "Family" and not all(map(context.is_whole_end, owner.args)):
+                raise Rejected(f"the ends of {to_text(owner)} are not evidently whole")
             at = [argument(context, point, range_of(owner, k)) for k, point in enumerate(points)]
             return context.normal(opened(owner, *at))
         case Call("index", (owner, *indices)) if not _is_family(context, owner):
@@ -109,11 +112,28 @@ def is_declared_in(context: Context, term: Expr, domain: Domain) -> bool:
 
 def fitting(context: Context, term: Expr, domain: Domain) -> list[Expr]:
     """What it takes for a term that is defined to have the sort of a domain."""
+    if _function_ranges(context, term) != _ranges_in(domain):
+        raise Rejected(f"{to_text(term)} is not a map of just these arguments; restrict it with `Map`")
     own: list[Condition] = []
     both: list[Condition] = []
     context.scope.term(term, own)
     context.scope.term(call("belongs", term, domain), both)
     return [condition.relation for condition in both[len(own) :]]
+
+
+def _ranges_in(domain: Expr | None) -> list[object]:
+    """Where the functions in a domain are defined, which is more than their sorts say."""
+    if isinstance(domain, Functions):
+        return [canonical(domain)]
+    own = [tuple(map(canonical, domain.arguments))] if isinstance(domain, Maps) else []
+    return [*own, *(_ranges_in(domain.args[-1]) if isinstance(domain, Domain) and domain.args else ())]
+
+
+def _function_ranges(context: Context, term: Expr) -> list[object]:
+    if not (isinstance(term, Bind) and term.op in ("Family", "Map")):
+        return _ranges_in(declared_domain(term, context.domains))
+    body = opened(term, *(Var(f"{name}`") for name in term.names))
+    return [*([tuple(map(canonical, term.args))] * (term.op == "Map")), *_function_ranges(context, body)]
 
 
 def _gradient(context: Context, function: Expr, point: Expr) -> Value:

@@ -49,6 +49,9 @@ class Algebra(Context):
         if isinstance(expr, Call) and (simpler := unfolded(expr)) is not None:
             if is_scalar(expr):
                 return self.normal(simpler)
+            self.need_shapes(expr)
+            if expr.op == "KL_of_laws":  # which is what shows its densities to be defined
+                self.need_defined(expr)
             self.need(*(map(self.statement, needs(expr)) if OPERATORS[expr.op].needs else ()))
             return self.normal(self.typed(simpler).expr)
         raise Rejected(f"no rule gives `{expr.op}` a value here")

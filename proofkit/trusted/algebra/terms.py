@@ -46,7 +46,11 @@ def has_mean(fact: Expr) -> bool:
 
 def conditioned(event: Expr) -> Iterator[Expr]:
     """The bodies of the conditional means without which a relation is undefined."""
-    if isinstance(event, Call) and event.op not in ("or", "not", "If", "Indicator") and not averages(event):
+    if (
+        isinstance(event, Call)
+        and event.op not in ("or", "not", "If", "Indicator", "Prob_given")
+        and not averages(event)
+    ):
         yield from event.args[:1] * (event.op == "Expect_given")
         for part in event.args:
             yield from conditioned(part)

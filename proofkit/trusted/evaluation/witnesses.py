@@ -34,8 +34,8 @@ from proofkit.language.domains import (
     Sets,
 )
 from proofkit.language.elaboration import Scope
-from proofkit.language.operators import is_relation
 from proofkit.language.parser import parse
+from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import INFINITY, ONE, Bind, Expr, Var, call, num, substitute, walk
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation import maps, stated_laws
@@ -332,8 +332,9 @@ def _check_chances(chances: Sequence[fmpq]) -> None:
 def formula_in(text: Any, *names: str) -> Expr:
     need(isinstance(text, str), "a formula is written as a string")
     formula = parse(text, names)
-    need(not is_relation(formula), "a relation is no number")
-    return Scope.of((name, REAL) for name in names).term(formula).expr
+    typed = Scope.of((name, REAL) for name in names).term(formula)
+    need(typed.sort == NUMBER, "a formula must give a number")
+    return typed.expr
 
 
 def bounds(value: Expr, domain: Domain) -> list[Expr]:

@@ -55,7 +55,8 @@ def _margins(context: Context, used: set[str]) -> list[Expr]:
     bounds = [bound for x, law in copies for bound in law.bounds(call("index", x, num(1)))]
     return [minus(*children(bound)[:: 1 if ">" in op_of(bound) else -1]) for bound in bounds] + [
         as_random(fact.expr, outcomes)
-        for fact in shapes.known(inner)
+        for known in shapes.known(inner)
+        for fact in (known, -known)
         if inner.signs(fact) <= NONNEGATIVE
         and not free_names(fact.expr).isdisjoint(outcomes.get(name) for name in used)
     ]

@@ -1,0 +1,90 @@
+"""Using a definition under a binder: `All(g(t) == e, (t, 'D'))` also says what `Sum(g(a[k]), ...)` is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.tree import (
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    op_of,
+    substitute,
+    walk,
+    with_children,
+)
+from proofkit.search.prove import descent, shapes
+from proofkit.search.prove.facts import rounds, rules
+from proofkit.search.prove.facts.patterns import without_surely
+from proofkit.search.prove.script import Script
+
+_BINDERS = ("Sum", "Product", "Expect", "Mean", "Sup", "Inf")
+_MAX_TERMS = 4
+_MAX_SIZE = 150  # nodes, of what a definition may put in
+
+
+class _Definition(NamedTuple):
+    pattern: Expr  # a function or a family at the variables, or a random variable
+    value: Expr
+
+
+def add_facts(script: Script) -> bool:
+    if not (definitions := list(_definitions(script))):
+        return False
+    facts = (f for f in script.context.facts if op_of(f) in OPPOSITE and f not in script.generations)
+    stated = [script.goal.relation, *(fact for fact in facts if not shapes.only_defines(fact))]
+    pairs = [(term, _unfolded(term, definitions)) for term in shapes.terms_of(stated, *_BINDERS)]
+    changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
+    return sum(script.attempt(_equate, *pair, share=0.25) for pair in changed[:_MAX_TERMS]) > 0
+
+
+def _equate(script: Script, old: Expr, new: Expr) -> None:
+    script.have(call("==", old, new), descent.inside)
+
+
+def _definitions(script: Script) -> Iterator[_Definition]:
+    for rule in map(rules.of_premise, rounds.universals(script)):
+        for link in rule.links if not rule.given else ():
+            yield from _solved(link, set(rule.domains))
+    for fact in script.context.facts:
+        if op_of(fact) == "surely":
+            yield from (
+                one for one in _solved(without_surely(fact), set()) if script.context.is_random(one.pattern)
+            )
+
+
+def _solved(link: Expr, variables: set[str]) -> Iterator[_Definition]:
+    if op_of(link) == "==" and shapes.size(value := children(link)[1]) <= _MAX_SIZE:
+        head, points = _spine(pattern := children(link)[0])
+        fixed = isinstance(head, Var) and head.name not in {*variables, *free_names(value)}
+        if fixed and all(isinstance(x, Var) for x in points) and free_names(*points) == variables:
+            yield _Definition(pattern, value)
+
+
+def _spine(term: Expr) -> tuple[Expr, tuple[Expr, ...]]:
+    if op_of(term) not in ("index", "apply"):
+        return term, ()
+    head, points = _spine(children(term)[0])
+    return head, (*points, *children(term)[1:])
+
+
+def _unfolded(term: Expr, definitions: list[_Definition]) -> Expr:
+    bound = {name for node in walk(term) if isinstance(node, Bind) for name in node.names}
+
+    def rewritten(expr: Expr) -> Expr:
+        expr = with_children(expr, map(rewritten, children(expr)))
+        head, points = _spine(expr)
+        for pattern, value in definitions:
+            own, variables = _spine(pattern)
+            if own == head and len(variables) == len(points) and bound.isdisjoint(free_names(value)):
+                return substitute(
+                    value, {min(free_names(x)): at for x, at in zip(variables, points, strict=True)}
+                )
+        return expr
+
+    return rewritten(term)
