@@ -27,8 +27,7 @@ from proofkit.search.symbolic import sympy_agrees
 from proofkit.trusted.counterexample import NEVER, opened
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
-
-
+_FIRST_TRY_SECONDS = 0.3  # enough for most proofs, and little for a false claim to lose
 _NO_POINT = "no point was found that lies in the domains and meets the hypotheses"
 
 
@@ -73,7 +72,7 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     orders = Orders(hunter, claim)
     # Cheap tries come first, so that an easy claim loads no NumPy.
     hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-    proof = None if hunter.done else prover.evidence(budget.share(0.03))
+    proof = None if hunter.done else prover.evidence(budget.share(min(0.15, _FIRST_TRY_SECONDS / seconds)))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
         orders.follow(budget.share(0.05))
@@ -102,7 +101,7 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
     identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
     rest, had_point = budget.share(0.3 if identity or hunter.undefined else 1), bool(hunter.point)
-    hunter.narrow(rest.share(0.5))
+    hunter.narrow(Budget(seconds / 3))  # its few values are dear, and the proof search may have left little
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
     if hunter.point and not hunter.done and not had_point:

@@ -220,7 +220,9 @@ class Context:
             learned += [(factor, NONZERO) for factor, _ in poly.factors[1]]
         shared = set.intersection(*map(set, poly.terms)) if len(poly.terms) > 1 else set()
         if shared and self.signs(Poly.product(shared)) <= signs.POSITIVE:
-            learned.append((Poly({tuple(p for p in m if p not in shared): c for m, c in poly.terms.items()}), found))
+            learned.append(
+                (Poly({tuple(p for p in m if p not in shared): c for m, c in poly.terms.items()}), found)
+            )
         for part, part_signs in learned:
             if part.constant is None:
                 core, offset, scale = signs.split_offset(part)

@@ -26,6 +26,18 @@ def by_multiple(script: Script) -> None:
     raise Stuck
 
 
+def by_slack(script: Script) -> None:
+    """The gap is one of the latest facts, and a rest whose sign is evident."""
+    gap, context = script.gap, script.context
+    for fact in reversed(shapes.known(context)[-_MAX_FACTS:]):
+        if fact.terms.keys() & gap.terms.keys() and script.comparison.op not in ("==", "!="):
+            found = signs.plus(context.signs(fact), context.signs(rest := gap - fact))
+            if found <= (POSITIVE if script.strict else NONNEGATIVE):
+                script.close("positive", terms=[[-gap], [fact], [rest]])
+                return
+    raise Stuck
+
+
 def _ratio(script: Script, gap: Poly, fact: Poly) -> Poly | None:
     """What is left of the gap's factors without the fact's, if nothing that may be zero divides it."""
     script.spend(30 * (len(gap.terms) + len(fact.terms)))

@@ -68,7 +68,9 @@ def respell(script: Script, term: Bind) -> None:
     """The checker tells integrals apart by their spelling. Read this as an equal one that is defined."""
     known = Forms(script.context)
     for other in shapes.binders_of(script.context.facts, "Integral"):
-        twin = other != term and other not in script.context.values and known.formal(other) == known.formal(term)
+        twin = (
+            other != term and other not in script.context.values and known.formal(other) == known.formal(term)
+        )
         if twin and known.normal(other) is not None:
             _equate(script, term, other)
             script.replace(term, other)

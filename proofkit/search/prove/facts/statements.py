@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from proofkit.language.tree import Expr, call, conjuncts, op_of
 from proofkit.search.prove import simplifying
+from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts import forms, instances, rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import oriented
@@ -63,4 +64,5 @@ def _missing(scene: Scene, instance: Instance) -> int:
 
 def _through(script: Script, instance: Instance) -> None:
     instance.use(script, essential=instance.rule.cited)
-    simplifying.from_facts_alone(script)
+    if not script.attempt(multiples.by_slack, share=0.6):
+        simplifying.from_facts_alone(script)
