@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from proofkit.language.domains import Domain
+from proofkit.language.domains import Copies
 from proofkit.language.outcomes import as_random
 from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of
 from proofkit.search.prove import shapes
@@ -48,16 +48,11 @@ def _margins(context: Context, used: set[str]) -> list[Expr]:
     """What is known not to be negative at any outcome, of these random variables."""
     inner, outcomes = context.outcome()
     copies = [
-        (Var(name), context.domains[name].args[-1])
+        (Var(name), domain.values)
         for name in sorted(used)
-        if context.domains[name].op == "iid"
+        if isinstance(domain := context.domains[name], Copies)
     ]
-    bounds = [
-        bound
-        for x, law in copies
-        if isinstance(law, Domain)
-        for bound in law.membership(call("index", x, num(1)))
-    ]
+    bounds = [bound for x, law in copies for bound in law.bounds(call("index", x, num(1)))]
     return [minus(*children(bound)[:: 1 if ">" in op_of(bound) else -1]) for bound in bounds] + [
         as_random(fact.expr, outcomes)
         for fact in shapes.known(inner)
