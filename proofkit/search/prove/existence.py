@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language.domains import Domain, Numbers
+from proofkit.language.domains import Domain, Integers, Numbers
+from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Bind, Expr, Var, children, conjuncts, minus, op_of, opened
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds, statements
+from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.rules import FALLBACK
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Function, Script, Stuck
 
 _MAX_CANDIDATES = 6
 
@@ -26,10 +28,24 @@ def by_witness(script: Script, statement: Bind) -> None:
         rounds.add_instances(script, FALLBACK)
     obtain_all(script)
     candidates = list(dict.fromkeys(_candidates(script, statement)))[:_MAX_CANDIDATES]
+    spare = 0.15 if op_of(statement.args[0]) == "int" and shapes.terms_of([statement.body], "index") else 1
     for position, value in enumerate(candidates):
-        if script.attempt(_at, value, share=2 / (len(candidates) - position + 1)):
+        if script.attempt(_at, value, share=spare * 2 / (len(candidates) - position + 1)):
             return
-    raise Stuck
+    _at_best_index(script, statement)
+
+
+def _at_best_index(script: Script, statement: Bind) -> None:
+    """If any of finitely many will do, then so will the one with the widest margin."""
+    (domain,), k = statement.args, script.fresh("k", statement)
+    relation = opened(statement, k)
+    if not (isinstance(domain, Integers) and len(domain.parameters) == 2 and op_of(relation) in OPPOSITE):
+        raise Stuck
+    _, low, high = oriented(relation)
+    ends = dict(zip("ab", domain.span.args, strict=True))
+    script.theorem("maximum_among", f=Function((k.name,), minus(high, low)), **ends)
+    obtain_all(script)
+    _at(script, Var(next(reversed(script.context.domains))))
 
 
 def _at(script: Script, value: Expr) -> None:

@@ -24,6 +24,7 @@ from proofkit.search.prove import (
 )
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
 from proofkit.search.prove.facts import rounds, statements, tiers
+from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
 from proofkit.search.prove.probability import averages, chords, conditioning, entropies, moments
@@ -137,6 +138,8 @@ def _for_all(script: Script, statement: Bind) -> None:
 
 def _either(script: Script, parts: tuple[Expr, ...]) -> None:
     """Decide the parts one by one, and show the last from the failure of the others."""
+    if rounds.add_instances(script, 0, Reach.PREMISES) and script.attempt(Script.close, "evident"):
+        return
     for position, part in enumerate(parts[:-1]):
         negated = op_of(part) == "not"
         links = conjuncts(children(part)[0] if negated else part)
@@ -210,11 +213,12 @@ def _comparison(script: Script) -> None:
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
         raise Split(choice.args[0])
+    waiting: list[Instance] = []
     if _settled_by(script, extremes.add_facts):
         return
     if thorough and op != "==" and script.attempt(extremes.by_extreme, share=0.7, splits=True):
         return
-    if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES):
+    if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL):
         return
@@ -222,6 +226,8 @@ def _comparison(script: Script) -> None:
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
     if thorough and _is_settled_thoroughly(script, fruitful):
+        return
+    if thorough and script.attempt(tiers.by_cases, waiting, share=0.5):
         return
     if op == "!=":
         _apart(script)
@@ -291,7 +297,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (simplifying.by_products, 2 * script.small_share),
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
             (averages.by_pointwise_bound, 0.8),
-            *[(partial(tiers.finishing, last=0, finish=averages.through_facts), 0.5)] * (0 in fruitful),
+            (partial(tiers.finishing, last=0, finish=averages.through_facts), 0.6),
             (chords.by_chord, 0.8),
         ]
         if script.terms(*averages.KINDS, "Product", "index", "gamma"):

@@ -51,7 +51,7 @@ def declared_facts(domain: Domain, value: Expr) -> list[Expr]:
 
 
 def _is_sign(value: Expr) -> list[Expr]:
-    return [call("==", call("pow", value, num(2)), ONE)]
+    return [call("==", call("pow", value, num(2)), ONE), call("==", call("Expect", value), ZERO)]
 
 
 def _of_classes(domain: Functions, function: Expr) -> Iterator[Expr]:

@@ -131,9 +131,10 @@ def _is_known_inside(context: Context, term: Bind, given: Blocks, used: frozense
 
 def _is_part(context: Context, term: Expr, block: Expr) -> bool:
     match term, block:
-        case Call("index", (owner, k)), _ if not context.is_random(k):
-            if _has_member(context, owner, k, block):
-                return True
+        case Call("index" | "apply", (owner, k)), _ if not context.is_random(k) and _has_member(
+            context, owner, k, block
+        ):
+            return True
         case Call("apply", (f, *points)), Call("apply", (g, *others)) if f == g:
             if not any(map(context.is_random, (*points, *others))):
                 return all(holds(context, call("==", *pair)) for pair in zip(points, others, strict=True))
@@ -153,10 +154,10 @@ def _has_member(context: Context, owner: Expr, k: Expr, block: Expr) -> bool:
             return holds(context, call("<=" if rising else "==", k, j))
         case Call(op, (other, j)) if op == _BUT and _is_same(context, owner, other):
             return holds(context, call("!=", k, j))
-        case Bind("Family", (name,), Call("index", (other, Var(j))), ends) if j == name:
+        case Bind("Family", (name,), Call("index" | "apply", (other, Var(j))), ends) if j == name:
             inside = Integers.between(*ends).bounds(k)
             fits = name not in free_names(other) and _is_same(context, owner, other)
-            return fits and all(holds(context, bound) for bound in inside)
+            return fits and context.is_whole_end(k) and all(holds(context, bound) for bound in inside)
     return False
 
 

@@ -20,6 +20,7 @@ from proofkit.language.tree import (
     Expr,
     Num,
     Var,
+    defined,
     free_names,
     minus,
     num,
@@ -136,7 +137,8 @@ def _of_average(context: Context, term: Call | Bind) -> Signs:
         inner, body = context.declare(name, domain), opened(term, Var(name))
     else:
         return ANY
-    form = inner.scalar_if_defined(body)
+    if (form := inner.scalar_if_defined(body)) is None:
+        form = (inner := inner.supposing(defined(body))).scalar_if_defined(body)
     if form is None or not (found := inner.signs(form)) <= NONNEGATIVE:
         return ANY
     if term.op == "Sum" and INFINITY not in term.args and MINUS_INFINITY not in term.args:

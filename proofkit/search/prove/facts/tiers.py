@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, op_of
+from proofkit.language.tree import Bind, children, op_of
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.instances import Instance
@@ -16,7 +16,7 @@ from proofkit.trusted.instances import instance_of
 _MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
 _MAX_NESTED_CONDITIONS = 2
 _MAX_POSTPONED = 4
-_MAX_CASES = 2
+_MAX_CASES = 3
 
 
 def is_settled(
@@ -46,11 +46,19 @@ def by_instances(script: Script, tiers: Iterable[int], fruitful: set[int]) -> No
         if tier in fruitful and script.attempt(simplifying.by_products, share=0.4):
             return
     if not any(script.attempt(_backwards, one, share=0.6) for one in postponed[:_MAX_POSTPONED]):
-        _by_cases(script, postponed)
+        raise Stuck
 
 
-def _by_cases(script: Script, postponed: list[Instance]) -> None:
-    """On what a premise is waiting for."""
+def by_cases(script: Script, postponed: list[Instance]) -> None:
+    """On the alternatives that a premise has given, or on what one is waiting for."""
+    facts = script.context.facts
+    for fact in script.generations if script.times("split") < _MAX_CASES else ():
+        open_choice = (
+            op_of(fact) == "or" and fact in facts and not any(part in facts for part in children(fact))
+        )
+        if open_choice and script.first_time(("split", fact)):
+            script.close("split", fact=fact)
+            return
     for one in postponed:
         if (
             isinstance(one.rule.source, Bind)

@@ -7,7 +7,7 @@ expression is the gap itself. This is the proof of the inequalities of Markov, C
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from typing import cast
 
 from proofkit.language.operators import range_of
@@ -70,7 +70,9 @@ def by_pointwise_bound(script: Script) -> None:
 def through_facts(script: Script) -> None:
     """Where a theorem has bounded a term of the goal by an average."""
     derived = {fact: poly for fact, poly in script.context.facts.items() if fact in script.generations}
-    targets = relaxations(script, script.gap, lambda fact: bool(_averages(fact)), derived)
+    replaced = [script.gap] * any(op_of(term) == "Expect" for term in script.context.values)
+    relaxed = relaxations(script, script.gap, lambda fact: bool(_averages(fact)), derived)
+    targets = filter(_averages, chain(replaced, relaxed))
     if script.times("pointwise") >= _MAX_NESTING or not script.first_time(
         ("pointwise", script.goal.relation)
     ):
@@ -139,7 +141,13 @@ def add_facts(script: Script) -> bool:
     ]
     found.sort(key=lambda fact: (-len(wanted.intersection(shapes.unknowns(fact))), len(fact.atoms)))
     bodies = [as_random(fact.expr, outcomes) for fact in found[:_MAX_AVERAGED]]
-    return sum(script.attempt(_add_nonnegative, terms[0], names, body, share=0.15) for body in bodies) > 0
+    return (
+        sum(
+            script.attempt(_add_nonnegative, terms[0], names, body, share=0.15, thorough=False)
+            for body in bodies
+        )
+        > 0
+    )
 
 
 def _over(term: Call | Bind) -> tuple[Expr | str, ...]:
