@@ -22,7 +22,7 @@ from proofkit.search.prove import (
     simplifying,
 )
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
-from proofkit.search.prove.facts import rounds, statements, tiers
+from proofkit.search.prove.facts import peeling, rounds, statements, tiers
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
 from proofkit.search.prove.probability import averages, chords, conditioning, entropies, moments
@@ -183,6 +183,8 @@ def _comparison(script: Script) -> None:
     if asks and _is_plainly_false(script):
         raise Stuck
     plain = rounds.is_all_polynomial(script)
+    if thorough and not plain and script.attempt(peeling.by_peeling, share=0.5):
+        return
     if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
         return
     if not isinstance(script.normal(script.difference), Poly):
@@ -276,7 +278,7 @@ def _between_arrays(script: Script) -> None:
 
 def _inequality(script: Script, fruitful: set[int]) -> None:
     kinds = {op_of(term) for term in shapes.unknowns(script.gap)}
-    if script.times("pointwise") and not fruitful and not sampling.plausible(script):
+    if script.times("pointwise") and script.gap.atoms and not fruitful and not sampling.plausible(script):
         raise Stuck
     plan: list[tuple[Tactic, float]] = []
     if not _is_on_numbers(script) or rounds.universals(script):

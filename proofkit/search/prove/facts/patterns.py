@@ -20,7 +20,6 @@ from proofkit.language.tree import (
     call,
     children,
     free_names,
-    minus,
     num,
     op_of,
     opened,
@@ -176,8 +175,7 @@ class Matcher:
             matches = list(self.all(wanted[1:], sides, found))
             # A random variable belongs on one side, wherever the author put it.
             if not matches or any(map(self._is_mixed, sides)):
-                gap = forms.total([*forms.summands(sides[1]), *forms.summands(forms.negated(sides[0]))])
-                matches += self.match(minus(wanted[2], wanted[1]), gap, found)
+                matches += self.match(_gap(*wanted[1:]), _gap(*sides), found)
             yield from matches
 
     def _is_mixed(self, side: Expr) -> bool:
@@ -323,6 +321,10 @@ class Matcher:
                 stretch = words.flipped(word[:length], self.forms.transposed) if flip else word[:length]
                 for more in self.match(pattern, words.joined(stretch), found):
                     yield from self._letters(patterns[1:], word[length:], more)
+
+
+def _gap(low: Expr, high: Expr) -> Expr:
+    return forms.total([*forms.summands(high), *forms.summands(forms.negated(low))])
 
 
 def _filled(pattern: Expr, found: Match) -> Expr:

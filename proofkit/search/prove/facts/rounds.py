@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 from functools import partial
 
+from proofkit.language.domains import Functions
 from proofkit.language.tree import Bind, Expr
 from proofkit.library import entry_named
 from proofkit.search.prove import shapes
@@ -48,6 +49,8 @@ def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule
     library = rules.of_library(operators_about(script), script.context.lemmas)
     # The methods for numbers do without the lemmas on numbers, which are for claims that ask for one.
     library = [rule for rule in library if script.is_main or not rule.is_on_numbers or rule.has_eager_trigger]
+    if not any(isinstance(domain, Functions) for domain in script.context.domains.values()):
+        library = [rule for rule in library if not rule.is_about_class]
     return [*cited, *premises, *(rule for rule in library if rule.source not in ledger.lemmas)]
 
 

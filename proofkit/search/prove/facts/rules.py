@@ -119,8 +119,11 @@ class Rule:
     @cached_property
     def is_basic(self) -> bool:
         """Whether it is a premise, says what a class of functions is, or gives the value of a term."""
-        about_class = any(isinstance(domain, Functions) for domain in self.domains.values())
-        return self.cited or about_class or all(op_of(link) == "==" for link in self.links)
+        return self.cited or self.is_about_class or all(op_of(link) == "==" for link in self.links)
+
+    @cached_property
+    def is_about_class(self) -> bool:
+        return any(isinstance(domain, Functions) for domain in self.domains.values())
 
     @cached_property
     def descends(self) -> bool:

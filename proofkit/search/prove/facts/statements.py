@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofkit.language.tree import Expr, call, conjuncts, op_of
-from proofkit.search.prove import simplifying
+from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts import forms, instances, rounds
 from proofkit.search.prove.facts.instances import Instance
@@ -31,7 +31,7 @@ def by_statement(script: Script) -> None:
 
 
 def concluding(script: Script) -> list[Instance]:
-    """Those with the fewest conditions that are not yet facts come first."""
+    """Those with the fewest conditions that are not yet facts come first, and then the closest fits."""
     scene, found = Scene(script), {}
     goals = list(dict.fromkeys(_cores(scene)))
     for rule in rounds.rules_for(script, Reach.ALL):
@@ -39,7 +39,7 @@ def concluding(script: Script) -> list[Instance]:
             missing = _missing(scene, one)
             # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
             if not missing or (rule.has_terms and not rule.descends):
-                found[one.tag] = missing, one
+                found[one.tag] = (missing, sum(map(shapes.size, one.values.values()))), one
     return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
 
 
