@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, is_conditional
 from proofkit.language.outcomes import at_outcome, negation
-from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, op_of, substitute
+from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, op_of, substitute, walk
 from proofkit.library import entry_named
 from proofkit.model.document import LIBRARY
 from proofkit.model.outline import OWN, Cases, Fix, Have, Induction, Obtain, Outline, Replace, Use, Witness
@@ -46,7 +46,12 @@ class Names:
 
 
 def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Script.finish) -> None:
-    if outline and op_of(script.goal.relation) == "surely":
+    # A conditional mean speaks of laws, and so does the outline of a claim that has one.
+    if (
+        outline
+        and op_of(relation := script.goal.relation) == "surely"
+        and not any(map(is_conditional, walk(relation)))
+    ):
         names = replace(names, outcomes={**names.outcomes, **script.context.outcome()[1]})
         script.reduce(
             script.apply("outcome")[0], partial(follow, outline=outline, names=names, finish=finish)

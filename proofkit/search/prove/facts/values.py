@@ -16,10 +16,12 @@ from proofkit.language.domains import (
     Interval,
     Knowledge,
     Laws,
+    Maps,
     Named,
     Numbers,
     Partial,
     Random,
+    Sequences,
     Sets,
     declared_domain,
 )
@@ -112,7 +114,7 @@ class Completion:
             yield from [found] * (isinstance(domain, Knowledge) or isinstance(value, Domain))
         elif isinstance(domain, Named):
             yield from self._member(value, domain, found)
-        elif isinstance(domain, Laws) and not isinstance(own, Laws):
+        elif isinstance(domain, Laws | Sequences | Maps) and own is None:
             yield found
         elif value in INFINITE:
             yield from [found] * (value in domain.args and not isinstance(domain, Numbers))
@@ -141,7 +143,7 @@ class Completion:
         elif isinstance(domain, Numbers | Arrays | Partial) or domain.op in ("end", "value"):
             form = self.scene.forms.normal(value) if domain.whole else None
             fraction = isinstance(form, Poly) and not self.context.is_integer(form)
-            if not fraction and not self.context.is_random(value):
+            if not fraction and (domain.random or not self.context.is_random(value)):
                 yield from self._shaped(value, domain, found)
         elif own is not None and own.op == domain.op:
             yield from self.matcher.match(domain, own, found)

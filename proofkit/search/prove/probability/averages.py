@@ -129,7 +129,7 @@ def add_facts(script: Script) -> bool:
         return at_outcome(expr, outcomes) if outcomes else expr
 
     sketch = script.branch(Goal(inner, inner.statement(call(">=", there(body), num(0)))))
-    if not sketch.attempt(rounds.add_instances, 0, Reach.BASIC, share=0.15):
+    if not sketch.attempt(rounds.add_instances, 0, Reach.BASIC, share=0.15, thorough=False):
         return False
     forms = (sketch.context.scalar_if_defined(there(_body(term, names))) for term in opaque)
     wanted = {u for form in forms if form for u in shapes.unknowns(form) if op_of(u)}
@@ -141,13 +141,10 @@ def add_facts(script: Script) -> bool:
     ]
     found.sort(key=lambda fact: (-len(wanted.intersection(shapes.unknowns(fact))), len(fact.atoms)))
     bodies = [as_random(fact.expr, outcomes) for fact in found[:_MAX_AVERAGED]]
-    return (
-        sum(
-            script.attempt(_add_nonnegative, terms[0], names, body, share=0.15, thorough=False)
-            for body in bodies
-        )
-        > 0
-    )
+    if not names:  # what it takes for one to have a mean serves the others too
+        bodies = [body for body in bodies if script.attempt(Script.normal, call("Expect", body), share=0.3)]
+    added = (script.attempt(_add_nonnegative, terms[0], names, b, share=0.15, thorough=False) for b in bodies)
+    return sum(added) > 0
 
 
 def _over(term: Call | Bind) -> tuple[Expr | str, ...]:
