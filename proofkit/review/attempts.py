@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from proofkit.formats.latex.files import Place
 from proofkit.model.document import Statement
 from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
 from proofkit.reader.dependence import written_out
-from proofkit.reader.naming import LEVELS, Names, shared_parts
+from proofkit.reader.naming import LEVELS, NAMED, Names, shared_parts
 from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
-from proofkit.review.setting import Setting
+from proofkit.review.outcomes import Settled
+from proofkit.review.setting import ASSUMED, Setting
 
+MAX_ARGUMENTS, MAX_LENGTH = 4, 2_500
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
 
 
@@ -23,7 +27,7 @@ class Plan:
     relation: Term
     moves: tuple[Move, ...] = ()
     level: int = AS_PRINTED
-    signs: bool = False  # whether symbols may be taken as positive
+    spans: int = ASSUMED
     unfolds_all: bool = False
     names_shared: bool = False  # also what the sides and the facts have in common
 
@@ -36,6 +40,24 @@ class Attempt:
     facts: Sequence[Fact]
     provisos: Sequence[str]
     result: ClaimResult | None = None
+    supports: Sequence[Attempt] = ()  # proofs of the conditions of its facts
+    unmet: Sequence[str] = ()  # the conditions that have none
+    unread_statements: Sequence[Place] = ()
+
+    @property
+    def settled(self) -> Settled:
+        if self.result is None:
+            raise ValueError("this attempt was never settled")
+        return Settled(self.statement, self.result)
+
+    def as_fields(self) -> dict[str, Any]:
+        """Of a `Step`."""
+        return {
+            "claim": self.statement.claim,
+            "variables": dict(self.written.variables),
+            "given": list(self.statement.given),
+            "names": dict(self.written.stands_for),
+        }
 
     def with_result(self, result: ClaimResult) -> Attempt:
         return replace(self, result=result)
@@ -51,20 +73,29 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
         elif hypothesis := as_hypothesis(move, terms):
             terms.append(hypothesis)
             facts.append(move.premise.fact)
-    with setting.signs(plan.signs):
+    with setting.spans(plan.spans):
         lowered = written_out(terms, setting)
     shared = shared_parts(lowered, setting.is_parameter) if plan.names_shared else ()
     names = Names(lowered, LEVELS[plan.level], shared) if plan.level < AS_PRINTED else None
     text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
-        if span := setting.span_of(symbol, plan.signs):
+        if plan.spans and (span := setting.span_of(symbol, plan.spans == ASSUMED)):
             facts += filter(None, [span.source])
             provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
                 span.source is None
             )
     statement = Statement(text.claim, text.variables, [*text.given, *text.defined])
     return Attempt(plan, text, statement, list(dict.fromkeys(facts)), list(dict.fromkeys(provisos)))
+
+
+def is_too_tangled(attempt: Attempt) -> bool:
+    """Whether a function has so many arguments that the table of a finite model would not end, or the
+    claim is too long for any short search."""
+    is_long = sum(map(len, (attempt.statement.claim, *attempt.statement.given))) > MAX_LENGTH
+    return (is_long and attempt.plan.level > 0) or any(
+        len(term.args) > MAX_ARGUMENTS and term.form != NAMED for term in attempt.written.spelt.values()
+    )
 
 
 def has_structure(term: Term) -> bool:

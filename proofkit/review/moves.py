@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -45,6 +45,7 @@ class Move:
     old: Term
     new: Term
     unfolds: bool = False
+    values: Mapping[Term, Term] = field(default_factory=dict)  # of the variables of its premise
 
     def applied(self, term: Term) -> Term:
         return replaced(term, key(self.old), self.new)
@@ -81,6 +82,7 @@ def unfoldings(setting: Setting, term: Term, alternatives: int = 1) -> Iterator[
                     symbol,
                     value,
                     unfolds=True,
+                    values=values,
                 )
 
 
@@ -106,18 +108,21 @@ def bounds(setting: Setting, term: Term) -> Iterator[Move]:
     symbols = [part for part in present.values() if part.op == "symbol"]
     ranked: list[tuple[int, int, int, Move]] = []
     for premise in setting.touching(stems(term)):
-        for fact in () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES):
+        for fact, values in (
+            () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES)
+        ):
             own = {key(atom) for atom in atoms(fact)}
             shared = len(own & present.keys())
             if shared and (move := _move(premise, fact, present)):
-                ranked.append((len(own) - shared - 2 * premise.fact.is_cited, -shared, len(ranked), move))
+                rank = len(own) - shared - 2 * premise.fact.is_cited
+                ranked.append((rank, -shared, len(ranked), replace(move, values=values)))
     return (entry[-1] for entry in sorted(ranked))
 
 
-def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[Term]:
+def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[tuple[Term, Mapping[Term, Term]]]:
     variables = premise.variables | premise.summed
     if not variables:
-        yield premise.relation
+        yield premise.relation, {}
         return
     anchors = sorted(
         (
@@ -138,7 +143,7 @@ def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[Term]:
             and len(set(map(key, values.values()))) == len(values)
         ):
             seen.add(key(fact))
-            yield fact
+            yield fact, values
 
 
 def _assignments(
@@ -183,6 +188,8 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
                 old,
                 joined("add", (new, *extra)) if new.shape == old.shape else joined("mul", (ZERO, old)),
             )
+    if fact.name == "==" and (move := _from_total(premise, fact, present)):
+        return move
     gap = joined("add", (left, negated(right), *room))
     pivots = [
         part
@@ -198,6 +205,19 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
     return Move(
         premise, fact, pivot, Term("div", (at_zero, joined("add", (at_zero, negated(at_one)))), shape=SCALAR)
     )
+
+
+def _from_total(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | None:
+    """The mean or the sum of a symbol is known, and the step has that symbol in another."""
+    for total, value in (fact.args, fact.args[::-1]):
+        body = total.args[0] if total.op in ("mean", "sum") else total
+        if body is total or body.op != "symbol" or key(body) not in present or body.shape != value.shape:
+            continue
+        if total.op == "mean":
+            return Move(premise, fact, body, joined("add", (body, negated(total), value)))
+        if body.shape == SCALAR:
+            return Move(premise, fact, body, joined("mul", (body, Term("div", (value, total), shape=SCALAR))))
+    return None
 
 
 def _linear_parts(term: Term) -> Iterator[Term]:

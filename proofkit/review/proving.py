@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from proofkit.model.verdict import Verdict
+from proofkit.reader.claims import shown
 from proofkit.reader.dependence import written_out
 from proofkit.reader.naming import LEVELS, Names
-from proofkit.reader.terms import Term, atoms, key
+from proofkit.reader.terms import Term, atoms, key, walk
 from proofkit.review import sampling
-from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, prepared
+from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, is_too_tangled, prepared
+from proofkit.review.conditions import conditions_of
 from proofkit.review.prover import Prover
 from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_true
-from proofkit.review.setting import Setting
+from proofkit.review.setting import ASSUMED, DECLARED, NONE, Setting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
-LIKELY, UNLIKELY = 1.2, 0.4
-MAX_WASTED = 3.0  # on the searches for one step that end with no verdict
+LIKELY, UNLIKELY = 0.3, 0.12
+AGAIN = 0.05  # for a claim that has been proved with more hypotheses
+MAX_WASTED = 0.4  # on the searches for one step that end with no verdict
 MAX_PROMISING = 3
 MAX_DROPPED = 10
 
@@ -31,21 +35,25 @@ def is_refuted(attempt: Attempt | None) -> bool:
 
 
 class Search:
-    def __init__(self, setting: Setting, prover: Prover) -> None:
-        self.setting, self.prover = setting, prover
+    def __init__(self, setting: Setting, prover: Prover, is_for_a_condition: bool = False) -> None:
+        self.setting, self.prover, self._is_for_a_condition = setting, prover, is_for_a_condition
         self._wasted = 0.0
         self.tried: list[Route] = []
         self.promising: list[Route] = []  # those on which the step holds at sample points
+        self.is_plausible = False  # the checker found no fault with one of those
+        self._is_false = False
+        self.conditional: Attempt | None = None  # a proof from a fact whose condition was not shown
+        self.residue = ""  # what the checker was left with, where it got anywhere
 
     def attempt(self, plan: Plan, seconds: float) -> Attempt:
         attempt = prepared(self.setting, plan)
-        return attempt.with_result(self.prover.settle(attempt.statement, seconds))
+        return attempt.with_result(self.prover.prove(attempt.statement, seconds))
 
     def proof(self) -> Attempt | None:
         setting = self.setting
         for route in routes(setting):
             self.tried.append(route)
-            with setting.signs(True):
+            with setting.spans():
                 seems = seems_true(setting, route.rest) or (
                     route.rest.name != "=="
                     and (conditions := constraints(setting, route))
@@ -55,16 +63,38 @@ class Search:
                 set(earlier.moves) <= set(route.moves) and earlier.moves for earlier in self.promising
             ):
                 self.promising.append(route)
-                if found := self.along(setting.relation, route):
-                    return self._leaner(found, route)
+                self._is_false = False
+                found = self.along(setting.relation, route)
+                self.is_plausible |= not self._is_false
+                if found and (proof := self.with_conditions(self._leaner(found, route))):
+                    return proof
                 if len(self.promising) == MAX_PROMISING:
                     break
-        return self._from_everything()
+        found = None if self.conditional or self._wasted >= MAX_WASTED else self._from_everything()
+        return found and self.with_conditions(found)
+
+    def with_conditions(self, found: Attempt) -> Attempt | None:
+        """None unless all that its facts ask for holds here."""
+        used = [move for move in found.plan.moves if move.premise.fact in found.facts]
+        asked = conditions_of(self.setting, used)
+        supports, unmet = [], asked.unmet
+        for comparison in dict.fromkeys(asked.comparisons):
+            search = Search(self.setting.about(comparison), self.prover, is_for_a_condition=True)
+            if not (unmet or self._is_for_a_condition) and (support := search.proof()):
+                supports.append(support)
+            else:
+                unmet.append(shown(comparison))
+        found = replace(
+            found, supports=supports, unmet=list(dict.fromkeys(unmet)), unread_statements=asked.in_words
+        )
+        if unmet and found.plan.relation is self.setting.relation:
+            self.conditional = self.conditional or found
+        return None if unmet else found
 
     def along(self, relation: Term, route: Route) -> Attempt | None:
         """`route.rest` is what is left of this relation."""
         moves = (*route.moves, *constraints(self.setting, route))
-        first, *finer = (Plan(relation, moves, level, signs=True) for level in self._levels(route.rest))
+        first, *finer = (Plan(relation, moves, level) for level in self._levels(route.rest))
         plainest = replace(first, unfolds_all=True)
         plans = (
             [(first, UNLIKELY), (replace(plainest, names_shared=True), UNLIKELY)]
@@ -75,22 +105,42 @@ class Search:
         plans += [(replace(plainest, moves=route.moves), UNLIKELY)] * (
             len(moves) > len(route.moves)
         )  # those may clash
-        hopeless = set()
+        # Plans often come to the same claim, which then gets the longest of their times at once.
+        attempts: dict[tuple[str, ...], tuple[Attempt, float]] = {}
         for plan, seconds in plans:
             attempt = prepared(self.setting, plan)
-            if (
-                text := (attempt.statement.claim, *attempt.statement.given)
-            ) not in hopeless and self._wasted < MAX_WASTED:
-                attempt = attempt.with_result(self.prover.settle(attempt.statement, seconds))
-                if is_certified(attempt):
-                    return attempt
-                self._wasted += seconds * (not is_refuted(attempt))
-                hopeless.update([text] * (is_refuted(attempt) or seconds == LIKELY))
+            if is_too_tangled(attempt):
+                continue
+            text = (attempt.statement.claim, *attempt.statement.given)
+            earlier, allowed = attempts.get(text, (attempt, 0.0))
+            attempts[text] = earlier, max(seconds, allowed)
+        for at, (attempt, seconds) in enumerate(attempts.values()):
+            if at and self._wasted >= MAX_WASTED:
+                break
+            plan, result = attempt.plan, self.prover.prove(attempt.statement, seconds)
+            if result.verdict is Verdict.CERTIFIED:
+                return attempt.with_result(result)
+            if result.verdict is not Verdict.REFUTED:
+                self._wasted += seconds
+            elif plan.level >= self._finest(relation) and not plan.names_shared:
+                self._is_false = True
+                break
+            is_in_the_papers_terms = not (plan.moves or attempt.written.stands_for)
+            if result.residue and not result.residue.whole and is_in_the_papers_terms:
+                self.residue = self.residue or result.residue.claim * bool(
+                    re.search("[a-zA-Z]", result.residue.claim)
+                )
         return None
+
+    def _finest(self, relation: Term) -> int:
+        """From this level on, no name hides anything of it."""
+        ops = {part.op for part in walk(relation) if part.op != "symbol"}
+        has_calls = any(part.is_called for part in walk(relation))
+        return next((at for at, named in enumerate(LEVELS) if not (has_calls or ops & {*named})), AS_PRINTED)
 
     def _levels(self, rest: Term) -> list[int]:
         """The coarsest naming under which it still seems true, and the finest."""
-        with self.setting.signs(True):
+        with self.setting.spans():
             lowered = written_out([rest], self.setting)
         named = [Names(lowered, ops).terms[0] for ops in LEVELS]
         true = [
@@ -107,13 +157,16 @@ class Search:
         )
 
     def _leaner(self, found: Attempt, route: Route) -> Attempt:
-        """Without the constraints and the provisos on signs, if it does not need them."""
-        for change in ({"moves": route.moves}, {"signs": False}):
-            plan = replace(found.plan, **change)
-            if prepared(self.setting, plan).statement != found.statement and is_certified(
-                leaner := self.attempt(plan, UNLIKELY)
-            ):
-                found = leaner
+        """Without the constraints, the intervals and the provisos on signs, if it does not need them."""
+        for moves, choices in ((route.moves, (NONE, ASSUMED)), (None, (NONE, DECLARED))):
+            kept = found.plan.moves if moves is None else moves
+            for plan in [replace(found.plan, moves=kept, spans=spans) for spans in choices]:
+                attempt = prepared(self.setting, plan)
+                if plan.spans > found.plan.spans or attempt.statement == found.statement:
+                    continue
+                if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, AGAIN))):
+                    found = leaner
+                    break
         return found
 
     def _from_everything(self) -> Attempt | None:
@@ -123,7 +176,7 @@ class Search:
                     fewer = replace(
                         found.plan, moves=tuple(other for other in found.plan.moves if other is not move)
                     )
-                    found = leaner if is_certified(leaner := self.attempt(fewer, UNLIKELY)) else found
+                    found = leaner if is_certified(leaner := self.attempt(fewer, AGAIN * 2)) else found
                 return self._leaner(found, Route(found.plan.moves, plan.relation))
         return None
 
@@ -132,7 +185,7 @@ class Search:
         relation = self.setting.relation
         start = Route((), relation)
         if sampling.is_inexact(relation):
-            yield Plan(relation, tuple(constraints(self.setting, start)), len(LEVELS) - 1, signs=True)
+            yield Plan(relation, tuple(constraints(self.setting, start)), len(LEVELS) - 1)
         moves = everything(self.setting, start)
         left, right = ({key(atom) for atom in atoms(side)} for side in relation.args)
         for chosen in dict.fromkeys(
@@ -140,6 +193,4 @@ class Search:
         ):
             untied = (left ^ right) - {key(atom) for move in chosen for atom in atoms(move.relation)}
             if chosen and len(untied) <= 1:
-                yield Plan(
-                    relation, (*chosen, *constraints(self.setting, Route(chosen, relation))), 0, signs=True
-                )
+                yield Plan(relation, (*chosen, *constraints(self.setting, Route(chosen, relation))), 0)
