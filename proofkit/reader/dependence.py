@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from proofkit.reader.matching import tidied
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import (
     BINDERS,
@@ -23,7 +24,9 @@ from proofkit.reader.terms import (
     base_letter,
     key,
     loose,
+    rewritten,
     substituted,
+    value_of,
     walk,
 )
 
@@ -48,6 +51,22 @@ class Evidence(Protocol):
 def written_out(terms: Sequence[Term], evidence: Evidence) -> list[Term]:
     """The first term is the step, and the others are facts."""
     return list(map(Dependence(terms, evidence).write, terms))
+
+
+def with_starts_averaged(step: Term) -> Term:
+    """A sum of means of x_k may begin with a term that the step prints bare, since x_0 is not random."""
+    starts: dict[str, Term] = {}
+    for total in walk(step):
+        if total.op == "sum" and len(total.args) == 3 and value_of(total.args[1]) is not None:
+            index = Term("bound", name=total.name, shape=SCALAR)
+            for mean in (part for part in walk(total.args[0]) if _is_mean(part) and not part.form):
+                body = mean.args[0]
+                for part in body.args if body.op == "add" else (body,):
+                    part = part.args[0] if part.op == "neg" else part
+                    first = tidied(substituted(part, {index: total.args[1]}))
+                    if first != part and not loose(first) and not loose(mean.args[1]):
+                        starts[key(first)] = mean.with_args((first, mean.args[1])).shaped(first.shape)
+    return rewritten(step, lambda part: part if _is_mean(part) else starts.get(key(part))) if starts else step
 
 
 @lru_cache(maxsize=2**14)

@@ -64,7 +64,7 @@ def edits(relation: Term) -> list[Edit]:
     symbols = list(
         dict.fromkeys(part for part in visible(relation) if part.op == "symbol" and part.form != SEALED)
     )
-    whole = set(walk(relation))
+    whole = dict.fromkeys(walk(relation)).keys()
     found = [
         Edit(kind, place.in_whole(new), side, place.term, new, _context(place, new))
         for side in (1, 0)
@@ -156,7 +156,11 @@ def _changes(
             if symbol.shape == SCALAR and not symbol.is_called and above != "call"
         ]
         squares = [Term("pow", (symbol, TWO), shape=SCALAR) for symbol in plain[:6] if above == "add"]
-        for symbol in (*plain[:6], *(square for square in squares if square in whole)):
+        brackets = [
+            factor for part in whole if part.op == "mul" for factor in part.args if _is_short_sum(factor)
+        ]
+        others = (*(square for square in squares if square in whole), *dict.fromkeys(brackets[:3]))
+        for symbol in (*plain[:6], *others):
             if symbol is not term and symbol not in term.args:
                 yield POWER, joined("mul", (symbol, term))
                 yield POWER, Term("div", (term, symbol), shape=term.shape)
@@ -179,6 +183,10 @@ def _changes(
     if (term.name if term.op == "call" else term.op) in _OPPOSITE and term.shape == SCALAR:
         op, name = (term.op, _OPPOSITE[term.name]) if term.op == "call" else (_OPPOSITE[term.op], term.name)
         yield POWER, Term(op, term.args, name, shape=SCALAR)
+
+
+def _is_short_sum(term: Term) -> bool:
+    return term.op == "add" and term.shape == SCALAR and size(term) <= 4 and not loose(term)
 
 
 def _powers(term: Term, above: str) -> Iterator[Change]:

@@ -12,6 +12,7 @@ from itertools import islice
 
 from proofkit.reader.convention import Convention
 from proofkit.reader.cues import Mood
+from proofkit.reader.dependence import with_starts_averaged
 from proofkit.reader.links import Link
 from proofkit.reader.matching import match, offset
 from proofkit.reader.phrasing import Choices
@@ -74,6 +75,7 @@ class Setting(Convention):
         self.relation, self._shapes = self.paper.typed(
             with_orders_carried(self.paper.phrased(step, choices)), step.sentence, choices
         )
+        self.relation = with_starts_averaged(self.relation)
         self.premise, self.definitions, self.span_of = (
             cache(self._premise),
             cache(self._definitions),

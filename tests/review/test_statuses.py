@@ -40,6 +40,8 @@ def proof(text, statement=""):
         ),
         (r"\[ 2(a + b) + o(1/n) = 2a + 2b + o(1/n) \]", []),
         (r"\[ \|x\|_{V^{-1}}^2 = x^\top V^{-1} x \]", []),
+        (r"\[ \sum_{k=0}^{K-1} (\E[f(w_k)] - \E[f(w_{k+1})]) = f(w_0) - \E[f(w_K)] \]", []),
+        (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",

@@ -179,7 +179,10 @@ def _is_condition(lead: str) -> bool:
 def _is_aside(clause: Clause) -> bool:
     """`, t >= 0` is a side condition; `, y = 2x + 1` is another relation."""
     short = min(map(len, clause.sides)) <= 1 and sum(map(len, clause.sides)) <= 4
-    return (
+    is_a_range = (
+        len(clause.signs) == 2 and len(clause.sides[1]) == 1 and clause.signs[0].text in ("<", r"\le")
+    )
+    return is_a_range or (
         not _GOES_ON.fullmatch(clause.lead)
         or _is_condition(clause.lead)
         or not clause.signs
