@@ -56,6 +56,7 @@ class Link:
     following: Link | None = None
     premise: Link | None = None  # what an arrow says that it follows from
     both_ways: bool = False
+    is_antecedent: bool = False  # it stands before an arrow, and nothing shows it to hold
     beside: Link | None = None  # the step that it is a remark on
     references: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
@@ -192,6 +193,11 @@ class Links:
             elif links:
                 if _arrow(clause) in (r"\implies", r"\iff") and (formula.displayed or at):
                     links[0].premise, links[0].both_ways = before, _arrow(clause) == r"\iff"
+                    if before and before.mood is Mood.ASSUMED and before.position >= start:
+                        before.is_antecedent = True
+                        before.expires = (
+                            min(before.expires, len(self.links)) if links[0].both_ways else before.expires
+                        )
                 before = links[-1]
             listed = []
         self._bare_quantifiers(sentence, index, clauses)

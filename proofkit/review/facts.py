@@ -19,9 +19,10 @@ from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Declaration, Paper
+from proofkit.reader.syntax.glyphs import SPELLINGS
 from proofkit.reader.terms import Head, Term, base_letter, key, stems, value_of, walk
 from proofkit.review.notation import Stated
-from proofkit.review.steps import ARGUED, defines, is_assumed, subject
+from proofkit.review.steps import ARGUED, defines, is_a_further_claim, is_assumed, subject
 
 MAX_EARLIER = 60  # links of the step's own argument
 NEAR, FAR = 150, 400  # links between a definition and a step
@@ -221,6 +222,7 @@ class Facts:
             if not (link.previous is None and link is not step and defines(self.paper, link))
             and link.sign != ":="
         }
+        own.update(step.beside.chain() if step.beside else ())
         found = [
             *(fact for fact, result in self._stated if result in ("", step.part.result.id)),
             *self._as_facts(step.premise.chain() if step.premise else (), cited=True),
@@ -246,6 +248,8 @@ class Facts:
     def _kind(self, link: Link) -> str:
         if defines(self.paper, link):
             return "definition"
+        if is_a_further_claim(link) or (link.is_antecedent and link.part.kind in ARGUED):
+            return "line"
         laid_down = is_assumed(self.paper, link) if link.displayed else link.mood in _LAID_DOWN
         return "assumption" if laid_down and (link.part.kind != "text" or link.mood in _LAID_DOWN) else "line"
 
@@ -347,7 +351,9 @@ class Facts:
 
     def _find_hypotheses(self, part: Part) -> list[Link]:
         """Those that hold for all that it concludes."""
-        links = [link for link in self._links[part] if link.mood not in _NO_FACTS]
+        links = [
+            link for link in self._links[part] if link.mood not in _NO_FACTS and not _is_beside_iff(link)
+        ]
         laid_down = [link for link in links if link.mood in _LAID_DOWN or defines(self.paper, link)]
         laid_down = [link for link in laid_down if not (part.kind == "result" and _is_promised(link))]
         concluded = {link.sentence for link in links if link not in laid_down}
@@ -386,6 +392,7 @@ class Facts:
         links = self._links[part]
         if part.kind == "definition":  # "f is smooth if ..." says nothing of any f
             return [link for link in links if defines(self.paper, link)]
+        links = [link for link in links if not _is_beside_iff(link)]
         stated = [link for link in links if link.mood not in (*_NO_FACTS, Mood.CONDITION, Mood.QUANTIFIED)]
         if any(re.search(r"(?i)only if|\biff\b|equivalent", link.sentence.words) for link in links):
             return []
@@ -584,6 +591,12 @@ def _is_promised(link: Link) -> bool:
     before = link.sentence.words.split(FORMULA)[link.index]
     is_added = link.mood is Mood.DEFINED and not re.search(r"(?i)\b(?:let|choos|set)", before)
     return is_a_bound and is_added and cues.promises(link.sentence)
+
+
+def _is_beside_iff(link: Link) -> bool:
+    """A statement that two things are equivalent asserts neither."""
+    tokens = link.sentence.formulas[link.index].tokens
+    return any(SPELLINGS.get(token.text, token.text) == r"\iff" for token in tokens)
 
 
 def _is_equivalence(link: Link) -> bool:

@@ -157,7 +157,7 @@ def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterato
             for use, position in outcome.uses.items()
         ]
         is_firm = outcome.status is Status.CERTIFIED and not any(use.is_open for use in uses)
-        if is_firm or outcome.status is Status.ASSUMED:
+        if is_firm or (outcome.status is Status.ASSUMED and not link.is_antecedent):
             firm.add(link.position)
         result = link.part.result.id
         yield link, Step(ids[link], result, *link.place, link.tex, outcome.status, uses=uses, **outcome.said)

@@ -13,6 +13,7 @@ from proofkit.reader.syntax.glyphs import DEFINING
 from proofkit.reader.terms import SEALED, Term
 
 ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
+MAX_RANGE = 12  # signs in a side condition
 # These say where a thing lies or tends, and are not worth listing as steps that could not be read.
 _NO_STEPS = (r"\in", r"\notin", r"\to", r"\mapsto", r"\sim", r"\perp", ":")
 
@@ -21,9 +22,21 @@ def listed(links: Iterable[Link]) -> Iterator[tuple[str, Link]]:
     """Each displayed link of an argument, with its id."""
     counts: Counter[str] = Counter()
     for link in links:
-        if link.displayed and link.part.kind in ARGUED and link.sign not in _NO_STEPS:
+        if (
+            (link.displayed or is_a_further_claim(link))
+            and link.part.kind in ARGUED
+            and link.sign not in _NO_STEPS
+        ):
             counts[result := link.part.result.id] += 1
             yield f"{result}/{counts[result]}", link
+
+
+def is_a_further_claim(link: Link) -> bool:
+    """A long inequality after "where" in a display of a proof defines nothing, and may be wrong."""
+    lengths = len(link.left.lexemes), len(link.right.lexemes)
+    is_long = sum(lengths) > MAX_RANGE and lengths[0] > 1
+    is_added = bool(link.beside) and link.mood is Mood.DEFINED and link.part.kind == "proof"
+    return is_added and is_long and link.sign in ("<", ">", r"\le", r"\ge")
 
 
 def subject(paper: Paper, link: Link) -> Term | None:

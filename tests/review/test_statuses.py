@@ -42,6 +42,7 @@ def proof(text, statement=""):
         (r"\[ \|x\|_{V^{-1}}^2 = x^\top V^{-1} x \]", []),
         (r"\[ \sum_{k=0}^{K-1} (\E[f(w_k)] - \E[f(w_{k+1})]) = f(w_0) - \E[f(w_K)] \]", []),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
+        (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
@@ -91,6 +92,9 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         proof(r"\[ 2n < 2m \]", r"It can be learnt with $n < m$ samples."),
         r"We have \[ a + o(1) = b + o(1). \] So \[ 2a = 2b \]",
         r"\[ \|x\|_X^2 + \|y\|_X^2 = \frac12 (\|x + y\|_X^2 + \|x - y\|_X^2) \]",
+        proof(r"\[ 2a \le 2b \]", r"\[ a \le b \iff c \le d \]"),
+        r"\[ 2a = a + a, \quad \text{where} \quad \mathbb{P}[X_1 + X_2 \in A] \ge 1 + \delta \]",
+        r"We have \[ a \le b \iff a + c \le b + c. \] So \[ 3a \le 3b \]",
         r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
         proof(r"By \ref{own}, \[ 2a \le 2b \]", r"We have $a \le b$."),
         proof(r"Let $a = 2b$.") + r"\begin{proof}\[ a - b = b \]\end{proof}",
