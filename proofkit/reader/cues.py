@@ -73,6 +73,9 @@ _PROMISES = re.compile(
     + _words(r"can\b, exists?, there (?:is|are)\b, achiev, attain, returns?, outputs?, needs?, requires?")
 )
 _LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(?!.*\bthen\b)")
+_LIKELY = re.compile(
+    r"(?i)\bwith (?:\w+ )?probability(?! (?:one|1)\b)|\bw\.?h\.?p\b|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
+)
 _LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
 _BRANCH = re.compile(
     r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but|on the other hand|similarly)?\W*"
@@ -188,6 +191,10 @@ def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
 def goes_on_to_change(sentence: Sentence) -> bool:
     """Whether a value that it sets is only a first guess."""
     return bool(_LOOPS.search(sentence.words))
+
+
+def restricts_to_an_event(sentence: Sentence) -> bool:
+    return bool(_LIKELY.search(sentence.words))
 
 
 def promises(sentence: Sentence) -> bool:

@@ -22,6 +22,7 @@ from proofkit.reader.terms import (
     Head,
     Term,
     joined,
+    key,
     negated,
     value_of,
 )
@@ -135,7 +136,9 @@ class Typer:
 
     def _call(self, term: Term) -> Term:
         shapes = {arg.shape for arg in term.args}
-        if shapes == {MATRIX if term.name in OF_MATRICES else SCALAR}:
+        # The language has eigenvalues only for symmetric matrices, and "defined" must not assume that of AB.
+        is_lopsided = term.name in ("lmax", "lmin") and not _may_be_symmetric(term.args[0])
+        if shapes == {MATRIX if term.name in OF_MATRICES else SCALAR} and not is_lopsided:
             return term.shaped(SCALAR)
         if term.name == "trace" and term.args[0].op == "inner":
             return term.args[0]
@@ -150,6 +153,11 @@ class Typer:
         if shape != SCALAR and term.op not in ("sum", "integral"):
             raise Misfit(f"a {term.op} over an index, of a {shape}")
         return term.shaped(shape)
+
+
+def _may_be_symmetric(matrix: Term) -> bool:
+    factors = [key(part.args[0] if part.op == "transpose" else part) for part in matrix.args]
+    return matrix.op != "matmul" or factors == factors[::-1]
 
 
 def unknown(name: str, args: Sequence[Term], shape: str, span: str = "") -> Term:

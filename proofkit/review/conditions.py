@@ -17,7 +17,7 @@ from proofkit.reader.links import Link
 from proofkit.reader.matching import instance, offset
 from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import UNSTATED
-from proofkit.reader.terms import BINDERS, SCALAR, Term, key, loose, number, relation, value_of, walk
+from proofkit.reader.terms import BINDERS, SCALAR, Term, atoms, key, loose, number, relation, value_of, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move
 from proofkit.review.setting import Setting, covers
@@ -43,12 +43,32 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
         if statement:
             found.in_words.append(statement.place)
             found.unmet += _missing_classes(setting, fact)
+        if _is_taken_as_sure(setting, move):
+            found.unmet.append(f"{fact.link.tex} holds almost surely")
         for link in setting.facts.conditions(fact, setting.step, {old.name for old in move.premise.summed}):
             _add(found, setting, move, link, terms)
         for variable, ends in move.premise.ranges:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
                 found.unmet.append(f"{shown(value)} is in the range of {variable.name.lstrip('#')}")
     return found
+
+
+def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
+    """A bound that holds with high probability says little of a mean, and nothing of how high that is."""
+    fact, step = move.premise.fact, setting.relation
+    means = [part for part in walk(step) if part.op == "mean" and part.form != "integral"]
+    if (
+        fact.kind not in ("line", "result")
+        or move.unfolds
+        or any(part.op == "mean" for part in walk(move.relation))
+    ):
+        return False
+    varying = {key(atom) for atom in atoms(move.relation) if not setting.is_parameter(atom)}
+    if not any(varying & {key(atom) for atom in atoms(mean)} for mean in means):
+        return False
+    large, small = step.args if ">" in step.name else step.args[::-1]
+    is_a_confidence = large in means and large.args[0].op == "indicator" and not set(means) & set(walk(small))
+    return is_a_confidence or setting.facts.is_only_likely(fact.link)
 
 
 def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:

@@ -14,7 +14,7 @@ from proofkit.reader.links import Link
 from proofkit.reader.products import Misfit
 from proofkit.reader.readings import Ambiguous, each_reading
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import SEALED, Term, is_the_authors, visible
+from proofkit.reader.terms import SEALED, Term, is_the_authors, key, visible
 from proofkit.review import sampling, suspicion
 from proofkit.review.attempts import Attempt, Plan, prepared
 from proofkit.review.facts import Facts
@@ -125,6 +125,8 @@ def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcom
 
 
 def _certified(proofs: Sequence[Attempt]) -> Outcome:
+    # Of several readings, one that is no tautology is the one to show.
+    proofs = sorted(proofs, key=lambda proof: len({*map(key, proof.plan.relation.args)}) == 1)
     attempts = [each for proof in proofs for each in (proof, *proof.supports)]
     places = dict.fromkeys(str(place) for proof in proofs for place in proof.unread_statements)
     remark = f"What the words at {' and '.join(places)} ask for was not checked." if places else ""

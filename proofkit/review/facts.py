@@ -67,7 +67,10 @@ class Facts:
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, self.stated.quantified)
         self.hypotheses, self._conclusions = cache(self._find_hypotheses), cache(self._find_conclusions)
-        for sentence in paper.manuscript.sentences:
+        self._likely: dict[Part, int] = {}  # the first sentence of each that speaks of an event
+        for at, sentence in enumerate(paper.manuscript.sentences):
+            if cues.restricts_to_an_event(sentence):
+                self._likely.setdefault(sentence.part, at)
             self._references[sentence.part.result] += sentence.references
         for link in paper.links:
             self._note(link)
@@ -184,6 +187,12 @@ class Facts:
             and not any(value_of(index) is not None for index in term.args)
             for other in self.paper.links[max(link.position - 8, 0) : link.position + 8]
         )
+
+    def is_only_likely(self, link: Link) -> bool:
+        """Whether its proof or statement has by then passed to an event."""
+        first = self._likely.get(link.part)
+        at = self._sentences.get(link.sentence, -1)
+        return first is not None and (first <= at if link.part.kind != "text" else first == at)
 
     def classes_in(self, statement: Part) -> list[Declaration]:
         """What it asks of its functions in words."""

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from proofkit.reader.dependence import Dependence
-from proofkit.reader.naming import LEVELS
+from proofkit.reader.naming import LEVELS, is_whole_index
 from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, loose, relation, size, stems, walk
 from proofkit.review import sampling
 from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
@@ -149,9 +149,12 @@ def _other_sign(search: Search, route: Route) -> str:
 def _is_firm(search: Search, route: Route) -> bool:
     """Whether its facts are surely the ones that the author means."""
     step = search.setting.step
-    may_define = step.part.kind != "proof" and not step.previous
+    # "By Theorem 1 with δ/2" uses the result at other values than those that it prints.
+    gives_values = any(not formula.displayed for formula in step.sentence.formulas[: step.index])
     for move in route.moves:
-        if may_define and move.unfolds and move.old is search.setting.relation.args[0]:
+        is_its_subject = move.unfolds and move.old is search.setting.relation.args[0] and not step.previous
+        may_define = step.part.kind != "proof" or not move.premise.fact.is_local
+        if (is_its_subject and may_define) or (gives_values and move.premise.fact.kind == "result"):
             return False
         rivals = search.setting.definitions(move.old) if move.unfolds else []
         fact = move.premise.fact
@@ -165,6 +168,8 @@ def _is_firm(search: Search, route: Route) -> bool:
 def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
     step = search.setting.relation
     if key(edit.relation.args[0]) == key(edit.relation.args[1]):
+        return False
+    if step.name != "==" and not trial.always_fails and _has_ordered_indices(step):
         return False
     if edit.kind == NUMBER:
         return edit.old not in step.args or size(edit.old) > 1
@@ -182,9 +187,15 @@ def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
     if edit.kind == POWER:
         return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
     # The paper may say somewhere that the two symbols are equal.
-    swapped = [edit.context[0], edit.context[1]] if edit.context[0].op == "symbol" else [edit.old, edit.new]
+    swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
-    return is_tied and not search.setting.may_be_equal(*swapped)
+    return is_tied and not any(search.setting.may_be_equal(*pair) for pair in swaps)
+
+
+def _has_ordered_indices(step: Term) -> bool:
+    """A power such as q^(k - i) is meant for i <= k, which papers seldom say."""
+    exponents = (part.args[1] for part in walk(step) if part.op == "pow")
+    return any(sum(map(is_whole_index, atoms(exponent))) > 1 for exponent in exponents)
 
 
 class _Trial:

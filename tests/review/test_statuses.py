@@ -43,6 +43,7 @@ def proof(text, statement=""):
         (r"\[ \sum_{k=0}^{K-1} (\E[f(w_k)] - \E[f(w_{k+1})]) = f(w_0) - \E[f(w_K)] \]", []),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
+        (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
@@ -95,6 +96,9 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         proof(r"\[ 2a \le 2b \]", r"\[ a \le b \iff c \le d \]"),
         r"\[ 2a = a + a, \quad \text{where} \quad \mathbb{P}[X_1 + X_2 \in A] \ge 1 + \delta \]",
         r"We have \[ a \le b \iff a + c \le b + c. \] So \[ 3a \le 3b \]",
+        r"With high probability, \[ X \le c. \] Hence \[ \E[X] \le c \]",
+        r"We get \[ X \le c. \] Hence \[ \mathbb{P}(X \le c) \ge 1 - \delta \]",
+        r"\[ x^\top A^\top B x \le \lambda_{\max}(A^\top B) \|x\|^2 \]",
         r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
         proof(r"By \ref{own}, \[ 2a \le 2b \]", r"We have $a \le b$."),
         proof(r"Let $a = 2b$.") + r"\begin{proof}\[ a - b = b \]\end{proof}",
@@ -187,6 +191,10 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"The vectors are orthogonal, so \[ \|u + v\|^2 = \|u\|^2 + \|v\|^2 \]",
         r"The step is small, so \[ \eta^2 \|g\|^2 \le \eta \|g\|^2 \]",
         r"For a contradiction, we get \[ 2(a + 1) = 2a + 4 \]",
+        r"\[ (1 - a)^{i} (1 - 2a)^{k - i} \le (1 - a)^{k} \]",
+        r"In one model, \[ p_1 = \alpha + \beta. \]" + proof(r"In the other, \[ p_1 = \alpha + 2\beta \]"),
+        r"\begin{lemma}\label{a} We have $r \le \ln(2m/\delta)$. \end{lemma}"
+        + proof(r"By \ref{a} with $2\delta$, \[ r \le \ln(m/\delta) \]"),
         r"We solve \[ 2(a + 1) = 4a + 2 \]",
     ],
 )
