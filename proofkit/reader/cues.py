@@ -74,7 +74,8 @@ _PROMISES = re.compile(
 )
 _LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(?!.*\bthen\b)")
 _LIKELY = re.compile(
-    r"(?i)\bwith (?:\w+ )?probability(?! (?:one|1)\b)|\bw\.?h\.?p\b|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
+    r"(?i)\bwith (?:\w+ )?probability(?! (?:one|1)\b)|\bw\.?h\.?p\b"
+    r"|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
 )
 _LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
 _BRANCH = re.compile(

@@ -31,6 +31,7 @@ from proofkit.reader.terms import (
 )
 
 OUTCOME = Term("outcome", shape=SCALAR)
+SLACK = Term("number", name="slack", shape=SCALAR)  # the room that an inequality has to spare, in a trial
 LAW = "law"
 HIDDEN = "~"  # in a form, for each argument that the paper does not print
 
@@ -189,7 +190,8 @@ class Dependence:
         for other in walk(*self.terms):
             if _is_mean(other) and other.args[1] == law and mean.form != "integral":
                 inside = set(_outside(other.args[0]))
-                if inside <= fixed:  # no one takes the mean of a constant
+                is_a_bound = SLACK in walk(other)
+                if inside <= fixed and not is_a_bound:  # no one takes the mean of a constant
                     fixed -= {symbol for symbol in inside if not evidence.is_parameter(symbol)} or inside
         self._fixed[law] = fixed
         return fixed

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
+from proofkit.reader.dependence import SLACK
 from proofkit.reader.matching import instance
 from proofkit.reader.naming import is_not_negative
 from proofkit.reader.ranges import UNSTATED
@@ -28,7 +29,6 @@ from proofkit.reader.terms import (
     visible,
     walk,
 )
-from proofkit.review.sampling import SLACK
 from proofkit.review.setting import Premise, Setting, values_for
 
 MAX_INSTANCES = 6

@@ -14,7 +14,7 @@ from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
 from proofkit.review.setting import Setting
 
 MAX_ROUTES = 48
-MAX_NODES = 3_000  # of all the routes of a step, so that a long one gets fewer
+MAX_NODES = 5_000  # of all the routes of a step, so that a long one gets fewer
 MAX_MOVES = 4
 MAX_CONSTRAINTS = 4
 _BRANCHES = 7

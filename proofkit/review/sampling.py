@@ -14,10 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from proofkit.reader.dependence import LAW
+from proofkit.reader.dependence import LAW, SLACK
 from proofkit.reader.terms import BINDERS, INFINITY, MATRIX, SCALAR, VECTOR, Term, loose, walk
 
-SLACK = Term("number", name="slack", shape=SCALAR)  # the room that an inequality has to spare
 DIMENSION = 3
 TOLERANCE = 1e-9
 _WEIGHTS = (0.2, 0.3, 0.5)

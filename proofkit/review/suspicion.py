@@ -23,6 +23,7 @@ from proofkit.review.routes import Route, constraints, everything
 from proofkit.review.steps import subject
 
 MAX_SIZE = 250
+SHORT = 24  # nodes, of an equation that may differ from a distant one by design
 MAX_ROUTES = 8
 MAX_REPAIRS = 3  # that are handed to the checker
 _REVERSED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
@@ -153,7 +154,9 @@ def _is_firm(search: Search, route: Route) -> bool:
     gives_values = any(not formula.displayed for formula in step.sentence.formulas[: step.index])
     for move in route.moves:
         is_its_subject = move.unfolds and move.old is search.setting.relation.args[0] and not step.previous
-        may_define = step.part.kind != "proof" or not move.premise.fact.is_local
+        may_define = step.part.kind != "proof" or (
+            not move.premise.fact.is_local and size(search.setting.relation) < SHORT
+        )
         if (is_its_subject and may_define) or (gives_values and move.premise.fact.kind == "result"):
             return False
         rivals = search.setting.definitions(move.old) if move.unfolds else []

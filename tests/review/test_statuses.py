@@ -96,7 +96,7 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         proof(r"\[ 2a \le 2b \]", r"\[ a \le b \iff c \le d \]"),
         r"\[ 2a = a + a, \quad \text{where} \quad \mathbb{P}[X_1 + X_2 \in A] \ge 1 + \delta \]",
         r"We have \[ a \le b \iff a + c \le b + c. \] So \[ 3a \le 3b \]",
-        r"With high probability, \[ X \le c. \] Hence \[ \E[X] \le c \]",
+        r"With high probability, \[ X \le Y. \] Hence \[ \E[X] \le \E[Y] \]",
         r"We get \[ X \le c. \] Hence \[ \mathbb{P}(X \le c) \ge 1 - \delta \]",
         r"\[ x^\top A^\top B x \le \lambda_{\max}(A^\top B) \|x\|^2 \]",
         r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
