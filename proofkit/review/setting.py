@@ -165,7 +165,13 @@ class Setting(Convention):
                 return None
             if fact.link.sign == "=:" and len(links) == 1:
                 term = relation("==", *term.args[::-1])
-            typed, self._shapes = self.paper.typed(term, fact.link.sentence, choices, self._shapes)
+            # The z of "for all z" is what the step's z_k is.
+            like = {
+                (letter, ""): self._shapes[letter, "_#"]
+                for letter in self.facts.quantified(fact.link)
+                if (letter, "_#") in self._shapes
+            }
+            typed, self._shapes = self.paper.typed(term, fact.link.sentence, choices, like | self._shapes)
             is_definition = (
                 typed.name == "=="
                 and typed.args[0].op == "symbol"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from timing import import_unit, run_process
 
-SIZES = (50, 500, 5_000)
+SIZES, AGAIN = (50, 500, 5_000), 500
 PREAMBLE = r"\newtheorem{lemma}{Lemma} The update is \[ x_{t+1} = x_t - \eta g_t. \]"
 # The number makes each claim a new one, so that none is remembered.
 FIVE_STEPS = r"""
@@ -32,9 +32,8 @@ def figures() -> Iterator[tuple[str, str]]:
                 PREAMBLE + "".join(FIVE_STEPS.replace("NUMBER", str(k + 2)) for k in range(size // 5))
             )
             command = [sys.executable, "-m", "proofkit", "review", paper, "--out", Path(folder, "out")]
-            (seconds, megabytes), (again, _) = run_process(command), run_process(command)
-        units = seconds / size / import_unit()
-        yield (
-            f"{size:,} steps",
-            f"{seconds:.0f} s, {units:.2f} import units a step, {megabytes:.0f} MB; {again:.0f} s again",
-        )
+            seconds, megabytes = run_process(command)
+            units = seconds / size / import_unit()
+            yield f"{size:,} steps", f"{seconds:.0f} s, {units:.2f} import units a step, {megabytes:.0f} MB"
+            if size == AGAIN:
+                yield "the same, a second time", f"{run_process(command)[0]:.0f} s"

@@ -44,6 +44,11 @@ def proof(text, statement=""):
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
+        (
+            r"\begin{assumption} For all $z$, $f(w, z) \le \|w\|$. \end{assumption}"
+            + proof(r"\[ 2f(w, z_k) \le 2\|w\| \]"),
+            ["assumption"],
+        ),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
