@@ -5,6 +5,8 @@ checker's normal form read it from `OPERATORS`. A primitive also costs a rule in
 handle it, and the others refuse it.
 """
 
+from functools import lru_cache
+
 from proofkit.language.operators import (
     analytic,
     arithmetic,
@@ -44,15 +46,16 @@ def is_conditional(expr: Expr) -> bool:
     return isinstance(expr, Call) and OPERATORS[expr.op].conditional
 
 
-def names_outside_laws(expr: Expr) -> set[str]:
+@lru_cache(maxsize=50_000)
+def names_outside_laws(expr: Expr) -> frozenset[str]:
     """The free variables that occur outside every statement about a law, or in what one is given."""
     if isinstance(expr, Var):
-        return {expr.name}
+        return frozenset((expr.name,))
     if isinstance(expr, Bind):
         return (names_outside_laws(expr.body) - set(expr.names)).union(*map(names_outside_laws, expr.args))
     if is_conditional(expr):
         return names_outside_laws(children(expr)[-1])
-    return set() if averages(expr) else set().union(*map(names_outside_laws, children(expr)))
+    return frozenset[str]().union(*map(names_outside_laws, () if averages(expr) else children(expr)))
 
 
 __all__ = [

@@ -183,6 +183,9 @@ class Context:
                     tuple(f for f, poly in self.facts.items() if poly is not None and has_mean(f))
                 )
             case Call("surely", (event,)):
+                for part in tree.conjuncts(event):
+                    if not self.is_random(part):
+                        self._record(self.statement(part))
                 for body in conditioned(event):
                     self._record(canonical(defined(call("Expect", body))))
 

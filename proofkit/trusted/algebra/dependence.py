@@ -174,14 +174,23 @@ def are_independent(context: Context, first: Blocks, second: Blocks) -> bool:
     def follows(terms: Blocks, given: Blocks) -> bool:
         return all(is_known(context, term, given) for term in terms)
 
-    return (
-        follows(first, ())
-        or follows(second, ())
-        or any(
-            (follows(first, one) and follows(second, rest)) or (follows(second, one) and follows(first, rest))
-            for one, rest in _independent_pairs(context, (*first, *second))
-        )
+    if not (any(map(context.is_random, first)) and any(map(context.is_random, second))):
+        return True
+    return _leaves(context, first).isdisjoint(_leaves(context, second)) and any(
+        (follows(first, one) and follows(second, rest)) or (follows(second, one) and follows(first, rest))
+        for one, rest in _independent_pairs(context, (*first, *second))
     )
+
+
+def _leaves(context: Context, terms: Blocks) -> set[Expr]:
+    """The random variables and members that stand outside every binder, as a quick sign of dependence."""
+    found: set[Expr] = set()
+    for term in filter(context.is_random, terms):
+        if op_of(term) in ("", "index"):
+            found.add(term)
+        elif isinstance(term, Call) and not is_conditional(term):
+            found |= _leaves(context, term.args[term.op == "apply" :])
+    return found
 
 
 def _independent_pairs(context: Context, terms: Blocks) -> Iterator[tuple[Blocks, Blocks]]:
