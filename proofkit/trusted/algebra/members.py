@@ -6,6 +6,8 @@ compared for equality.
 
 from __future__ import annotations
 
+from typing import cast
+
 from proofkit.language import sorts, to_text
 from proofkit.language.domains import (
     Arrays,
@@ -13,6 +15,7 @@ from proofkit.language.domains import (
     Domain,
     Functions,
     Indexed,
+    Integers,
     Interval,
     Maps,
     Members,
@@ -24,8 +27,9 @@ from proofkit.language.domains import (
 from proofkit.language.elaboration import Condition
 from proofkit.language.formulas import needs
 from proofkit.language.operators import range_of
-from proofkit.language.tree import Bind, Call, Expr, Var, call, op_of, opened
+from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, filled, free_names, op_of, opened
 from proofkit.trusted.algebra import arrays, entrywise
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Value
@@ -67,12 +71,33 @@ def located(context: Context, expr: Expr) -> tuple[Expr, Domain]:
             if isinstance(domain, Partial) and op == "apply":
                 kinds = zip(points, domain.sort.arguments, strict=True)
                 term = call(op, owner, *(_of_sort(context, *pair) for pair in kinds))
-                context.need_defined(term)
+                if not any(
+                    _says_defined(context, fact, term) for fact in context.facts if op_of(fact) == "All"
+                ):
+                    context.need_defined(term)
                 return term, domain.values
             if isinstance(domain, Indexed) and op == domain.ACCESS:
                 pairs = zip(points, domain.arguments, strict=True)
                 return call(op, owner, *(argument(context, *pair) for pair in pairs)), domain.values
     raise Rejected(f"{to_text(expr)} is not a part of a family or a value of a function")
+
+
+def _says_defined(context: Context, fact: Expr, term: Call) -> bool:
+    """Whether a fact is `All(defined(f(k)), ...)` over ranges of whole numbers that evidently hold these."""
+    function, *points = term.args
+    binders: list[Bind] = []
+    while isinstance(fact, Bind) and fact.op == "All" and isinstance(fact.args[0], Integers):
+        binders, fact = [*binders, fact], fact.body
+    names = [binder.names[0] for binder in binders]
+    if len({*names, *free_names(function)}) != len(points) + 1 or len(names) != len(points):
+        return False
+    if fact != defined(call("apply", function, *map(Var, names))):
+        return False
+    for k, point in enumerate(points):
+        domain = filled(cast(Domain, binders[k].args[0]), dict(zip(names[:k], points, strict=False)))
+        if not (context.is_whole_end(point) and all(holds(context, bound) for bound in domain.bounds(point))):
+            return False
+    return True
 
 
 def _unknown(context: Context, term: Expr, domain: Domain) -> Value:

@@ -190,7 +190,7 @@ class Scene:
 def _members(*exprs: Expr) -> list[Expr]:
     """The members of families inside statements about laws, where premises may say what is known of them."""
     inside = (node for expr in exprs for law in walk(expr) if averages(law) for node in walk(law))
-    return [node for node in dict.fromkeys(inside) if op_of(node) == "index"]
+    return [node for node in dict.fromkeys(inside) if op_of(node) in ("index", "apply")]
 
 
 def _both(side: int) -> tuple[int, ...]:
