@@ -195,9 +195,10 @@ class Reader:
                 parse(text, names, self.definitions)
 
     def _triggers(self, node: Node, entries: Iterable[Entry]) -> tuple[Trigger, ...]:
-        if not (node.triggers or node.fallback):
-            return ()
         links = [entry for entry in entries if isinstance(entry, Link)]
+        # The library gives triggers to axioms that the checker states, and that have no claim there.
+        if not (links and (node.triggers or node.fallback)):
+            return ()
         names = self.names.union(*(link.names | _bound(link.relation) for link in links))
         return read_triggers(node, names, self.definitions)
 

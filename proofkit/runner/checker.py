@@ -50,7 +50,8 @@ class Checker:
             if stored
             else self._search(obligation.claim, seconds, advice_for(argument, obligation))
         )
-        known = stored and stored.verdict is Verdict.CERTIFIED and self.stored.has_same_premises(obligation)
+        # The earlier run has already looked for a contradiction among these premises.
+        known = stored and stored.verdict is Verdict.CERTIFIED and self.stored.is_unchanged(obligation.premises)
         aside = [(claim, self._search(claim, seconds)) for claim in (() if known else obligation.aside)]
         closed = () if known else _closed(argument, obligation)
         assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]
@@ -80,6 +81,9 @@ class Checker:
         """If an assumption that the step does not cite would repair it, say so and do not call it false."""
         if result.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED) or not obligation.shared:
             return result
+        replayed = result.verdict is Verdict.REFUTED and self.stored.result(obligation)
+        if replayed and self.stored.is_unchanged((*argument.assumptions, *obligation.premises)):
+            return result  # the earlier run has tried them
         cited = set(obligation.premises)
         uncited = [used for used in argument.assumptions if used not in cited]
 

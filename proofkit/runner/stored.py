@@ -58,9 +58,8 @@ class Stored:
         future, position = self._replays.get(obligation.claim, (None, 0))
         return results[position] if future and (results := future.result().value) else None
 
-    def has_same_premises(self, obligation: Obligation) -> bool:
-        """If so, the earlier run has already looked for a contradiction among them."""
-        return self._unchanged.issuperset(obligation.premises)
+    def is_unchanged(self, nodes: Iterable[str]) -> bool:
+        return self._unchanged.issuperset(nodes)
 
 
 def _unchanged(certificate: Certificate, document: Document) -> set[str]:

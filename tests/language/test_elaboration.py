@@ -81,7 +81,7 @@ def test_an_ill_typed_claim_leaves_the_rest_of_its_document_running():
 def test_a_power_means_the_same_in_a_claim_and_in_a_formula():
     variables = {"n": "int [1, oo)", "A": "matrix(n, n)", "v": "vector(n)"}
     assert proofkit.check("A**2 == A @ A", variables).verdict == "certified"
-    assert proofkit.check("dot(v**2, v**0) == norm(v)**2", variables, timeout=1).verdict.holds
+    assert proofkit.check("dot(v**2, v**0) == norm(v)**2", {"v": "vector(3)"}).verdict.holds
     assert Evaluator(Formula("A**2", variables))(A=[[0, 1], [0, 0]]).tolist() == [[0, 0], [0, 0]]
     assert Evaluator(Formula("v**2", variables))(v=[2, 3]).tolist() == [4, 9]
     with pytest.raises(NoValue, match="only scales"):

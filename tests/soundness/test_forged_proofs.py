@@ -1,4 +1,4 @@
-"""Hand-made proofs of claims that are false or undefined somewhere. Each was once accepted."""
+"""Hand-made proofs of claims that are false or undefined somewhere."""
 
 import pytest
 
@@ -16,6 +16,7 @@ def step(rule, **arguments):
 
 EVIDENT = step("evident")
 INSIDE_A_LAW = {"f": "x -> Expect(x*X[1])", "n": "2", "X": "X", "i": "2"}
+# Each of these was once accepted.
 FORGERIES = {
     "a size that is 1 only by a fact": ("1 + v == 2 | d: int [1, oo); v: vector(d) | d == 1", [EVIDENT]),
     "a size that is 1 only by its domain": (
@@ -44,6 +45,83 @@ FORGERIES = {
 @pytest.mark.parametrize(("line", "proof"), FORGERIES.values(), ids=FORGERIES)
 def test_a_forged_proof_is_rejected(line, proof):
     with pytest.raises((Rejected, InputError)):
+        check_proof(written(line).parsed(), proof)
+
+
+def lemma(claim, *proof, name="mine", variables=(("u", "real"),), given=()):
+    return step(
+        "lemma", name=name, variables=[*map(list, variables)], given=[*given], claim=claim, proof=[*proof]
+    )
+
+
+USE = step("theorem", name="mine", at={"u": "x"})
+SOME = "Exists(u > 0, (u, 'real'))"
+OBTAIN = step("obtain", fact=SOME, name="x")
+# Each has the claim, its proof, and the words of the rejection.
+MISUSES = {
+    "a lemma with no proof": ("x > 0 | x: real", [lemma("u > 0"), USE, EVIDENT], "goals open"),
+    "a lemma proved from the goal's facts": (
+        "y > 0 | x: real; y: real | x > 0",
+        [
+            lemma("x > 0", EVIDENT, variables=[("x", "real")]),
+            step("theorem", name="mine", at={"x": "y"}),
+            EVIDENT,
+        ],
+        "not evident",
+    ),
+    "a lemma proved from itself": (
+        "x > 0 | x: real",
+        [lemma("u > 0", step("theorem", name="mine", at={"u": "u"}), EVIDENT), USE, EVIDENT],
+        "in the lemma mine",
+    ),
+    "a lemma named as an axiom": (
+        "0 < 1",
+        [lemma("u == u", EVIDENT, name="floor"), EVIDENT],
+        "already in use",
+    ),
+    "a lemma named twice": ("0 < 1", [*[lemma("u == u", EVIDENT)] * 2, EVIDENT], "already in use"),
+    "a lemma used without its premise": (
+        "x > 0 | x: real",
+        [lemma("u > 0", EVIDENT, given=["u > 0"]), USE, EVIDENT, EVIDENT],
+        "not evident",
+    ),
+    "a lemma used outside its domain": (
+        "x > 0 | x: real",
+        [lemma("u > 0", EVIDENT, variables=[("u", "(0, 1)")]), USE, *[EVIDENT] * 3],
+        "not evident",
+    ),
+    "a false comparison evaluated": ("Sum(k, (k, 1, 4)) < 10", [step("evaluate")], "is false"),
+    "a variable evaluated": ("x >= 0 | x: real", [step("evaluate")], "without variables"),
+    "a pole evaluated": ("1/Sum(k, (k, -1, 1)) >= 0", [step("evaluate")], "step 1"),
+    "a witness outside the domain": (
+        "Exists(u > 1, (u, '[0, 1]'))",
+        [step("witness", value="2"), *[EVIDENT] * 3],
+        "not evident",
+    ),
+    "a witness that is not whole": (
+        "Exists(2*u == 1, (u, 'int'))",
+        [step("witness", value="1/2"), EVIDENT],
+        "whole",
+    ),
+    "a random witness": (
+        "Exists(X == u, (u, 'real')) | X: random([0, 1])",
+        [step("witness", value="X"), step("outcome"), EVIDENT],
+        "step 1",
+    ),
+    "a witness for an All": ("All(u > 0, (u, 'real'))", [step("witness", value="1"), EVIDENT], "Exists"),
+    "obtained under a name in use": (f"x > 0 | x: real | {SOME}", [OBTAIN, EVIDENT], "already in use"),
+    "obtained from no fact": ("0 > 1", [OBTAIN, EVIDENT], "not a fact"),
+    "obtained from an All": (
+        "0 > 1 | y: real | All(u < y, (u, '(y, y)'))",
+        [step("obtain", fact="All(u < y, (u, '(y, y)'))", name="x"), EVIDENT],
+        "Exists",
+    ),
+}
+
+
+@pytest.mark.parametrize(("line", "proof", "reason"), MISUSES.values(), ids=MISUSES)
+def test_a_misused_rule_is_rejected(line, proof, reason):
+    with pytest.raises(Rejected, match=reason):
         check_proof(written(line).parsed(), proof)
 
 

@@ -183,7 +183,7 @@ def _comparison(script: Script) -> None:
         and shapes.terms_of([relation], *_OFTEN_UNDEFINED)
         and not script.context.scalar_if_defined(script.difference)
     )
-    if doubtful and script.attempt(statements.by_statement, share=0.3):
+    if doubtful and script.attempt(statements.by_statement, share=0.55):
         return
     if simplifying.is_settled(script):
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Expr, call, conjuncts, op_of
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import multiples
@@ -36,10 +37,13 @@ def concluding(script: Script) -> list[Instance]:
     goals = list(dict.fromkeys(_cores(scene)))
     for rule in rounds.rules_for(script, Reach.ALL):
         for one in (one for goal in goals for one in instances.concluding(scene, rule, goal)):
-            missing = _missing(scene, one)
+            # A value that is larger than the goal was solved for, and not found there.
+            sizes = [*map(shapes.size, one.values.values())]
+            if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):
+                continue
             # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
             if not missing or (rule.has_terms and not rule.descends):
-                found[one.tag] = (missing, sum(map(shapes.size, one.values.values()))), one
+                found[one.tag] = (missing, sum(sizes)), one
     return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
 
 
@@ -64,5 +68,7 @@ def _missing(scene: Scene, instance: Instance) -> int:
 
 def _through(script: Script, instance: Instance) -> None:
     instance.use(script, essential=instance.rule.cited)
+    if op_of(script.goal.relation) in OPPOSITE:
+        script.normal(script.difference)  # what this needs is shown once, and not in each attempt
     if not script.attempt(multiples.by_slack, share=0.6):
         simplifying.from_facts_alone(script)
