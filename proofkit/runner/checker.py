@@ -51,7 +51,9 @@ class Checker:
             else self._search(obligation.claim, seconds, advice_for(argument, obligation))
         )
         # The earlier run has already looked for a contradiction among these premises.
-        known = stored and stored.verdict is Verdict.CERTIFIED and self.stored.is_unchanged(obligation.premises)
+        known = (
+            stored and stored.verdict is Verdict.CERTIFIED and self.stored.is_unchanged(obligation.premises)
+        )
         aside = [(claim, self._search(claim, seconds)) for claim in (() if known else obligation.aside)]
         closed = () if known else _closed(argument, obligation)
         assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]

@@ -80,7 +80,7 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done:
             yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
-            proof = prover.evidence(budget.share(0.9 if prover.advice.outline else 0.58))
+            proof = prover.evidence(budget.share(0.9 if prover.advice.outline else 0.68))
     if proof is not None:
         same = hunter.claim.variables == opened(replace(claim, relation=NEVER)).variables
         met = hunter.point if same else None

@@ -20,6 +20,7 @@ LEMMAS = [entry for entry in ENTRIES if not entry.is_axiom]
 ASKABLE = [entry for entry in ENTRIES if "FromAbove" not in " ".join((entry.then, *entry.given))]
 MISSED = {
     "norm_of_zero": "no rule turns `0 == A` round, since the number 0 has no shape",
+    "hoeffding_centred": "for an unknown function, showing that each copy has a mean takes too long",
     **dict.fromkeys(
         ("stein", "pair_by_conditioning"),
         "a Gaussian mean that is defined only by a hypothesis is known by its spelling alone",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,10 +24,24 @@ def test_a_stored_certificate_replays_against_its_document(certificate):
     assert {node.verdict for node in replayed.results} == {"certified"}
 
 
-def test_the_stored_proofs_use_every_rule_and_theorem():
-    """A proof has one part for each premise, so a theorem that lost a premise would fail the test above."""
+@cache
+def used(key):
     text = "".join(path.read_text(encoding="utf-8") for path in CERTIFICATES)
-    assert set(re.findall(r'"(?:rule|name)": "(\w+)"', text)) >= {*RULES, *AXIOMS}
+    return set(re.findall(rf'"{key}": "(\w+)"', text))
+
+
+def test_the_stored_proofs_use_every_rule():
+    assert used("rule") >= RULES.keys()
+
+
+def test_an_axiom_that_no_stored_proof_uses_keeps_its_statement():
+    """Users' proofs rest on its variables and premises, in their order. Add a line for a new axiom."""
+    stated = {
+        name: [[*map(list, axiom.variables.items())], [*axiom.given], dict(axiom.exists), axiom.then]
+        for name, axiom in AXIOMS.items()
+        if name not in used("name")
+    }
+    assert json.loads((HERE / "axioms.json").read_text(encoding="utf-8")) == stated
 
 
 def scrambled(data):

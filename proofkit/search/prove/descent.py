@@ -111,6 +111,8 @@ def inside(script: Script) -> None:
     descending = [
         rule for rule in rules.of_library(operators_about(script), script.context.lemmas) if rule.descends
     ]
+    # Any comparison fits that of two products, once it is read as a difference.
+    descending.sort(key=lambda rule: op_of(children(rule.then)[0]) != op_of(low))
     found = [one for rule in descending for one in instances.concluding(scene, rule, scene.goal)][:_MAX_RULES]
     if not any(script.attempt(_through, one, share=1 / (len(found) - k)) for k, one in enumerate(found)):
         raise Stuck

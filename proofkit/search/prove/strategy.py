@@ -303,7 +303,8 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (chords.by_chord, 0.8),
         ]
         if script.terms(*averages.KINDS, "Product", "index", "gamma"):
-            plan.insert(2 if script.terms("Product") else 4, (induction.by_induction, 0.8))
+            early = script.terms("Product") or any(map(induction.has_running_sum, script.terms("Sum")))
+            plan.insert(2 if early else 4, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return

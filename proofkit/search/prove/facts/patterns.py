@@ -210,6 +210,14 @@ class Matcher:
             names = [self.script.context.fresh(stem, term) for stem in "xy"[: len(arguments)]]
             values = {instance_of(a, found): Var(x) for a, x in zip(arguments, names, strict=True)}
             body = _abstracted(term, values)
+            # Outside a binder, every term is the value of some function, so one must be written as such.
+            outside = not any(x[0] == _LOCAL for x in free_names(*values))
+            if (
+                outside
+                and op_of(term) not in ("apply", "index")
+                and (body == term or not free_names(*values))
+            ):
+                return
             if not any(x[0] == _LOCAL for x in free_names(body)) and (
                 self.flexible[name] or not self.forms.context.is_random(body)
             ):

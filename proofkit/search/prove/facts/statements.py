@@ -34,29 +34,29 @@ def by_statement(script: Script) -> None:
 def concluding(script: Script) -> list[Instance]:
     """Those with the fewest conditions that are not yet facts come first, and then the closest fits."""
     scene, found = Scene(script), {}
-    goals = list(dict.fromkeys(_cores(scene)))
+    goals = dict(_cores(scene))
     for rule in rounds.rules_for(script, Reach.ALL):
-        for one in (one for goal in goals for one in instances.concluding(scene, rule, goal)):
+        for goal, one in ((goal, one) for goal in goals for one in instances.concluding(scene, rule, goal)):
             # A value that is larger than the goal was solved for, and not found there.
             sizes = [*map(shapes.size, one.values.values())]
             if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):
                 continue
             # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
-            if not missing or (rule.has_terms and not rule.descends):
+            if not missing or (goals[goal] and rule.has_terms and not rule.descends):
                 found[one.tag] = (missing, sum(sizes)), one
     return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def _cores(scene: Scene) -> Iterator[Expr]:
-    """The goal, less what both sides share, and less one summand that can only help."""
-    yield from (scene.goal, scene.core)
+def _cores(scene: Scene) -> Iterator[tuple[Expr, bool]]:
+    """The goal, less what both sides share, and less one summand that can only help; and if it may hold."""
+    yield from ((scene.goal, True), (scene.core, True))
     if op_of(scene.core) in ("<", "<=", ">", ">="):
         op, low, high = oriented(scene.core)
         for part in (parts := forms.summands(high)):
             if 1 < len(parts) <= _MAX_SUMMANDS and scene.sign(part) > 0:
-                yield call(op, low, scene.forms.less(high, part))
+                yield call(op, low, scene.forms.less(high, part)), True
             elif len(parts) == 1 and scene.sign(part) > 0 and op_of(low) != "":
-                yield call(op, low, forms.total([]))
+                yield call(op, low, forms.total([])), False
 
 
 def _missing(scene: Scene, instance: Instance) -> int:

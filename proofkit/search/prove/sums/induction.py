@@ -31,6 +31,13 @@ def by_induction(script: Script) -> None:
     raise Stuck
 
 
+def has_running_sum(term: Expr) -> bool:
+    """Whether each of its terms holds a sum up to its own index. No bound term by term copes with that."""
+    return isinstance(term, Bind) and any(
+        term.names[0] in free_names(*inner.args) for inner in shapes.binders_of([term.body], "Sum")
+    )
+
+
 def up_to(script: Script, n: Var, statement: Expr) -> Bind:
     """The statement, for every value from the first that n may have up to n."""
     m, indices = script.fresh("m", statement), Integers.between(_first_value(script.context, n), n)
