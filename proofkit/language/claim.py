@@ -68,7 +68,8 @@ def parse_variables(
             raise InputError(f"`{name}` is declared twice")
         texts[name] = text
     declared: dict[str, Domain] = {}
-    known = set(outer) - texts.keys()
+    outer = set(outer)
+    known, hiding = outer - texts.keys(), outer & texts.keys()  # a name that is both is never a built-in
 
     def declare(name: str, waiting: tuple[str, ...]) -> None:
         if name in waiting:
@@ -76,7 +77,7 @@ def parse_variables(
         own = {name} & {"R", "Z", "N"}  # `Z in Z` is a whole number
         try:
             try:
-                domain = parse_domain(texts[name], known, definitions, later=texts.keys() - {name})
+                domain = parse_domain(texts[name], known | hiding, definitions, later=texts.keys() - {name})
             except InputError:
                 domain = parse_domain(texts[name], known | texts.keys() - own, definitions)
         except InputError as error:
