@@ -505,6 +505,10 @@ LAWS = {
         "KL(Bernoulli(p), Bernoulli(q))"
         " == If(p > 0, p*log(p/q), 0) + If(p < 1, (1 - p)*log((1 - p)/(1 - q)), 0)",
     ),
+    "normal_divergence": _row(
+        {"a": "real", "b": "real", "p": "(0, oo)", "q": "(0, oo)"},
+        "KL(Normal(a, p), Normal(b, q)) == (log(q/p) + (p + (a - b)**2)/q - 1)/2",
+    ),
     "shannon": _row(
         _BLOCKS,
         "defined(entropy((U, V, W)))",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from proofkit.language.domains import Domain, Integers, Numbers
 from proofkit.language.operators import OPPOSITE
@@ -58,9 +59,16 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
     yield from (value for _, value in script.hints if script.in_scope(value))
     if isinstance(domain, Numbers):
         unknown = script.fresh("u")
+        beyond: list[Expr] = []
         for link in conjuncts(opened(statement, unknown)):
-            if op_of(link) in ("==", "<=", ">=") and not context.is_random(link):
-                yield from filter(None, [shapes.other_side(context, minus(*children(link)), unknown)])
+            if op_of(link) in OPPOSITE and not context.is_random(link):
+                edge = shapes.other_side(context, minus(*children(link)), unknown)
+                if edge is not None and op_of(link) in ("<", ">", "!="):
+                    beyond.append(edge)
+                elif edge is not None:
+                    yield edge
+        yield from (shapes.formula("(a + b)/2", a=a, b=b) for a, b in pairwise(beyond))
+        yield from (shapes.plus(edge, side) for edge in beyond[:1] for side in (1, -1))
     if isinstance(domain, Domain):
         yield from (Var(name) for name in reversed(context.domains) if context.domains[name] == domain)
     if isinstance(domain, Numbers):

@@ -107,7 +107,11 @@ def stationary(script: Script, term: Bind) -> Iterator[Expr]:
 
 
 def define(script: Script, term: Bind) -> None:
-    """Show that a supremum is defined, by its value where it is stationary."""
+    """Show that a supremum is defined, by that over a wider range or by its value where it is stationary."""
+    if isinstance(domain := term.args[0], Subset):
+        wider = Bind(term.op, term.names, term.body, (domain.base,))
+        script.theorem(f"{_WORDS[term.op]}_where_bounded", **_parts(script, term), c=wider)
+        return
     for point in stationary(script, term):
         script.theorem(f"{_WORDS[term.op]}_bounded", **_parts(script, term), c=opened(term, point))
         return

@@ -27,7 +27,7 @@ from proofkit.search.prove.facts import peeling, rounds, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, conditioning, entropies, moments
+from proofkit.search.prove.probability import averages, chords, conditioning, entropies, laws, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import induction, telescoping
 from proofkit.trusted.algebra import dependence
@@ -43,6 +43,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
     coordinates.add_facts,
     entropies.add_facts,
+    laws.add_facts,
     averages.add_facts,
     moments.add_facts,
     telescoping.add_facts,

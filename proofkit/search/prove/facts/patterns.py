@@ -209,7 +209,7 @@ class Matcher:
         else:
             names = [self.script.context.fresh(stem, term) for stem in "xy"[: len(arguments)]]
             values = {instance_of(a, found): Var(x) for a, x in zip(arguments, names, strict=True)}
-            body = _abstracted(term, values)
+            body = abstracted(term, values)
             # Outside a binder, every term is the value of some function, so one must be written as such.
             outside = not any(x[0] == _LOCAL for x in free_names(*values))
             if (
@@ -343,7 +343,7 @@ def without_surely(expr: Expr) -> Expr:
     return children(expr)[0] if op_of(expr) == "surely" else expr
 
 
-def _abstracted(expr: Expr, values: dict[Expr, Var]) -> Expr:
+def abstracted(expr: Expr, values: dict[Expr, Var]) -> Expr:
     if expr in values:
         return values[expr]
-    return with_children(expr, (_abstracted(part, values) for part in children(expr)))
+    return with_children(expr, (abstracted(part, values) for part in children(expr)))

@@ -36,7 +36,7 @@ def concluding(script: Script) -> list[Instance]:
     scene, found = Scene(script), {}
     goals = dict(_cores(scene))
     for rule in rounds.rules_for(script, Reach.ALL):
-        for goal, one in ((goal, one) for goal in goals for one in instances.concluding(scene, rule, goal)):
+        for goal, one in ((core, one) for core in goals for one in instances.concluding(scene, rule, core)):
             # A value that is larger than the goal was solved for, and not found there.
             sizes = [*map(shapes.size, one.values.values())]
             if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):

@@ -49,6 +49,7 @@ from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.patterns import Match, Matcher, Matches, oriented
 from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.members import fitting
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.instances import instance_of
@@ -109,7 +110,7 @@ class Completion:
 
     def _fitting(self, value: Expr, domain: Domain, found: Match) -> Matches:
         """What the value's lying in the domain says of the other variables. Nothing, if it cannot."""
-        own = self._declared(value)
+        own = declared(self.context, value)
         if isinstance(domain, Sets | Knowledge):
             yield from [found] * (isinstance(domain, Knowledge) or isinstance(value, Domain))
         elif isinstance(domain, Named):
@@ -147,16 +148,6 @@ class Completion:
                 yield from self._shaped(value, domain, found)
         elif own is not None and own.op == domain.op:
             yield from self.matcher.match(domain, own, found)
-
-    def _declared(self, value: Expr) -> Domain | None:
-        match value:
-            case Var(name):
-                return self.context.domains.get(name)
-            case Call("index" | "apply", (owner, *_)):
-                if isinstance(own := self._declared(owner), Copies):
-                    return Random("random", own.args[1:])
-                return own.values if isinstance(own, Indexed) else None
-        return None
 
     def _member(self, value: Expr, domain: Named, found: Match) -> Matches:
         """A set that is still open is the one in which the value is declared."""
@@ -281,6 +272,18 @@ class Completion:
             if isinstance(values, Numbers) and (end := values.span.args[side > 0]) not in INFINITE
             else None
         )
+
+
+def declared(context: Context, value: Expr) -> Domain | None:
+    """The domain of a variable or of a part of one, with its law if it is random."""
+    match value:
+        case Var(name):
+            return context.domains.get(name)
+        case Call("index" | "apply", (owner, *_)):
+            if isinstance(own := declared(context, owner), Copies):
+                return Random("random", own.args[1:])
+            return own.values if isinstance(own, Indexed) else None
+    return None
 
 
 def _links(relation: Expr) -> tuple[Expr, ...]:
