@@ -9,6 +9,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from proofkit.language import InputError, NoDerivative, to_text
 from proofkit.language.domains import Domain
+from proofkit.language.errors import Unhandled
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, minus, num
@@ -38,7 +39,7 @@ _CHARACTER_COST = 1
 _FACT_COST = 5
 _TERM_COST = 1.7
 # How a tactic fails on a goal that it does not suit, or on numbers too extreme to sample.
-_FAILURES = (Rejected, InputError, NoDerivative, ArithmeticError, ValueError)
+_FAILURES = (Rejected, InputError, NoDerivative, Unhandled, ArithmeticError, ValueError)
 
 
 class Stuck(Rejected):

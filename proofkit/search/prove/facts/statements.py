@@ -36,13 +36,14 @@ def concluding(script: Script) -> list[Instance]:
     scene, found = Scene(script), {}
     goals = dict(_cores(scene))
     for rule in rounds.rules_for(script, Reach.ALL):
-        for goal, one in ((goal, one) for goal in goals for one in instances.concluding(scene, rule, goal)):
+        fitting = ((goal, one) for goal in goals for one in instances.concluding(scene, rule, goal))
+        for core, one in fitting:
             # A value that is larger than the goal was solved for, and not found there.
             sizes = [*map(shapes.size, one.values.values())]
             if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):
                 continue
             # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
-            if not missing or (goals[goal] and rule.has_terms and not rule.descends):
+            if not missing or (goals[core] and rule.has_terms and not rule.descends):
                 found[one.tag] = (missing, sum(sizes)), one
     return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
 
