@@ -18,6 +18,7 @@ from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.instances import instance_of
 
+_BOUNDS = ("dominated", "mean_dominated")
 _MAX_CHAINED = 5
 _MAX_WAYS = 3  # of fitting one lemma
 
@@ -52,11 +53,19 @@ def _by_facts(script: Script, term: Expr) -> None:
     """A general statement that speaks of the term says that it is defined."""
     if not script.first_time(("defined", term)):
         raise Stuck
+    postponed: list[instances.Instance] = []
     for tier, reach in ((0, Reach.PREMISES), (0, Reach.ALL), (1, Reach.PREMISES)):
-        rounds.add_instances(script, tier, reach, about=term)
-        if script.context.is_defined(term) or Forms(script.context).normal(term) is not None:
+        rounds.add_instances(script, tier, reach, postponed, about=term)
+        if _is_defined(script, term):
+            return
+    for instance in (one for one in postponed if one.rule.triggers and not one.rule.cited):
+        if script.attempt(instance.use, share=0.8) and _is_defined(script, term):
             return
     raise Stuck
+
+
+def _is_defined(script: Script, term: Expr) -> bool:
+    return script.context.is_defined(term) or Forms(script.context).normal(term) is not None
 
 
 def _by_lemma(script: Script, term: Expr) -> None:
@@ -65,7 +74,12 @@ def _by_lemma(script: Script, term: Expr) -> None:
         raise Stuck
     scene = Scene(script, term)
     for rule in rules.of_library(set(map(op_of, walk(term))), script.context.lemmas):
-        if shapes.only_defines(rule.then) and op_of(children(rule.then)[0]) == op_of(term):
+        # One that asks for a bound has a method of its own, which chooses the bound.
+        if (
+            shapes.only_defines(rule.then)
+            and op_of(children(rule.then)[0]) == op_of(term)
+            and rule.source not in _BOUNDS
+        ):
             for instance in instances.defining(scene, rule, term)[:_MAX_WAYS]:
                 if script.attempt(_through, instance, term, share=0.4):
                     return

@@ -223,12 +223,12 @@ def _comparison(script: Script) -> None:
         return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
         return
-    if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL):
+    if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
-    if thorough and _is_settled_thoroughly(script, fruitful):
+    if thorough and _is_settled_thoroughly(script, fruitful, waiting):
         return
     if thorough and script.attempt(tiers.by_cases, waiting, share=0.5):
         return
@@ -257,8 +257,9 @@ def _by_evaluation(script: Script) -> None:
     script.close("evaluate")
 
 
-def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
-    if script.attempt(tiers.by_instances, (0,), fruitful, share=0.3):
+def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Instance]) -> bool:
+    general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
+    if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
         return True
     if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
         return True

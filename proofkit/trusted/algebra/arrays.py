@@ -7,6 +7,7 @@ An inner product is then a polynomial in the entries of a Gram matrix. A context
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -15,7 +16,7 @@ from proofkit.language import sorts, to_text
 from proofkit.language.formulas import needs
 from proofkit.language.tree import Call, Expr, call, joined, num
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Exponent, Poly, raised, tidy
 from proofkit.trusted.algebra.scalars import magnitude
 from proofkit.trusted.algebra.signs import NONZERO, NULL
 from proofkit.trusted.algebra.terms import canonical
@@ -247,8 +248,7 @@ def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
         a = a.flipped if a.rows == ONE or (a.columns != ONE and list(a.flipped.terms) < list(a.terms)) else a
         word, factor = next(iter(a.terms.items()))
         if len(a.terms) > 1:
-            factor = Poly.number(factor.lead)
-            a = a.scaled(Poly.number(1 / factor.lead))
+            factor, a = _without_common_factor(a)
         elif word or op == "fronorm":
             a = Array(a.rows, a.columns, {word: ONE})
         else:
@@ -260,6 +260,23 @@ def _norm(context: Context, op: str, a: Value, original: Expr) -> Poly:
             return magnitude(context, factor) * magnitude(context, reduces[1], Fraction(1, 2))
     atom = context.atom(call(op, value_expr(context, a, original)), reduces)
     return magnitude(context, factor) * atom
+
+
+def _without_common_factor(a: Array) -> tuple[Poly, Array]:
+    factored = {word: (weight.factors[0], dict(weight.factors[1])) for word, weight in a.terms.items()}
+    (_, first), *others = factored.values()
+    common = {f: k for f, k in first.items() if all(own.get(f) == k for _, own in others)}
+
+    def product_of(powers: Mapping[Poly, Exponent]) -> Poly:
+        return math.prod((raised(f, k) for f, k in powers.items()), start=ONE)
+
+    if common:
+        rests = (
+            (w, c, {f: k for f, k in own.items() if f not in common}) for w, (c, own) in factored.items()
+        )
+        a = Array.sum(a.rows, a.columns, ((w, product_of(own).scaled(c)) for w, c, own in rests))
+    lead = next(iter(a.terms.values())).lead
+    return product_of(common).scaled(lead), a.scaled(Poly.number(1 / lead))
 
 
 def _minor(a: Array, rows: tuple[int, ...], columns: tuple[int, ...]) -> Poly:

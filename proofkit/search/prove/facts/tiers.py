@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Bind, children, op_of
@@ -33,9 +33,11 @@ def is_settled(
     return False
 
 
-def by_instances(script: Script, tiers: Iterable[int], fruitful: set[int]) -> None:
+def by_instances(
+    script: Script, tiers: Iterable[int], fruitful: set[int], waiting: Sequence[Instance] = ()
+) -> None:
     """After each tier that adds facts, try their products, and note it in `fruitful`."""
-    postponed: list[Instance] = []
+    postponed = list(waiting)
     for tier in tiers:
         count = len(script.context.facts)
         try:
