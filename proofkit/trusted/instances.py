@@ -51,14 +51,15 @@ def value_for(context: Context, text: str, domain: Domain, *statements: Expr) ->
     return value, conditions_for(context, value, context.scope.domain(domain), *statements)
 
 
-def require_same_integrals(context: Context, *relations: Expr) -> None:
-    """An integral is Lebesgue's if it mentions a map, and a value must not make it so."""
+def require_same_meaning(context: Context, *relations: Expr) -> None:
+    """An integral is Lebesgue's if it mentions a map, and the entropy of a number is that of its law."""
 
     def count(exprs: Iterable[Expr]) -> int:
-        return sum(op_of(node) == "Integral" for expr in exprs for node in tree.walk(expr))
+        nodes = (node for expr in exprs for node in tree.walk(expr) if op_of(node) in ("Integral", "entropy"))
+        return sum(op_of(tree.children(node)[0]) != "tuple" for node in nodes)
 
     if (before := count(relations)) and before != count(map(context.statement, relations)):
-        raise Rejected("an integral that mentions a map must be written `Lebesgue`")
+        raise Rejected("a value would make an integral `Lebesgue`, or the entropy of a vector that of a law")
 
 
 def of_fact(context: Context, statement: Expr, texts: Sequence[str]) -> tuple[list[Expr], Expr]:
@@ -69,7 +70,7 @@ def of_fact(context: Context, statement: Expr, texts: Sequence[str]) -> tuple[li
         value, own = value_for(context, text, cast(Domain, statement.args[0]), statement)
         conditions += own
         statement = opened(statement, value)
-    require_same_integrals(context, statement)
+    require_same_meaning(context, statement)
     # If an implication and its hypotheses each hold almost surely, so does its conclusion.
     implication = statement.args[0] if isinstance(statement, Call) and statement.op == "surely" else statement
     if isinstance(implication, Call) and implication.op == "or":
@@ -120,7 +121,7 @@ def of_theorem(context: Context, name: str, at: Mapping[str, str]) -> tuple[list
     for variable, domain in theorem.exists:
         context = declare(context, at[variable], filled(domain, values))
         values[variable] = Var(at[variable])
-    require_same_integrals(context, *conditions, conclusion := instance_of(theorem.then, values))
+    require_same_meaning(context, *conditions, conclusion := instance_of(theorem.then, values))
     return conditions, context.assume(conclusion)
 
 

@@ -284,7 +284,7 @@ def fix(goal: Goal, name: str) -> list[Goal]:
 def witness(goal: Goal, value: str) -> list[Goal]:
     statement = _shaped(goal.relation, "Exists")
     term, conditions = instances.value_for(goal.context, value, statement.args[0], statement)
-    instances.require_same_integrals(goal.context, opened(statement, term))
+    instances.require_same_meaning(goal.context, opened(statement, term))
     return [*map(goal.proving, (*conditions, opened(statement, term)))]
 
 

@@ -113,6 +113,14 @@ FORGED = {
         ],
         "Lebesgue",
     ),
+    "the entropy of a vector with one entry": (
+        "1 == 2",
+        [
+            lemma("Sum(v[i], (i, 1, dim(v))) == 1", ["defined(entropy(v))"], n="int [1, oo)", v="vector(n)"),
+            theorem("l", n="1", v="2*ones(1)"),
+        ],
+        "the entropy of a vector",
+    ),
     "a variable of another law": (
         "1 == 2 | X: random(Bernoulli(1/3))",
         [theorem("mean_by_law", H="int [0, 1]", Q="Bernoulli(1/2)", X="X", f="h -> h"), *[EVIDENT] * 9],
@@ -146,3 +154,10 @@ def test_a_cited_hypothesis_holds_where_the_other_branch_is_undefined():
         Document("", [cited, citing], variables={"x": "real", "y": "real"}), only="b", timeout=0.5
     )
     assert results["b"].verdict != "refuted"
+
+
+def test_a_local_variable_with_a_law_says_that_its_weights_are_one():
+    cited = fact("a", claims=[Statement("v[1] >= 0", {"X": "random(v)"})])
+    citing = step("b", uses=["a"], claims=["Abs(v[1]) == v[1]"])
+    results = verify(Document("", [cited, citing], variables={"v": "vector(2)"}), only="b", timeout=0.3)
+    assert results["b"].verdict != "certified"

@@ -41,7 +41,6 @@ from proofkit.trusted.proof import EVALUATION_PRECISION
 # These work out facts that no match could find, and say whether there were any.
 _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
-    coordinates.add_facts,
     entropies.add_facts,
     laws.add_facts,
     averages.add_facts,
@@ -64,6 +63,7 @@ _OFTEN_UNDEFINED = (
     "Inf",
     "Mean",
 )
+_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -174,11 +174,7 @@ def _comparison(script: Script) -> None:
         return
     if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
         return
-    if (
-        thorough
-        and script.deriving(unfolding.add_facts, 0)
-        and script.attempt(simplifying.from_facts_alone, share=0.3)
-    ):
+    if thorough and unfolding.is_settled(script):
         return
     # What shows such a term to be defined may well be the very theorem that the goal asks for.
     asks = thorough and script.is_main and not shapes.only_defines(relation)
@@ -216,6 +212,11 @@ def _comparison(script: Script) -> None:
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
         raise Split(choice.args[0])
+    alike = (
+        len({op_of(side) for side in children(relation)}) == 1 and op_of(children(relation)[0]) in _NESTING
+    )
+    if thorough and alike and script.attempt(descent.by_descent, share=0.4):
+        return
     waiting: list[Instance] = []
     if _settled_by(script, extremes.add_facts):
         return
@@ -226,6 +227,8 @@ def _comparison(script: Script) -> None:
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
+        return
+    if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.5):
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
     if thorough and _is_settled_thoroughly(script, fruitful, waiting):
@@ -319,7 +322,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
     for position, tactic in enumerate(heavy, 1):
         if _with_cases(script, tactic, share=0.7 if position < len(heavy) or by_entries else 1):
             return
-    if not (script.attempt(induction.by_induction) or script.attempt(entries.by_entries)):
+    if not any(map(script.attempt, (induction.by_induction, entries.by_entries, coordinates.by_coordinates))):
         raise Stuck
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from proofkit.language.operators import OPPOSITE
@@ -18,7 +19,7 @@ from proofkit.language.tree import (
     walk,
     with_children,
 )
-from proofkit.search.prove import descent, shapes
+from proofkit.search.prove import descent, shapes, simplifying
 from proofkit.search.prove.facts import rounds, rules
 from proofkit.search.prove.facts.patterns import without_surely
 from proofkit.search.prove.script import Script
@@ -33,18 +34,32 @@ class _Definition(NamedTuple):
     value: Expr
 
 
-def add_facts(script: Script) -> bool:
+def is_settled(script: Script) -> bool:
+    """The equations stay, even if they are not enough."""
     if not (definitions := list(_definitions(script))):
         return False
     facts = (f for f in script.context.facts if op_of(f) in OPPOSITE and f not in script.generations)
     stated = [script.goal.relation, *(fact for fact in facts if not shapes.only_defines(fact))]
     pairs = [(term, _unfolded(term, definitions)) for term in shapes.terms_of(stated, *_BINDERS)]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
-    return sum(script.attempt(_equate, *pair, share=0.25) for pair in changed[:_MAX_TERMS]) > 0
+    equal: dict[Expr, Expr] = {
+        old: new
+        for old, new in changed[:_MAX_TERMS]
+        if script.deriving(partial(_equate, old=old, new=new), 0)
+    }
+    if not equal or script.attempt(simplifying.from_facts_alone, share=0.15):
+        return bool(equal)
+    unfolded = shapes.replaced(script.goal.relation, equal)
+    return unfolded != script.goal.relation and script.attempt(_through, unfolded, share=0.6)
 
 
-def _equate(script: Script, old: Expr, new: Expr) -> None:
-    script.have(call("==", old, new), descent.inside)
+def _through(script: Script, relation: Expr) -> None:
+    script.have(relation, essential=True)
+    simplifying.from_facts_alone(script)
+
+
+def _equate(script: Script, old: Expr, new: Expr) -> bool:
+    return script.attempt(Script.have, call("==", old, new), descent.inside, share=0.25)
 
 
 def _definitions(script: Script) -> Iterator[_Definition]:

@@ -46,6 +46,11 @@ def _replace(script: Script, unknown: Expr, equation: Poly, value: Expr, multipl
     def as_multiple(inner: Script, side: int) -> None:
         inner.close("positive", terms=[[-inner.gap], [num(side), multiple, equation]])
 
+    # An evident sign of a sum or a mean would go with it.
+    for op in (">", ">=") if isinstance(unknown, Bind) or op_of(unknown) == "Expect" else ():
+        if script.evident(sign := call(op, unknown, num(0))):
+            script.have(sign)
+            break
     if not script.evident(call("==", unknown, value)):
         for op, side in ((">=", 1), ("<=", -1)):
             script.use("have", partial(as_multiple, side=side), lemma=call(op, unknown, value))

@@ -6,12 +6,18 @@ from proofkit.language.sorts import Array
 from proofkit.language.tree import ONE, Bind, Call, Expr, children, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
-from proofkit.search.prove.script import Script
+from proofkit.search.prove.script import Script, Stuck
 
 _MAX_PRODUCTS = 6
 
 
-def add_facts(script: Script) -> bool:
+def by_coordinates(script: Script) -> None:
+    if not _add_facts(script):
+        raise Stuck
+    script.finish()
+
+
+def _add_facts(script: Script) -> bool:
     context = script.context
     binders = [*script.nearby_terms("Sum", "Sup", "Inf"), *rounds.universals(script)]
     owners = (children(node)[0] for binder in binders for node in walk(binder) if op_of(node) == "index")
