@@ -97,7 +97,7 @@ def _plan(script: Script) -> list[Move]:
         return [
             *([(exponentials.by_tangents, 0.2)] if far else []),
             (quadratics.by_discriminant, 0.05),
-            (roots.by_squaring, 0.3),
+            (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
             (monotone.by_calculus, 0.9),
             (boxes.by_cover, 0.5),
             (exponentials.by_tangents, 0.3),
