@@ -56,6 +56,7 @@ class Link:
     following: Link | None = None
     premise: Link | None = None  # what an arrow says that it follows from
     both_ways: bool = False
+    is_antecedent: bool = False  # it stands before an arrow, and nothing shows it to hold
     beside: Link | None = None  # the step that it is a remark on
     references: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
@@ -96,13 +97,15 @@ class Links:
         self._chain: Link | None = None  # the last link of the last display
         self._unfinished: tuple[Side, Lexeme] | None = None  # a display that ends with its sign
         self._branches: dict[Part, list[Link]] = {}  # the links of the open case of each part
+        self._forked: set[Part] = set()  # those in which one case has followed another
         for sentence in sentences:
             self._sentence(sentence)
 
     def _sentence(self, sentence: Sentence) -> None:
         start, part = len(self.links), sentence.part
         begins = cues.starts_a_branch(sentence)
-        if begins or cues.joins_branches(sentence):
+        if begins or cues.ends_a_branch(sentence, part in self._forked):
+            self._forked |= {part} if begins and part in self._branches else set()
             for link in self._branches.pop(part, ()):
                 link.expires = min(link.expires, start)
         if begins and not (sentence.is_item and not cues.starts_a_case(sentence) and part.kind != "proof"):
@@ -190,6 +193,11 @@ class Links:
             elif links:
                 if _arrow(clause) in (r"\implies", r"\iff") and (formula.displayed or at):
                     links[0].premise, links[0].both_ways = before, _arrow(clause) == r"\iff"
+                    if before and before.mood is Mood.ASSUMED and before.position >= start:
+                        before.is_antecedent = True
+                        before.expires = (
+                            min(before.expires, len(self.links)) if links[0].both_ways else before.expires
+                        )
                 before = links[-1]
             listed = []
         self._bare_quantifiers(sentence, index, clauses)

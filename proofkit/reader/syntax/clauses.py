@@ -58,7 +58,8 @@ def clauses_of(tokens: Sequence[Token]) -> list[Clause]:
         for before, cell in _cells(row):
             lead = f"{lead} {before}".strip()
             shown = [item for item in cell if first(item).kind not in LAYOUT]
-            if not shown:
+            if not shown or (not is_later and chain and not chain.is_unfinished and _is_gap(shown)):
+                cell = [item for item in cell if item not in shown]
                 (chain or Clause()).take(cell)
                 continue
             if chain and not is_later and _continues(chain, cell, stopped, lead):
@@ -91,6 +92,11 @@ def _of_brace(brace: Lexeme) -> Clause | None:
     if clause.signs[0].text == ":=":  # the name follows, however the sign points
         clause.signs[0] = clause.signs[0]._replace(text="=:")
     return clause
+
+
+def _is_gap(items: Sequence[Item]) -> bool:
+    """Dots that stand for rows that are left out."""
+    return all(first(item).kind == "DOTS" for item in items)
 
 
 def _rows(items: Sequence[Item]) -> Iterator[list[Item]]:
@@ -173,7 +179,10 @@ def _is_condition(lead: str) -> bool:
 def _is_aside(clause: Clause) -> bool:
     """`, t >= 0` is a side condition; `, y = 2x + 1` is another relation."""
     short = min(map(len, clause.sides)) <= 1 and sum(map(len, clause.sides)) <= 4
-    return (
+    is_a_range = (
+        len(clause.signs) == 2 and len(clause.sides[1]) == 1 and clause.signs[0].text in ("<", r"\le")
+    )
+    return is_a_range or (
         not _GOES_ON.fullmatch(clause.lead)
         or _is_condition(clause.lead)
         or not clause.signs
