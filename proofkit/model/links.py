@@ -137,7 +137,7 @@ class Reader:
             if not isinstance(part, str):
                 raise InputError(f"claims, hypotheses and hints are written as text, unlike {part!r}")
         local = self._variables(*tables)
-        names = self.names | local.keys() if local else self.names
+        names = self.names.union(local) if local else self.names
         text = statement.claim.strip()
         before = previous.relation if previous else None
 
