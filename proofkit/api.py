@@ -5,21 +5,25 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proofkit.formats.documents import DEFAULT, Folder, Source, load_document, name_of
-from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.formats.files import read_text, require_folder
 from proofkit.language.errors import InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import Document, Moves, Statement, Variables
 from proofkit.model.links import located
+from proofkit.model.paths import portable
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 from proofkit.model.review import Review
 from proofkit.reader.typed import document_from_latex, from_latex
 
 if TYPE_CHECKING:
+    from proofkit.runner.executor import Executor
+    from proofkit.runner.run import Run
     from proofkit.trusted.certificate import Certificate
 
 Progress = Callable[[int, int], None]
@@ -69,6 +73,23 @@ def verify(
     Nothing is written unless `out` names a folder for the report and the certificate. A document's
     paper is read only within its own folder, and within `root`.
     """
+    results = verified(document, only, seed, jobs, timeout, root, out, progress)
+    if out is not None:
+        write_report(results, out)
+    return results
+
+
+def verified(
+    document: Source,
+    only: str | None,
+    seed: int,
+    jobs: int | None,
+    timeout: float | None,
+    root: Folder | None,
+    out: Folder | None,
+    progress: Progress | None,
+) -> Results:
+    """`verify`, up to the writing of its files."""
     from proofkit.runner.executor import Executor
 
     if out is not None:
@@ -76,15 +97,9 @@ def verify(
     loaded = _load(document, root)
     with Executor(jobs) as executor:
         executor.warm_up()
-        from proofkit.runner.run import Run
-
-        with located(name_of(document)):
-            run = Run(loaded, executor, seed, timeout, name_of(document), _stored(out))
+        run = _run(document, loaded, executor, seed, timeout, out)
         plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
-        results = run.results(only, progress, None if out is None else lambda: _load_report(plots))
-    if out is not None:
-        write_report(results, out)
-    return results
+        return run.results(only, progress, None if out is None else lambda: _load_report(plots))
 
 
 def audit(
@@ -102,15 +117,12 @@ def audit(
     """Verify, then attack the checks and the argument. `scheduler` is the address of a Dask scheduler."""
     from proofkit.audit import audit_run
     from proofkit.runner.executor import Executor
-    from proofkit.runner.run import Run
 
     if out is not None:
         require_folder(Path(out))
     loaded = _load(document, root)
     with Executor(jobs, scheduler) as executor:
-        with located(name_of(document)):
-            run = Run(loaded, executor, seed, timeout, name_of(document), _stored(out))
-        results = audit_run(run, progress, only)
+        results = audit_run(_run(document, loaded, executor, seed, timeout, out), progress, only)
     if out is not None:
         write_report(results, out)
     return results
@@ -159,16 +171,19 @@ def recheck(
 
 def write_report(results: Results, folder: Folder) -> Path:
     """Write `report.html`, `certificate.json` and, after an audit, `referee.md`. Returns the first."""
-    from proofkit.report.page import report_html
-    from proofkit.trusted.certificate import encode
+    from proofkit.output.reports import write_results
 
-    files: dict[str, str | bytes] = {"report.html": report_html(results), "certificate.json": encode(results)}
-    if results.audited:
-        from proofkit.report.referee import referee_markdown
+    return write_results(results, Path(folder))
 
-        files["referee.md"] = referee_markdown(results)
-    write_files({Path(folder, name): content for name, content in files.items()})
-    return Path(folder, "report.html")
+
+def _run(
+    source: Source, loaded: Document, executor: Executor, seed: int, timeout: float | None, out: Folder | None
+) -> Run:
+    from proofkit.runner.run import Run
+
+    name, root = portable(name_of(source), loaded.root)
+    with located(name_of(source)):
+        return Run(replace(loaded, root=root), executor, seed, timeout, name, _stored(out))
 
 
 def _stored(folder: Folder | None) -> Certificate | None:

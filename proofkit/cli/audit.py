@@ -36,7 +36,7 @@ def command(doc: str | None, out: Path, as_json: bool, **options: Any) -> None:
     """
     from proofkit.api import audit
     from proofkit.formats.documents import DEFAULT
-    from proofkit.report.terminal import document_text, plain
+    from proofkit.report.terminal import document_text
 
     with common.progress_bar("audit", "task") as progress:
         results = audit(DEFAULT if doc is None else doc, out=out, progress=progress, **options)
@@ -44,5 +44,5 @@ def command(doc: str | None, out: Path, as_json: bool, **options: Any) -> None:
         common.print_json(results)
     else:
         click.echo(document_text(results, common.colour()))
-        click.echo(plain(f"Report: {out / 'report.html'}\nFor the review: {out / 'referee.md'}"))
+        common.print_files(out)
     sys.exit(common.exit_code(results))

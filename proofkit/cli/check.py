@@ -160,4 +160,5 @@ def _write(answered: list[tuple[Line, ClaimResult]], seed: int, out: Path, as_js
         settled[key] = from_latex(line.statement), answer
     report = write_report(as_results(settled, seed), out)
     if not as_json:
+        common.warn_of_edited_notes(out)
         click.echo(plain(f"Report: {report}"))

@@ -69,6 +69,25 @@ def print_json(results: Results, **extra: object) -> None:
     click.echo()
 
 
+def print_files(out: Path) -> None:
+    """Where the report and the notes for a review are."""
+    from proofkit.output.folder import REPORT, notes_path
+    from proofkit.report.wording import plain
+
+    warn_of_edited_notes(out)
+    click.echo(plain(f"Report: {out / REPORT}\nFor the review: {notes_path(out)}"))
+
+
+def warn_of_edited_notes(out: Path) -> None:
+    from proofkit.output.folder import NOTES, edited_notes
+    from proofkit.report.wording import plain
+
+    if edited_notes(out):
+        click.echo(
+            plain(f"warning: you have edited {out / NOTES}, so it stays; it is not of this run"), err=True
+        )
+
+
 @contextmanager
 def progress_bar(label: str, unit: str = "node") -> Iterator[Callable[[int, int], None] | None]:
     """A callback that takes how many are done and of how many, or None when no terminal is watching."""

@@ -48,7 +48,7 @@ def command(paper: Path, out: Path, as_json: bool, **options: Any) -> None:
         click.echo(review_json(found))
     else:
         click.echo(terminal_text(found, common.colour()))
-        click.echo(plain(f"Report: {out / 'report.html'}\nFor the review: {out / 'referee.md'}"))
+        common.print_files(out)
         click.echo(plain(f"To settle more steps, correct {options['notation'] or out / 'notation.toml'}"))
     sys.exit(_exit_code(found))
 

@@ -56,8 +56,10 @@ def command(
     """
     if everything and (doc or only):
         raise click.UsageError("--all takes neither DOC nor --only")
-    from proofkit.api import verify
+    from proofkit.api import verified
     from proofkit.formats.documents import DEFAULT, shipped_names
+    from proofkit.output.folder import publish
+    from proofkit.output.reports import write_results
 
     required = Verdict(require) if require else None
     folders = (
@@ -68,20 +70,14 @@ def command(
     runs = []
     for name, folder in folders.items():
         with common.progress_bar(name) as progress:
-            runs.append(
-                verify(
-                    name,
-                    only=only,
-                    seed=seed,
-                    jobs=jobs,
-                    timeout=timeout,
-                    root=root,
-                    out=folder,
-                    progress=progress,
-                )
-            )
+            runs.append(verified(name, only, seed, jobs, timeout, root, folder, progress))
+        if everything and len(runs) == 1:
+            publish(out, {})  # the old index is about to be untrue
+        write_results(runs[-1], folder, in_index=everything)
         if not as_json:
             _print(runs[-1], required, folder)
+    if not as_json:
+        common.warn_of_edited_notes(out)
     if everything:
         _write_index(runs, out, as_json)
     elif as_json:
@@ -100,14 +96,11 @@ def _print(results: Results, required: Verdict | None, folder: Path) -> None:
 
 
 def _write_index(runs: list[Results], out: Path, as_json: bool) -> None:
-    from proofkit.formats.files import write_files
     from proofkit.formats.results_json import results_json
-    from proofkit.report.page import index_html
+    from proofkit.output.reports import write_index
     from proofkit.report.terminal import plain
 
-    write_files(
-        {out / "index.html": index_html([(results, f"{results.name}/report.html") for results in runs])}
-    )
+    write_index(runs, out)
     if as_json:
         click.echo("[" + ",\n".join("".join(results_json(results)) for results in runs) + "]")
     else:

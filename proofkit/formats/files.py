@@ -50,7 +50,7 @@ def decoded(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
-def write_files(contents: Mapping[Path, Content]) -> None:
+def write_files(contents: Mapping[Path, Content], when_complete: Callable[[], object] = tuple) -> None:
     """Write each file beside its place, and move them into place only once all are complete.
 
     A file that is replaced keeps its mode and its owner. A link is replaced, not followed: a folder from a
@@ -68,6 +68,7 @@ def write_files(contents: Mapping[Path, Content]) -> None:
                     file.write(content.encode(errors="replace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
+        when_complete()
         for path in contents:
             drafts[path].replace(path)
     except OSError as error:

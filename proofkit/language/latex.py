@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import TypeGuard
 
 from proofkit.language import tree
-from proofkit.language.domains import REAL, Domain, Integers, Interval, Maps, Named, Subset
+from proofkit.language.domains import REAL, Domain, FunctionClass, Integers, Interval, Maps, Named, Subset
 from proofkit.language.operators import OPERATORS, is_relation
 from proofkit.language.operators.record import AND, ATOM, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from proofkit.language.text import (
@@ -28,9 +29,39 @@ _LETTERS = {**{name: f"\\{name}" for name in _GREEK.split()}, "eps": r"\varepsil
 _SPACES = {
     "vector": r"\mathbb{R}^{#1}",
     "matrix": r"\mathbb{R}^{#1 \times #2}",
-    "gaussian": r"\mathcal{N}(0, I_{#1})",
+    "symmetric": r"\mathbb{S}^{#1}",
+    "psd": r"\mathbb{S}^{#1}_{+}",
+    "pd": r"\mathbb{S}^{#1}_{++}",
+    "gaussian": r"\{\text{standard Gaussians in }\mathbb{R}^{#1}\}",
+    "random": r"\{\text{random variables in }#1\}",
+    "iid": r"\{\text{lists of }#1\text{ i.i.d. variables in }#2\}",
+    "seq": r"{\left(#3\right)}^{\{#1, \dots, #2\}}",
+    "convex_set": r"\{\text{closed convex sets in }\mathbb{R}^{#1}\}",
+    "set": r"\{\text{sets}\}",
+    "filtration": r"\{\text{filtrations}\}",
     "simplex": r"\Delta_{#1}",
     "law": r"\mathcal{P}\left(#1\right)",
+}
+_CLASSES = {
+    "smooth": r"#1\text{-smooth}",
+    "strongly_convex": r"#1\text{-strongly convex}",
+    "lipschitz": r"#1\text{-Lipschitz}",
+}
+# The last word of a name such as `x_star`.
+_DECORATIONS = {
+    **{word: rf"\{word}{{#1}}" for word in ("hat", "bar", "tilde", "dot")},
+    "star": r"{#1}^{\star}",
+    "prime": "{#1}'",
+    "plus": "{#1}^{+}",
+    "minus": "{#1}^{-}",
+}
+_SUBSCRIPTS = {"inf": r"\infty", "infty": r"\infty", "oo": r"\infty"}
+# Operators that the language spells as words, and mathematics does not.
+_SPELT = {
+    "step": r"\mathbf{1}\left[#1 > 0\right]",
+    "relu": r"\operatorname{ReLU}\left(#1\right)",
+    "known": r"#1\text{ is measurable with respect to }#2",
+    "independent_members": r"\text{the members of }#1\text{ are independent}",
 }
 _CLOSED = ("Normal", "Normal2", "Mean", "Variance", "Family", "Map")  # binders that bring their own brackets
 _POSTFIX = "{#1}"  # how the template of an operator starts that is written after its argument
@@ -52,9 +83,12 @@ def _number(text: str) -> str:
 
 
 def _name(name: str) -> str:
-    match = re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", name)
-    if match:
-        return f"{_name(match[1])}_{{{_name(match[2] or match[3])}}}"
+    stem, _, last = name.rpartition("_")
+    if stem and last in _DECORATIONS:
+        return _slots(_DECORATIONS[last], "", _name(stem))
+    if match := re.fullmatch(r"([^\W\d_]+)(\d+)?((?:_[^\W_]+)*)", name):
+        if indices := [*filter(None, [match[2], *match[3].split("_")])]:
+            return f"{_name(match[1])}_{{{','.join(_SUBSCRIPTS.get(x) or _name(x) for x in indices)}}}"
     if name in _LETTERS or (len(name) == 1 and name != "_") or name.isdigit():
         return _LETTERS.get(name, name)
     return r"\mathit{" + name.replace("_", r"\_") + "}"
@@ -112,6 +146,12 @@ def _domain(domain: Domain) -> str:
     if isinstance(domain, Interval):
         brackets = rf"\left{domain.op[0]}{_listed(domain.args)}\right{domain.op[1]}"
         return r"\mathbb{R}" if domain == REAL else brackets
+    if isinstance(domain, Integers) and domain.span.op[0] == "[" and _is_whole(low := domain.span.args[0]):
+        high = domain.span.args[1]
+        if high == tree.INFINITY:
+            return rf"\{{{to_latex(low)}, {int(low.value) + 1}, \dots\}}"
+        if domain.span.op == "[]" and not any(map(_is_fraction, tree.walk(high))):
+            return rf"\{{{to_latex(low)}, \dots, {to_latex(high)}\}}"
     if isinstance(domain, Integers):
         return r"\mathbb{Z}" + ("" if domain.span == REAL else rf" \cap {to_latex(domain.span)}")
     if isinstance(domain, Named):
@@ -124,13 +164,28 @@ def _domain(domain: Domain) -> str:
     if isinstance(domain, Maps):
         arguments = r" \times ".join(map(to_latex, domain.arguments))
         return rf"\left({arguments} \to {to_latex(domain.values)}\right)"
-    if domain.op in _SPACES and f"#{len(domain.args)}" in _SPACES[domain.op]:
-        return _slots(_SPACES[domain.op], "", *map(to_latex, domain.args))
-    return _named("", domain)
+    if domain.op == "function":
+        classes = "".join(rf",\ {to_latex(kind)}" for kind in domain.args[1:])
+        return rf"\left({to_latex(domain.args[0])} \to \mathbb{{R}}{classes}\right)"
+    parts = [*map(to_latex, domain.args)]
+    if isinstance(domain, FunctionClass):
+        constants = (_wrapped(constant, ATOM) for constant in domain.args)
+        return _slots(_CLASSES.get(domain.op, rf"\text{{{domain.op}}}"), "", *constants)
+    if domain.op == "gaussian":
+        parts = [r" \times ".join(parts)]
+    return _slots(_SPACES[domain.op], "", *parts) if domain.op in _SPACES else _named("", domain)
+
+
+def _is_whole(expr: Expr) -> TypeGuard[Num]:
+    return isinstance(expr, Num) and expr.value.denominator == 1
+
+
+def _is_fraction(expr: Expr) -> bool:
+    return not (isinstance(expr, Var) or _is_whole(expr) or tree.op_of(expr) in ("add", "neg", "mul"))
 
 
 def _call(expr: Form) -> str:
-    op, args, latex = expr.op, expr.args, OPERATORS[expr.op].latex
+    op, args, latex = expr.op, expr.args, _SPELT.get(expr.op) or OPERATORS[expr.op].latex
     if links := chain_links(expr):
         sides = (f" {OPERATORS[link.op].latex} {to_latex(link.args[1])}" for link in links)
         return to_latex(links[0].args[0]) + "".join(sides)
@@ -139,6 +194,8 @@ def _call(expr: Form) -> str:
     match op:
         case "surely":
             return to_latex(args[0])
+        case "independent":
+            return rf"{_listed(args)}\text{{ are independent}}"
         case "tuple":
             return rf"\left({_listed(args)}\right)" if args[1:] else to_latex(args[0])
         case "lesssim":

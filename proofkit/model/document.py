@@ -8,6 +8,7 @@ from typing import Any
 
 from proofkit.language.errors import InputError
 from proofkit.model.checks import Check, Experiment, Slip
+from proofkit.model.printed import Passage
 
 KINDS = ("axiom", "hypothesis", "definition", "fact", "step", "theorem", "erratum")
 ASSUMED_KINDS = ("axiom", "hypothesis", "definition")
@@ -112,6 +113,7 @@ class Node:
     triggers: Triggers = ()  # where those who cite this node should try it
     fallback: Triggers = ()  # the same, once the other facts have not been enough
     lemmas: Sequence[str] = ()  # what `uses` cites as `lib:NAME`; a document moves them here
+    passage: Passage | None = field(default=None, compare=False)  # as its paper prints it
 
     def __post_init__(self) -> None:
         _as_tuples(self, "uses", "claims", "given", "constrains", "notes", "slips", "triggers", "fallback")

@@ -9,18 +9,12 @@ from proofkit.model.verdict import Verdict
 
 
 def carried(nodes: Sequence[NodeResult]) -> dict[str, int]:
-    """For each node, how many others lead back to it through citations or mentions."""
-    own = {node.id: 1 << position for position, node in enumerate(nodes)}
-    above = dict(own)
-    # Nodes come in dependency order, so one sweep settles `uses`. Mentions may point anywhere.
-    changed = True
-    while changed:
-        changed = False
-        for node in reversed(nodes):
-            for source in _sources(node):
-                if source in above and (merged := above[source] | above[node.id]) != above[source]:
-                    above[source] = merged
-                    changed = True
+    """For each node, how many others lead back to it through `uses`."""
+    above = {node.id: 1 << position for position, node in enumerate(nodes)}
+    for node in reversed(nodes):  # they come in dependency order, so one sweep is enough
+        for source in node.uses:
+            if source in above:
+                above[source] |= above[node.id]
     return {name: bits.bit_count() - 1 for name, bits in above.items()}
 
 

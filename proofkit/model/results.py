@@ -9,6 +9,7 @@ from typing import Any
 
 from proofkit.model.ancestors import given_phrase
 from proofkit.model.document import ASSUMED_KINDS, Document, Provenance
+from proofkit.model.printed import Passage
 from proofkit.model.verdict import Verdict
 
 
@@ -81,6 +82,14 @@ class ClaimResult:
 
 
 @dataclass(frozen=True)
+class Theorem:
+    """An entry of the library that a proof uses."""
+
+    text: str
+    is_axiom: bool
+
+
+@dataclass(frozen=True)
 class NoteResult:
     text: str
     evidence: Sequence[ClaimResult] = ()
@@ -132,6 +141,13 @@ class NodeResult:
     warnings: Sequence[str] = ()
     mutants: Sequence[Mutant] = ()
     meanings: Mapping[str, str] = field(default_factory=dict)  # of its local variables
+    passage: Passage | None = None  # as its paper prints it
+
+    @property
+    def all_claims(self) -> list[ClaimResult]:
+        """With the printed one, and the evidence of its notes."""
+        evidence = (claim for note in self.notes for claim in note.evidence)
+        return [claim for claim in (self.printed, *self.claims, *evidence) if claim]
 
     @property
     def holds(self) -> bool:

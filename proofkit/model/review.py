@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from proofkit.model.printed import Passage
+from proofkit.model.results import ClaimResult
+
 
 class Status(StrEnum):
     """In the order in which a referee needs them."""
@@ -55,6 +58,9 @@ class Step:
     repair: str = ""
     witness: Mapping[str, Any] = field(default_factory=dict)
     remark: str = ""  # one sentence: why it has this status
+    sides: tuple[str, str, str] | None = None  # in LaTeX, with the sign between them
+    symbols: Mapping[str, str] = field(default_factory=dict)  # the paper's LaTeX for names in `claim`
+    checked: ClaimResult | None = field(default=None, compare=False)  # with its proof or its point
 
     @property
     def place(self) -> str:
@@ -75,6 +81,8 @@ class Review:
     results: Mapping[str, str] = field(default_factory=dict)  # the title of each result that has steps
     warnings: Sequence[str] = ()
     searches: int = 0  # claims that were settled in this run, and not taken from an earlier one
+    passages: Sequence[Passage] = ()  # the paper as printed, in its order
+    only: str = ""
 
     @property
     def counts(self) -> dict[Status, int]:

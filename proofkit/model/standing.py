@@ -69,5 +69,6 @@ class Standing:
             provenance=node.provenance,
             place=node.place,
             warnings=warnings,
+            passage=node.passage,
             meanings={name: text for table in tables for name, text in meanings(table).items()},
         )

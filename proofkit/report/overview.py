@@ -52,6 +52,18 @@ def deciding_claim(node: NodeResult) -> ClaimResult | None:
     return next((c for c in failing_claims(node) or node.claims if c.verdict is verdict), node.printed)
 
 
+def name_of(node: NodeResult) -> str:
+    """The paper's number for it, if it has one."""
+    passage = node.passage
+    return passage.name if passage and any(map(str.isdigit, passage.name)) else node.id
+
+
+def is_false(node: NodeResult) -> bool:
+    """Whether what the text prints is refuted."""
+    printed = node.printed.verdict if node.printed else node.verdict
+    return printed is Verdict.REFUTED
+
+
 def trust_reason(node: NodeResult) -> str:
     """Why a node, or a part of it, has to be believed."""
     if node.unchecked:
@@ -67,6 +79,8 @@ class Overview:
         self.failing = sorted(failing, key=lambda node: standing(node) is not Verdict.REFUTED)
         self.checked = [node for node in results.nodes if standing(node) is not Verdict.CITED]
         self.errata = [node for node in results.nodes if node.kind == "erratum"]
+        self.false = [node for node in results.nodes if is_false(node)]
+        self.corrected = [node for node in self.false if node.holds]
         self.notes: list[tuple[NodeResult, NoteResult]] = [
             (node, note) for node in results.nodes for note in node.notes
         ]
@@ -84,7 +98,14 @@ class Overview:
             for node in self.results.nodes
             if node.verdict is Verdict.CITED or node.unchecked or node.kind in ASSUMED_KINDS
         )
-        return sorted(nodes, key=lambda node: (node.kind in ASSUMED_KINDS, -self.carried[node.id]))
+        return sorted(
+            nodes,
+            key=lambda node: (
+                node.kind in ASSUMED_KINDS,
+                -self.carried[node.id],
+                -len(self.mentioners[node.id]),
+            ),
+        )
 
     @cached_property
     def users(self) -> dict[str, list[str]]:
@@ -108,25 +129,50 @@ class Overview:
         return targets
 
     @property
-    def tone(self) -> Verdict:
-        """The verdict whose colour suits the whole document."""
+    def tone(self) -> str:
+        """The colour of the whole document. It is green only if nothing at all is left to the reader."""
         if self.failing:
             return standing(self.failing[0])
-        return max((node.verdict for node in self.checked), key=lambda v: v.rank, default=Verdict.CITED)
+        if self.false:
+            return "erratum"
+        is_settled = all(node.verdict is Verdict.CERTIFIED and not node.unchecked for node in self.results)
+        return Verdict.CERTIFIED if self.checked and is_settled else Verdict.CITED
 
     @property
     def headline(self) -> str:
         if not self.checked:
             return "Nothing was checked: this document has no checks, so all of it is taken on trust."
+        false = f"{counted(len(self.false), 'statement is', 'statements are')} false as printed."
         if not self.failing:
-            return "No check fails."
+            return f"{false} No other check fails." if self.false else "No check fails."
         verb = "does" if len(self.failing) == 1 else "do"
         parts = tally_text(map(standing, self.failing))
-        return f"{counted(len(self.failing), 'result')} {verb} not pass: {parts}."
+        return (
+            f"{false} " * bool(self.false)
+            + f"{counted(len(self.failing), 'result')} {verb} not pass: {parts}."
+        )
+
+    @property
+    def coverage(self) -> str:
+        """How far the checks go, in words that need no key."""
+        nodes = [node for node in self.results if node.kind not in (*ASSUMED_KINDS, "erratum")]
+        whole = [node for node in nodes if standing(node) is Verdict.CERTIFIED and not node.unchecked]
+        resting = sum(bool(node.rests_on) for node in whole)
+        if not nodes:
+            return ""
+        count = f"{len(whole):,} of {len(nodes):,}" if whole else f"None of the {len(nodes):,}"
+        if len(nodes) == 1:
+            return (
+                f"Its one result is {'' if whole else 'not '}certified in full{', given others' * resting}."
+            )
+        given = f", {resting:,} of them given others that are not" * bool(resting)
+        return f"{count} results {'are' if whole[1:] else 'is'} certified in full{given}."
 
     @property
     def census(self) -> str:
         nodes = self.results.nodes
-        parts = tally_text(node.verdict for node in nodes)
+        errata = counted(len(self.corrected), "erratum", "errata") * bool(self.corrected)
+        rest = [node for node in nodes if not (is_false(node) and node.holds)]
+        parts = ", ".join(filter(None, [tally_text(node.verdict for node in rest), errata]))
         scope = f" (only {self.results.only} and what it uses)" if self.results.only else ""
         return f"{counted(len(nodes), 'node')}{scope}: {parts}." if nodes else "No nodes."

@@ -1,25 +1,60 @@
-"""The HTML report and the index of several: each one offline file that needs no script."""
+"""The HTML report and the index of several: each one offline file that can be read with scripts off."""
 
 from __future__ import annotations
 
 import importlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
-from proofkit.model.results import Finding, Results
+from proofkit.model.printed import Words
+from proofkit.model.results import Finding, NodeResult, Results, Theorem
+from proofkit.report.contents import main_results
+from proofkit.report.marks import anchor
 from proofkit.report.overview import Overview
+from proofkit.report.repeating import command_for
 from proofkit.report.templating import environment, render
 from proofkit.report.tree import Drawing
 
+LARGE = 40  # with more nodes, the whole tree cannot be taken in at a glance
 
-def report_html(results: Results) -> str:
+
+def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: str = "") -> str:
+    """`index` is the address of a page that lists this report among others."""
     overview = Overview(results)
     findings: dict[str, list[Finding]] = defaultdict(list)
     for finding in results.findings:
         findings[finding.node].append(finding)
+    large = len(results.nodes) > LARGE
+    graph = {node.id: [*node.uses, *node.mentions] for node in results}
     return render(
-        "report.html", results=results, overview=overview, drawing=Drawing(overview), findings=findings
+        "report.html",
+        results=results,
+        overview=overview,
+        drawing=Drawing(overview),
+        findings=findings,
+        theorems=theorems,
+        index=index,
+        large=large,
+        main=main_results(graph, (node.id for node in results if node.kind == "theorem")) if large else {},
+        sections=_sections(results),
+        anchors=_anchors(results),
+        command_for=partial(command_for, results),
     )
+
+
+def _sections(results: Results) -> list[tuple[Words, list[NodeResult]]]:
+    """In the paper's order, which need not be the order of dependence."""
+    groups: dict[Words, list[NodeResult]] = defaultdict(list)
+    for node in sorted(results, key=lambda node: node.passage.position if node.passage else float("inf")):
+        groups[tuple(node.passage.section) if node.passage else ()].append(node)
+    return list(groups.items())
+
+
+def _anchors(results: Results) -> dict[str, str]:
+    """A label in a proof leads to the result that it proves."""
+    labels = ((label, node) for node in results if node.passage for label in node.passage.labels)
+    return {label: anchor(node.id) for label, node in labels}
 
 
 def index_html(reports: Sequence[tuple[Results, str]]) -> str:
@@ -29,7 +64,7 @@ def index_html(reports: Sequence[tuple[Results, str]]) -> str:
 
 def warm_up(plots: bool = True) -> None:
     """Load what a report needs. Worth calling while other processes run the checks."""
-    for template in ("report.html", "base.html", "node.html", "parts.html"):
+    for template in ("report.html", "base.html", "node.html", "parts.html", "summary.html", "lists.html"):
         environment().get_template(template)
     if plots:
         importlib.import_module("proofkit.report.plots")

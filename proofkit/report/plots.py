@@ -28,7 +28,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _INK, _GRID, _SERIES = "#0a0a01", "#0a0a02", "#0b0b0"
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
-    "font.size": 10,
+    "font.size": 13,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -45,7 +45,7 @@ def plot_svg(plot: Plot, serial: int) -> Markup:
     buffer = io.StringIO()
     with style.context(["default", _STYLE, {"svg.hashsalt": str(serial)}]):
         figure = Figure(figsize=(4.6, 2.7), frameon=False)
-        axes = figure.add_axes((0.12, 0.1, 0.85, 0.87), facecolor="none")
+        axes = figure.add_axes((0.16, 0.12, 0.79, 0.84), facecolor="none")
         drawn = [_drawable(series, plot) for series in plot.series]
         _scale(axes, axes.xaxis, plot.log_x, [x for series in drawn for x in series.x])
         _scale(axes, axes.yaxis, plot.log_y, [y for series in drawn for y in series.y])
@@ -68,12 +68,12 @@ def _drawable(series: Series, plot: Plot) -> Series:
 
 def _scale(axes: Axes, axis: Axis, log: bool, values: list[float]) -> None:
     decades = math.log10(max(values)) - math.log10(min(values)) if log and values else 0
-    if decades:
+    if log and values:
         (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
     if decades > 0.7:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.3 else (1,), numticks=8))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.3 else (1,), numticks=6))
     else:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
-from proofkit.model.commands import command_line, root_option
 from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
-from proofkit.report.overview import Overview, failing_claims, given_text
+from proofkit.report.overview import Overview, failing_claims, given_text, name_of
+from proofkit.report.points import evidence_text
+from proofkit.report.repeating import command_for, verify_command
 from proofkit.report.wording import (
     CAVEAT,
     FINDING_NAMES,
+    OUTCOMES,
     mutant_tally,
     one_line,
     plain,
@@ -34,7 +35,10 @@ def referee_markdown(results: Results) -> str:
     ]
     if overview.mutants:
         tally = mutant_tally(overview.mutants)
-        blocks.append(f"The checks were run on {counted(len(overview.mutants), 'altered claim')}: {tally}.")
+        key = "; ".join(f"*{word}*: {meaning}" for word, meaning in OUTCOMES.items() if word != "holds")
+        blocks.append(
+            f"The checks were run on {counted(len(overview.mutants), 'altered claim')}: {tally} ({key})."
+        )
     sections = {
         "Results that do not pass": _failures(overview),
         "Errata": _errata(overview),
@@ -70,23 +74,22 @@ def as_code(text: str) -> str:
     return f"`{text}`"
 
 
-def _command(command: str) -> str:
+def as_command(command: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
     # Any `<` is inside single quotes, where two more quotes break up a tag and change no argument.
     inert = _TAG.sub("<''", plain(command))
     return f"{fence}sh\n{inert}\n{fence}"
 
 
-def _verify(results: Results, node: NodeResult) -> str:
-    seed = ["--seed", str(results.seed)] if results.seed else []
-    document = [PurePath(results.name)] if results.name else []
-    root = root_option(results.document.root) if results.document else []
-    return _command(command_line("verify", *document, *root, "--only", node.id, *seed))
+def _repeat(results: Results, node: NodeResult) -> Iterator[str]:
+    claims = (command_for(results, node, claim) for claim in node.all_claims if not claim.verdict.holds)
+    if command := verify_command(results, node) or next(filter(None, claims), ""):
+        yield as_command(command)
 
 
 def _claim(claim: ClaimResult, label: str = "") -> str:
     stated = as_code(claim.claim) if claim.latex else as_text(claim.claim)
-    lines = [f"- {label}{stated}: **{claim.verdict}**; {as_text(claim.evidence)}".rstrip("; ")]
+    lines = [f"- {label}{stated}: **{claim.verdict}**; {as_text(evidence_text(claim))}".rstrip("; ")]
     if claim.witness:
         lines.append(
             f"  - {witness_label(claim.verdict).capitalize()}: {as_code(witness_text(claim.witness))}"
@@ -95,8 +98,11 @@ def _claim(claim: ClaimResult, label: str = "") -> str:
 
 
 def _heading(node: NodeResult) -> str:
-    place = f" ({node.place})" if node.place else ""
-    return f"### {as_text(node.id + place)}: {as_text(f'{node.verdict} {given_text(node)}')}"
+    name = name_of(node)
+    place = ", ".join(filter(None, [node.id * (name != node.id), node.place]))
+    return (
+        f"### {as_text(name + f' ({place})' * bool(place))}: {as_text(f'{node.verdict} {given_text(node)}')}"
+    )
 
 
 def _failures(overview: Overview) -> Iterator[str]:
@@ -106,7 +112,7 @@ def _failures(overview: Overview) -> Iterator[str]:
         yield "\n".join([_claim(node.printed, "As printed, "), *claims] if node.printed else claims)
         if load := overview.carried[node.id]:
             yield f"It carries {counted(load, 'other result')}."
-        yield _verify(overview.results, node)
+        yield from _repeat(overview.results, node)
 
 
 def _errata(overview: Overview) -> Iterator[str]:
@@ -118,13 +124,13 @@ def _errata(overview: Overview) -> Iterator[str]:
             yield "\n".join([*printed, *(_claim(claim, "Corrected, ") for claim in node.claims)])
             if node.rests_on:
                 yield f"The correction is {as_text(given_text(node))}."
-            yield _verify(overview.results, node)
+            yield from _repeat(overview.results, node)
     for node, note in overview.notes:
         yield f"### Note on {as_text(node.id)}"
         yield as_text(note.text)
         if note.evidence:
             yield "\n".join(map(_claim, note.evidence))
-            yield _verify(overview.results, node)
+            yield from _repeat(overview.results, node)
 
 
 def _findings(results: Results) -> Iterator[str]:
@@ -132,7 +138,7 @@ def _findings(results: Results) -> Iterator[str]:
         yield f"### {number}. {FINDING_NAMES.get(finding.kind, finding.kind)}: {as_text(finding.node)}"
         yield as_text(finding.message)
         if finding.command:
-            yield _command(finding.command)
+            yield as_command(finding.command)
 
 
 def _necessities(results: Results) -> Iterator[str]:

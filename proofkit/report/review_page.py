@@ -2,13 +2,64 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
+
+from markupsafe import Markup, escape
+
+from proofkit.model.results import Theorem
 from proofkit.model.review import Review, Step
 from proofkit.report import review_text
+from proofkit.report.changes import marked_sides
+from proofkit.report.notation import Notation
+from proofkit.report.paper import Paper, step_census, step_lists, step_mark
 from proofkit.report.templating import render
+from proofkit.report.typeset import formula, typesets
+
+_REPAIR = re.compile(r"on the (left|right), write (.*) for (.*)")
 
 
-def review_html(review: Review) -> str:
-    by_result: dict[str, list[Step]] = {result: [] for result in review.results}
-    for step in review.steps:
-        by_result[step.result].append(step)
-    return render("review.html", review=review, by_result=by_result, words=review_text)
+def review_html(review: Review, theorems: Mapping[str, Theorem] = {}) -> str:
+    return render(
+        "review.html",
+        review=review,
+        paper=Paper(review),
+        theorems=theorems,
+        text=review_text,
+        **{f.__name__: f for f in (step_census, step_lists, step_mark, marked_sides, notation_of, families)},
+        **{f.__name__: f for f in (repair, proviso, remark)},
+    )
+
+
+def families(step: Step) -> dict[str, str]:
+    """The names that stand for a term at each value of an index. The others are shown as their terms."""
+    return {name: term for name, term in step.names.items() if step.variables.get(name, "").startswith("seq")}
+
+
+def notation_of(step: Step) -> Notation:
+    sizes = {
+        name: rf"\mathrm{{dim}}_{{{name[5:]}}}"
+        for name in step.variables
+        if re.fullmatch(r"dims(_\d+)?", name)
+    }
+    indexed = {name: rf"\mathsf{{u}}^{{({at})}}" for at, name in enumerate(families(step), 1)}
+    terms = {name: term for name, term in step.names.items() if name not in indexed}
+    return Notation(step.variables, {**step.symbols, **sizes, **indexed}, terms)
+
+
+def repair(step: Step, notation: Notation) -> Markup:
+    if (found := _REPAIR.fullmatch(step.repair)) is None:
+        return escape(step.repair)
+    return Markup("On the {}, write {} for {}.").format(found[1], notation(found[2]), notation(found[3]))
+
+
+def proviso(text: str, notation: Notation) -> Markup:
+    term = text.removesuffix(" is defined")
+    return notation(term) + text[len(term) :]
+
+
+def remark(step: Step) -> Markup:
+    start, found, piece = step.remark.partition("The reader stopped at ")
+    if found and re.search(r"[\\_^{]", piece) and typesets(piece):
+        return Markup("{}{}{}").format(start, found, formula(piece))
+    return escape(step.remark)

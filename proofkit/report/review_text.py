@@ -9,18 +9,11 @@ import click
 
 from proofkit.model.phrases import counted, variable_text
 from proofkit.model.review import Review, Status, Step
-from proofkit.report.referee import as_code, as_text
+from proofkit.report.paper import MEANINGS, Paper
+from proofkit.report.referee import as_code, as_command, as_text
+from proofkit.report.repeating import check_command
 from proofkit.report.wording import one_line
 
-MEANINGS = {
-    Status.REFUTED: "False at an exact point, and its symbols are confirmed in the notation file.",
-    Status.SUSPECT: "False at an exact point that meets all the facts that were found.",
-    Status.OPEN: "Read, but not settled.",
-    Status.UNREAD: "Its notation could not be read.",
-    Status.CITED: "Taken from the literature, and not settled.",
-    Status.CERTIFIED: "The checker accepted it, as read, from the listed facts and provisos.",
-    Status.ASSUMED: "A definition or an assumption, and so no step.",
-}
 CAVEAT = "Only displayed steps are checked. A result whose lines are all certified is not thereby certified."
 _COLOURS = {Status.REFUTED: "red", Status.SUSPECT: "red", Status.CERTIFIED: "green"}
 MOST_LISTED = 20
@@ -28,6 +21,16 @@ MOST_LISTED = 20
 
 def flagged(review: Review) -> list[Step]:
     return [*review.having(Status.REFUTED), *review.having(Status.SUSPECT)]
+
+
+def finding(review: Review) -> str:
+    """What is wrong with the paper, in no stronger words than the checks allow."""
+    refuted, suspect = (len(review.having(status)) for status in (Status.REFUTED, Status.SUSPECT))
+    if not review.having(Status.REFUTED, Status.SUSPECT, Status.OPEN, Status.CITED, Status.CERTIFIED):
+        return "Nothing was checked: no step could be read."
+    false = f"{counted(refuted, 'step is', 'steps are')} false as printed." * bool(refuted)
+    doubted = f"{counted(suspect, 'step looks', 'steps look')} false as printed." * bool(suspect)
+    return f"{false} {doubted}".strip() or "No step was found to be false."
 
 
 def headline(review: Review) -> str:
@@ -78,20 +81,22 @@ def terminal_text(review: Review, colour: bool = False) -> str:
 
 
 def referee_markdown(review: Review) -> str:
-    lines = [f"# Steps checked in: {as_text(review.title)}", ""]
+    lines, paper = [f"# Steps checked in: {as_text(review.title)}", ""], Paper(review)
     for step in flagged(review):
         lines += [
-            f"## {step.status.capitalize()}: {as_code(step.place)}, in {_title(review, step.result)}",
+            f"## {step.status.capitalize()}: {as_code(step.place)}, in {as_text(paper.step_name(step))}",
             "",
         ]
         lines += [*(f"- {label.capitalize()}: {as_code(text)}" for label, text in _details(step)), ""]
-    lines += ["## Summary", "", headline(review), "", CAVEAT, ""]
+        if command := step.checked and check_command(step.checked):
+            lines += [as_command(command), ""]
+    lines += ["## Summary", "", f"{finding(review)} {headline(review)}", "", CAVEAT, ""]
     lines += [f"- *{status}*: {MEANINGS[status]}" for status in review.counts if status is not Status.ASSUMED]
     shown = [status for status in review.counts if status is not Status.ASSUMED]
     counts = Counter((step.result, step.status) for step in review.steps)
     rows = [
         _row(
-            _title(review, result).replace("|", "∣"), *(str(counts[result, status] or "") for status in shown)
+            _title(paper, result).replace("|", "∣"), *(str(counts[result, status] or "") for status in shown)
         )
         for result in review.results
         if any(counts[result, status] for status in shown)
@@ -105,9 +110,8 @@ def referee_markdown(review: Review) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _title(review: Review, result: str) -> str:
-    title = review.results[result]
-    return as_text(f"{title} ({result})" if title else result)
+def _title(paper: Paper, result: str) -> str:
+    return as_text(f"{paper.name(result)} ({result})")
 
 
 def _row(*cells: str) -> str:

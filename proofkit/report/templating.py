@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import base64
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from itertools import count
 from typing import Any
 
@@ -11,22 +15,27 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from proofkit.model import phrases
-from proofkit.model.results import ClaimResult, Plot
+from proofkit.model.printed import Display
+from proofkit.model.results import ClaimResult, Plot, Results
+from proofkit.model.tables import witness_tables
 from proofkit.model.verdict import Verdict
-from proofkit.report import setting, typeset, wording
-from proofkit.report.overview import deciding_claim, given, given_text, standing, trust_reason
-from proofkit.report.tree import anchor
+from proofkit.report import marks, overview, points, typeset, wording, words
+from proofkit.report.notation import NAME, Notation
+from proofkit.report.proofs import proof_lines
+from proofkit.report.repeating import check_command
 
 
 def render(template: str, **context: Any) -> str:
     serials = count()
 
-    def plot_svg(plot: Plot) -> Markup:
+    def plot_svg(plot: Plot) -> tuple[int, Markup]:
         from proofkit.report import plots  # Matplotlib is slow to import, and most documents have no plot
 
-        return plots.plot_svg(plot, next(serials))
+        serial = next(serials)
+        return serial, plots.plot_svg(plot, serial)
 
-    return wording.plain(environment().get_template(template).render(plot_svg=plot_svg, **context))
+    usual = {"results": Results("", []), "theorems": {}, "anchors": {}, "command_for": lambda *_: ""}
+    return wording.plain(environment().get_template(template).render(usual | context, plot_svg=plot_svg))
 
 
 def chains(claims: Sequence[ClaimResult]) -> list[list[ClaimResult]]:
@@ -39,6 +48,22 @@ def chains(claims: Sequence[ClaimResult]) -> list[list[ClaimResult]]:
     return groups
 
 
+def definitions_of(text: str, define: Mapping[str, str]) -> dict[str, str]:
+    """Those that a claim uses, and those that they use."""
+    heads = {head.partition("(")[0].strip(): head for head in define}
+    names = NAME.findall(text) if heads else []
+    used: dict[str, str] = {}
+    for name in names:
+        if name in heads and heads[name] not in used:
+            used[heads[name]] = define[heads[name]]
+            names += NAME.findall(define[heads[name]])
+    return used
+
+
+def notation_for(variables: Mapping[str, str], define: Mapping[str, str] = {}) -> Notation:
+    return Notation((*variables, *(name for head in define for name in re.findall(NAME, head))))
+
+
 @cache
 def environment() -> Environment:
     jinja = Environment(
@@ -49,30 +74,22 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(
-        prose=typeset.prose,
-        equation=typeset.equation,
-        formula=typeset.formula,
-        anchor=anchor,
-        chains=chains,
-        domains=setting.domains,
-        premises=setting.premises,
-        counted=phrases.counted,
-        tally=wording.tally,
-        mutant_tally=wording.mutant_tally,
-        variable_text=phrases.variable_text,
-        witness_label=wording.witness_label,
-        deciding_claim=deciding_claim,
-        given=given,
-        given_text=given_text,
-        standing=standing,
-        trust_reason=trust_reason,
+    filters = (
+        *(typeset.prose, typeset.equation, typeset.formula, phrases.counted, chains, check_command),
+        *(wording.mutant_tally, wording.witness_label, points.without_crash),
+        *(marks.anchor, marks.mark, marks.verdict_mark, marks.census, marks.filters, marks.lists_of),
+        *(overview.deciding_claim, overview.given, overview.given_text, overview.standing),
+        *(overview.trust_reason, overview.name_of, words.words_html, words.words_text, words.is_stacked),
     )
+    jinja.filters.update({function.__name__: function for function in filters})
+    jinja.tests["display"] = lambda block: isinstance(block, Display)
+    script = files("proofkit.report").joinpath("templates/page.js").read_text(encoding="utf-8")
     jinja.globals.update(
+        {f.__name__: f for f in (definitions_of, notation_for, proof_lines, witness_tables)},
         Verdict=Verdict,
-        MARKS=wording.MARKS,
-        MEANINGS=wording.MEANINGS,
-        FINDING_NAMES=wording.FINDING_NAMES,
-        CAVEAT=wording.CAVEAT,
+        points=points,
+        wording=wording,
+        SCRIPT=Markup(script),
+        SCRIPT_HASH=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return jinja

@@ -12,7 +12,14 @@ from proofkit.model.ancestors import some_of
 from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.verdict import Verdict
-from proofkit.report.overview import Overview, deciding_claim, failing_claims, given_text, trust_reason
+from proofkit.report.overview import (
+    Overview,
+    deciding_claim,
+    failing_claims,
+    given_text,
+    standing,
+    trust_reason,
+)
 from proofkit.report.wording import (
     CAVEAT,
     mutant_tally,
@@ -63,7 +70,7 @@ def document_text(results: Results, colour: bool = False) -> str:
     """A line for each node, then what is taken on trust and what an audit found."""
     pen, overview = _Pen(colour), Overview(results)
     opening = [pen(one_line(results.title), bold=True)]
-    headline = pen(overview.headline, COLOURS[overview.tone] if overview.failing else None, bold=True)
+    headline = pen(overview.headline, _alarm(overview), bold=True)
     if not overview.checked:
         opening.insert(0, headline)
     opening += [pen(f"warning: {one_line(warning)}", "yellow") for warning in results.warnings]
@@ -98,6 +105,10 @@ def recheck_text(results: Results, rejected: Sequence[str] = (), colour: bool = 
         closing.append(pen(f"The certificate is rejected: {counted(len(rejected), 'fault')}.", "red", True))
     faults = [f"{pen('rejected', 'red', True)}  {one_line(reason)}" for reason in rejected]
     return _joined([[pen(one_line(results.title), bold=True)], lines, faults, closing])
+
+
+def _alarm(overview: Overview) -> str | None:
+    return COLOURS[standing(overview.failing[0])] if overview.failing else "red" if overview.false else None
 
 
 def _joined(sections: Sequence[Sequence[str]]) -> str:

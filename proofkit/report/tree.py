@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import islice, pairwise
 
 from markupsafe import Markup, escape
 
 from proofkit.model.results import NodeResult
 from proofkit.report.layout import BOX_HEIGHT, Edge, Layout, arrange, in_columns
-from proofkit.report.overview import Overview
-from proofkit.report.wording import MARKS, one_line
+from proofkit.report.marks import anchor, mark
+from proofkit.report.overview import Overview, name_of
+from proofkit.report.wording import one_line
 
 LONGEST_LABEL = 26
 # The views around all nodes share this many rows, so that a huge document keeps a bounded size a node.
 ROWS_IN_ALL_VIEWS = 20_000
 FEWEST_ROWS = 3
-BACKDROP = '<a href="#tree" class="enlarge" aria-label="Enlarge"><rect width="100%" height="100%"/></a>'
-
-
-@lru_cache(maxsize=65536)
-def anchor(node_id: str) -> str:
-    """A fragment name that is safe in a URL, and different for different ids."""
-    return "node-" + re.sub(r"[^A-Za-z0-9.-]", lambda found: f"_{ord(found[0]):x}_", node_id)
+BACKDROP = (
+    '<a href="#tree" class="enlarge" tabindex="-1" aria-hidden="true"><rect width="100%" height="100%"/></a>'
+)
 
 
 class Drawing:
@@ -110,17 +105,17 @@ class Drawing:
 
 def _box(node: NodeResult) -> tuple[int, str]:
     """The width of a node's box, and its markup around the origin."""
-    name = one_line(node.id)
+    name, marked = one_line(name_of(node)), mark(node)
     label = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 10]}…{name[-9:]}"
     tainted = bool(node.rests_on_refuted)
-    status = f"{MARKS[node.verdict]} {node.verdict}{', given ✗' if tainted else '*' if node.rests_on else ''}"
+    status = f"{marked.sign} {marked.word}{', given ✗' if tainted else '*' if node.rests_on else ''}"
     letters = sum(
         13 if letter in "mwMW" or letter > "\u2e7f" else 10 if letter.isupper() else 7.7 for letter in label
     )
-    width = 2 * round(max(letters, 6.4 * len(status)) / 2) + 16
+    width = 2 * round(max(letters, 6.3 * len(status)) / 2) + 16
     tip = escape(f"{name}: {one_line(node.title)}" if node.title and "$" not in node.title else name)
     return width, (
-        f'<a href="#{anchor(node.id)}" class="{node.verdict}{" tainted" * tainted}"><title>{tip}</title>'
+        f'<a href="#{anchor(node.id)}" class="{marked.style}{" tainted" * tainted}"><title>{tip}</title>'
         f'<rect x="{-width // 2}" y="{-BOX_HEIGHT // 2}" width="{width}" height="{BOX_HEIGHT}"/>'
         f'<text y="-3">{escape(label)}</text><text y="13">{status}</text></a>'
     )

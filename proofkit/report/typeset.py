@@ -35,22 +35,59 @@ _FORMULA = re.compile(
 # A formula's own labels and references would put ids and dead links in the page.
 _LABEL = re.compile(r"\\label\s*\{[^{}]*\}")
 _REFERENCE = re.compile(r"\\(?:eq)?ref(?=\s*\{)")
+_IN_WORDS = re.compile(r"\\text\{([^{}]*)\}")
+_UNKNOWN = re.compile(r"<merror[^>]*><mtext>\\?([^<]*)</mtext></merror>")
 _ROWS = re.compile(r"\\(?:begin|tag)\b|\\\\")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _OPENERS = {"{", r"\left", r"\begin", "(", "["}
 _CLOSERS = {"}", r"\right", r"\end", ")", "]"}
-_BREAKS = {"=", "<", ">", "+", "-", r"\le", r"\leq", r"\ge", r"\geq", r"\ne", r"\neq", r"\land", r"\lor"}
+_BREAKS = {
+    "=",
+    "<",
+    ">",
+    "+",
+    "-",
+    r"\le",
+    r"\leq",
+    r"\ge",
+    r"\geq",
+    r"\ne",
+    r"\neq",
+    r"\land",
+    r"\lor",
+    r"\quad",
+    r"\qquad",
+    r"\cdot",
+    r"\leqslant",
+    r"\geqslant",
+    r"\lesssim",
+}
 _SHORT = 40
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def formula(latex: str, display: bool = False) -> Markup:
     """One formula. A long inline one comes in pieces, since browsers do not wrap MathML."""
     source = _REFERENCE.sub(r"\\text", _LABEL.sub("", plain(latex)))
-    for pieces in ([source],) if display or len(source) <= _SHORT else (_pieces(source), [source]):
+    cut = [] if display or len(source) <= _SHORT else [_pieces(source)]
+    for pieces in (*cut, [source], [_IN_WORDS.sub(_without_commands, source)]):
         if typeset := _mathml(pieces, display):
-            return Markup("<wbr>".join(typeset))
+            return Markup(_UNKNOWN.sub(_by_name, "<wbr>".join(typeset)))
     return Markup('<code class="source">{}</code>').format(plain(latex))
+
+
+def typesets(latex: str) -> bool:
+    """Whether all of it becomes mathematics."""
+    return not re.search('^<code|class="unknown"', formula(latex))
+
+
+def _without_commands(words: re.Match[str]) -> str:
+    return r"\text{" + re.sub(r"\\([A-Za-z]+)", r"\1 ", words[1]) + "}"
+
+
+def _by_name(command: re.Match[str]) -> str:
+    """The converter's mark on a command that it does not know would read as a fault in the paper."""
+    return f'<mtext class="unknown">{command[1]}</mtext>'
 
 
 def _mathml(pieces: list[str], display: bool) -> list[str] | None:
@@ -98,7 +135,7 @@ def prose(text: str) -> Markup:
             parts.append(Markup("$"))
         elif displayed := found["display"] or found["bracketed"]:
             block = formula(displayed, display=True) if _ROWS.search(displayed) else equation(displayed)
-            parts.append(Markup('<span class="display">{}</span>').format(block))
+            parts.append(Markup('<span class="display wide">{}</span>').format(block))
         else:
             parts.append(formula(found["inline"] or found["parenthesised"]))
     return Markup("").join([*parts, _words(text[position:])])

@@ -20,11 +20,11 @@ MARKS = {
     Verdict.ERROR: "!",
 }
 MEANINGS = {
-    Verdict.CERTIFIED: "True on the whole domain: the checker accepted a certificate.",
+    Verdict.CERTIFIED: "True on the whole domain: the checker accepted a proof.",
     Verdict.SYMBOLIC: "True on the whole domain according to SymPy, and a numeric search agrees.",
-    Verdict.ENCLOSED: "At the stated points, rigorous balls agree to the stated digits.",
-    Verdict.TESTED: "No failure in a stated search or statistical test.",
-    Verdict.CITED: "Nothing was run: an axiom, a hypothesis, or prose.",
+    Verdict.ENCLOSED: "Shown at the stated points only, by arithmetic with rigorous error bounds.",
+    Verdict.TESTED: "No failure in a stated search or statistical test. This is no proof.",
+    Verdict.CITED: "Nothing was run. It is assumed, or taken from the text on trust.",
     Verdict.REFUTED: "False: the checker confirmed an exact counterexample.",
     Verdict.UNDECIDED: "A check failed or could not conclude, with no confirmed counterexample.",
     Verdict.ERROR: "The check itself crashed.",
@@ -38,7 +38,28 @@ FINDING_NAMES = {
     "unused-citation": "Unused citation",
     "slack": "Slack",
 }
-OUTCOMES = ("killed", "holds", "survived", "inconclusive")
+FINDING_MEANINGS = {
+    "false-assumption": "Something that is assumed is false at an exact point.",
+    "missing-citation": "The step fails as cited, and holds with a further hypothesis.",
+    "weak-check": "A check also passes a claim with a slip planted in it.",
+    "unneeded-hypothesis": "The step is certified without one of its hypotheses.",
+    "unused-citation": "The step is certified without a result that it cites, or nothing uses this result.",
+    "slack": "A constant can be improved by 5% or more.",
+}
+MUTANT = "A mutant is a claim or formula with one slip planted in it, to see whether the checks notice."
+OUTCOMES = {
+    "killed": "the checks caught the slip",
+    "holds": "the altered claim is true as well",
+    "survived": "it passed, and was not shown true: the check may be too weak",
+    "inconclusive": "the check could not tell",
+}
+NECESSITIES = {
+    "breaks the conclusion": "the conclusion fails without it",
+    "breaks this proof": "a step fails without it, though the conclusion may hold",
+    "not needed": "the step is certified without it",
+    "unknown": "neither a proof nor a counterexample was found without it",
+}
+NUMBERS = "Numbers are counted from the source; a journal's own class may print others."
 CAVEAT = (
     "Each verdict says whether a step follows from its premises. Passing checks are not a proof of the whole."
 )

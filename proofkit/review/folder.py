@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.formats.files import read_text, require_folder
 from proofkit.formats.latex.manuscript import read_manuscript
 from proofkit.language.errors import InputError
 from proofkit.model.review import Review
-from proofkit.report.review_page import review_html
-from proofkit.report.review_text import referee_markdown
+from proofkit.output.reports import write_review
 from proofkit.review import notation
 from proofkit.review.prover import Prover
 from proofkit.review.run import Progress, run_review
 from proofkit.runner.checker import Checker
 from proofkit.runner.executor import Executor
-from proofkit.trusted.certificate import encode
 
 MEMORY = "settled.json"
 
@@ -43,15 +40,8 @@ def review_paper(
         prover = Prover(Checker(executor), _remembered(out))
         run = run_review(manuscript, stated, prover, only, progress)
     if out is not None:
-        files: dict[str, str | bytes] = {
-            "report.html": review_html(run.review),
-            "referee.md": referee_markdown(run.review),
-            "certificate.json": encode(run.certified),
-            MEMORY: prover.memory(keep_earlier=only is not None),
-        }
-        if not os.path.lexists(out / notation.NAME):
-            files[notation.NAME] = run.inferred
-        write_files({out / name: content for name, content in files.items()})
+        memory = {MEMORY: prover.memory(keep_earlier=only is not None)}
+        write_review(run.review, run.certified, out, memory, {notation.NAME: run.inferred})
     return run.review
 
 

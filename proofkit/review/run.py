@@ -10,15 +10,19 @@ from dataclasses import dataclass
 from proofkit.formats.latex.manuscript import Manuscript
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, Node
+from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult, Results
 from proofkit.model.review import Review, Status, Step, Use
 from proofkit.model.standing import Standing
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Paper
+from proofkit.reader.spelling import stem_word
+from proofkit.reader.terms import walk
 from proofkit.review import notation
 from proofkit.review.attempts import Attempt
 from proofkit.review.examination import Outcome, examine
 from proofkit.review.facts import Facts
+from proofkit.review.passages import passages
 from proofkit.review.prover import Prover
 from proofkit.review.steps import listed
 from proofkit.runner.versions import versions
@@ -56,10 +60,14 @@ def run_review(
     steps = dict(_steps(ids, outcomes))
     titles = {link.part.result.id: link.part.result.title for link in wanted}
     warnings = [
-        *manuscript.warnings,
+        *map(without_paths, manuscript.warnings),
         *([] if ids else ["no displayed relation was found in a proof or in the text"]),
     ]
-    review = Review(manuscript.title, [steps[link] for link in wanted], titles, warnings, prover.searches)
+    shown = {link: steps[link] for link in wanted}
+    printed = passages(manuscript, shown, whole=only is None)
+    review = Review(
+        manuscript.title, [*shown.values()], titles, warnings, prover.searches, printed, only or ""
+    )
     symbols = (use for outcome in outcomes.values() for use in outcome.symbols)
     return Run(
         review, _as_results(review, [outcomes[link] for link in wanted]), notation.inferred(paper, symbols)
@@ -144,8 +152,21 @@ def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterato
                 repair=finding.edit if finding else "",
                 witness=dict(_result(finding.failure).witness) if finding else {},
                 remark=outcome.remark,
+                sides=(link.left.tex, link.sign, link.right.tex),
+                symbols=_symbols(shown) if shown else {},
+                checked=shown.result if shown else None,
             ),
         )
+
+
+def _symbols(attempt: Attempt) -> dict[str, str]:
+    """The paper's own spelling of each name, in the claim and in the terms that its variables stand for."""
+    moved = (term for move in attempt.plan.moves for term in (move.old, move.new))
+    terms = [part for part in walk(attempt.plan.relation, *moved) if part.op in ("symbol", "bound")]
+    named = {
+        name: term for name, term in attempt.written.spelt.items() if name not in attempt.written.stands_for
+    }
+    return {name: term.name for name, term in (*((stem_word(term), term) for term in terms), *named.items())}
 
 
 def _result(attempt: Attempt) -> ClaimResult:

@@ -11,6 +11,7 @@ from proofkit.model.advice import NO_ADVICE, Advice
 from proofkit.model.ancestors import some_of
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
+from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
@@ -42,13 +43,16 @@ class Checker:
         self.stored = Stored()
         self._contradictory: dict[Claim, bool] = {}
 
-    def start(self, argument: Argument, obligation: Obligation, seconds: float | None = None) -> Pending:
+    def start(
+        self, argument: Argument, obligation: Obligation, seconds: float | None = None, clearly: bool = False
+    ) -> Pending:
+        """With `clearly`, a counterexample is meant for a reader, and so should be no tie."""
         seconds = seconds or self.seconds
         stored = self.stored.result(obligation)
         main = (
             (lambda: stored)
             if stored
-            else self._search(obligation.claim, seconds, advice_for(argument, obligation))
+            else self._search(obligation.claim, seconds, advice_for(argument, obligation), clearly)
         )
         known = stored and stored.verdict is Verdict.CERTIFIED and self.stored.has_same_premises(obligation)
         aside = [(claim, self._search(claim, seconds)) for claim in (() if known else obligation.aside)]
@@ -103,11 +107,13 @@ class Checker:
         reason = f"it does not follow as cited, but holds with {some_of(missing)}: add that to `uses`"
         return replace(_undecided(result, reason), missing=missing)
 
-    def _search(self, claim: Claim, seconds: float, advice: Advice = NO_ADVICE) -> Pending:
+    def _search(
+        self, claim: Claim, seconds: float, advice: Advice = NO_ADVICE, clearly: bool = False
+    ) -> Pending:
         limit = max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
         if (key := (claim, seconds, advice)) not in self._started:
             future = self.executor.submit(
-                tasks.settle_claim, claim, seconds, self.seed, advice, limit=limit, pure=True
+                tasks.settle_claim, claim, seconds, self.seed, advice, clearly, limit=limit, pure=True
             )
             self._started[key] = future
         future = self._started[key]
@@ -153,7 +159,7 @@ def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim
 
 def _best_so_far(outcome: Outcome, limit: float) -> ClaimResult:
     if outcome.crash:
-        return ClaimResult("", Verdict.ERROR, f"the check crashed: {outcome.crash}")
+        return ClaimResult("", Verdict.ERROR, f"the check crashed: {without_paths(outcome.crash)}")
     result: ClaimResult = outcome.value or ClaimResult("", Verdict.UNDECIDED)
     if outcome.timed_out:
         return replace(

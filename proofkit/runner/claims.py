@@ -22,7 +22,9 @@ def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str
     require_citations(argument)
     links = [link for link in argument.links[""].claims if isinstance(link, Link)]
     seconds = checker.seconds / len(links)
-    pending = [checker.start(argument, argument.obligation("", link), seconds) for link in links]
+    pending = [
+        checker.start(argument, argument.obligation("", link), seconds, clearly=True) for link in links
+    ]
 
     def finish() -> ClaimResult:
         results = [finish_link() for finish_link in pending]

@@ -16,6 +16,7 @@ from proofkit import language
 from proofkit.model.checks import Check, Experiment
 from proofkit.model.document import Document
 from proofkit.model.measurements import Measurement, Statistical
+from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult, Necessity, Plot
 from proofkit.model.verdict import Verdict, weakest
 from proofkit.numerics.measured.arithmetics import NoValue
@@ -133,4 +134,4 @@ def _describe(error: BaseException) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     place = f" (in {own[-1].name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return f"{type(error).__name__}: {without_paths(str(error))}{place}"

@@ -10,6 +10,7 @@ from proofkit.model.ancestors import Ancestors
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, Document, Node, domains, meanings
 from proofkit.model.links import Entry, Link
+from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict
@@ -87,7 +88,7 @@ class Run:
             sources=self.document.sources,
             provenance=self.document.provenance,
             versions=versions(),
-            warnings=self.document.warnings,
+            warnings=[*map(without_paths, self.document.warnings)],
             document=replace(self.document, nodes=nodes),
             only=only or "",
         )
@@ -132,7 +133,7 @@ class Run:
             stated = ClaimResult("", Verdict.CITED, "assumed, not checked")
             return lambda: self.argument.obligation(node.id, link, ()).described(stated)
         obligation = self._obligation(node.id, link)
-        finish = self.checker.start(self.argument, obligation)
+        finish = self.checker.start(self.argument, obligation, clearly=True)
         return lambda: self.checker.with_missing_citation(self.argument, obligation, finish())
 
     def _start_checks(self, node: Node) -> list[Pending]:
@@ -159,7 +160,9 @@ class Run:
                 results.append(ClaimResult(lost.statement, Verdict.UNDECIDED, "Stopped at the time limit."))
             else:
                 results.append(
-                    ClaimResult(lost.statement, Verdict.ERROR, f"The check crashed: {outcome.crash}.")
+                    ClaimResult(
+                        lost.statement, Verdict.ERROR, f"The check crashed: {without_paths(outcome.crash)}."
+                    )
                 )
             return results + (self._measure(rest)() if rest else [])
 

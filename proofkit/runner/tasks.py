@@ -8,12 +8,20 @@ from proofkit.language import Claim
 from proofkit.model.advice import Advice
 from proofkit.model.checks import Check
 from proofkit.model.results import ClaimResult
+from proofkit.model.verdict import Verdict
 
 
-def settle_claim(claim: Claim, seconds: float, seed: int, advice: Advice) -> Iterator[ClaimResult]:
+def settle_claim(
+    claim: Claim, seconds: float, seed: int, advice: Advice, clearly: bool = False
+) -> Iterator[ClaimResult]:
     from proofkit.search.settle import settle
 
-    return settle(claim, seconds, seed, advice)
+    for result in settle(claim, seconds, seed, advice):
+        yield result
+        if clearly and result.verdict is Verdict.REFUTED:
+            from proofkit.runner.margins import widened
+
+            yield widened(claim, result, seconds, seed)
 
 
 def replay_claims(stored: Sequence[tuple[Claim, str]]) -> list[ClaimResult | None]:

@@ -11,8 +11,10 @@ from pathlib import Path
 from proofkit.formats.latex.displays import Line
 from proofkit.formats.latex.files import folder_of, may_read, require_root
 from proofkit.formats.latex.paper import Result, read_paper, stamp_of
+from proofkit.formats.latex.printing import Printer
 from proofkit.language.errors import InputError
 from proofkit.model.document import ClaimEntry, Document, Node
+from proofkit.model.printed import Display, Paragraph, Row, in_words
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,12 @@ def attach_paper(
         if written.setdefault(entry.node.id, entry) is not entry:
             raise InputError(f"{toml_path}: two nodes have the id {entry.node.id}")
     nodes: list[Node] = []
+    printer = paper.printer() if paper.printer else None
     for result in paper.results:
         entry = written.pop(result.id, Entry(Node(result.id, "")))
-        nodes += _with_lines(_stated(entry, result), entry.lines, result.lines if entry.lines else [])
+        nodes += _with_lines(
+            _stated(entry, result, printer), entry.lines, result.lines if entry.lines else []
+        )
     for entry in written.values():
         nodes += _not_in_paper(entry, toml_path, source)
     nodes = [_noting_hidden(node, document) for node in nodes]
@@ -122,8 +127,13 @@ def _with_remark(text: str, node: Node) -> str:
     return f"{text}\n\nNote: {node.text}" if node.text else text
 
 
-def _stated(entry: Entry, result: Result) -> Node:
+def _stated(entry: Entry, result: Result, printer: Printer | None) -> Node:
     node = entry.node
+    passage = printer.statement(result.statement, result.body, result.id, result.labels) if printer else None
+    if passage:
+        remark = [Paragraph(in_words(f"Note: {node.text}"))] * bool(node.text)
+        title = in_words(node.title) or passage.title
+        passage = replace(passage, title=title, blocks=[*passage.blocks, *remark])
     return replace(
         node,
         kind=node.kind or result.kind,
@@ -133,6 +143,7 @@ def _stated(entry: Entry, result: Result) -> Node:
         mentions=result.mentions,
         place=str(result.place),
         warnings=_changed(entry, result.stamp, "statement"),
+        passage=passage,
     )
 
 
@@ -146,7 +157,7 @@ def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
                 "For a node of your own, give its kind."
             )
         return _with_lines(node, entry.lines, [])
-    gone = f"{source} no longer has a result labelled {node.id}. Rename this node, or remove it."
+    gone = f"{Path(source).name} no longer has a result labelled {node.id}. Rename this node, or remove it."
     nodes = _with_lines(replace(node, kind=node.kind or "step", warnings=[gone]), entry.lines, [])
     return nodes if any(map(_has_claims, nodes)) else []
 
@@ -183,8 +194,16 @@ def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) 
         # Without a stamp it is the user's own line, for a step that the proof makes in prose.
         return replace(step, warnings=["The proof no longer has this line."] if entry.stamp else [])
     changed = _changed(entry, line_stamp(line), "line")
-    return replace(
+    step = replace(
         step, text=_with_remark(f"$${line.latex}$$", node), place=str(line.place), warnings=changed
+    )
+    if (whole := parent.passage) is None:
+        return step
+    remark = [Paragraph(in_words(f"Note: {node.text}"))] * bool(node.text)
+    blocks: list[Display | Paragraph] = [Display([Row(line.latex)]), *remark]
+    name = f"{whole.name}, line {node.id}"
+    return replace(
+        step, passage=replace(whole, name=name, title=in_words(node.title), blocks=blocks, labels=())
     )
 
 

@@ -47,6 +47,10 @@ def _define(expander: Expander, name: str, meaning: Meaning, everywhere: bool = 
         isinstance(meaning, str) or meaning.parameters or not meaning.body
     ):
         return
+    # In braces or in a result, a change to how a counter prints is mostly for one restatement.
+    is_lasting = not any(group.name[0] in "{\\" or expander.is_result(group) for group in expander.groups)
+    if name.startswith(r"\the") and isinstance(meaning, Macro) and (is_lasting or "inner" in name):
+        expander.number_formats.append((len(expander.output), name[4:], meaning.body))
     expander.define(name, meaning, everywhere)
 
 
@@ -183,21 +187,30 @@ def _boxed_theorem(expander: Expander, command: Token) -> None:
 
 def _new_theorem(expander: Expander, command: Token) -> None:
     stream = expander.stream
-    stream.skip("so")
-    name = expander.word()
+    is_numbered = not stream.take("*")
     stream.optional()
+    name = expander.word()
+    shared = spell(stream.optional() or []).strip()
     expander.hidden.discard(name)
     expander.theorems[name] = re.sub(r"\\\w+|[{}]", "", expander.word()).strip() or name.capitalize()
-    stream.optional()
+    parent = spell(stream.optional() or []).strip()
+    expander.theorem_counters[name] = (shared or name) * is_numbered, parent
 
 
 def _declare_theorem(expander: Expander, command: Token) -> None:
     before = expander.stream.optional() or []
     names = expander.word()
     options = key_values(before) | key_values(expander.stream.optional() or [])
-    printed = next((spell(options[key]) for key in ("name", "title", "heading") if key in options), "")
+
+    def option(*keys: str) -> str:
+        return next((spell(options[key]).strip("{} ") for key in keys if key in options), "")
+
+    printed = option("name", "title", "heading")
     for name in map(str.strip, names.split(",")):
-        expander.theorems[name] = printed.strip("{} ") or name.capitalize()
+        expander.theorems[name] = printed or name.capitalize()
+        counter = option("sibling", "numberlike", "sharenumber") or name
+        parent = option("parent", "numberwithin", "within")
+        expander.theorem_counters[name] = counter * (option("numbered") != "no"), parent
 
 
 def _hidden_environment(expander: Expander, command: Token) -> None:

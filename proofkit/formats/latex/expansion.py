@@ -54,6 +54,8 @@ class Expander:
         self.meanings: dict[str, Meaning] = {}
         self.environments: dict[str, tuple[Macro, Macro]] = {}
         self.theorems: dict[str, str] = {}  # environment name to printed name
+        self.theorem_counters: dict[str, tuple[str, str]] = {}  # of each: its counter, and what resets that
+        self.number_formats: list[tuple[int, str, Sequence[str]]] = []  # from where, of which counter
         self.hidden = set(VERBATIM)
         self.perhaps_hidden: dict[str, Token] = {}  # each with the opening of the fork that decides it
         self.forks: list[forks.Fork] = []

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from proofkit.formats.latex import markers
 from proofkit.formats.latex.displays import read_math
-from proofkit.formats.latex.expansion import expand_paper
+from proofkit.formats.latex.expansion import Expander, expand_paper
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT
 from proofkit.formats.latex.outline import HEADINGS, REFERENCES, Block, Outline, labels_in, proved_by_title
@@ -87,10 +87,18 @@ class Manuscript:
     labelled: dict[str, Part]
     warnings: Sequence[str]
     expand: Callable[[str], list[Token]]  # more LaTeX, with the paper's macros
+    expander: Expander
+    blocks: Sequence[Block]
+    turns: Sequence[tuple[Token, Part]]  # each token at which another part begins, or goes on
 
 
 def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
     expander = expand_paper(path, root)
+    # Every sign gets a place object of its own, by which the report finds the row that a step stands in.
+    expander.output = [
+        token if token.text[0].isalnum() or token.text in " {}" else Token(token.text, Place(*token.place))
+        for token in expander.output
+    ]
     outline = Outline(expander)
     walk = _Walk(outline.blocks, expander.output)
     return Manuscript(
@@ -99,6 +107,9 @@ def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
         walk.labelled,
         list(dict.fromkeys([*expander.warnings, *outline.warnings, *_repeated_labels(outline.blocks)])),
         lambda text: expander.expanded(list(tokenize(text, "the notation file"))),
+        expander,
+        outline.blocks,
+        walk.turns,
     )
 
 
@@ -126,8 +137,12 @@ class _Walk:
         self._proof_level = len(HEADINGS)
         self._section = self._paragraph = self._algorithms = self._forks = 0
         self._begin_sentence()
+        self.turns: list[tuple[Token, Part]] = []
         for token in self._stream:
+            before = self._part
             self._read(token)
+            if self._part is not before:
+                self.turns.append((token, self._part))
         for part, labels in self._named.items():
             named = (self.labelled[label] for label in labels if label in self.labelled)
             part.proves = next((other for other in named if other is not part), part.proves)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from proofkit.formats.latex.displays import Line, lines_of
 from proofkit.formats.latex.expansion import expand_paper
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.outline import Block, Label, Outline
+from proofkit.formats.latex.printing import Printer
 from proofkit.formats.latex.prose import prose
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
@@ -53,6 +54,7 @@ class Result:
     uses: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     likely_uses: list[str] = field(default_factory=list)  # its mentions, but for those that only point ahead
+    labels: list[str] = field(default_factory=list)  # in its statement and its proofs
 
     @property
     def id(self) -> str:
@@ -99,6 +101,7 @@ class Paper:
     unresolved: Sequence[str]
     warnings: Sequence[str]
     unlabelled: Sequence[Result] = ()  # no reference can name these, so they are outside the graph
+    printer: Callable[[], Printer] | None = None
 
 
 def read_paper(path: Path, root: Path | None = None) -> Paper:
@@ -124,7 +127,8 @@ def read_paper(path: Path, root: Path | None = None) -> Paper:
         )
     title = _title(outline.title) or expander.files.main.stem
     warnings = list(dict.fromkeys(warnings))
-    return Paper(title, list(results.values()), list(graph.unresolved), warnings, unlabelled)
+    printer = partial(Printer, expander, outline.blocks)
+    return Paper(title, list(results.values()), list(graph.unresolved), warnings, unlabelled, printer)
 
 
 def _title(tokens: Sequence[Token]) -> str:
@@ -176,6 +180,7 @@ class _Graph:
                 raise markers.Undecidable(doubts[0].opening, f"what {owner.id} uses")
             if owner.id in (label.name for label in block.uses):
                 self._warnings.append(rf"{block.place}: {owner.id} names itself in \uses; that is left out")
+            owner.labels += [label.name for label in block.labels]
             if block.is_proof:
                 owner.proof += block.marked_body
             owner.uses += [result.id for result in used if result is not owner]

@@ -105,7 +105,9 @@ def _in_folder(folder: Path, shown: str) -> Source:
         raise InputError(f"{shown} holds more than {MAX_FILES:,} files; name the paper's main file")
     weights = {path: weight for path in paths if path.suffix.lower() == ".tex" and (weight := _weight(path))}
     if not weights:
-        notes = [path for path in paths if path.suffix.lower() == ".md" and path.name != "referee.md"]
+        notes = [
+            path for path in paths if path.suffix.lower() == ".md" and not path.name.startswith("referee")
+        ]
         weights = {path: path.stat().st_size * (path.stem.lower() != "readme") for path in notes}
     if not weights:
         raise InputError(rf"{shown} holds no .tex file with a \documentclass, and no .md file")

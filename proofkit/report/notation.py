@@ -1,0 +1,157 @@
+"""Text in the claim language, as mathematics. What cannot be read back is shown as it was typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+from proofkit.language import Domain, Expr, InputError, Var, parse, parse_domain, to_latex
+from proofkit.language.domains import Copies, Distributed, Functions, Gaussian, Maps, Named, Random, Sequences
+from proofkit.language.operators import OPERATORS
+from proofkit.language.parser import parse_axiom, parse_end
+from proofkit.language.tree import INFINITY, Call, call, substitute
+from proofkit.report.typeset import equation, formula, typesets
+
+NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_KEYWORDS = {"and", "or", "not", "where", "given", "defined", "builtin", "Normal", "log2", "ln"}
+_NOUNS = {"set": "a set", "filtration": "a filtration"}
+_FIRST_STAND_IN = 0xF0000  # a private character stands for a paper's symbol until the formula is printed
+_LONGEST = 6000
+
+
+class Notation:
+    """`symbols` spells some names in LaTeX, and `terms` says what others stand for."""
+
+    def __init__(
+        self, names: Iterable[str] = (), symbols: Mapping[str, str] = {}, terms: Mapping[str, str] = {}
+    ) -> None:
+        self.names = frozenset((*names, *symbols))
+        spelt = [(name, latex) for name, latex in symbols.items() if name not in terms and _is_symbol(latex)]
+        self._spelling = {_FIRST_STAND_IN + at: f"{{{latex}}}" for at, (_, latex) in enumerate(spelt)}
+        self._values: dict[str, Expr] = {
+            name: Var(chr(_FIRST_STAND_IN + at)) for at, (name, _) in enumerate(spelt)
+        }
+        read = {name: self.read(text) for name, text in terms.items()}
+        self._values |= {name: substitute(term, self._values) for name, term in read.items() if term}
+
+    def read(self, text: str) -> Expr | None:
+        return _read(text, self.names)
+
+    def latex(self, expr: Expr) -> str:
+        return to_latex(substitute(expr, self._values) if self._values else expr).translate(self._spelling)
+
+    def __call__(self, text: str, large: bool = False) -> Markup:
+        if (expr := self.read(text)) is None:
+            return as_typed(text)
+        if isinstance(expr, Call) and expr.op == "==" and text.startswith("defined("):
+            return formula(self.latex(expr.args[0])) + " is defined"
+        return (equation if large else formula)(self.latex(expr))
+
+    def declarations(self, variables: Mapping[str, str]) -> list[Markup]:
+        """Neighbours with the same domain are declared together."""
+        groups: list[tuple[list[str], str]] = []
+        for name, text in variables.items():
+            if not groups or groups[-1][1] != text or text.startswith(("seq", "iid")):
+                groups.append(([], text))
+            groups[-1][0].append(name)
+        return [self._declaration(names, text) for names, text in groups]
+
+    def _declaration(self, names: list[str], text: str) -> Markup:
+        try:
+            domain = parse_domain(text, self.names)
+        except InputError:
+            return as_typed(f"{', '.join(names)} in {text}")
+        return Markup(" ").join(self._said([*map(Var, names)], domain))
+
+    def _said(self, members: list[Expr], domain: Domain, depth: int = 0) -> Iterator[Markup | str]:
+        """In the words of a paper, which says "a random X" and not "X in a set of random variables"."""
+        subject = ", ".join(map(self.latex, members))
+        parts = [*map(self.latex, domain.args)]
+        if isinstance(domain, Sequences):
+            index = Var(next(name for name in (*"ijklm"[depth:], "ι") if name not in self.names))
+            yield from self._said([call("index", members[0], index)], domain.values, depth + 1)
+            last = "" if domain.args[1] == INFINITY else rf" \le {parts[1]}"
+            yield Markup("({})").format(formula(rf"{parts[0]} \le {to_latex(index)}{last}"))
+        elif isinstance(domain, Gaussian):
+            size = r" \times ".join(parts)
+            yield from ("standard Gaussian", formula(rf"{subject} \in \mathbb{{R}}^{{{size}}}"))
+        elif isinstance(domain, Random):
+            if isinstance(domain, Copies):
+                subject = rf"{{{subject}}}_{{1}}, \dots, {{{subject}}}_{{{parts[0]}}}"
+            values = domain.args[-1]
+            is_law = isinstance(values, Distributed) or (isinstance(values, Named) and _is_law(values))
+            yield "i.i.d." if isinstance(domain, Copies) else "random"
+            yield formula(subject + (r" \sim " if is_law else r" \in ") + parts[-1])
+        elif isinstance(domain, Functions):
+            yield formula(rf"{subject} \colon {parts[0]} \to \mathbb{{R}}")
+            yield from (Markup("({})").format(Markup(", ").join(map(formula, parts[1:]))),) * bool(parts[1:])
+        elif isinstance(domain, Maps):
+            yield formula(rf"{subject} \colon " + r" \times ".join(parts[:-1]) + rf" \to {parts[-1]}")
+        elif domain.op in ("pd", "psd", "symmetric", "convex_set"):
+            words = {"pd": "positive definite", "psd": "positive semidefinite", "convex_set": "closed convex"}
+            sign, size = (
+                (r"\subseteq", parts[0])
+                if domain.op == "convex_set"
+                else (r"\in", rf"{parts[0]} \times {parts[0]}")
+            )
+            yield from (
+                words.get(domain.op, domain.op),
+                formula(rf"{subject} {sign} \mathbb{{R}}^{{{size}}}"),
+            )
+        elif domain.op in _NOUNS:
+            yield from (_NOUNS[domain.op] if len(members) == 1 else f"{domain.op}s", formula(subject))
+        else:
+            yield formula(rf"{subject} \in {self.latex(domain)}")
+
+    def in_prose(self, text: str) -> Markup:
+        """A message whose formulas stand between backquotes."""
+        parts = text.split("`")
+        return Markup("").join(self.listed(part) if at % 2 else escape(part) for at, part in enumerate(parts))
+
+    def listed(self, text: str) -> Markup:
+        return Markup(", ").join(map(self, at_commas(text)))
+
+
+def as_typed(text: str) -> Markup:
+    return Markup("<code>{}</code>").format(text)
+
+
+def at_commas(text: str) -> list[str]:
+    """The text, cut at each comma that no bracket encloses."""
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(r"[][(){}]|, ", text):
+        depth += (found[0] in "([{") - (found[0] in ")]}")
+        if found[0] == ", " and not depth:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]
+
+
+def _is_law(domain: Named) -> bool:
+    return isinstance(domain.term, Call) and domain.term.op not in ("index", "apply")
+
+
+def _is_symbol(latex: str) -> bool:
+    return not re.search(r"[<#]|^[_^/]", latex) and typesets(latex)
+
+
+@lru_cache(maxsize=8192)
+def _read(text: str, declared: frozenset[str]) -> Expr | None:
+    """A proof names variables of its own, so any word that the language does not know is taken for one."""
+    if len(text) > _LONGEST:
+        return None
+    known = _KEYWORDS.union(operator.word for operator in OPERATORS.values() if operator.callable)
+    names = declared | (set(NAME.findall(_QUOTED.sub("", text))) - known - {"pi", "oo", "E"})
+    text = re.sub(r"(^|[(,] ?)-1\*", r"\1-", text.replace("+ -1*", "- ").replace("+ -", "- "))
+    with suppress(InputError, RecursionError):
+        return parse(text, names)
+    with suppress(InputError, RecursionError):
+        return parse_end(text, names)
+    with suppress(InputError, RecursionError):
+        return parse_axiom(text, names, {})
+    return None

@@ -1,0 +1,95 @@
+"""A checked proof as lines that a reader can follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+from proofkit.model.results import ClaimResult, Theorem
+from proofkit.report.notation import Notation
+from proofkit.report.typeset import formula
+
+MOST_LINES, MOST_TERMS = 40, 12
+_PLAIN = {
+    "limit": "Read the limit off the shape of the expression.",
+    "evaluate": "Evaluate both sides, exactly or with rigorous bounds.",
+    "parts": "Show each part in turn.",
+    "outcome": "Fix an outcome, outside a null set.",
+    "entries": "Read the matrices entry by entry.",
+}
+_FILLED = {
+    "have": ("Show first that {}.", "lemma"),
+    "cases": ("Take the case {}, and then its opposite.", "on"),
+    "split": ("Take each case of {}.", "fact"),
+    "fix": ("Fix any {}.", "name"),
+    "witness": ("Take the value {}.", "value"),
+    "obtain": ("Let {} be as in {}.", "name", "fact"),
+    "induction": ("Use induction on {}.", "name"),
+    "replace": ("Write {} for {}, which equals it.", "by", "term"),
+}
+
+
+def proof_lines(claim: ClaimResult, notation: Notation, theorems: Mapping[str, Theorem]) -> list[Markup]:
+    """Goals that are evident get one line together, and lemmas are named where they are used."""
+    steps = [step for step in (claim.certificate or {}).get("proof", ()) if step["rule"] != "lemma"]
+    shown = [step for step in steps if step["rule"] != "evident"]
+    lines = [_line(step, notation, theorems) for step in shown[:MOST_LINES]]
+    if shown[MOST_LINES:]:
+        lines.append(Markup("{} more steps are in the certificate.").format(len(shown) - MOST_LINES))
+    if not shown and steps:
+        lines.append(
+            Markup("Expand and simplify both sides. The claim is then a known fact, or its sign is plain.")
+        )
+    elif len(shown) < len(steps):
+        lines.append(
+            Markup("Each goal that this leaves is, once simplified, a known fact or plain from its sign.")
+        )
+    return lines
+
+
+def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Theorem]) -> Markup:
+    match step["rule"]:
+        case "theorem":
+            theorem = theorems.get(step["name"])
+            values = Markup(", ").join(_values(step["at"], notation))
+            name = step["name"].replace("_", " ")
+            said = Markup("Use <i>{}</i>{}{}.").format(name, ", with " * bool(values), values)
+            return said + (Markup(' <span class="soft">{}</span>').format(theorem.text) if theorem else "")
+        case "instance":
+            at = Markup(", ").join(map(notation, step["at"]))
+            return Markup("Apply {} at {}.").format(notation(step["fact"]), at)
+        case "positive":
+            return _positive(step["terms"], notation)
+        case "pick":
+            return Markup("Show alternative {}.").format(step["part"] + 1)
+        case "cover":
+            sides = Markup(", ").join(
+                notation(f"{low} <= {name} <= {high}") for name, low, high in step["box"]
+            )
+            return Markup(
+                "Suppose the goal false. Cut the box {} into {} parts; rigorous bounds exclude each."
+            ).format(sides, sum(map(str.isdigit, step["parts"])))
+        case rule if rule in _FILLED:
+            sentence, *keys = _FILLED[rule]
+            return Markup(sentence).format(*(notation(step[key]) for key in keys))
+    return Markup("{}").format(_PLAIN.get(step["rule"], f"Use the rule “{step['rule']}”."))
+
+
+def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:
+    for name, text in at.items():
+        *arguments, value = (part.strip() for part in text.split("->"))
+        if value != name or arguments:
+            head = f"{name}({', '.join(arguments)})" if arguments else name
+            yield Markup("{}{}{}").format(Notation([name])(head), formula(r"{}\coloneqq{}"), notation(value))
+
+
+def _positive(terms: list[list[str]], notation: Notation) -> Markup:
+    if len(terms) > MOST_TERMS:
+        total = Markup("a sum of {} products").format(len(terms))
+    else:
+        total = notation(" + ".join("*".join(f"({factor})" for factor in term) or "1" for term in terms))
+    return Markup(
+        "Suppose the goal false. Then {} is positive, by the signs of its factors; yet it expands to 0."
+    ).format(total)
