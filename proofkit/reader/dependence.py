@@ -8,7 +8,8 @@ become averages over a variable of their own. A set becomes a list of its member
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from proofkit.reader.ranges import UNSTATED
@@ -49,12 +50,12 @@ def written_out(terms: Sequence[Term], evidence: Evidence) -> list[Term]:
     return list(map(Dependence(terms, evidence).write, terms))
 
 
-def _outside(term: Term, stops: Callable[[Term], bool]) -> Iterator[Term]:
-    if not stops(term):
-        if term.op == "symbol":
-            yield term
-        for arg in term.args:
-            yield from _outside(arg, stops)
+@lru_cache(maxsize=2**14)
+def _outside(term: Term, binder: str = "") -> frozenset[Term]:
+    """Its symbols that are not under a binder of this name, or with no name under a mean."""
+    if (term.op in BINDERS and term.name == binder) if binder else _is_mean(term):
+        return frozenset()
+    return frozenset([term] * (term.op == "symbol")).union(*(_outside(arg, binder) for arg in term.args))
 
 
 def _is_mean(term: Term) -> bool:
@@ -142,13 +143,8 @@ class Dependence:
         )
         if (is_explicit and is_whole) or ((is_explicit or has_others) and self.evidence.is_parameter(symbol)):
             return False
-        return not (symbol in self._outside_of(binder) and (is_explicit or is_whole))
+        return not (symbol in _outside(self.terms[0], binder.name) and (is_explicit or is_whole))
 
-    def _outside_of(self, binder: Term) -> set[Term]:
-        if binder.name not in self._fixed:
-            found = _outside(self.terms[0], lambda term: term.op in BINDERS and term.name == binder.name)
-            self._fixed[binder.name] = set(found)
-        return self._fixed[binder.name]
 
     def _fixed_under_mean(self, mean: Term) -> set[Term]:
         law = mean.args[1]
@@ -156,7 +152,7 @@ class Dependence:
             return self._fixed[law]
         evidence, (step, *facts) = self.evidence, self.terms
         averaged = [term for term in facts if any(map(_is_mean, walk(term)))]
-        shown = {symbol for term in (step, *averaged) for symbol in _outside(term, _is_mean)}
+        shown = {symbol for term in (step, *averaged) for symbol in _outside(term)}
         if mean.form not in ("conditional", "drawn"):
             # From A <= B, a mean of A is at most B only if B is not random, which the step alone cannot show.
             pointwise = set(walk(*(term for term in facts if term not in averaged)))
@@ -164,15 +160,15 @@ class Dependence:
         drawn = set(mean.name.split())
         fixed = {
             symbol
-            for symbol in walk(*self.terms)
+            for symbol in set(walk(*self.terms))
             if symbol.op == "symbol"
             and (symbol in shown or evidence.is_parameter(symbol))
-            and not any(base_letter(part.name) in drawn for part in walk(symbol) if part.op == "symbol")
+            and not (drawn and any(base_letter(part.name) in drawn for part in walk(symbol) if part.op == "symbol"))
             and not evidence.looks_random(symbol, mean)
         }
         for other in walk(*self.terms):
             if _is_mean(other) and other.args[1] == law and mean.form != "integral":
-                inside = set(_outside(other.args[0], _is_mean))
+                inside = set(_outside(other.args[0]))
                 if inside <= fixed:  # no one takes the mean of a constant
                     fixed -= {symbol for symbol in inside if not evidence.is_parameter(symbol)} or inside
         self._fixed[law] = fixed

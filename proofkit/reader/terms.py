@@ -23,6 +23,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from weakref import WeakValueDictionary
 
 BINDERS = frozenset(("sum", "product", "sup", "inf", "integral", "limit", "average", "all"))
@@ -68,6 +69,9 @@ class Term:
             with _LOCK:
                 term = _TERMS.setdefault(fields, term)
         return term
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Term, (self.op, self.args, self.name, self.form, self.shape, self.span)
 
     def __repr__(self) -> str:
         return f"{self.name or self.op}{list(self.args) or ''}"
@@ -138,10 +142,12 @@ def negated(term: Term) -> Term:
 
 def walk(*terms: Term) -> Iterator[Term]:
     """Every node, parents first."""
-    pending = list(reversed(terms))
-    while pending:
-        yield (term := pending.pop())
-        pending += reversed(term.args)
+    return chain.from_iterable(map(_nodes, terms))
+
+
+@lru_cache(maxsize=2**14)
+def _nodes(term: Term) -> tuple[Term, ...]:
+    return (term, *chain.from_iterable(map(_nodes, term.args)))
 
 
 @lru_cache(maxsize=2**16)
@@ -199,6 +205,7 @@ def renamed(term: Term, old: str, new: str) -> Term:
     )
 
 
+@lru_cache(maxsize=2**12)
 def base_letter(stem: str) -> str:
     """A stem without its marks, and without a ∇ before it."""
     return re.split(r"[_^]\{", stem.rpartition(" ")[2] if stem.startswith(r"\nabla") else stem)[0]
@@ -242,11 +249,11 @@ def key(term: Term, binders: tuple[str, ...] = ()) -> str:
     return f"{term.op[:3]}{term.name}{term.form}[{','.join(parts)}]"
 
 
-def visible(term: Term) -> Iterator[Term]:
+@lru_cache(maxsize=2**14)
+def visible(term: Term) -> tuple[Term, ...]:
     """The subterms that may be rewritten."""
-    yield term
-    for arg in term.args[: 1 if term.op == "mean" else None] if term.form != SEALED else ():
-        yield from visible(arg)
+    args = term.args[: 1 if term.op == "mean" else None] if term.form != SEALED else ()
+    return (term, *chain.from_iterable(map(visible, args)))
 
 
 def is_the_authors(symbol: Term) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from proofkit.formats.latex.files import Place
 from proofkit.model.document import Statement
 from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
@@ -13,7 +15,8 @@ from proofkit.reader.naming import LEVELS, Names, shared_parts
 from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
-from proofkit.review.setting import Setting
+from proofkit.review.outcomes import Settled
+from proofkit.review.setting import ASSUMED, Setting
 
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
 
@@ -23,7 +26,7 @@ class Plan:
     relation: Term
     moves: tuple[Move, ...] = ()
     level: int = AS_PRINTED
-    signs: bool = False  # whether symbols may be taken as positive
+    spans: int = ASSUMED
     unfolds_all: bool = False
     names_shared: bool = False  # also what the sides and the facts have in common
 
@@ -36,6 +39,24 @@ class Attempt:
     facts: Sequence[Fact]
     provisos: Sequence[str]
     result: ClaimResult | None = None
+    supports: Sequence[Attempt] = ()  # proofs of the conditions of its facts
+    unmet: Sequence[str] = ()  # the conditions that have none
+    unread_statements: Sequence[Place] = ()
+
+    @property
+    def settled(self) -> Settled:
+        if self.result is None:
+            raise ValueError("this attempt was never settled")
+        return Settled(self.statement, self.result)
+
+    def as_fields(self) -> dict[str, Any]:
+        """Of a `Step`."""
+        return {
+            "claim": self.statement.claim,
+            "variables": dict(self.written.variables),
+            "given": list(self.statement.given),
+            "names": dict(self.written.stands_for),
+        }
 
     def with_result(self, result: ClaimResult) -> Attempt:
         return replace(self, result=result)
@@ -51,14 +72,14 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
         elif hypothesis := as_hypothesis(move, terms):
             terms.append(hypothesis)
             facts.append(move.premise.fact)
-    with setting.signs(plan.signs):
+    with setting.spans(plan.spans):
         lowered = written_out(terms, setting)
     shared = shared_parts(lowered, setting.is_parameter) if plan.names_shared else ()
     names = Names(lowered, LEVELS[plan.level], shared) if plan.level < AS_PRINTED else None
     text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
-        if span := setting.span_of(symbol, plan.signs):
+        if plan.spans and (span := setting.span_of(symbol, plan.spans == ASSUMED)):
             facts += filter(None, [span.source])
             provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
                 span.source is None

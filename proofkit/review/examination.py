@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from proofkit.model.review import Status
+from proofkit.model.review import Status, Use
 from proofkit.reader.claims import shown
 from proofkit.reader.cues import Mood
 from proofkit.reader.dependence import written_out
@@ -14,10 +14,12 @@ from proofkit.reader.links import Link
 from proofkit.reader.products import Misfit
 from proofkit.reader.readings import Ambiguous, each_reading
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import SEALED, Term, visible
-from proofkit.review import suspicion
+from proofkit.reader.terms import SEALED, Term, is_the_authors, visible
+from proofkit.review import sampling, suspicion
 from proofkit.review.attempts import Attempt, Plan, prepared
 from proofkit.review.facts import Facts
+from proofkit.review.notation import symbol_use
+from proofkit.review.outcomes import Outcome
 from proofkit.review.prover import Prover
 from proofkit.review.proving import Search
 from proofkit.review.residue import residue
@@ -26,21 +28,6 @@ from proofkit.review.steps import is_assumed
 from proofkit.review.suspicion import Finding
 
 MAX_UNKNOWN = 14  # signs in a side that is one piece of unknown notation
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: Status
-    attempts: Sequence[Attempt] = ()  # one for each reading; if it is certified, their proofs
-    findings: Sequence[Finding] = ()
-    needs: str = ""
-    remark: str = ""
-    symbols: Sequence[tuple[Term, str, Link | None]] = ()  # each with its interval and its definition
-
-    @property
-    def links_used(self) -> set[Link]:
-        attempts = [*self.attempts, *(found.repaired for found in self.findings if found.repaired)]
-        return {link for attempt in attempts for fact in attempt.facts for link in fact.links}
 
 
 def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] = ()) -> Outcome:
@@ -54,20 +41,27 @@ def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] =
             for link in links
             for setting in each_reading(partial(Setting, facts, link, barred=barred))
         ]
-        outcome = _settled(settings, prover)
+        first = settings[0]
+        symbols = [
+            symbol_use(part, first.span(part), _definition(first, part))
+            for part in dict.fromkeys(visible(first.relation))
+            if part.op == "symbol" and is_the_authors(part)
+        ]
+        outcome = replace(_settled(settings, prover), symbols=symbols)
     except Unread as piece:
-        return Outcome(Status.UNREAD, remark=f"The reader stopped at {piece}")
+        return _unread(str(piece))
     except Misfit as shapes:
-        outcome = Outcome(Status.OPEN, remark=f"As read, it joins {shapes}.")
+        outcome = Outcome(Status.OPEN, {"remark": f"As read, it joins {shapes}."})
     except Ambiguous as questions:
-        outcome = Outcome(Status.OPEN, remark=f"It has too many readings: {questions}.")
+        outcome = Outcome(Status.OPEN, {"remark": f"It has too many readings: {questions}."})
     except RecursionError:
-        return Outcome(Status.UNREAD, remark="The reader stopped at a formula that is nested too deeply")
-    return (
-        replace(outcome, status=Status.CITED)
-        if outcome.status is Status.OPEN and facts.cites_literature(step)
-        else outcome
-    )
+        return _unread("a formula that is nested too deeply")
+    is_cited = outcome.status is Status.OPEN and facts.cites_literature(step)
+    return replace(outcome, status=Status.CITED) if is_cited else outcome
+
+
+def _unread(piece: str) -> Outcome:
+    return Outcome(Status.UNREAD, {"remark": f"The reader stopped at {piece}"})
 
 
 def _converse(step: Link) -> list[Link]:
@@ -79,49 +73,69 @@ def _converse(step: Link) -> list[Link]:
 
 
 def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
+    situation = "\n".join(setting.situation for setting in settings)
+    match prover.noted_open(situation):
+        case [str(remark), str(needs)]:
+            return _open(settings[0], remark, needs)
+    sampling.point_at.cache_clear()
     searches = [Search(setting, prover) for setting in settings]
     proofs: list[Attempt] = []
     for search in searches:
         if not (proof := search.proof()):
             break
         proofs.append(proof)
-    first = settings[0]
-    symbols = [
-        (part, first.span(part), _definition(first, part))
-        for part in dict.fromkeys(visible(first.relation))
-        if part.op == "symbol"
-    ]
     if len(proofs) == len(searches):
-        return Outcome(Status.CERTIFIED, proofs, symbols=symbols)
-    if not proofs and (outcome := _false(searches)):
-        return replace(outcome, symbols=symbols)
-    for side, printed in zip(first.relation.args, (first.step.left, first.step.right), strict=True):
-        if (
-            side.form == SEALED
-            and "<" not in side.name.rpartition(" ")[2][1:]
-            and len(side.name.split()) > MAX_UNKNOWN
-        ):
-            return Outcome(Status.UNREAD, remark=f"The reader stopped at {printed.tex}")
-    remark = ""
-    if proofs:
+        return _certified(proofs)
+    last, remark, needs = searches[len(proofs)], "", ""
+    if last.conditional:
+        needs = " and ".join(last.conditional.unmet)
+        remark = "It follows from a fact with a condition, which was not shown to hold here."
+    elif proofs:
         remark = "It is certified on one reading only."
-    elif searches[0].promising:
-        remark = "It holds at every point tried, but no proof was found."
-    with first.signs(True):
-        needs = shown(residue(written_out([first.relation], first)[0]))
-    return Outcome(
-        Status.OPEN, [prepared(first, Plan(first.relation))], needs=needs, remark=remark, symbols=symbols
-    )
+    elif outcome := _false(searches):
+        return outcome
+    elif last.promising:
+        remark, needs = "It holds at every point tried, but no proof was found.", last.residue
+    prover.note_open(situation, [remark, needs])
+    return _open(settings[0], remark, needs)
+
+
+def _open(setting: Setting, remark: str, needs: str) -> Outcome:
+    step = setting.step
+    for side, printed in zip(setting.relation.args, (step.left, step.right), strict=True):
+        is_unknown = side.form == SEALED and "<" not in side.name.rpartition(" ")[2][1:]
+        if is_unknown and len(side.name.split()) > MAX_UNKNOWN:
+            return _unread(printed.tex)
+    with setting.spans():
+        needs = needs or shown(residue(written_out([setting.relation], setting)[0]))
+    read = prepared(setting, Plan(setting.relation))
+    return Outcome(Status.OPEN, {**read.as_fields(), "needs": needs, "remark": remark})
+
+
+def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcome:
+    uses = {
+        Use(*used.place, fact.kind, used.tex): used.position
+        for attempt in attempts
+        for fact in attempt.facts
+        for used in fact.links
+    }
+    provided = list(dict.fromkeys(proviso for attempt in attempts for proviso in attempt.provisos))
+    fields = {**attempts[0].as_fields(), "provided": provided, **said}
+    return Outcome(status, fields, uses, frozenset(uses.values()))
+
+
+def _certified(proofs: Sequence[Attempt]) -> Outcome:
+    attempts = [each for proof in proofs for each in (proof, *proof.supports)]
+    places = dict.fromkeys(str(place) for proof in proofs for place in proof.unread_statements)
+    remark = f"What the words at {' and '.join(places)} ask for was not checked." if places else ""
+    return replace(_from(Status.CERTIFIED, attempts, remark=remark), proofs=[each.settled for each in attempts])
 
 
 def _definition(setting: Setting, symbol: Term) -> Link | None:
     """Its definition, if that is one for the whole paper."""
     fact = next((premise.fact for premise in setting.definitions(symbol)), None)
-    return (
-        fact.link
-        if fact and fact.kind == "definition" and not fact.is_local and fact.link.sign != "=:"
-        else None
-    )
+    is_general = fact and fact.kind == "definition" and not fact.is_local and fact.link.sign != "=:"
+    return fact.link if fact and is_general else None
 
 
 def _false(searches: Sequence[Search]) -> Outcome | None:
@@ -129,7 +143,7 @@ def _false(searches: Sequence[Search]) -> Outcome | None:
     findings = []
     is_confirmed = searches[0].setting.is_confirmed
     for search in searches:
-        if search is not searches[0] and search.proof():
+        if search is not searches[0] and (search.proof() or search.conditional):
             return None
         found = suspicion.finding(search)
         if (
@@ -142,6 +156,12 @@ def _false(searches: Sequence[Search]) -> Outcome | None:
         if not found:
             return None
         findings.append(found)
-    return Outcome(
-        Status.REFUTED if is_confirmed else Status.SUSPECT, [found.failure for found in findings], findings
+    failures, first = [found.failure for found in findings], findings[0]
+    status = Status.REFUTED if is_confirmed else Status.SUSPECT
+    outcome = _from(status, failures, repair=first.edit, witness=dict(first.failure.settled.result.witness))
+    repairs = [found.repaired for found in findings if found.repaired]
+    return replace(
+        outcome,
+        lines=outcome.lines | {link.position for each in repairs for fact in each.facts for link in fact.links},
+        failures=[(found.failure.settled, found.repaired and found.repaired.settled) for found in findings],
     )

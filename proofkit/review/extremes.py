@@ -11,7 +11,8 @@ from proofkit.reader.terms import SCALAR, Term, substituted, walk
 _CHOSEN = {r"\mathrm{argmin}": r"\min", r"\mathrm{argmax}": r"\max"}
 _SIDES = {"sup": {"<=": 0, "<": 0, ">=": 1, ">": 1}, "inf": {"<=": 1, "<": 1, ">=": 0, ">": 0}}
 
-General = tuple[Term, frozenset[Term]]  # a relation, and the variables for which it holds
+Range = tuple[Term, tuple[Term, ...]]  # a variable, with its two ends or its set
+General = tuple[Term, tuple[Range, ...]]  # a relation, and the variables for which it holds
 
 
 def with_value_for_point(link: Link) -> Link | None:
@@ -32,7 +33,7 @@ def _opened(extreme: Term, value: Term | None = None) -> General | None:
     (bound,) = uses
     value = value or Term("symbol", name=f"#{bound.name}", shape=bound.shape)
     return (
-        (substituted(extreme.args[0], {bound: value}), frozenset((value,)))
+        (substituted(extreme.args[0], {bound: value}), ((value, extreme.args[1:]),))
         if value.shape == bound.shape
         else None
     )
@@ -46,9 +47,9 @@ def of_bound(fact: Term) -> Iterator[General]:
     """From sup f <= c, f(x) <= c for each x."""
     for at, side in enumerate(fact.args):
         if side.op in _SIDES and (fact.name == "==" or _SIDES[side.op].get(fact.name) == at):
-            body, variables = side, frozenset[Term]()
+            body, variables = side, tuple[Range, ...]()
             while body.op == side.op and (opened := _opened(body)):
-                body, variables = opened[0], variables | opened[1]
+                body, variables = opened[0], variables + opened[1]
             if variables:
                 yield _ordered(side.op, body, fact.args[1 - at]), variables
 

@@ -19,7 +19,7 @@ from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Declaration, Paper
-from proofkit.reader.terms import Head, Term, base_letter, key, stems
+from proofkit.reader.terms import Head, Term, base_letter, key, stems, walk
 from proofkit.review.notation import Stated
 from proofkit.review.steps import ARGUED, defines, is_assumed, subject
 
@@ -55,6 +55,9 @@ class Facts:
         self._links: dict[Part, list[Link]] = defaultdict(list)
         self._mentioning: dict[str, list[Link]] = defaultdict(list)
         self.equated: set[Head] = set()  # of the symbols that are one side of an equation
+        self._placing: dict[str, list[Link]] = defaultdict(list)  # by the stem on the left
+        self._classes: dict[Part, list[Declaration]] = defaultdict(list)
+        self.declared = repr([(said.symbol.head, said.kind) for said in self.stated.declarations.values()])
         self._labelled: dict[str, Link] = {}
         self._definitions: dict[Head, list[Link]] = defaultdict(list)
         self._sentences = {sentence: at for at, sentence in enumerate(paper.manuscript.sentences)}
@@ -68,6 +71,8 @@ class Facts:
             self._note(link)
         for declaration in sorted(paper.declarations, key=lambda declaration: declaration.position):
             self._declared[declaration.symbol.name].append(declaration)
+            if declaration.kind.classes and declaration.mood in _LAID_DOWN:
+                self._classes[declaration.sentence.part].append(declaration)
         for mention in paper.mentions:
             if mention.mood is Mood.QUANTIFIED and len(mention.side.lexemes) == 1:
                 self._quantified[mention.sentence].add(mention.side.tex)
@@ -88,6 +93,10 @@ class Facts:
             and (link.sign == r"\in" or link.right.tex in "01")
         ):
             self._quantified[link.sentence].add(link.left.tex)
+        if link.sign in (r"\in", "=", ":=", r"\gets") and link.mood not in _NO_FACTS and not link.previous:
+            is_short = len(link.left.lexemes) < 16
+            if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
+                self._placing[placed.name].append(link)
         symbol = subject(self.paper, link)
         if (term := self.paper.term(link)) and term.name == "==":
             self.equated.update(side.head for side in term.args if side.op == "symbol")
@@ -99,12 +108,82 @@ class Facts:
             return
         # "n = 2" in running text is an example.
         says_more = stems(term) - stems(symbol) or _is_recursive_or_initial(symbol, link)
-        if says_more and (defines(self.paper, link) or (link.displayed and not link.previous)):
+        # "w = w*" there is a point that is looked at.
+        is_a_point = symbol.is_plain and term.args[link.sign != "=:"].op == "symbol" and not link.displayed
+        if says_more and not (is_a_point and term.args[1].is_plain and link.sign == "=") and (defines(self.paper, link) or (link.displayed and not link.previous)):
             self._definitions[symbol.head].append(link)
 
     def quantified(self, link: Link) -> set[str]:
         """The letters of which its sentence says "for all"."""
         return self._quantified.get(link.sentence, set())
+
+    # What a fact asks for.
+
+    def other_statement(self, fact: Fact, step: Link) -> Part | None:
+        """The result, other than the step's own, under whose hypotheses the fact holds."""
+        result = fact.link.part.result
+        is_other = result.kind == "result" and result not in (step.part.result, *_statements(step.part))
+        return result if is_other and fact.kind != "definition" else None
+
+    def conditions(self, fact: Fact, step: Link, summed: Collection[str] = ()) -> list[Link]:
+        """`summed` holds letters that it is used for all values of, though it does not say so."""
+        link = fact.link
+        if link.position < 0 or link.mood in (Mood.QUANTIFIED, Mood.CONDITION):
+            return []
+        own = self._links.get(link.part, [])
+        at = bisect_left(own, link.position, key=lambda other: other.position)
+        nearby = own[max(at - MAX_EARLIER, 0) : at + MAX_EARLIER]
+        letters = {lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes}
+        found = [
+            other
+            for other in nearby
+            if other.sentence is link.sentence
+            and other.left.lexemes
+            and (other.beside is None or other.beside in fact.links or other.mood is Mood.QUANTIFIED)
+            and (
+                (other.mood is Mood.QUANTIFIED and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER"))
+                or (other.mood is Mood.CONDITION and not fact.is_local)
+            )
+        ]
+        for letter in summed:
+            ranges = (other for other in nearby if other.position < link.position and other.left.tex == letter)
+            found += [other for other in ranges if other.sign == r"\in" and other.mood in _LAID_DOWN][-1:]
+        if statement := self.other_statement(fact, step):
+            found += self.hypotheses(statement)
+            found += [
+                other
+                for other in nearby
+                if other.mood is Mood.ASSUMED and link.part is statement and other.position < link.position
+            ]
+        return [other for other in dict.fromkeys(found) if other not in fact.links and other.sign != ":"]
+
+    def classes_in(self, statement: Part) -> list[Declaration]:
+        """What it asks of its functions in words."""
+        return self._classes.get(statement, [])
+
+    def memberships(self, stem: str, step: Link) -> Iterator[Link]:
+        """The links in scope that may say where a symbol lies."""
+        own = {step.part, *_statements(step.part)}
+        for link in self._placing.get(stem, ()):
+            if link.part in own:
+                is_earlier = link.position < step.position or link.sentence is step.sentence
+                is_live = link.part.kind == "result" or link.expires > step.position
+                yield from [link] * (is_earlier and is_live)
+            elif link.part.kind in ("text", "hypothesis", "definition"):
+                yield from [link] * (link.mood not in (Mood.QUANTIFIED, Mood.CONDITION))
+
+    def is_chosen(self, letter: str, link: Link) -> bool:
+        """Whether the proof has picked one value of this index, so that a line about it is about no other."""
+        words = link.sentence.words
+        return bool(re.search(r"(?i)\bfor some\b|\bexists?\b|\bthere is\b", words)) or any(
+            other.part is link.part
+            and other.position <= link.position
+            and other.left.tex == letter
+            and (other.mood is Mood.DEFINED or r"\mathrm{arg" in other.right.tex)
+            and (other.sign != r"\in" or r"\mathrm{arg" in other.right.tex)
+            and r"\dots" not in other.right.tex
+            for other in self._placing.get(letter, ())
+        )
 
     # What is near.
 
@@ -395,6 +474,18 @@ class Facts:
             for link in sorted(reach, key=distance)
             if link not in step.chain()
         ]
+
+    def defining(self, link: Link) -> Iterator[Link]:
+        """Those that may define a symbol in this link."""
+        term = self.paper.term(link)
+        for head in {part.head for part in walk(term) if part.op == "symbol"} if term else ():
+            yield from self._definitions.get(head, ())[:MAX_RESULTS]
+
+    def carries(self, declaration: Declaration, step: Link, is_number: bool) -> bool:
+        """Whether it reaches this far. In a long text, A is positive definite in one chapter only."""
+        distance = min(abs(place - declaration.position) for place in (self._anchor(step), step.position))
+        is_assumed = declaration.sentence.part.kind == "hypothesis"
+        return is_assumed or distance < (FAR if is_number else NEAR)
 
     def declarations(self, stem: str, step: Link) -> Iterator[tuple[Declaration, bool]]:
         """Those in scope, nearest first, each with whether it is the step's own."""

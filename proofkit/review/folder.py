@@ -11,14 +11,11 @@ from proofkit.language.errors import InputError
 from proofkit.model.review import Review
 from proofkit.report.review_page import review_html
 from proofkit.report.review_text import referee_markdown
-from proofkit.review import notation
-from proofkit.review.prover import Prover
+from proofkit.review import memory, notation
 from proofkit.review.run import Progress, run_review
-from proofkit.runner.checker import Checker
 from proofkit.runner.executor import Executor
 from proofkit.trusted.certificate import encode
 
-MEMORY = "settled.json"
 
 
 def review_paper(
@@ -40,14 +37,14 @@ def review_paper(
         stated = notation.Stated()
         if chosen := notation_file or _own_file(out, notation.NAME):
             stated = notation.read(read_text(chosen, notation.MAX_BYTES), chosen.name, manuscript)
-        prover = Prover(Checker(executor), _remembered(out))
-        run = run_review(manuscript, stated, prover, only, progress)
+        remembered = memory.decode(_remembered(out))
+        run = run_review(manuscript, stated, executor, remembered, only, progress)
     if out is not None:
         files: dict[str, str | bytes] = {
             "report.html": review_html(run.review),
             "referee.md": referee_markdown(run.review),
             "certificate.json": encode(run.certified),
-            MEMORY: prover.memory(keep_earlier=only is not None),
+            memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries),
         }
         if not os.path.lexists(out / notation.NAME):
             files[notation.NAME] = run.inferred
@@ -62,6 +59,6 @@ def _own_file(out: Path | None, name: str) -> Path | None:
 
 def _remembered(out: Path | None) -> str:
     try:
-        return read_text(path) if (path := _own_file(out, MEMORY)) else ""
+        return read_text(path) if (path := _own_file(out, memory.NAME)) else ""
     except InputError:
         return ""

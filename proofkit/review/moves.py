@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -45,6 +45,7 @@ class Move:
     old: Term
     new: Term
     unfolds: bool = False
+    values: Mapping[Term, Term] = field(default_factory=dict)  # of the variables of its premise
 
     def applied(self, term: Term) -> Term:
         return replaced(term, key(self.old), self.new)
@@ -81,6 +82,7 @@ def unfoldings(setting: Setting, term: Term, alternatives: int = 1) -> Iterator[
                     symbol,
                     value,
                     unfolds=True,
+                    values=values,
                 )
 
 
@@ -106,18 +108,19 @@ def bounds(setting: Setting, term: Term) -> Iterator[Move]:
     symbols = [part for part in present.values() if part.op == "symbol"]
     ranked: list[tuple[int, int, int, Move]] = []
     for premise in setting.touching(stems(term)):
-        for fact in () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES):
+        for fact, values in () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES):
             own = {key(atom) for atom in atoms(fact)}
             shared = len(own & present.keys())
             if shared and (move := _move(premise, fact, present)):
-                ranked.append((len(own) - shared - 2 * premise.fact.is_cited, -shared, len(ranked), move))
+                rank = len(own) - shared - 2 * premise.fact.is_cited
+                ranked.append((rank, -shared, len(ranked), replace(move, values=values)))
     return (entry[-1] for entry in sorted(ranked))
 
 
-def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[Term]:
+def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[tuple[Term, Mapping[Term, Term]]]:
     variables = premise.variables | premise.summed
     if not variables:
-        yield premise.relation
+        yield premise.relation, {}
         return
     anchors = sorted(
         (
@@ -138,7 +141,7 @@ def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[Term]:
             and len(set(map(key, values.values()))) == len(values)
         ):
             seen.add(key(fact))
-            yield fact
+            yield fact, values
 
 
 def _assignments(

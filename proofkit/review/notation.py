@@ -20,14 +20,15 @@ from proofkit.language.errors import InputError
 from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind, of_domain
 from proofkit.reader.links import Link, Links, Side
-from proofkit.reader.paper import Declaration, Paper
+from proofkit.reader.paper import Declaration
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.syntax.brackets import flat, paired
 from proofkit.reader.syntax.glyphs import GREEK
 from proofkit.reader.syntax.lexemes import lexemes_of
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import MATRIX, SEALED, VECTOR, Head, Term, is_the_authors, symbol
+from proofkit.reader.terms import MATRIX, SEALED, VECTOR, Head, Term, symbol
 from proofkit.reader.usage import Usage
+from proofkit.review.outcomes import SymbolUse
 
 NAME, FORMAT, MAX_BYTES = "notation.toml", 1, 2**20
 _INTRODUCTION = """\
@@ -194,18 +195,21 @@ def _stamp(*texts: str) -> str:
     return stamp_of(f"{text}|" for text in texts)[:4]
 
 
-def inferred(paper: Paper, symbols: Iterable[tuple[Term, str, Link | None]]) -> str:
-    """The text of a new file, from each use of a symbol in a step, with its interval and its definition."""
-    uses: dict[Head, list[tuple[Term, str, Link | None]]] = defaultdict(list)
+def symbol_use(term: Term, span: str, definition: Link | None) -> SymbolUse:
+    latex, value = (definition.left.tex, definition.right.tex) if definition else (_latex(term), "")
+    return SymbolUse(term.head, latex, _domain(term, span), value)
+
+
+def inferred(symbols: Iterable[SymbolUse]) -> str:
+    """The text of a new file, from each use of a symbol in a step."""
+    uses: dict[Head, list[SymbolUse]] = defaultdict(list)
     for use in symbols:
-        if is_the_authors(use[0]):
-            uses[use[0].head].append(use)
+        uses[use.head].append(use)
     lines = {}
     for found in sorted(uses.values(), key=len, reverse=True):
-        link = Counter(link for _, _, link in found).most_common(1)[0][0]
-        key = link.left.tex if link else _latex(found[0][0])
-        domain = Counter(_domain(term, span) for term, span, _ in found).most_common(1)[0][0]
-        entry: dict[str, Any] = {"domain": domain, **({"definition": link.right.tex} if link else {})}
+        key, definition = Counter((use.latex, use.definition) for use in found).most_common(1)[0][0]
+        domain = Counter(use.domain for use in found).most_common(1)[0][0]
+        entry: dict[str, Any] = {"domain": domain, **({"definition": definition} if definition else {})}
         entry |= {"confirmed": False, "stamp": _stamp(key, domain, entry.get("definition", ""))}
         lines[key] = f"{_quoted(key)} = {{ {', '.join(_pairs(entry))} }}\n"
     return _INTRODUCTION + "".join(lines.values())

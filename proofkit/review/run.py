@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import difflib
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from proofkit.formats.latex.manuscript import Manuscript
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, Node
-from proofkit.model.results import ClaimResult, Results
-from proofkit.model.review import Review, Status, Step, Use
+from proofkit.model.results import Results
+from proofkit.model.review import Review, Status, Step
 from proofkit.model.standing import Standing
-from proofkit.reader.links import Link
-from proofkit.reader.paper import Paper
+from proofkit.reader.links import Link, Links
 from proofkit.review import notation
-from proofkit.review.attempts import Attempt
-from proofkit.review.examination import Outcome, examine
-from proofkit.review.facts import Facts
-from proofkit.review.prover import Prover
+from proofkit.review.batches import Report, examine_batch
+from proofkit.review.outcomes import FALSE, Outcome, Settled
 from proofkit.review.steps import listed
+from proofkit.runner.executor import Executor
 from proofkit.runner.versions import versions
+from proofkit.workers import processes
 
 MAX_STEPS = 20_000
-_FALSE = (Status.SUSPECT, Status.REFUTED)
+# The paper is sent with each batch, so their number is bounded.
+SMALLEST_BATCH, MOST_BATCHES = 8, 120
+BATCH_SECONDS, STEP_SECONDS = 240.0, 10.0  # backstops: budgets end a search long before
 _READING = "Each claim here is a step of the paper as it was read. Only a reader can check that they agree."
 
 Progress = Callable[[int, int], None]
@@ -35,35 +38,37 @@ class Run:
     review: Review
     certified: Results  # the proofs and the points, for a certificate
     inferred: str  # the text of a new notation file
+    entries: Mapping[str, Any]  # for the next run
 
 
 def run_review(
     manuscript: Manuscript,
     stated: notation.Stated,
-    prover: Prover,
+    executor: Executor,
+    remembered: Mapping[str, Any],
     only: str | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    paper = Paper(manuscript, stated.declarations)
-    ids = {link: name for name, link in listed(paper)}
+    ids = {link: name for name, link in listed(Links(manuscript.sentences).links)}
     if len(ids) > MAX_STEPS:
         raise InputError(f"the paper has {len(ids):,} steps; the limit is {MAX_STEPS:,}")
     wanted = _chosen(ids, only)
     # A step's facts depend on the status of the lines before it.
     results, end = {link.part.result for link in wanted}, wanted[-1].position if wanted else 0
     needed = [link for link in ids if link.part.result in results and link.position <= end]
-    outcomes = _examine_all(Facts(paper, stated), prover, needed, progress)
-    steps = dict(_steps(ids, outcomes))
+    work = _Work(executor, pickle.dumps((replace(manuscript, expand=list), stated, remembered)), progress)
+    work.examine([link.position for link in needed])
+    steps = dict(_steps(ids, {link: work.outcomes[link.position] for link in needed}))
     titles = {link.part.result.id: link.part.result.title for link in wanted}
     warnings = [
         *manuscript.warnings,
+        *(f"{link.place}: {work.failed[link.position]}" for link in wanted if link.position in work.failed),
         *([] if ids else ["no displayed relation was found in a proof or in the text"]),
     ]
-    review = Review(manuscript.title, [steps[link] for link in wanted], titles, warnings, prover.searches)
-    symbols = (use for outcome in outcomes.values() for use in outcome.symbols)
-    return Run(
-        review, _as_results(review, [outcomes[link] for link in wanted]), notation.inferred(paper, symbols)
-    )
+    review = Review(manuscript.title, [steps[link] for link in wanted], titles, warnings, work.searches)
+    outcomes = [work.outcomes[link.position] for link in wanted]
+    symbols = (use for outcome in outcomes for use in outcome.symbols)
+    return Run(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
 
 
 def _chosen(ids: Mapping[Link, str], only: str | None) -> list[Link]:
@@ -77,113 +82,101 @@ def _chosen(ids: Mapping[Link, str], only: str | None) -> list[Link]:
     return chosen
 
 
-def _examine_all(
-    facts: Facts, prover: Prover, links: Sequence[Link], progress: Progress | None
-) -> dict[Link, Outcome]:
-    """All at once. Those that turn out to have used a suspect line are then examined again without it."""
-    outcomes: dict[Link, Outcome] = {}
-    barred: frozenset[Link] = frozenset()
-    # These threads mostly wait for workers, and one more than those prepares the next claim meanwhile.
-    threads = ThreadPoolExecutor(prover.checker.executor.jobs + 1)
-    try:
-        pending = list(links)
+@dataclass
+class _Work:
+    """Steps go by the position of their link."""
+
+    executor: Executor
+    paper: bytes
+    progress: Progress | None
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    failed: dict[int, str] = field(default_factory=dict)
+    entries: dict[str, Any] = field(default_factory=dict)
+    searches: int = 0
+
+    def examine(self, steps: Sequence[int]) -> None:
+        """All at once. Those that turn out to have used a suspect line are then examined again without it."""
+        barred: frozenset[int] = frozenset()
+        pending = steps
         while pending:
-            futures = [(link, threads.submit(examine, facts, prover, link, barred)) for link in pending]
-            for link, future in futures:
-                if progress:
-                    progress(len(outcomes), len(links))
-                outcomes[link] = future.result()
+            self._round(pending, barred, len(steps))
             pending = []
             # The earliest are surest: a line may look false only because one before it is.
-            for link, outcome in outcomes.items():
-                if outcome.links_used & barred:
-                    pending.append(link)
-                elif outcome.status in _FALSE:
-                    barred |= {link}
-            pending = pending or [link for link, outcome in outcomes.items() if outcome.links_used & barred]
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-    return outcomes
+            for step in steps:
+                if self.outcomes[step].lines & barred:
+                    pending.append(step)
+                elif self.outcomes[step].status in FALSE:
+                    barred |= {step}
+            pending = pending or [step for step in steps if self.outcomes[step].lines & barred]
+
+    def _round(self, steps: Sequence[int], barred: frozenset[int], total: int) -> None:
+        running: dict[Future[processes.Outcome], Sequence[int]] = {}
+
+        def start(batch: Sequence[int]) -> None:
+            limit = BATCH_SECONDS + STEP_SECONDS * len(batch)
+            future = self.executor.submit(examine_batch, self.paper, batch, barred, limit=limit, pure=True)
+            running[future] = batch
+
+        length = max(SMALLEST_BATCH, len(steps) // MOST_BATCHES)
+        for first in range(0, len(steps), length):
+            start(steps[first : first + length])
+        while running:
+            if self.progress:
+                self.progress(len(self.outcomes), total)
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                if rest := self._take(future.result(), running.pop(future)):
+                    start(rest)
+
+    def _take(self, ended: processes.Outcome, batch: Sequence[int]) -> Sequence[int]:
+        """Returns the steps that were not reached."""
+        report: Report | None = ended.value
+        cause = ended.crash.strip().rpartition("\n")[2] or "it ran out of time"
+        if report is None:
+            raise InputError(f"the paper could not be read: {cause}")
+        self.outcomes |= report.outcomes
+        self.entries |= report.entries
+        self.searches += report.searches
+        rest = batch[len(report.outcomes) :]
+        for step in rest[:1]:
+            self.failed[step] = f"this step was not checked: {cause}"
+            self.outcomes[step] = Outcome(Status.UNREAD, {"remark": f"It was not checked: {cause}"})
+        return rest[1:]
 
 
 def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterator[tuple[Link, Step]]:
-    firm: set[Link] = set()  # lines that rest on no open line
+    firm: set[int] = set()  # lines that rest on no open line
     for link, outcome in outcomes.items():
-        finding = outcome.findings[0] if outcome.findings else None
-        shown = outcome.attempts[0] if outcome.attempts else None
-        facts = dict.fromkeys(fact for attempt in outcome.attempts for fact in attempt.facts)
-        uses = dict.fromkeys(
-            Use(*used.place, fact.kind, used.tex, fact.kind == "line" and used not in firm)
-            for fact in facts
-            for used in fact.links
-        )
-        if outcome.status is Status.ASSUMED or (
-            outcome.status is Status.CERTIFIED and not any(use.is_open for use in uses)
-        ):
-            firm.add(link)
-        is_settled = outcome.status in (Status.CERTIFIED, *_FALSE)
-        yield (
-            link,
-            Step(
-                ids[link],
-                link.part.result.id,
-                *link.place,
-                link.tex,
-                outcome.status,
-                claim=shown.statement.claim if shown else "",
-                variables=dict(shown.written.variables) if shown else {},
-                given=list(shown.statement.given) if shown else [],
-                names=dict(shown.written.stands_for) if shown else {},
-                uses=list(uses) if is_settled else [],
-                provided=list(
-                    dict.fromkeys(proviso for attempt in outcome.attempts for proviso in attempt.provisos)
-                )
-                if is_settled
-                else [],
-                needs=outcome.needs,
-                repair=finding.edit if finding else "",
-                witness=dict(_result(finding.failure).witness) if finding else {},
-                remark=outcome.remark,
-            ),
-        )
-
-
-def _result(attempt: Attempt) -> ClaimResult:
-    if attempt.result is None:
-        raise ValueError("this attempt was never settled")
-    return attempt.result
+        uses = [
+            replace(use, is_open=use.kind == "line" and position not in firm)
+            for use, position in outcome.uses.items()
+        ]
+        is_firm = outcome.status is Status.CERTIFIED and not any(use.is_open for use in uses)
+        if is_firm or outcome.status is Status.ASSUMED:
+            firm.add(link.position)
+        result = link.part.result.id
+        yield link, Step(ids[link], result, *link.place, link.tex, outcome.status, uses=uses, **outcome.said)
 
 
 def _as_results(review: Review, outcomes: Sequence[Outcome]) -> Results:
     """A suspect step is an erratum: what is printed is refuted, and its repair is certified."""
-    entries: list[tuple[Node, Sequence[Attempt], Attempt | None]] = [
+    entries: list[tuple[Node, Sequence[Settled], Settled | None]] = [
         (Node("the reading", "fact", _READING), (), None)
     ]
     for step, outcome in zip(review.steps, outcomes, strict=True):
         text = f"{step.place}: ${step.tex}$"
         if step.status in (Status.CERTIFIED, Status.REFUTED):
-            entries.append(
-                (
-                    Node(step.id, "step", text, claims=[each.statement for each in outcome.attempts]),
-                    outcome.attempts,
-                    None,
-                )
-            )
-        for at, finding in enumerate(outcome.findings if step.status is Status.SUSPECT else ()):
-            repaired = [finding.repaired] if finding.repaired else []
+            settled = outcome.proofs or [failure for failure, _ in outcome.failures]
+            node = Node(step.id, "step", text, claims=[each.statement for each in settled])
+            entries.append((node, settled, None))
+        for at, (failure, repair) in enumerate(outcome.failures if step.status is Status.SUSPECT else ()):
+            repaired = [repair] if repair else []
             name = step.id + f" (reading {at + 1})" * (at > 0)
-            node = Node(
-                name,
-                "erratum",
-                text,
-                claims=[each.statement for each in repaired],
-                printed=finding.failure.statement,
-            )
-            entries.append((node, repaired, finding.failure))
+            claims = [each.statement for each in repaired]
+            entries.append((Node(name, "erratum", text, claims=claims, printed=failure.statement), repaired, failure))
     nodes = [node for node, _, _ in entries]
     standing = Standing([node.id for node in nodes], {node.id: 0 for node in nodes})
     found = [
-        standing.add(node, [*map(_result, proofs)], _result(printed) if printed else None)
+        standing.add(node, [each.result for each in proofs], printed.result if printed else None)
         for node, proofs, printed in entries
     ]
     return Results(review.title, found, versions=versions(), document=Document(review.title, nodes))

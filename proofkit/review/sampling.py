@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from proofkit.reader.dependence import LAW
-from proofkit.reader.terms import INFINITY, MATRIX, SCALAR, VECTOR, Term, loose, walk
+from proofkit.reader.terms import BINDERS, INFINITY, MATRIX, SCALAR, VECTOR, Term, loose, walk
 
 SLACK = Term("number", name="slack", shape=SCALAR)  # the room that an inequality has to spare
 DIMENSION = 3
@@ -112,10 +112,11 @@ class Point:
     def value(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
         if term.op == "number":
             return self._slack if term is SLACK else _number(term.name)
-        place = (term, outcome, *(bound[name] for name in sorted(loose(term)))) if bound else (term, outcome)
-        if place not in self._values:
-            self._values[place] = self._compute(term, bound, outcome)
-        return self._values[place]
+        names, is_random = _inputs(term)
+        place = (term, outcome * is_random, *[bound[name] for name in names]) if names or is_random else term
+        if (value := self._values.get(place)) is None:
+            value = self._values[place] = self._compute(term, bound, outcome)
+        return value
 
     def _compute(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
         op = term.op
@@ -123,7 +124,7 @@ class Point:
             return bound[term.name] if op == "bound" else outcome
         if op == "mean":
             return sum(weight * self.value(term.args[0], bound, at) for at, weight in enumerate(_WEIGHTS))
-        if op in ("sum", "product", "sup", "inf", "average", "integral", "limit", "all"):
+        if op in BINDERS:
             return self._binder(term, bound, outcome)
         args = [self.value(arg, bound, outcome) for arg in term.args]
         match op:
@@ -185,7 +186,7 @@ class Point:
 
     def _draw(self, symbol: Term, args: Sequence[Any]) -> Any:
         digests = (
-            f"{float(np.sum(arg * _digest(arg.shape))) if isinstance(arg, np.ndarray) else arg + 0.0:.7e}"
+            f"{float(np.vdot(arg, _digest(arg.shape))) if isinstance(arg, np.ndarray) else arg + 0.0:.7e}"
             for arg in args
         )
         seed = zlib.crc32(f"{self._seed} {symbol.name} {symbol.form} {' '.join(digests)}".encode())
@@ -209,6 +210,19 @@ class Point:
             if math.isinf(high)
             else high - share
         )
+
+
+@lru_cache(maxsize=512)
+def point_at(seed: int, wholes: frozenset[str], tight: bool = False) -> Point:
+    """The routes and the edits of a step share most of their terms, and so the values at a point."""
+    return Point(seed, wholes, tight)
+
+
+@lru_cache(maxsize=2**14)
+def _inputs(term: Term) -> tuple[tuple[str, ...], bool]:
+    """The bound variables that its value depends on, and whether it depends on the outcome."""
+    is_random = term.op == "outcome" or (term.op != "mean" and any(_inputs(arg)[1] for arg in term.args))
+    return tuple(sorted(loose(term))), is_random
 
 
 @lru_cache(maxsize=4096)
@@ -260,7 +274,7 @@ def gaps(relation: Term, conditions: Sequence[Term] = (), tries: int = 160) -> I
     for seed in range(tries):
         if seed == tries // 4 and found < 2:
             return
-        point = Point(seed, wholes)
+        point = point_at(seed, wholes)
         is_allowed = all((gap := point.gap(condition)) is not None and gap <= 0 for condition in conditions)
         if is_allowed and (gap := point.gap(relation)) is not None:
             found += 1

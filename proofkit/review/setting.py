@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import islice
@@ -38,6 +39,8 @@ from proofkit.review import classes, extremes
 from proofkit.review.facts import Fact, Facts
 from proofkit.review.steps import subject
 
+# Which intervals symbols are given: none, those that the paper declares, or also the provisos on signs.
+NONE, DECLARED, ASSUMED = range(3)
 _WHOLE = "int [1, oo)"
 _FLIPPED = {">": "<", ">=": "<="}
 
@@ -52,6 +55,7 @@ class Premise:
     summed: frozenset[Term] = frozenset()  # these may only stand for the variable of a binder
     is_definition: bool = False  # its left side is a symbol, and it is an equation
     is_ambiguous: bool = False
+    ranges: tuple[extremes.Range, ...] = ()  # of the variables that a supremum or a minimum bound
 
 
 @dataclass(frozen=True)
@@ -75,16 +79,39 @@ class Setting(Convention):
             cache(self._span),
         )
         self._of_bound = cache(self._find_of_bound)
-        self._assumes_signs = False
+        self._touching: dict[frozenset[str], list[Premise]] = {}
+        self._random: dict[object, bool] = {}
+        self._spans = DECLARED
 
     @contextmanager
-    def signs(self, assumed: bool) -> Iterator[None]:
-        """Within this, `span` gives the provisos on signs too."""
-        before, self._assumes_signs = self._assumes_signs, assumed
+    def spans(self, which: int = ASSUMED) -> Iterator[None]:
+        before, self._spans = self._spans, which
         try:
             yield
         finally:
-            self._assumes_signs = before
+            self._spans = before
+
+    def about(self, relation: Term) -> Setting:
+        """The same facts, for a condition that has to hold at this step."""
+        other = copy(self)
+        other.relation = relation
+        return other
+
+    @property
+    def situation(self) -> str:
+        """The step and all that is in its reach, as text: while this stays the same, so does its status."""
+        symbols = [part for part in dict.fromkeys(visible(self.relation)) if part.op == "symbol"]
+        defining = (premise.fact for symbol in symbols for premise in self.definitions(symbol))
+        facts = [*self.near, *defining]
+        further = {link for fact in facts for link in self.facts.defining(fact.link)}
+        return repr([
+            key(self.relation), self.step.mood, self.is_confirmed, self.facts.declared,
+            self.paper.words.get(self.step.part.result, "") * (self.step.part.kind != "text"),
+            [(symbol.shape, (span := self.span_of(symbol, True)) and span.interval) for symbol in symbols],
+            [premise.relation for premise in self._of_classes],
+            [(fact.kind, fact.is_cited, fact.link.mood, fact.links[0].tex, fact.link.tex) for fact in facts],
+            sorted(link.tex for link in further),
+        ])  # fmt: skip
 
     @cached_property
     def near(self) -> list[Fact]:
@@ -105,8 +132,13 @@ class Setting(Convention):
         heads = ({part.head, (part.name, "")} if part.is_called else {part.head} for part in symbols)
         return self.is_claimed and bool(symbols) and all(self.facts.stated.confirmed & each for each in heads)
 
-    def touching(self, letters: frozenset[str]) -> Iterator[Premise]:
+    def touching(self, letters: frozenset[str]) -> list[Premise]:
         """The premises that mention some of these symbols."""
+        if letters not in self._touching:
+            self._touching[letters] = list(self._find_touching(letters))
+        return self._touching[letters]
+
+    def _find_touching(self, letters: frozenset[str]) -> Iterator[Premise]:
         for fact in self.near:
             first, last = self.paper.term(fact.links[0]), self.paper.term(fact.link)
             is_near = first and last and letters & (stems(first.args[0]) | stems(last.args[1]))
@@ -168,7 +200,8 @@ class Setting(Convention):
                 part for part in shown if "*" not in part.name and r"\hat" not in part.name
             ), frozenset()
         if fact.is_local:
-            return frozenset(quantified), frozenset(indices - quantified)
+            general = {index for index in indices - quantified if not self.facts.is_chosen(index.name, fact.link)}
+            return frozenset(quantified), frozenset(general)
         conditions = (
             [self.paper.term(link) for link in self.facts.hypotheses(fact.link.part)]
             if fact.kind == "result"
@@ -228,8 +261,8 @@ class Setting(Convention):
     def _find_of_bound(self, premise: Premise) -> list[Premise]:
         found = extremes.of_bound(premise.relation)
         return [
-            replace(premise, relation=term, variables=premise.variables | more, is_definition=False)
-            for term, more in found
+            replace(premise, relation=term, variables=premise.variables | dict(ranges).keys(), is_definition=False, ranges=ranges)
+            for term, ranges in found
         ]
 
     @cached_property
@@ -259,7 +292,7 @@ class Setting(Convention):
                         extreme = self.paper.phrased(link, Choices()).args[1]
                         shapes = {**self._shapes, (extreme.name, ""): symbol.shape}
                         extreme, _ = self.paper.typed(extreme, link.sentence, Choices(), shapes)
-                        found += [Premise(fact, *general) for general in extremes.of_choice(symbol, extreme)]
+                        found += [Premise(fact, term, frozenset(dict(ranges)), ranges=ranges) for term, ranges in extremes.of_choice(symbol, extreme)]
         return found
 
     @cached_property
@@ -294,6 +327,11 @@ class Setting(Convention):
     # Evidence for `dependence`.
 
     def looks_random(self, symbol: Term, mean: Term) -> bool:
+        if (asked := (symbol, mean.form, mean.args[1])) not in self._random:
+            self._random[asked] = self._looks_random(symbol, mean)
+        return self._random[asked]
+
+    def _looks_random(self, symbol: Term, mean: Term) -> bool:
         if mean.form:
             return (
                 Convention.looks_random(self, symbol, mean)
@@ -339,7 +377,7 @@ class Setting(Convention):
         return stems(found[0].relation.args[1]) - stems(found[0].relation.args[0])
 
     def span(self, symbol: Term) -> str:
-        found = self.span_of(symbol, self._assumes_signs)
+        found = self.span_of(symbol, self._spans == ASSUMED) if self._spans else None
         return found.interval if found else ""
 
     def _span(self, symbol: Term, assumes_signs: bool) -> Span | None:
@@ -379,14 +417,14 @@ class Setting(Convention):
         found: list[tuple[int, Span]] = []
         for declaration, is_own in self.facts.declarations(symbol.name, self.step):
             about = declaration.symbol
-            covers = _covers(about, symbol) or (
+            is_about = covers(about, symbol) or (
                 declaration.kind.is_function and about.is_plain and symbol.form.startswith("(")
             )
             if (
-                covers
+                is_about
                 and declaration.kind.span
                 and declaration.link is not self.step
-                and (is_own or self._is_constant(symbol))
+                and (is_own or (self._is_constant(symbol) and self.facts.carries(declaration, self.step, symbol.shape == SCALAR and not symbol.is_called)))
             ):
                 is_real = declaration.kind.span == "real"
                 if is_own or not is_real:
@@ -402,7 +440,7 @@ class Setting(Convention):
             if (
                 term
                 and (bound := _lower_bound(term))
-                and _covers(bound[0], symbol)
+                and covers(bound[0], symbol)
                 and not (found and found[0][0])
             ):
                 return Span(bound[1], fact)
@@ -451,7 +489,7 @@ def values_for(
     return values if is_allowed and pattern.shape == term.shape else None
 
 
-def _covers(declared: Term, symbol: Term) -> bool:
+def covers(declared: Term, symbol: Term) -> bool:
     """What is said of `a_i` holds for each member, and what is said of `a_1` does not."""
     if declared.head != symbol.head:
         return False

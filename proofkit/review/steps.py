@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from proofkit.reader import cues
 from proofkit.reader.cues import Mood
@@ -17,10 +17,10 @@ ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
 _NO_STEPS = (r"\in", r"\notin", r"\to", r"\mapsto", r"\sim", r"\perp", ":")
 
 
-def listed(paper: Paper) -> Iterator[tuple[str, Link]]:
+def listed(links: Iterable[Link]) -> Iterator[tuple[str, Link]]:
     """Each displayed link of an argument, with its id."""
     counts: Counter[str] = Counter()
-    for link in paper.links:
+    for link in links:
         if link.displayed and link.part.kind in ARGUED and link.sign not in _NO_STEPS:
             counts[result := link.part.result.id] += 1
             yield f"{result}/{counts[result]}", link

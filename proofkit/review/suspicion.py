@@ -16,7 +16,7 @@ from proofkit.reader.dependence import Dependence
 from proofkit.reader.naming import LEVELS
 from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, loose, relation, size, stems, walk
 from proofkit.review import sampling
-from proofkit.review.attempts import Attempt, Plan, has_structure
+from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
 from proofkit.review.edits import NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.proving import LIKELY, Search, is_certified, is_refuted
 from proofkit.review.routes import Route, constraints, everything
@@ -43,7 +43,8 @@ def counterexample(
     moves = everything(setting, route or Route((), setting.relation))
     moves += tuple(constraints(setting, Route(moves, setting.relation)))
     for each in dict.fromkeys((level, len(LEVELS) - 1)):
-        if is_refuted(failure := search.attempt(Plan(setting.relation, moves, each, signs=True), LIKELY)):
+        attempt = prepared(setting, Plan(setting.relation, moves, each))
+        if is_refuted(failure := attempt.with_result(search.prover.refute(attempt.statement, LIKELY))):
             return failure
     return None
 
@@ -179,11 +180,11 @@ class _Trial:
     def __init__(self, search: Search, route: Route) -> None:
         self.route, self._setting = route, search.setting
         self._dependence = Dependence([route.rest], self._setting)
-        with self._setting.signs(True):
+        with self._setting.spans():
             lowered = self._dependence.write(route.rest)
             conditions = [self._dependence.write(move.relation) for move in constraints(self._setting, route)]
         wholes = sampling.wholes_in([lowered])
-        points = (sampling.Point(seed, wholes, tight=True) for seed in range(60) if seed % 8 not in (5, 7))
+        points = (sampling.point_at(seed, wholes, tight=True) for seed in range(60) if seed % 8 not in (5, 7))
         allowed = (
             point for point in points if all((point.gap(condition) or 0) <= 0 for condition in conditions)
         )
@@ -206,7 +207,7 @@ class _Trial:
         """The room that the edited step has to spare, summed over the points. Infinite if it still fails."""
         if loose(rest := self.rest(edit)):
             return math.inf
-        with self._setting.signs(True):
+        with self._setting.spans():
             lowered = self._dependence.write(rest)
         slacks = []
         for gap in (gap for point in self._points if (gap := point.gap(lowered)) is not None):

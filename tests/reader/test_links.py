@@ -26,7 +26,7 @@ Hence \[ j = k \]
 
 def test_every_kind_of_proof_is_found(paper):
     found = paper(PAPER)
-    assert [(name, link.place.line, link.tex) for name, link in listed(found)] == [
+    assert [(name, link.place.line, link.tex) for name, link in listed(found.links)] == [
         ("lemma@paper.tex:3/1", 4, "a = b"),
         ("lemma@paper.tex:3/2", 6, r"b \le c"),
         ("first/1", 7, "d = e"),

@@ -89,7 +89,7 @@ def test_a_later_line_is_no_fact(write):
 @pytest.mark.parametrize(
     ("text", "repair"),
     [
-        (r"\[ (a - b)^2 = a^2 + 2ab + b^2 \]", "write a + b for a - b"),
+        (r"\[ (a - b)^2 = a^2 + 2ab + b^2 \]", "write a**2 - 2*a*b + b**2"),
         (r"\[ \|x + \eta y\|^2 = \|x\|^2 + 2 \eta x^\top y + \eta \|y\|^2 \]", "eta**2"),
         (
             UPDATE + proof(r"\[ \|x_{t+1}\|^2 = \|x_t\|^2 - 4 \eta g_t^\top x_t + \eta^2 \|g_t\|^2 \]"),

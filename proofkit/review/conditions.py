@@ -1,0 +1,186 @@
+"""What a fact asks for before it may be used: the hypotheses of its result, and the range of its variables.
+
+A comparison is handed back, to be certified. Membership of a set cannot be, so the paper must state it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from proofkit.formats.latex.files import Place
+from proofkit.reader import declarations
+from proofkit.reader.claims import shown
+from proofkit.reader.cues import Mood
+from proofkit.reader.links import Link
+from proofkit.reader.matching import instance, offset
+from proofkit.reader.naming import is_whole_index
+from proofkit.reader.ranges import UNSTATED
+from proofkit.reader.terms import BINDERS, SCALAR, Term, key, loose, number, relation, value_of, walk
+from proofkit.review.facts import Fact
+from proofkit.review.moves import Move
+from proofkit.review.setting import Setting, covers
+
+_WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
+_INDICES = re.compile(r"\[[^,]+\]|\\llbracket.*|\\\{[01],.*\\dots.*|\\mathbb\{[NZ]\}.*|[01]")
+_CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
+
+
+@dataclass
+class Conditions:
+    comparisons: list[Term] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)
+    in_words: list[Place] = field(default_factory=list)  # statements whose prose may ask for more
+
+
+def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
+    found = Conditions()
+    terms = [setting.relation, *(move.relation for move in moves)]
+    for move in moves:
+        fact = move.premise.fact
+        statement = setting.facts.other_statement(fact, setting.step)
+        if statement:
+            found.in_words.append(statement.place)
+            found.unmet += _missing_classes(setting, fact)
+        for link in setting.facts.conditions(fact, setting.step, {old.name for old in move.premise.summed}):
+            _add(found, setting, move, link, terms)
+        for variable, ends in move.premise.ranges:
+            if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
+                found.unmet.append(f"{shown(value)} is in the range of {variable.name.lstrip('#')}")
+    return found
+
+
+def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
+    for asked in setting.facts.classes_in(fact.link.part.result):
+        name = asked.symbol.name
+        said = {kind for other, _ in setting.facts.declarations(name, setting.step) for kind, _ in other.kind.classes}
+        said |= {kind for kind, _, _ in setting.classes(name)}
+        said |= {"convex"} if "strongly_convex" in said else set()
+        yield from (f"{name} is {kind.replace('_', ' ')}" for kind, _ in asked.kind.classes if kind not in said)
+
+
+def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Sequence[Term]) -> None:
+    left = setting.paper.value(link.sentence, link.left)
+    values = {old.name: new for old, new in move.values.items() if old.is_plain}
+    letter = left.name if left and left.is_plain else ""
+    is_range = link.sign == r"\in" or (link.sign in (r"\ge", "=") and link.mood is Mood.QUANTIFIED)
+    value = values.get(letter) or _bound_for(letter, move) or left
+    if move.unfolds and link.mood is Mood.QUANTIFIED and not (value and value_of(value) is not None):
+        return  # outside its range, the symbol that it defines would have no value
+    if value and is_range and _INDICES.fullmatch(link.right.tex) and _is_an_index_of(setting, value, link, terms):
+        return
+    if link.sign == r"\in" and value:
+        collection = setting.paper.value(link.sentence, link.right)
+        if not (
+            _WHOLE_SPACE.fullmatch(link.right.tex)
+            or _is_within(setting, value, (collection,) if collection else (), terms, link)
+        ):
+            if (bounds := _as_comparisons(value, link)) and not loose(value):
+                found.comparisons += bounds
+            else:
+                found.unmet.append(rf"{shown(value.shaped(value.shape or SCALAR))} is in {link.right.tex}")
+        return
+    premise = setting.premise(Fact((link,), "assumption"))
+    if premise is None:
+        if not any(fact.link.tex == link.tex for fact in setting.near):
+            found.in_words.append(link.place)
+        return
+    if premise.is_definition and link.mood is Mood.DEFINED and not setting.definitions(premise.relation.args[0]):
+        return  # the step has that symbol from this very statement
+    asked = instance(premise.relation, move.values)
+    if asked and _is_stated(setting, asked, premise.relation):
+        return
+    if asked is None or loose(asked):
+        found.unmet.append(link.tex)
+    else:
+        found.comparisons.append(asked)
+
+
+def _bound_for(letter: str, move: Move) -> Term | None:
+    return Term("bound", name=letter, shape=SCALAR) if letter in loose(move.relation) else None
+
+
+def _is_stated(setting: Setting, asked: Term, general: Term) -> bool:
+    """Among what is laid down for the step, as it stands or for all values of the same letters."""
+    laid_down = (
+        premise
+        for fact in setting.near
+        if fact.kind in ("assumption", "definition") and (premise := setting.premise(fact))
+    )
+    free = {part for part in walk(general) if part.is_plain} - set(walk(asked))
+    return any(
+        key(premise.relation) == key(asked)
+        or (key(premise.relation) == key(general) and free <= premise.variables | premise.summed)
+        for premise in laid_down
+    )
+
+
+def _binders(value: Term, terms: Sequence[Term]) -> list[Term]:
+    return [part for part in walk(*terms) if part.op in BINDERS and part.name in loose(value)]
+
+
+def _is_an_index_of(setting: Setting, value: Term, link: Link, terms: Sequence[Term]) -> bool:
+    """A free index is taken to lie where its family does. A number or a sum must start late enough."""
+    if not is_whole_index(value.shaped(SCALAR)) and not (value.op == "symbol" and link.sign == r"\in"):
+        return False
+    first = 0 if re.match(r"0|\\\{0|\\mathbb\{[NZ]\}(?:_0)?$", link.right.tex) else 1
+    base, shift = offset(value)
+    if base is None:
+        return shift >= first
+    starts = [value_of(binder.args[1]) for binder in _binders(value, terms) if len(binder.args) == 3]
+    last = re.fullmatch(r"\[(\w)\]|\\\{.*\\dots,? ?(\w) ?\\\}", link.right.tex)
+    ends = [offset(binder.args[2]) for binder in _binders(value, terms) if len(binder.args) == 3]
+    return all(start is None or start + shift >= first for start in starts) and not (
+        last and any(not end or end.name != last[last.lastindex or 0] or more + shift > 0 for end, more in ends)
+    )
+
+
+def _as_comparisons(value: Term, link: Link) -> list[Term]:
+    kind = declarations.of_set(link.right.tex)
+    ends = re.fullmatch(r"([\[(])(\S+), (\S+)([\])])", kind.span if kind else "")
+    if not ends or ends[2].startswith("-") or value.shape not in ("", SCALAR) or not value.is_plain:
+        return []
+    low = relation("<" if ends[1] == "(" else "<=", number(ends[2]), value.shaped(SCALAR))
+    high = relation("<" if ends[4] == ")" else "<=", value.shaped(SCALAR), number(ends[3]))
+    return [each.shaped(SCALAR) for each in (low, high)[: 1 + (ends[3] != "oo")]]
+
+
+def _is_within(
+    setting: Setting, value: Term, ends: Sequence[Term], terms: Sequence[Term], asking: Link | None = None
+) -> bool:
+    """`ends` are two whole numbers, or one set."""
+    if not ends:
+        return False
+    if ends[0].name.startswith((UNSTATED, r"\mathbb{R}")) or _is_whole_space(ends[0]):
+        return True
+    if binders := _binders(value, terms) if value.op == "bound" else []:
+        return all([*map(key, binder.args[1:])] == [*map(key, ends)] for binder in binders)
+    if len(ends) == 2:
+        return value.is_plain or key(value) in map(key, ends)
+    return value.op == "symbol" and any(
+        link is not asking and _puts_in(setting, link, value, ends[0])
+        for link in setting.facts.memberships(value.name, setting.step)
+    )
+
+
+def _is_whole_space(collection: Term) -> bool:
+    return collection.op == "pow" and collection.args[0].name == r"\mathbb{R}"
+
+
+def _puts_in(setting: Setting, link: Link, value: Term, collection: Term) -> bool:
+    """By `x ∈ C`, or by a definition as a minimiser over C or a projection on it."""
+    member = setting.paper.value(link.sentence, link.left)
+    if not member or not (covers(member, value) or key(member) == key(value) or _is_next(member, value)):
+        return False
+    said = setting.paper.value(link.sentence, link.right)
+    if link.sign == r"\in" and said and key(said) == key(collection):
+        return True
+    return collection.is_plain and bool(re.match(_CHOSEN_FROM + re.escape(collection.name), link.right.tex))
+
+
+def _is_next(member: Term, value: Term) -> bool:
+    """What an update says of x_{t+1} holds for each iterate."""
+    return member.head == value.head and bool(member.args) and all(
+        is_whole_index(index) and offset(index)[0] for index in member.args
+    )
