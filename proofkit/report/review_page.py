@@ -13,6 +13,7 @@ from proofkit.report import review_text
 from proofkit.report.changes import marked_sides
 from proofkit.report.notation import Notation
 from proofkit.report.paper import Paper, step_census, step_lists, step_mark
+from proofkit.report.points import without_crash
 from proofkit.report.templating import render
 from proofkit.report.typeset import formula, typesets
 
@@ -62,4 +63,4 @@ def remark(step: Step) -> Markup:
     start, found, piece = step.remark.partition("The reader stopped at ")
     if found and re.search(r"[\\_^{]", piece) and typesets(piece):
         return Markup("{}{}{}").format(start, found, formula(piece))
-    return escape(step.remark)
+    return escape(without_crash(step.remark))

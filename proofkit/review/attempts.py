@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from proofkit.formats.latex.files import Place
 from proofkit.model.document import Statement
 from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
 from proofkit.reader.dependence import written_out
 from proofkit.reader.naming import LEVELS, Names, shared_parts
+from proofkit.reader.spelling import stem_word
 from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
-from proofkit.review.setting import Setting
+from proofkit.review.outcomes import Settled
+from proofkit.review.setting import ASSUMED, Setting
 
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
 
@@ -23,7 +27,7 @@ class Plan:
     relation: Term
     moves: tuple[Move, ...] = ()
     level: int = AS_PRINTED
-    signs: bool = False  # whether symbols may be taken as positive
+    spans: int = ASSUMED
     unfolds_all: bool = False
     names_shared: bool = False  # also what the sides and the facts have in common
 
@@ -36,6 +40,35 @@ class Attempt:
     facts: Sequence[Fact]
     provisos: Sequence[str]
     result: ClaimResult | None = None
+    supports: Sequence[Attempt] = ()  # proofs of the conditions of its facts
+    unmet: Sequence[str] = ()  # the conditions that have none
+    unread_statements: Sequence[Place] = ()
+
+    @property
+    def settled(self) -> Settled:
+        if self.result is None:
+            raise ValueError("this attempt was never settled")
+        return Settled(self.statement, self.result)
+
+    def as_fields(self) -> dict[str, Any]:
+        """Of a `Step`."""
+        return {
+            "claim": self.statement.claim,
+            "variables": dict(self.written.variables),
+            "given": list(self.statement.given),
+            "names": dict(self.written.stands_for),
+            "symbols": self._symbols(),
+            "checked": self.result,
+        }
+
+    def _symbols(self) -> dict[str, str]:
+        """The paper's spelling of each name, in the claim and in the terms that its variables stand for."""
+        moved = (term for move in self.plan.moves for term in (move.old, move.new))
+        parts = (part for part in walk(self.plan.relation, *moved) if part.op == "symbol")
+        named = {
+            name: term for name, term in self.written.spelt.items() if name not in self.written.stands_for
+        }
+        return {name: term.name for name, term in ({stem_word(part): part for part in parts} | named).items()}
 
     def with_result(self, result: ClaimResult) -> Attempt:
         return replace(self, result=result)
@@ -51,14 +84,14 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
         elif hypothesis := as_hypothesis(move, terms):
             terms.append(hypothesis)
             facts.append(move.premise.fact)
-    with setting.signs(plan.signs):
+    with setting.spans(plan.spans):
         lowered = written_out(terms, setting)
     shared = shared_parts(lowered, setting.is_parameter) if plan.names_shared else ()
     names = Names(lowered, LEVELS[plan.level], shared) if plan.level < AS_PRINTED else None
     text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
-        if span := setting.span_of(symbol, plan.signs):
+        if plan.spans and (span := setting.span_of(symbol, plan.spans == ASSUMED)):
             facts += filter(None, [span.source])
             provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
                 span.source is None

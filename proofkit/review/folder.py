@@ -9,13 +9,9 @@ from proofkit.formats.latex.manuscript import read_manuscript
 from proofkit.language.errors import InputError
 from proofkit.model.review import Review
 from proofkit.output.reports import write_review
-from proofkit.review import notation
-from proofkit.review.prover import Prover
+from proofkit.review import memory, notation
 from proofkit.review.run import Progress, run_review
-from proofkit.runner.checker import Checker
 from proofkit.runner.executor import Executor
-
-MEMORY = "settled.json"
 
 
 def review_paper(
@@ -37,11 +33,11 @@ def review_paper(
         stated = notation.Stated()
         if chosen := notation_file or _own_file(out, notation.NAME):
             stated = notation.read(read_text(chosen, notation.MAX_BYTES), chosen.name, manuscript)
-        prover = Prover(Checker(executor), _remembered(out))
-        run = run_review(manuscript, stated, prover, only, progress)
+        remembered = memory.decode(_remembered(out))
+        run = run_review(manuscript, stated, executor, remembered, only, progress)
     if out is not None:
-        memory = {MEMORY: prover.memory(keep_earlier=only is not None)}
-        write_review(run.review, run.certified, out, memory, {notation.NAME: run.inferred})
+        settled = {memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries)}
+        write_review(run.review, run.certified, out, settled, {notation.NAME: run.inferred})
     return run.review
 
 
@@ -52,6 +48,6 @@ def _own_file(out: Path | None, name: str) -> Path | None:
 
 def _remembered(out: Path | None) -> str:
     try:
-        return read_text(path) if (path := _own_file(out, MEMORY)) else ""
+        return read_text(path) if (path := _own_file(out, memory.NAME)) else ""
     except InputError:
         return ""

@@ -40,10 +40,12 @@ def passages(manuscript: Manuscript, steps: Mapping[Link, Step], whole: bool = T
 
 
 def _printed(manuscript: Manuscript, signs: Mapping[int, Sequence[str]]) -> Iterator[Passage]:
-    printer = Printer(manuscript.expander, manuscript.blocks)
+    if (layout := manuscript.layout) is None:
+        return
+    printer = Printer(layout.expander, layout.blocks)
     tokens = printer.tokens
-    opened_by = {id(block.opening): block for block in manuscript.blocks}
-    turns = dict(reversed([(id(token), part) for token, part in manuscript.turns]))
+    opened_by = {id(block.opening): block for block in layout.blocks}
+    turns = dict(reversed([(id(token), part) for token, part in layout.turns]))
     starts = [(at, turns[id(token)]) for at, token in enumerate(tokens) if id(token) in turns]
     if tokens and (not starts or starts[0][0]):
         starts.insert(0, (0, Part("text", tokens[0].place, "text")))

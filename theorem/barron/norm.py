@@ -25,6 +25,7 @@ from proofkit import (
     theorem,
 )
 
+from ..wording import NOT_SEEN
 from .harmonics import COUNT, OURS, addition
 from .spectrum import coefficients, vanishing
 
@@ -211,16 +212,16 @@ FRAME = {"d": COUNT, "k": COUNT, "U": "matrix(d, k)"}
 
 projection = erratum(
     "projection",
-    r"""The notes say that $\|\varphi(U^\top \cdot)\|_\sigma = \|\varphi\|_\sigma$ for $U$ with $k$
-    orthonormal columns. On spheres of radius $\sqrt{d}$ and $\sqrt{k}$ this fails. The ReLU norm of the
-    constant 1 is $1/\sigma_0$, by averaging over inputs and by the uniform measure, and the two sides printed
+    r"""The notes are reported to say that $\|\varphi(U^\top \cdot)\|_\sigma = \|\varphi\|_\sigma$ for $U$
+    with $k$ orthonormal columns. On spheres of radius $\sqrt{d}$ and $\sqrt{k}$ this fails. The ReLU norm of
+    the constant 1 is $1/\sigma_0$, by averaging over inputs and by the uniform measure, and the two sides
     here are its values for $d = 1$ and $d = 3$. It is true when both functions live on balls of one radius: a
     neuron $u$ of $\varphi$ lifts to $Uu$, and a neuron $w$ restricts to $U^\top w$, and neither becomes
     longer.""",
     Statement("dot(U @ u, x) == dot(u, U.T @ x)", {**FRAME, "u": "vector(k)", "x": "vector(d)"}),
     Statement("norm(U @ u) <= norm(u)", {**FRAME, "u": "vector(k)"}, ["opnorm(U) <= 1"]),
     Statement("norm(U.T @ w) <= norm(w)", {**FRAME, "w": "vector(d)"}, ["opnorm(U) <= 1"]),
-    printed="2/(relu(1) + relu(-1)) == 2/Integral(sqrt(3)*v, (v, 0, 1))",
+    printed=Statement("2/(relu(1) + relu(-1)) == 2/Integral(sqrt(3)*v, (v, 0, 1))", about=NOT_SEEN),
     title="Projection changes the sphere",
     uses=[coefficients],
     unchecked="Carrying a whole measure along these two maps is not checked.",

@@ -29,6 +29,7 @@ from proofkit import (
     theorem,
 )
 
+from ..wording import NOT_SEEN
 from .flows import examples, flattening, steepening
 
 COUNT, SIZE, POSITIVE = "int [1, oo)", "[0, oo)", "(0, oo)"
@@ -90,17 +91,21 @@ dynamics = step(
     $n \times p$ and $e = y - f(\theta)$. So $\dot{e} = -Ke/n$, with the kernel $K = JJ^\top$.""",
     velocities,
     title="The flow",
+    unchecked="SymPy checks one shape, with two samples and three parameters. Other shapes are not checked.",
     constrains=[],
     slips=[Slip("1/n dropped", {"output_velocity": "J @ J.T @ e"})],
 )
 
 transpose = erratum(
     "transpose",
-    r"""The notes write the speed with $\|Je\|$ where $\|J^\top e\|$ is meant, and put $J_0^\top$ for $J_0$ in
-    the linearised risk. For $p \ne n$ the shapes do not fit. For $p = n$ they do, and the value is wrong.""",
+    r"""The notes are reported to write the speed with $\|Je\|$ where $\|J^\top e\|$ is meant, and to put
+    $J_0^\top$ for $J_0$ in the linearised risk. For $p \ne n$ the shapes do not fit. For $p = n$ they do, and
+    the value is wrong.""",
     Statement("norm(J.T @ e)**2 == dot(e, J @ J.T @ e)", {**SHAPES, "e": "vector(n)"}),
     printed=Statement(
-        "norm(J @ e)**2 == dot(e, J @ J.T @ e)", {"n": COUNT, "J": "matrix(n, n)", "e": "vector(n)"}
+        "norm(J @ e)**2 == dot(e, J @ J.T @ e)",
+        {"n": COUNT, "J": "matrix(n, n)", "e": "vector(n)"},
+        about=NOT_SEEN,
     ),
     title="Two transposes are misplaced",
     provenance=OURS,
@@ -140,10 +145,11 @@ singular = step(
 
 tall = erratum(
     "too-few-parameters",
-    r"""The notes put no condition on $p$ or $s$. With $p < n$, the kernel is singular although every singular
-    value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to divide by.""",
+    r"""The notes are reported to put no condition on $p$ or $s$. With $p < n$, the kernel is singular although
+    every singular value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to divide
+    by.""",
     Statement("lmin(J @ J.T) >= smin(J)**2", given=["p >= n"]),
-    printed="lmin(J @ J.T) >= smin(J)**2",
+    printed=Statement("lmin(J @ J.T) >= smin(J)**2", about=NOT_SEEN),
     title="The theorem needs p ≥ n",
     variables=SHAPES,
     provenance=OURS,
@@ -164,6 +170,8 @@ decay = step(
     "... <= -lambda0*norm(e)**2",
     title="The residual shrinks",
     uses=[dynamics, kernel],
+    unchecked="The claims are algebra at one time. That the left side is the derivative is in words only.",
+    constrains=[],
 )
 
 gronwall = fact(
@@ -174,7 +182,9 @@ gronwall = fact(
     Statement("V <= V0*exp(-a*t)", {"V0": "real"}, ["exp(a*t)*V <= V0"]),
     title="Grönwall's inequality",
     variables={"a": "real", "t": SIZE, "V": "real"},
-    unchecked="That a function whose derivative is never positive does not increase is taken from calculus.",
+    unchecked="""The inequality itself is not certified: the claims have numbers for V and its slope, and no
+    function. The product rule, and that a function whose derivative is never positive does not increase, are
+    taken from calculus.""",
     constrains=[],
 )
 
@@ -186,6 +196,9 @@ speed = step(
     Statement("(s/2)*norm(J.T @ e)/n <= norm(J.T @ e)**2/(n*norm(e))", given=["norm(e) > 0"]),
     title="Distance costs residual",
     uses=[dynamics, transpose, singular],
+    unchecked="""The claims are algebra at one time. That they compare the rates of the distance and of the
+    residual is in words only.""",
+    constrains=[],
 )
 
 

@@ -114,6 +114,8 @@ difference = step(
     " == -J0.T @ J0 @ Delta + (J - J0).T @ (e0 - J0 @ u - q) - J0.T @ q",
     title="The difference of the two flows",
     uses=[solution],
+    unchecked=r"The identity is algebra. That its left side is $n\dot\Delta$ is in words only.",
+    constrains=[],
     variables={**LINEAR, "J": "matrix(n, p)", "u": "vector(p)", "Delta": "vector(p)", "q": "vector(n)"},
     provenance=OURS,
 )
@@ -125,6 +127,8 @@ middle = step(
     "Integral(L*(2*E0/s)*E0*exp(-lambda0*t/2)/n, (t, 0, oo)) == 8*L*E0**2/s**3",
     title="The drift of the Jacobian",
     uses=[part_i, part_ii],
+    unchecked="Only the value of the integral is certified. That it bounds the term is in words only.",
+    constrains=[],
     variables=CONSTANTS,
     provenance=OURS,
 )

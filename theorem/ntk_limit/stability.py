@@ -48,9 +48,10 @@ def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluat
 
 F6 = fact(
     "F6",
-    r"""Let $\sigma$ have a bounded, continuous second derivative, let the training path exist on $[0, T]$,
-    and let $\int_0^T \|d(t)\|_N \, dt$ be stochastically bounded. Then $\sup_{t \le T} \|K_t - K_0\| \to 0$
-    in probability as the widths grow.""",
+    r"""Let $\sigma$ have a bounded, continuous second derivative, let the training path exist on $[0, T]$ as
+    the theorem assumes, and let $\int_0^T \|d(t)\|_N \, dt$ be stochastically bounded. Then
+    $\sup_{t \le T} \|K_t - K_0\| \to 0$ in probability as the hidden widths tend to infinity one after
+    another: first $n_1$, then $n_2$ and so on.""",
     kernel_drift,
     title="The kernel stays near its initial value",
     unchecked="""F6 carries the whole training result, and the text cites it without proof. It is tested only

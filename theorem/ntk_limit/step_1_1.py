@@ -77,7 +77,7 @@ STEP_1_1 = step(
         "Abs(k*rise) <= L",
         {"L": POSITIVE, "k": COUNT, "rise": "real"},
         ["Abs(rise) <= L/k"],
-        about="With rise = σ(x + 1/k) − σ(x), the difference quotients that define s are bounded.",
+        about="Arithmetic only: the hypothesis, which stands for the Lipschitz bound over a step 1/k, times k.",
     ),
     conditional_law,
     first_block,
@@ -85,7 +85,7 @@ STEP_1_1 = step(
     title="Differentiability at initialisation",
     uses=["A1", "F1", "F2", "F5", "F8", "F9"],
     unchecked="""The measure theory is not checked: s is Borel, and a normal law gives null sets probability
-    0.""",
+    0. No claim has σ in it. The conditional law and the first block are checked on instances.""",
     slips=[
         Slip("β for β²", {"floor": "beta"}),
         Slip("β for β² in the first block", {"first_layer": "dot(x, y)/n0 + beta"}),

@@ -141,27 +141,27 @@ STEP_2_1 = step(
         "Abs(y) <= Abs(a) + L*Abs(u)",
         {**GROWTH, "u": "real", "y": "real"},
         ["Abs(y - a) <= L*Abs(u)"],
-        about="With y = σ(u) and a = σ(0): a Lipschitz activation grows at most linearly.",
+        about="For numbers y and a, which stand for σ(u) and σ(0): linear growth from the Lipschitz bound.",
     ),
     Statement(
         "(Abs(a) + L*Abs(u))**4 <= 8*(a**4 + L**4*u**4)",
         {**GROWTH, "u": "real"},
-        about="A majorant for the fourth power of σ(u).",
+        about="A majorant for the fourth power of that bound.",
     ),
     Statement(
         "Expect(8*(a**4 + L**4*u**4), (u, Normal(0, q))) <= 8*(a**4 + 3*L**4*R**2)",
         {**GROWTH, "R": POSITIVE, "q": "[0, R]"},
-        about="Its mean is at most M_R at every variance up to R.",
+        about="Its Gaussian mean is at most $M_R$, the right side, at every variance up to $R$.",
     ),
     Statement(
         "(y*z)**2 <= (y**4 + z**4)/2",
         {"y": "real", "z": "real"},
-        about="So M_R also bounds the mean of Y², whatever the correlation.",
+        about="The bound on numbers that the text would average to reach $M_R$. No mean is taken here.",
     ),
     Statement(
         "norm(Z.T @ t)**2/n + beta**2*dot(e, t)**2 == dot(t, (Z @ Z.T/n + beta**2*e @ e.T) @ t)",
         {"N": COUNT, "n": COUNT, "Z": "matrix(N, n)", "e": "vector(N)", "t": "vector(N)", "beta": POSITIVE},
-        about="A feature Gram plus the bias Gram (e all ones) is a sum of squares, so it is semidefinite.",
+        about="The quadratic form of a feature Gram plus the bias Gram (e all ones) is a sum of squares.",
     ),
     by_quadrature,
     closed_forms,
@@ -170,7 +170,8 @@ STEP_2_1 = step(
     empirical_grams,
     title="The covariance recursion",
     uses=["F1", "F2", "F3", "F4", "1.1"],
-    unchecked="The induction over layers and the limit in probability are tested at depth 3, not proved.",
+    unchecked=r"""The induction over layers, the conditioning and the limit in probability are not proved. The
+    limit of the feature Gram matrix is tested at depth 3. The empirical $\dot\Sigma^r$ is never measured.""",
     slips=[
         Slip("bias Gram dropped", {"covariance": f"Expect(sigma(u)*sigma(v), {UNDER_THE_PAIR})"}),
         Slip("σ for s", {"derivative": f"Expect(sigma(u)*sigma(v), {UNDER_THE_PAIR})"}),

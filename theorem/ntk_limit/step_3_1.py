@@ -155,7 +155,7 @@ STEP_3_1 = step(
     Statement(
         "Expect(Theta*q*w**2, (w, Normal(0, 1))) == Theta*q",
         {"Theta": "real", "q": "real"},
-        about="The mean of one term, for c = d.",
+        about="The mean of one term, for c = d, with q held fixed.",
     ),
     Statement(
         f"Expect(w*v, {TWO_WEIGHTS}) == 0",
@@ -165,18 +165,18 @@ STEP_3_1 = step(
         "Expect((Theta*q*(w**2 - 1))**2, (w, Normal(0, 1))) <= 2*Theta**2*S**4",
         ONE_TERM,
         ["Abs(q) <= S**2"],
-        about="The variance of one term, for c = d, where S bounds the slopes.",
+        about="The variance of one term, for c = d, with q held fixed; S stands for a bound on the slopes.",
     ),
     Statement(
         f"Expect((Theta*q*w*v)**2, {TWO_WEIGHTS}) <= Theta**2*S**4",
         ONE_TERM,
         ["Abs(q) <= S**2"],
-        about="The variance of one term, for c ≠ d.",
+        about="The variance of one term, for c ≠ d, with q held fixed.",
     ),
     Statement(
         "Sum(v[a], (a, 1, n))/n**2 <= V/n",
         {"n": COUNT, "V": NONNEGATIVE, "v": "seq(1, n, [0, V])"},
-        about="The variance of the average of n independent terms, each of variance at most V.",
+        about="Arithmetic only: n numbers of at most V, summed and divided by n². No variable here is random.",
     ),
     conditional_moments,
     induction,
@@ -184,7 +184,8 @@ STEP_3_1 = step(
     title="The limit at initialisation",
     uses=["F2", "F3", "2.1", "2.2"],
     unchecked="""The iterated limit is tested along one ray of finite widths at depth 3, not proved. Putting
-    the limit of the previous block in its place is not checked.""",
+    the limit of the previous block in its place is not checked. The claims are about one term:
+    the conditioning, and the variance of the average, are not certified.""",
     slips=[
         Slip("Θ + Σ̇ for Θ Σ̇", {"recursion": "Theta + Sigma_dot + Sigma"}),
         Slip("Σ for Θ at the previous layer", {"recursion": "Sigma_before*Sigma_dot + Sigma"}),

@@ -98,7 +98,7 @@ STEP_4_1 = step(
     Statement(
         "Prob(A + B > eps) <= Prob(A > eps/2) + Prob(B > eps/2)",
         {"eps": POSITIVE, "A": "random([0, oo))", "B": "random([0, oo))"},
-        about="So if the drift A and the initial error B tend to 0 in probability, their sum does.",
+        about="The union bound for a sum, where A stands for the drift and B for the initial error.",
     ),
     Statement(
         "J @ (-J.T @ d/N) == -(J @ J.T) @ d/N",
@@ -125,8 +125,8 @@ STEP_4_1 = step(
     integrated_error,
     title="The limit in training",
     uses=["F5", "F6", "F7", "3.1"],
-    unchecked="""Measurability of the suprema, and integration of the output equation in general, are not
-    checked.""",
+    unchecked="""The claims hold at one time and one width. The suprema, their measurability, the limits, and
+    integration of the output equation in general are not certified.""",
     slips=[
         Slip("1/N dropped from ḟ", {"velocity": "-K_t @ d"}),
         Slip("K∞ for K_t in ḟ", {"velocity": "-K_inf @ d/N"}),

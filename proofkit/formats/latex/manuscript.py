@@ -81,15 +81,22 @@ class Sentence:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """What it takes to print the paper again."""
+
+    expander: Expander
+    blocks: Sequence[Block]
+    turns: Sequence[tuple[Token, Part]]  # each token at which another part begins, or goes on
+
+
+@dataclass(frozen=True)
 class Manuscript:
     title: str
     sentences: Sequence[Sentence]
     labelled: dict[str, Part]
     warnings: Sequence[str]
     expand: Callable[[str], list[Token]]  # more LaTeX, with the paper's macros
-    expander: Expander
-    blocks: Sequence[Block]
-    turns: Sequence[tuple[Token, Part]]  # each token at which another part begins, or goes on
+    layout: Layout | None = None
 
 
 def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
@@ -107,9 +114,7 @@ def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
         walk.labelled,
         list(dict.fromkeys([*expander.warnings, *outline.warnings, *_repeated_labels(outline.blocks)])),
         lambda text: expander.expanded(list(tokenize(text, "the notation file"))),
-        expander,
-        outline.blocks,
-        walk.turns,
+        Layout(expander, outline.blocks, walk.turns),
     )
 
 
