@@ -104,7 +104,7 @@ average_past = fact(
 recursion = hypothesis(
     "recursion",
     r"""Write $D_t = \mathbb{E}\|x_t - z\|^2$ and $\Delta_t = \mathbb{E} f(x_t) - f(z)$. This is
-    \ref{one-step} at every step, averaged by \ref{average-past}. It is listed as a hypothesis because the
+    “one-step” at every step, averaged by “average-past”. It is listed as a hypothesis because the
     change of notation, which uses the tower property, is taken on trust.""",
     "All(D[t + 1] <= D[t] - 2*eta*Delta[t] + eta**2*G**2, (t, 'int [0, T - 1]'))",
     title="The same bound for the sequences of means",

@@ -86,12 +86,12 @@ def _name(name: str) -> str:
     stem, _, last = name.rpartition("_")
     if stem and last in _DECORATIONS:
         return _slots(_DECORATIONS[last], "", _name(stem))
-    if match := re.fullmatch(r"([^\W\d_]+)(\d+)?((?:_[^\W_]+)*)", name):
-        if indices := [*filter(None, [match[2], *match[3].split("_")])]:
-            return f"{_name(match[1])}_{{{','.join(_SUBSCRIPTS.get(x) or _name(x) for x in indices)}}}"
+    match = re.fullmatch(r"([^\W\d_]+)(\d+)?((?:_[^\W_]+)*)", name)
+    if match and (indices := [*filter(None, [match[2], *match[3].split("_")])]):
+        return f"{_name(match[1])}_{{{','.join(_SUBSCRIPTS.get(x) or _name(x) for x in indices)}}}"
     if name in _LETTERS or (len(name) == 1 and name != "_") or name.isdigit():
         return _LETTERS.get(name, name)
-    return r"\mathit{" + name.replace("_", r"\_") + "}"
+    return (r"\mathrm{" if name[2:] else r"\mathit{") + name.replace("_", r"\_") + "}"
 
 
 def _wrapped(expr: Expr, at_least: int) -> str:
@@ -220,7 +220,7 @@ def _call(expr: Form) -> str:
         case "apply" | "grad":
             return (
                 r"\nabla " if op == "grad" else ""
-            ) + rf"{to_latex(args[0])}\left({_listed(args[1:])}\right)"
+            ) + rf"{to_latex(args[0])}{{\left({_listed(args[1:])}\right)}}"
     return _named(latex, expr)
 
 

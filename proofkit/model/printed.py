@@ -65,8 +65,8 @@ class Passage:
     blocks: Sequence[Paragraph | Display | None] = ()  # None stands for text that is left out
     labels: Sequence[str] = ()
     place: str = ""
-    continues: bool = False  # it goes on after a passage that lies within it
     position: int = 0  # grows through the paper
+    section_labels: Sequence[str] = ()  # of the sections that it lies in
 
     @property
     def parts(self) -> Iterator[Paragraph | Row]:

@@ -17,7 +17,7 @@ REPORT, CERTIFICATE, NOTES, INDEX = "report.html", "certificate.json", "referee.
 Files = Mapping[str, str | bytes]
 
 
-def publish(folder: Path, files: Files, if_missing: Files = {}) -> None:
+def publish(folder: Path, files: Files, if_missing: Mapping[str, str | bytes] = {}) -> None:
     """The files of `if_missing` are the user's from then on."""
     try:
         folder.mkdir(parents=True, exist_ok=True)

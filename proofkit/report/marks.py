@@ -58,7 +58,12 @@ def mark(node: NodeResult) -> Mark:
         return ERRATUM
     verdict = standing(node)
     if is_partly(node):
-        return Mark(f"{verdict} partly", PARTLY.sign, f"{verdict} in part", MEANINGS[verdict])
+        return Mark(
+            f"{verdict} partly",
+            PARTLY.sign,
+            f"{verdict} in part",
+            f"For that part alone: {MEANINGS[verdict]}",
+        )
     return verdict_mark(verdict)
 
 

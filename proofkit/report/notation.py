@@ -7,17 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from proofkit.language import Domain, Expr, InputError, Var, parse, parse_domain, to_latex
 from proofkit.language.domains import Copies, Distributed, Functions, Gaussian, Maps, Named, Random, Sequences
 from proofkit.language.operators import OPERATORS
 from proofkit.language.parser import parse_axiom, parse_end
-from proofkit.language.tree import INFINITY, Call, call, substitute
+from proofkit.language.tree import INFINITY, Call, call, children, substitute, with_children
 from proofkit.report.typeset import equation, formula, typesets
 
 NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_HOLE, _TAG = re.compile(r"#\d+"), re.compile(r"<[\w.]*>")
 _KEYWORDS = {"and", "or", "not", "where", "given", "defined", "builtin", "Normal", "log2", "ln"}
 _NOUNS = {"set": "a set", "filtration": "a filtration"}
 _FIRST_STAND_IN = 0xF0000  # a private character stands for a paper's symbol until the formula is printed
@@ -25,25 +26,50 @@ _LONGEST = 6000
 
 
 class Notation:
-    """`symbols` spells some names in LaTeX, and `terms` says what others stand for."""
+    """`symbols` spells some names in LaTeX, and `terms` says what others stand for.
+
+    Under a key such as `f()`, the LaTeX has a hole `#1` for each argument.
+    """
 
     def __init__(
         self, names: Iterable[str] = (), symbols: Mapping[str, str] = {}, terms: Mapping[str, str] = {}
     ) -> None:
         self.names = frozenset((*names, *symbols))
-        spelt = [(name, latex) for name, latex in symbols.items() if name not in terms and _is_symbol(latex)]
-        self._spelling = {_FIRST_STAND_IN + at: f"{{{latex}}}" for at, (_, latex) in enumerate(spelt)}
+        spelt = {name: _TAG.sub("", latex) for name, latex in symbols.items() if name not in terms}
+        self._templates = {name[:-2]: latex for name, latex in spelt.items() if name.endswith("()")}
+        self._spelling: dict[int, str] = {}
         self._values: dict[str, Expr] = {
-            name: Var(chr(_FIRST_STAND_IN + at)) for at, (name, _) in enumerate(spelt)
+            name: self._stand_in(latex) for name, latex in spelt.items() if _is_symbol(latex)
         }
         read = {name: self.read(text) for name, text in terms.items()}
-        self._values |= {name: substitute(term, self._values) for name, term in read.items() if term}
+        self._values |= {name: self._spelt(term) for name, term in read.items() if term}
+
+    def _stand_in(self, latex: str) -> Var:
+        self._spelling[code := _FIRST_STAND_IN + len(self._spelling)] = f"{{{latex}}}"
+        return Var(chr(code))
+
+    def _spelt(self, expr: Expr) -> Expr:
+        return (
+            substitute(self._filled(expr) if self._templates else expr, self._values)
+            if self._values
+            else expr
+        )
+
+    def _filled(self, expr: Expr) -> Expr:
+        """Notation that was read as a function of its letters is printed as the paper has it."""
+        match expr:
+            case Call("apply", (Var(name), *arguments)) if name in self._templates:
+                letters = {f"#{at}": f"{{{self.latex(arg)}}}" for at, arg in enumerate(arguments, 1)}
+                latex = _HOLE.sub(lambda hole: letters.get(hole[0], hole[0]), self._templates[name])
+                if _is_symbol(latex):
+                    return self._stand_in(latex)
+        return with_children(expr, map(self._filled, children(expr)))
 
     def read(self, text: str) -> Expr | None:
         return _read(text, self.names)
 
     def latex(self, expr: Expr) -> str:
-        return to_latex(substitute(expr, self._values) if self._values else expr).translate(self._spelling)
+        return to_latex(self._spelt(expr)).translate(self._spelling)
 
     def __call__(self, text: str, large: bool = False) -> Markup:
         if (expr := self.read(text)) is None:
@@ -56,7 +82,7 @@ class Notation:
         """Neighbours with the same domain are declared together."""
         groups: list[tuple[list[str], str]] = []
         for name, text in variables.items():
-            if not groups or groups[-1][1] != text or text.startswith(("seq", "iid")):
+            if not groups or groups[-1][1] != text or text.startswith(("seq", "iid")) or self._templates:
                 groups.append(([], text))
             groups[-1][0].append(name)
         return [self._declaration(names, text) for names, text in groups]
@@ -66,6 +92,10 @@ class Notation:
             domain = parse_domain(text, self.names)
         except InputError:
             return as_typed(f"{', '.join(names)} in {text}")
+        if names[0] in self._templates:
+            return (
+                formula(_HOLE.sub(r"\\square ", self._templates[names[0]])) + ", any function of its letters"
+            )
         return Markup(" ").join(self._said([*map(Var, names)], domain))
 
     def _said(self, members: list[Expr], domain: Domain, depth: int = 0) -> Iterator[Markup | str]:
@@ -108,14 +138,6 @@ class Notation:
         else:
             yield formula(rf"{subject} \in {self.latex(domain)}")
 
-    def in_prose(self, text: str) -> Markup:
-        """A message whose formulas stand between backquotes."""
-        parts = text.split("`")
-        return Markup("").join(self.listed(part) if at % 2 else escape(part) for at, part in enumerate(parts))
-
-    def listed(self, text: str) -> Markup:
-        return Markup(", ").join(map(self, at_commas(text)))
-
 
 def as_typed(text: str) -> Markup:
     return Markup("<code>{}</code>").format(text)
@@ -137,7 +159,7 @@ def _is_law(domain: Named) -> bool:
 
 
 def _is_symbol(latex: str) -> bool:
-    return not re.search(r"[<#]|^[_^/]", latex) and typesets(latex)
+    return not re.search(r"#|^[_^/]", latex) and typesets(latex)
 
 
 @lru_cache(maxsize=8192)
@@ -145,7 +167,7 @@ def _read(text: str, declared: frozenset[str]) -> Expr | None:
     """A proof names variables of its own, so any word that the language does not know is taken for one."""
     if len(text) > _LONGEST:
         return None
-    known = _KEYWORDS.union(operator.word for operator in OPERATORS.values() if operator.callable)
+    known = _KEYWORDS.union(operator.word for operator in OPERATORS.values())
     names = declared | (set(NAME.findall(_QUOTED.sub("", text))) - known - {"pi", "oo", "E"})
     text = re.sub(r"(^|[(,] ?)-1\*", r"\1-", text.replace("+ -1*", "- ").replace("+ -", "- "))
     with suppress(InputError, RecursionError):

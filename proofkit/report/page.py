@@ -5,15 +5,16 @@ from __future__ import annotations
 import importlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from proofkit.model.printed import Words
 from proofkit.model.results import Finding, NodeResult, Results, Theorem
 from proofkit.report.contents import main_results
 from proofkit.report.marks import anchor
+from proofkit.report.notation import Notation
 from proofkit.report.overview import Overview
 from proofkit.report.repeating import command_for
-from proofkit.report.templating import environment, render
+from proofkit.report.templating import environment, notation_for, render
 from proofkit.report.tree import Drawing
 
 LARGE = 40  # with more nodes, the whole tree cannot be taken in at a glance
@@ -39,8 +40,17 @@ def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: s
         main=main_results(graph, (node.id for node in results if node.kind == "theorem")) if large else {},
         sections=_sections(results),
         anchors=_anchors(results),
+        notation_at=cache(partial(_notation_at, overview)),
         command_for=partial(command_for, results),
     )
+
+
+def _notation_at(overview: Overview, name: str) -> Notation:
+    claims = overview.nodes[name].claims if name in overview.nodes else ()
+    variables = {
+        key: domain for each in (overview.results, *claims) for key, domain in each.variables.items()
+    }
+    return notation_for(variables, overview.results.define)
 
 
 def _sections(results: Results) -> list[tuple[Words, list[NodeResult]]]:
@@ -52,9 +62,11 @@ def _sections(results: Results) -> list[tuple[Words, list[NodeResult]]]:
 
 
 def _anchors(results: Results) -> dict[str, str]:
-    """A label in a proof leads to the result that it proves."""
-    labels = ((label, node) for node in results if node.passage for label in node.passage.labels)
-    return {label: anchor(node.id) for label, node in labels}
+    """A label in a proof leads to the result that it proves, and that of a section to its first result."""
+    printed = [(node.passage, anchor(node.id)) for node in results if node.passage]
+    printed.sort(key=lambda pair: -pair[0].position)
+    sections = {label: address for passage, address in printed for label in passage.section_labels}
+    return sections | {label: address for passage, address in printed for label in passage.labels}
 
 
 def index_html(reports: Sequence[tuple[Results, str]]) -> str:

@@ -25,7 +25,7 @@ MEANINGS = {
 _SIGNS = dict(zip(Status, "✗!?…○✓≔", strict=True))
 MARKS = {status: Mark(status, _SIGNS[status], status, MEANINGS[status]) for status in Status}
 RESTING = Mark(
-    "certified partly", "◐", "certified*", "Certified from an earlier line that is not itself certified."
+    "certified partly", "◐", "certified*", "Among the certified: it rests on an earlier line that is not."
 )
 _STATEMENTS = ("result", "definition", "hypothesis")
 
@@ -95,6 +95,14 @@ class Paper:
             self.anchors |= dict.fromkeys(part.labels, own if is_statement else address)
             self._lines.update(dict.fromkeys(part.lines, (address, printed)))
             self._numbers |= dict.fromkeys(part.steps if isinstance(part, Row) else (), printed)
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """The label of a section leads to the first of it that is shown."""
+        numbered = reversed([*enumerate(self.passages)])
+        return {
+            label: self.address(at) for at, passage in numbered for label in passage.section_labels
+        } | self.anchors
 
     def address(self, at: int) -> str:
         result = self.passages[at].result

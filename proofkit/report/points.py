@@ -9,12 +9,12 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from proofkit.language import Num, Var
+from proofkit.language import Var
 from proofkit.model.phrases import value_text, variable_text
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.report.notation import Notation, as_typed, at_commas
-from proofkit.report.typeset import formula
+from proofkit.report.typeset import formula, prose
 
 _MOST_ENTRIES = 8
 _BETWEEN = re.compile(
@@ -51,7 +51,7 @@ def _variable(name: str, value: Any, notation: Notation) -> Markup:
 def _array(value: Any, notation: Notation) -> str | None:
     if not isinstance(value, list):
         expr = None if isinstance(value, dict) else notation.read(str(value))
-        return None if expr is None else str(expr.value) if _is_long(expr) else notation.latex(expr)
+        return None if expr is None else notation.latex(expr)
     if len(value) > _MOST_ENTRIES:
         return None
     is_matrix = bool(value) and all(isinstance(row, list) and len(row) == len(value[0]) for row in value)
@@ -61,11 +61,6 @@ def _array(value: Any, notation: Notation) -> str | None:
     if not is_matrix:
         return rf"\left({', '.join(map(str, rows[0]))}\right)"
     return r"\begin{pmatrix}" + r" \\ ".join(" & ".join(map(str, row)) for row in rows) + r"\end{pmatrix}"
-
-
-def _is_long(expr: object) -> bool:
-    """A stacked fraction inside a matrix is too small to read."""
-    return isinstance(expr, Num) and expr.value.denominator > 1
 
 
 def _phrase(text: str, notation: Notation) -> Markup:
@@ -80,7 +75,7 @@ def _phrase(text: str, notation: Notation) -> Markup:
         )
     expr = notation.read(text)
     return (
-        escape(text.replace("...", "…")) if expr is None or _is_long(expr) else formula(notation.latex(expr))
+        escape(text.replace("...", "…")) if expr is None else formula(notation.latex(expr))
     )
 
 
@@ -91,6 +86,29 @@ def _is_one_group(text: str) -> bool:
         if not depth:
             return at == len(text) - 1
     return False
+
+
+def message(text: str, notation: Notation) -> Markup:
+    """One whose claims and points stand between backquotes, and its LaTeX between dollar signs."""
+    parts = without_crash(text).split("`")
+    return Markup("").join(
+        quoted(part, notation) if at % 2 else prose(part, strip=False) for at, part in enumerate(parts)
+    )
+
+
+def quoted(text: str, notation: Notation) -> Markup:
+    """A claim, perhaps after the kind of slip that made it, or a point."""
+    kind, colon, rest = text.rpartition(": ")
+    if kind == "slip":
+        return escape(text)
+    return escape(kind + colon) + Markup(", ").join(_equation(part, notation) for part in at_commas(rest))
+
+
+def _equation(text: str, notation: Notation) -> Markup:
+    name, sign, value = text.partition(" = ")
+    if sign and notation.read(name) and not notation.read(text):
+        return Markup("{} = {}").format(notation(name), _phrase(value, notation))
+    return notation(text)
 
 
 def evidence_text(claim: ClaimResult) -> str:
@@ -118,12 +136,12 @@ def evidence(claim: ClaimResult, notation: Notation) -> Markup:
     text = text[0].upper() * bool(claim.latex) + text[bool(claim.latex) :] + "." * (text[-1] != ".")
     parts, position = [], 0
     for found in _SIDES.finditer(text):
-        parts += [notation.in_prose(text[position : found.start(3)]), _value(found[3], notation)]
+        parts += [message(text[position : found.start(3)], notation), _value(found[3], notation)]
         position = found.end()
     tie = " So it is the strict inequality that fails there." * (
         "both sides are" in text and _is_strict(claim)
     )
-    return Markup("").join([*parts, notation.in_prose(text[position:]), tie])
+    return Markup("").join([*parts, message(text[position:], notation), tie])
 
 
 def _is_strict(claim: ClaimResult) -> bool:

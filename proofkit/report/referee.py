@@ -35,7 +35,7 @@ def referee_markdown(results: Results) -> str:
     ]
     if overview.mutants:
         tally = mutant_tally(overview.mutants)
-        key = "; ".join(f"*{word}*: {meaning}" for word, meaning in OUTCOMES.items() if word != "holds")
+        key = "; ".join(f"{word}: {meaning}" for word, meaning in OUTCOMES.items() if word != "holds")
         blocks.append(
             f"The checks were run on {counted(len(overview.mutants), 'altered claim')}: {tally} ({key})."
         )

@@ -17,6 +17,7 @@ from proofkit.report.points import without_crash
 from proofkit.report.templating import render
 from proofkit.report.typeset import formula, typesets
 
+_SIZE = re.compile(r"dims(_\d+)?")
 _REPAIR = re.compile(r"on the (left|right), write (.*) for (.*)")
 
 
@@ -28,7 +29,7 @@ def review_html(review: Review, theorems: Mapping[str, Theorem] = {}) -> str:
         theorems=theorems,
         text=review_text,
         **{f.__name__: f for f in (step_census, step_lists, step_mark, marked_sides, notation_of, families)},
-        **{f.__name__: f for f in (repair, proviso, remark)},
+        **{f.__name__: f for f in (declared, repair, proviso, remark)},
     )
 
 
@@ -37,15 +38,18 @@ def families(step: Step) -> dict[str, str]:
     return {name: term for name, term in step.names.items() if step.variables.get(name, "").startswith("seq")}
 
 
+def declared(step: Step) -> dict[str, str]:
+    """That a dimension is a whole number goes without saying."""
+    return {name: domain for name, domain in step.variables.items() if not _SIZE.fullmatch(name)}
+
+
 def notation_of(step: Step) -> Notation:
-    sizes = {
-        name: rf"\mathrm{{dim}}_{{{name[5:]}}}"
-        for name in step.variables
-        if re.fullmatch(r"dims(_\d+)?", name)
-    }
+    sizes = {name: rf"\mathrm{{dim}}_{{{name[5:]}}}" for name in step.variables if _SIZE.fullmatch(name)}
     indexed = {name: rf"\mathsf{{u}}^{{({at})}}" for at, name in enumerate(families(step), 1)}
     terms = {name: term for name, term in step.names.items() if name not in indexed}
-    return Notation(step.variables, {**step.symbols, **sizes, **indexed}, terms)
+    return Notation(
+        step.variables, {**step.symbols, "outcome": r"\mathrm{outcome}", **sizes, **indexed}, terms
+    )
 
 
 def repair(step: Step, notation: Notation) -> Markup:

@@ -123,9 +123,9 @@ def equation(latex: str) -> Markup:
     return Markup(str(formula(latex)).replace("<math>", '<math displaystyle="true">'))
 
 
-def prose(text: str) -> Markup:
+def prose(text: str, strip: bool = True) -> Markup:
     """Text with formulas between dollar signs, and blank lines between paragraphs."""
-    text = plain(text).strip()
+    text = plain(text).strip() if strip else plain(text)
     parts: list[Markup] = []
     position = 0
     for found in _FORMULA.finditer(text):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,8 +13,8 @@ from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
 from proofkit.reader.dependence import written_out
 from proofkit.reader.naming import LEVELS, Names, shared_parts
-from proofkit.reader.spelling import stem_word
-from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
+from proofkit.reader.spelling import stem_word, word_for
+from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
 from proofkit.review.outcomes import Settled
@@ -68,10 +69,21 @@ class Attempt:
         named = {
             name: term for name, term in self.written.spelt.items() if name not in self.written.stands_for
         }
-        return {name: term.name for name, term in ({stem_word(part): part for part in parts} | named).items()}
+        spelt = {(word_for if part.form == SEALED else stem_word)(part): _spelling(part) for part in parts}
+        for name, term in named.items():
+            spelt[name + "()" * ("#" in _spelling(term))] = _spelling(term)
+        return spelt
 
     def with_result(self, result: ClaimResult) -> Attempt:
         return replace(self, result=result)
+
+
+def _spelling(symbol: Term) -> str:
+    """A sealed one has numbered holes for its letters. They stay open if the claim lists its arguments."""
+    if symbol.form != SEALED or not all(arg.is_plain or arg.op == "number" for arg in symbol.args):
+        return symbol.name
+    letters = {f"#{at}": arg.name for at, arg in enumerate(symbol.args, 1)}
+    return re.sub(r"#\d+", lambda hole: letters.get(hole[0], hole[0]), symbol.name)
 
 
 def prepared(setting: Setting, plan: Plan) -> Attempt:

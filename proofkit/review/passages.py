@@ -68,7 +68,7 @@ def _printed(manuscript: Manuscript, signs: Mapping[int, Sequence[str]]) -> Iter
             printer.blocks(list(stream), signs),
             [label for label, owner in manuscript.labelled.items() if owner is part] if block else (),
             str(part.place),
-            continues=not is_new,
+            section_labels=printer.section_labels(start),
         )
 
 

@@ -1,9 +1,17 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
+import proofkit
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+
+
+@pytest.fixture(scope="session")
+def reviewed():
+    return proofkit.review(Path(__file__).with_name("paper.tex"), jobs=1)
 
 
 @pytest.fixture(scope="module")
@@ -21,29 +29,40 @@ def chromium():
         browser.close()
 
 
-@pytest.fixture
-def show(chromium, tmp_path):
-    """Open HTML from a file. Any other request is blocked, and fails the test."""
-    contexts, requests = [], []
+@pytest.fixture(scope="module")
+def tabs(chromium):
+    """One tab for each set of options, since a new one costs more than most tests."""
+    opened, faults = {}, []
 
     def block(route):
-        requests.append(route.request.url)
+        faults.append(route.request.url)
         route.abort()
 
-    def open_page(html, width=1280, height=800, **options):
-        file = tmp_path / f"page{len(contexts)}.html"
+    def tab(**options):
+        if (key := frozenset(options.items())) not in opened:
+            page = opened[key] = chromium.new_page(**options)
+            page.route(lambda url: not url.startswith("file:"), block)
+            page.on("pageerror", lambda error: faults.append(error.message))
+            page.on("console", lambda message: faults.append(message.text))
+        return opened[key]
+
+    return tab, faults
+
+
+@pytest.fixture
+def show(tabs, tmp_path):
+    """Open HTML from a file. A request for anything else, or an error in the page, fails the test."""
+    tab, faults = tabs
+
+    def open_page(html, width=1280, height=800, color_scheme="light", **options):
+        file = tmp_path / f"page{len(list(tmp_path.iterdir()))}.html"
         file.write_text(html, encoding="utf-8")
-        # The page must be safe by its escaping, without the help of its content security policy.
-        context = chromium.new_context(
-            viewport={"width": width, "height": height}, bypass_csp=True, **options
-        )
-        contexts.append(context)
-        context.route(lambda url: url.partition("#")[0] != file.as_uri(), block)
-        page = context.new_page()
+        page = tab(**options)
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(media="null", color_scheme=color_scheme)
         page.goto(file.as_uri())
         return page
 
+    faults.clear()
     yield open_page
-    for context in contexts:
-        context.close()
-    assert requests == []
+    assert faults == []

@@ -2,8 +2,11 @@
 
 import math
 import random
+from dataclasses import replace
+from itertools import cycle
 
 from proofkit.model.document import Provenance
+from proofkit.model.printed import Display, Math, Paragraph, Passage, Reference, Row
 from proofkit.model.results import (
     ClaimResult,
     Finding,
@@ -15,6 +18,7 @@ from proofkit.model.results import (
     Results,
     Series,
 )
+from proofkit.model.review import Review, Status, Step, Use
 from proofkit.model.verdict import Verdict as V
 
 MARKUP = (
@@ -202,3 +206,51 @@ def unchecked(size, reach=30):
             )
         )
     return Results("An imported paper", nodes)
+
+
+def every_verdict(size=64):
+    """The sample proof after many more nodes, which take the verdicts in turn."""
+    results, nodes = rich(), []
+    for k, verdict in zip(range(size), cycle(V), strict=False):
+        evidence = "The check crashed: LinAlgError: Singular matrix (in f, line 3)." * (verdict is V.ERROR)
+        claim = ClaimResult(
+            "K_inf[1, 1] <= a[1]",
+            verdict,
+            evidence,
+            latex=r"K_{\infty} \le a_1",
+            variables={"n": "int [1, oo)", "K_inf": "pd(n)", "a": "seq(1, n, real)"},
+        )
+        kind, uses = "step" if k % 20 else "theorem", [f"n{k - 1}"] * (k % 20 != 1 and k > 0)
+        nodes.append(NodeResult(f"n{k}", kind, verdict, title=f"Number {k}", uses=uses, claims=[claim]))
+    return replace(results, nodes=[*nodes, *results.nodes])
+
+
+def repeated(review, times):
+    """One paper, so many times over. Its labels lead to the last copy."""
+    steps, passages = [], []
+    for k in range(times):
+        steps += [replace(step, id=f"{k}{step.id}", result=f"{k}{step.result}") for step in review.steps]
+        for passage in review.passages:
+            blocks = [
+                Display([replace(row, steps=[f"{k}{name}" for name in row.steps]) for row in block.rows])
+                if isinstance(block, Display)
+                else block
+                for block in passage.blocks
+            ]
+            passages.append(replace(passage, result=f"{k}{passage.result}", blocks=blocks))
+    return replace(review, steps=steps, passages=passages)
+
+
+def review_of_markup():
+    m = MARKUP
+    words = [m, Math(rf"\text{{{m}}}"), Reference(m, m)]
+    step = Step(
+        *(m, m, m, 1, m, Status.SUSPECT, m, {m: m}, [m], {m: m}, [Use(m, 1, m, m)], [m], m, m, {m: m}, m),
+        sides=(m, m, m),
+        symbols={"x": m},
+        checked=ClaimResult(m, V.REFUTED, m, {m: m}),
+    )
+    blocks = [Paragraph(words, [m]), Display([Row(m, m, m, [m], [(m, 1)], [m])])]
+    return Review(
+        m, [step], {m: m}, [m], passages=[Passage("result", m, m, words, words, blocks, [m], m)], only=m
+    )

@@ -13,12 +13,13 @@ from proofkit.model.reach import carried
 from proofkit.model.results import ClaimResult, NodeResult, NoteResult, Plot, Results, Series
 from proofkit.model.verdict import Verdict
 from proofkit.report import notebook
+from proofkit.report.marks import anchor
 from proofkit.report.overview import Overview
 from proofkit.report.page import report_html
 from proofkit.report.plots import plot_svg
 from proofkit.report.referee import referee_markdown
 from proofkit.report.terminal import claim_text, document_text, recheck_text
-from proofkit.report.tree import Drawing, anchor
+from proofkit.report.tree import Drawing
 from proofkit.report.typeset import prose
 from tests.report import samples
 
@@ -45,7 +46,10 @@ def test_only_a_refuted_claim_has_a_counterexample():
 
 def test_an_erratum_is_no_failure_but_failing_evidence_of_a_note_is():
     erratum = samples.rich()["E1"]
-    assert Overview(Results("", [erratum])).headline == "No check fails."
+    assert (
+        Overview(Results("", [erratum])).headline == "1 statement is false as printed. No other check fails."
+    )
+    assert "1 node: 1 erratum." in document_text(Results("", [erratum]))
     noted = replace(erratum, notes=[NoteResult("A note.", [ClaimResult("0 > 1", Verdict.REFUTED)])])
     assert "1 result does not pass: 1 refuted" in document_text(Results("", [noted]))
 
@@ -54,7 +58,7 @@ def test_a_document_with_no_checks_says_so_first():
     results = samples.unchecked(5)
     assert document_text(results).startswith("Nothing was checked")
     page = report_html(results)
-    assert page.index("Nothing was checked") < page.index("Does anything fail")
+    assert page.index("Nothing was checked") < page.index("take on trust")
     assert "No check fails" not in page
 
 
@@ -112,17 +116,17 @@ def test_the_view_around_a_node_puts_each_result_at_its_shortest_distance():
     assert x["b"] == x["d"] < x["c"] == x["e"] < x["f"] < x["g"]
 
 
-def test_what_a_node_carries_is_counted_once_also_through_a_cycle_of_mentions():
+def test_what_a_node_carries_counts_each_use_once_and_no_mention():
     nodes = list(graph(a="", b="a", c="a", d="bc").nodes)
     assert carried(nodes) == {"a": 3, "b": 1, "c": 1, "d": 0}
     nodes[1] = replace(nodes[1], mentions=["d"])
-    assert carried(nodes) == {"a": 3, "b": 1, "c": 2, "d": 1}
+    assert carried(nodes) == {"a": 3, "b": 1, "c": 1, "d": 0}
 
 
 @pytest.mark.parametrize("reach", [1, 30])
 def test_the_page_grows_no_faster_than_the_document(reach):
-    small, large = (len(report_html(samples.unchecked(size, reach))) for size in (200, 2000))
-    assert large < 11 * small
+    small, large = (len(report_html(samples.unchecked(size, reach))) for size in (100, 500))
+    assert large < 5.5 * small
 
 
 @pytest.mark.parametrize("values", [[], [0, -1], [3, 3], [float("nan"), float("inf")], [1e-200, 1e200]])

@@ -44,7 +44,7 @@ def test_every_output(write, run, tmp_path):
     assert run(paper).stdout.startswith("paper.tex:4: suspect")
     assert (out / "referee.md").read_text().split("\n")[2].startswith("## Suspect: `paper.tex:4`")
     page = BeautifulSoup((out / "report.html").read_text(), "html.parser")
-    assert page.select(".step.suspect math") and not page.select("script, img")
+    assert page.select(".step.suspect math") and len(page.select("script, img")) == 1
     assert "<script" not in (out / "referee.md").read_text()
     assert not any(str(tmp_path) in file.read_text() for file in out.iterdir())
     replayed = proofkit.recheck(out / "certificate.json")

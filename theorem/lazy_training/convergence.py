@@ -204,7 +204,7 @@ speed = step(
 
 @measured(
     "Along four flows that meet the hypotheses, this never exceeds E₀.",
-    spent=Formula("Et + s*D/2", {"Et": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
+    spent=Formula("E_t + s*D/2", {"E_t": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
 )
 def budget_along_flows(run: Run, spent: Evaluator) -> Measurements:
     for case in examples(run):
@@ -221,7 +221,7 @@ budget = step(
     uses=[speed],
     unchecked="Integrating the last step over time is tested along flows, not certified.",
     constrains=[],
-    slips=[Slip("s for s/2", {"spent": "Et + s*D"})],
+    slips=[Slip("s for s/2", {"spent": "E_t + s*D"})],
 )
 
 
@@ -255,8 +255,8 @@ stays = step(
     "... <= r",
     title="The flow never reaches the radius",
     uses=[budget, positive],
-    variables={**CONSTANTS, "D": SIZE, "Et": Variable(POSITIVE, "the norm of the residual")},
-    given=[LAZY, "Et + s*D/2 <= E0"],
+    variables={**CONSTANTS, "D": SIZE, "E_t": Variable(POSITIVE, "the norm of the residual")},
+    given=[LAZY, "E_t + s*D/2 <= E0"],
     unchecked="The argument from the first exit time, which needs a continuous flow, is in words only.",
     constrains=[],
     slips=[Slip("the radius as printed", {"... <= r": "... <= s**2/(2*L*n)"})],
@@ -286,7 +286,7 @@ strictness = erratum(
     "strictness",
     r"""Even with the right radius, the notes' strict inequality fails when the lazy condition holds with
     equality. The distance itself is strictly below the radius, since the residual is positive.""",
-    Statement("2*(E0 - Et)/s < r", {"Et": POSITIVE}),
+    Statement("2*(E0 - E_t)/s < r", {"E_t": POSITIVE}),
     printed="2*E0/s < r",
     title="The last inequality is not strict",
     uses=[positive],

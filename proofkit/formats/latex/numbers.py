@@ -18,6 +18,7 @@ from proofkit.language.errors import InputError
 _EACH_ROW = re.compile(r"\\begin\{(?:(?:fl)?align(?:at)?|gather|(?:IEEE)?eqnarray)\}")
 _ONCE = re.compile(r"\\begin\{(?:equation|multline|dmath)\}")
 _FLOATS = re.compile(r"(?:wrap|sideways)?(figure|table|algorithm)")
+_SECTIONS = ("Chapter", "Section", "Appendix")
 _APPENDIX = (r"\appendix", r"\appendices", r"\begin{appendices}", r"\begin{appendix}")
 # These classes declare their theorems themselves, and all but `example` share one counter.
 _ONE_COUNTER = re.compile(r"jmlr\w*|(?:colt|alt|l4dc|midl)\d*")
@@ -33,6 +34,7 @@ class Heading(NamedTuple):
     level: int
     number: str
     title: Sequence[Token]
+    labels: list[str]
 
 
 class Numbers:
@@ -50,7 +52,8 @@ class Numbers:
         self._open: list[tuple[str, Target]] = []  # each environment, with what a label meant outside it
         self._items: list[int] = []
         self._levels = HEADINGS[not any(token.text == r"\chapter" for token in tokens) :][:3]
-        self._in_appendix, self._in_main_matter = False, True
+        self._in_appendix = False
+        self._in_main_matter = not any(token.text == r"\mainmatter" for token in tokens)
         self._referenced = _referenced(expander)
         self._declare()
         for token in self._stream:
@@ -80,7 +83,9 @@ class Numbers:
                 self._display(token, math[0])
         elif text == r"\label":
             stream.optional()
-            self.labels[" ".join(stream.word().split())] = self._current
+            self.labels[label := " ".join(stream.word().split())] = self._current
+            if self.headings and self._current.kind in _SECTIONS:
+                self.headings[-1].labels.append(label)
         elif text in HEADINGS:
             self._heading(token)
         elif text in _APPENDIX:
@@ -129,7 +134,7 @@ class Numbers:
             self._current = Target(kind, number)
         if token.text in self._levels:
             level = self._levels.index(token.text)
-            self.headings.append(Heading(self.position.get(id(token), 0), level, number, title))
+            self.headings.append(Heading(self.position.get(id(token), 0), level, number, title, []))
         stream.push(title)
 
     def _begin(self, environment: str, token: Token) -> None:

@@ -29,7 +29,11 @@ _UNSEEN = {
     **dict.fromkeys(commands("hyperlink parbox rotatebox foreignlanguage captionof phantom"), "om"),
     **dict.fromkeys(commands("multicolumn multirow fontsize rule"), "omm"),
     **dict.fromkeys(commands("leanok mathlibok notready hline toprule midrule bottomrule"), ""),
-    **dict.fromkeys(commands("maketitle appendix selectfont raggedright raggedleft qed endproof"), ""),
+    **dict.fromkeys(
+        commands("break footnotemark maketitle appendix selectfont raggedright raggedleft qed endproof"), ""
+    ),
+    **dict.fromkeys(commands("bgroup egroup cleardoublepage minitoc sffamily FloatBarrier SetAlgoLined"), ""),
+    **dict.fromkeys(commands("textwidth linewidth columnwidth singlespacing onehalfspacing"), ""),
     r"\addcontentsline": "mmm",
 }
 _UNSEEN_IN_MATH = {
@@ -43,8 +47,8 @@ _RESPELT = {
     r"\centernot": r"\not",
     r"\makebox": r"\mbox",
 }
-_GAPS = commands("vskip hskip kern vglue")
-_NOT_SHOWN = re.compile(r"\\begin\{(\w*(?:tikz|picture|figure|table|tabular|thebibliography)\w*\*?)\}")
+_GAPS = commands("vskip hskip kern vglue looseness leftskip rightskip")
+_NOT_SHOWN = re.compile(r"\\begin\{(\w*(?:tikz|picture|longtable|tabular|thebibliography)\w*\*?)\}")
 # What `prose` cannot hold is set aside, and stands in the text as its number between these two.
 _ASIDE = re.compile("\ue000(\\d+)\ue001")
 _COMMAND = re.compile(r"\\(?:([A-Za-z@]+)|(.))")
@@ -71,6 +75,7 @@ class Printer:
             labels,
             str(block.place),
             position=position,
+            section_labels=self.section_labels(position),
         )
 
     def section_at(self, position: int) -> Words:
@@ -82,6 +87,17 @@ class Printer:
                 *self.words(heading.title),
             )
         return self._titles.get(at, ())
+
+    def section_labels(self, position: int) -> list[str]:
+        headings = self.numbers.headings
+        labels, level = [], len(HEADINGS)
+        for at in reversed(range(bisect_right(headings, position, key=lambda heading: heading.position))):
+            if headings[at].level < level:
+                labels += headings[at].labels
+                level = headings[at].level
+            if not level:
+                break
+        return labels
 
     def words(self, tokens: Sequence[Token]) -> Words:
         paragraphs = (block.words for block in self.blocks(tokens) if isinstance(block, Paragraph))
@@ -200,14 +216,14 @@ class _Stretch:
         elif text in _GAPS:
             stream.take(" ")
             while (following := stream.next()) and re.fullmatch(
-                r"[-.\d ]*(?:pt|e[mx]|[cm]m|in)?", following.text
+                r"[-=.\d ]*(?:pt|e[mx]|[cm]m|in)?", following.text
             ):
                 pass
             stream.push([following] if following else [])
         elif found := _NOT_SHOWN.fullmatch(text):
             next((inner for inner in stream if inner.text == rf"\end{{{found[1]}}}"), None)
             self._text.append(Token(f" [{'table' if 'tab' in text else 'figure'} not shown] ", token.place))
-        elif re.match(r"\\(?:begin|end)\{algo", text):
+        elif re.match(r"\\(?:begin|end)\{(?:algo|figure|table)", text):
             stream.skip("o" * text.startswith(r"\begin"))
             self._text.append(Token(r"\par", token.place))
         elif text.lower() in (r"\state", r"\statex", r"\endfor", r"\endif", r"\endwhile"):
