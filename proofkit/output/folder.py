@@ -1,4 +1,4 @@
-"""Puts one run's files in a folder. No result of an earlier run stays there, and all that the user wrote does."""
+"""Puts one run's files in a folder. No earlier result stays there, and all that the user wrote does."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def _set_aside(path: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Two runs take turns. The lock is on the folder itself, so it leaves no file and ends with its process."""
+    """Two runs take turns. The lock is on the folder itself, so it leaves no file behind."""
     if sys.platform == "win32":
         yield
         return

@@ -47,9 +47,9 @@ def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: s
 
 def _notation_at(overview: Overview, name: str) -> Notation:
     claims = overview.nodes[name].claims if name in overview.nodes else ()
-    variables = {
-        key: domain for each in (overview.results, *claims) for key, domain in each.variables.items()
-    }
+    variables = dict(overview.results.variables)
+    for claim in claims:
+        variables.update(claim.variables)
     return notation_for(variables, overview.results.define)
 
 

@@ -12,7 +12,6 @@ from markupsafe import Markup, escape
 from proofkit.language import Var
 from proofkit.model.phrases import value_text, variable_text
 from proofkit.model.results import ClaimResult
-from proofkit.model.verdict import Verdict
 from proofkit.report.notation import Notation, as_typed, at_commas
 from proofkit.report.typeset import formula, prose
 
@@ -24,7 +23,10 @@ _BETWEEN = re.compile(
 _SIDES = re.compile(
     r"(the left side is |the right side is |both sides are )(about )?(\[[^a-z]*\]|-?\d[-+\d./e]*\d|-?\d)"
 )
-_CRASH = re.compile(r"(?s)((?i:the check crashed)): .*?( \([^()]*line \d+\))?\.?$")
+_POINT = re.compile(r"(?<= at )[^\W\d]\w*(?:\(x\)|\[t\])? = [^:;]*(?=: the left|: both|$)")
+_CRASH = re.compile(
+    r"(?s)((?i:the check crashed)|was not checked(?=: [\w.]*(?:Error|Exception))): .*?( \([^()]*line \d+\))?\.?$"
+)
 
 
 def values(witness: Mapping[str, Any], notation: Notation) -> list[Markup]:
@@ -74,9 +76,7 @@ def _phrase(text: str, notation: Notation) -> Markup:
             escape(p) if at % 2 else _phrase(p, notation) for at, p in enumerate(parts) if p
         )
     expr = notation.read(text)
-    return (
-        escape(text.replace("...", "…")) if expr is None else formula(notation.latex(expr))
-    )
+    return escape(text.replace("...", "…")) if expr is None else formula(notation.latex(expr))
 
 
 def _is_one_group(text: str) -> bool:
@@ -90,7 +90,8 @@ def _is_one_group(text: str) -> bool:
 
 def message(text: str, notation: Notation) -> Markup:
     """One whose claims and points stand between backquotes, and its LaTeX between dollar signs."""
-    parts = without_crash(text).split("`")
+    text = without_crash(text)
+    parts = (text if "`" in text else _POINT.sub(r"`\g<0>`", text)).split("`")
     return Markup("").join(
         quoted(part, notation) if at % 2 else prose(part, strip=False) for at, part in enumerate(parts)
     )
@@ -111,20 +112,14 @@ def _equation(text: str, notation: Notation) -> Markup:
     return notation(text)
 
 
-def evidence_text(claim: ClaimResult) -> str:
-    """How it was settled. What a crash said is for whoever wrote the check, in a terminal."""
-    if claim.verdict is Verdict.ERROR:
-        return without_crash(claim.evidence)
-    return claim.evidence
-
-
 def without_crash(text: str) -> str:
+    """What a crash said is for whoever wrote the check, in a terminal."""
     return _CRASH.sub(lambda found: f"{found[1]}{found[2] or ''}.", text)
 
 
 def evidence(claim: ClaimResult, notation: Notation) -> Markup:
     """A sentence that does not repeat the point."""
-    text = evidence_text(claim)
+    text = without_crash(claim.evidence)
     if claim.witness:
         start = re.escape(f"{variable_text(*next(iter(claim.witness.items())))[:20]}")
         text = re.sub(

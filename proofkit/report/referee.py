@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.report.overview import Overview, failing_claims, given_text, name_of
-from proofkit.report.points import evidence_text
+from proofkit.report.points import without_crash
 from proofkit.report.repeating import command_for, verify_command
 from proofkit.report.wording import (
     CAVEAT,
@@ -89,7 +89,7 @@ def _repeat(results: Results, node: NodeResult) -> Iterator[str]:
 
 def _claim(claim: ClaimResult, label: str = "") -> str:
     stated = as_code(claim.claim) if claim.latex else as_text(claim.claim)
-    lines = [f"- {label}{stated}: **{claim.verdict}**; {as_text(evidence_text(claim))}".rstrip("; ")]
+    lines = [f"- {label}{stated}: **{claim.verdict}**; {as_text(without_crash(claim.evidence))}".rstrip("; ")]
     if claim.witness:
         lines.append(
             f"  - {witness_label(claim.verdict).capitalize()}: {as_code(witness_text(claim.witness))}"

@@ -73,7 +73,7 @@ def _printed(manuscript: Manuscript, signs: Mapping[int, Sequence[str]]) -> Iter
 
 
 def _before_heading(tokens: Sequence[Token], start: int, stop: int) -> int:
-    """A part with no environment begins at the stop after its heading, whose words are no text of this one."""
+    """A part with no environment begins after its heading, whose words do not belong to the one before."""
     earliest = max(start, stop - _RUN_IN)
     return next((at for at in range(stop, earliest, -1) if tokens[at].text == PARAGRAPH), stop)
 

@@ -50,7 +50,11 @@ def test_a_point_is_typeset_and_said_once():
     text = "false at A = [[1, 0], [0, 1/2]], X = [0, 2] with probabilities [1/2, 1/2]: both sides are -1"
     claim, notation = ClaimResult("trace(A) < 1", Verdict.REFUTED, text, witness, "x"), Notation(witness)
     matrix, law = points.values(witness, notation)
-    assert matrix.count("<mtr>") == 2 and signs(law) == "X=(0,2)withprobabilities(12,12)" and law.count("<mfrac>") == 2
+    assert (
+        matrix.count("<mtr>") == 2
+        and signs(law) == "X=(0,2)withprobabilities(12,12)"
+        and law.count("<mfrac>") == 2
+    )
     assert points.evidence(claim, notation).startswith(
         "False at this point: both sides are −1. So it is the strict"
     )

@@ -46,7 +46,7 @@ def test_on_a_phone_links_land_labels_can_be_read_and_what_is_cut_scrolls(show, 
         const all = selector => [...document.querySelectorAll(selector)];
         const hasText = e => [...e.childNodes].some(n => n.nodeType === 3 && n.data.trim());
         const size = e => parseFloat(getComputedStyle(e).fontSize) * (e.getScreenCTM?.().a ?? 1);
-        const labels = all('body :not(math *, script, title)').filter(e => hasText(e) && e.checkVisibility());
+        const labels = all('body :not(math *, title)').filter(e => hasText(e) && e.checkVisibility());
         const cut = all('body *').filter(e => e.clientWidth && e.scrollWidth > e.clientWidth + 1
             && getComputedStyle(e).overflowX !== 'visible');
         return {
@@ -66,7 +66,7 @@ def test_on_a_phone_links_land_labels_can_be_read_and_what_is_cut_scrolls(show, 
 
 def test_a_shadow_shows_on_the_side_where_a_formula_goes_on(show, pages):
     page = show(pages("review"), width=375)
-    page.add_style_tag(content="math { visibility: hidden }")
+    page.add_style_tag(content="math { visibility: hidden } .passage { content-visibility: visible }")
     row = page.locator(".across").last
 
     def shaded():

@@ -58,7 +58,7 @@ def relu_coefficients(run: Run, even: Evaluator) -> Measurements:
     yield Plot(
         "The coefficient spectrum",
         "degree ℓ",
-        "|σ_ℓ|",
+        r"$|\sigma_\ell|$",
         [
             Series(name, np.flatnonzero(size).tolist(), size[size > 0].tolist(), "points")
             for name, size in spectra.items()

@@ -145,9 +145,9 @@ singular = step(
 
 tall = erratum(
     "too-few-parameters",
-    r"""The notes are reported to put no condition on $p$ or $s$. With $p < n$, the kernel is singular although
-    every singular value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to divide
-    by.""",
+    r"""The notes are reported to put no condition on $p$ or $s$. With $p < n$, the kernel is singular
+    although every singular value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to
+    divide by.""",
     Statement("lmin(J @ J.T) >= smin(J)**2", given=["p >= n"]),
     printed=Statement("lmin(J @ J.T) >= smin(J)**2", about=NOT_SEEN),
     title="The theorem needs p ≥ n",

@@ -42,7 +42,7 @@ def rare_large_values(run: Run, sequence: Evaluator, chance: Evaluator) -> Measu
     sizes, trials, eps = np.array([3, 10, 100, 1000]), 50_000, 0.25
     values = sequence(sizes, run.rng.random((trials, len(sizes))))
     hits = (np.abs(values) > eps).sum(axis=0)
-    yield Proportion("P(|X_n| > 1/4) for n from 3 to 1000", hits, trials, "==", chance(sizes))
+    yield Proportion("P(|Xₙ| > 1/4) for n from 3 to 1000", hits, trials, "==", chance(sizes))
     yield Proportion("at n = 1000", hits[-1], trials, "<", 0.01)
 
 
@@ -130,7 +130,7 @@ def derivative_almost_everywhere(
     h, ends, kinks = Fraction(1, 10**30), [-2.5, 0.6, 9.5], [0, 1, 8]
     for sigma, s in [(smooth, smooth_slope), (kinked, kinked_slope)]:
         quotients = (sigma.ball(points + h) - sigma.ball(points)) * h.denominator
-        yield Balls(f"quotients of {sigma.text} with step 1e-30", quotients, "~", s.ball(points), digits=25)
+        yield Balls(f"quotients of `{sigma.text}` with step 1e-30", quotients, "~", s.ball(points), digits=25)
         integrals, errors = np.transpose([quad(s, a, b, points=kinks) for a, b in pairwise(ends)])
         yield Floats("its increments", integrals, "==", np.diff(sigma(ends)), error=errors)
 

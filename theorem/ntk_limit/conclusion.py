@@ -103,8 +103,8 @@ THEOREM = theorem(
     $\Theta^r = \Theta^{r-1} \dot\Sigma^r + \Sigma^r$, entry by entry. As the hidden widths tend to infinity,
     first $n_1$, then $n_2$ and so on, the tangent kernel $K_0$ tends in probability to $K_\infty = \Theta^L$.
 
-    Suppose also that $\sigma''$ is continuous and bounded, and that $d$ and $\theta$ are jointly measurable in
-    the outcome and the time. For almost every outcome, let $d$ be integrable on $[0, T]$, and $\theta$
+    Suppose also that $\sigma''$ is continuous and bounded, and that $d$ and $\theta$ are jointly measurable
+    in the outcome and the time. For almost every outcome, let $d$ be integrable on $[0, T]$, and $\theta$
     differentiable there with $\dot\theta = -J^\top d(t)/N$. Let $\int_0^T \|d\|_N$ be stochastically bounded
     in the same iterated limit. Then $\dot f_t = -K_t d/N$, and in that limit both
     $\sup_t \|K_t - K_\infty\|$ and $\sup_t \|f_t - f_0 + N^{-1} \int_0^t K_\infty d\|_N$ tend to 0 in

@@ -56,9 +56,9 @@ def random_inner_limit(run: Run) -> Measurements:
 
 WHAT_F3_STATES = Note(
     r"""This step cites F3 for a conditional form of Chebyshev's bound, or for $\mathbb{E} W^4 = 3$. The
-    printed F3 states neither: it gives the weak law, and says that the moment is finite. The moment is certified
-    here. Chebyshev's bound is certified only unconditionally and for bounded variables, while the proof applies
-    it conditionally and to unbounded ones: that form is not checked."""
+    printed F3 states neither: it gives the weak law, and says that the moment is finite. The moment is
+    certified here. Chebyshev's bound is certified only unconditionally and for bounded variables, while the
+    proof applies it conditionally and to unbounded ones: that form is not checked."""
 )
 
 NOTES = {

@@ -185,7 +185,7 @@ def lipschitz_feature(run: Run, lipschitz_gap: Evaluator) -> Measurements:
     ]
     for feature, constant, variance, distances in features:
         gaps = [[gap(feature, variance, end, eps) for eps in distances] for end in (1, -1)]
-        yield Balls(feature, gaps, "<=", lipschitz_gap.ball(constant, variance, distances))
+        yield Balls(f"`{feature}`", gaps, "<=", lipschitz_gap.ball(constant, variance, distances))
 
 
 F4 = fact(
@@ -201,7 +201,7 @@ F4 = fact(
     discontinuous_feature,
     lipschitz_feature,
     title="Continuity of Gaussian expectations",
-    unchecked="""Continuity for every feature and path is cited. Five features are followed into ρ = ±1, and only
-    the correlation moves: the two variances stay equal and fixed.""",
+    unchecked="""Continuity for every feature and path is cited. Five features are followed into ρ = ±1,
+    and only the correlation moves: the two variances stay equal and fixed.""",
     slips=[Slip("a gap linear in ε", {"step_gap": "eps/(pi*sqrt(2))"})],
 )

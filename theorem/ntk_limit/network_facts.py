@@ -138,7 +138,7 @@ def backpropagation(
             if r > 0:
                 g = backward.exact(n, m, weights, g, s, u[r - 1], u[r])
         reference = derivative_by_sympy(text)
-        yield Exact(f"σ = {text}", gradient, "==", reference)
+        yield Exact(f"σ = `{text}`", gradient, "==", reference)
 
         library = ntk.Network(CHAIN_WIDTHS, text, BETA).with_parameters(network.parameters)
         jacobian = library.jacobian([CHAIN_INPUT.astype(float)])[0]

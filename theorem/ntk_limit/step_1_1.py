@@ -77,7 +77,7 @@ STEP_1_1 = step(
         "Abs(k*rise) <= L",
         {"L": POSITIVE, "k": COUNT, "rise": "real"},
         ["Abs(rise) <= L/k"],
-        about="Arithmetic only: the hypothesis, which stands for the Lipschitz bound over a step 1/k, times k.",
+        about="Arithmetic only: k times the hypothesis, which stands for the Lipschitz bound over 1/k.",
     ),
     conditional_law,
     first_block,

@@ -100,7 +100,7 @@ def second_moment(run: Run, M_R: Evaluator) -> Measurements:
     ]:
         bound = M_R.ball(at_zero, constant, largest)
         majorant, squares = moments(sigma, at_zero, constant, largest)
-        yield Balls(f"the majorant for {sigma}", majorant, "==", bound)
+        yield Balls(f"the majorant for `{sigma}`", majorant, "==", bound)
         yield Balls("E Y² under two laws", squares, "<=", bound)
 
 

@@ -68,7 +68,7 @@ def in_rationals(run: Run, block: Evaluator) -> Measurements:
         checked = rational_layers(kind, widths)
         found = np.concatenate([np.ravel(layer.by_recursion(block.exact)) for layer in checked])
         expected = np.concatenate([layer.block.ravel() for layer in checked])
-        yield Exact(f"σ = {RATIONAL[kind][0]} at depth {len(widths) - 1}", found, "==", expected)
+        yield Exact(f"σ = `{RATIONAL[kind][0]}` at depth {len(widths) - 1}", found, "==", expected)
 
 
 @cache

@@ -165,7 +165,7 @@ STEP_3_1 = step(
         "Expect((Theta*q*(w**2 - 1))**2, (w, Normal(0, 1))) <= 2*Theta**2*S**4",
         ONE_TERM,
         ["Abs(q) <= S**2"],
-        about="The variance of one term, for c = d, with q held fixed; S stands for a bound on the slopes.",
+        about="The variance of one term, for c = d, with q held fixed; S bounds the slopes.",
     ),
     Statement(
         f"Expect((Theta*q*w*v)**2, {TWO_WEIGHTS}) <= Theta**2*S**4",

@@ -96,8 +96,8 @@ class Numbers:
         elif text.startswith(r"\end{"):
             self._end(text[5:-1])
         elif text == r"\item" and self._open and "enum" in self._open[-1][0]:
-            self._items[-1] += (label := stream.optional()) is None
-            number = str(self._items[-1]) if label is None else counters.filled(spell(label))
+            self._items[-1] += (own := stream.optional()) is None
+            number = str(self._items[-1]) if own is None else counters.filled(spell(own))
             self._current = Target("item", number)
         elif text == r"\caption" and self._open and (kind := _FLOATS.match(self._open[-1][0])):
             self._current = Target(kind[1].capitalize(), counters.step(kind[1]))

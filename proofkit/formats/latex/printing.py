@@ -117,7 +117,8 @@ class Printer:
                 text = f"({text})"
             elif command in _NAMED:
                 text = f"{kind} {number}".strip()
-            yield from (*[", "] * bool(at), Reference(label, text))
+            yield from [", "] * bool(at)
+            yield Reference(label, text)
 
     def latex(self, tokens: Sequence[Token]) -> str:
         stream, kept = Stream(tokens), []
