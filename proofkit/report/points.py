@@ -25,7 +25,8 @@ _SIDES = re.compile(
 )
 _POINT = re.compile(r"(?<= at )[^\W\d]\w*(?:\(x\)|\[t\])? = [^:;]*(?=: the left|: both|$)")
 _CRASH = re.compile(
-    r"(?s)((?i:the check crashed)|was not checked(?=: [\w.]*(?:Error|Exception))): .*?( \([^()]*line \d+\))?\.?$"
+    r"(?s)((?i:the check crashed)|was not checked(?=: [\w.]*(?:Error|Exception)))"
+    r": .*?( \([^()]*line \d+\))?\.?$"
 )
 
 
@@ -34,8 +35,12 @@ def values(witness: Mapping[str, Any], notation: Notation) -> list[Markup]:
 
 
 def cell(text: str, notation: Notation) -> Markup:
+    """Of a table of outcomes or of values."""
+    value = text.removesuffix(" on")
     return (
-        _phrase(text, notation) if re.search(r"[\d\[]", text) and not text.endswith(" on") else escape(text)
+        escape(text)
+        if text in ("probability", "at", "elsewhere")
+        else _phrase(value, notation) + text[len(value) :]
     )
 
 

@@ -62,6 +62,9 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
             return Markup("Apply {} at {}.").format(notation(step["fact"]), at)
         case "positive":
             return _positive(step["terms"], notation)
+        case "constants":
+            values = Markup(", ").join(map(notation, step["values"]))
+            return Markup("For the hidden constant, take {}.").format(values)
         case "pick":
             return Markup("Show alternative {}.").format(step["part"] + 1)
         case "cover":
@@ -79,7 +82,7 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
 
 def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:
     for name, text in at.items():
-        *arguments, value = (part.strip() for part in text.split("->"))
+        *arguments, value = (part.strip() for part in str(text).split("->"))
         if value != name or arguments:
             head = f"{name}({', '.join(arguments)})" if arguments else name
             yield Markup("{}{}{}").format(Notation([name])(head), formula(r"{}\coloneqq{}"), notation(value))

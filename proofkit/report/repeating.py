@@ -33,7 +33,9 @@ def check_command(claim: ClaimResult, define: Mapping[str, str] = {}) -> str:
     for name, domain in claim.variables.items():
         arguments += ["--for", f"{name} in {domain}"]
     point = {name: value for name, value in claim.witness.items() if name in claim.variables}
-    pinned = all(isinstance(value, str) and _NUMBER.fullmatch(value) for value in point.values())
+    pinned = claim.verdict is Verdict.REFUTED and all(
+        isinstance(value, str) and _NUMBER.fullmatch(value) for value in point.values()
+    )
     for premise in (*claim.given, *(f"{name} == {value}" for name, value in point.items() if pinned)):
         arguments += ["--given", premise]
     return command_line("check", *arguments)

@@ -73,7 +73,15 @@ def test_the_proofs_of_the_library_read_as_lines():
 def test_every_rule_has_its_own_words(rule):
     step = {
         **dict.fromkeys(("lemma", "on", "fact", "name", "value", "term", "by"), "x"),
-        **{"rule": rule, "at": {}, "terms": [["x"]], "part": 0, "box": [["x", "0", "1"]], "parts": "a00"},
+        **{
+            "rule": rule,
+            "at": {},
+            "terms": [["x"]],
+            "part": 0,
+            "values": ["1"],
+            "box": [["x", "0", "1"]],
+            "parts": "a00",
+        },
     }
     lines = proof_lines(ClaimResult("", Verdict.CERTIFIED, certificate={"proof": [step]}), Notation(), {})
     assert len(lines) == 1 and "the rule" not in lines[0]

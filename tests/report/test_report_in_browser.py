@@ -55,7 +55,7 @@ def test_on_a_phone_links_land_labels_can_be_read_and_what_is_cut_scrolls(show, 
             width: document.documentElement.scrollWidth,
             small: labels.filter(e => size(e) < 10.99).map(e => e.textContent),
             cut: cut.filter(e => !e.matches('.wide')).map(e => e.className),
-            loose: all('math').filter(e => !e.closest('.wide') && e.getBoundingClientRect().right > 375).length,
+            loose: all('math:not(.wide *)').filter(e => e.getBoundingClientRect().right > 375).length,
         };
     }""")
     assert len(set(found["ids"])) == len(found["ids"])

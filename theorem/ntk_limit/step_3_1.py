@@ -176,7 +176,7 @@ STEP_3_1 = step(
     Statement(
         "Sum(v[a], (a, 1, n))/n**2 <= V/n",
         {"n": COUNT, "V": NONNEGATIVE, "v": "seq(1, n, [0, V])"},
-        about="Arithmetic only: n numbers of at most V, summed and divided by n². No variable here is random.",
+        about="Arithmetic only: n numbers of at most V, summed and divided by n². Nothing here is random.",
     ),
     conditional_moments,
     induction,
