@@ -43,6 +43,8 @@ def failing_claims(node: NodeResult) -> list[ClaimResult]:
 
 def standing(node: NodeResult) -> Verdict:
     """The node's verdict, unless the evidence of one of its notes fails."""
+    if not node.notes:
+        return node.verdict
     return weakest([node.verdict, *(claim.verdict for claim in failing_claims(node))])
 
 

@@ -7,12 +7,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
+from markupsafe import Markup
+
 from proofkit.model.printed import Words
 from proofkit.model.results import Finding, NodeResult, Results, Theorem
 from proofkit.report.contents import main_results
-from proofkit.report.marks import anchor
+from proofkit.report.marks import anchor, mark
 from proofkit.report.notation import Notation
-from proofkit.report.overview import Overview
+from proofkit.report.overview import Overview, name_of
 from proofkit.report.repeating import command_for
 from proofkit.report.templating import environment, notation_for, render
 from proofkit.report.tree import Drawing
@@ -40,9 +42,18 @@ def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: s
         main=main_results(graph, (node.id for node in results if node.kind == "theorem")) if large else {},
         sections=_sections(results),
         anchors=_anchors(results),
+        link_to=cache(partial(_link, overview)),
         notation_at=cache(partial(_notation_at, overview)),
         command_for=partial(command_for, results),
     )
+
+
+def _link(overview: Overview, name: str) -> Markup:
+    if (node := overview.nodes.get(name)) is None:
+        return Markup('<span class="ref">{}</span>').format(name)
+    marked = mark(node)
+    link = Markup('<a class="ref {}" href="#{}" title="{}">{}</a>')
+    return link.format(marked.style, anchor(name), marked.word, name_of(node))
 
 
 def _notation_at(overview: Overview, name: str) -> Notation:

@@ -4,11 +4,12 @@ const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const made = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-const search = $("#search");
+const search = document.getElementById("search");
 const [field, found] = search.children;
-const named = all("[data-name]").map((item) => [item.dataset.name.toLowerCase(), item]);
+let named;
 search.hidden = false;
 field.addEventListener("input", () => {
+  named ??= all("[data-name]").map((item) => [item.dataset.name.toLowerCase(), item]);
   const wanted = field.value.toLowerCase().trim();
   const words = wanted.split(/\s+/);
   const rank = ([name]) => (name + " ").replace(",", " ").startsWith(wanted + " ") ? 0 : name.includes(wanted) ? 1 : 2;
@@ -30,7 +31,7 @@ search.addEventListener("keydown", (event) => {
 });
 addEventListener("click", (event) => event.target === field || setTimeout(() => found.replaceChildren()));
 
-for (const command of all("pre.command")) {
+for (const command of document.getElementsByClassName("command")) {
   const button = made("button", {type: "button", textContent: "Copy"});
   command.after(button);
   button.addEventListener("click", () => {
@@ -39,10 +40,14 @@ for (const command of all("pre.command")) {
   });
 }
 
+let covered = [];
 function arrive() {
-  const target = $(":target");
+  const target = document.getElementById(location.hash.slice(1));
   const enlarged = target?.id === "tree";
-  for (const other of all("nav, main > :not(#dependencies), #dependencies > :not(#tree, :has(#tree))")) other.inert = enlarged;
+  // Focus must not wander to what the enlarged tree covers.
+  for (const other of covered) other.inert = false;
+  covered = enlarged ? all("nav, main > :not(#dependencies), :has(> #tree) > :not(#tree)") : [];
+  for (const other of covered) other.inert = true;
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   (enlarged ? $("#tree .close") : target)?.focus({preventScroll: true});
 }
