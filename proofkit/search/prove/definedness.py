@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, children, num, op_of, walk
-from proofkit.search.prove import shapes
+from proofkit.search.prove import extremes, shapes
 from proofkit.search.prove.calculus import integrals, limits
 from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
@@ -99,12 +99,15 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             if not script.attempt(series.evaluate, term, share=0.8, splits=True):
                 series.enclose(script, term)
         case Bind("Integral"):
-            if not script.attempt(integrals.evaluate, term, share=0.8, splits=True):
+            ways = (integrals.respell, integrals.evaluate)
+            if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):
                 integrals.enclose(script, term)
         case Bind("Limit"):
             limits.evaluate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
+        case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):
+            pass
         case Call("Expect") | Bind("Mean" | "Sup" | "Inf"):
             integrability.dominate(script, term)
         case _:

@@ -20,6 +20,7 @@ from proofkit.search.prove import (
     sampling,
     shapes,
     simplifying,
+    unfolding,
 )
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
 from proofkit.search.prove.facts import rounds, statements, tiers
@@ -157,6 +158,9 @@ def _comparison(script: Script) -> None:
     # What a method for numbers leaves to be shown is about the same terms, and needs no other methods.
     thorough = script.thorough and "numbers" not in script.tried
     relation, op = script.goal.relation, script.comparison.op
+    if op in ("==", "<=") and len(set(children(relation))) == 1 and script.evident(relation):
+        script.close("evident")
+        return
     closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
     if closed and script.attempt(_by_evaluation, share=0.5):
         return
@@ -165,6 +169,12 @@ def _comparison(script: Script) -> None:
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
     if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
+        return
+    if (
+        thorough
+        and script.deriving(unfolding.add_facts, 0)
+        and script.attempt(simplifying.from_facts_alone, share=0.3)
+    ):
         return
     # What shows such a term to be defined may well be the very theorem that the goal asks for.
     asks = thorough and script.is_main and not shapes.only_defines(relation)
@@ -177,7 +187,9 @@ def _comparison(script: Script) -> None:
         return
     if simplifying.is_settled(script):
         return
-    plain = shapes.is_polynomial(relation) and all(map(shapes.is_polynomial, script.context.facts))
+    if asks and _is_plainly_false(script):
+        raise Stuck
+    plain = rounds.is_all_polynomial(script)
     if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
         return
     if not isinstance(script.normal(script.difference), Poly):
@@ -248,6 +260,14 @@ def _is_on_numbers(script: Script) -> bool:
     return not any(map(op_of, shapes.unknowns(script.gap)))
 
 
+def _is_plainly_false(script: Script) -> bool:
+    """It fails at a point, and no fact says more than a point can meet."""
+    facts, gap = script.context.facts, script.context.scalar_if_defined(script.difference)
+    if not gap or not gap.atoms or script.context.random or None in facts.values():
+        return False
+    return not (any(map(op_of, shapes.unknowns(gap, *script.related))) or sampling.plausible(script))
+
+
 def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
     return script.deriving(extend) and simplifying.is_settled(script)
 
@@ -271,6 +291,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (simplifying.by_products, 2 * script.small_share),
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
             (averages.by_pointwise_bound, 0.8),
+            *[(partial(tiers.finishing, last=0, finish=averages.through_facts), 0.5)] * (0 in fruitful),
             (chords.by_chord, 0.8),
         ]
         if script.terms(*averages.KINDS, "Product", "index", "gamma"):

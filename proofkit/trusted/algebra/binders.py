@@ -81,12 +81,12 @@ def inside(context: Context, expr: Bind, known: bool) -> Entered:
         domain = range_of(expr, position)
         context = context.declare(names[-1], domain.base if isinstance(domain, Subset) else domain)
         if isinstance(domain, Subset):
-            context = context.assume(domain.condition(Var(names[-1])))
+            context = context.supposing(domain.condition(Var(names[-1])))
     return typical(context, names, opened(expr, *map(Var, names)), known)
 
 
 def typical(context: Context, names: list[str], body: Expr, known: bool) -> Entered:
-    context = context.assume(defined(body)) if known else context
+    context = context.supposing(defined(body)) if known else context
     return context, names, context.normal(body)
 
 
@@ -203,9 +203,7 @@ def _is_inhabited(context: Context, domain: Domain) -> bool:
 def _whole(context: Context, expr: Bind) -> Poly:
     """A family or a map as one thing, which is defined if all its parts are."""
     args = tuple(plain_domain(context, arg) for arg in expr.args)
-    if expr.op == "Family" and not all(
-        end in INFINITE or context.is_integer(context.scalar(end)) for end in args
-    ):
+    if expr.op == "Family" and not all(map(context.is_whole_end, args)):
         raise Rejected(f"the ends of {to_text(expr)} are not evidently whole")
     inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
     written = opened(expr, *map(Var, names))

@@ -44,6 +44,7 @@ def normal(context: Context, expr: Expr) -> Value:
         case Call("At", (Call("Expect_given", (body, given)), Var(outcome))):
             return _conditional(context, expr, body, given, outcome)
         case Call("At", (Call() as mean, outcome)) if simpler := unfolded(mean):
+            context.need_shapes(mean)
             return context.normal(call("At", context.typed(simpler).expr, outcome))
         case Bind("Normal" | "Normal2") if binders.is_number(context, expr):
             return _gaussian(context, expr)
@@ -80,9 +81,12 @@ def _averaged(context: Context, mean: _Averaged) -> Value:
         with suppress(Needs):
             return context.normal(simpler)
     bounded = mean.finite and is_integrable(mean.inner, mean.written, mean.levels)
-    if not (context.is_defined(mean.expr) or (bounded and isinstance(mean.body, Array))):
-        raise Needs(canonical(defined(mean.expr)), True, cause)
-    return arrays.letter(context, mean.expr, *binders.shape(context, mean.expr))
+    plain = mean.of(arrays.value_expr(mean.inner, mean.body, mean.written))
+    if not (bounded and isinstance(mean.body, Array)):
+        if not context.is_defined(mean.expr) and not context.is_defined(plain):
+            raise Needs(canonical(defined(mean.expr)), True, cause)
+        context.need_defined(plain)
+    return arrays.letter(context, plain, *binders.shape(context, mean.expr))
 
 
 class _Implied(Needs):
@@ -94,7 +98,9 @@ def _by_written_terms(mean: _Averaged) -> Expr | None:
     match mean.written:
         case Call("add" | "neg" as op, parts):
             return Call(op, tuple(map(mean.of, parts)))
-        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (op == "mul" or moves(parts[0])):
+        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (
+            op == "mul" or moves(parts[0])
+        ):
             return Call(op, tuple(mean.of(part) if moves(part) else part for part in parts))
     return None
 
@@ -132,9 +138,11 @@ def _by_normal_form(context: Context, mean: _Averaged) -> Value:
         # If a sum has a mean, and so have all its terms but one, then that one has too.
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
-        if len(unknown) == 1 and mean.finite and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
-            if not context.is_defined(last := mean.of(unknown[0][0].expr)):
-                raise _Implied(canonical(defined(last)), True)
+        for term, weight in unknown if len(unknown) == 1 and mean.finite else ():
+            if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(
+                mean.of(term.expr)
+            ):
+                raise _Implied(canonical(defined(mean.of(term.expr))), True)
         return linearity.of_poly(context, body, linear)
     size = context.scalar(body.rows.expr), context.scalar(body.columns.expr)
     if context.by_entries:
@@ -166,7 +174,9 @@ def _integral(context: Context, expr: Bind) -> Value:
     args = tuple(binders.plain_domain(context, arg) for arg in expr.args)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
-    others = (fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0]))
+    others = (
+        fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
+    )
     alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
     inner = context.declare(name, range_of(expr)).supposing(*(defined(opened(e, Var(name))) for e in alike))
     _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from proofkit.language.tree import Expr, call, conjuncts, op_of
 from proofkit.search.prove import simplifying
+from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts import forms, instances, rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import oriented
@@ -15,6 +16,7 @@ from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.instances import instance_of
 
 _MAX_TRIED = 3
+_MAX_SUMMANDS = 8
 
 
 def by_statement(script: Script) -> None:
@@ -47,7 +49,7 @@ def _cores(scene: Scene) -> Iterator[Expr]:
     if op_of(scene.core) in ("<", "<=", ">", ">="):
         op, low, high = oriented(scene.core)
         for part in (parts := forms.summands(high)):
-            if len(parts) > 1 and scene.sign(part) > 0:
+            if 1 < len(parts) <= _MAX_SUMMANDS and scene.sign(part) > 0:
                 yield call(op, low, scene.forms.less(high, part))
             elif len(parts) == 1 and scene.sign(part) > 0 and op_of(low) != "":
                 yield call(op, low, forms.total([]))
@@ -62,4 +64,5 @@ def _missing(scene: Scene, instance: Instance) -> int:
 
 def _through(script: Script, instance: Instance) -> None:
     instance.use(script, essential=instance.rule.cited)
-    simplifying.from_facts_alone(script)
+    if not script.attempt(multiples.by_slack, share=0.6):
+        simplifying.from_facts_alone(script)

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from proofkit.search.prove import simplifying
+from proofkit.language.operators import OPPOSITE
+from proofkit.language.tree import Bind, op_of
+from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.script import Script, Stuck, Tactic
+from proofkit.trusted.instances import instance_of
 
 _MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
 _MAX_NESTED_CONDITIONS = 2
 _MAX_POSTPONED = 4
+_MAX_CASES = 2
 
 
 def is_settled(
@@ -42,7 +46,24 @@ def by_instances(script: Script, tiers: Iterable[int], fruitful: set[int]) -> No
         if tier in fruitful and script.attempt(simplifying.by_products, share=0.4):
             return
     if not any(script.attempt(_backwards, one, share=0.6) for one in postponed[:_MAX_POSTPONED]):
-        raise Stuck
+        _by_cases(script, postponed)
+
+
+def _by_cases(script: Script, postponed: list[Instance]) -> None:
+    """On what a premise is waiting for."""
+    for one in postponed:
+        if (
+            isinstance(one.rule.source, Bind)
+            and len(one.rule.given) == 1
+            and script.times("split") < _MAX_CASES
+        ):
+            question = instance_of(one.rule.given[0], one.values)
+            plain = op_of(question) in OPPOSITE and not shapes.only_defines(question)
+            if plain and script.first_time(("split", question)):
+                script.forget("instance")
+                script.close("cases", on=question)
+                return
+    raise Stuck
 
 
 def finishing(script: Script, last: int, finish: Tactic) -> None:

@@ -215,12 +215,14 @@ class Completion:
 
     def _meeting(self, premise: Expr, found: Match) -> Matches:
         """Values at which a premise is a fact, or holds by the range of one of its sides."""
-        for fact in self.context.facts:
-            if fact not in self.scene.script.generations and shapes.only_defines(fact) == shapes.only_defines(
-                premise
-            ):
-                for link in _links(fact):
-                    yield from self.matcher.fact(premise, link, found)
+        derived = self.scene.script.generations
+        alike = (f for f in self.context.facts if shapes.only_defines(f) == shapes.only_defines(premise))
+        stated = (fact for fact in alike if fact not in derived)
+        # Any comparison fits `u <= v` once it is solved for v, so those that speak of u come first.
+        own = set(shapes.written_unknowns(instance_of(premise, found)))
+        links = (link for fact in stated for link in _links(fact))
+        for link in sorted(links, key=lambda link: own.isdisjoint(shapes.written_unknowns(link))):
+            yield from self.matcher.fact(premise, link, found)
         if isinstance(premise, Bind):
             for link in _links(premise.body):
                 yield from self._by_range(link, found)
