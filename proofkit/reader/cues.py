@@ -47,9 +47,8 @@ _CUES = {
         r"for example, for instance, e\.g",
     ),
     "QUANTIFIED": _words("for(?: (?:all|any|every|each|arbitrary))?(?! some)"),
-    "CONDITION": _words(
-        "if, when, whenever, provided, as long as, so long as, case, otherwise", _directly("at")
-    ),
+    "CONDITION": _words("if, when, whenever, provided, as long as, so long as, case, otherwise"),
+    "at": _words(_directly("at")),
     "ASSUMED": _words("assume, assuming, suppose, supposing, fix, given(?! by), consider, under"),
     "DEFINED": _words(
         "let(?! us), letting, defin(?:e|es|ed|ing), denot(?:e|es|ed|ing), introduc(?:e|ing), setting",
@@ -68,23 +67,23 @@ _CUES = {
 _CUE = re.compile("|".join(rf"(?P<{name}>{pattern}\b)" for name, pattern in _CUES.items()), re.IGNORECASE)
 _GLUE = re.compile(r"[\s,]*(?:and|and also)?\s*")
 _QUALIFIED = re.compile(r"\s*(?:if|when|whenever|unless|otherwise|in (?:the |this )?(?:[\w-]+ ){0,2}case)\b")
+_UNDER = re.compile(r"(?i)\b(?:under|assuming|given)\b(?!.*\b(?:assume|suppose|that)\b).*[,:]\s*$")
+_LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
 _BRANCH = re.compile(
-    r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but)?\W*"
+    r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but|on the other hand|similarly)?\W*"
     + _words(
-        "case, if, when, otherwise, suppose, assume, conversely, on the other hand",
-        r"(?:for |in )?(?:the )?(?:base|induct\w+), in (?:the )?(?:\w+ )?case",
-        r"for the (?:\w+ )?(?:case|converse)",
+        "case, if, when, otherwise, suppose, assume, conversely",
+        r"(?:for |in )?(?:the )?(?:base|induct\w+), in (?:the )?(?:[\w()-]+ ){0,3}case",
+        r"for the (?:[\w()-]+ ){0,3}(?:case|converse)",
     )
     + r"\b"
 )
 _CASE = re.compile(
     r"(?i)\W*(?:now |first |next )?"
-    + _words(r"case\b, in (?:the )?(?:\w+ )?case, suppose, assume, consider the case")
+    + _words(r"case\b, in (?:the )?(?:[\w()-]+ ){0,3}case, suppose, assume, consider the case")
 )
-_JOINS = re.compile(
-    "(?i)"
-    + _words("combin, (?:both|either|all|any) case, together, overall, in summary, contradict, in general")
-)
+_ENDS = re.compile("(?i)" + _words("(?:both|either|all|any|two|three) case, contradict, in general"))
+_JOINS = re.compile("(?i)" + _words("combin, together, overall, in summary"))
 _DERIVES = re.compile(
     "(?i)"
     + _words(
@@ -129,7 +128,13 @@ def moods(sentence: Sentence) -> list[Mood]:
             base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
         beside_or = re.fullmatch(r"[\s,]*or\s*", gap) or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
         is_qualified = not formula.displayed and _QUALIFIED.match(gaps[at + 1]) and near is not Mood.CONDITION
-        found.append(Mood.MENTIONED if beside_or or is_qualified else near)
+        before = FORMULA.join(gaps[: at + 1])
+        is_an_aside = near is Mood.CONDITION and before.count("(") > before.count(")")
+        # "Under these conditions, [display]" concludes.
+        is_derived = formula.displayed and sentence.part.kind == "proof" and _UNDER.search(before)
+        if near is Mood.ASSUMED and is_derived:
+            base = near = Mood.CLAIMED
+        found.append(Mood.MENTIONED if beside_or or is_qualified or is_an_aside else near)
     return found
 
 
@@ -143,6 +148,8 @@ def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tupl
         )
     if base is Mood.WANTED and cue not in ("where", "REASON"):
         return base, base
+    if cue == "at":  # "at x = 0" is a condition, and "at x" is none
+        return base, Mood.CONDITION
     if cue in ("where", "REASON", "QUANTIFIED"):
         is_close = len(rest.split()) <= (6 if cue == "REASON" else 3) and "," not in rest and ":" not in rest
         if (
@@ -166,8 +173,14 @@ def starts_a_case(sentence: Sentence) -> bool:
     return bool(_CASE.match(sentence.words))
 
 
-def joins_branches(sentence: Sentence) -> bool:
-    return bool(_JOINS.search(sentence.words))
+def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
+    """ "Combining these" speaks of cases only if there were two."""
+    return bool(_ENDS.search(sentence.words) or (has_sibling and _JOINS.search(sentence.words)))
+
+
+def goes_on_to_change(sentence: Sentence) -> bool:
+    """Whether a value that it sets is only a first guess."""
+    return bool(_LOOPS.search(sentence.words))
 
 
 def derives(sentence: Sentence) -> bool:

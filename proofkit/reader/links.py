@@ -96,13 +96,15 @@ class Links:
         self._chain: Link | None = None  # the last link of the last display
         self._unfinished: tuple[Side, Lexeme] | None = None  # a display that ends with its sign
         self._branches: dict[Part, list[Link]] = {}  # the links of the open case of each part
+        self._forked: set[Part] = set()  # those in which one case has followed another
         for sentence in sentences:
             self._sentence(sentence)
 
     def _sentence(self, sentence: Sentence) -> None:
         start, part = len(self.links), sentence.part
         begins = cues.starts_a_branch(sentence)
-        if begins or cues.joins_branches(sentence):
+        if begins or cues.ends_a_branch(sentence, part in self._forked):
+            self._forked |= {part} if begins and part in self._branches else set()
             for link in self._branches.pop(part, ()):
                 link.expires = min(link.expires, start)
         if begins and not (sentence.is_item and not cues.starts_a_case(sentence) and part.kind != "proof"):

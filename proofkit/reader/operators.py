@@ -347,6 +347,7 @@ def _spread(phraser: Phraser, items: Items, at: int) -> Read:
         return None
     held, given = _conditioned(inside(base_of(following)))
     form, args = phraser.arguments(held)
+    word = "var" if form == "(#)" else word
     if form != ("(#)" if word == "var" else "(#,#)"):
         return sealed(items[at : at + 2]), at + 2
     centred = [joined("add", (arg, negated(_averaged(item, given, arg)))) for arg in args]

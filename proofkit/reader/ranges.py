@@ -49,6 +49,9 @@ def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> li
     if stated:
         names.append(stated.parts[2 if signs == [r"\le", r"\le"] or signs == ["<", r"\le"] else 0])
     variables = [phraser.value(name) for group in names for name in _members(group)]
+    if stated and len(variables) == 1 and variables[0].op == "norm" and variables[0].args[0].is_plain:
+        variable = variables[0].args[0]  # as under a maximum over ‖v‖ = 1
+        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
     if not variables or not all(v.op == "symbol" and not v.is_called for v in variables) or len(signs) > 2:
         return []
     if any(v.name == r"\dots" for v in variables) or (len(signs) == 2 and names[-1] is not stated.parts[2]):  # type: ignore[union-attr]

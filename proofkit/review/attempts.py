@@ -11,13 +11,14 @@ from proofkit.model.document import Statement
 from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
 from proofkit.reader.dependence import written_out
-from proofkit.reader.naming import LEVELS, Names, shared_parts
+from proofkit.reader.naming import LEVELS, NAMED, Names, shared_parts
 from proofkit.reader.terms import NOT_NEGATIVE, Term, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
 from proofkit.review.outcomes import Settled
 from proofkit.review.setting import ASSUMED, Setting
 
+MAX_ARGUMENTS = 4
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
 
 
@@ -86,6 +87,11 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
             )
     statement = Statement(text.claim, text.variables, [*text.given, *text.defined])
     return Attempt(plan, text, statement, list(dict.fromkeys(facts)), list(dict.fromkeys(provisos)))
+
+
+def is_too_tangled(attempt: Attempt) -> bool:
+    """Whether a function has so many arguments that the table of a finite model would not end."""
+    return any(len(term.args) > MAX_ARGUMENTS and term.form != NAMED for term in attempt.written.spelt.values())
 
 
 def has_structure(term: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -42,4 +43,8 @@ def _read(paper: bytes) -> tuple[Facts, Mapping[str, Any]]:
     from proofkit.review.facts import Facts
 
     manuscript, stated, remembered = pickle.loads(paper)
-    return Facts(Paper(manuscript, stated.declarations), stated), remembered
+    gc.disable()  # all that is built here stays, and looking it over again and again doubles the time
+    try:
+        return Facts(Paper(manuscript, stated.declarations), stated), remembered
+    finally:
+        gc.enable()

@@ -86,8 +86,10 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
         if not any(fact.link.tex == link.tex for fact in setting.near):
             found.in_words.append(link.place)
         return
-    if premise.is_definition and link.mood is Mood.DEFINED and not setting.definitions(premise.relation.args[0]):
-        return  # the step has that symbol from this very statement
+    if premise.is_definition and (link.mood is Mood.DEFINED or link.sign == ":="):
+        rivals = setting.definitions(premise.relation.args[0])
+        if not any(rival.fact.is_local and rival.fact.link.tex != link.tex for rival in rivals):
+            return  # the step has that symbol from this very statement
     asked = instance(premise.relation, move.values)
     if asked and _is_stated(setting, asked, premise.relation):
         return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -29,7 +29,7 @@ from proofkit.reader.terms import (
 
 # The kinds of edit, most telling first. Only an absurd fact makes both 2x and 4x right, but x = y may hold.
 NUMBER, POWER, SYMBOL = range(3)
-_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4))
+_FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4), Fraction(3), Fraction(1, 3))
 _OPPOSITE = {"Max": "Min", "Min": "Max", "sup": "inf", "inf": "sup", "sum": "product", "product": "sum"}
 
 Change = tuple[int, Term]
@@ -64,6 +64,7 @@ def edits(relation: Term) -> list[Edit]:
     symbols = list(
         dict.fromkeys(part for part in visible(relation) if part.op == "symbol" and part.form != SEALED)
     )
+    whole = set(walk(relation))
     found = [
         Edit(kind, place.in_whole(new), side, place.term, new, _context(place, new))
         for side in (1, 0)
@@ -71,7 +72,7 @@ def edits(relation: Term) -> list[Edit]:
             _Place(relation.args[side], None, False, lambda new: new, _putting(relation, side))
         )
         for kind, new in (
-            _index_changes(place, symbols) if place.is_index else _changes(place, numbers, symbols)
+            _index_changes(place, symbols) if place.is_index else _changes(place, numbers, symbols, whole)
         )
         if new != place.term
     ]
@@ -120,7 +121,7 @@ def _index_changes(place: _Place, symbols: Sequence[Term]) -> Iterator[Change]:
         yield from ((SYMBOL, other) for other in symbols if is_whole_index(other))
 
 
-def _changes(place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term]) -> Iterator[Change]:
+def _changes(place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term], whole: Set[Term]) -> Iterator[Change]:
     term, parent = place.term, place.parent
     above = parent.op if parent else "side"
     if parent and parent.name in ("Max", "Min"):
@@ -152,11 +153,16 @@ def _changes(place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term]
             for symbol in symbols
             if symbol.shape == SCALAR and not symbol.is_called and above != "call"
         ]
-        for symbol in plain[:6]:
+        squares = [Term("pow", (symbol, TWO), shape=SCALAR) for symbol in plain[:6] if above == "add"]
+        for symbol in (*plain[:6], *(square for square in squares if square in whole)):
             if symbol is not term and symbol not in term.args:
                 yield POWER, joined("mul", (symbol, term))
                 yield POWER, Term("div", (term, symbol), shape=term.shape)
     yield from _powers(term, above) if term.shape == SCALAR else ()
+    if term.op == "call" and term.name in ("ceil", "floor"):
+        yield POWER, Term("call", term.args, "floor" if term.name == "ceil" else "ceil", shape=SCALAR)
+    if term.op == "div" and term.shape == SCALAR and term.args[0].op != "number":
+        yield POWER, term.with_args(term.args[::-1])
     if term.op == "mul":
         scalars = (
             at for at, factor in enumerate(term.args) if factor.op == "symbol" and factor.shape == SCALAR

@@ -94,7 +94,7 @@ def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
         remark = "It is certified on one reading only."
     elif outcome := _false(searches):
         return outcome
-    elif last.promising:
+    elif last.is_plausible:
         remark, needs = "It holds at every point tried, but no proof was found.", last.residue
     prover.note_open(situation, [remark, needs])
     return _open(settings[0], remark, needs)

@@ -19,7 +19,7 @@ from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Declaration, Paper
-from proofkit.reader.terms import Head, Term, base_letter, key, stems, walk
+from proofkit.reader.terms import Head, Term, base_letter, key, stems, value_of, walk
 from proofkit.review.notation import Stated
 from proofkit.review.steps import ARGUED, defines, is_assumed, subject
 
@@ -54,7 +54,8 @@ class Facts:
         ]
         self._links: dict[Part, list[Link]] = defaultdict(list)
         self._mentioning: dict[str, list[Link]] = defaultdict(list)
-        self.equated: set[Head] = set()  # of the symbols that are one side of an equation
+        # For each symbol that is one side of an equation, the stems on the other.
+        self.equated: dict[Head, set[str]] = defaultdict(set)
         self._placing: dict[str, list[Link]] = defaultdict(list)  # by the stem on the left
         self._classes: dict[Part, list[Declaration]] = defaultdict(list)
         self.declared = repr([(said.symbol.head, said.kind) for said in self.stated.declarations.values()])
@@ -99,12 +100,14 @@ class Facts:
                 self._placing[placed.name].append(link)
         symbol = subject(self.paper, link)
         if (term := self.paper.term(link)) and term.name == "==":
-            self.equated.update(side.head for side in term.args if side.op == "symbol")
+            for side, other in (term.args, term.args[::-1]):
+                if side.op == "symbol":
+                    self.equated[side.head] |= stems(other)
         is_general = link.part.kind in ("text", "definition", "hypothesis") and link.mood not in (
             *_NO_FACTS,
             Mood.CONDITION,
         )
-        if not (term and symbol and is_general):
+        if not (term and symbol and is_general) or cues.goes_on_to_change(link.sentence):
             return
         # "n = 2" in running text is an example.
         says_more = stems(term) - stems(symbol) or _is_recursive_or_initial(symbol, link)
@@ -156,6 +159,19 @@ class Facts:
                 if other.mood is Mood.ASSUMED and link.part is statement and other.position < link.position
             ]
         return [other for other in dict.fromkeys(found) if other not in fact.links and other.sign != ":"]
+
+    def is_one_of_a_list(self, link: Link) -> bool:
+        """Whether its display gives other members too, so that its index is no variable."""
+        own = subject(self.paper, link)
+        return any(
+            other is not link
+            and (other.sentence, other.index) == (link.sentence, link.index)
+            and (term := subject(self.paper, other))
+            and own
+            and term.head == own.head
+            and not any(value_of(index) is not None for index in term.args)
+            for other in self.paper.links[max(link.position - 8, 0) : link.position + 8]
+        )
 
     def classes_in(self, statement: Part) -> list[Declaration]:
         """What it asks of its functions in words."""
@@ -332,6 +348,13 @@ class Facts:
             ]
         has_parts = len(concluded) > 1 or any(sentence.is_item for sentence in concluded)
         first = min(map(sentences.index, concluded), default=len(sentences))
+        shown = next((at for at, each in enumerate(sentences) if any(f.displayed for f in each.formulas)), first)
+        # "This is tight when η = 1/L" comes after the result, and is no hypothesis of it.
+        laid_down = [
+            link
+            for link in laid_down
+            if link.mood is not Mood.CONDITION or sentences.index(link.sentence) <= min(first, len(sentences) if concluded else shown)
+        ]
         return [
             link
             for link in laid_down
@@ -469,6 +492,10 @@ class Facts:
             )
             or link.sentence.in_algorithm
         ]
+        # An f that the text spelt out some pages ago was an example.
+        if symbol.is_called and re.fullmatch("[fgh]", base_letter(symbol.name)):
+            sections = {step.sentence.section, self.paper.links[anchor].sentence.section}
+            reach = [link for link in reach if link.sentence.section in sections or len(links) == 1]
         return [
             Fact((link,), "definition", False)
             for link in sorted(reach, key=distance)

@@ -186,6 +186,8 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
                 old,
                 joined("add", (new, *extra)) if new.shape == old.shape else joined("mul", (ZERO, old)),
             )
+    if fact.name == "==" and (move := _from_total(premise, fact, present)):
+        return move
     gap = joined("add", (left, negated(right), *room))
     pivots = [
         part
@@ -201,6 +203,19 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
     return Move(
         premise, fact, pivot, Term("div", (at_zero, joined("add", (at_zero, negated(at_one)))), shape=SCALAR)
     )
+
+
+def _from_total(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | None:
+    """The mean or the sum of a symbol is known, and the step has that symbol in another."""
+    for total, value in (fact.args, fact.args[::-1]):
+        body = total.args[0] if total.op in ("mean", "sum") else total
+        if body is total or body.op != "symbol" or key(body) not in present or body.shape != value.shape:
+            continue
+        if total.op == "mean":
+            return Move(premise, fact, body, joined("add", (body, negated(total), value)))
+        if body.shape == SCALAR:
+            return Move(premise, fact, body, joined("mul", (body, Term("div", (value, total), shape=SCALAR))))
+    return None
 
 
 def _linear_parts(term: Term) -> Iterator[Term]:

@@ -10,17 +10,18 @@ from proofkit.model.verdict import Verdict
 from proofkit.reader.claims import shown
 from proofkit.reader.dependence import written_out
 from proofkit.reader.naming import LEVELS, Names
-from proofkit.reader.terms import Term, atoms, key
+from proofkit.reader.terms import Term, atoms, key, walk
 from proofkit.review import sampling
-from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, prepared
+from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, is_too_tangled, prepared
 from proofkit.review.conditions import conditions_of
 from proofkit.review.prover import Prover
 from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_true
 from proofkit.review.setting import DECLARED, NONE, Setting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
-LIKELY, UNLIKELY = 0.3, 0.15
-MAX_WASTED = 0.7  # on the searches for one step that end with no verdict
+LIKELY, UNLIKELY = 0.3, 0.12
+AGAIN = 0.05  # for a claim that has been proved with more hypotheses
+MAX_WASTED = 0.4  # on the searches for one step that end with no verdict
 MAX_PROMISING = 3
 MAX_DROPPED = 10
 
@@ -39,6 +40,8 @@ class Search:
         self._wasted = 0.0
         self.tried: list[Route] = []
         self.promising: list[Route] = []  # those on which the step holds at sample points
+        self.is_plausible = False  # the checker found no fault with one of those
+        self._is_false = False
         self.conditional: Attempt | None = None  # a proof from a fact whose condition was not shown
         self.residue = ""  # what the checker was left with, where it got anywhere
 
@@ -60,15 +63,17 @@ class Search:
                 set(earlier.moves) <= set(route.moves) and earlier.moves for earlier in self.promising
             ):
                 self.promising.append(route)
+                self._is_false = False
                 found = self.along(setting.relation, route)
-                if found and (proof := self._with_conditions(self._leaner(found, route))):
+                self.is_plausible |= not self._is_false
+                if found and (proof := self.with_conditions(self._leaner(found, route))):
                     return proof
                 if len(self.promising) == MAX_PROMISING:
                     break
-        found = None if self.conditional else self._from_everything()
-        return found and self._with_conditions(found)
+        found = None if self.conditional or self._wasted >= MAX_WASTED else self._from_everything()
+        return found and self.with_conditions(found)
 
-    def _with_conditions(self, found: Attempt) -> Attempt | None:
+    def with_conditions(self, found: Attempt) -> Attempt | None:
         """None unless all that its facts ask for holds here."""
         used = [move for move in found.plan.moves if move.premise.fact in found.facts]
         asked = conditions_of(self.setting, used)
@@ -80,7 +85,8 @@ class Search:
             else:
                 unmet.append(shown(comparison))
         found = replace(found, supports=supports, unmet=list(dict.fromkeys(unmet)), unread_statements=asked.in_words)
-        self.conditional = self.conditional or (found if unmet else None)
+        if unmet and found.plan.relation is self.setting.relation:
+            self.conditional = self.conditional or found
         return None if unmet else found
 
     def along(self, relation: Term, route: Route) -> Attempt | None:
@@ -97,20 +103,36 @@ class Search:
         plans += [(replace(plainest, moves=route.moves), UNLIKELY)] * (
             len(moves) > len(route.moves)
         )  # those may clash
-        hopeless = set()
+        # Plans often come to the same claim, which then gets the longest of their times at once.
+        attempts: dict[tuple[str, ...], tuple[Attempt, float]] = {}
         for plan, seconds in plans:
             attempt = prepared(self.setting, plan)
-            if (
-                text := (attempt.statement.claim, *attempt.statement.given)
-            ) not in hopeless and self._wasted < MAX_WASTED:
-                attempt = attempt.with_result(self.prover.prove(attempt.statement, seconds))
-                if is_certified(attempt):
-                    return attempt
-                if (left := attempt.settled.result.residue) and not (left.whole or attempt.written.stands_for or plan.moves):
-                    self.residue = self.residue or left.claim * bool(re.search("[a-zA-Z]", left.claim))
-                self._wasted += seconds * (not is_refuted(attempt))
-                hopeless.update([text] * (is_refuted(attempt) or seconds == LIKELY))
+            if is_too_tangled(attempt):
+                continue
+            text = (attempt.statement.claim, *attempt.statement.given)
+            earlier, allowed = attempts.get(text, (attempt, 0.0))
+            attempts[text] = earlier, max(seconds, allowed)
+        for attempt, seconds in attempts.values():
+            if self._wasted >= MAX_WASTED:
+                break
+            plan, result = attempt.plan, self.prover.prove(attempt.statement, seconds)
+            if result.verdict is Verdict.CERTIFIED:
+                return attempt.with_result(result)
+            if result.verdict is not Verdict.REFUTED:
+                self._wasted += seconds
+            elif plan.level >= self._finest(relation) and not plan.names_shared:
+                self._is_false = True
+                break
+            is_in_the_papers_terms = not (plan.moves or attempt.written.stands_for)
+            if result.residue and not result.residue.whole and is_in_the_papers_terms:
+                self.residue = self.residue or result.residue.claim * bool(re.search("[a-zA-Z]", result.residue.claim))
         return None
+
+    def _finest(self, relation: Term) -> int:
+        """From this level on, no name hides anything of it."""
+        ops = {part.op for part in walk(relation) if part.op != "symbol"}
+        has_calls = any(part.is_called for part in walk(relation))
+        return next((at for at, named in enumerate(LEVELS) if not (has_calls or ops & {*named})), AS_PRINTED)
 
     def _levels(self, rest: Term) -> list[int]:
         """The coarsest naming under which it still seems true, and the finest."""
@@ -140,7 +162,7 @@ class Search:
                 attempt = prepared(self.setting, plan)
                 if plan.spans > found.plan.spans or attempt.statement == found.statement:
                     continue
-                if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, UNLIKELY))):
+                if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, AGAIN))):
                     found = leaner
                     break
         return found
@@ -152,7 +174,7 @@ class Search:
                     fewer = replace(
                         found.plan, moves=tuple(other for other in found.plan.moves if other is not move)
                     )
-                    found = leaner if is_certified(leaner := self.attempt(fewer, UNLIKELY)) else found
+                    found = leaner if is_certified(leaner := self.attempt(fewer, AGAIN * 2)) else found
                 return self._leaner(found, Route(found.plan.moves, plan.relation))
         return None
 

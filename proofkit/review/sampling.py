@@ -179,6 +179,8 @@ class Point:
                 raise OverflowError
             points = range(low, high + 1)
         values = [self.value(term.args[0], {**bound, term.name: point}, outcome) for point in points]
+        if not values and term.shape != SCALAR:
+            raise ValueError  # an empty sum has no shape here
         if term.op == "average":
             weights = [ends[0], (1 - ends[0]) / 3, 2 * (1 - ends[0]) / 3]
             return sum(weight * value for weight, value in zip(weights, values, strict=True))

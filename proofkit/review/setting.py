@@ -186,7 +186,7 @@ class Setting(Convention):
         }
         ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
         quantified = {part for part in plain if part.name in self.facts.quantified(fact.link)}
-        if fact.link.mood is Mood.CONDITION:
+        if fact.link.mood is Mood.CONDITION or (is_definition and self.facts.is_one_of_a_list(fact.link)):
             return frozenset(), frozenset()
         if is_definition and (fact.kind == "definition" or not fact.is_local):
             # A parameter that the right side does not show may still be hidden in it.
@@ -247,13 +247,21 @@ class Setting(Convention):
             ),
         ]
 
-    def is_spoken_of(self, symbol: Term) -> bool:
-        """Whether some equation, in scope or not, gives a value to a symbol like this."""
-        return symbol.head in self.facts.equated
+    def may_be_equal(self, first: Term, second: Term) -> bool:
+        """Whether some equation, in scope or not, gives a symbol of one in terms of the other."""
+        equated = self.facts.equated
+        return any(
+            atom.head in equated and (not equated[atom.head] or equated[atom.head] & stems(other))
+            for one, other in ((first, second), (second, first))
+            for atom in atoms(one)
+        )
 
     def _is_declared_anew(self, symbol: Term) -> bool:
-        """ "For any x" hides an earlier definition of x."""
-        own = (found for found, is_own in self.facts.declarations(symbol.name, self.step) if is_own)
+        """ "For any x" hides an earlier definition of x, and "let f be convex" one of f."""
+        stem = base_letter(symbol.name) if symbol.name.startswith(r"\nabla") else symbol.name
+        own = [found for found, is_own in self.facts.declarations(stem, self.step) if is_own]
+        if symbol.is_called:
+            return any(found.kind.classes and found.mood in (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED) for found in own)
         return symbol.is_plain and any(
             found.symbol.is_plain and found.mood is Mood.QUANTIFIED for found in own
         )

@@ -53,17 +53,14 @@ def is_fully_read(search: Search) -> bool:
     """Whether a point at which its named form fails is one at which the step does."""
     setting = search.setting
     has_classes = any(setting.classes(part.name) for part in walk(setting.relation) if part.is_called)
-    return not (search.promising or has_classes or sampling.is_inexact(setting.relation))
+    return not (search.is_plausible or has_classes or sampling.is_inexact(setting.relation))
 
 
 def finding(search: Search) -> Finding | None:
     setting = search.setting
     words = setting.paper.words.get(setting.step.part.result, "")
-    if (
-        not setting.is_claimed
-        or re.search(r"(?i)contradict|absurd", words)
-        or sampling.is_inexact(setting.relation)
-    ):
+    is_asymptotic = any(part.op == "limit" or part.name in ("lesssim", "finite") for part in walk(setting.relation))
+    if not setting.is_claimed or re.search(r"(?i)contradict|absurd", words) or is_asymptotic:
         return None
     if size(setting.relation) > MAX_SIZE or any(
         "<" in part.name for part in walk(setting.relation) if part.form == SEALED
@@ -71,6 +68,8 @@ def finding(search: Search) -> Finding | None:
         return None
     for edit, route, mended in islice(_repairs(search), MAX_REPAIRS):
         if (repaired := search.along(mended, route)) and is_certified(repaired):
+            if not (repaired := search.with_conditions(repaired)):
+                continue
             failure = counterexample(search, route, repaired.plan.level)
             return Finding(failure, edit, repaired) if failure else None
     failure = counterexample(search) if _stands_alone(search) else None
@@ -80,7 +79,7 @@ def finding(search: Search) -> Finding | None:
 def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     """Each edit that seems to work, with its route and the edited step."""
     step = search.setting.relation
-    if search.promising:
+    if search.is_plausible:
         return
     close = [
         route
@@ -94,10 +93,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     ]
     for trial in trials:
         if trial.is_exact and (sign := _other_sign(search, trial.route)):
-            rest, mended = (
-                relation(sign, *term.args).shaped(term.shape) for term in (trial.route.rest, step)
-            )
-            yield f"write {sign} for {step.name}", Route(trial.route.moves, rest), mended
+            yield _with_sign(step, trial.route, sign)
     trials = sorted((trial for trial in trials if trial.fails), key=lambda trial: len(trial.route.moves))
     for edit in candidates:
         for trial in trials:
@@ -107,8 +103,9 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     for trial in trials:
         if (
             trial.always_fails
-            and not trial.route.moves
+            and all(move.unfolds and move.premise.fact.is_local for move in trial.route.moves)
             and not trial.route.imbalance
+            and not sampling.is_inexact(step)
             and step.name in _REVERSED
         ):
             slacks = [
@@ -117,9 +114,14 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
                 if edit.kind != SYMBOL and _is_telling(search, edit, trial)
             ]
             for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[:2]:
-                yield str(candidates[at]), Route((), candidates[at].relation), candidates[at].relation
-            flipped = relation(_REVERSED[step.name], *step.args).shaped(step.shape)
-            yield f"write {flipped.name} for {step.name}", Route((), flipped), flipped
+                edit = candidates[at]
+                yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
+            yield _with_sign(step, trial.route, _REVERSED[step.name])
+
+
+def _with_sign(step: Term, route: Route, sign: str) -> tuple[str, Route, Term]:
+    rest, mended = (relation(sign, *term.args).shaped(term.shape) for term in (route.rest, step))
+    return f"write {sign} for {step.name}", Route(route.moves, rest), mended
 
 
 def _other_sign(search: Search, route: Route) -> str:
@@ -143,7 +145,11 @@ def _other_sign(search: Search, route: Route) -> str:
 
 def _is_firm(search: Search, route: Route) -> bool:
     """Whether its facts are surely the ones that the author means."""
+    step = search.setting.step
+    may_define = step.part.kind != "proof" and not step.previous
     for move in route.moves:
+        if may_define and move.unfolds and move.old is search.setting.relation.args[0]:
+            return False
         rivals = search.setting.definitions(move.old) if move.unfolds else []
         fact = move.premise.fact
         if move.premise.is_ambiguous or (
@@ -159,19 +165,19 @@ def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
         return False
     if edit.kind == NUMBER:
         return edit.old not in step.args or size(edit.old) > 1
-    if size(step) < 14:
+    if size(step) < 12:
         return False
     changed = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
-    if edit.kind == POWER and step.name != "==" and edit.old.op != "norm" and not trial.always_fails:
+    is_a_norm = edit.old.op == "norm" or edit.new.op == "norm" or (edit.context[0].op == "pow" and edit.context[0].args[0].op == "norm")
+    if edit.kind == POWER and step.name != "==" and not is_a_norm and not trial.always_fails:
         # The author may know that a constant is small, or large.
         return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)
     if edit.kind == POWER:
         return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
     # The paper may say somewhere that the two symbols are equal.
     swapped = [edit.context[0], edit.context[1]] if edit.context[0].op == "symbol" else [edit.old, edit.new]
-    return step.name == "==" and not any(
-        search.setting.is_spoken_of(part) for term in swapped for part in atoms(term)
-    )
+    is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
+    return is_tied and not search.setting.may_be_equal(*swapped)
 
 
 class _Trial:

@@ -20,6 +20,8 @@ def last_step(write):
 
     def review(text):
         whole = text if r"\begin{proof}" in text else rf"\begin{{proof}}{text}\end{{proof}}"
-        return proofkit.review(write(whole), jobs=1).steps[-1]
+        found = proofkit.review(write(whole), jobs=1)
+        assert not found.warnings
+        return found.steps[-1]
 
     return review

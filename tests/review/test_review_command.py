@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import proofkit
 from proofkit.cli import commands
+from proofkit.review.batches import examine_batch
 
 PAPER = r"""\title{<script>alert(1)</script>}
 \begin{lemma}\label{a}\end{lemma}\begin{proof}
@@ -68,6 +69,25 @@ def test_a_remembered_verdict_is_replayed(write, tmp_path):
     )
     again = proofkit.review(write(PAPER), out=tmp_path, jobs=1)
     assert [step.status for step in again] == ["certified", "suspect", "open"]
+
+
+def test_an_open_step_is_examined_again_when_its_facts_change(write, tmp_path):
+    assert proofkit.review(write(PAPER), out=tmp_path, jobs=1).steps[-1].status == "open"
+    mended = PAPER.replace(r"\end{lemma}", r"Suppose $\eta \le 1/L$.\end{lemma}")
+    assert proofkit.review(write(mended), out=tmp_path, jobs=1).steps[-1].status == "certified"
+
+
+def test_a_step_that_stops_its_worker_costs_no_other_its_result(write, monkeypatch):
+    def fails_at_the_second(paper, positions, barred):
+        for report in examine_batch(paper, positions, barred):
+            yield report
+            if positions[len(report.outcomes) :][:1] == [1]:
+                raise MemoryError
+
+    monkeypatch.setattr("proofkit.review.run.examine_batch", fails_at_the_second)
+    review = proofkit.review(write(PAPER), jobs=1)
+    assert [step.status for step in review] == ["certified", "unread", "open"]
+    assert "paper.tex:4: this step was not checked" in review.warnings[0]
 
 
 def test_the_notation_file_is_the_users(write, run, tmp_path):

@@ -33,6 +33,8 @@ def proof(text, statement=""):
             + proof(r"By \ref{a}, \[ 2g(w) \le 6 \]"),
             ["result"],
         ),
+        (r"Assume $\E[g] = m$. Then \[ \E[2\eta g + 1] = 2\eta m + 1 \]", ["assumption"]),
+        (r"Assume $\sum_{i=1}^n p_i = 1$. Then \[ \sum_{i=1}^n p_i (a_i + c) = c + \sum_{i=1}^n p_i a_i \]", ["assumption"]),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
@@ -71,6 +73,14 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         r"Case 1: $a \le b$. Done. Case 2: here \[ 2a \le 2b \]",
         r"If $c = 0$ then $a = 0$. Always \[ a + b = b \]",
         r"It holds at $n = 1$. \[ 5 n^3 = 5 n^2 \]",
+        proof(r"\[ \eta L = 1 \]", r"The rate is \[ r = \eta. \] This is tight when $\eta = 1/L$."),
+        r"Noting the bound (with equality when $c = 1/2$) we get \[ 2ca = a \]",
+        r"Set $\eta_k = c$ and backtrack until it fits." + proof(r"\[ 2\eta_k = 2c \]"),
+        r"Consider the point $w = w^*$." + proof(r"\[ f(w) - f(w^*) = 0 \]"),
+        r"In the easy case, $a = 0$. In the general (hard) case, \[ a + b = b \]",
+        r"Let $j = \arg\min_i c_i$. Then $a_j \le 0$. So \[ \sum_{j=1}^n a_j \le 0 \]",
+        r"Define \begin{align} Z_i &= a_i \\ Z_n &= b \cdot n \end{align} Then \[ Z_k = b \cdot k \]",
+        r"Let $f(x) := x^2$." + proof(r"\[ f(y) \ge 0 \]", "Let $f$ be convex."),
         r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
         proof(r"By \ref{own}, \[ 2a \le 2b \]", r"We have $a \le b$."),
         proof(r"Let $a = 2b$.") + r"\begin{proof}\[ a - b = b \]\end{proof}",
@@ -79,6 +89,47 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
 )
 def test_not_certified(last_step, text):
     assert last_step(text).status in ("open", "suspect")
+
+
+def lemma(statement):
+    return rf"\begin{{lemma}}\label{{a}}{statement}\end{{lemma}}"
+
+
+STEP_SIZE = lemma(r"Suppose that $\eta \le 1/L$. Then $g(\eta) \le 3$.")
+ON_A_SET = lemma(r"For all $x \in C$, we have $g(x) \le 3$.")
+ON_PART = r"For all $i \in S$, we have \[ a_i \le b_i. \] Hence \[ \sum_{i \in SET} a_i \le \sum_{i \in SET} b_i \]"
+
+
+@pytest.mark.parametrize(
+    ("text", "unmet", "met", "needs"),
+    [
+        (STEP_SIZE + proof(r"By \ref{a}, \[ 2g(\eta) \le 6 \]", r"Let $\eta \le SET/L$."), "2", "0.5", "eta <= 1/L"),
+        (ON_A_SET + proof(r"By \ref{a}, \[ 2g(w) \le 6 \]", r"Let $w \in SET$."), "D", "C", "w is in C"),
+        (ON_PART, "U", "S", "i is in S"),
+        (
+            lemma(r"Let $f$ be convex. Then $f(u) \le 3$.") + proof(r"By \ref{a}, \[ 2f(u) \le 6 \]", "Let $f$ be SET."),
+            "concave",
+            "convex",
+            "f is convex",
+        ),
+        (
+            r"Let $v = \arg\min_{x \in C} R(x)$, and let $w \in SET$. Then \[ R(v) - R(w) \le 0 \]",
+            "D",
+            "C",
+            "w is in the range of x",
+        ),
+        (lemma(r"For all $t \ge 1$, we have $c_t \le 3$.") + proof(r"By \ref{a}, \[ 2c_SET \le 6 \]"), "0", "2", "0 >= 1"),
+    ],
+)
+def test_a_fact_counts_only_where_its_conditions_hold(last_step, text, unmet, met, needs):
+    step = last_step(text.replace("SET", unmet))
+    assert (step.status, step.needs) == ("open", needs)
+    assert last_step(text.replace("SET", met)).status == "certified"
+
+
+def test_hypotheses_in_words_are_said_to_be_unchecked(last_step):
+    step = last_step(lemma(r"For a tree, we have $e \le n$.") + proof(r"By \ref{a}, \[ 2e \le 2n \]"))
+    assert step.status == "certified" and "paper.tex:1 ask for was not checked" in step.remark
 
 
 def test_a_later_line_is_no_fact(write):

@@ -58,7 +58,8 @@ def clauses_of(tokens: Sequence[Token]) -> list[Clause]:
         for before, cell in _cells(row):
             lead = f"{lead} {before}".strip()
             shown = [item for item in cell if first(item).kind not in LAYOUT]
-            if not shown:
+            if not shown or (not is_later and chain and not chain.is_unfinished and _is_gap(shown)):
+                cell = [item for item in cell if item not in shown]
                 (chain or Clause()).take(cell)
                 continue
             if chain and not is_later and _continues(chain, cell, stopped, lead):
@@ -91,6 +92,11 @@ def _of_brace(brace: Lexeme) -> Clause | None:
     if clause.signs[0].text == ":=":  # the name follows, however the sign points
         clause.signs[0] = clause.signs[0]._replace(text="=:")
     return clause
+
+
+def _is_gap(items: Sequence[Item]) -> bool:
+    """Dots that stand for rows that are left out."""
+    return all(first(item).kind == "DOTS" for item in items)
 
 
 def _rows(items: Sequence[Item]) -> Iterator[list[Item]]:

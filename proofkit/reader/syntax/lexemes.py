@@ -21,7 +21,7 @@ _RUN = re.compile(r"\d+|[A-Za-z]+|\S")
 _TERM_LABEL = re.compile(r"\((?:[IV]+|[iv]+|[A-Da-d])\)")
 _ROWS = re.compile(r"aligned|alignedat|split|gathered|multlined|align|subarray")
 _ENGLISH = re.compile(
-    r"(?i)and|or|if|for|otherwise|where|by|since|as|with|then|so|hence|thus|when|iff|is|using|all|else|but"
+    r"(?i)and|or|if|let|for|otherwise|where|by|since|as|with|then|so|hence|thus|when|iff|is|using|all|else|but"
 )
 
 
