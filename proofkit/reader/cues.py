@@ -159,6 +159,8 @@ def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tupl
         ):
             return base, base
         return base, Mood.DEFINED if cue == "where" else Mood[cue]
+    if cue == "CONDITION" and displayed and "," in rest:  # "in this case, ..." is said in words alone
+        return base, base
     if cue == "MENTIONED" and ("," in rest or (displayed and len(rest.split()) > 4)):
         return base, base
     return Mood[cue], Mood[cue]

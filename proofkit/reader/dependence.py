@@ -145,7 +145,6 @@ class Dependence:
             return False
         return not (symbol in _outside(self.terms[0], binder.name) and (is_explicit or is_whole))
 
-
     def _fixed_under_mean(self, mean: Term) -> set[Term]:
         law = mean.args[1]
         if law in self._fixed:
@@ -163,7 +162,9 @@ class Dependence:
             for symbol in set(walk(*self.terms))
             if symbol.op == "symbol"
             and (symbol in shown or evidence.is_parameter(symbol))
-            and not (drawn and any(base_letter(part.name) in drawn for part in walk(symbol) if part.op == "symbol"))
+            and not (
+                drawn and any(base_letter(part.name) in drawn for part in walk(symbol) if part.op == "symbol")
+            )
             and not evidence.looks_random(symbol, mean)
         }
         for other in walk(*self.terms):

@@ -91,7 +91,9 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
 
 def is_too_tangled(attempt: Attempt) -> bool:
     """Whether a function has so many arguments that the table of a finite model would not end."""
-    return any(len(term.args) > MAX_ARGUMENTS and term.form != NAMED for term in attempt.written.spelt.values())
+    return any(
+        len(term.args) > MAX_ARGUMENTS and term.form != NAMED for term in attempt.written.spelt.values()
+    )
 
 
 def has_structure(term: Term) -> bool:

@@ -54,10 +54,16 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
 def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
     for asked in setting.facts.classes_in(fact.link.part.result):
         name = asked.symbol.name
-        said = {kind for other, _ in setting.facts.declarations(name, setting.step) for kind, _ in other.kind.classes}
+        said = {
+            kind
+            for other, _ in setting.facts.declarations(name, setting.step)
+            for kind, _ in other.kind.classes
+        }
         said |= {kind for kind, _, _ in setting.classes(name)}
         said |= {"convex"} if "strongly_convex" in said else set()
-        yield from (f"{name} is {kind.replace('_', ' ')}" for kind, _ in asked.kind.classes if kind not in said)
+        yield from (
+            f"{name} is {kind.replace('_', ' ')}" for kind, _ in asked.kind.classes if kind not in said
+        )
 
 
 def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Sequence[Term]) -> None:
@@ -68,7 +74,12 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     value = values.get(letter) or _bound_for(letter, move) or left
     if move.unfolds and link.mood is Mood.QUANTIFIED and not (value and value_of(value) is not None):
         return  # outside its range, the symbol that it defines would have no value
-    if value and is_range and _INDICES.fullmatch(link.right.tex) and _is_an_index_of(setting, value, link, terms):
+    if (
+        value
+        and is_range
+        and _INDICES.fullmatch(link.right.tex)
+        and _is_an_index_of(setting, value, link, terms)
+    ):
         return
     if link.sign == r"\in" and value:
         collection = setting.paper.value(link.sentence, link.right)
@@ -134,7 +145,8 @@ def _is_an_index_of(setting: Setting, value: Term, link: Link, terms: Sequence[T
     last = re.fullmatch(r"\[(\w)\]|\\\{.*\\dots,? ?(\w) ?\\\}", link.right.tex)
     ends = [offset(binder.args[2]) for binder in _binders(value, terms) if len(binder.args) == 3]
     return all(start is None or start + shift >= first for start in starts) and not (
-        last and any(not end or end.name != last[last.lastindex or 0] or more + shift > 0 for end, more in ends)
+        last
+        and any(not end or end.name != last[last.lastindex or 0] or more + shift > 0 for end, more in ends)
     )
 
 
@@ -183,6 +195,8 @@ def _puts_in(setting: Setting, link: Link, value: Term, collection: Term) -> boo
 
 def _is_next(member: Term, value: Term) -> bool:
     """What an update says of x_{t+1} holds for each iterate."""
-    return member.head == value.head and bool(member.args) and all(
-        is_whole_index(index) and offset(index)[0] for index in member.args
+    return (
+        member.head == value.head
+        and bool(member.args)
+        and all(is_whole_index(index) and offset(index)[0] for index in member.args)
     )

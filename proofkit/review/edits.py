@@ -121,7 +121,9 @@ def _index_changes(place: _Place, symbols: Sequence[Term]) -> Iterator[Change]:
         yield from ((SYMBOL, other) for other in symbols if is_whole_index(other))
 
 
-def _changes(place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term], whole: Set[Term]) -> Iterator[Change]:
+def _changes(
+    place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term], whole: Set[Term]
+) -> Iterator[Change]:
     term, parent = place.term, place.parent
     above = parent.op if parent else "side"
     if parent and parent.name in ("Max", "Min"):

@@ -128,7 +128,9 @@ def _certified(proofs: Sequence[Attempt]) -> Outcome:
     attempts = [each for proof in proofs for each in (proof, *proof.supports)]
     places = dict.fromkeys(str(place) for proof in proofs for place in proof.unread_statements)
     remark = f"What the words at {' and '.join(places)} ask for was not checked." if places else ""
-    return replace(_from(Status.CERTIFIED, attempts, remark=remark), proofs=[each.settled for each in attempts])
+    return replace(
+        _from(Status.CERTIFIED, attempts, remark=remark), proofs=[each.settled for each in attempts]
+    )
 
 
 def _definition(setting: Setting, symbol: Term) -> Link | None:
@@ -162,6 +164,9 @@ def _false(searches: Sequence[Search]) -> Outcome | None:
     repairs = [found.repaired for found in findings if found.repaired]
     return replace(
         outcome,
-        lines=outcome.lines | {link.position for each in repairs for fact in each.facts for link in fact.links},
-        failures=[(found.failure.settled, found.repaired and found.repaired.settled) for found in findings],
+        lines=outcome.lines
+        | {link.position for each in repairs for fact in each.facts for link in fact.links},
+        failures=[
+            (found.failure.settled, found.repaired.settled if found.repaired else None) for found in findings
+        ],
     )

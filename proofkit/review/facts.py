@@ -113,7 +113,11 @@ class Facts:
         says_more = stems(term) - stems(symbol) or _is_recursive_or_initial(symbol, link)
         # "w = w*" there is a point that is looked at.
         is_a_point = symbol.is_plain and term.args[link.sign != "=:"].op == "symbol" and not link.displayed
-        if says_more and not (is_a_point and term.args[1].is_plain and link.sign == "=") and (defines(self.paper, link) or (link.displayed and not link.previous)):
+        if (
+            says_more
+            and not (is_a_point and term.args[1].is_plain and link.sign == "=")
+            and (defines(self.paper, link) or (link.displayed and not link.previous))
+        ):
             self._definitions[symbol.head].append(link)
 
     def quantified(self, link: Link) -> set[str]:
@@ -136,7 +140,9 @@ class Facts:
         own = self._links.get(link.part, [])
         at = bisect_left(own, link.position, key=lambda other: other.position)
         nearby = own[max(at - MAX_EARLIER, 0) : at + MAX_EARLIER]
-        letters = {lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes}
+        letters = {
+            lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes
+        }
         found = [
             other
             for other in nearby
@@ -144,12 +150,17 @@ class Facts:
             and other.left.lexemes
             and (other.beside is None or other.beside in fact.links or other.mood is Mood.QUANTIFIED)
             and (
-                (other.mood is Mood.QUANTIFIED and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER"))
+                (
+                    other.mood is Mood.QUANTIFIED
+                    and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER")
+                )
                 or (other.mood is Mood.CONDITION and not fact.is_local)
             )
         ]
         for letter in summed:
-            ranges = (other for other in nearby if other.position < link.position and other.left.tex == letter)
+            ranges = (
+                other for other in nearby if other.position < link.position and other.left.tex == letter
+            )
             found += [other for other in ranges if other.sign == r"\in" and other.mood in _LAID_DOWN][-1:]
         if statement := self.other_statement(fact, step):
             found += self.hypotheses(statement)
@@ -348,12 +359,15 @@ class Facts:
             ]
         has_parts = len(concluded) > 1 or any(sentence.is_item for sentence in concluded)
         first = min(map(sentences.index, concluded), default=len(sentences))
-        shown = next((at for at, each in enumerate(sentences) if any(f.displayed for f in each.formulas)), first)
+        shown = next(
+            (at for at, each in enumerate(sentences) if any(f.displayed for f in each.formulas)), first
+        )
         # "This is tight when η = 1/L" comes after the result, and is no hypothesis of it.
         laid_down = [
             link
             for link in laid_down
-            if link.mood is not Mood.CONDITION or sentences.index(link.sentence) <= min(first, len(sentences) if concluded else shown)
+            if link.mood is not Mood.CONDITION
+            or sentences.index(link.sentence) <= min(first, len(sentences) if concluded else shown)
         ]
         return [
             link

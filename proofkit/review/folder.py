@@ -17,7 +17,6 @@ from proofkit.runner.executor import Executor
 from proofkit.trusted.certificate import encode
 
 
-
 def review_paper(
     paper: Path,
     root: Path | None,

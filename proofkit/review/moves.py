@@ -108,7 +108,9 @@ def bounds(setting: Setting, term: Term) -> Iterator[Move]:
     symbols = [part for part in present.values() if part.op == "symbol"]
     ranked: list[tuple[int, int, int, Move]] = []
     for premise in setting.touching(stems(term)):
-        for fact, values in () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES):
+        for fact, values in (
+            () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES)
+        ):
             own = {key(atom) for atom in atoms(fact)}
             shared = len(own & present.keys())
             if shared and (move := _move(premise, fact, present)):

@@ -16,7 +16,7 @@ from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, i
 from proofkit.review.conditions import conditions_of
 from proofkit.review.prover import Prover
 from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_true
-from proofkit.review.setting import DECLARED, NONE, Setting
+from proofkit.review.setting import ASSUMED, DECLARED, NONE, Setting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
 LIKELY, UNLIKELY = 0.3, 0.12
@@ -84,7 +84,9 @@ class Search:
                 supports.append(support)
             else:
                 unmet.append(shown(comparison))
-        found = replace(found, supports=supports, unmet=list(dict.fromkeys(unmet)), unread_statements=asked.in_words)
+        found = replace(
+            found, supports=supports, unmet=list(dict.fromkeys(unmet)), unread_statements=asked.in_words
+        )
         if unmet and found.plan.relation is self.setting.relation:
             self.conditional = self.conditional or found
         return None if unmet else found
@@ -112,8 +114,8 @@ class Search:
             text = (attempt.statement.claim, *attempt.statement.given)
             earlier, allowed = attempts.get(text, (attempt, 0.0))
             attempts[text] = earlier, max(seconds, allowed)
-        for attempt, seconds in attempts.values():
-            if self._wasted >= MAX_WASTED:
+        for at, (attempt, seconds) in enumerate(attempts.values()):
+            if at and self._wasted >= MAX_WASTED:
                 break
             plan, result = attempt.plan, self.prover.prove(attempt.statement, seconds)
             if result.verdict is Verdict.CERTIFIED:
@@ -125,7 +127,9 @@ class Search:
                 break
             is_in_the_papers_terms = not (plan.moves or attempt.written.stands_for)
             if result.residue and not result.residue.whole and is_in_the_papers_terms:
-                self.residue = self.residue or result.residue.claim * bool(re.search("[a-zA-Z]", result.residue.claim))
+                self.residue = self.residue or result.residue.claim * bool(
+                    re.search("[a-zA-Z]", result.residue.claim)
+                )
         return None
 
     def _finest(self, relation: Term) -> int:
@@ -154,11 +158,9 @@ class Search:
 
     def _leaner(self, found: Attempt, route: Route) -> Attempt:
         """Without the constraints, the intervals and the provisos on signs, if it does not need them."""
-        for changes in (
-            [{"moves": route.moves, "spans": NONE}, {"moves": route.moves}],
-            [{"spans": NONE}, {"spans": DECLARED}],
-        ):
-            for plan in (replace(found.plan, **change) for change in changes):
+        for moves, choices in ((route.moves, (NONE, ASSUMED)), (None, (NONE, DECLARED))):
+            kept = found.plan.moves if moves is None else moves
+            for plan in [replace(found.plan, moves=kept, spans=spans) for spans in choices]:
                 attempt = prepared(self.setting, plan)
                 if plan.spans > found.plan.spans or attempt.statement == found.statement:
                     continue
@@ -191,6 +193,4 @@ class Search:
         ):
             untied = (left ^ right) - {key(atom) for move in chosen for atom in atoms(move.relation)}
             if chosen and len(untied) <= 1:
-                yield Plan(
-                    relation, (*chosen, *constraints(self.setting, Route(chosen, relation))), 0
-                )
+                yield Plan(relation, (*chosen, *constraints(self.setting, Route(chosen, relation))), 0)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from proofkit.formats.latex.manuscript import Manuscript
+from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, Node
 from proofkit.model.results import Results
@@ -56,7 +57,8 @@ def run_review(
     # A step's facts depend on the status of the lines before it.
     results, end = {link.part.result for link in wanted}, wanted[-1].position if wanted else 0
     needed = [link for link in ids if link.part.result in results and link.position <= end]
-    work = _Work(executor, pickle.dumps((replace(manuscript, expand=list), stated, remembered)), progress)
+    sent = replace(manuscript, expand=_no_macros)
+    work = _Work(executor, pickle.dumps((sent, stated, remembered)), progress)
     work.examine([link.position for link in needed])
     steps = dict(_steps(ids, {link: work.outcomes[link.position] for link in needed}))
     titles = {link.part.result.id: link.part.result.title for link in wanted}
@@ -69,6 +71,10 @@ def run_review(
     outcomes = [work.outcomes[link.position] for link in wanted]
     symbols = (use for outcome in outcomes for use in outcome.symbols)
     return Run(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
+
+
+def _no_macros(latex: str) -> list[Token]:
+    raise TypeError("a worker gets the paper without its macros")
 
 
 def _chosen(ids: Mapping[Link, str], only: str | None) -> list[Link]:
@@ -172,7 +178,9 @@ def _as_results(review: Review, outcomes: Sequence[Outcome]) -> Results:
             repaired = [repair] if repair else []
             name = step.id + f" (reading {at + 1})" * (at > 0)
             claims = [each.statement for each in repaired]
-            entries.append((Node(name, "erratum", text, claims=claims, printed=failure.statement), repaired, failure))
+            entries.append(
+                (Node(name, "erratum", text, claims=claims, printed=failure.statement), repaired, failure)
+            )
     nodes = [node for node, _, _ in entries]
     standing = Standing([node.id for node in nodes], {node.id: 0 for node in nodes})
     found = [

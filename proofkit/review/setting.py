@@ -200,7 +200,9 @@ class Setting(Convention):
                 part for part in shown if "*" not in part.name and r"\hat" not in part.name
             ), frozenset()
         if fact.is_local:
-            general = {index for index in indices - quantified if not self.facts.is_chosen(index.name, fact.link)}
+            general = {
+                index for index in indices - quantified if not self.facts.is_chosen(index.name, fact.link)
+            }
             return frozenset(quantified), frozenset(general)
         conditions = (
             [self.paper.term(link) for link in self.facts.hypotheses(fact.link.part)]
@@ -261,7 +263,10 @@ class Setting(Convention):
         stem = base_letter(symbol.name) if symbol.name.startswith(r"\nabla") else symbol.name
         own = [found for found, is_own in self.facts.declarations(stem, self.step) if is_own]
         if symbol.is_called:
-            return any(found.kind.classes and found.mood in (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED) for found in own)
+            return any(
+                found.kind.classes and found.mood in (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED)
+                for found in own
+            )
         return symbol.is_plain and any(
             found.symbol.is_plain and found.mood is Mood.QUANTIFIED for found in own
         )
@@ -269,7 +274,13 @@ class Setting(Convention):
     def _find_of_bound(self, premise: Premise) -> list[Premise]:
         found = extremes.of_bound(premise.relation)
         return [
-            replace(premise, relation=term, variables=premise.variables | dict(ranges).keys(), is_definition=False, ranges=ranges)
+            replace(
+                premise,
+                relation=term,
+                variables=premise.variables | dict(ranges).keys(),
+                is_definition=False,
+                ranges=ranges,
+            )
             for term, ranges in found
         ]
 
@@ -300,7 +311,10 @@ class Setting(Convention):
                         extreme = self.paper.phrased(link, Choices()).args[1]
                         shapes = {**self._shapes, (extreme.name, ""): symbol.shape}
                         extreme, _ = self.paper.typed(extreme, link.sentence, Choices(), shapes)
-                        found += [Premise(fact, term, frozenset(dict(ranges)), ranges=ranges) for term, ranges in extremes.of_choice(symbol, extreme)]
+                        found += [
+                            Premise(fact, term, frozenset(dict(ranges)), ranges=ranges)
+                            for term, ranges in extremes.of_choice(symbol, extreme)
+                        ]
         return found
 
     @cached_property
@@ -432,7 +446,15 @@ class Setting(Convention):
                 is_about
                 and declaration.kind.span
                 and declaration.link is not self.step
-                and (is_own or (self._is_constant(symbol) and self.facts.carries(declaration, self.step, symbol.shape == SCALAR and not symbol.is_called)))
+                and (
+                    is_own
+                    or (
+                        self._is_constant(symbol)
+                        and self.facts.carries(
+                            declaration, self.step, symbol.shape == SCALAR and not symbol.is_called
+                        )
+                    )
+                )
             ):
                 is_real = declaration.kind.span == "real"
                 if is_own or not is_real:

@@ -59,7 +59,9 @@ def is_fully_read(search: Search) -> bool:
 def finding(search: Search) -> Finding | None:
     setting = search.setting
     words = setting.paper.words.get(setting.step.part.result, "")
-    is_asymptotic = any(part.op == "limit" or part.name in ("lesssim", "finite") for part in walk(setting.relation))
+    is_asymptotic = any(
+        part.op == "limit" or part.name in ("lesssim", "finite") for part in walk(setting.relation)
+    )
     if not setting.is_claimed or re.search(r"(?i)contradict|absurd", words) or is_asymptotic:
         return None
     if size(setting.relation) > MAX_SIZE or any(
@@ -168,7 +170,11 @@ def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
     if size(step) < 12:
         return False
     changed = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
-    is_a_norm = edit.old.op == "norm" or edit.new.op == "norm" or (edit.context[0].op == "pow" and edit.context[0].args[0].op == "norm")
+    is_a_norm = (
+        edit.old.op == "norm"
+        or edit.new.op == "norm"
+        or (edit.context[0].op == "pow" and edit.context[0].args[0].op == "norm")
+    )
     if edit.kind == POWER and step.name != "==" and not is_a_norm and not trial.always_fails:
         # The author may know that a constant is small, or large.
         return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)

@@ -1,4 +1,4 @@
-"""What a review asks of the search. Each question has one useful answer, so no time goes on weaker verdicts."""
+"""What a review asks of the search. Each question has one useful answer, and gets no other."""
 
 from __future__ import annotations
 

@@ -1,4 +1,5 @@
 import json
+import sys
 import tomllib
 
 import pytest
@@ -84,7 +85,7 @@ def test_a_step_that_stops_its_worker_costs_no_other_its_result(write, monkeypat
             if positions[len(report.outcomes) :][:1] == [1]:
                 raise MemoryError
 
-    monkeypatch.setattr("proofkit.review.run.examine_batch", fails_at_the_second)
+    monkeypatch.setattr(sys.modules["proofkit.review.run"], "examine_batch", fails_at_the_second)
     review = proofkit.review(write(PAPER), jobs=1)
     assert [step.status for step in review] == ["certified", "unread", "open"]
     assert "paper.tex:4: this step was not checked" in review.warnings[0]

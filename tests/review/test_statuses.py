@@ -34,7 +34,10 @@ def proof(text, statement=""):
             ["result"],
         ),
         (r"Assume $\E[g] = m$. Then \[ \E[2\eta g + 1] = 2\eta m + 1 \]", ["assumption"]),
-        (r"Assume $\sum_{i=1}^n p_i = 1$. Then \[ \sum_{i=1}^n p_i (a_i + c) = c + \sum_{i=1}^n p_i a_i \]", ["assumption"]),
+        (
+            r"Assume $\sum_{i=1}^n p_i = 1$. Then \[ \sum_{i=1}^n (p_i c + 1) = c + n \]",
+            ["assumption"],
+        ),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
@@ -97,17 +100,25 @@ def lemma(statement):
 
 STEP_SIZE = lemma(r"Suppose that $\eta \le 1/L$. Then $g(\eta) \le 3$.")
 ON_A_SET = lemma(r"For all $x \in C$, we have $g(x) \le 3$.")
-ON_PART = r"For all $i \in S$, we have \[ a_i \le b_i. \] Hence \[ \sum_{i \in SET} a_i \le \sum_{i \in SET} b_i \]"
+ON_PART = (
+    r"For all $i \in S$, we have \[ a_i \le b_i. \] Hence \[ \sum_{i \in SET} a_i \le \sum_{i \in SET} b_i \]"
+)
 
 
 @pytest.mark.parametrize(
     ("text", "unmet", "met", "needs"),
     [
-        (STEP_SIZE + proof(r"By \ref{a}, \[ 2g(\eta) \le 6 \]", r"Let $\eta \le SET/L$."), "2", "0.5", "eta <= 1/L"),
+        (
+            STEP_SIZE + proof(r"By \ref{a}, \[ 2g(\eta) \le 6 \]", r"Let $\eta \le SET/L$."),
+            "2",
+            "0.5",
+            "eta <= 1/L",
+        ),
         (ON_A_SET + proof(r"By \ref{a}, \[ 2g(w) \le 6 \]", r"Let $w \in SET$."), "D", "C", "w is in C"),
         (ON_PART, "U", "S", "i is in S"),
         (
-            lemma(r"Let $f$ be convex. Then $f(u) \le 3$.") + proof(r"By \ref{a}, \[ 2f(u) \le 6 \]", "Let $f$ be SET."),
+            lemma(r"Let $f$ be convex. Then $f(u) \le 3$.")
+            + proof(r"By \ref{a}, \[ 2f(u) \le 6 \]", "Let $f$ be SET."),
             "concave",
             "convex",
             "f is convex",
@@ -118,7 +129,12 @@ ON_PART = r"For all $i \in S$, we have \[ a_i \le b_i. \] Hence \[ \sum_{i \in S
             "C",
             "w is in the range of x",
         ),
-        (lemma(r"For all $t \ge 1$, we have $c_t \le 3$.") + proof(r"By \ref{a}, \[ 2c_SET \le 6 \]"), "0", "2", "0 >= 1"),
+        (
+            lemma(r"For all $t \ge 1$, we have $c_t \le 3$.") + proof(r"By \ref{a}, \[ 2c_SET \le 6 \]"),
+            "0",
+            "2",
+            "0 >= 1",
+        ),
     ],
 )
 def test_a_fact_counts_only_where_its_conditions_hold(last_step, text, unmet, met, needs):
