@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from proofkit.formats.latex.manuscript import Manuscript
+from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, Node
 from proofkit.model.paths import without_paths
@@ -58,9 +59,8 @@ def run_review(
     # A step's facts depend on the status of the lines before it.
     results, end = {link.part.result for link in wanted}, wanted[-1].position if wanted else 0
     needed = [link for link in ids if link.part.result in results and link.position <= end]
-    work = _Work(
-        executor, pickle.dumps((replace(manuscript, expand=list, layout=None), stated, remembered)), progress
-    )
+    sent = replace(manuscript, expand=_no_macros, layout=None)
+    work = _Work(executor, pickle.dumps((sent, stated, remembered)), progress)
     work.examine([link.position for link in needed])
     steps = dict(_steps(ids, {link: work.outcomes[link.position] for link in needed}))
     titles = {link.part.result.id: link.part.result.title for link in wanted}
@@ -76,6 +76,10 @@ def run_review(
     outcomes = [work.outcomes[link.position] for link in wanted]
     symbols = (use for outcome in outcomes for use in outcome.symbols)
     return Run(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
+
+
+def _no_macros(latex: str) -> list[Token]:
+    raise TypeError("a worker gets the paper without its macros")
 
 
 def _chosen(ids: Mapping[Link, str], only: str | None) -> list[Link]:

@@ -186,7 +186,7 @@ class Setting(Convention):
         }
         ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
         quantified = {part for part in plain if part.name in self.facts.quantified(fact.link)}
-        if fact.link.mood is Mood.CONDITION:
+        if fact.link.mood is Mood.CONDITION or (is_definition and self.facts.is_one_of_a_list(fact.link)):
             return frozenset(), frozenset()
         if is_definition and (fact.kind == "definition" or not fact.is_local):
             # A parameter that the right side does not show may still be hidden in it.
@@ -200,7 +200,9 @@ class Setting(Convention):
                 part for part in shown if "*" not in part.name and r"\hat" not in part.name
             ), frozenset()
         if fact.is_local:
-            general = {index for index in indices - quantified if not self.facts.is_chosen(index.name, fact.link)}
+            general = {
+                index for index in indices - quantified if not self.facts.is_chosen(index.name, fact.link)
+            }
             return frozenset(quantified), frozenset(general)
         conditions = (
             [self.paper.term(link) for link in self.facts.hypotheses(fact.link.part)]
@@ -247,13 +249,24 @@ class Setting(Convention):
             ),
         ]
 
-    def is_spoken_of(self, symbol: Term) -> bool:
-        """Whether some equation, in scope or not, gives a value to a symbol like this."""
-        return symbol.head in self.facts.equated
+    def may_be_equal(self, first: Term, second: Term) -> bool:
+        """Whether some equation, in scope or not, gives a symbol of one in terms of the other."""
+        equated = self.facts.equated
+        return any(
+            atom.head in equated and (not equated[atom.head] or equated[atom.head] & stems(other))
+            for one, other in ((first, second), (second, first))
+            for atom in atoms(one)
+        )
 
     def _is_declared_anew(self, symbol: Term) -> bool:
-        """ "For any x" hides an earlier definition of x."""
-        own = (found for found, is_own in self.facts.declarations(symbol.name, self.step) if is_own)
+        """ "For any x" hides an earlier definition of x, and "let f be convex" one of f."""
+        stem = base_letter(symbol.name) if symbol.name.startswith(r"\nabla") else symbol.name
+        own = [found for found, is_own in self.facts.declarations(stem, self.step) if is_own]
+        if symbol.is_called:
+            return any(
+                found.kind.classes and found.mood in (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED)
+                for found in own
+            )
         return symbol.is_plain and any(
             found.symbol.is_plain and found.mood is Mood.QUANTIFIED for found in own
         )
@@ -261,7 +274,13 @@ class Setting(Convention):
     def _find_of_bound(self, premise: Premise) -> list[Premise]:
         found = extremes.of_bound(premise.relation)
         return [
-            replace(premise, relation=term, variables=premise.variables | dict(ranges).keys(), is_definition=False, ranges=ranges)
+            replace(
+                premise,
+                relation=term,
+                variables=premise.variables | dict(ranges).keys(),
+                is_definition=False,
+                ranges=ranges,
+            )
             for term, ranges in found
         ]
 
@@ -292,7 +311,10 @@ class Setting(Convention):
                         extreme = self.paper.phrased(link, Choices()).args[1]
                         shapes = {**self._shapes, (extreme.name, ""): symbol.shape}
                         extreme, _ = self.paper.typed(extreme, link.sentence, Choices(), shapes)
-                        found += [Premise(fact, term, frozenset(dict(ranges)), ranges=ranges) for term, ranges in extremes.of_choice(symbol, extreme)]
+                        found += [
+                            Premise(fact, term, frozenset(dict(ranges)), ranges=ranges)
+                            for term, ranges in extremes.of_choice(symbol, extreme)
+                        ]
         return found
 
     @cached_property
@@ -424,7 +446,15 @@ class Setting(Convention):
                 is_about
                 and declaration.kind.span
                 and declaration.link is not self.step
-                and (is_own or (self._is_constant(symbol) and self.facts.carries(declaration, self.step, symbol.shape == SCALAR and not symbol.is_called)))
+                and (
+                    is_own
+                    or (
+                        self._is_constant(symbol)
+                        and self.facts.carries(
+                            declaration, self.step, symbol.shape == SCALAR and not symbol.is_called
+                        )
+                    )
+                )
             ):
                 is_real = declaration.kind.span == "real"
                 if is_own or not is_real:
