@@ -16,7 +16,7 @@ from proofkit.language.errors import InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import Document, Moves, Statement, Variables
 from proofkit.model.links import located
-from proofkit.model.paths import portable
+from proofkit.model.paths import from_here, portable
 from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
 from proofkit.model.review import Review
 from proofkit.reader.typed import document_from_latex, from_latex
@@ -99,7 +99,8 @@ def verified(
         executor.warm_up()
         run = _run(document, loaded, executor, seed, timeout, out)
         plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
-        return run.results(only, progress, None if out is None else lambda: _load_report(plots))
+        results = run.results(only, progress, None if out is None else lambda: _load_report(plots))
+    return replace(results, portable=portable(name_of(document), loaded.root))
 
 
 def audit(
@@ -123,6 +124,7 @@ def audit(
     loaded = _load(document, root)
     with Executor(jobs, scheduler) as executor:
         results = audit_run(_run(document, loaded, executor, seed, timeout, out), progress, only)
+    results = replace(results, portable=portable(name_of(document), loaded.root))
     if out is not None:
         write_report(results, out)
     return results
@@ -181,7 +183,7 @@ def _run(
 ) -> Run:
     from proofkit.runner.run import Run
 
-    name, root = portable(name_of(source), loaded.root)
+    name, root = from_here(name_of(source)), from_here(loaded.root)
     with located(name_of(source)):
         return Run(replace(loaded, root=root), executor, seed, timeout, name, _stored(out))
 

@@ -19,8 +19,16 @@ def without_paths(text: str) -> str:
     return _ABSOLUTE.sub(lambda found: re.split(r"[/\\]", found[0].rstrip("/\\"))[-1], text)
 
 
+def from_here(path: str) -> str:
+    """For a command that is to be run where this one was."""
+    try:
+        return Path(os.path.relpath(path)).as_posix() if os.path.isabs(path) else path
+    except ValueError:  # on another drive
+        return path
+
+
 def portable(document: str, root: str) -> tuple[str, str]:
-    """DOC and `--root`, for a command typed here or, if the document lies elsewhere, in its folder."""
+    """DOC and `--root` for a file that is sent on: from here or, if the document lies elsewhere, from there."""
     here, path = Path.cwd(), Path(document)
     if path.is_absolute():
         # From above the home folder, even a relative path would name its owner.

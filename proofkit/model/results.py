@@ -182,6 +182,7 @@ class Results:
     necessities: Sequence[Necessity] = ()
     document: Document | None = field(default=None, compare=False)  # what was run, in the order of `nodes`
     only: str = ""  # the node to which, with its ancestors, the run was limited
+    portable: tuple[str, str] | None = None  # DOC and `--root` as files show them
 
     @cached_property
     def _by_id(self) -> dict[str, NodeResult]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePath
 
+from proofkit.model.commands import command_line, root_option
 from proofkit.model.results import Results, Theorem
 from proofkit.model.review import Review
 from proofkit.output.folder import CERTIFICATE, INDEX, NOTES, REPORT, Files, publish
@@ -15,6 +17,7 @@ def write_results(results: Results, folder: Path, in_index: bool = False) -> Pat
     """With `in_index`, the page links to an index in the folder above."""
     from proofkit.report.page import report_html
 
+    results = _as_sent(results)
     used = (name for node in results for c in node.all_claims for name in (*c.axioms, *c.lemmas))
     page = report_html(results, _theorems(used), f"../{INDEX}" * in_index)
     files: dict[str, str | bytes] = {REPORT: page, CERTIFICATE: encode(results)}
@@ -41,6 +44,22 @@ def write_review(review: Review, certified: Results, folder: Path, others: Files
     page = review_html(review, _theorems(name for c in checked for name in (*c.axioms, *c.lemmas)))
     files: Files = {REPORT: page, NOTES: referee_markdown(review), CERTIFICATE: encode(certified)}
     publish(folder, {**files, **others}, users)
+
+
+def _as_sent(results: Results) -> Results:
+    """With no path that could name the referee."""
+    if results.portable is None or results.document is None:
+        return results
+    name, root = results.portable
+
+    def start(verb: str, document: str, folder: str) -> str:
+        return command_line(verb, PurePath(document), *root_option(folder))
+
+    findings = list(results.findings)
+    for verb in ("verify", "audit") if name else ():
+        typed, shown = start(verb, results.name, results.document.root), start(verb, name, root)
+        findings = [replace(each, command=each.command.replace(typed, shown)) for each in findings]
+    return replace(results, name=name, findings=findings, document=replace(results.document, root=root))
 
 
 def _theorems(names: Iterable[str]) -> dict[str, Theorem]:

@@ -91,14 +91,15 @@ def test_two_runs_do_not_mix_their_files(tmp_path, monkeypatch):
 def test_a_failure_can_be_repeated_from_its_card_and_no_file_names_the_referee(tmp_path, monkeypatch):
     document, out = tmp_path / "jane-doe" / "proof.toml", tmp_path / "out"
     document.parent.mkdir()
-    document.write_text(DOCUMENT.format("x**2 < 2*r"))
+    document.write_text(DOCUMENT.format("x**2 < 2*r") + '[[node]]\nid = "b"\nkind = "step"\nuses = ["a"]')
     out.mkdir()
     (out / "referee.md").write_text("Mine")
     monkeypatch.chdir(out)
     done = CliRunner().invoke(commands, ["audit", str(document), "--jobs=1", f"--out={out}"])
     assert done.exit_code == 1 and "you have edited" in done.stderr and "referee-new.md" in done.stdout
     assert not any("jane-doe" in path.read_text() for path in out.iterdir())
-    assert "proofkit verify proof.toml --only a" in (out / "referee-new.md").read_text()
+    notes = (out / "referee-new.md").read_text()
+    assert "proofkit verify proof.toml --only a" in notes and "proof.toml --only b" in notes
     page = (out / "report.html").read_text()
     assert "both sides are" not in page  # the simplest point, 1, is a tie
     assert re.search(r"where</span> <math><mi>r</mi>", page)
