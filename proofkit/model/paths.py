@@ -28,7 +28,7 @@ def from_here(path: str) -> str:
 
 
 def portable(document: str, root: str) -> tuple[str, str]:
-    """DOC and `--root` for a file that is sent on: from here or, if the document lies elsewhere, from there."""
+    """DOC and `--root` for a file that is sent on: from here, or else from the document's folder."""
     here, path = Path.cwd(), Path(document)
     if path.is_absolute():
         # From above the home folder, even a relative path would name its owner.

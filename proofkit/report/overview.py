@@ -94,7 +94,10 @@ class Overview:
 
     @cached_property
     def trusted(self) -> list[NodeResult]:
-        """Nodes that are wholly or partly unchecked: gaps before assumptions, then by what rests on them."""
+        """Nodes that are wholly or partly unchecked: what a theorem leaves out, other gaps, assumptions.
+
+        Each kind is ranked by what rests on it.
+        """
         nodes = (
             node
             for node in self.results.nodes
@@ -103,6 +106,7 @@ class Overview:
         return sorted(
             nodes,
             key=lambda node: (
+                not (node.kind == "theorem" and node.unchecked),
                 node.kind in ASSUMED_KINDS,
                 -self.carried[node.id],
                 -len(self.mentioners[node.id]),
@@ -162,13 +166,16 @@ class Overview:
         resting = sum(bool(node.rests_on) for node in whole)
         if not nodes:
             return ""
-        count = f"{len(whole):,} of {len(nodes):,}" if whole else f"None of the {len(nodes):,}"
+        aside = "Assumptions and errata aside, " * (len(nodes) < len(self.nodes))
         if len(nodes) == 1:
-            return (
-                f"Its one result is {'' if whole else 'not '}certified in full{', given others' * resting}."
+            said = (
+                f"its one result is {'' if whole else 'not '}certified in full{', given others' * resting}."
             )
-        given = f", {resting:,} of them given others that are not" * bool(resting)
-        return f"{count} results {'are' if whole[1:] else 'is'} certified in full{given}."
+        else:
+            count = f"{len(whole):,} of {len(nodes):,}" if whole else f"none of the {len(nodes):,}"
+            given = f", {resting:,} of them given others that are not" * bool(resting)
+            said = f"{count} results {'are' if whole[1:] else 'is'} certified in full{given}."
+        return aside + said if aside else said[0].upper() + said[1:]
 
     @property
     def census(self) -> str:

@@ -13,6 +13,7 @@ from proofkit.review import memory, notation
 from proofkit.review.run import Progress, run_review
 from proofkit.runner.executor import Executor
 
+
 def review_paper(
     paper: Path,
     root: Path | None,

@@ -114,5 +114,5 @@ THEOREM = theorem(
     title="The infinite-width limit of the tangent kernel",
     uses=["3.1", "4.1"],
     unchecked="""A limit theorem is tested here, not proved: on three inputs, two activations and finite
-    widths.""",
+    widths. Its training half rests on F6, which the text cites without proof.""",
 )
