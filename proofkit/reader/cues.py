@@ -68,6 +68,11 @@ _CUE = re.compile("|".join(rf"(?P<{name}>{pattern}\b)" for name, pattern in _CUE
 _GLUE = re.compile(r"[\s,]*(?:and|and also)?\s*")
 _QUALIFIED = re.compile(r"\s*(?:if|when|whenever|unless|otherwise|in (?:the |this )?(?:[\w-]+ ){0,2}case)\b")
 _UNDER = re.compile(r"(?i)\b(?:under|assuming|given)\b(?!.*\b(?:assume|suppose|that)\b).*[,:]\s*$")
+_PROMISES = re.compile(
+    "(?i)"
+    + _words(r"can\b, exists?, there (?:is|are)\b, achiev, attain, returns?, outputs?, needs?, requires?")
+)
+_LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(?!.*\bthen\b)")
 _LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
 _BRANCH = re.compile(
     r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but|on the other hand|similarly)?\W*"
@@ -183,6 +188,11 @@ def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
 def goes_on_to_change(sentence: Sentence) -> bool:
     """Whether a value that it sets is only a first guess."""
     return bool(_LOOPS.search(sentence.words))
+
+
+def promises(sentence: Sentence) -> bool:
+    """ "It can be learnt with n < m samples" asks for nothing: the bound is its conclusion."""
+    return bool(_PROMISES.search(sentence.words)) and not _LAYS_DOWN.match(sentence.words)
 
 
 def derives(sentence: Sentence) -> bool:

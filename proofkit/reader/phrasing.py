@@ -261,6 +261,14 @@ class Phraser:
         if which in (r"\mathcal{H}", r"\mathscr{H}") or which.startswith(r"\mathcal{H}_"):
             args, which = [apply("mul", symbol(r"\mathrm{basis}", "(#)", weight), arg) for arg in args], "2"
         if (
+            below
+            and below[0]
+            and self._is_a_metric(below[0])
+            and form == ("(#)", "(#,#)")[opening(item) != r"\|"]
+        ):
+            measure = apply("inner", args[0], apply("mul", weight, args[-1]))
+            measure = call("sqrt", measure) if form == "(#)" else measure
+        elif (
             opening(item) == r"\langle"
             and form in ("(#,#)", r"(#\mid#)", "(#;#)")
             and which in ("", "2", "F")
@@ -279,6 +287,13 @@ class Phraser:
                 span=NOT_NEGATIVE,
             )
         return self.decorate(measure, [script for script in scripts if script[0] != "_"], item)
+
+    def _is_a_metric(self, script: Notation) -> bool:
+        """A capital that the result also inverts is a matrix, and not the name of a space."""
+        is_capital = re.fullmatch(
+            r"(?:\\(?:boldsymbol|hat|bar|tilde)\{)*\\?(?!L\b)[A-Z][a-z]*\}*", base_of(script).text
+        )
+        return bool(is_capital and self.usage.count("inverted", letter_of(script), 2))
 
     def decorated(self, term: Term, item: Notation) -> Term:
         scripts = scripts_of(item)

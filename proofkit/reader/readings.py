@@ -11,7 +11,7 @@ from proofkit.reader.links import Link, Side
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import INFINITY, SEALED, Term, call, relation
+from proofkit.reader.terms import INFINITY, SEALED, Term, call, joined, key, relation, substituted, walk
 from proofkit.reader.usage import Usage
 
 MAX_READINGS = 4
@@ -67,9 +67,27 @@ def phrased(link: Link, usage: Usage, choices: Choices) -> Term:
         return relation(REVERSED[link.sign], right, left)
     if link.sign == "<" and right == INFINITY:
         return relation("finite", left, left)
-    if link.sign in ("=", r"\le") and _is_big_o(right) and not _is_big_o(left):
-        return relation("lesssim", call("Abs", left) if link.sign == "=" else left, right.args[0])
+    if link.sign in ("=", r"\le") and _is_big_o(right):
+        factors = left.args if left.op == "mul" else (left,)
+        bound = joined("mul", (factor.args[0] if _is_big_o(factor) else factor for factor in factors))
+        is_signed = link.sign != "=" and not any(map(_is_big_o, factors))
+        return relation("lesssim", bound if is_signed else call("Abs", bound), right.args[0])
     return relation(SIGNS[link.sign], left, right)
+
+
+def with_orders_carried(step: Term) -> Term:
+    """In a + o(1) = b + o(1) the right o(1) may be chosen, so it is enough that the left one will do.
+
+    That is for a step that has to be shown. A fact does not say that the two are equal.
+    """
+    left, right = (
+        [part for part in walk(side) if part.form == SEALED and part.args and part.name.endswith(">")]
+        for side in step.args
+    )
+    if len(left) != 1 or len(right) != 1 or step.name not in ("==", "<=", ">="):
+        return step
+    kinds = {(order.name.partition("<")[0], key(order.args[0])) for order in (*left, *right)}
+    return substituted(step, {right[0]: left[0]}) if len(kinds) == 1 else step
 
 
 def _is_big_o(term: Term) -> bool:

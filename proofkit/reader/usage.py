@@ -75,6 +75,8 @@ def _count(node: Notation, found: Tally, multiplied: bool = False) -> None:
     if base.kind in ("LETTER", "WORD"):
         tops = [top for sign, top in scripts_of(node) if sign == "^" and top]
         found["seen", letter_of(node)] += 1
+        if tops and [leaf.text for leaf in tops[0].leaves()] == ["-", "1"]:
+            found["inverted", letter_of(node)] += 1
         if tops and tops[0].text in ("0", "1"):
             found["indexed above", base.text] += 1
         elif not tops or tops[0].kind == "NUMBER":

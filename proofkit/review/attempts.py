@@ -18,7 +18,7 @@ from proofkit.review.moves import Move, as_hypothesis, is_hidden
 from proofkit.review.outcomes import Settled
 from proofkit.review.setting import ASSUMED, Setting
 
-MAX_ARGUMENTS = 4
+MAX_ARGUMENTS, MAX_LENGTH = 4, 2_500
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
 
 
@@ -90,8 +90,10 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
 
 
 def is_too_tangled(attempt: Attempt) -> bool:
-    """Whether a function has so many arguments that the table of a finite model would not end."""
-    return any(
+    """Whether a function has so many arguments that the table of a finite model would not end, or the
+    claim is too long for any short search."""
+    is_long = sum(map(len, (attempt.statement.claim, *attempt.statement.given))) > MAX_LENGTH
+    return (is_long and attempt.plan.level > 0) or any(
         len(term.args) > MAX_ARGUMENTS and term.form != NAMED for term in attempt.written.spelt.values()
     )
 

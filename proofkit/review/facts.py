@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, takewhile
 
-from proofkit.formats.latex.manuscript import Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
@@ -349,6 +349,7 @@ class Facts:
         """Those that hold for all that it concludes."""
         links = [link for link in self._links[part] if link.mood not in _NO_FACTS]
         laid_down = [link for link in links if link.mood in _LAID_DOWN or defines(self.paper, link)]
+        laid_down = [link for link in laid_down if not (part.kind == "result" and _is_promised(link))]
         concluded = {link.sentence for link in links if link not in laid_down}
         sentences = list(dict.fromkeys(link.sentence for link in links))
         if any(re.search(r"(?i)only if|\biff\b|equivalent", sentence.words) for sentence in sentences):
@@ -576,6 +577,13 @@ def _is_recursive_or_initial(symbol: Term, link: Link) -> bool:
     return bool(symbol.args) and (
         not stems(symbol) - {symbol.name} or any(lexeme.kind == "LETTER" for lexeme in link.right.lexemes)
     )
+
+
+def _is_promised(link: Link) -> bool:
+    is_a_bound = link.sign in ("<", ">", r"\le", r"\ge") and "0" not in (link.left.tex, link.right.tex)
+    before = link.sentence.words.split(FORMULA)[link.index]
+    is_added = link.mood is Mood.DEFINED and not re.search(r"(?i)\b(?:let|choos|set)", before)
+    return is_a_bound and is_added and cues.promises(link.sentence)
 
 
 def _is_equivalence(link: Link) -> bool:

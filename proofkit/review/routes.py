@@ -14,6 +14,7 @@ from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
 from proofkit.review.setting import Setting
 
 MAX_ROUTES = 48
+MAX_NODES = 3_000  # of all the routes of a step, so that a long one gets fewer
 MAX_MOVES = 4
 MAX_CONSTRAINTS = 4
 _BRANCHES = 7
@@ -42,7 +43,8 @@ def routes(setting: Setting) -> Iterator[Route]:
     start = Route((), setting.relation)
     waiting, seen = [start], {key(start.rest)}
     yield start
-    while waiting and len(seen) < MAX_ROUTES:
+    most = min(MAX_ROUTES, max(12, MAX_NODES // size(start.rest)))
+    while waiting and len(seen) < most:
         waiting.sort(key=lambda route: route.imbalance + len(route.moves))
         route = waiting.pop(0)
         for longer in sorted(_extended(setting, route), key=lambda other: other.imbalance)[

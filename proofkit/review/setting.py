@@ -17,6 +17,7 @@ from proofkit.reader.matching import match, offset
 from proofkit.reader.phrasing import Choices
 from proofkit.reader.products import Misfit
 from proofkit.reader.ranges import INDEX_LETTERS
+from proofkit.reader.readings import with_orders_carried
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import (
     MATRIX,
@@ -71,7 +72,7 @@ class Setting(Convention):
         self.facts, self.paper, self.step, self._barred = facts, facts.paper, step, barred
         self._picks = choices.picks
         self.relation, self._shapes = self.paper.typed(
-            self.paper.phrased(step, choices), step.sentence, choices
+            with_orders_carried(self.paper.phrased(step, choices)), step.sentence, choices
         )
         self.premise, self.definitions, self.span_of = (
             cache(self._premise),

@@ -41,6 +41,7 @@ def counterexample(
     """A point that meets all the facts found."""
     setting = search.setting
     moves = everything(setting, route or Route((), setting.relation))
+    moves += tuple(move for other in search.promising for move in other.moves if move not in moves)
     moves += tuple(constraints(setting, Route(moves, setting.relation)))
     for each in dict.fromkeys((level, len(LEVELS) - 1)):
         attempt = prepared(setting, Plan(setting.relation, moves, each))
@@ -81,7 +82,7 @@ def finding(search: Search) -> Finding | None:
 def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     """Each edit that seems to work, with its route and the edited step."""
     step = search.setting.relation
-    if search.is_plausible:
+    if search.is_plausible and not search.promising[0].moves:
         return
     close = [
         route

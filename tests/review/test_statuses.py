@@ -38,6 +38,8 @@ def proof(text, statement=""):
             r"Assume $\sum_{i=1}^n p_i = 1$. Then \[ \sum_{i=1}^n (p_i c + 1) = c + n \]",
             ["assumption"],
         ),
+        (r"\[ 2(a + b) + o(1/n) = 2a + 2b + o(1/n) \]", []),
+        (r"\[ \|x\|_{V^{-1}}^2 = x^\top V^{-1} x \]", []),
         (r"We have \[ a \le b + 2c. \] Hence \[ \frac{a - b}{2} \le c \]", ["line"]),
         (
             r"Let $\hat\theta = \arg\min_\theta R(\theta)$. Then \[ R(\hat\theta) - R(\theta_0) \le 0 \]",
@@ -84,6 +86,9 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         r"Let $j = \arg\min_i c_i$. Then $a_j \le 0$. So \[ \sum_{j=1}^n a_j \le 0 \]",
         r"Define \begin{align} Z_i &= a_i \\ Z_n &= b \cdot n \end{align} Then \[ Z_k = b \cdot k \]",
         r"Let $f(x) := x^2$." + proof(r"\[ f(y) \ge 0 \]", "Let $f$ be convex."),
+        proof(r"\[ 2n < 2m \]", r"It can be learnt with $n < m$ samples."),
+        r"We have \[ a + o(1) = b + o(1). \] So \[ 2a = 2b \]",
+        r"\[ \|x\|_X^2 + \|y\|_X^2 = \frac12 (\|x + y\|_X^2 + \|x - y\|_X^2) \]",
         r"Assume $a > 1$ and $a < 0$. Then \[ a = 7 \]",
         proof(r"By \ref{own}, \[ 2a \le 2b \]", r"We have $a \le b$."),
         proof(r"Let $a = 2b$.") + r"\begin{proof}\[ a - b = b \]\end{proof}",
