@@ -18,6 +18,7 @@ from proofkit.report.typeset import equation, formula, typesets
 
 NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_LETTER = re.compile(r"\b(?:[a-z]|\w+_\d+)\b")  # within a quoted domain, other words may be its own
 _HOLE, _TAG = re.compile(r"#\d+"), re.compile(r"<[\w.]*>")
 _KEYWORDS = {"and", "or", "not", "where", "given", "defined", "builtin", "Normal", "log2", "ln"}
 _NOUNS = {"set": "a set", "filtration": "a filtration"}
@@ -168,7 +169,9 @@ def _read(text: str, declared: frozenset[str]) -> Expr | None:
     if len(text) > _LONGEST:
         return None
     known = _KEYWORDS.union(operator.word for operator in OPERATORS.values())
-    names = declared | (set(NAME.findall(_QUOTED.sub("", text))) - known - {"pi", "oo", "E"})
+    names = declared | (
+        {*NAME.findall(_QUOTED.sub("", text)), *_LETTER.findall(text)} - known - {"pi", "oo", "E"}
+    )
     text = re.sub(r"(^|[(,] ?)-1\*", r"\1-", text.replace("+ -1*", "- ").replace("+ -", "- "))
     with suppress(InputError, RecursionError):
         return parse(text, names)

@@ -27,6 +27,10 @@ from proofkit import (
 
 COUNT, DIMENSION, DEGREE = "int [1, oo)", "int [2, oo)", "int [0, oo)"
 OURS = Provenance("AI-generated", "AI-generated")
+NOT_SEEN = (
+    "No quotation: the copy of the notes that was checked lacks this passage. The claim follows a summary of "
+    "it, so compare it with the original."
+)
 # In dimension 3 a coordinate is uniform on [-1, 1], and Q_l is sqrt(2l + 1) times Legendre's P_l.
 DEFINE = {"P2(v)": "(3*v**2 - 1)/2", "P3(v)": "(5*v**3 - 3*v)/2"}
 SIZES = [(2, 2), (2, 5), (3, 2), (3, 3), (3, 4), (4, 3), (5, 2), (5, 4)]

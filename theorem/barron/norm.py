@@ -25,8 +25,7 @@ from proofkit import (
     theorem,
 )
 
-from ..wording import NOT_SEEN
-from .harmonics import COUNT, OURS, addition
+from .harmonics import COUNT, NOT_SEEN, OURS, addition
 from .spectrum import coefficients, vanishing
 
 POSITIVE = "(0, oo)"

@@ -24,8 +24,7 @@ from proofkit import (
     step,
 )
 
-from ..wording import NOT_SEEN
-from .harmonics import COUNT, OURS, Q, hermite, orthonormal
+from .harmonics import COUNT, NOT_SEEN, OURS, Q, hermite, orthonormal
 
 
 @measured(

@@ -29,11 +29,14 @@ from proofkit import (
     theorem,
 )
 
-from ..wording import NOT_SEEN
 from .flows import examples, flattening, steepening
 
 COUNT, SIZE, POSITIVE = "int [1, oo)", "[0, oo)", "(0, oo)"
 OURS = Provenance("AI-generated", "AI-generated")
+NOT_SEEN = (
+    "No quotation: the copy of the notes that was checked lacks this passage. The claim follows a summary of "
+    "it, so compare it with the original."
+)
 
 DEFINE = {"r": "s/(2*L)", "lambda0": "s**2/(2*n)"}
 VARIABLES = {
