@@ -117,3 +117,14 @@ def test_paths_are_shown_from_here_or_from_the_document(tmp_path, monkeypatch):
     assert portable(str(tmp_path / "work/jane/b.toml"), "") == ("b.toml", "")
     message = r"No file '/home/jane doe/x.csv', nor C:\Users\jane\y.csv; see a/b/c and https://a.org/b/c"
     assert without_paths(message) == "No file 'x.csv', nor y.csv; see a/b/c and https://a.org/b/c"
+
+
+def test_an_index_and_its_reports_link_to_each_other_and_replace_an_earlier_run(tmp_path, monkeypatch):
+    document = proofkit.Document("A", [proofkit.fact("a", "Prose.")])
+    monkeypatch.setattr("proofkit.formats.documents.shipped_names", lambda: ["small"])
+    monkeypatch.setattr("proofkit.api.load_document", lambda *_: document)
+    publish(tmp_path, run_files("first"))
+    assert CliRunner().invoke(commands, ["verify", "--all", "--jobs=1", f"--out={tmp_path}"]).exit_code == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["index.html", "small"]
+    assert 'href="small/report.html"' in (tmp_path / "index.html").read_text()
+    assert 'href="../index.html"' in (tmp_path / "small/report.html").read_text()
