@@ -43,8 +43,11 @@ def _read(paper: bytes) -> tuple[Facts, Mapping[str, Any]]:
     from proofkit.review.facts import Facts
 
     manuscript, stated, remembered = pickle.loads(paper)
-    gc.disable()  # all that is built here stays, and looking it over again and again doubles the time
+    # All that is built here stays, and for the collector to look it over again and again doubles the time.
+    gc.unfreeze()
+    gc.disable()
     try:
         return Facts(Paper(manuscript, stated.declarations), stated), remembered
     finally:
+        gc.freeze()
         gc.enable()
