@@ -117,6 +117,8 @@ class Paper:
     def step_name(self, step: Step) -> str:
         number = self._numbers.get(step.id, "")
         where = f"equation {number}" if number and "$" not in number else f"step {step.id.rpartition('/')[2]}"
+        if not self.head(step.result).name:
+            return f"Equation {number}" if where.startswith("equation") else step.place
         return f"{self.name(step.result)}, {where}"
 
     def source(self, use: Use) -> tuple[str, str]:
