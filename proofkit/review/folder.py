@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from proofkit.formats.files import read_text, require_folder, write_files
+from proofkit.formats.files import read_text, require_folder
 from proofkit.formats.latex.manuscript import read_manuscript
 from proofkit.language.errors import InputError
 from proofkit.model.review import Review
-from proofkit.report.review_page import review_html
-from proofkit.report.review_text import referee_markdown
+from proofkit.output.reports import write_review
 from proofkit.review import memory, notation
 from proofkit.review.run import Progress, run_review
 from proofkit.runner.executor import Executor
-from proofkit.trusted.certificate import encode
 
 
 def review_paper(
@@ -39,15 +36,8 @@ def review_paper(
         remembered = memory.decode(_remembered(out))
         run = run_review(manuscript, stated, executor, remembered, only, progress)
     if out is not None:
-        files: dict[str, str | bytes] = {
-            "report.html": review_html(run.review),
-            "referee.md": referee_markdown(run.review),
-            "certificate.json": encode(run.certified),
-            memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries),
-        }
-        if not os.path.lexists(out / notation.NAME):
-            files[notation.NAME] = run.inferred
-        write_files({out / name: content for name, content in files.items()})
+        settled = {memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries)}
+        write_review(run.review, run.certified, out, settled, {notation.NAME: run.inferred})
     return run.review
 
 

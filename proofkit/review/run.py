@@ -13,6 +13,7 @@ from proofkit.formats.latex.manuscript import Manuscript
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, Node
+from proofkit.model.paths import without_paths
 from proofkit.model.results import Results
 from proofkit.model.review import Review, Status, Step
 from proofkit.model.standing import Standing
@@ -20,6 +21,7 @@ from proofkit.reader.links import Link, Links
 from proofkit.review import notation
 from proofkit.review.batches import Report, examine_batch
 from proofkit.review.outcomes import FALSE, Outcome, Settled
+from proofkit.review.passages import passages
 from proofkit.review.steps import listed
 from proofkit.runner.executor import Executor
 from proofkit.runner.versions import versions
@@ -57,7 +59,7 @@ def run_review(
     # A step's facts depend on the status of the lines before it.
     results, end = {link.part.result for link in wanted}, wanted[-1].position if wanted else 0
     needed = [link for link in ids if link.part.result in results and link.position <= end]
-    sent = replace(manuscript, expand=_no_macros)
+    sent = replace(manuscript, expand=_no_macros, layout=None)
     work = _Work(executor, pickle.dumps((sent, stated, remembered)), progress)
     work.examine([link.position for link in needed])
     steps = dict(_steps(ids, {link: work.outcomes[link.position] for link in needed}))
@@ -67,7 +69,10 @@ def run_review(
         *(f"{link.place}: {work.failed[link.position]}" for link in wanted if link.position in work.failed),
         *([] if ids else ["no displayed relation was found in a proof or in the text"]),
     ]
-    review = Review(manuscript.title, [steps[link] for link in wanted], titles, warnings, work.searches)
+    shown = {link: steps[link] for link in wanted}
+    printed = passages(manuscript, shown, whole=only is None)
+    warnings = [*map(without_paths, warnings)]
+    review = Review(manuscript.title, [*shown.values()], titles, warnings, work.searches, printed, only or "")
     outcomes = [work.outcomes[link.position] for link in wanted]
     symbols = (use for outcome in outcomes for use in outcome.symbols)
     return Run(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
@@ -145,7 +150,9 @@ class _Work:
         rest = batch[len(report.outcomes) :]
         for step in rest[:1]:
             self.failed[step] = f"this step was not checked: {cause}"
-            self.outcomes[step] = Outcome(Status.UNREAD, {"remark": f"It was not checked: {cause}"})
+            self.outcomes[step] = Outcome(
+                Status.UNREAD, {"remark": f"It was not checked: {without_paths(cause)}"}
+            )
         return rest[1:]
 
 
@@ -160,7 +167,8 @@ def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterato
         if is_firm or (outcome.status is Status.ASSUMED and not link.is_antecedent):
             firm.add(link.position)
         result = link.part.result.id
-        yield link, Step(ids[link], result, *link.place, link.tex, outcome.status, uses=uses, **outcome.said)
+        said = {"sides": (link.left.tex, link.sign, link.right.tex), **outcome.said}
+        yield link, Step(ids[link], result, *link.place, link.tex, outcome.status, uses=uses, **said)
 
 
 def _as_results(review: Review, outcomes: Sequence[Outcome]) -> Results:

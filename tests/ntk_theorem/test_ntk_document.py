@@ -75,15 +75,15 @@ def test_every_claim_in_the_language_is_certified(results):
         assert any(claim.verdict == "certified" for claim in results[name].claims)
 
 
-def test_the_errata_are_refuted_as_printed_and_certified_as_corrected(results):
+def test_the_erratum_is_refuted_as_printed_and_certified_as_corrected(results):
     errata = [node for node in results.nodes if node.kind == "erratum"]
-    assert [(node.printed.verdict, node.verdict) for node in errata] == [("refuted", "certified")] * 2
+    assert [(node.printed.verdict, node.verdict) for node in errata] == [("refuted", "certified")]
     assert results["F4-erratum"].printed.witness == {"q": "0"}
 
 
 def test_the_evidence_for_the_notes_holds(results):
     evidence = [claim for node in results.nodes for note in node.notes for claim in note.evidence]
-    assert len(evidence) == 3
+    assert len(evidence) == 4
     assert all(claim.verdict.holds for claim in evidence)
 
 

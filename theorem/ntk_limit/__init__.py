@@ -6,7 +6,7 @@ from proofkit import Document, Provenance
 
 from .analysis_facts import A1, F7, F8, F9
 from .conclusion import THEOREM
-from .errata import NOTES, SAMPLE_COVARIANCE, ZERO_VARIANCE
+from .errata import NOTES, ZERO_VARIANCE
 from .gaussian_facts import F2, F3, F4
 from .hypotheses import EXPERIMENTS
 from .network_facts import F1, F5
@@ -24,7 +24,7 @@ AS_PRINTED = Provenance(
 )
 FACTS = [A1, F1, F2, F3, F4, F5, F6, F7, F8, F9]
 STEPS = [STEP_1_1, STEP_2_1, STEP_2_2, STEP_3_1, STEP_4_1]
-ERRATA = [replace(ZERO_VARIANCE, mentions=["F4"]), replace(SAMPLE_COVARIANCE, mentions=["2.1"])]
+ERRATA = [replace(ZERO_VARIANCE, mentions=["F4"])]
 
 document = Document(
     "The infinite-width limit of the neural tangent kernel",

@@ -71,7 +71,8 @@ F2 = fact(
     ),
     two_factors,
     title="Gaussian laws",
-    unchecked="That a characteristic function determines its law is cited.",
+    unchecked="""That a characteristic function determines its law is cited. The product rule is certified
+    only for two bounded variables.""",
     slips=[Slip("covariance taken as a factor", {"draw": "A @ A.T @ z"})],
 )
 
@@ -101,24 +102,24 @@ FOURTH_MOMENT = "Expect(W**4, (W, Normal(0, 1))) == 3"
 F3 = fact(
     "F3",
     r"""The mean of independent copies of a square-integrable variable tends in probability to its
-    expectation. A standard normal $W$ has a finite fourth moment. Later steps need the quantitative forms,
-    checked here: Chebyshev's bound, $\mathbb{E} W^4 = 3$ and $\operatorname{Var} W^2 = 2$.""",
+    expectation. A standard normal $W$ has a finite fourth moment. Later steps need quantitative forms:
+    $\mathbb{E} W^4 = 3$, $\operatorname{Var} W^2 = 2$, and a conditional Chebyshev bound.""",
     FOURTH_MOMENT,
     "Expect((W**2 - 1)**2, (W, Normal(0, 1))) == 2",
     Statement(
         "Prob(Abs(X - Expect(X)) >= eta) <= Var(X)/eta**2",
         {"B": POSITIVE, "X": "random([-B, B])", "eta": POSITIVE},
-        about="Chebyshev's bound.",
+        about="Chebyshev's bound, for a bounded variable and with no conditioning.",
     ),
     Statement(
         "Var(Sum(X[a], (a, 1, n))/n) == Var(X[1])/n",
         {"B": POSITIVE, "n": COUNT, "X": "iid(n, [-B, B])"},
-        about="With Chebyshev's bound, this is the weak law.",
+        about="The variance of the mean of bounded independent copies.",
     ),
     chi_squared_tail,
     title="The weak law and Gaussian moments",
-    unchecked="""The claims about an arbitrary law take it to be bounded. The passage to unbounded laws is
-    cited.""",
+    unchecked="""The claims about an arbitrary law take it to be bounded. The passage to unbounded laws, the
+    conditional form of Chebyshev's bound, and the limit in the weak law are cited.""",
     slips=[
         Slip("E W⁴ = 2", {FOURTH_MOMENT: "Expect(W**4, (W, Normal(0, 1))) == 2"}),
         Slip("rate 1/n²", {"variance": "2/n**2"}),
@@ -184,7 +185,7 @@ def lipschitz_feature(run: Run, lipschitz_gap: Evaluator) -> Measurements:
     ]
     for feature, constant, variance, distances in features:
         gaps = [[gap(feature, variance, end, eps) for eps in distances] for end in (1, -1)]
-        yield Balls(feature, gaps, "<=", lipschitz_gap.ball(constant, variance, distances))
+        yield Balls(f"`{feature}`", gaps, "<=", lipschitz_gap.ball(constant, variance, distances))
 
 
 F4 = fact(
@@ -195,11 +196,12 @@ F4 = fact(
     Statement(
         "Expect((u - v)**2, ((u, v), Normal2(q, q, q*(1 - eps)))) == 2*q*eps",
         {"q": NONNEGATIVE, "eps": "[0, 2]"},
-        about="The pair closes up in mean square as its covariance becomes singular.",
+        about="The mean square distance within a pair of equal variances, near the correlation 1.",
     ),
     discontinuous_feature,
     lipschitz_feature,
     title="Continuity of Gaussian expectations",
-    unchecked="Continuity for every feature and path is cited. Five features are followed into ρ = ±1.",
+    unchecked="""Continuity for every feature and path is cited. Five features are followed into ρ = ±1,
+    and only the correlation moves: the two variances stay equal and fixed.""",
     slips=[Slip("a gap linear in ε", {"step_gap": "eps/(pi*sqrt(2))"})],
 )
