@@ -4,65 +4,30 @@ It needs only the statement's `variables`, `given`, `then` and `exists`, and kno
 Chance alone seldom meets an equation, so a premise that gives a variable in terms of others defines it.
 """
 
-import math
+import ast
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
-from gmpy2 import mpq
 
-from tests.soundness.oracle import Judge, Undefined, Unknown, arrays, domains, scalars, syntax
-from tests.soundness.oracle.analysis import is_infinite
-from tests.soundness.oracle.judge import DEPTH
-from tests.soundness.oracle.truths import require
-from tests.soundness.statements import definitions, expanded
+from tests.soundness.oracle import (
+    Judge,
+    Undefined,
+    Unknown,
+    arrays,
+    domains,
+    kinds,
+    scalars,
+    schematic,
+    syntax,
+)
+from tests.soundness.oracle.members import DEPTH, OUTCOME, Formula, Random, sources_of, throws
+from tests.soundness.oracle.truths import SEEMS_TRUE, require
+from tests.soundness.statements import definitions
 
-# Their kinks, jumps, poles and turns lie at simple numbers, where the oracle looks.
-OF_NUMBER = [
-    *("1", "x", "-x", "x - 1", "x**2", "x**3 - 3*x", "1/(1 + x**2)", "1/x", "1/x**2", "-1/x"),
-    *("exp(x)", "exp(-x)", "exp(-x**2)", "-exp(-x**2)", "x*exp(-x)", "2**(-x)", "-2**(-x)", "3**(-x)"),
-    *(
-        "sin(x)",
-        "cos(x)",
-        "atan(x)",
-        "log(x)",
-        "sqrt(x)",
-        "Abs(x)",
-        "step(x)",
-        "relu(x - 1)",
-        "x - step(x)",
-        "sign(x**2 - 1)",
-        "floor(2*Max(-1, Min(x, 3/2)))",
-        "floor(Max(-3, Min(x, 3)))",
-    ),
-]
-OF_PAIR = [
-    "x*y",
-    "x**2 + y**2",
-    "y**4 - x",
-    "x**2*y**2 + y",
-    "(x - y)**2",
-    "x*y**3 - 1",
-    "Abs(x)*y**2",
-    "x*step(y)",
-]
-OF_ARRAY = ["x", "2*x", "x**2", "fronorm(x)", "x.T @ x - 1"]
-TO_ARRAY = ["x*pair", "x**2*pair + other", "exp(-x**2)*other", "x*pair @ other.T"]
-VECTORS = {"pair": arrays.matrix([[mpq(1)], [mpq(-2)]]), "other": arrays.matrix([[mpq(3)], [mpq(1)]])}
 TRIAL_STEPS = 60_000
-ENOUGH = 5
-
-
-@dataclass
-class Formula:
-    text: str
-    names: tuple
-    judge: Judge = field(repr=False)
-    point: dict = field(repr=False)
-
-    def __call__(self, *args):
-        return self.judge.term(self.text, {**self.point, **dict(zip(self.names, args, strict=True))})
+REDRAWS = 6  # of the variables of a premise that fails
 
 
 @dataclass
@@ -73,54 +38,9 @@ class Pieced:
     ranges: list = field(repr=False)
     outside: object
 
-    def __call__(self, *args):
+    def apply(self, judge, *args):
         within = all(arg in domain for arg, domain in zip(args, self.ranges, strict=True))
-        return (self.inside if within else self.outside)(*args)
-
-
-class Values(domains.Domain):
-    """`value`. One shape serves all the members that are drawn, as a random variable needs."""
-
-    shape = None
-
-    def sample(self, draw, point):
-        self.shape = self.shape or draw.choice([(1, 1), (1, 1), (1, 1), (2, 1), (2, 2)])
-        return domains.Matrices(*self.shape).sample(draw, point)
-
-
-class Ends(domains.Interval):
-    def __init__(self, *infinities):
-        super().__init__(-math.inf, math.inf, "()")
-        self.infinities = infinities
-
-    def __contains__(self, x):
-        return x in self.infinities if is_infinite(x) else super().__contains__(x)
-
-    def sample(self, draw, point):
-        return draw.choice([*self.infinities, mpq(0), super().sample(draw, point)])
-
-
-class Partial(domains.Domain):
-    def __init__(self, judge, *parts):
-        *self.arguments, self.result = parts
-        self.judge = judge
-
-    def sample(self, draw, point):
-        pools = [OF_NUMBER if len(self.arguments) == 1 else OF_PAIR]
-        if isinstance(self.result, Values):
-            pools.append(OF_ARRAY if isinstance(self.arguments[0], Values) else TO_ARRAY)
-        return Formula(
-            draw.choice(draw.choice(pools)), ("x", "y")[: len(self.arguments)], self.judge, VECTORS
-        )
-
-
-def _kinds(judge):
-    return {
-        **domains.KINDS,
-        "value": ("", Values),
-        "end": ("nn", Ends),
-        "partial": ("DDD", lambda *parts: Partial(judge, *parts)),
-    }
+        return (self.inside if within else self.outside).apply(judge, *args)
 
 
 def _ball(array):
@@ -144,54 +64,128 @@ WITNESSES = {"vector": _eigenvectors, "psd": _root}
 
 
 def _witnesses(text, point, judge):
-    domain, suggest = judge.domain(text, point), WITNESSES.get(domains.split(text)[0], lambda _: ())
-    sampled = [] if domain.is_empty else domain.listed() or domain.probes(judge.draw, point, 4)
+    domain, suggest = judge.domain(text, point), WITNESSES.get(kinds.split(text)[0], lambda _: ())
+    count = 40 if isinstance(domain, domains.Interval) else 4
+    sampled = [] if domain.is_empty else domain.listed() or domain.probes(judge.draw, point, count)
     matrices = [arrays.floats(x) for x in point.values() if arrays.is_array(x) or scalars.is_number(x)]
     suggested = (x for a in matrices for x in suggest(a))
     return [*(x for x in suggested if sampled and arrays.shape(x) == arrays.shape(sampled[0])), *sampled]
 
 
+def _tabulated(function, sources):
+    """A function of the outcome as a value, which is random if there are sources."""
+    if not all(source.chances for source in sources):
+        raise Unknown
+    table = {tuple(outcome.values()): function(outcome) for _, outcome in throws(sources)}
+    return Random(tuple(sources), lambda at: table[tuple(at[s] for s in sources)]) if sources else table[()]
+
+
+def _with_member(family, index, text, point, judge):
+    """The family, with this term as one of its members."""
+
+    def changed(outcome):
+        old = family.at(outcome) if isinstance(family, Random) else family
+        old.at(index)
+        entries, position = [*old.entries], int(index) - old.first
+        entries[position % len(entries)] = judge.term(text, {**point, OUTCOME: outcome})
+        return replace(old, entries=entries)
+
+    return _tabulated(changed, sources_of([family, *(point.get(n) for n in sorted(_names(text)))]))
+
+
+def _defined(definition, point, judge):
+    name, bound, text = definition
+    ranges = []
+    for span in bound.values():
+        require(syntax.names_in_domain(span).isdisjoint(bound))
+        ranges.append(judge.domain(span, point))
+    if not bound:
+        sources = judge.sources([syntax.read(text)], point)
+        return _tabulated(lambda outcome: judge.term(text, {**point, OUTCOME: outcome}), sources)
+    if hasattr(point[name], "apply"):
+        # The step of a derivative in it must be far below that of a limit around it.
+        return Pieced(Formula(text, tuple(bound), {**point, DEPTH: 1}), ranges, point[name])
+    require(len(bound) == 1 and ranges[0].listed() is not None and isinstance(ranges[0], domains.Integers))
+    for index in ranges[0].listed():
+        point = {
+            **point,
+            name: _with_member(point[name], index, text, point | dict.fromkeys(bound, index), judge),
+        }
+    return point[name]
+
+
 def _solved(premise, point, free, judge):
     """The point, changed to meet the premise's equations. `free` has the domains of what may change."""
-    for name, bound, text in definitions(premise):
-        if name not in free:
+    for definition in definitions(premise, adjusting=True):
+        if (name := definition.name) not in free:
             continue
-        if bound:
-            # The step of a derivative in it must be far below that of a limit around it.
-            formula = Formula(text, tuple(bound), judge, {**point, DEPTH: 1})
-            value = Pieced(formula, [judge.domain(span, point) for span in bound.values()], point[name])
-        elif (value := judge.term(text, point)) not in free[name]:
-            continue
-        point = {**point, name: value}
-        for settled in (name, *syntax.free_names(syntax.read(text))):
-            free.pop(settled, None)
+        value = _defined(definition, point, judge)
+        if (isinstance(value, Pieced) and isinstance(free[name], schematic.Partial)) or value in free[name]:
+            point = {**point, name: value}
+            for settled in () if name in _names(definition.text) else (name, *_names(definition.text)):
+                free.pop(settled, None)
     return point
 
 
-def _admissible(variables, given, judge):
+def _names(text):
+    return syntax.free_names(syntax.read(text))
+
+
+def _drawn(domain, point, judge):
+    """0 and 1 show some slips, and hide the others, so they are often drawn again."""
+    require(not domain.is_empty)
+    for _ in range(judge.draw.choice([1, 4])):
+        if not scalars.is_exact(x := domain.sample(judge.draw, point)) or x * x != x:
+            break
+    return x
+
+
+def _admissible(statement, judge):
     """A point that seems to meet the premises."""
     point, free = {}, {}
-    tries = judge.draw.choice([1, 4])  # 0 and 1 show some slips, and hide the others
-    for name, text in variables.items():
-        free[name] = judge.domain(text, point, _kinds(judge))
-        require(not free[name].is_empty)
-        drawn = [free[name].sample(judge.draw, point) for _ in range(tries)]
-        point[name] = next((x for x in drawn if not scalars.is_exact(x) or x * x != x), drawn[0])
+    for name, text in statement.variables.items():
+        free[name] = judge.domain(text, point)
+        point[name] = _drawn(free[name], point, judge)
         for parameter in syntax.names_in_domain(text):
             free.pop(parameter, None)
-    for premise in given:
-        point = _solved(premise, point, free, judge)
-    require(all(judge.claim(premise, point).seems_to_hold for premise in given))
+    # What no equation will change is settled first.
+    defined = {found[0].name for found in map(definitions, statement.given) if found}
+    settled = set()
+    for premise in sorted(statement.given, key=lambda text: not defined.isdisjoint(_names(text))):
+        for left in reversed(range(REDRAWS)):
+            still_free = dict(free)
+            with suppress(Undefined):
+                if judge.claim(premise, solved := _solved(premise, point, still_free, judge)).seems_to_hold:
+                    break
+            names = [name for name in free if name in _names(premise)]
+            require(left and names)
+            name = judge.draw.choice([name for name in names if name not in settled] or names)
+            point = {**point, name: _drawn(free[name], point, judge)}
+        point, free, settled = solved, still_free, settled | _names(premise)
+    judge.was_vacuous = False
+    require(all(judge.claim(premise, point).seems_to_hold for premise in statement.given))
     return point
 
 
-def _conclusion(then, exists, point, judge):
-    found = None
-    for values in product(*(_witnesses(text, point, judge) for text in exists.values())):
-        truth = judge.claim(then, {**point, **dict(zip(exists, values, strict=True))})
+def _crosses(equation, points, judge):
+    """Whether its sides change places within an interval, as they do around a root."""
+    match syntax.read(equation):
+        case ast.Compare(left, [ast.Eq()], [right]):
+            sides = syntax.spelling(left), syntax.spelling(right)
+            return all(any(judge.claim(op.join(sides), at).seems_to_hold for at in points) for op in "<>")
+    return False
+
+
+def _conclusion(statement, point, judge):
+    texts, found = statement.exists.values(), None
+    choices = product(*(_witnesses(text, point, judge) for text in texts))
+    points = [point | dict(zip(statement.exists, values, strict=True)) for values in choices]
+    for at in points:
+        truth = judge.claim(statement.then, at)
         if (found := truth if found is None else found | truth).seems_to_hold:
-            break
-    return found
+            return found
+    in_interval = [type(judge.domain(text, point)) for text in texts] == [domains.Interval]
+    return SEEMS_TRUE if in_interval and _crosses(statement.then, points, judge) else found
 
 
 @dataclass
@@ -200,20 +194,19 @@ class Findings:
     counterexample: dict | None = None
 
 
-def examine(statement, abbreviations, draw, steps=25_000):
-    """Stops after that many steps, or up to 40 times as many if it has too few confirmed points."""
-    *given, then = (expanded(text, abbreviations) for text in (*statement.given, statement.then))
+def examine(statement, draw, steps, enough):
+    """Stops after that many steps, or later if it has not yet `enough` confirmed points."""
     found, spent = Findings(), 0
-    while spent < steps * (40 if found.confirmed < ENOUGH else 1):
+    while spent < (steps if found.confirmed >= enough else 20 * TRIAL_STEPS):
         judge = Judge(draw, breadth=12, steps=TRIAL_STEPS)
         with suppress(Undefined, Unknown):
-            point = _admissible(statement.variables, given, judge)
-            truth = _conclusion(then, statement.exists, point, judge)
+            point = _admissible(statement, judge)
+            truth = _conclusion(statement, point, judge)
             found.confirmed += truth.seems_to_hold and not judge.was_vacuous
             if truth.fails:
                 # A premise about a whole range may only have seemed to hold, so look again more closely.
                 judge.breadth, judge.steps = 150, judge.steps + 10 * TRIAL_STEPS
-                if all(judge.claim(premise, point).seems_to_hold for premise in given):
+                if all(judge.claim(premise, point).seems_to_hold for premise in statement.given):
                     return Findings(found.confirmed, point)
         spent += max(TRIAL_STEPS - judge.steps, 0) + 80  # drawing a point is work too
     return found

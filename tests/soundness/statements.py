@@ -2,12 +2,10 @@
 
 import ast
 from functools import cache
+from typing import NamedTuple
 
 from tests.soundness.oracle import syntax
-
-
-def _tree(text):
-    return ast.parse(text.strip(), mode="eval").body
+from tests.soundness.oracle.judge import RELATIONS
 
 
 class _Filling(ast.NodeTransformer):
@@ -15,32 +13,55 @@ class _Filling(ast.NodeTransformer):
         self.values = values
 
     def visit_Name(self, node):
-        return _tree(self.values[node.id]) if node.id in self.values else node
+        return syntax.parsed(self.values[node.id]) if node.id in self.values else node
 
     def visit_Call(self, node):
         if "->" not in (function := self.values.get(syntax.head(node), "")):
             return self.generic_visit(node)
         *names, body = map(str.strip, function.split("->"))
-        args = (ast.unparse(self.visit(arg)) for arg in node.args)
-        return _Filling(dict(zip(names, args, strict=True))).visit(_tree(body))
+        args = (syntax.spelling(self.visit(arg)) for arg in node.args)
+        return _Filling(dict(zip(names, args, strict=True))).visit(syntax.parsed(body))
 
 
 def filled(text, values):
     """Put terms, and functions written `x -> e`, for names. A bound name may capture them."""
-    return ast.unparse(_Filling(values).visit(_tree(text)))
+    return syntax.spelling(_Filling(values).visit(syntax.parsed(text)))
 
 
 def expanded(text, abbreviations):
-    """With abbreviations such as `{"defined(e)": "e == e"}` written out."""
+    """With abbreviations such as `{"number(e)": "e <= e"}` written out, unless the oracle knows them."""
     heads = {syntax.read(head): body for head, body in abbreviations.items()}
-    return filled(
-        text, {h.func.id: " -> ".join([*(a.id for a in h.args), body]) for h, body in heads.items()}
-    )
+    names = syntax.free_names(syntax.read(text)) - RELATIONS.keys()
+    used = {h.func.id: " -> ".join([*(a.id for a in h.args), body]) for h, body in heads.items()}
+    return filled(text, used) if names & used.keys() else text
+
+
+class Definition(NamedTuple):
+    name: str
+    bound: dict  # the arguments or the index, each with its domain
+    text: str
+
+
+def _proposals(node):
+    """A term, what to put for it so that this relation holds, and whether that is made from the term."""
+    match node:
+        case ast.Compare(left, [op], [right]):
+            for side, other in ((left, right), (right, left)):
+                if isinstance(op, ast.Eq):
+                    yield side, other, False
+                if isinstance(op, ast.Eq | ast.LtE | ast.GtE) and syntax.head(side) == "Expect":
+                    gap = ast.BinOp(other, ast.Sub(), side)
+                    yield side.args[0], ast.BinOp(side.args[0], ast.Add(), gap), True
+        case ast.Call(ast.Name("known"), [term, given]):
+            yield term, ast.Call(ast.Name("Expect"), [term], [ast.keyword("given", given)]), True
 
 
 @cache
-def definitions(premise):
-    """For `L == e` and `All(f(x) == e, ...)`, either way round: the name, the bound variables and `e`."""
+def definitions(premise, adjusting=False):
+    """For `L == e`, `All(f(x) == e, ...)` and `All(a[k] == e, ...)`, either way round.
+
+    With `adjusting`, also what centres a variable, or makes it known, in terms of its present value.
+    """
 
     def within(node, bound):
         match node:
@@ -49,12 +70,14 @@ def definitions(premise):
                     yield from within(part, bound)
             case ast.Call(ast.Name("All"), [body, ast.Tuple([name, domain])]):
                 yield from within(body, {**bound, name.id: domain.value})
-            case ast.Compare(left, [ast.Eq()], [right]):
-                for side, other in ((left, right), (right, left)):
-                    name = syntax.head(side) or getattr(side, "id", None)
-                    alone = syntax.spelling(side) == (f"{name}({', '.join(bound)})" if bound else name)
-                    if alone and name not in syntax.free_names(other):
-                        yield name, bound, syntax.spelling(other)
+        for side, other, adjusts in _proposals(node):
+            name = syntax.head(side) or getattr(getattr(side, "value", side), "id", None)
+            listed = ", ".join(bound)
+            spellings = [f"{name}({listed})", *[f"{name}[{listed}]"] * adjusting] if bound else [name]
+            if syntax.spelling(side) in spellings and (
+                adjusting if adjusts else name not in syntax.free_names(other)
+            ):
+                yield Definition(name, bound, syntax.spelling(other))
 
     return list(within(syntax.read(premise), {}))
 

@@ -1,19 +1,24 @@
-"""Every axiom survives at sample values, functions and laws that meet its premises, and a slip would not."""
+"""Every axiom and lemma survives at samples that meet its premises, and a slip would not."""
 
 import random
 from dataclasses import replace
 
 import pytest
 
-from proofkit.trusted.axioms import ABBREVIATIONS, AXIOMS
-from tests.soundness.axiom_trials import ENOUGH, examine
+from proofkit.trusted.axioms import AXIOMS
+from tests.soundness.axiom_trials import examine
+from tests.soundness.catalogue import statements
+
+STATEMENTS = statements()
 
 
-@pytest.mark.parametrize("name", AXIOMS)
-def test_an_axiom_holds_where_its_premises_are_met(name):
-    found = examine(AXIOMS[name], ABBREVIATIONS, random.Random(name))
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_a_statement_holds_where_its_premises_are_met(name):
+    """A lemma has a proof, and so gets less work."""
+    steps, enough = (5000, 3) if name in AXIOMS else (500, 1)
+    found = examine(STATEMENTS[name], random.Random(name), steps, enough)
     assert found.counterexample is None
-    assert found.confirmed >= ENOUGH, "no sample reaches this axiom; add some in axiom_trials.py"
+    assert found.confirmed >= enough, "no sample reaches this statement; add some in oracle/schematic.py"
 
 
 def slipped(statement, old, new):
@@ -30,6 +35,7 @@ SLIPS = [
     ("whole_numbers", "int", "real"),
     ("sine_positive", "(0, pi)", "[0, pi)"),
     ("rising_strictly", "x) > 0", "x) >= 0"),
+    ("mean_value", "*(b - a)", "*b"),
     ("falling", "f(-x), (x, -b)", "f(x), (x, a)"),
     ("squeeze", "Abs(f(x))", "f(x)"),
     ("lhopital_zero", "FromAbove(f(x), (x, a)) == 0", ""),
@@ -62,6 +68,6 @@ SLIPS = [
 
 @pytest.mark.parametrize(("name", "old", "new"), SLIPS)
 def test_a_planted_slip_is_caught(name, old, new):
-    """One examination misses the subtlest of these about one time in four, so each gets five."""
-    statement, draw = slipped(AXIOMS[name], old, new), random.Random(name)
-    assert any(examine(statement, ABBREVIATIONS, draw).counterexample for _ in range(5))
+    statement, draw = slipped(STATEMENTS[name], old, new), random.Random(name)
+    assert vars(statement) != vars(STATEMENTS[name])
+    assert examine(statement, draw, 250_000, 0).counterexample

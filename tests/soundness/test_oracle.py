@@ -8,11 +8,13 @@ import mpmath
 import pytest
 from gmpy2 import mpq
 
+from proofkit.language.domain_reader import WORDS
+from proofkit.language.domains import FunctionClass
 from proofkit.language.operators import OPERATORS
 from tests.soundness import oracle
 from tests.soundness.claims import TRUE, written
-from tests.soundness.oracle import Judge, arrays, judge, scalars
-from tests.soundness.oracle.members import Function, Random, Sequence, Source, Spline
+from tests.soundness.oracle import Judge, arrays, domains, judge, kinds, laws, scalars
+from tests.soundness.oracle.members import Function, Random, Sequence, Source, Spline, Table, Token
 from tests.soundness.sampling import failure, points
 
 
@@ -27,6 +29,8 @@ def matrix(*rows):
 FIRST, SECOND = (Source((mpq(1, 2), mpq(1, 2))) for _ in range(2))
 NORMAL = Source()
 MAGNITUDE = [Spline(mpq(-1), jump=mpq(2))]
+UNIT = domains.Interval(mpq(0), mpq(1), "[]")
+PAIR = domains.Points([Token(0), Token(1)])
 POINT = {
     "x": mpq(0),
     "n": mpq(2),
@@ -40,6 +44,15 @@ POINT = {
     "f": Function(mpq(0), MAGNITUDE),
     "convex": Function(mpq(0), MAGNITUDE, at_kink=mpq(1, 2)),
     "E": mpq(1),
+    "H": PAIR,
+    "h": Token(0),
+    "loss": Table((PAIR,), (), {((Token(0),),): mpq(1), ((Token(1),),): mpq(3)}),
+    "P": laws.finite([mpq(1, 4), mpq(3, 4)], PAIR.members),
+    "Q": laws.finite([mpq(1)], [Token(0)]),
+    "p": matrix(["1/2"], ["1/2"]),
+    "C": domains.Box([UNIT, UNIT]),
+    "r": Function(mpq(0), [Spline(mpq(1))], mpq(0), UNIT),
+    "F": Random((FIRST,), lambda outcome: Sequence(0, [Token(0), Token(outcome[FIRST])], True, True)),
 }
 MEANINGS = {
     True: """
@@ -72,8 +85,38 @@ MEANINGS = {
         0.797 < Expect(Abs(g)) < 0.798
         Expect(erf(30*(g + 4))) < 0.99998
         0.333 < Expect(step(u)*step(w), ((u, w), Normal2(1, 1, 1/2))) < 0.334
+        If(x > 0, 1/x, 2) == 2 and If(x > 0, v, 0) + v == v and Indicator(X > 0) == X
+        Sum(1/k, (k, 0, 2), where=k > 0) == 3/2 and Product(k, (k, 0, 3), where=k > 0) == 6
+        Max(a[k], (k, 0, X)) == 5 + 2*X and Min(a[k], (k, 0, 1), where=k > 0) == 7
+        Sup(loss(u), (u, 'H')) == 3 and Inf(loss(u), (u, 'H'), where=u != h) == 3
+        0.99 < Sup(t, (t, '(0, 1)')) < 1.01 and -0.01 < Inf(1/k, (k, 'int [1, oo)')) < 0.01
+        Exists(loss(u) > 2, (u, 'H')) and Prob(Exists(X == k, (k, 'int [0, 1]'))) == 1
+        All(All(k <= 3, (k, 'int [0, Sup(loss(u), (u, 'H'))]')), (w, 'H'))
+        Expect(loss(u), (u, P)) == 5/2 and Var(k, (k, p)) == 1/4 and Prob(k > X, (k, Rademacher)) == (1 - X)/2
+        Expect(1/k, (k, Bernoulli(1))) == 1 and 0.33 < Expect(t**2, (t, Uniform(0, 1))) < 0.34
+        Expect(X + Z, given=Y) == X + 1/2 and Var(X + Z, given=F[1]) == 1/4 and Prob(X > 0, given=F[0]) == 1/2
+        known(Y, F[3]) and known(X*Z, (Y, Z)) and known(F[0], F[1]) and Cov(X, Y) == -1/4
+        independent(F[1], Z) and independent(Family(If(k == 1, X, Z), (k, 1, 2))) and independent(a)
+        density(Q, P, h) == 4 and 1.38 < KL(Q, P) < 1.39 and KL(p, p) == 0 and 0.69 < entropy(p) < 0.7
+        0.49 < KL(Normal(1, 1), Normal(0, 1)) < 0.51 and entropy(Q) == 0
+        1.38 < entropy((X, Z)) < 1.39 and 0.69 < information(X, Z, given=(X + Z)*(2 - X - Z)) < 0.7
+        norm(v, 1) == 7 and norm(v, oo) == 4 and diag(v) @ ones(2) == v and dim(v) == ceil(3/2)
+        proj(C, v) == ones(2) and grad(r, 1/2) == 1 and 2.9 < log(8, 2) < 3.1
+        Family(1/k, (k, 0, 2))[1] == 1 and a[1:1][1] == 7 and Map(1/t, (t, 'real'))(2) == 1/2 and defined(a)
     """,
     False: """
+        Exists(X == k, (k, 'int [0, 1]'))
+        Exists(0 == 0, (u, '(x, 0]'))
+        Expect(X, given=F[1]) == Expect(X)
+        known(X, F[0])
+        independent(X, Z, (X - Z)**2)
+        independent(Family(X + k, (k, 1, 2)))
+        All(density(Q, Q, u) <= 1, (u, 'H'))
+        lesssim(X, Y)
+        belongs(f, 'function(real, concave)')
+        belongs(f, 'function(real, differentiable)')
+        All(u(0) <= u(1/1000) + 1/2, (u, 'function([0, 1], convex)'))
+        All(independent(U, W), (U, 'iid(2, Rademacher)'), (W, 'iid(2, Rademacher)'))
         X == 0
         not X == 0
         X <= Expect(X)
@@ -112,8 +155,25 @@ MEANINGS = {
         Expect(1/g) == 0
         Expect(exp(z**2), (z, Normal(0, 1))) > 0
         Expect(z, (z, Normal(0, -1))) == 0
+        If(1/x > 0, 1, 1) == 1
+        Max(k, (k, 1, 0)) == 0
+        Sup(t, (t, 'real')) > 0
+        Sup(1/t, (t, '(0, 1)')) > 0
+        Min(k, (k, 0, 1), where=1/k > 0) == 1
+        Expect(1/X, given=Y) == 1
+        KL(P, Q) >= 0
+        KL(v, v) == 0
+        KL(Normal(0, 1), Uniform(0, 1)) >= 0
+        Expect(k, (k, Bernoulli(2))) == 2
+        defined(Family(1/k, (k, 0, 2)))
+        Map(t, (t, '[0, 1]'))(2) == 2
+        grad(r, 0) == 1
+        norm(v, 1/2) > 0
     """,
     "unknown": """
+        lesssim(X, 1)
+        Exists(t**2 == 2, (t, 'real'))
+        belongs(f, 'function(real, convex, lipschitz(1))')
         All(t**2 >= 0, (t, 'real'))
         All(U <= 1, (U, 'random([0, 1])'))
         All(u == u, (u, '[0, 1/x]'))
@@ -122,7 +182,7 @@ MEANINGS = {
         step(sqrt(2)**2 - 2) == 0
         Limit(sin(t), (t, oo)) == 0
         Limit(1/log(t), (t, oo)) > 0
-        Sup(t, (t, '[0, 1]')) == 1
+        Sup(norm(u), (u, 'simplex(2)')) == 1
     """,
 }
 
@@ -155,9 +215,10 @@ def test_a_ball_is_narrow_and_holds_the_value(name):
 
 
 def test_every_form_of_the_language_has_a_meaning():
-    written_by_name = {name for name, form in OPERATORS.items() if form.callable or form.usage}
-    tables = (arrays.FUNCTIONS, judge.CONSTANTS, judge.TERMS, judge.RELATIONS, judge.QUANTIFIERS, judge.LAWS)
-    assert written_by_name <= set().union(*tables)
+    written_by_name = {form.word for form in OPERATORS.values() if form.callable or form.usage}
+    tables = (judge.FUNCTIONS, judge.CONSTANTS, judge.TERMS, judge.RELATIONS, judge.QUANTIFIERS)
+    assert written_by_name - set().union(*tables) == {"Normal2"}  # which stands only in a mean
+    assert {*WORDS, *FunctionClass.CONSTANTS} - kinds.KINDS.keys() == {"real", "reals", "int", "integer"}
 
 
 def test_random_variables_are_drawn_both_coupled_and_independent():

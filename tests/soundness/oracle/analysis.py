@@ -18,6 +18,8 @@ from tests.soundness.oracle.scalars import (
     ZERO,
     ball,
     estimate,
+    floor,
+    greatest,
     is_exact,
     largest,
     least,
@@ -111,6 +113,38 @@ def derivative(function, point, depth):
         raise Unknown
 
     return _common([slope(step), slope(-step)])
+
+
+def _towards(function, end, side, whole):
+    """The value that a function tends to at one end of its range, or an infinity."""
+    return one_sided_limit(lambda x: function(floor(x) if whole else x), end, side)
+
+
+def supremum(function, interval):
+    """Over an interval or its whole numbers, from a grid, the places near its best, and the ends."""
+    whole, ends = interval.whole, (interval.low, interval.high)
+    if not all(is_exact(end) or is_infinite(end) for end in ends):
+        raise Unknown
+    open_ends = [
+        (end, side) for end, side in zip(ends, (1, -1), strict=True) if is_infinite(end) or not whole
+    ]
+    limits = [_towards(function, *pair, whole) for pair in open_ends]
+    require(math.inf not in limits)
+    low, high = max(ends[0], min(ends[1], ZERO) - 12), min(ends[1], max(ends[0], ZERO) + 12)
+    if high - low < min(ends[1] - ends[0], 1000) and not any(map(is_infinite, ends)):
+        raise Unknown
+    step = mpq(1) if whole else (high - low) / 48
+    grid = [*(low + k * step for k in range(int((high - low) / step) + 1)), *LIKELY_POLES]
+    values = {x: function(x) for x in grid if interval.has(x)}
+    coarse = best = max(values, key=lambda x: float(values[x]))
+    for _ in range(0 if whole else 24):
+        coarse, step = best, step / 2
+        values |= {x: function(x) for x in (best - step, best + step) if interval.has(x)}
+        best = max(values, key=lambda x: float(values[x]))
+    if largest(values[best]) > 1e5 or not low <= best <= high:
+        raise Unknown
+    found = greatest(values[best], *(x for x in limits if not is_infinite(x)))
+    return widened(found, 10 * largest(values[best] - values[coarse]) + 1e-5 * (1 + largest(found)))
 
 
 def _keeps_size(values):

@@ -108,6 +108,17 @@ def fronorm(a):
     return scalars.root_of_square(sum(x * x for x in entries(a))) if is_array(a) else abs(of_number(a))
 
 
+def norm(v, order=2):
+    magnitudes = [*map(abs, entries(column(v)))]
+    if isinstance(order, float):
+        require(order > 0)
+        return scalars.greatest(*magnitudes)
+    require(sign(of_number(order) - 1) >= 0)
+    if order == 2:
+        return fronorm(v)
+    return scalars.power(sum(scalars.power(x, order) for x in magnitudes), scalars.inverse(order))
+
+
 def _cofactor(a, i, j):
     rest = np.delete(np.delete(a, i, 0), j, 1)
     return (-1) ** (i + j) * (det(rest) if rest.size else ONE)
@@ -178,6 +189,7 @@ def entry(a, indices):
 
 def _of_entries(name, function):
     def apply(*args):
+        require(not any(isinstance(arg, float) for arg in args))
         require(name not in ("exp", "log", "sqrt") or 1 in shape(args[0]))
         return entrywise(function, *args)
 
@@ -187,7 +199,10 @@ def _of_entries(name, function):
 FUNCTIONS = {
     **{name: _of_entries(name, function) for name, function in scalars.FUNCTIONS.items()},
     "dot": dot,
-    "norm": lambda v: fronorm(column(v)),
+    "norm": norm,
+    "dim": lambda v: mpq(shape(column(v))[0]),
+    "ones": lambda n: matrix([[ONE]] * size(n)),
+    "diag": lambda v: matrix(grid(eye(shape(column(v))[0])) * grid(v)),
     "fronorm": fronorm,
     "trace": lambda a: sum(square(a).diagonal()),
     "det": det,

@@ -1,36 +1,35 @@
-"""The domains, read from text. A new kind is one class, and one entry in `KINDS`.
+"""The domains of numbers, arrays, sets, families and maps.
 
 Samples favour ends, zeros, kinks, low rank and the values of other variables: claims fail there.
 """
 
 import math
-import re
 from dataclasses import dataclass
-from functools import cache, partial
+from itertools import product
 
 from gmpy2 import mpq
 
 from tests.soundness.oracle import arrays
 from tests.soundness.oracle.analysis import is_infinite
-from tests.soundness.oracle.members import Function, Random, Sequence, Source, Spline, sources_of, throws
+from tests.soundness.oracle.members import Family, Random, Sequence, Table, Token, key, leading, together
 from tests.soundness.oracle.scalars import (
-    HALF,
     ONE,
     ZERO,
     floor,
+    greatest,
+    inverse,
     is_exact,
     is_number,
     is_whole,
     of_number,
     sign,
 )
-from tests.soundness.oracle.truths import Unknown
+from tests.soundness.oracle.truths import Undefined, Unknown, require
 
 SIMPLE = [*map(mpq, (0, 1, -1, 2, 0, 1, "1/2", -2, "-1/2", 3, "1/4", "3/2", -3, 4, "1/3"))]
 SIMPLE += map(mpq, ("1/10", "-1/10", "1/100", 10, -10))
-DICE = [("1/2", "1/2"), ("1/2", "1/2"), ("1/4", "3/4"), ("99/100", "1/100"), ("1/2", "1/3", "1/6")]
-RANDOM = ("random", "iid", "gaussian")
-MAX_LISTED, MAX_SAMPLED_SIZE, MAX_LENGTH = 60, 4, 12
+NEAR = mpq(1, 1000)
+MAX_LISTED, MAX_SAMPLED_SIZE, MAX_LENGTH, MAX_CELLS = 60, 4, 12, 40
 
 
 def simple(draw):
@@ -39,6 +38,11 @@ def simple(draw):
 
 class Domain:
     is_empty = False
+
+    @property
+    def outcomes(self):
+        """Where a member lies at one outcome."""
+        return self
 
     def listed(self):
         """All the members, if there are few."""
@@ -52,9 +56,27 @@ class Domain:
         """The members at which to try a statement about all of them."""
         return [self.sample(draw, point) for _ in range(count)]
 
+    def has(self, value):
+        """Raises Unknown if it cannot tell."""
+        raise Unknown
+
     def __contains__(self, value):
         """True only if it surely is a member."""
-        return False
+        try:
+            return self.has(value)
+        except (Undefined, Unknown):
+            return False
+
+    def cell(self, value, cuts):
+        """One of finitely many parts. A number goes by whether it is below, at or above each cut."""
+        return key(value) if self.listed() else sum(1 + sign(leading(value) - cut) for cut in cuts)
+
+    def cells(self, cuts):
+        return map(key, listed) if (listed := self.listed()) else range(2 * len(cuts) + 1)
+
+    def parts(self):
+        """As a value, a set has no part that could be undefined."""
+        return []
 
 
 def _side(a, b):
@@ -69,6 +91,7 @@ class Interval(Domain):
     low: object
     high: object
     brackets: str
+    whole = False
 
     @property
     def is_empty(self):
@@ -77,15 +100,15 @@ class Interval(Domain):
     def listed(self):
         return [] if self.is_empty else None if _side(self.low, self.high) else [self.low]
 
-    def __contains__(self, x):
+    def has(self, x):
         if not is_number(x):
             return False
-        try:
-            return _side(self.low, x) >= (self.brackets[0] == "(") and _side(x, self.high) >= (
-                self.brackets[1] == ")"
-            )
-        except Unknown:
-            return False
+        return _side(self.low, x) >= (self.brackets[0] == "(") and _side(x, self.high) >= (
+            self.brackets[1] == ")"
+        )
+
+    def surrounds(self, x):
+        return _side(self.low, x) > 0 and _side(x, self.high) > 0
 
     @property
     def ends(self):
@@ -109,12 +132,14 @@ class Interval(Domain):
         raise Unknown
 
     def probes(self, draw, point, count):
-        near = [end + shift for end in self.ends for shift in (ZERO, mpq(1, 1000), mpq(-1, 1000))]
+        near = [end + shift for end in self.ends for shift in (ZERO, NEAR, -NEAR)]
         landmarks = [x for x in dict.fromkeys([*near, *SIMPLE]) if x in self][: count * 2 // 3]
         return landmarks + super().probes(draw, point, count - len(landmarks))
 
 
 class Integers(Interval):
+    whole = True
+
     def __init__(self, low, high, brackets):
         if not is_infinite(low):
             low = -floor(-low) if brackets[0] == "[" else floor(low) + 1
@@ -127,18 +152,18 @@ class Integers(Interval):
             return None
         return [*map(mpq, range(int(self.low), int(self.high) + 1))]
 
-    def __contains__(self, x):
-        return is_exact(x) and is_whole(x) and super().__contains__(x)
+    def has(self, x):
+        return super().has(x) and is_whole(x)
 
     def _candidate(self, draw, point):
         return floor(super()._candidate(draw, point))
 
 
-def _is_size(n):
+def is_size(n):
     return is_whole(of_number(n)) and n >= 1
 
 
-def _small(n):
+def small(n):
     if n > MAX_SAMPLED_SIZE:
         raise Unknown
     return int(n)
@@ -156,16 +181,24 @@ class Matrices(Domain):
 
     @property
     def is_empty(self):
-        return not (_is_size(self.rows) and _is_size(self.columns))
+        return not (is_size(self.rows) and is_size(self.columns))
 
-    def __contains__(self, x):
+    def has(self, x):
         return (arrays.is_array(x) or is_number(x)) and arrays.shape(x) == (self.rows, self.columns)
 
     def sample(self, draw, point):
         others = [value for value in point.values() if arrays.is_array(value) and value in self]
         if others and draw.random() < 0.15:
             return draw.choice(others)
-        return _filled(_small(self.rows), _small(self.columns), draw)
+        return _filled(small(self.rows), small(self.columns), draw)
+
+    def probes(self, draw, point, count):
+        """Some lie far out, and some next to another value."""
+        centres = [x for x in point.values() if x in self]
+        found = super().probes(draw, point, count)
+        for k in range(2, count, 3):
+            found[k] = draw.choice(centres) + found[k] * NEAR if centres and k % 2 else found[k] * 30
+        return found
 
 
 @dataclass
@@ -175,16 +208,147 @@ class Symmetric(Domain):
 
     @property
     def is_empty(self):
-        return not _is_size(self.size)
+        return not is_size(self.size)
+
+    def has(self, x):
+        if not Matrices(self.size, self.size).has(x) or key(x) != key(arrays.transpose(x)):
+            return False
+        return sign(arrays.extreme_eigenvalues(x)[0]) >= self.least_sign
 
     def sample(self, draw, point):
-        n = _small(self.size)
+        n = small(self.size)
         if self.least_sign < 0:
             return (a := _filled(n, n, draw)) + arrays.transpose(a)
         a = _filled(n, draw.randint(1, n), draw)
         return arrays.matmul(a, arrays.transpose(a)) + arrays.eye(n) * mpq(
             self.least_sign, draw.choice([1, 16])
         )
+
+
+@dataclass
+class Simplex(Domain):
+    rows: object
+
+    @property
+    def is_empty(self):
+        return not is_size(self.rows)
+
+    def has(self, x):
+        if not Matrices(self.rows).has(x):
+            return False
+        return all(sign(entry) >= 0 for entry in arrays.entries(x)) and not sign(sum(arrays.entries(x)) - 1)
+
+    def sample(self, draw, point):
+        choices = draw.choice([(0, 1), (0, 1, 2), (1, 2, 3), (1, 2, 3), (1, 1, 50)])
+        weights = [mpq(draw.choice(choices)) for _ in range(small(self.rows))]
+        weights[draw.randrange(len(weights))] += not any(weights)
+        return arrays.matrix([[weight / sum(weights)] for weight in weights])
+
+
+@dataclass
+class Points(Domain):
+    """A finite set, of which every subset is measurable."""
+
+    members: list
+
+    def listed(self):
+        return self.members
+
+    def has(self, x):
+        return isinstance(x, Token) and x in self.members
+
+    def sample(self, draw, point):
+        return draw.choice(self.members)
+
+
+class Sets(Domain):
+    def sample(self, draw, point):
+        return Points([*map(Token, range(draw.choice([1, 2, 2, 2, 3, 3])))])
+
+
+class Convex(Domain):
+    """A closed convex set that is not empty."""
+
+    def nearest(self, x):
+        raise NotImplementedError
+
+    def has(self, x):
+        return Matrices(self.rows).has(x) and not any(map(sign, arrays.entries(self.nearest(x) - x)))
+
+    def sample(self, draw, point):
+        return self.nearest(Matrices(self.rows).sample(draw, point))
+
+
+@dataclass
+class Box(Convex):
+    sides: list  # closed intervals
+
+    @property
+    def rows(self):
+        return len(self.sides)
+
+    def _pairs(self, x):
+        require(Matrices(self.rows).has(x))
+        return zip(self.sides, arrays.entries(x), strict=True)
+
+    def nearest(self, x):
+        def clipped(side, entry):
+            entry = entry if is_infinite(side.low) else greatest(entry, side.low)
+            return entry if is_infinite(side.high) else -greatest(-entry, -side.high)
+
+        return arrays.matrix([[clipped(*pair)] for pair in self._pairs(x)])
+
+    def surrounds(self, x):
+        return all(side.surrounds(entry) for side, entry in self._pairs(x))
+
+
+@dataclass
+class Slab(Convex):
+    """The points whose inner product with `normal` lies in an interval."""
+
+    normal: object
+    heights: Box
+
+    @property
+    def rows(self):
+        return arrays.shape(self.normal)[0]
+
+    def nearest(self, x):
+        height = arrays.dot(self.normal, x)
+        return x + self.normal * (
+            (self.heights.nearest(height) - height) * inverse(arrays.dot(*[self.normal] * 2))
+        )
+
+    def surrounds(self, x):
+        return self.heights.surrounds(arrays.dot(self.normal, x))
+
+
+@dataclass
+class ConvexSets(Domain):
+    size: object
+
+    @property
+    def is_empty(self):
+        return not is_size(self.size)
+
+    def sample(self, draw, point):
+        def side():
+            low, high = sorted(draw.choice(SIMPLE[:9]) for _ in range(2))
+            return Interval(draw.choice([low, low, -math.inf]), draw.choice([high, high, math.inf]), "[]")
+
+        if draw.random() < 0.5:
+            return Box([side() for _ in range(small(self.size))])
+        return Slab(
+            arrays.matrix([[mpq(draw.choice([1, -1, 2]))] for _ in range(small(self.size))]), Box([side()])
+        )
+
+
+def _parts(values, count, draw, point):
+    """Members of a domain, each of which may be tied to those before it."""
+    found = {}
+    for position in range(count):
+        found[position] = values.sample(draw, point | found)
+    return [*found.values()]
 
 
 @dataclass
@@ -199,153 +363,44 @@ class Sequences(Domain):
             return True
         return self.last >= self.first and self.values.is_empty
 
+    def has(self, x):
+        if isinstance(x, Random) and self.values.outcomes is not self.values:
+            return type(self.values)(Sequences(self.first, self.last, self.values.outcomes)).has(x)
+        if not isinstance(x, Sequence | Family):
+            raise Unknown
+        last = x.last if isinstance(x, Family) else math.inf if x.endless else x.first + len(x.entries) - 1
+        return (x.first, last) == (self.first, self.last) and all(map(self.values.has, x.parts()))
+
     def sample(self, draw, point):
         endless = is_infinite(self.last)
         count = draw.randint(1, 5) if endless else int(self.last - self.first) + 1
         if count > MAX_LENGTH:
             raise Unknown
-        return Sequence(int(self.first), [self.values.sample(draw, point) for _ in range(count)], endless)
+        entries = _parts(self.values, count, draw, point)
+        return together(entries, lambda parts: Sequence(int(self.first), parts, endless))
 
 
-def _die(draw):
-    return Source(tuple(map(mpq, draw.choice(DICE))))
-
-
-@dataclass
-class RandomVariables(Domain):
-    values: Domain
+class Maps(Domain):
+    def __init__(self, *parts):
+        self.arguments, self.values = parts[:-1], parts[-1]
 
     @property
     def is_empty(self):
-        return self.values.is_empty
+        return self.values.is_empty and not any(argument.is_empty for argument in self.arguments)
 
-    def __contains__(self, x):
-        if not isinstance(x, Random) or not all(source.chances for source in x.sources):
-            return False
-        return all(x.at(outcome) in self.values for _, outcome in throws(x.sources))
-
-    def sample(self, draw, point):
-        if draw.random() < 0.2 and (same := [value for value in point.values() if value in self]):
-            return draw.choice(same)
-        shared = [source for source in sources_of(point.values()) if source.chances]
-        dice = draw.sample(shared, 1) if shared and draw.random() < 0.6 else []
-        dice += [_die(draw)] * (not dice or draw.random() < 0.25)
-        table = {tuple(outcome.values()): self.values.sample(draw, point) for _, outcome in throws(dice)}
-        return Random(tuple(dice), lambda outcome: table[tuple(outcome[die] for die in dice)])
-
-
-@dataclass
-class Copies(Domain):
-    count: object
-    values: Domain
-
-    @property
-    def is_empty(self):
-        return not _is_size(self.count) or self.values.is_empty
-
-    def sample(self, draw, point):
-        chances = _die(draw).chances
-        dice = tuple(Source(chances) for _ in range(_small(self.count)))
-        faces = [self.values.sample(draw, point) for _ in chances]
-        return Random(dice, lambda outcome: Sequence(1, [faces[outcome[die]] for die in dice]))
-
-
-@dataclass
-class Gaussians(Domain):
-    size: object
-
-    @property
-    def is_empty(self):
-        return not _is_size(self.size)
-
-    def sample(self, draw, point):
-        shared = [source for source in sources_of(point.values()) if not source.chances] * draw.randint(0, 1)
-        sources = tuple([*shared, *(Source() for _ in range(_small(self.size)))][: int(self.size)])
-        side = draw.choice([1, -1])
-        return Random(sources, lambda outcome: arrays.matrix([[side * outcome[s]] for s in sources]))
-
-
-class Functions(Domain):
-    def __init__(self, argument, *classes):
-        """Each class is a bound on the least curvature, on the greatest, and on the slope."""
-        self.argument, self.has_class = argument, bool(classes)
-        floors, ceilings, slopes = zip((-math.inf, math.inf, math.inf), *classes, strict=True)
-        if not all(is_exact(x) or is_infinite(x) for x in (*floors, *ceilings, *slopes)):
+    def has(self, x):
+        if not isinstance(x, Table) or x.arguments != self.arguments or x.slope:
             raise Unknown
-        self.least, self.most, self.steepest = max(floors), min(ceilings), min(slopes)
-
-    @property
-    def is_empty(self):
-        too_steep = self.steepest < 0 or (self.least > 0 and not is_infinite(self.steepest))
-        return self.argument.is_empty or self.least > self.most or too_steep
+        return all(map(self.values.has, x.values.values()))
 
     def sample(self, draw, point):
-        size = _small(getattr(self.argument, "rows", 1))
-        if is_infinite(self.steepest):
-            splines = [self._curved(draw) for _ in range(size)]
-        else:
-            shares = [ONE] if size == 1 else [mpq(3, 5), mpq(4, 5), ZERO, ZERO][:size]
-            splines = [self._straight(self.steepest * share, draw) for share in shares]
-        return Function(simple(draw), splines, draw.choice([ZERO, HALF, ONE]) if self.has_class else None)
-
-    def _curved(self, draw):
-        low = mpq(-2) if is_infinite(self.least) else self.least
-        high = low + 4 if is_infinite(self.most) else self.most
-        before, after = (low + (high - low) * draw.choice([0, 0, 1, 2, 4, 4]) / 4 for _ in range(2))
-        jump = abs(simple(draw)) * is_infinite(self.most) if self.has_class else simple(draw)
-        leap = ZERO if self.has_class else draw.choice([ZERO, ZERO, ONE])
-        return Spline(simple(draw), before, draw.choice(SIMPLE[:3]), jump, after - before, leap)
-
-    def _straight(self, steepest, draw):
-        before, after = (steepest * draw.choice([-1, -1, 0, HALF, 1, 1]) for _ in range(2))
-        if not is_infinite(self.most) or (after < before and not is_infinite(self.least)):
-            after = before
-        return Spline(before, knot=draw.choice(SIMPLE[:3]), jump=after - before)
-
-
-# Each name with the kinds of its arguments, where n is a number and D a domain, and what builds it.
-KINDS = {
-    "vector": ("n", Matrices),
-    "matrix": ("nn", Matrices),
-    "symmetric": ("n", Symmetric),
-    "psd": ("n", partial(Symmetric, least_sign=0)),
-    "pd": ("n", partial(Symmetric, least_sign=1)),
-    "seq": ("nnD", Sequences),
-    "random": ("D", RandomVariables),
-    "iid": ("nD", Copies),
-    "gaussian": ("n", Gaussians),
-    "function": ("DDDDD", Functions),
-    "convex": ("", lambda: (ZERO, math.inf, math.inf)),
-    "strongly_convex": ("n", lambda mu: (mu, math.inf, math.inf)),
-    "smooth": ("n", lambda bound: (-bound, bound, math.inf)),
-    "lipschitz": ("n", lambda bound: (-math.inf, math.inf, bound)),
-}
-
-
-@cache
-def split(text):
-    """The leading word, the brackets and the texts between their commas. Brackets need not match."""
-    text = {"real": "(-oo, oo)", "int": "int (-oo, oo)"}.get(text.strip(), text.strip())
-    name, inside = re.fullmatch(r"(\w*)\s*(.*)", text).groups()
-    parts, depth = [""], 0
-    for char in inside[1:-1]:
-        depth += (char in "([") - (char in ")]")
-        parts = [*parts, ""] if char == "," and not depth else [*parts[:-1], parts[-1] + char]
-    return name, inside[:1] + inside[-1:], tuple(part.strip() for part in parts if part)
-
-
-def read(text, value_of, kinds=KINDS):
-    """`value_of` gives the value of a term's text. Raises Undefined if an end or a size has none."""
-
-    def number(part):
-        return value if is_infinite(value := value_of(part)) else of_number(value)
-
-    name, brackets, parts = split(text)
-    if name in ("", "int"):
-        return (Integers if name else Interval)(*map(number, parts), brackets)
-    if name not in kinds:
-        raise Unknown
-    letters, build = kinds[name]
-    return build(
-        *(number(p) if k == "n" else read(p, value_of, kinds) for k, p in zip(letters, parts, strict=False))
-    )
+        cuts = tuple(sorted({draw.choice(SIMPLE[:9]) for _ in range(2)}))
+        cells = [*product(*(() if part.is_empty else part.cells(cuts) for part in self.arguments))]
+        if len(cells) > MAX_CELLS:
+            raise Unknown
+        is_line = type(self.values) is Interval and not self.values.ends
+        slope = simple(draw) if is_line and draw.random() < 0.5 else ZERO
+        return together(
+            _parts(self.values, len(cells), draw, point),
+            lambda parts: Table(self.arguments, cuts, dict(zip(cells, parts, strict=True)), slope),
+        )

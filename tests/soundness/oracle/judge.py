@@ -1,22 +1,40 @@
 """The meaning of terms and relations at a point, which maps each name to its value.
 
-A new form is one function and one entry: in `TERMS` if it has a value, and in `RELATIONS` if it has a truth.
-A plain function of values goes in `scalars.FUNCTIONS` or `arrays.FUNCTIONS`.
+A new form is one function and one entry: in a `TERMS` if it has a value, and in a `RELATIONS` if it has a
+truth. A plain function of values goes in the `FUNCTIONS` of `scalars`, `arrays` or `laws`.
 """
 
 import ast
 import math
 import random
-from collections import Counter
-from functools import partial, reduce
-from itertools import product
+from functools import partial
 
 from gmpy2 import mpq
 
-from tests.soundness.oracle import analysis, arrays, domains, scalars, syntax
+from tests.soundness.oracle import (
+    arrays,
+    binders,
+    classes,
+    domains,
+    kinds,
+    laws,
+    probability,
+    scalars,
+    syntax,
+)
 from tests.soundness.oracle.analysis import GENERIC, is_infinite
-from tests.soundness.oracle.members import Function, Random, Sequence, sources_of, throws
-from tests.soundness.oracle.scalars import ONE, ZERO, is_exact, is_number, may_be_zero, of_number, sign, whole
+from tests.soundness.oracle.members import (
+    OUTCOME,
+    Family,
+    Function,
+    Random,
+    Sequence,
+    Token,
+    atoms,
+    sources_of,
+    throws,
+)
+from tests.soundness.oracle.scalars import ZERO, is_exact, is_number, may_be_zero, of_number, sign
 from tests.soundness.oracle.syntax import free_names, head, items, names_outside_laws, spelling
 from tests.soundness.oracle.truths import (
     FALSE,
@@ -27,13 +45,13 @@ from tests.soundness.oracle.truths import (
     Truth,
     Undefined,
     Unknown,
+    Vacuous,
     every,
     require,
     some,
 )
 
-OUTCOME, DEPTH = "<outcome>", "<depth>"  # keys of a point that no name can take
-CONSTANTS = {"pi": scalars.PI, "E": scalars.E, "oo": math.inf}
+CONSTANTS = {"pi": scalars.PI, "E": scalars.E, "oo": math.inf, "Rademacher": laws.RADEMACHER}
 ALIASES = {"abs": "Abs", "max": "Max", "min": "Min"}
 OPERATORS = {
     ast.Add: arrays.add,
@@ -45,12 +63,7 @@ OPERATORS = {
 }
 SIGNS = {ast.Eq: {0}, ast.NotEq: {-1, 1}, ast.Lt: {-1}, ast.LtE: {-1, 0}, ast.Gt: {1}, ast.GtE: {0, 1}}
 # Those with a kink or a jump, and those that look like a jump from afar.
-ROUGH = ("Abs", "floor", "sign", "step", "relu", "Max", "Min", "erf", "erfc", "Phi", "phi", "tanh")
-MAX_TERMS = 500
-
-
-class _Vacuous(Unknown):
-    """A comparison with this term says nothing, and so is true."""
+ROUGH = ("Abs", "floor", "ceil", "sign", "step", "relu", "Max", "Min", "erf", "erfc", "Phi", "phi", "tanh")
 
 
 class Judge:
@@ -67,8 +80,8 @@ class Judge:
     def term(self, text, point):
         return self.value(syntax.read(text), point)
 
-    def domain(self, text, point, kinds=domains.KINDS):
-        return domains.read(text, partial(self.term, point=point), kinds)
+    def domain(self, text, point):
+        return kinds.read(text, partial(self.term, point=point))
 
     def about_laws(self, node, point):
         """Each largest part without a quantifier holds almost surely as a whole."""
@@ -80,23 +93,35 @@ class Judge:
             return TRUE if (found := self.surely(plain, point)).holds else found | some(rest)
         return self._truth(node, point, self.about_laws)
 
-    def surely(self, alternatives, point):
-        """Whether almost every outcome meets one of these."""
-        sources = self.sources(alternatives, point)
+    def typical(self, nodes, point):
+        """The point at outcomes that stand for almost all, and how surely they do."""
+        sources = self.sources(nodes, point)
         normals = [source for source in sources if not source.chances]
-        typical = [
+        drawn = [
             {source: GENERIC * mpq(self.draw.gauss(0, 2)) for source in normals}
             for _ in range(self.breadth if normals else 1)
         ]
+        places = [{**point, OUTCOME: dice | rest} for _, dice in throws(sources) for rest in drawn]
+        return places, SEEMS_TRUE if normals else TRUE
+
+    def surely(self, alternatives, point):
+        """Whether almost every outcome meets one of these."""
         try:
-            places = [{**point, OUTCOME: dice | rest} for _, dice in throws(sources) for rest in typical]
+            places, complete = self.typical(alternatives, point)
         except Unknown:
             return UNKNOWN
-        found = every(some(self.at_outcome(part, place) for part in alternatives) for place in places)
-        return found & SEEMS_TRUE if normals else found
+        return every(some(self.at_outcome(part, at) for part in alternatives) for at in places) & complete
 
     def at_outcome(self, node, point):
         return self._truth(node, point, self.at_outcome)
+
+    def decided(self, event, point):
+        """Whether an event holds at this outcome."""
+        self.kinks += 1
+        require((truth := self.at_outcome(event, point)) != UNDEFINED)
+        if truth not in (TRUE, FALSE):
+            raise Unknown
+        return truth.holds
 
     def _truth(self, node, point, of_part):
         try:
@@ -109,7 +134,7 @@ class Judge:
                     return ~of_part(operand, point)
             if head(node) in QUANTIFIERS:
                 return QUANTIFIERS[head(node)](self, point, of_part, *node.args)
-            return RELATIONS.get(head(node), _unknown)(self, point, *node.args)
+            return RELATIONS.get(head(node), _unknown)(self, point, *getattr(node, "args", ()))
         except Undefined:
             return UNDEFINED
         except Unknown:
@@ -120,7 +145,7 @@ class Judge:
             a = self.value(left, point)
             b = a if spelling(left) == spelling(right) else self.value(right, point)
             return compare(SIGNS[type(op)], a, b, "0" in (spelling(left), spelling(right)))
-        except _Vacuous:
+        except Vacuous:
             self.was_vacuous = True
             return SEEMS_TRUE
         except Undefined:
@@ -146,27 +171,29 @@ class Judge:
                 return node.exact
             case ast.BinOp(left, op, right):
                 return OPERATORS[type(op)](self.array(left, point), self.array(right, point))
-            case ast.Call(ast.Name(name), args) if name in point:
-                require(callable(point[name]))
-                self.kinks += isinstance(point[name], Function)
-                return point[name](*(self.array(arg, point) for arg in args))
-            case ast.Call(args=args):
-                if (name := ALIASES.get(head(node), head(node))) in arrays.FUNCTIONS:
+            case ast.Call(callee, args) if head(node) is None or getattr(callee, "id", None) in point:
+                require(hasattr(function := self.value(callee, point), "apply"))
+                return function.apply(self, *(self.value(arg, point) for arg in args))
+            case ast.Call(args=args, keywords=keywords):
+                name = ALIASES.get(head(node), head(node))
+                if name in FUNCTIONS and not syntax.bound_names(node):
                     self.kinks += name in ROUGH
-                    return arrays.FUNCTIONS[name](*(self.array(arg, point) for arg in args))
-                return TERMS.get(name, _unknown)(self, point, *args)
+                    return FUNCTIONS[name](*(self.end(arg, point, arrays.shape) for arg in args))
+                return TERMS.get(name, _unknown)(self, point, *args, **{k.arg: k.value for k in keywords})
             case ast.UnaryOp(ast.USub(), operand):
                 return -self.end(operand, point, arrays.shape)
             case ast.Attribute(ast.Name("builtin"), name):
                 return CONSTANTS[name]
             case ast.Attribute(owner, "T"):
                 return arrays.transpose(self.value(owner, point))
+            case ast.Tuple(parts):
+                return tuple(self.value(part, point) for part in parts)
+            case ast.Subscript(owner, ast.Slice(first, last)):
+                return binders.family(
+                    self, point, lambda k: _part(self.value(owner, point), [k]), first, last
+                )
             case ast.Subscript(owner, index):
-                found, indices = self.value(owner, point), [self.value(k, point) for k in items(index)]
-                if not isinstance(found, Sequence):
-                    return arrays.entry(found, indices)
-                require(len(indices) == 1)
-                return found.at(*indices)
+                return _part(self.value(owner, point), [self.value(k, point) for k in items(index)])
         raise Unknown
 
     def array(self, node, point):
@@ -180,15 +207,21 @@ class Judge:
             check(found)
         return found
 
-    def function(self, body, name, point):
-        """The body of a limit process, as a function of its variable."""
-        inner = {**point, DEPTH: point.get(DEPTH, 0) + 1}
-        return lambda x: self.array(body, {**inner, name.id: x})
+
+def _part(owner, indices):
+    if not isinstance(owner, Sequence | Family):
+        return arrays.entry(owner, indices)
+    require(len(indices) == 1)
+    return owner.at(*indices)
 
 
 def compare(allowed, a, b, with_written_zero=False):
     if is_infinite(a) or is_infinite(b):
         return TRUE if (float(a) > float(b)) - (float(a) < float(b)) in allowed else FALSE
+    if not is_number(a) and not arrays.is_array(a):
+        require(allowed in ({0}, {-1, 1}) and (a is b or (isinstance(a, Token) and isinstance(b, Token))))
+        atoms(a)
+        return TRUE if (a is b or a == b) == (0 in allowed) else FALSE
     if arrays.shape(a) != arrays.shape(b) and not with_written_zero:
         if any(is_number(side) and may_be_zero(side) for side in (a, b)):
             raise Unknown  # the docs allow `v == 0`, and leave other ways to write 0 open
@@ -206,177 +239,50 @@ def _sign_in(allowed, gap):
     return UNKNOWN if gap.radius > 1e-2 else Truth(0, 2, 2 * (0 in allowed))
 
 
-def _unknown(*_):
+def _unknown(*_, **__):
     raise Unknown
 
 
-def _for_all(judge, point, of_part, body, clause):
+def _for_all(judge, point, of_part, body, clause, side=lambda truth: truth):
     try:
         name, domain = clause.elts[0].id, judge.domain(clause.elts[1].value, point)
     except Undefined:
         raise Unknown from None  # the docs do not say whether such a domain is empty
-    if of_part == judge.at_outcome and any(kind in clause.elts[1].value for kind in domains.RANDOM):
+    if of_part == judge.at_outcome and kinds.is_random(clause.elts[1].value):
         raise Unknown  # one outcome does not fix the values of all random variables
     if domain.is_empty:
         judge.was_vacuous = True
         return TRUE
     if name not in free_names(body):
-        return of_part(body, point)
+        return side(of_part(body, point))
     if judge.steps < 0:
         raise Unknown
     listed = domain.listed()
     members = listed or domain.probes(judge.draw, point, judge.breadth)
-    found = every(of_part(body, {**point, name: member}) for member in members)
+    found = every(side(of_part(body, {**point, name: member})) for member in members)
     return found if listed else found & SEEMS_TRUE
 
 
-def _indexed(judge, point, body, clause):
-    """The term at each index, the first index, and the last."""
-    name, low, high = clause.elts[0].id, *(judge.end(end, point) for end in clause.elts[1:])
-    if is_infinite(low) or high == -math.inf:
-        raise Unknown
-    low, high = whole(low), high if is_infinite(high) else whole(high)
-    if MAX_TERMS < high - low < math.inf:
-        raise Unknown
-    judge.was_vacuous |= high < low
-    return lambda k: judge.array(body, {**point, name: mpq(k)}), low, high
+def _exists(*args):
+    return ~_for_all(*args, side=Truth.__invert__)
 
 
-def _sum(judge, point, body, clause):
-    term, low, high = _indexed(judge, point, body, clause)
-    if is_infinite(high):
-        return analysis.series(term, low)
-    if high >= low:
-        return reduce(arrays.add, map(term, range(low, high + 1)))
-    names = free_names(body)
-    if "eye" not in names and all(is_number(point.get(name, ZERO)) for name in names):
-        return ZERO
-    # An empty sum has the shape of its terms, if any of them has a value.
-    for index in (low, high, 1):
-        try:
-            return ZERO * term(index)
-        except Undefined:
-            continue
-    raise Unknown
+def _lesssim(judge, point, small, large, *_):
+    """All that one point can show: whether some constant serves there, at every outcome."""
+    least, most = ZERO, math.inf
+    for at in judge.typical([small, large], point)[0]:
+        a, b = (of_number(judge.value(side, at)) for side in (small, large))
+        if sign(b) > 0:
+            least = scalars.greatest(least, a * scalars.inverse(b))
+        elif sign(a) > 0 or (sign(b) and not sign(a)):
+            return FALSE
+        elif sign(b):
+            most = min(most, float(a * scalars.inverse(b)))
+    return FALSE if float(least) > 1.001 * most else SEEMS_TRUE
 
 
-def _product(judge, point, body, clause):
-    term, low, high = _indexed(judge, point, body, clause)
-    if is_infinite(high):
-        raise Unknown
-    factors = [term(k) for k in range(low, high + 1)]
-    if not all(map(is_number, factors)):
-        raise Unknown  # the docs leave this open
-    return math.prod(factors, start=ONE)
-
-
-def _integral(judge, point, body, clause):
-    name, *ends = clause.elts
-    return analysis.integral(judge.function(body, name, point), *(judge.end(end, point) for end in ends))
-
-
-def _limit(judge, point, body, clause):
-    return analysis.limit(judge.function(body, clause.elts[0], point), judge.end(clause.elts[1], point))
-
-
-def _from_above(judge, point, body, clause):
-    """For axioms. A statement about it says nothing where the body is undefined."""
-    name, place = clause.elts
-    try:
-        return analysis.one_sided_limit(judge.function(body, name, point), judge.end(place, point), 1)
-    except Undefined:
-        raise _Vacuous from None
-
-
-def _diff(judge, point, body, clause):
-    name, place = items(clause)[0], of_number(judge.value(items(clause)[-1], point))
-    return analysis.derivative(judge.function(body, name, point), place, point.get(DEPTH, 0))
-
-
-def _mean(judge, point, node, quantity):
-    """The mean of a quantity that depends on the outcome only as `node` does."""
-    sources = judge.sources([node], point)
-    normals = [source for source in sources if not source.chances]
-
-    def given_normals(values):
-        rest = dict(zip(normals, values, strict=True))
-        return reduce(
-            arrays.add, (p * quantity({**point, OUTCOME: dice | rest}) for p, dice in throws(sources))
-        )
-
-    return analysis.gaussian_mean(given_normals, len(normals), lambda: judge.kinks)
-
-
-def _expect(judge, point, body, clause=None):
-    if clause is None:
-        return _mean(judge, point, body, partial(judge.array, body))
-    names, law = [name.id for name in items(clause.elts[0])], clause.elts[1]
-    moments = [of_number(judge.value(arg, point)) for arg in law.args]
-    dimension, values_at, *rays = LAWS[head(law)](*moments)
-
-    def at(normals):
-        return judge.array(body, {**point, **dict(zip(names, values_at(*normals), strict=True))})
-
-    return analysis.gaussian_mean(at, dimension, lambda: judge.kinks, *rays)
-
-
-def _normal(mean, variance):
-    deviation = scalars.sqrt(variance)
-    return (1, lambda z: [mean + deviation * z]) if sign(variance) else (0, lambda: [mean])
-
-
-def _normal_pair(first, second, covariance):
-    spread = scalars.sqrt(first)
-    require(sign(second) >= 0 and sign(first * second - covariance * covariance) >= 0)
-    if not sign(first):
-        dimension, at = _normal(ZERO, second)
-        return dimension, lambda *z: [ZERO, *at(*z)]
-    along = covariance * scalars.inverse(spread)
-    across = scalars.sqrt(second - covariance * covariance * scalars.inverse(first))
-    if not sign(across):
-        return 1, lambda z: [spread * z, along * z]
-    rays = math.pi / 2, math.atan2(-float(along), float(across))
-    return 2, lambda z, w: [spread * z, along * z + across * w], rays
-
-
-def _variance(judge, point, body):
-    if arrays.is_array(mean := _expect(judge, point, body)):
-        raise Unknown  # the docs leave this open
-    return _mean(judge, point, body, lambda place: scalars.power(judge.array(body, place) - mean, 2))
-
-
-def _probability(judge, point, event):
-    def indicator(place):
-        judge.kinks += 1
-        require((truth := judge.at_outcome(event, place)) != UNDEFINED)
-        if truth not in (TRUE, FALSE):
-            raise Unknown
-        return mpq(int(truth.holds))
-
-    return _mean(judge, point, event, indicator)
-
-
-def _key(value):
-    if isinstance(value, Sequence):
-        return tuple(map(_key, value.entries))
-    if not all(map(is_exact, arrays.entries(value))):
-        raise Unknown
-    return tuple(arrays.entries(value))
-
-
-def _independent(judge, point, *parts):
-    sources = judge.sources(parts, point)
-    if not all(source.chances for source in sources):
-        apart = sum(len(judge.sources([part], point)) for part in parts) == len(sources)
-        return TRUE if apart and all(isinstance(part, ast.Name) for part in parts) else UNKNOWN
-    joint, marginals = Counter(), [Counter() for _ in parts]
-    for chance, outcome in throws(sources):
-        keys = tuple(_key(judge.value(part, {**point, OUTCOME: outcome})) for part in parts)
-        joint[keys] += chance
-        for marginal, key in zip(marginals, keys, strict=True):
-            marginal[key] += chance
-    rows = product(*marginals)
-    return TRUE if all(joint[r] == math.prod(map(Counter.get, marginals, r)) for r in rows) else FALSE
+def _belongs(judge, point, function, text):
+    return classes.belongs(judge, judge.value(function, point), judge.domain(text.value, point))
 
 
 def _gradient(judge, point, function, place):
@@ -385,19 +291,18 @@ def _gradient(judge, point, function, place):
     return found.gradient(judge.value(place, point))
 
 
-TERMS = {
-    "Sum": _sum,
-    "Product": _product,
-    "Integral": _integral,
-    "Limit": _limit,
-    "FromAbove": _from_above,
-    "Diff": _diff,
-    "Expect": _expect,
-    "Var": _variance,
-    "Prob": _probability,
-    "grad": _gradient,
+def _projection(judge, point, owner, place):
+    require(isinstance(found := judge.value(owner, point), domains.Convex))
+    judge.kinks += 1
+    return found.nearest(judge.array(place, point))
+
+
+FUNCTIONS = {**arrays.FUNCTIONS, **laws.FUNCTIONS}
+TERMS = {**binders.TERMS, **probability.TERMS, "grad": _gradient, "proj": _projection}
+RELATIONS = {
+    **probability.RELATIONS,
+    "defined": lambda judge, point, term: judge._compared(point, ast.Eq(), term, term),
+    "lesssim": _lesssim,
+    "belongs": _belongs,
 }
-RELATIONS = {"independent": _independent}
-QUANTIFIERS = {"All": _for_all}
-# Each gives a count of standard Gaussians, the variables as a function of them, and any rays of kinks.
-LAWS = {"Normal": _normal, "Normal2": _normal_pair}
+QUANTIFIERS = {"All": _for_all, "Exists": _exists}

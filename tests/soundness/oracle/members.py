@@ -1,14 +1,27 @@
-"""The values of variables that are neither numbers nor arrays: sequences, functions and random variables."""
+"""The values that are neither numbers nor arrays: elements, families, maps and random variables."""
 
 import math
 from dataclasses import dataclass, field
 from itertools import product
 
+from gmpy2 import mpq
+
 from tests.soundness.oracle import arrays
-from tests.soundness.oracle.scalars import HALF, ONE, ZERO, greatest, sign, whole
+from tests.soundness.oracle.scalars import HALF, ONE, ZERO, greatest, is_exact, is_number, sign, whole
 from tests.soundness.oracle.truths import Unknown, require
 
-MAX_OUTCOMES = 300
+OUTCOME, DEPTH = "<outcome>", "<depth>"  # keys of a point that no name can take
+MAX_OUTCOMES, MAX_MEMBERS = 300, 60
+
+
+@dataclass(frozen=True)
+class Token:
+    """A member of an abstract set, or the atom of a σ-algebra in which an outcome lies."""
+
+    name: object
+
+    def __repr__(self):
+        return f"<{self.name}>"
 
 
 @dataclass
@@ -16,11 +29,85 @@ class Sequence:
     first: int
     entries: list
     endless: bool = False  # then the entries repeat
+    settles: bool = False  # or else the last one does
 
     def at(self, index):
-        position = whole(index) - self.first
-        require(position >= 0 and (self.endless or position < len(self.entries)))
-        return self.entries[position % len(self.entries)]
+        position, count = whole(index) - self.first, len(self.entries)
+        require(position >= 0 and (self.endless or position < count))
+        return self.entries[min(position, count - 1) if self.settles else position % count]
+
+    def parts(self):
+        """Every value that it takes."""
+        return self.entries
+
+
+@dataclass
+class Family:
+    """A sequence that is written as a term. A member may be defined where the whole is not."""
+
+    first: int
+    last: object
+    member: object
+
+    def at(self, index):
+        require(self.first <= whole(index) <= self.last)
+        return self.member(index)
+
+    def parts(self):
+        if self.last - self.first > MAX_MEMBERS:
+            raise Unknown
+        return [self.member(mpq(k)) for k in range(self.first, self.last + 1)]
+
+
+@dataclass
+class Table:
+    """A map that is constant on each cell of its arguments, apart from a slope in the first."""
+
+    arguments: tuple = field(repr=False)
+    cuts: tuple
+    values: dict  # it is undefined on a cell that is missing
+    slope: object = ZERO
+
+    def apply(self, judge, *args):
+        judge.kinks += 1
+        require(len(args) == len(self.arguments))
+        require(all(domain.has(x) for domain, x in zip(self.arguments, args, strict=True)))
+        cell = tuple(domain.cell(x, self.cuts) for domain, x in zip(self.arguments, args, strict=True))
+        require(cell in self.values)
+        return self.values[cell] + self.slope * leading(args[0]) if self.slope else self.values[cell]
+
+    def parts(self):
+        return [self.slope, *self.values.values()]
+
+
+@dataclass
+class Written:
+    """A map that is written as a term."""
+
+    arguments: tuple
+    at: object
+
+    def apply(self, judge, *args):
+        require(len(args) == len(self.arguments))
+        require(all(domain.has(x) for domain, x in zip(self.arguments, args, strict=True)))
+        return self.at(*args)
+
+    def parts(self):
+        if None in (listed := [domain.listed() for domain in self.arguments]):
+            raise Unknown
+        return [self.at(*args) for args in product(*listed)]
+
+
+@dataclass
+class Formula:
+    """A partial function, as text."""
+
+    text: str
+    names: tuple
+    point: dict = field(repr=False)
+
+    def apply(self, judge, *args):
+        return judge.term(self.text, {**self.point, **dict(zip(self.names, args, strict=True))})
 
 
 @dataclass
@@ -56,16 +143,26 @@ class Function:
     constant: object
     splines: list
     at_kink: object = None  # how far a gradient at a kink lies from the left slope to the right, if it exists
+    argument: object = field(default=None, repr=False)  # its domain, if that is not the whole space
+    rim: object = ZERO  # added on the boundary of that
 
     def _parts(self, x):
         require(arrays.shape(x) == (len(self.splines), 1))
+        require(self.argument is None or self.argument.has(x))
         return zip(self.splines, arrays.entries(x), strict=True)
 
-    def __call__(self, x):
-        return self.constant + sum(spline(entry) for spline, entry in self._parts(x))
+    def apply(self, judge, x):
+        judge.kinks += 1
+        value = self.constant + sum(spline(entry) for spline, entry in self._parts(x))
+        return value + self.rim if self.rim and not self.argument.surrounds(x) else value
 
     def gradient(self, x):
-        return arrays.matrix([[spline.derivative(entry, self.at_kink)] for spline, entry in self._parts(x)])
+        slopes = [[spline.derivative(entry, self.at_kink)] for spline, entry in self._parts(x)]
+        require(self.argument is None or self.argument.surrounds(x))
+        return arrays.matrix(slopes)
+
+    def parts(self):
+        return [Token(repr(self))]
 
 
 @dataclass(eq=False)
@@ -84,7 +181,7 @@ class Random:
 
     def __repr__(self):
         if not all(source.chances for source in self.sources):
-            return "Gaussian"
+            return "Continuous"
         return (
             "{" + ", ".join(f"{chance}: {self.at(outcome)}" for chance, outcome in throws(self.sources)) + "}"
         )
@@ -102,3 +199,36 @@ def throws(sources):
 
 def sources_of(values):
     return list(dict.fromkeys(s for value in values if isinstance(value, Random) for s in value.sources))
+
+
+def together(parts, build):
+    """`build` of a list of values, which is random if one of them is."""
+    if not any(isinstance(part, Random) for part in parts):
+        return build(parts)
+    return Random(
+        tuple(sources_of(parts)),
+        lambda outcome: build([part.at(outcome) if isinstance(part, Random) else part for part in parts]),
+    )
+
+
+def atoms(value):
+    """The numbers, arrays and tokens that make up a value. Each must be defined."""
+    if is_number(value) or arrays.is_array(value) or isinstance(value, Token):
+        return [value]
+    if not isinstance(value, tuple) and not hasattr(value, "parts"):
+        raise Unknown
+    return [atom for part in (value if isinstance(value, tuple) else value.parts()) for atom in atoms(part)]
+
+
+def key(value):
+    """What tells a value from the others of its sort."""
+    found = [x for atom in atoms(value) for x in (atom.flat if arrays.is_array(atom) else [atom])]
+    if not all(is_exact(x) or isinstance(x, Token) for x in found):
+        raise Unknown
+    return tuple(found)
+
+
+def leading(value):
+    """A number that depends measurably on a value."""
+    first = next(iter(atoms(value)), ZERO)
+    return mpq(first.name) if isinstance(first, Token) else arrays.entries(first)[0]

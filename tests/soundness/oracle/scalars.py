@@ -252,7 +252,7 @@ HALF = mpq(1, 2)
 _ROOT_HALF, _PEAK = sqrt(HALF), inverse(sqrt(2 * PI))
 FUNCTIONS = {
     "exp": exp,
-    "log": log,
+    "log": lambda x, *base: log(x) * inverse(log(*base)) if base else log(x),
     "sqrt": sqrt,
     "sin": _periodic(sin),
     "cos": _periodic(cos),
@@ -272,6 +272,7 @@ FUNCTIONS = {
     "binomial": binomial,
     "Abs": abs,
     "floor": floor,
+    "ceil": lambda x: -floor(-x),
     "sign": lambda x: mpq(sign(x)),
     "step": lambda x: mpq(int(sign(x) > 0)),
     "relu": lambda x: greatest(x, ZERO),

@@ -1,21 +1,39 @@
 """Claims as Python's own syntax trees, with exact numbers, and what can be read off them."""
 
 import ast
+import re
 from functools import lru_cache
 
 from gmpy2 import mpq
 
-from tests.soundness.oracle import domains
+QUANTIFIERS = ("All", "Exists")
+STATISTICS = ("Expect", "Var", "Prob")
+ABOUT_LAWS = ("Cov", "independent", "known", "information", "lesssim")
+BINDERS = ("Sum", "Product", "Integral", "Lebesgue", "Limit", "FromAbove", "Diff", "Sup", "Inf", "Max", "Min")
+BINDERS += ("Family", "Map", *STATISTICS, *QUANTIFIERS)
 
-QUANTIFIERS = ("All",)
-ABOUT_LAWS = ("Var", "Prob", "independent")
-BINDERS = ("Sum", "Product", "Integral", "Limit", "FromAbove", "Diff", "Expect", *QUANTIFIERS)
+
+def _requoted(text):
+    """Domains nest within the same quotes. One opens after a comma, and the outermost become double."""
+    depth = 0
+
+    def quote(match):
+        nonlocal depth
+        opens = match[1] is not None
+        depth += 1 if opens else -1
+        return (match[1] or "") + ('"' if depth == opens else "'")
+
+    return text if '"' in text else re.sub(r"(,\s*)?'", quote, text)
+
+
+def parsed(text):
+    return ast.parse(_requoted(text.strip()), mode="eval").body
 
 
 @lru_cache(maxsize=5000)
 def read(text):
-    text = text.strip()
-    root = ast.parse(text, mode="eval").body
+    text = _requoted(text.strip())
+    root = parsed(text)
     for node in ast.walk(root):
         if isinstance(node, ast.Constant) and not isinstance(node.value, str):
             node.exact = mpq(
@@ -49,16 +67,22 @@ def head(node):
     """The name that is called, also if it is written `builtin.name`."""
     if not isinstance(node, ast.Call):
         return None
-    return node.func.id if isinstance(node.func, ast.Name) else node.func.attr
+    return getattr(node.func, "id", None) or getattr(node.func, "attr", None)
 
 
 def items(node):
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
+def _clauses(node):
+    if head(node) not in BINDERS:
+        return []
+    return [arg for arg in node.args[1:] if isinstance(arg, ast.Tuple) or head(node) == "Diff"]
+
+
+@remembered
 def bound_names(node):
-    binds = head(node) in BINDERS and len(node.args) == 2
-    return [name.id for name in items(items(node.args[1])[0])] if binds else []
+    return [name.id for clause in _clauses(node) for name in items(items(clause)[0])]
 
 
 def _names(node, below):
@@ -67,18 +91,15 @@ def _names(node, below):
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return names_in_domain(node.value)
     if bound := bound_names(node):
-        first, *rest = items(node.args[1])
-        return frozenset().union(*map(below, rest or [first]), below(node.args[0]) - set(bound))
+        outside = (part for clause in _clauses(node) for part in items(clause)[1:] or [clause])
+        inside = frozenset().union(*map(below, [node.args[0], *node.keywords]))
+        return frozenset().union(*map(below, outside), inside - set(bound))
     return frozenset().union(*map(below, ast.iter_child_nodes(node)))
 
 
 def names_in_domain(text):
-    name, _, parts = domains.split(text)
-    letters = domains.KINDS[name][0] if name in domains.KINDS else "nn" * (name in ("", "int"))
-    found = (
-        free_names(read(p)) if k == "n" else names_in_domain(p) for k, p in zip(letters, parts, strict=False)
-    )
-    return frozenset().union(*found)
+    """Every word of it, which is more than its variables."""
+    return frozenset(re.findall(r"(?<![\w.])[^\W\d]\w*", text))
 
 
 @remembered
@@ -88,18 +109,21 @@ def free_names(node):
 
 @remembered
 def names_outside_laws(node):
-    if head(node) in ABOUT_LAWS or (head(node) == "Expect" and len(node.args) == 1):
-        return frozenset()
-    return _names(node, names_outside_laws)
+    """Those whose values at the outcome may matter."""
+    if head(node) in STATISTICS and not bound_names(node):
+        return frozenset().union(*map(names_outside_laws, node.keywords))
+    return frozenset() if head(node) in ABOUT_LAWS else _names(node, names_outside_laws)
 
 
 @remembered
 def is_quantified(node):
     if isinstance(node, ast.BoolOp):
         return any(map(is_quantified, node.values))
-    return is_quantified(node.operand) if isinstance(node, ast.UnaryOp) else head(node) in QUANTIFIERS
+    if isinstance(node, ast.UnaryOp):
+        return is_quantified(node.operand)
+    return head(node) in (*QUANTIFIERS, "lesssim")
 
 
 @remembered
 def spelling(node):
-    return ast.unparse(node)
+    return ast.unparse(node).replace('"', "'").replace("\\", "")

@@ -11,6 +11,10 @@ class Unknown(Exception):
     """The oracle cannot tell the value, nor whether there is one."""
 
 
+class Vacuous(Unknown):
+    """A comparison with this term says nothing, and so is true."""
+
+
 def require(condition):
     if not condition:
         raise Undefined
