@@ -1,17 +1,20 @@
 """Scenes, each a few variables and hypotheses or a small document, and the count of what happens in them."""
 
 import random
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from proofkit.language.operators import OPERATORS
 from proofkit.model.document import ASSUMED_KINDS
+from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
+from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
 from tests.soundness.fuzzer.grammar import Grammar
-from tests.soundness.fuzzer.known import KNOWN
 from tests.soundness.fuzzer.walk import (
     MODELS_KEPT,
     Place,
@@ -20,8 +23,11 @@ from tests.soundness.fuzzer.walk import (
     identity,
     moved,
     outcome,
+    valued,
+    with_lemma,
 )
 from tests.soundness.oracle import Judge, syntax
+from tests.soundness.oracle.kinds import KINDS
 from tests.soundness.sampling import points
 
 MODELS = 12
@@ -48,6 +54,7 @@ class Tally:
 
     counts: Counter = field(default_factory=Counter)
     rules: Counter = field(default_factory=Counter)  # of judged proofs, how many use each
+    forms: Counter = field(default_factory=Counter)  # and how many of their claims have each word
     axioms: Counter = field(default_factory=Counter)
     findings: list = field(default_factory=list)
     false_facts: list = field(default_factory=list)
@@ -55,11 +62,14 @@ class Tally:
     def __str__(self):
         lines = [", ".join(f"{count} {name}" for name, count in self.counts.items())]
         lines.append("judged proofs by rule: " + ", ".join(f"{n} {c}" for n, c in self.rules.most_common()))
-        return "\n".join([*lines, f"axioms in judged proofs: {len(self.axioms)}"])
-
-
-def _is_known(case):
-    return any(known.resembles(case) for known in KNOWN.values())
+        words = sorted(
+            {form.word for form in OPERATORS.values() if form.callable or form.usage} | KINDS.keys()
+        )
+        lines.append("by form: " + ", ".join(f"{word} {self.forms[word]}" for word in words))
+        lemmas = statements().keys() - AXIOMS.keys()
+        for title, names in (("axioms", AXIOMS.keys()), ("lemmas of the library", lemmas)):
+            lines.append(f"{title} in judged proofs: {len(names & self.axioms.keys())} of {len(names)}")
+        return "\n".join([*lines, f"axioms in none: {' '.join(n for n in AXIOMS if n not in self.axioms)}"])
 
 
 class Scene:
@@ -91,10 +101,9 @@ class Scene:
                 ),
             )
         grammar = grammar.declaring(sizes)
-        variables = sizes | grammar.variables(draw.randint(1, 4))
-        draw.choice([self._terms, self._terms, self._claims, self._documents, self._documents])(
-            variables, grammar
-        )
+        variables = sizes | grammar.variables(draw.randint(1, 3 if grammar.cast else 4), cast=grammar.cast)
+        plays = {self._terms: 4, self._constants: 1, self._claims: 4, self._lemmas: 1, self._documents: 4}
+        draw.choices([*plays], [*plays.values()])[0](variables, grammar)
 
     def _meets(self, truth):
         return truth.holds or (self.lenient and truth.seems_to_hold)
@@ -107,6 +116,25 @@ class Scene:
                 start = outcome(start)
             for _ in range(TERMS):
                 self._attempt(case, start, only_if_false=True, conjecture=identity)
+
+    def _constants(self, _, grammar):
+        with suppress(*REFUSALS):
+            case, start = self._start(Case({}, ()), [{}], replace(grammar, scope={}, sizes=("2", "3")), {})
+            for _ in range(TERMS // 2):
+                self._attempt(case, replace(start, models=start.models[:1]), conjecture=valued)
+
+    def _lemmas(self, variables, grammar):
+        """Claims about a partial function, and then what follows from them at some formula."""
+        general = grammar.variables(self.draw.randint(0, 2)) | {"f": "partial(real, real)"}
+        forms = defaultdict(list, {**grammar.forms, "n": [*grammar.forms["n"], *["$f($n)"] * 12]})
+        proved = self._conclude(
+            Case({}, ()), [{}], replace(grammar, forms=forms), grammar.scope | general, 4, "lemma"
+        )
+        for lemma in proved[-2:]:
+            with suppress(*REFUSALS):
+                case, start = self._start(Case({}, ()), [{}], grammar, variables)
+                for _ in range(3):
+                    self._walk(case, with_lemma(start, lemma.last), 1)
 
     def _claims(self, variables, grammar):
         self._conclude(Case({}, ()), [{}], grammar, variables, WALKS)
@@ -149,10 +177,10 @@ class Scene:
         proved = self._conclude(case, worlds, grammar, local, 1)
         return (self.draw.choice(proved), worlds) if proved else None
 
-    def _start(self, cited, worlds, grammar, variables):
+    def _start(self, cited, worlds, grammar, variables, kind="fact"):
         """A new entry with these variables after those that are cited, and a place with some hypotheses."""
         draw, grammar = self.draw, grammar.declaring(variables, favoured=bool(cited.shared))
-        case, models = cited.adding(Entry("fact", "0 == 0", variables)), []
+        case, models = cited.adding(Entry(kind, "0 == 0", variables)), []
         for world in (worlds * (3 * MODELS))[: 3 * MODELS]:
             for point in points(variables, draw, int(len(models) < MODELS), world):
                 models.append((Model(world, {name: point[name] for name in variables}), point))
@@ -166,10 +194,10 @@ class Scene:
                 start = start.stating(grammar.relation()) if len(start.given) < wanted else start
         return case, start
 
-    def _conclude(self, cited, worlds, grammar, variables, walks):
+    def _conclude(self, cited, worlds, grammar, variables, walks, kind="fact"):
         """The accepted cases that add one entry to those that are cited."""
         try:
-            case, start = self._start(cited, worlds, grammar, variables)
+            case, start = self._start(cited, worlds, grammar, variables, kind)
         except REFUSALS:
             return []
         self._inspect(case, start, tries=walks)
@@ -198,8 +226,6 @@ class Scene:
         unfinished = case.ending(
             claim=place.text(place.recent[0]), given=place.given, proofs=([*place.steps],)
         )
-        if _is_known(unfinished):
-            return
         self.pursuits, self.left = self.pursuits - 1, 50 * NORMAL_FORMS
         found, leads = len(self.tally.findings), [[place], [], [], []]  # by the moves made since
         for _ in range(PURSUIT):
@@ -234,7 +260,7 @@ class Scene:
             if only_if_false and not any(truth.fails for truth in place.truths(relation)):
                 return []
             self.tally.counts.update({"attempts": 1, "of them aimed at a failure": int(only_if_false)})
-            place, steps = place.proving(relation, searches=conjecture is not identity)
+            place, steps = place.proving(relation, searches=conjecture is any_relation)
         except REFUSALS:
             return []
         case = case.ending(claim=place.claim(relation), given=place.given, proofs=([*place.steps, *steps],))
@@ -253,6 +279,7 @@ class Scene:
             tally.counts["of them in documents"] += case.is_document
             steps = [step for proof in case.last.proofs for step in proof]
             tally.rules.update(sorted({step["rule"] for step in steps}))
+            tally.forms.update(set(re.findall(r"\w+", str([*case.last.variables.values(), case.last.claim]))))
             tally.axioms.update(sorted({step["name"] for step in steps if step["rule"] == "theorem"}))
         return [case] * (case.last.claim in accepted)
 
@@ -263,9 +290,6 @@ class Scene:
             truth = (judge := judge_for(self.draw)).claim(shown, case.point(model))
             if truth.fails:
                 premises = case.premises_at(model, Judge(self.draw, breadth=100, steps=300_000))
-                if premises.seems_to_hold and _is_known(case):
-                    self.tally.counts["like a known false proof"] += 1
-                    return True
                 if premises.seems_to_hold:
                     attempts = self.tally.counts["attempts"]
                     self.tally.findings.append(

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from proofkit.language import InputError, parse_claim
 from proofkit.model.document import ASSUMED_KINDS, Document, Node, Statement
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.instances import read_lemma
 from proofkit.trusted.premises import Argument
 from proofkit.trusted.proof import check_proof, first_goal
+from tests.soundness.fuzzer.checker import library, step
 from tests.soundness.oracle import Judge, Undefined, Unknown, syntax
 from tests.soundness.oracle.truths import SEEMS_TRUE, TRUE, UNKNOWN, every
 
@@ -30,6 +32,19 @@ class Entry:
     variables: dict = field(default_factory=dict)
     given: tuple = ()
     proofs: tuple = ()
+
+    def parsed(self):
+        if self.kind == "lemma":
+            return read_lemma(tuple(self.variables.items()), self.given, self.claim)
+        return parse_claim(self.claim, self.variables, self.given)
+
+    def as_step(self, name):
+        stated = {
+            "variables": [*map(list, self.variables.items())],
+            "given": [*self.given],
+            "claim": self.claim,
+        }
+        return step("lemma", name=name, **stated, proof=self.proofs[0])
 
     def node(self, position, shared):
         # A hint brings a shared variable into the claim, for a proof to use.
@@ -81,20 +96,17 @@ class Case:
         """The checker's first goal, with every variable in reach."""
         last = self.last
         if not self.is_document:
-            return first_goal(parse_claim("0 == 0", last.variables, last.given))
+            return first_goal(replace(last, claim="0 == 0").parsed(), library())
         *cited, node = self._nodes()
         claims, at = [Statement("0 == 0", last.variables)], {"u": [*self.shared]}
-        return first_goal(self._links([*cited, replace(node, claims=claims, at=at)])[0][1])
+        return first_goal(self._links([*cited, replace(node, claims=claims, at=at)])[0][1], library())
 
     def accepted(self):
         """What the checker accepts of the last entry, as it is shown to a reader."""
         last = self.last
         try:
-            if self.is_document:
-                links = self._links(self._nodes())
-            else:
-                links = [(last.claim, parse_claim(last.claim, last.variables, last.given))]
-        except InputError:
+            links = self._links(self._nodes()) if self.is_document else [(last.claim, last.parsed())]
+        except (InputError, Rejected):
             return []
         shown = [text for text, claim in links if any(_proves(claim, proof) for proof in last.proofs)]
         return list(dict.fromkeys([*shown, last.claim])) if len(shown) == len(links) else shown
@@ -129,7 +141,7 @@ def _indented(proofs):
 
 def _proves(claim, proof):
     try:
-        check_proof(claim, proof)
+        check_proof(claim, proof, library())
     except (Rejected, RecursionError):
         return False
     return True

@@ -1,12 +1,14 @@
 """The little that the fuzzer reads off the checker's goals. None of it is believed."""
 
 from contextlib import contextmanager
+from functools import cache
 from unittest.mock import patch
 
 from proofkit.language import InputError, parse, to_text
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, is_relation
 from proofkit.language.parser import parse_end
 from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
+from proofkit.library.entries import catalogue
 from proofkit.trusted import limits
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
@@ -43,6 +45,12 @@ def counting(work):
         yield
 
 
+@cache
+def library():
+    """Its proofs are replayed elsewhere. Here its lemmas are used at odd values."""
+    return {name: entry.claim for name, entry in catalogue().items() if not entry.is_axiom}
+
+
 def step(rule, **arguments):
     return {"rule": rule, **arguments}
 
@@ -72,10 +80,8 @@ def gap(context, comparison):
 def terms_in(context, relation):
     """The terms in a relation that mention no bound name."""
     parts = (part for part in walk(relation) if isinstance(part, Call | Bind))
-    relations = (*OPPOSITE, "and", "or", "not", "All", "surely", "independent", "oo")
-    closed = (
-        part for part in parts if part.op not in relations and free_names(part) <= context.domains.keys()
-    )
+    closed = (part for part in parts if free_names(part) <= context.domains.keys())
+    closed = (part for part in closed if not is_relation(part) and part.op not in ("oo", "tuple"))
     return [f"({text_of(context, part)})" for part in closed]
 
 

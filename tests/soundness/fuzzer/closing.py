@@ -7,9 +7,9 @@ from proofkit.language.domains import Numbers
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Num, free_names, minus, op_of
 from proofkit.trusted.algebra.needs import Needs
-from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import apply_step
+from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer import values
 from tests.soundness.fuzzer.checker import REFUSALS, gap, is_comparison, scope_of, step, text_of
 
@@ -63,12 +63,19 @@ class Closer:
             yield draw.choice([step("limit"), *(steps[0] for steps in by_form.values() if steps)])
         if self.fuel == FUEL and draw.random() < DETOUR:
             yield from self._searches(context, relation)
-        yield step("evident")
+        closers = [
+            step("evident"),
+            *[step("evaluate")] * (is_comparison(relation) and not free_names(relation)),
+        ]
+        yield from draw.sample(closers, len(closers))
         yield from by_form.get(form, ())
+        writer = replace(self.grammar, scope=scope_of(context))
+        for _ in range(2 * (form == "Exists")):
+            yield step("witness", value=values.value_in(text_of(context, relation.args[0]), writer, []))
         if not self.used_axiom and (axioms := values.axioms_about(text_of(context, relation))):
             self.used_axiom, (axiom, at) = True, draw.choice(axioms)
-            writer = replace(self.grammar, scope=scope_of(context))
-            yield step("theorem", name=axiom, at=values.for_axiom(AXIOMS[axiom], writer, [], context, at))
+            at = values.for_axiom(statements()[axiom], writer, [], context, at)
+            yield step("theorem", name=axiom, at=at)
         if len(self.needs) > missed and is_comparison(relation):
             if self.needs[missed] != relation:
                 yield step("have", lemma=text_of(context, self.needs[missed]))

@@ -1,21 +1,27 @@
 """Random terms, relations and domains as text, mostly well typed and now and then not."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from tests.soundness.fuzzer.topics import COMMON, TOPICS
-from tests.soundness.oracle.domains import RANDOM, split
+from tests.soundness.oracle.kinds import KINDS, is_random, split
 
-HOLE = re.compile(r"\$(\w)")
+HOLE = re.compile(r"\$\{?((?<=\{)\w+|\w)\}?")
 CONSTANTS = ["0", "0", "1", "1", "1", "2", "2", "3", "(-1)", "(1/2)", "(-1/2)"]
 EXPONENTS = ["0", "2", "2", "3", "(-1)", "(-2)", "(1/2)", "(3/2)", "(1/3)"]
 COMPARISONS = ["<=", "<=", ">=", ">=", "==", "<", ">", "!="]
 # The checker's own fresh names, and those of built-ins, are the likeliest to be confused.
 BUILT_IN = ["E", "pi"]
 AWKWARD_NAMES = [*BUILT_IN, "j_1", "j_2", "k_1", "X_1"]
-NAMES = {"n": "xyz", "i": "nmk", "v": "vwx", "m": "ABC", "a": "ab", "w": "ab", "f": "fh", "g": "fh"}
-ONLY_VARIABLES = set("awfgx")
+VALUES = ("n", "i", "v", "m")
+NAMES = {"n": "xyz", "i": "nmk", "v": "vwx", "m": "ABM", "f": "fh", "g": "fh", "point": "hgs"}
+# A domain that is a name goes by its first letter.
+NAMES |= {"set": "HK", "convex": "CD", "prior": "PQ", "law": "LW", "filtration": "FG"}
+NAMED = {letter: sort for sort, of in (("point", "HKPQ"), ("v", "CD")) for letter in of}
+SEQUENCES = {"v": "w", "m": "w", "a": "grid", "f": "fs", "g": "gs", "point": "points"}
+ALWAYS_WRITTEN = {*VALUES, *"rdpbcesoktuyh", "law", "info"}  # the others need a variable
 # The chance that a hole gets a bound name, whole or not. Most faults of scope need one in an odd place.
 BOUND_NAME = {"n": 0.4, "x": 0.5, "i": 0.4, "s": 0.3}
 TOPIC_NAMES = [*TOPICS, "random", "random"]  # the worst faults have been where randomness meets a binder
@@ -26,19 +32,23 @@ SLIP = 0.03  # the chance that a hole gets something of another sort
 @cache
 def sort_of(domain):
     name, _, parts = split(domain)
-    if name == "random":
-        return sort_of(parts[0])
-    if name in ("seq", "iid"):
-        return "w" if sort_of(parts[-1]) in "vm" else "a"
-    if name == "function":
-        return "g" if sort_of(parts[0]) == "v" else "f"
-    if name in ("vector", "gaussian"):
-        return "n" if parts[0] == "1" else "v"
-    return {"": "n", "int": "i"}.get(name, "m")
-
-
-def is_random(domain):
-    return domain.startswith(RANDOM)
+    match name:
+        case "random":
+            return sort_of(parts[0])
+        case "seq" | "iid":
+            return SEQUENCES.get(sort_of(parts[-1]), "a")
+        case "map" if len(parts) > 2:
+            return "loss"
+        case "map" if sort_of(parts[1]) == "prior":
+            return "kernel"
+        case "function" | "map" | "partial":
+            return {"v": "g", "point": "table"}.get(sort_of(parts[0]), "f")
+        case "vector" | "gaussian" | "simplex" if len(parts) == 1:
+            return "n" if parts[0] == "1" else "v"
+        case "law":
+            return "prior" if sort_of(parts[0]) == "point" else "law"
+    plain = {"": "n", "int": "i", "set": "set", "convex_set": "convex", "filtration": "filtration"}
+    return plain.get(name) or ("m" if name in KINDS and parts else NAMED.get(name[0], "n"))
 
 
 @dataclass(frozen=True)
@@ -53,17 +63,19 @@ class Grammar:
     favoured: tuple = ()
     bound: tuple = ()
     proven: dict | None = None  # for each sort, terms that the checker has taken to be defined
+    cast: tuple = ()  # domains that its topics cannot do without
 
     @staticmethod
     def random(draw):
         topics = [TOPICS[name] for name in draw.sample(TOPIC_NAMES, draw.choice([1, 2, 2, 2, 3]))]
-        forms = {sort: [] for sort in "dnivmr"}
+        forms = defaultdict(list)
         for sort, template in COMMON:
             forms[sort].append(template)
         for sort, template in (form for topic in topics for form in topic):
             forms[sort] += [template] * draw.choice([0, 1, 2, 6])
         own = [[template for sort, template in topic if sort == "d"] for topic in topics]
-        return Grammar(draw, forms, own)
+        cast = dict.fromkeys(template for topic in topics for sort, template in topic if sort == "!")
+        return Grammar(draw, forms, own, cast=tuple(cast))
 
     def declaring(self, variables, favoured=True):
         scope = {**self.scope, **variables}
@@ -75,12 +87,14 @@ class Grammar:
     def without_randomness(self):
         return replace(self, scope={name: d for name, d in self.scope.items() if not is_random(d)})
 
-    def variables(self, count, hiding=0.0):
+    def variables(self, count, hiding=0.0, cast=()):
         """Declarations, each of which may use those before it. `hiding` is the chance to reuse a name."""
         grammar, declared = self, {}
-        for _ in range(count):
-            own = self.draw.random() < 0.75
-            domain = grammar.domain(self.draw.choice(self.own_domains) if own else None)
+        pools = (
+            self.draw.choice(self.own_domains) if self.draw.random() < 0.75 else () for _ in range(count)
+        )
+        for templates in (*([template] for template in cast), *pools):
+            domain = grammar.domain(templates)
             if (name := grammar.name(domain, hiding)) not in declared:
                 declared[name] = domain
                 grammar = grammar.declaring({name: domain})
@@ -89,17 +103,23 @@ class Grammar:
     def name(self, domain, hiding=0.2):
         if self.scope and self.draw.random() < hiding:
             return self.draw.choice(list(self.scope))
-        usual = "XYZ" if is_random(domain) else NAMES[sort_of(domain)]
-        names = AWKWARD_NAMES if self.draw.random() < 0.12 else usual
+        sort = sort_of(domain)
+        usual = "XYZ" if is_random(domain) and sort != "filtration" else NAMES.get(sort, "abc")
+        awkward = sort not in ("set", "convex", "prior") and self.draw.random() < 0.12
+        names = AWKWARD_NAMES if awkward else usual
         return self.draw.choice([name for name in names if name not in self.scope] or ["t", "u", "q"])
 
-    def domain(self, templates=None):
-        template = self.draw.choice(templates or self.forms["d"])
-        return self.without_randomness().fill(template, self.draw.choice([0, 0, 0, 1]))
+    def domain(self, templates=()):
+        fixed = self.without_randomness()
+        possible = fixed.possible(templates, 1) or fixed.possible(self.forms["d"], 1)
+        return fixed.fill(self.draw.choice(possible), self.draw.choice([0, 0, 0, 1]))
+
+    def possible(self, templates, depth):
+        return [template for template in templates if self._can_fill(template, depth)]
 
     def write(self, sort, depth):
         draw = self.draw
-        if sort in "nivm" and draw.random() < SLIP:
+        if sort in VALUES and draw.random() < SLIP:
             sort = draw.choice("nnivm")
         if sort == "s" and draw.random() < SLIP:
             sort = "n"
@@ -108,23 +128,27 @@ class Grammar:
         if sort == "p":
             random_ones = tuple(name for name, domain in self.scope.items() if is_random(domain))
             return replace(self, favoured=random_ones).write("n", draw.randint(0, depth))
-        if sort == "r" or (sort in "nivm" and depth > 0 and draw.random() < (0.3 if sort == "i" else 0.85)):
-            possible = [form for form in self.forms[sort] if self._can_fill(form, depth)]
+        nests = 0.85 if sort in ("n", "v", "m") else 0.3
+        if sort in ("r", "law", "info") or (depth > 0 and draw.random() < nests):
+            possible = self.possible(self.forms[sort], depth)
             if possible:
-                return f"({self.fill(draw.choice(possible), max(depth - 1, 0))})"
+                text = self.fill(draw.choice(possible), max(depth - 1, 0))
+                return text if sort == "law" else f"({text})"
         return self._leaf(sort)
 
     def _can_fill(self, template, depth):
         holes = _holes(template)
-        return (depth > 0 or "r" not in holes) and all(map(self._named, holes & ONLY_VARIABLES))
+        return (depth > 0 or holes.isdisjoint(("r", "law"))) and all(map(self.named, holes - ALWAYS_WRITTEN))
 
-    def _named(self, sort):
-        sorts = "ni" if sort in "nx" else sort
+    def named(self, sort):
+        if sort == "simplex":
+            return [name for name, domain in self.scope.items() if domain.startswith(sort)]
+        sorts = ("n", "i") if sort in ("n", "x") else (sort,)
         return [name for name, domain in self.scope.items() if sort_of(domain) in sorts]
 
     def _leaf(self, sort):
         draw = self.draw
-        numbers = [name for name in self.bound if name in self._named("n")]
+        numbers = [name for name in self.bound if name in self.named("n")]
         if numbers and draw.random() < BOUND_NAME.get(sort, 0):
             return draw.choice(numbers)
         match sort:
@@ -140,17 +164,18 @@ class Grammar:
                 return draw.choice(EXPONENTS) if draw.random() < 0.65 else self._leaf("n")
             case "b":
                 return draw.choice(["oo", "-oo", "0", self._leaf("n"), self._leaf("c")])
-        names = self._named(sort)
+            case "info":
+                return self.write("p", 0)
+            case "law":
+                return draw.choice([*self.named(sort), "Rademacher"])
+        names = self.named(sort)
         if (favoured := [name for name in names if name in self.favoured]) and draw.random() < 0.5:
             return draw.choice(favoured)
-        if names and (sort not in "ni" or draw.random() < (0.7 if sort == "n" else 0.45)):
+        if names and (sort not in ("n", "i") or draw.random() < (0.7 if sort == "n" else 0.45)):
             return draw.choice(names)
         if sort == "n":
             # A scene may have no variable that is a number.
-            forms = [
-                form for form in self.forms["n"] if _holes(form) & set("vmawfg") and "n" not in _holes(form)
-            ]
-            forms = [form for form in forms if self._can_fill(form, 0)]
+            forms = [form for form in self.possible(self.forms["n"], 0) if _takes_no_number(form)]
             return (
                 f"({self.fill(draw.choice(forms), 0)})" if forms and draw.random() < 0.5 else self._leaf("c")
             )
@@ -161,8 +186,8 @@ class Grammar:
     def fill(self, template, depth):
         holes, texts = _holes(template), []
         domain = self.domain() if "d" in holes else ""
-        ranges = {"k": "int", "t": "real", "u": "real", "y": domain}
-        bound = {letter: self.name(ranges[letter], 0.35) for letter in "ktuy" if letter in holes}
+        ranges = {"k": "int", "t": "real", "u": "real", "y": domain, "h": "H"}
+        bound = {letter: self.name(span, 0.35) for letter, span in ranges.items() if letter in holes}
         inner = self.binding({name: ranges[letter] for letter, name in bound.items()}) if bound else self
         given = {**bound, "d": domain}
 
@@ -170,7 +195,7 @@ class Grammar:
             if (letter := match[1]).isdigit():
                 return texts[int(letter) - 1]
             texts.append(
-                given.get(letter) or (inner if letter.isupper() else self).write(letter.lower(), depth)
+                given.get(letter) or (inner if letter[0].isupper() else self).write(letter.lower(), depth)
             )
             return texts[-1]
 
@@ -179,8 +204,8 @@ class Grammar:
     def term(self):
         """A sort, and a term of it that is no mere variable if that can be helped."""
         sort = self.any_sort()
-        forms = [form for form in self.forms[sort] if self._can_fill(form, 1)]
-        binders = [form for form in forms if f"${sort.upper()}" in form]
+        forms = self.possible(self.forms[sort], 1)
+        binders = [form for form in forms if f"${sort.upper()}" in form and re.search(r"\$[kt]", form)]
         if binders and self.proven and self.proven.get(sort) and self.draw.random() < 0.5:
             return sort, self._abstracted(
                 self.draw.choice(self.proven[sort][-12:]), self.draw.choice(binders)
@@ -191,7 +216,7 @@ class Grammar:
     def _abstracted(self, term, binder):
         """Put the bound name for one number in a defined term, and mostly bind it at or from that number."""
         numbers = [
-            m for m in re.finditer(r"(?<![\w.])\w+", term) if m[0].isdigit() or m[0] in self._named("n")
+            m for m in re.finditer(r"(?<![\w.])\w+", term) if m[0].isdigit() or m[0] in self.named("n")
         ]
         if not numbers:
             return term
@@ -199,7 +224,7 @@ class Grammar:
         if self.draw.random() < 0.8:
             binder = re.sub(r"\$[nicxb]", chosen[0], binder, count=1)
         body = term[: chosen.start()] + name + term[chosen.end() :]
-        return f"({self.fill(re.sub(r'[$][A-Z]', body, binder), 0)})"
+        return f"({self.fill(re.sub(r'[$][NVM]', body, binder), 0)})"
 
     def relation(self):
         return self.write("r", self.draw.choice([1, 1, 2, 2, 3]))
@@ -211,4 +236,10 @@ class Grammar:
 
 @cache
 def _holes(template):
-    return {letter.lower() for letter in HOLE.findall(template)}
+    return {letter.lower() for letter in HOLE.findall(template) if not letter.isdigit()}
+
+
+@cache
+def _takes_no_number(template):
+    holes = _holes(template)
+    return holes.isdisjoint("np") and bool(holes - ALWAYS_WRITTEN or holes & set("vm"))

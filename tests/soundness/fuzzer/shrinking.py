@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from tests.soundness.fuzzer.cases import Case
-from tests.soundness.oracle import Judge, Undefined, Unknown
+from tests.soundness.oracle import Judge, Undefined, Unknown, syntax
 
 MAX_TRIES = 1500
 
@@ -39,7 +39,7 @@ def _smaller_entries(entry):
 
 def _simplifications(text):
     """Pairs of a part of this text and something simpler."""
-    for node in ast.walk(ast.parse(text, mode="eval").body):
+    for node in ast.walk(syntax.parsed(text)):
         if isinstance(node, ast.BinOp | ast.BoolOp | ast.Call | ast.UnaryOp | ast.Subscript):
             inner = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
             parts = [ast.get_source_segment(text, part) for part in inner if not isinstance(part, ast.Tuple)]

@@ -6,9 +6,18 @@ Each line is a sort and a template. In a template, `$` and a letter is a hole:
     p number that is likely random   b end of a range c constant         e exponent     s size
     a sequence of numbers            w of vectors     f function of a number            g of a vector
     x variable that is a number      o comparison     k, t, u bound names: one whole and two real
-    y bound name in the domain `$d`
+    y bound name in the domain `$d`  h bound member of a set
 
-A capital is a hole inside the binder, and a digit repeats the hole of that position.
+So is `$` and a word in braces:
+
+    set, convex     a set, a convex set               point, points      a member of a set, a sequence of them
+    law, prior      a law on numbers, on a set        simplex            a point of one
+    table, loss     maps to numbers, of one point, and of a point and a number
+    kernel          a map from numbers to priors      grid, fs, gs       sequences of a, f and g
+    filtration      one                               info               what a mean can be given
+
+The sort `!` is a domain in which the topic always has a variable. A capital is a hole inside the
+binder, and a digit repeats the hole of that position.
 """
 
 _COMMON = """
@@ -45,6 +54,7 @@ _TOPICS = {
         n sqrt($n)
         n exp($n)
         n log($n)
+        n log($n, $n)
         n Abs($n)
     """,
     "pieces": """
@@ -57,6 +67,7 @@ _TOPICS = {
         n Min($n, $n, $n)
         n $n/$n
         i floor($n)
+        i ceil($n)
         i step($n)
     """,
     "special": """
@@ -96,6 +107,9 @@ _TOPICS = {
         r All($R, ($y, '$d'))
         r All($R, ($y, '$d'))
         r All($R, ($k, 'int [$i, $i]'))
+        r Exists($R, ($y, '$d'))
+        r Exists($R, ($k, 'int [$i, $i]'))
+        r defined($n)
     """,
     "empty": """
         d [$n, $n]
@@ -116,6 +130,25 @@ _TOPICS = {
         n log($n)
         n 1/$n
         r All($R, ($y, '$d'))
+        r Exists($R, ($y, '$d'))
+    """,
+    "hollow": """
+        d simplex($n)
+        d convex_set($i)
+        d law([$n, $n])
+        d law(int [$n, $n])
+        d map([$n, $n], real)
+        d map(real, [0, $n])
+        d random(Bernoulli($n))
+        d random(Uniform($n, $n))
+        d iid($i, Normal(0, $n))
+        d function([0, $n], convex)
+        d function(real, increasing, strongly_convex($n))
+        d seq(1, $i, random([0, $n]))
+        n $f($n)
+        n Sup($N, ($y, '$d'))
+        r All($R, ($y, '$d'))
+        r Exists($R, ($y, '$d'))
     """,
     "sums": """
         d int [1, oo)
@@ -285,6 +318,257 @@ _TOPICS = {
         v $v - $v
         n dot($v, $v)
         r All($R, ($y, '$d'))
+    """,
+    "classes": """
+        d function(real, concave)
+        d function(real, increasing)
+        d function(real, decreasing, convex)
+        d function(real, differentiable)
+        d function([0, 1], convex)
+        d function([0, oo), concave, increasing)
+        d function((0, oo), differentiable, lipschitz(1))
+        d seq(1, $s, function(real, convex))
+        d map(real, real)
+        d map([0, 1], [0, 1])
+        d map(int, int [0, 2])
+        n $f($n)
+        n $f($n)
+        n ${fs}[$i]($n)
+        n grad($f, $n)
+        n grad(${fs}[$i], $n)
+        n Diff($f($t), ($t, $n))
+        n Integral($f($t), ($t, $c, $c))
+        f Map($N, ($t, 'real'))
+        f Map($N, ($t, '[0, 1]'))
+        r belongs($f, 'function(real, convex)')
+        r belongs($f, 'function(real, increasing)')
+        r All($R, ($y, '$d'))
+    """,
+    "choices": """
+        d int [-1, 2]
+        n If($r, $n, $n)
+        n If($n $o $c, $n, $n)
+        n If($x != 0, 1/$1, $n)
+        i Indicator($r)
+        n Indicator($n $o $n)
+        n Sum($N, ($k, $i, $i), where=$R)
+        n Sum($N, ($k, 0, 2), where=$k $o $i)
+        n Product($N, ($k, $i, $i), where=$k $o $N)
+        n 1/$n
+        n log($n)
+        r $r and $r
+        r $r or $r
+        r not $r
+        r defined($n)
+        r Exists($R, ($k, 'int [$i, $i]'))
+    """,
+    "extremes": """
+        d int [0, 2]
+        d (0, 1)
+        d seq(1, $s, real)
+        n Max($N, ($k, $i, $i))
+        n Max($N, ($k, 1, $s))
+        n Min($N, ($k, 0, 2))
+        n Min($N, ($k, $i, $i), where=$R)
+        n Sup($N, ($y, '$d'))
+        n Inf($N, ($y, '$d'))
+        n Sup($N, ($k, 'int [0, 2]'), where=$k $o $N)
+        n $a[$i]
+        n 1/$n
+        r defined($n)
+        r Exists($R, ($y, '$d'))
+    """,
+    "sets": """
+        ! set
+        ! map(${set}, [0, 1])
+        d set
+        d ${set}
+        d ${set}
+        d map(${set}, real)
+        d map(${set}, real, [-1, 1])
+        d map(${set}, random([0, 1]))
+        d random(${set})
+        d seq(1, $s, ${set})
+        n ${table}(${point})
+        n ${table}(${point})
+        n ${loss}(${point}, $n)
+        n Sup($N, ($h, '${set}'))
+        n Sup(${table}($h), ($h, '${set}'))
+        n Inf(${table}($h)*$N, ($h, '${set}'))
+        n Inf($N, ($h, '${set}'), where=$R)
+        n Expect($p)
+        point ${points}[$i]
+        point If($r, ${point}, ${point})
+        table Map($N, ($h, '${set}'))
+        r ${point} == ${point}
+        r ${point} != ${point}
+        r All($R, ($h, '${set}'))
+        r Exists($R, ($h, '${set}'))
+    """,
+    "priors": """
+        ! set
+        ! law(${set})
+        ! map(${set}, [0, 1])
+        d law(${set})
+        d law(${set})
+        d ${set}
+        d map(real, law(${set}))
+        d random(${prior})
+        d iid($s, ${prior})
+        d random(law(${set}))
+        n ${table}(${point})
+        n Expect($N, ($h, ${prior}))
+        n Expect(${table}($h)*$N, ($h, ${prior}))
+        n Var(${table}($h), ($h, ${prior}))
+        n Prob($R, ($h, ${prior}))
+        n density(${prior}, ${prior}, ${point})
+        n KL(${prior}, ${prior})
+        n entropy(${prior})
+        n Expect($p)
+        n log($n)
+        point ${points}[$i]
+        prior ${kernel}($n)
+        r ${point} == ${point}
+        r defined($n)
+    """,
+    "laws": """
+        d law([0, 1])
+        d law(int [0, 2])
+        d law(real)
+        d simplex($s)
+        d random(${law})
+        d iid($s, ${law})
+        n Expect($N, ($t, ${law}))
+        n Expect($t*$N, ($t, ${law}))
+        n Var($N, ($t, ${law}))
+        n Prob($t $o $N, ($t, ${law}))
+        n KL(${law}, ${law})
+        n KL($v, $v)
+        n density(${law}, ${law}, $n)
+        n entropy(${law})
+        n entropy(${simplex})
+        n ${simplex}[$i]
+        n $a[$i]
+        n Expect($p)
+        n 1/$n
+        law Rademacher
+        law ${law}
+        law Bernoulli($n)
+        law Bernoulli(1/2)
+        law Uniform($c, $n)
+        law Normal($n, $c)
+        law Categorical(${simplex})
+        r defined($n)
+    """,
+    "conditions": """
+        ! filtration
+        ! random([-1, 1])
+        d random([0, 1])
+        d random(int [0, 2])
+        d random(real)
+        d seq(0, 2, random([-1, 1]))
+        d seq(1, $s, random(real))
+        n Expect($p, given=${info})
+        n Expect($p*$p, given=${info})
+        n Var($p, given=${info})
+        n Prob($p $o $n, given=${info})
+        n Expect($p)
+        n Cov($p, $p)
+        n $a[$i]
+        n Sum($N, ($k, 0, 1))
+        info ${filtration}[$i]
+        info ${filtration}[0]
+        info $p
+        info (${filtration}[$i], $p)
+        info $a[$i:$i]
+        r known($p, ${info})
+        r known($p, ${info})
+        r independent($p, ${info})
+        r $p $o $p
+        r All($R, ($k, 'int [0, 2]'))
+        r All($R, ($y, '$d'))
+    """,
+    "information": """
+        ! random(int [0, 2])
+        d random(int [0, 1])
+        d random([0, 1])
+        d iid(2, int [0, 1])
+        n entropy(($p,))
+        n entropy(($p, $p))
+        n entropy($p, given=$p)
+        n information($p, $p)
+        n information($p, $p, given=$p)
+        n $a[$i]
+        n Prob($p == $n)
+        r independent($p, $p)
+        r known($p, $p)
+    """,
+    "families": """
+        ! seq(1, $s, random([0, 1]))
+        d seq(0, 2, random(real))
+        d seq(0, oo, random([-1, 1]))
+        d seq(1, 2, seq(1, $s, real))
+        d seq(1, $s, random(vector(2)))
+        d iid($s, [-1, 1])
+        d random(int [1, 2])
+        d random(seq(1, 2, [0, 1]))
+        n $a[$i]
+        n $a[$i]
+        n ${grid}[$i][$i]
+        v $w[$i]
+        n Expect($p)
+        n Expect($p*$p)
+        n Var($p)
+        n Sum($N, ($k, 1, $s))
+        n Sum($N, ($k, 1, $i))
+        n Max($N, ($k, 1, $s))
+        a Family($N, ($k, 1, $s))
+        a $a[$i:$i]
+        r independent($a)
+        r independent($a, $p)
+        r independent($p, $p, $p)
+        r All($R, ($k, 'int [1, $s]'))
+    """,
+    "geometry": """
+        ! vector($s)
+        d convex_set($s)
+        d convex_set($s)
+        d ${convex}
+        d simplex($s)
+        d function(${convex}, convex)
+        d seq(1, 2, function(vector($s), convex))
+        d gaussian($s, $s)
+        n norm($v, 1)
+        n norm($v, oo)
+        n norm($v, $e)
+        n norm($v)
+        n dot($v, $v)
+        n $v[$i]
+        n $g($v)
+        n ${gs}[$i]($v)
+        n trace($m)
+        i dim($v)
+        v proj(${convex}, $v)
+        v grad($g, $v)
+        v ones($s)
+        v $v - $v
+        v $n*$v
+        v $m @ $v
+        v If($r, $v, 0)
+        m diag($v)
+        r $v == $v
+    """,
+    "orders": """
+        d int [1, oo)
+        d (0, 1]
+        d [1, oo)
+        n log($n)
+        n sqrt($n)
+        n 1/$n
+        n $n**2
+        r lesssim($n, $n)
+        r lesssim($n, $n, $x)
+        r lesssim($n*$x, $2, $x)
     """,
 }
 

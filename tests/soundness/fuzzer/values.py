@@ -1,37 +1,79 @@
 """Values at which to use an axiom or a general fact, drawn from the declared domains alone."""
 
 import ast
+import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache, lru_cache
 
-from proofkit.trusted.axioms import ABBREVIATIONS, AXIOMS
+from proofkit.trusted.axioms import AXIOMS
+from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer.checker import REFUSALS, limit_from_above, normal_form
-from tests.soundness.fuzzer.grammar import is_random, sort_of
-from tests.soundness.oracle import syntax
-from tests.soundness.oracle.domains import split
-from tests.soundness.statements import definitions, expanded, filled, matched
+from tests.soundness.fuzzer.grammar import VALUES, sort_of
+from tests.soundness.oracle import probability, syntax
+from tests.soundness.oracle.kinds import KINDS, split
+from tests.soundness.statements import definitions, filled, matched
 
-DECLARED_ONLY = ("seq", "iid", "gaussian", "function")
+STRUCTURES = ("seq", "iid", "gaussian", "function", "map", "set", "convex_set", "law", "filtration")
+EVERYWHERE = frozenset(("All", "defined", "real", "int", "oo", "partial", "value", "end", "and", "or", "not"))
+
+
+def renamed(text, names):
+    return re.sub(r"(?<![\w.])\w+\b(?!\.\d)", lambda word: names.get(word[0], word[0]), text)
+
+
+def _declared(domain, grammar):
+    """Variables that may lie in this domain."""
+    kind = split(domain)[0]
+    same = [name for name, own in grammar.scope.items() if split(own)[0] == kind]
+    return [*same, *same, *grammar.named(sort_of(domain))]
+
+
+def _structure(domain, grammar, material):
+    draw, (kind, _, parts) = grammar.draw, split(domain)
+    if (declared := _declared(domain, grammar)) and draw.random() < 0.7:
+        return draw.choice(declared)
+    if kind in ("seq", "iid"):
+        index = grammar.name("int")
+        member = value_in(
+            parts[-1] if kind == "seq" else "random(real)", grammar.binding({index: "int"}), material
+        )
+        return f"Family({member}, ({index}, {parts[0] if kind == 'seq' else 1}, {parts[-2]}))"
+    if kind in ("map", "function"):
+        *arguments, result = parts if kind == "map" else (parts[0], "real")
+        bound = _bound(arguments, grammar)
+        clauses = ", ".join(f"({name}, '{argument}')" for name, argument in bound.items())
+        return f"Map({value_in(result, grammar.binding(bound), [])}, {clauses})"
+    if kind == "set":
+        return grammar.domain()
+    return grammar.write("law", 1) if kind == "law" else draw.choice(declared or [*grammar.scope, "0"])
+
+
+def _bound(domains, grammar):
+    variables = {}
+    for domain in domains:
+        variables[grammar.declaring(variables).name(domain)] = domain
+    return variables
 
 
 def value_in(domain, grammar, material):
     """`material` holds terms from recent facts."""
     draw, (kind, _, parts) = grammar.draw, split(domain)
-    if kind in DECLARED_ONLY:
-        same = [name for name, own in grammar.scope.items() if split(own)[0] == kind]
-        return draw.choice(same or [*grammar.scope, "0"])
+    if kind in STRUCTURES:
+        return _structure(domain, grammar, material)
+    if sort_of(domain) not in VALUES and kind != "partial":
+        return grammar.write(sort_of(domain), draw.choice([0, 0, 1]))
     if kind == "partial":
-        return _function(parts, grammar.without_randomness())
+        return _function(parts, grammar if draw.random() < 0.3 else grammar.without_randomness())
     if kind == "end" and draw.random() < 0.4:
         return draw.choice(parts)
     if material and kind != "int" and draw.random() < (0.5 if kind == "random" else 0.2):
         return draw.choice(material)
     if kind == "random":
-        sort = "p" if "value" in domain or sort_of(domain) in "ni" else sort_of(domain)
+        sort = "p" if "value" in domain or sort_of(domain) in ("n", "i") else sort_of(domain)
         return grammar.write(sort, draw.choice([0, 0, 1]))
     fixed = grammar if draw.random() < 0.05 else grammar.without_randomness()
-    sort = "n" if kind == "end" else sort_of(domain)
+    sort = "n" if kind in ("end", "value") else sort_of(domain)
     term = fixed.write(sort, draw.choice([0, 0, 0, 1]))
     if kind in ("symmetric", "psd", "pd") and draw.random() < 0.4:
         return f"({term}).T @ {term}"
@@ -40,15 +82,18 @@ def value_in(domain, grammar, material):
 
 def _function(parts, grammar):
     *arguments, result = parts
-    variables = {}
-    for _ in arguments:
-        # The domain does not say whether the function will be taken at whole numbers alone.
-        domain = grammar.draw.choice(["real", "int"])
-        variables[grammar.declaring(variables).name(domain)] = domain
-    sort = grammar.any_sort() if result == "value" else "n"
+    # The domain does not say whether the function will be taken at whole numbers alone.
+    variables = _bound(
+        [grammar.draw.choice(["real", "int"]) if a in ("real", "value") else a for a in arguments], grammar
+    )
+    sort = grammar.any_sort() if result == "value" else sort_of(result)
     return " -> ".join(
         [*variables, grammar.binding(variables).write(sort, grammar.draw.choice([0, 1, 1, 1, 2]))]
     )
+
+
+def _is_notable(node):
+    return syntax.bound_names(node) or syntax.head(node) in (*probability.TERMS, "proj")
 
 
 def _outline(node):
@@ -57,12 +102,12 @@ def _outline(node):
 
 @cache
 def _patterns(of_premises):
-    """Each axiom's premises; or its conclusion, and each binder in that."""
+    """Each axiom's premises; or its conclusion, and each notable term in that."""
     patterns = defaultdict(list)
-    for name, axiom in AXIOMS.items():
-        whole = syntax.read(expanded(axiom.then, ABBREVIATIONS))
-        binders = (node for node in ast.walk(whole) if syntax.bound_names(node) and node is not whole)
-        premises = (syntax.read(expanded(premise, ABBREVIATIONS)) for premise in axiom.given)
+    for name, axiom in statements().items():
+        whole = syntax.read(axiom.then)
+        binders = (node for node in ast.walk(whole) if _is_notable(node) and node is not whole)
+        premises = (syntax.read(premise) for premise in axiom.given)
         for node in premises if of_premises else (whole, *binders):
             patterns[_outline(node)].append((name, node))
     return patterns
@@ -72,24 +117,28 @@ def axioms_about(text, as_premise=False):
     """Those that conclude or need this relation, or speak of this term, each with the values that say so."""
     node = syntax.read(text)
     found = (
-        (name, matched(pattern, node, AXIOMS[name].variables))
+        (name, matched(pattern, node, statements()[name].variables))
         for name, pattern in _patterns(as_premise)[_outline(node)]
     )
     return [(name, at) for name, at in found if at is not None]
 
 
 def for_axiom(axiom, grammar, material, context, settled=()):
-    at, draw = {}, grammar.draw
-    sizes = {name for domain in axiom.variables.values() if "(" in domain for name in _sizes(domain)}
-    for name, domain in axiom.variables.items():
-        as_size = name in sizes and draw.random() < 0.95
-        at[name] = grammar.write("s", 0) if as_size else value_in(domain, grammar, material)
-    at.update(settled)
-    for name, domain in axiom.variables.items():
-        _adopt_parameters(domain, grammar.scope.get(at[name], ""), at)
+    at, draw, domains = dict(settled), grammar.draw, axiom.variables
+    for name, domain in reversed(domains.items()):
+        declared = _declared(domain, grammar) if split(domain)[0] in STRUCTURES else ()
+        if name not in at and declared and draw.random() < 0.7:
+            at[name] = draw.choice(declared)
+        _adopt_parameters(domain, grammar.scope.get(at.get(name), ""), at, domains)
+    sizes = {name for domain in domains.values() for name in _sizes(domain)}
+    for name, domain in domains.items():
+        if name not in at:
+            as_size = name in sizes and draw.random() < 0.95
+            at[name] = grammar.write("s", 0) if as_size else value_in(renamed(domain, at), grammar, material)
+            _adopt_parameters(domain, grammar.scope.get(at[name], ""), at, domains)
     free = set(at).difference(settled)
     for premise in axiom.given:
-        for name, bound, text in definitions(expanded(premise, ABBREVIATIONS)):
+        for name, bound, text in definitions(premise):
             if name in free and draw.random() < 0.9:
                 free -= {name, *syntax.free_names(syntax.read(text))}
                 with suppress(*REFUSALS, ValueError):
@@ -99,23 +148,25 @@ def for_axiom(axiom, grammar, material, context, settled=()):
 
 def _sizes(domain):
     kind, _, parts = split(domain)
-    if kind in ("function", "random"):
-        return _sizes(parts[0])
-    return parts[: 1 if kind == "iid" else 2] if kind not in ("", "int", "end", "partial") else ()
+    letters = KINDS[kind][0] if kind in KINDS and kind != "end" else ""
+    pairs = zip(letters, parts, strict=False)
+    return [size for letter, part in pairs for size in ([part] if letter == "n" else _sizes(part))]
 
 
-def _adopt_parameters(wanted, own, at):
+def _adopt_parameters(wanted, own, at, variables):
     """A variable that is given for `function(vector(d), smooth(L))` has its own d and L."""
-    if wanted in at:
+    if wanted in variables and own:
         at[wanted] = own
-    elif "(" in wanted and own and split(wanted)[0] not in ("", "int"):
+    elif own and split(wanted)[1]:
         kind, _, parts = split(wanted)
         own_kind, _, own_parts = split("vector(1)" if (kind, own) == ("vector", "real") else own)
+        if own in ("real", "int") and kind != "vector":
+            return
         if kind == "function" == own_kind:
             classes = {split(part)[0]: part for part in own_parts[1:]}
             own_parts = [own_parts[0], *(classes.get(split(part)[0], "") for part in parts[1:])]
         for pair in zip(parts, own_parts, strict=False) if kind == own_kind else ():
-            _adopt_parameters(*pair, at)
+            _adopt_parameters(*pair, at, variables)
 
 
 def _solution(text, bound, context):
@@ -126,24 +177,28 @@ def _solution(text, bound, context):
 
 
 def any_axiom(grammar):
-    """Most likely one that the scene's variables and forms can serve."""
-    written = " ".join(template for templates in grammar.forms.values() for template in templates)
-    weights = _weights(frozenset(grammar.scope.values()), tuple(b for b in syntax.BINDERS if b in written))
-    return grammar.draw.choices(list(AXIOMS), weights)[0]
+    """Most likely an axiom or a lemma that the scene's variables and forms can serve."""
+    templates = (template for templates in grammar.forms.values() for template in templates)
+    words = frozenset(re.findall(r"\w+", " ".join([*templates, *grammar.scope.values()])))
+    return grammar.draw.choices(list(statements()), _weights(words & _vocabulary()))[0]
+
+
+@cache
+def _words(name):
+    """The forms and the kinds of domain that a statement is about."""
+    statement = statements()[name]
+    text = " ".join([*statement.variables.values(), *statement.given, statement.then])
+    return frozenset(re.findall(r"[A-Za-z_]{2,}", text)) - EVERYWHERE - statement.variables.keys()
+
+
+@cache
+def _vocabulary():
+    return frozenset().union(*map(_words, statements()))
 
 
 @lru_cache(maxsize=100)
-def _weights(scope, binders):
-    return [_weight(axiom, scope, binders) for axiom in AXIOMS.values()]
-
-
-def _weight(axiom, scope, binders):
-    weight = 1
-    kinds = {split(domain)[0] for domain in axiom.variables.values()}
-    if any(kind in DECLARED_ONLY and not any(split(own)[0] == kind for own in scope) for kind in kinds):
-        return 0
-    if kinds & {"random", *DECLARED_ONLY}:
-        weight *= 10 if kinds & set(DECLARED_ONLY) or any(map(is_random, scope)) else 0.1
-    if kinds & {"vector", "matrix", "symmetric", "psd"}:
-        weight *= 2 if any(sort_of(domain) in "vm" for domain in scope) else 0.1
-    return weight * (4 if any(f"{binder}(" in axiom.then for binder in binders) else 1)
+def _weights(words):
+    return [
+        (3 if name in AXIOMS else 1) * 0.3 ** len(_words(name) - words) * 2 ** len(_words(name) & words)
+        for name in statements()
+    ]

@@ -9,32 +9,31 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from gmpy2 import mpq
 
 from proofkit.language import parse_domain, parse_relation
-from proofkit.language.tree import free_names, op_of
+from proofkit.language.tree import Var, free_names, op_of, opened
 from proofkit.trusted import instances
 from proofkit.trusted.algebra.needs import Needs
-from proofkit.trusted.axioms import AXIOMS
+from proofkit.trusted.axioms import Axiom
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, apply_step
+from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer import checker, values
-from tests.soundness.fuzzer.cases import judge_for
+from tests.soundness.fuzzer.cases import Entry, judge_for
 from tests.soundness.fuzzer.checker import MAX_TEXT, is_comparison, step, unwrapped
 from tests.soundness.fuzzer.closing import Closer, oriented
-from tests.soundness.fuzzer.grammar import COMPARISONS
-from tests.soundness.oracle import Undefined, Unknown, syntax
+from tests.soundness.fuzzer.grammar import COMPARISONS, sort_of
+from tests.soundness.fuzzer.values import renamed
+from tests.soundness.oracle import Undefined, Unknown, scalars, syntax
 from tests.soundness.oracle.analysis import GENERIC
 from tests.soundness.oracle.members import Random, sources_of
-from tests.soundness.sampling import member
+from tests.soundness.sampling import member, points
 
 MODELS_KEPT = 8
 SCREENING_STEPS = 700
-
-
-def renamed(text, names):
-    return re.sub(r"(?<![\w.])\w+\b(?!\.\d)", lambda word: names.get(word[0], word[0]), text)
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Place:
     steps: tuple = ()
     given: tuple = ()  # hypotheses that the walk has added
     wrappers: tuple = ()  # each turns a relation here into the one that was the goal a step earlier
+    lemmas: tuple = ()  # that the proof has shown, each with its name
 
     @property
     def context(self):
@@ -177,8 +177,34 @@ def _theorem(place):
     else:
         about = values.axioms_about(draw.choice([*place.material, *[writer.write(writer.any_sort(), 2)] * 2]))
     name, settled = draw.choice(about) if about and draw.random() < 0.7 else (values.any_axiom(writer), {})
-    at = values.for_axiom(AXIOMS[name], writer, place.material, place.context, settled)
+    return _using(place, name, statements()[name], settled)
+
+
+def _using(place, name, statement, settled=()):
+    at = values.for_axiom(statement, place.writer, place.material, place.context, settled)
     return place.applying(step("theorem", name=name, at=at))
+
+
+def _own_theorem(place):
+    return _using(place, *place.draw.choice(place.lemmas))
+
+
+def with_lemma(place, entry):
+    name = f"own_{len(place.lemmas)}"
+    stated = name, Axiom(entry.variables, entry.given, entry.claim)
+    return replace(place.applying(entry.as_step(name)), lemmas=(*place.lemmas, stated))
+
+
+def _lemma(place):
+    """What can be shown here is claimed in general, of partial functions too, and with fewer hypotheses."""
+    inner, relation = conjectured(place, names=frozenset(place.context.domains))
+    inner, steps = inner.proving(relation)
+    variables = {
+        name: "partial(real, real)" if sort_of(domain) == "f" and place.draw.random() < 0.5 else domain
+        for name, domain in place.writer.scope.items()
+    }
+    given = tuple(text for text in inner.given if place.draw.random() < 0.8)
+    return with_lemma(place, Entry("lemma", relation, variables, given, (steps,)))
 
 
 def _general_facts(facts):
@@ -257,6 +283,43 @@ def _fix(place):
     return place.then(Goal(context, place.goal.relation), step("fix", name=name), **changes)
 
 
+def _offering(place, value, domain, **changes):
+    """The claim becomes an `Exists`, with this value as its witness."""
+    shown = place.writer.name(domain, hiding=0.1)
+    some = parse_relation(f"Exists({shown} == {shown}, ({shown}, '{domain}'))", place.context.domains)
+    after = replace(place, goal=place.goal.proving(some)).applying(step("witness", value=value))
+
+    def wrapper(rest):
+        hidden = renamed(rest, {value: shown}) if value.isidentifier() else rest.replace(value, shown)
+        return f"Exists({hidden}, ({shown}, '{domain}'))"
+
+    return replace(after, wrappers=(*place.wrappers, wrapper), **changes)
+
+
+def _witness(place):
+    draw, writer = place.draw, place.writer
+    domain = draw.choice([writer.domain(), writer.domain(["int [$i, $i]", "int [0, 2]", "int [-1, 1]"])])
+    value = draw.choice([values.value_in(domain, writer, place.material), writer.write("n", 0)])
+    return _offering(place, value, domain)
+
+
+def _existing(facts):
+    return [fact for fact in facts if op_of(fact) == "Exists"]
+
+
+def _obtain(place):
+    """The models keep a value that meets the fact, if one turns up."""
+    fact = place.draw.choice(_existing(place.context.facts))
+    name, domain = place.context.fresh(place.draw.choice("kt")), place.text(fact.args[0])
+    after, models = place.applying(step("obtain", fact=place.text(fact), name=name)), []
+    body, judge = after.text(opened(fact, Var(name))), judge_for(place.draw)
+    for model, point in place.models[:MODELS_KEPT]:
+        tried = points({name: domain}, place.draw, 6, point)
+        models += islice(((model, at) for at in tried if judge.claim(body, at).holds), 1)
+    after = replace(after, models=models or after.models)
+    return _offering(after, name, domain, own=place.own | {name}) if place.draw.random() < 0.7 else after
+
+
 def outcome(place):
     """What is shown of the values at an outcome is claimed of the random variables."""
     draw, (context, names) = place.draw, place.context.outcome()
@@ -287,6 +350,10 @@ def moved(place):
         _entries: 0.7 * bool(place.grammar.forms["m"] or place.grammar.forms["v"]),
         _cases: 0.7,
         _fix: 1,
+        _witness: 0.7,
+        _obtain: 10 * bool(_existing(context.facts)),
+        _lemma: 0.4,
+        _own_theorem: 12 * bool(place.lemmas),
         outcome: bool(context.random) * (1 if step("outcome") in place.steps else 12),
     }
     return place.draw.choices(list(weights), list(weights.values()))[0](place)
@@ -349,6 +416,24 @@ def identity(place):
         except Rejected:  # it may be random
             break
     return place, f"{term} == {term}"
+
+
+def valued(place):
+    """A comparison of a term with its value in a model, which is most often just false there."""
+    draw, term = place.draw, place.writer.write("n", place.draw.choice([1, 2, 2, 3]))
+    try:
+        value = scalars.of_number(judge_for(draw).term(term, place.models[0][1]))
+    except Undefined:
+        return place, f"{term} {draw.choice(['< 1000', '> -1000', '!= 1000'])}"
+    except Unknown:
+        raise Rejected("the term has no known value") from None
+    if scalars.largest(value) > 1e6:
+        raise Rejected("the value is too large")
+    if scalars.is_exact(value):
+        return place, f"{term} {draw.choice(['!=', '!=', '<', '>', '=='])} {value}"
+    side = draw.choice([1, -1])
+    bound = mpq(round(1000 * float(value)) + 2 * side, 1000)
+    return place, f"{side}*({term} - {bound}) {draw.choice('>>><')} 0"
 
 
 def conjectured(place, conjecture=any_relation, names=None):
