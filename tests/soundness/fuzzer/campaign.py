@@ -53,6 +53,7 @@ class Tally:
     """An attempt is one relation that a proof was tried for."""
 
     counts: Counter = field(default_factory=Counter)
+    tried: Counter = field(default_factory=Counter)  # steps, by rule
     rules: Counter = field(default_factory=Counter)  # of judged proofs, how many use each
     forms: Counter = field(default_factory=Counter)  # and how many of their claims have each word
     axioms: Counter = field(default_factory=Counter)
@@ -81,7 +82,7 @@ class Scene:
     def play(self):
         self.tally.counts["scenes"] += 1
         try:
-            with counting(self):
+            with counting(self, self.tally.tried):
                 self._play()
         except OutOfWork:
             self.tally.counts["scenes cut short"] += 1
@@ -191,7 +192,7 @@ class Scene:
         wanted = draw.choice([0, 0, 0, 1] if cited.entries else [0, 0, 1, 1, 2])
         for _ in range(3 * wanted):
             with suppress(*REFUSALS):
-                start = start.stating(grammar.relation()) if len(start.given) < wanted else start
+                start = start.stating(grammar.hypothesis()) if len(start.given) < wanted else start
         return case, start
 
     def _conclude(self, cited, worlds, grammar, variables, walks, kind="fact"):
@@ -228,7 +229,7 @@ class Scene:
         )
         self.pursuits, self.left = self.pursuits - 1, 50 * NORMAL_FORMS
         found, leads = len(self.tally.findings), [[place], [], [], []]  # by the moves made since
-        for _ in range(PURSUIT):
+        for _ in range(PURSUIT // 8 if self.lenient else PURSUIT):  # the model may be none
             depth = self.draw.choice([k for k, places in enumerate(leads) if places])
             lead = self.draw.choice(leads[depth])
             self._attempt(case, lead, only_if_false=True)
@@ -257,6 +258,7 @@ class Scene:
     def _attempt(self, case, place, only_if_false=False, conjecture=any_relation):
         try:
             place, relation = conjectured(place, conjecture)
+            self.tally.counts["relations screened"] += only_if_false
             if only_if_false and not any(truth.fails for truth in place.truths(relation)):
                 return []
             self.tally.counts.update({"attempts": 1, "of them aimed at a failure": int(only_if_false)})

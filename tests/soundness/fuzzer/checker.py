@@ -14,6 +14,7 @@ from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.proof import RULES
 
 REFUSALS = (Rejected, InputError, KeyError, RecursionError)
 MAX_TEXT = 600
@@ -24,8 +25,11 @@ class OutOfWork(BaseException):
 
 
 @contextmanager
-def counting(work):
-    """Take the checker's work from `work.left`, since a short text can ask for no end of it."""
+def counting(work, tried):
+    """Take the checker's work from `work.left`, since a short text can ask for no end of it.
+
+    `tried` counts the steps that it is offered, by rule.
+    """
 
     def charging(owner, name, cost):
         original = getattr(owner, name)
@@ -38,7 +42,15 @@ def counting(work):
 
         return patch.object(owner, name, counted)
 
+    def offered(name, rule):
+        def apply(*args, **arguments):
+            tried[name] += 1
+            return rule(*args, **arguments)
+
+        return apply
+
     with (
+        patch.dict(RULES, {name: offered(name, rule) for name, rule in RULES.items()}),
         charging(Algebra, "normal_form", lambda context, expr: 1),
         charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
     ):

@@ -229,6 +229,12 @@ class Grammar:
     def relation(self):
         return self.write("r", self.draw.choice([1, 1, 2, 2, 3]))
 
+    def hypothesis(self):
+        """Now and then quantified whatever the topics are, since only then can a proof choose values."""
+        if self.draw.random() < 0.7:
+            return self.relation()
+        return self.fill(self.draw.choice(["All", "All", "Exists"]) + "($R, ($y, '$d'))", 1)
+
     def any_sort(self):
         """Numbers, or the arrays that this scene has forms for."""
         return self.draw.choice([sort for sort in "nvm" if self.forms[sort]])

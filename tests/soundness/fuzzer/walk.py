@@ -224,7 +224,9 @@ def _instance(place):
 def _have(place):
     """A lemma by a short walk of its own."""
     inner = replace(place, steps=(), wrappers=(), own=frozenset())
-    for move in place.draw.choice([[], [_fix], [_fix], [_fix, _cases], [_fix, _fix], [_theorem]]):
+    for move in place.draw.choice(
+        [[], [_fix], [_fix], [_fix, _cases], [_fix, _fix], [_theorem], [_witness], [_witness]]
+    ):
         inner = move(inner)
     inner, relation = conjectured(inner, names=frozenset(place.context.domains))
     inner, steps = inner.proving(relation)
