@@ -10,14 +10,13 @@ import sys
 import time
 import traceback
 from collections import Counter
-from contextlib import nullcontext
 from itertools import count, cycle
 
 from tests.soundness.axiom_trials import examine
 from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer.campaign import Scene, Tally
 from tests.soundness.fuzzer.holes import FIXES, without
-from tests.soundness.fuzzer.shrinking import as_test, shrunk
+from tests.soundness.fuzzer.shrinking import as_test, failing, shrunk
 
 SCENE_SECONDS = 8  # a single normal form can be endless work too
 TRIAL_STEPS = 20_000  # for one statement in one round
@@ -35,7 +34,10 @@ def _arguments(arguments):
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scene", type=int, help="play only this scene of the seed")
     parser.add_argument(
-        "--without", choices=FIXES, help="take out this fix, and stop at the first false proof"
+        "--without",
+        nargs="*",
+        choices=FIXES,
+        help="find a false proof for want of each of these fixes, or of all",
     )
     parser.add_argument(
         "--statements", nargs="*", metavar="NAME", help="try these axioms and lemmas, or all, and no rules"
@@ -43,7 +45,7 @@ def _arguments(arguments):
     return parser.parse_args(arguments)
 
 
-def _play(name, tally):
+def _play(name, tally, quiet=False):
     """Print what the scene finds. Returns whether that includes a proof that is surely false."""
     scene, findings, false_facts = Scene(name, tally), len(tally.findings), len(tally.false_facts)
     extensions = iter(range(4))
@@ -68,20 +70,40 @@ def _play(name, tally):
     if not (found := tally.findings[findings:]):
         return False
     best = max(found, key=lambda finding: finding.certain)
-    print(f"found in scene {name}, after {time.process_time():.0f} s:\n{as_test(shrunk(best))}")
+    if not quiet:
+        print(f"found in scene {name}, after {time.process_time():.0f} s:\n{as_test(shrunk(best))}")
     return best.certain
+
+
+def _names(options):
+    return (f"{options.seed}/{k}" for k in (count() if options.scene is None else [options.scene]))
 
 
 def _attack_rules(options, is_over):
     tally, false_proofs = Tally(), 0
-    with without(options.without) if options.without else nullcontext():
-        for index in count() if options.scene is None else [options.scene]:
-            false_proofs += _play(f"{options.seed}/{index}", tally)
-            sys.stdout.flush()
-            if is_over() or (options.without and false_proofs):
-                break
+    for name in _names(options):
+        false_proofs += _play(name, tally)
+        if is_over():
+            break
     print(f"{tally}\n{false_proofs} scenes with a false proof in {time.process_time():.0f} s")
     return false_proofs
+
+
+def _find_holes(options, is_over):
+    """All are opened at once, to share the work. A find counts if its scene succeeds with only one open."""
+    missing = options.without or [*FIXES]
+    for name in _names(options):
+        with without(*missing):
+            found = _play(name, tally := Tally(), quiet=True)
+        for fix in [*missing] * found:
+            with without(fix):
+                if any(failing(f.case, f.model) for f in tally.findings) and _play(name, Tally()):
+                    print(f"That is for want of the fix {fix}.\n")
+                    missing.remove(fix)
+        if is_over() or not missing:
+            break
+    print(f"not found in {time.process_time():.0f} s, up to scene {name}: {', '.join(missing) or 'none'}")
+    return len(missing)
 
 
 def _attack_statements(options, is_over):
@@ -91,7 +113,7 @@ def _attack_statements(options, is_over):
         found = examine(statements()[name], draw, TRIAL_STEPS, 0)
         confirmed[name] += found.confirmed
         if found.counterexample and false.setdefault(name, found) is found:
-            print(f"{name} fails at {found.counterexample}", flush=True)
+            print(f"{name} fails at {found.counterexample}")
         if is_over():
             break
     fewest = ", ".join(f"{name} {number}" for name, number in confirmed.most_common()[:-9:-1])
@@ -102,7 +124,9 @@ def _attack_statements(options, is_over):
 
 def main(arguments=None):
     options = _arguments(arguments)
-    attack = _attack_rules if options.statements is None else _attack_statements
+    attack = _attack_rules if options.without is None else _find_holes
+    attack = attack if options.statements is None else _attack_statements
+    sys.stdout.reconfigure(line_buffering=True)
     return int(attack(options, lambda: time.process_time() > 60 * options.minutes) > 0)
 
 

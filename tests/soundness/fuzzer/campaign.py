@@ -14,7 +14,7 @@ from proofkit.trusted.errors import Rejected
 from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
-from tests.soundness.fuzzer.grammar import Grammar
+from tests.soundness.fuzzer.grammar import MAY_BE_EMPTY, Grammar
 from tests.soundness.fuzzer.walk import (
     MODELS_KEPT,
     Place,
@@ -23,6 +23,7 @@ from tests.soundness.fuzzer.walk import (
     identity,
     moved,
     outcome,
+    tight,
     valued,
     with_lemma,
 )
@@ -33,9 +34,9 @@ from tests.soundness.sampling import points
 MODELS = 12
 NORMAL_FORMS = 5000  # the checker's work in one scene
 WALKS = 8  # from one set of hypotheses
-TERMS, DOCUMENTS = 120, 4  # in one scene
+TERMS, DOCUMENTS = 60, 4  # in one scene
 MOVES = [0, 1, 2, 2, 2, 3, 3]
-PURSUIT = 800  # further moves from a fact that fails in a model
+PURSUIT = 300  # further moves from a fact that fails in a model
 
 
 @dataclass
@@ -103,7 +104,7 @@ class Scene:
             )
         grammar = grammar.declaring(sizes)
         variables = sizes | grammar.variables(draw.randint(1, 3 if grammar.cast else 4), cast=grammar.cast)
-        plays = {self._terms: 4, self._constants: 1, self._claims: 4, self._lemmas: 1, self._documents: 4}
+        plays = {self._terms: 7, self._constants: 1, self._claims: 4, self._lemmas: 1, self._documents: 4}
         draw.choices([*plays], [*plays.values()])[0](variables, grammar)
 
     def _meets(self, truth):
@@ -146,12 +147,13 @@ class Scene:
         for _ in range(DOCUMENTS * bool(all_worlds)):
             case, worlds = Case(shared, ()), all_worlds
             for _ in range(draw.choice([1, 1, 1, 2])):
-                local = grammar.variables(draw.choice([0, 1, 1, 1, 2, 2, 3]), hiding=0.2)
+                idle = [draw.choice(MAY_BE_EMPTY)] * (draw.random() < 0.3)
+                local = grammar.variables(draw.choice([0, 1, 1, 1, 2, 2]), hiding=0.2, cast=idle)
                 [cite] = draw.choices([self._assumed, self._restated, self._proved], [5, 4, 1])
                 case, worlds = cite(case, worlds, grammar, local) or (case, worlds)
             if case.entries:
                 self._conclude(
-                    case, worlds, grammar, grammar.variables(draw.choice([0, 0, 1]), hiding=0.3), 1
+                    case, worlds, grammar, grammar.variables(draw.choice([0, 0, 1]), hiding=0.3), 3
                 )
 
     def _assumed(self, case, worlds, grammar, local):
@@ -203,8 +205,8 @@ class Scene:
             return []
         self._inspect(case, start, tries=walks)
         proved = [found for _ in range(walks) for found in self._walk(case, start, self.draw.choice(MOVES))]
-        if case.is_document and proved and self.draw.random() < 0.5:
-            self._join(case, start, self.draw.choice(proved))
+        if case.is_document:
+            self._join(case, start, proved)
         return proved
 
     def _walk(self, case, place, moves):
@@ -212,7 +214,9 @@ class Scene:
             with suppress(*REFUSALS):
                 if moves:
                     place, moves = moved(place), moves - 1
-                    self._inspect(case, place, tries=1)
+                    self._inspect(case, place, tries=self.draw.randint(0, 1))
+        if not (place.wrappers or self.draw.random() < 0.5):  # its facts have been judged already
+            return []
         return self._attempt(case, place) or self._attempt(case, place)
 
     def _inspect(self, case, place, tries):
@@ -229,7 +233,7 @@ class Scene:
         )
         self.pursuits, self.left = self.pursuits - 1, 50 * NORMAL_FORMS
         found, leads = len(self.tally.findings), [[place], [], [], []]  # by the moves made since
-        for _ in range(PURSUIT // 8 if self.lenient else PURSUIT):  # the model may be none
+        for _ in range(PURSUIT // 6 if self.lenient else PURSUIT):  # the model may be none
             depth = self.draw.choice([k for k, places in enumerate(leads) if places])
             lead = self.draw.choice(leads[depth])
             self._attempt(case, lead, only_if_false=True)
@@ -245,15 +249,18 @@ class Scene:
     def _join(self, case, place, proved):
         """Two claims as the links of one, each with its own proof."""
         with suppress(*REFUSALS):
-            for text in proved.last.given[len(place.given) :]:
+            first = (
+                self.draw.choice(proved).last
+                if proved
+                else Entry("fact", "0 == 0", proofs=([step("evident")],))
+            )
+            for text in first.given[len(place.given) :]:
                 place = place.stating(text)
-            place, relation = conjectured(place)
+            place, relation = conjectured(place, self.draw.choice([any_relation, tight]))
             self.tally.counts["attempts"] += 1
             place, steps = place.proving(relation)
-            both = f"({proved.last.claim}) and ({relation})"
-            self._submit(
-                case.ending(claim=both, given=place.given, proofs=(*proved.last.proofs, steps)), place
-            )
+            both = f"({first.claim}) and ({relation})"
+            self._submit(case.ending(claim=both, given=place.given, proofs=(*first.proofs, steps)), place)
 
     def _attempt(self, case, place, only_if_false=False, conjecture=any_relation):
         try:

@@ -116,7 +116,8 @@ class Case:
         return all(case.last.kind in ASSUMED_KINDS or case.last.claim in case.accepted() for case in earlier)
 
     def point(self, model):
-        return model.shared | {name: model.local[name] for name in self.last.variables}
+        shared = {name: model.shared[name] for name in self.shared}
+        return shared | {name: model.local[name] for name in self.last.variables}
 
     def premises_at(self, model, judge):
         """The truth of all that is assumed. What is proved is not judged, since it must follow."""

@@ -14,7 +14,7 @@ EXPONENTS = ["0", "2", "2", "3", "(-1)", "(-2)", "(1/2)", "(3/2)", "(1/3)"]
 COMPARISONS = ["<=", "<=", ">=", ">=", "==", "<", ">", "!="]
 # The checker's own fresh names, and those of built-ins, are the likeliest to be confused.
 BUILT_IN = ["E", "pi"]
-AWKWARD_NAMES = [*BUILT_IN, "j_1", "j_2", "k_1", "X_1"]
+AWKWARD_NAMES = [*BUILT_IN, *BUILT_IN, "j_1", "j_2", "k_1", "X_1"]
 VALUES = ("n", "i", "v", "m")
 NAMES = {"n": "xyz", "i": "nmk", "v": "vwx", "m": "ABM", "f": "fh", "g": "fh", "point": "hgs"}
 # A domain that is a name goes by its first letter.
@@ -24,8 +24,17 @@ SEQUENCES = {"v": "w", "m": "w", "a": "grid", "f": "fs", "g": "gs", "point": "po
 ALWAYS_WRITTEN = {*VALUES, *"rdpbcesoktuyh", "law", "info"}  # the others need a variable
 # The chance that a hole gets a bound name, whole or not. Most faults of scope need one in an odd place.
 BOUND_NAME = {"n": 0.4, "x": 0.5, "i": 0.4, "s": 0.3}
-TOPIC_NAMES = [*TOPICS, "random", "random"]  # the worst faults have been where randomness meets a binder
+# The worst faults have been where randomness meets a binder.
+TOPIC_NAMES = [*TOPICS, *["random"] * 5, "conditions"]
 REUSE = 0.35  # the chance that a hole gets an earlier term, so that defined terms grow deep
+NESTED = 0.5  # the chance that a term is some binders around one form
+BINDERS = {
+    sort: [
+        form for topic in TOPICS.values() for own, form in topic if own == sort and f"${sort.upper()}" in form
+    ]
+    for sort in "nvm"
+}
+MAY_BE_EMPTY = [form for name in ("empty", "hollow") for sort, form in TOPICS[name] if sort == "d"]
 SLIP = 0.03  # the chance that a hole gets something of another sort
 
 
@@ -63,6 +72,7 @@ class Grammar:
     favoured: tuple = ()
     bound: tuple = ()
     proven: dict | None = None  # for each sort, terms that the checker has taken to be defined
+    awkward: float = 0  # the chance that a variable gets one of the awkward names
     cast: tuple = ()  # domains that its topics cannot do without
 
     @staticmethod
@@ -75,7 +85,7 @@ class Grammar:
             forms[sort] += [template] * draw.choice([0, 1, 2, 6])
         own = [[template for sort, template in topic if sort == "d"] for topic in topics]
         cast = dict.fromkeys(template for topic in topics for sort, template in topic if sort == "!")
-        return Grammar(draw, forms, own, cast=tuple(cast))
+        return Grammar(draw, forms, own, awkward=draw.choice([0, 0, 0.1, 0.1, 0.8]), cast=tuple(cast))
 
     def declaring(self, variables, favoured=True):
         scope = {**self.scope, **variables}
@@ -105,7 +115,7 @@ class Grammar:
             return self.draw.choice(list(self.scope))
         sort = sort_of(domain)
         usual = "XYZ" if is_random(domain) and sort != "filtration" else NAMES.get(sort, "abc")
-        awkward = sort not in ("set", "convex", "prior") and self.draw.random() < 0.12
+        awkward = sort not in ("set", "convex", "prior") and self.draw.random() < self.awkward
         names = AWKWARD_NAMES if awkward else usual
         return self.draw.choice([name for name in names if name not in self.scope] or ["t", "u", "q"])
 
@@ -183,7 +193,8 @@ class Grammar:
             return f"eye({self._leaf('s')})"
         return draw.choice(["0", "1", "1", "2", "3"] if sort == "i" else ["(0)", "(1)"])
 
-    def fill(self, template, depth):
+    def fill(self, template, depth, body=None):
+        """`body` writes the term inside a binder, given the grammar there and the sort."""
         holes, texts = _holes(template), []
         domain = self.domain() if "d" in holes else ""
         ranges = {"k": "int", "t": "real", "u": "real", "y": domain, "h": "H"}
@@ -194,9 +205,9 @@ class Grammar:
         def text(match):
             if (letter := match[1]).isdigit():
                 return texts[int(letter) - 1]
-            texts.append(
-                given.get(letter) or (inner if letter[0].isupper() else self).write(letter.lower(), depth)
-            )
+            writer, sort = inner if letter[0].isupper() else self, letter.lower()
+            is_body = body and letter in ("N", "V", "M")
+            texts.append(body(writer, sort) if is_body else given.get(letter) or writer.write(sort, depth))
             return texts[-1]
 
         return HOLE.sub(text, template)
@@ -204,6 +215,11 @@ class Grammar:
     def term(self):
         """A sort, and a term of it that is no mere variable if that can be helped."""
         sort = self.any_sort()
+        if self.draw.random() < NESTED:
+            binders = self.possible(BINDERS[sort], 1)
+            outer = self.draw.choice(binders)
+            inner = self.draw.choice([[], [outer], [self.draw.choice(binders)]])
+            return sort, self._nested([outer, *inner], sort)
         forms = self.possible(self.forms[sort], 1)
         binders = [form for form in forms if f"${sort.upper()}" in form and re.search(r"\$[kt]", form)]
         if binders and self.proven and self.proven.get(sort) and self.draw.random() < 0.5:
@@ -212,6 +228,13 @@ class Grammar:
             )
         depth = self.draw.choice([0, 0, 1, 1, 2])
         return sort, f"({self.fill(self.draw.choice(forms), depth)})" if forms else self.write(sort, 0)
+
+    def _nested(self, binders, sort):
+        """Binders of any topic, around one form of this scene."""
+        if binders:
+            return f"({self.fill(binders[0], 0, lambda inner, sort: inner._nested(binders[1:], sort))})"
+        forms = self.possible([form for form in self.forms[sort] if (sort, form) not in COMMON], 0)
+        return f"({self.fill(self.draw.choice(forms), 0)})" if forms else self.write(sort, 1)
 
     def _abstracted(self, term, binder):
         """Put the bound name for one number in a defined term, and mostly bind it at or from that number."""

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from proofkit.language import calculus, claim, domains, elaboration, tree
 from proofkit.model import links
-from proofkit.trusted import premises
+from proofkit.trusted import premises, proof
 from proofkit.trusted.algebra.context import Context
 
 
@@ -74,13 +74,14 @@ FIXES = {
 def _forget():
     claim.elaborated.cache_clear()
     premises._is_inhabited.cache_clear()
+    proof._check_lemma.cache_clear()
 
 
 @contextmanager
-def without(fix):
+def without(*fixes):
     with ExitStack() as stack:
         stack.callback(_forget)
-        for change in FIXES[fix]():
+        for change in (change for fix in fixes for change in FIXES[fix]()):
             stack.enter_context(change)
         _forget()
         yield

@@ -97,9 +97,7 @@ def shrunk(finding):
 
 
 def as_test(finding):
-    point = {name: finding.model.shared[name] for name in finding.case.shared} | {
-        name: finding.model.local[name] for name in finding.case.last.variables
-    }
+    point = finding.case.point(finding.model)
     where = re.sub(r"\s+", " ", re.sub(r"mpq\((-?\d+),(\d+)\)", r"\1/\2", repr(point))).replace("/1,", ",")
     doubt = (
         ""

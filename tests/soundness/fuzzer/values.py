@@ -15,6 +15,7 @@ from tests.soundness.oracle.kinds import KINDS, split
 from tests.soundness.statements import definitions, filled, matched
 
 STRUCTURES = ("seq", "iid", "gaussian", "function", "map", "set", "convex_set", "law", "filtration")
+AS_CHECKED = {"defined": "e -> e == e"}
 EVERYWHERE = frozenset(("All", "defined", "real", "int", "oo", "partial", "value", "end", "and", "or", "not"))
 
 
@@ -105,9 +106,9 @@ def _patterns(of_premises):
     """Each axiom's premises; or its conclusion, and each notable term in that."""
     patterns = defaultdict(list)
     for name, axiom in statements().items():
-        whole = syntax.read(axiom.then)
+        whole = syntax.read(filled(axiom.then, AS_CHECKED))
         binders = (node for node in ast.walk(whole) if _is_notable(node) and node is not whole)
-        premises = (syntax.read(premise) for premise in axiom.given)
+        premises = (syntax.read(filled(premise, AS_CHECKED)) for premise in axiom.given)
         for node in premises if of_premises else (whole, *binders):
             patterns[_outline(node)].append((name, node))
     return patterns

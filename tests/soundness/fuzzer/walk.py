@@ -420,22 +420,42 @@ def identity(place):
     return place, f"{term} == {term}"
 
 
-def valued(place):
-    """A comparison of a term with its value in a model, which is most often just false there."""
-    draw, term = place.draw, place.writer.write("n", place.draw.choice([1, 2, 2, 3]))
+def _with_value(place, term):
     try:
-        value = scalars.of_number(judge_for(draw).term(term, place.models[0][1]))
-    except Undefined:
-        return place, f"{term} {draw.choice(['< 1000', '> -1000', '!= 1000'])}"
+        value = scalars.of_number(judge_for(place.draw).term(term, place.models[0][1]))
     except Unknown:
         raise Rejected("the term has no known value") from None
     if scalars.largest(value) > 1e6:
         raise Rejected("the value is too large")
+    return value
+
+
+def _around(value):
+    """Close bounds on each side."""
+    return (mpq(round(1000 * float(value)) + shift, 1000) for shift in (-2, 2))
+
+
+def valued(place):
+    """A comparison of a term with its value in a model, which is most often just false there."""
+    draw, term = place.draw, place.writer.write("n", place.draw.choice([1, 2, 2, 3]))
+    try:
+        value = _with_value(place, term)
+    except Undefined:
+        return place, f"{term} {draw.choice(['< 1000', '> -1000', '!= 1000'])}"
     if scalars.is_exact(value):
         return place, f"{term} {draw.choice(['!=', '!=', '<', '>', '=='])} {value}"
-    side = draw.choice([1, -1])
-    bound = mpq(round(1000 * float(value)) + 2 * side, 1000)
-    return place, f"{side}*({term} - {bound}) {draw.choice('>>><')} 0"
+    low, high = _around(value)
+    return place, draw.choice([f"{term} < {low}", f"{term} > {high}", f"{term} < {high}"])
+
+
+def tight(place):
+    """A true bound on a constant, which almost any misreading of it would make false."""
+    term = place.writer.fill("$c*$c + $c", 0)
+    try:
+        low, high = _around(_with_value(place, term))
+    except Undefined:  # a variable that is no number hides a built-in
+        raise Rejected("the constant has no value") from None
+    return place, place.draw.choice([f"{low} < {term}", f"{term} < {high}"])
 
 
 def conjectured(place, conjecture=any_relation, names=None):
