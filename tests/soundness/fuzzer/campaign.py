@@ -168,7 +168,10 @@ class Scene:
 
     def _restated(self, case, worlds, grammar, local):
         """A claim that repeats its hypothesis holds throughout any domains, which no sample could show."""
-        for _ in range(6):
+        if self.draw.random() < 0.6:  # it compares a variable with any other of its kind
+            twin = self.draw.choice([*case.shared.values()])
+            local = {grammar.name(twin, hiding=0): twin}
+        for _ in range(8):
             relation = grammar.declaring(local).write("r", self.draw.choice([1, 1, 2]))
             names = syntax.free_names(syntax.read(relation))
             if names & local.keys() and names - local.keys() & case.shared.keys():

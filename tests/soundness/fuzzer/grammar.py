@@ -189,8 +189,8 @@ class Grammar:
             return (
                 f"({self.fill(draw.choice(forms), 0)})" if forms and draw.random() < 0.5 else self._leaf("c")
             )
-        if sort == "m":
-            return f"eye({self._leaf('s')})"
+        if sort == "m" or (sort == "v" and draw.random() < 0.5):
+            return f"{'eye' if sort == 'm' else 'ones'}({self._leaf('s')})"
         return draw.choice(["0", "1", "1", "2", "3"] if sort == "i" else ["(0)", "(1)"])
 
     def fill(self, template, depth, body=None):
@@ -216,9 +216,10 @@ class Grammar:
         """A sort, and a term of it that is no mere variable if that can be helped."""
         sort = self.any_sort()
         if self.draw.random() < NESTED:
+            sort = self.draw.choice([sort] * 6 + ["v", "m"])
             binders = self.possible(BINDERS[sort], 1)
             outer = self.draw.choice(binders)
-            inner = self.draw.choice([[], [outer], [self.draw.choice(binders)]])
+            inner = self.draw.choice([[], [outer], [outer], [self.draw.choice(binders)]])
             return sort, self._nested([outer, *inner], sort)
         forms = self.possible(self.forms[sort], 1)
         binders = [form for form in forms if f"${sort.upper()}" in form and re.search(r"\$[kt]", form)]
@@ -230,11 +231,15 @@ class Grammar:
         return sort, f"({self.fill(self.draw.choice(forms), depth)})" if forms else self.write(sort, 0)
 
     def _nested(self, binders, sort):
-        """Binders of any topic, around one form of this scene."""
+        """Binders of any topic, around one form of this scene that mostly has the outermost name."""
         if binders:
             return f"({self.fill(binders[0], 0, lambda inner, sort: inner._nested(binders[1:], sort))})"
         forms = self.possible([form for form in self.forms[sort] if (sort, form) not in COMMON], 0)
-        return f"({self.fill(self.draw.choice(forms), 0)})" if forms else self.write(sort, 1)
+        for _ in range(4):
+            text = f"({self.fill(self.draw.choice(forms), 0)})" if forms else self.write(sort, 1)
+            if self.bound[0] in re.findall(r"\w+", text):
+                break
+        return text
 
     def _abstracted(self, term, binder):
         """Put the bound name for one number in a defined term, and mostly bind it at or from that number."""

@@ -115,13 +115,17 @@ def _patterns(of_premises):
 
 
 def axioms_about(text, as_premise=False):
-    """Those that conclude or need this relation, or speak of this term, each with the values that say so."""
+    """Those that conclude or need this relation, or speak of this term, each with the values that say so.
+
+    One comes the more often the less it leaves to chance.
+    """
     node = syntax.read(text)
     found = (
         (name, matched(pattern, node, statements()[name].variables))
         for name, pattern in _patterns(as_premise)[_outline(node)]
     )
-    return [(name, at) for name, at in found if at is not None]
+    found = [(name, at) for name, at in found if at is not None]
+    return found + [pair for pair in found if pair[1].keys() == statements()[pair[0]].variables.keys()] * 4
 
 
 def for_axiom(axiom, grammar, material, context, settled=()):
