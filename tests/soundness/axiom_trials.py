@@ -22,7 +22,7 @@ from tests.soundness.oracle import (
     schematic,
     syntax,
 )
-from tests.soundness.oracle.members import DEPTH, OUTCOME, Formula, Random, sources_of, throws
+from tests.soundness.oracle.members import DEPTH, OUTCOME, Formula, Random, Sequence, sources_of, throws
 from tests.soundness.oracle.truths import SEEMS_TRUE, require
 from tests.soundness.statements import definitions
 
@@ -63,12 +63,22 @@ def _root(a):
 WITNESSES = {"vector": _eigenvectors, "psd": _root}
 
 
-def _witnesses(text, point, judge):
+def _by_entries(statement, name, point, judge):
+    """The vector whose entries the conclusion gives."""
+    for own, bound, text in definitions(statement.then, adjusting=True):
+        if own == name and len(bound) == 1:
+            [(index, span)] = bound.items()
+            indices = judge.domain(span, point).listed() or ()
+            yield arrays.matrix([[judge.term(text, {**point, index: k})] for k in indices])
+
+
+def _witnesses(statement, name, point, judge):
+    text = statement.exists[name]
     domain, suggest = judge.domain(text, point), WITNESSES.get(kinds.split(text)[0], lambda _: ())
-    count = 40 if isinstance(domain, domains.Interval) else 4
+    count = 4 if isinstance(domain, domains.Matrices | domains.Symmetric) else 40
     sampled = [] if domain.is_empty else domain.listed() or domain.probes(judge.draw, point, count)
     matrices = [arrays.floats(x) for x in point.values() if arrays.is_array(x) or scalars.is_number(x)]
-    suggested = (x for a in matrices for x in suggest(a))
+    suggested = [*(x for a in matrices for x in suggest(a)), *_by_entries(statement, name, point, judge)]
     return [*(x for x in suggested if sampled and arrays.shape(x) == arrays.shape(sampled[0])), *sampled]
 
 
@@ -85,6 +95,7 @@ def _with_member(family, index, text, point, judge):
 
     def changed(outcome):
         old = family.at(outcome) if isinstance(family, Random) else family
+        require(isinstance(old, Sequence))
         old.at(index)
         entries, position = [*old.entries], int(index) - old.first
         entries[position % len(entries)] = judge.term(text, {**point, OUTCOME: outcome})
@@ -119,7 +130,10 @@ def _solved(premise, point, free, judge):
     for definition in definitions(premise, adjusting=True):
         if (name := definition.name) not in free:
             continue
-        value = _defined(definition, point, judge)
+        try:
+            value = _defined(definition, point, judge)
+        except Undefined:
+            continue
         if (isinstance(value, Pieced) and isinstance(free[name], schematic.Partial)) or value in free[name]:
             point = {**point, name: value}
             for settled in () if name in _names(definition.text) else (name, *_names(definition.text)):
@@ -178,7 +192,7 @@ def _crosses(equation, points, judge):
 
 def _conclusion(statement, point, judge):
     texts, found = statement.exists.values(), None
-    choices = product(*(_witnesses(text, point, judge) for text in texts))
+    choices = product(*(_witnesses(statement, name, point, judge) for name in statement.exists))
     points = [point | dict(zip(statement.exists, values, strict=True)) for values in choices]
     for at in points:
         truth = judge.claim(statement.then, at)

@@ -28,6 +28,17 @@ def filled(text, values):
     return syntax.spelling(_Filling(values).visit(syntax.parsed(text)))
 
 
+def without_outcome(text, outcome):
+    """With `e` for each `At(e, outcome)`."""
+
+    class Stripping(ast.NodeTransformer):
+        def visit_Call(self, node):
+            here = syntax.head(node) == "At" and syntax.spelling(node.args[1]) == outcome
+            return self.visit(node.args[0]) if here else self.generic_visit(node)
+
+    return syntax.spelling(Stripping().visit(syntax.parsed(text))) if "At(" in text else text
+
+
 def expanded(text, abbreviations):
     """With abbreviations such as `{"number(e)": "e <= e"}` written out, unless the oracle knows them."""
     heads = {syntax.read(head): body for head, body in abbreviations.items()}

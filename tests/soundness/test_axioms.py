@@ -63,6 +63,16 @@ SLIPS = [
     ("smooth_convex", "2*L", "L"),
     ("smooth_convex", "convex, ", ""),
     ("lipschitz", "<= G**2", "<= G"),
+    ("supremum_bounds", "g(u) > 0", "g(u) >= 0"),
+    ("infimum_is_sharp", "g(u) > 0", ""),
+    ("projection", "<= 0", "== 0"),
+    ("conditional_tower", "known(G, K)", "known(K, G)"),
+    ("freezing", "independent(U, G)", ""),
+    ("freezing", "known(Z, G)", ""),
+    ("independent_grouping", "(G, K), M", "G, M"),
+    ("mean_by_law", "random(Q)", "random(H)"),
+    ("radon_nikodym", "*Indicator(density(Q, P, h) > 0)", ""),
+    ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 
 

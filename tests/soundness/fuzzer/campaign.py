@@ -12,6 +12,7 @@ from proofkit.model.document import ASSUMED_KINDS
 from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
 from tests.soundness.catalogue import statements
+from tests.soundness.fuzzer import orders
 from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
 from tests.soundness.fuzzer.grammar import MAY_BE_EMPTY, Grammar
@@ -36,6 +37,8 @@ NORMAL_FORMS = 5000  # the checker's work in one scene
 WALKS = 8  # from one set of hypotheses
 TERMS, DOCUMENTS = 60, 4  # in one scene
 MOVES = [0, 1, 2, 2, 2, 3, 3]
+IN_LEMMAS = [*["partial(real, real)"] * 3, "partial(real, random(real))", "partial([0, 1], [0, 1])"]
+IN_LEMMAS += ["map([0, 1], real)", "map(int, int)", "partial(real, psd(2))"]
 PURSUIT = 300  # further moves from a fact that fails in a model
 
 
@@ -46,7 +49,6 @@ class Finding:
     model: Model
     certain: bool  # if not, a hypothesis about an infinite range only held wherever it was tried
     scene: str
-    attempts: int
 
 
 @dataclass
@@ -104,7 +106,14 @@ class Scene:
             )
         grammar = grammar.declaring(sizes)
         variables = sizes | grammar.variables(draw.randint(1, 3 if grammar.cast else 4), cast=grammar.cast)
-        plays = {self._terms: 7, self._constants: 1, self._claims: 4, self._lemmas: 1, self._documents: 4}
+        plays = {
+            self._terms: 7,
+            self._constants: 1,
+            self._claims: 4,
+            self._lemmas: 2,
+            self._orders: 0.5,
+            self._documents: 4,
+        }
         draw.choices([*plays], [*plays.values()])[0](variables, grammar)
 
     def _meets(self, truth):
@@ -125,10 +134,25 @@ class Scene:
             for _ in range(TERMS // 2):
                 self._attempt(case, replace(start, models=start.models[:1]), conjecture=valued)
 
+    def _orders(self, _, grammar):
+        variables = {name: self.draw.choice(orders.DOMAINS) for name in "xy"}
+        grammar = replace(grammar, scope=variables, sizes=("2",))
+        models = [Model({}, point) for point in points(variables, self.draw, 3)]
+        for _ in range(TERMS // 4):
+            with suppress(*REFUSALS):
+                self.tally.counts["attempts"] += 1
+                if (entry := orders.proposed(grammar)) and (case := Case({}, (entry,))).accepted():
+                    self.tally.counts["accepted"] += 1
+                    self._count(case)
+                    false = (model for model in models if orders.outgrows(entry, model.local, self.draw))
+                    self.tally.findings += [Finding(case, entry.claim, m, False, self.name) for m in false]
+
     def _lemmas(self, variables, grammar):
-        """Claims about a partial function, and then what follows from them at some formula."""
-        general = grammar.variables(self.draw.randint(0, 2)) | {"f": "partial(real, real)"}
-        forms = defaultdict(list, {**grammar.forms, "n": [*grammar.forms["n"], *["$f($n)"] * 12]})
+        """Claims about a function that may be partial, and then what follows from them at some formula."""
+        general = grammar.variables(self.draw.randint(0, 2)) | {"f": self.draw.choice(IN_LEMMAS)}
+        forms = defaultdict(
+            list, {**grammar.forms, "n": [*grammar.forms["n"], *["$f($n)", "${curve}($n)[1, 2]"] * 12]}
+        )
         proved = self._conclude(
             Case({}, ()), [{}], replace(grammar, forms=forms), grammar.scope | general, 4, "lemma"
         )
@@ -284,16 +308,18 @@ class Scene:
         self.seen.add(key)
         if not (accepted := case.accepted()):
             return []
-        tally = self.tally
-        tally.counts["accepted"] += 1
+        self.tally.counts["accepted"] += 1
         if [shown for shown in accepted if self._judge(case, shown, [model for model, _ in place.models])]:
-            tally.counts["judged"] += 1
-            tally.counts["of them in documents"] += case.is_document
-            steps = [step for proof in case.last.proofs for step in proof]
-            tally.rules.update(sorted({step["rule"] for step in steps}))
-            tally.forms.update(set(re.findall(r"\w+", str([*case.last.variables.values(), case.last.claim]))))
-            tally.axioms.update(sorted({step["name"] for step in steps if step["rule"] == "theorem"}))
+            self._count(case)
         return [case] * (case.last.claim in accepted)
+
+    def _count(self, case):
+        tally, steps = self.tally, [step for proof in case.last.proofs for step in proof]
+        tally.counts["judged"] += 1
+        tally.counts["of them in documents"] += case.is_document
+        tally.rules.update(sorted({step["rule"] for step in steps}))
+        tally.forms.update(set(re.findall(r"\w+", str([*case.last.variables.values(), case.last.claim]))))
+        tally.axioms.update(sorted({step["name"] for step in steps if step["rule"] == "theorem"}))
 
     def _judge(self, case, shown, models):
         """Whether the relation fails, or seems to hold, in some model of the premises."""
@@ -303,10 +329,7 @@ class Scene:
             if truth.fails:
                 premises = case.premises_at(model, Judge(self.draw, breadth=100, steps=300_000))
                 if premises.seems_to_hold:
-                    attempts = self.tally.counts["attempts"]
-                    self.tally.findings.append(
-                        Finding(case, shown, model, premises.holds, self.name, attempts)
-                    )
+                    self.tally.findings.append(Finding(case, shown, model, premises.holds, self.name))
                     return True
             told |= truth.seems_to_hold
             if judge.steps < 0:

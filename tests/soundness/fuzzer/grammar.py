@@ -46,7 +46,9 @@ def sort_of(domain):
             return sort_of(parts[0])
         case "seq" | "iid":
             return SEQUENCES.get(sort_of(parts[-1]), "a")
-        case "map" if len(parts) > 2:
+        case "map" | "partial" if sort_of(parts[-1]) == "m":
+            return "curve"
+        case "map" | "partial" if len(parts) > 2:
             return "loss"
         case "map" if sort_of(parts[1]) == "prior":
             return "kernel"
@@ -57,6 +59,7 @@ def sort_of(domain):
         case "law":
             return "prior" if sort_of(parts[0]) == "point" else "law"
     plain = {"": "n", "int": "i", "set": "set", "convex_set": "convex", "filtration": "filtration"}
+    plain |= {"information": "info", "outcomes": "outcome"}
     return plain.get(name) or ("m" if name in KINDS and parts else NAMED.get(name[0], "n"))
 
 
@@ -175,7 +178,7 @@ class Grammar:
             case "b":
                 return draw.choice(["oo", "-oo", "0", self._leaf("n"), self._leaf("c")])
             case "info":
-                return self.write("p", 0)
+                return draw.choice([*self.named(sort), self.write("p", 0)])
             case "law":
                 return draw.choice([*self.named(sort), "Rademacher"])
         names = self.named(sort)

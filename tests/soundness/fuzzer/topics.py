@@ -15,6 +15,7 @@ So is `$` and a word in braces:
     table, loss     maps to numbers, of one point, and of a point and a number
     kernel          a map from numbers to priors      grid, fs, gs       sequences of a, f and g
     filtration      one                               info               what a mean can be given
+    curve           a map from numbers to matrices
 
 The sort `!` is a domain in which the topic always has a variable. A capital is a hole inside the
 binder, and a digit repeats the hole of that position.
@@ -273,6 +274,7 @@ _TOPICS = {
         d symmetric($s)
         d psd($s)
         d pd($s)
+        d map(real, symmetric($s))
         n trace($m)
         n det($m)
         n opnorm($m)
@@ -288,6 +290,7 @@ _TOPICS = {
         m $m @ $m
         m ($m).T
         m inv($m)
+        m ${curve}($n)
         m $m**$e
         m hadamard($m, $m)
         m $v @ ($v).T
@@ -557,18 +560,6 @@ _TOPICS = {
         v If($r, $v, 0)
         m diag($v)
         r $v == $v
-    """,
-    "orders": """
-        d int [1, oo)
-        d (0, 1]
-        d [1, oo)
-        n log($n)
-        n sqrt($n)
-        n 1/$n
-        n $n**2
-        r lesssim($n, $n)
-        r lesssim($n, $n, $x)
-        r lesssim($n*$x, $2, $x)
     """,
 }
 

@@ -11,7 +11,7 @@ from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer.checker import REFUSALS, limit_from_above, normal_form
 from tests.soundness.fuzzer.grammar import VALUES, sort_of
 from tests.soundness.oracle import probability, syntax
-from tests.soundness.oracle.kinds import KINDS, split
+from tests.soundness.oracle.kinds import KINDS, is_random, split
 from tests.soundness.statements import definitions, filled, matched
 
 STRUCTURES = ("seq", "iid", "gaussian", "function", "map", "set", "convex_set", "law", "filtration")
@@ -65,7 +65,9 @@ def value_in(domain, grammar, material):
     if sort_of(domain) not in VALUES and kind != "partial":
         return grammar.write(sort_of(domain), draw.choice([0, 0, 1]))
     if kind == "partial":
-        return _function(parts, grammar if draw.random() < 0.3 else grammar.without_randomness())
+        return _function(
+            parts, grammar if is_random(domain) or draw.random() < 0.1 else grammar.without_randomness()
+        )
     if kind == "end" and draw.random() < 0.4:
         return draw.choice(parts)
     if material and kind != "int" and draw.random() < (0.5 if kind == "random" else 0.2):
@@ -87,7 +89,7 @@ def _function(parts, grammar):
     variables = _bound(
         [grammar.draw.choice(["real", "int"]) if a in ("real", "value") else a for a in arguments], grammar
     )
-    sort = grammar.any_sort() if result == "value" else sort_of(result)
+    sort = grammar.any_sort() if "value" in result else sort_of(result)
     return " -> ".join(
         [*variables, grammar.binding(variables).write(sort, grammar.draw.choice([0, 1, 1, 1, 2]))]
     )

@@ -14,6 +14,7 @@ from itertools import islice
 from gmpy2 import mpq
 
 from proofkit.language import parse_domain, parse_relation
+from proofkit.language.outcomes import OUTCOME
 from proofkit.language.tree import Var, free_names, op_of, opened
 from proofkit.trusted import instances
 from proofkit.trusted.algebra.needs import Needs
@@ -31,6 +32,7 @@ from tests.soundness.oracle import Undefined, Unknown, scalars, syntax
 from tests.soundness.oracle.analysis import GENERIC
 from tests.soundness.oracle.members import Random, sources_of
 from tests.soundness.sampling import member, points
+from tests.soundness.statements import without_outcome
 
 MODELS_KEPT = 8
 SCREENING_STEPS = 700
@@ -202,6 +204,7 @@ def _lemma(place):
     variables = {
         name: "partial(real, real)" if sort_of(domain) == "f" and place.draw.random() < 0.5 else domain
         for name, domain in place.writer.scope.items()
+        if sort_of(domain) != "outcome"
     }
     given = tuple(text for text in inner.given if place.draw.random() < 0.8)
     return with_lemma(place, Entry("lemma", relation, variables, given, (steps,)))
@@ -334,10 +337,10 @@ def outcome(place):
         there = {
             new: point[old].at(drawn) for old, new in names.items() if isinstance(point.get(old), Random)
         }
-        models.append((model, point | there))
-    back = {new: old for old, new in names.items()}
-    wrappers = (*place.wrappers, lambda rest: renamed(rest, back))
-    changes = {"models": models, "wrappers": wrappers, "own": place.own | back.keys()}
+        models.append((model, point | there | {names.get(OUTCOME, OUTCOME): drawn}))
+    back = {new: old for old, new in names.items() if old != OUTCOME}
+    wrappers = (*place.wrappers, lambda rest: renamed(without_outcome(rest, names.get(OUTCOME)), back))
+    changes = {"models": models, "wrappers": wrappers, "own": place.own | {*names.values()}}
     return place.then(Goal(context, place.goal.relation), step("outcome"), **changes)
 
 

@@ -116,34 +116,43 @@ def derivative(function, point, depth):
 
 
 def _towards(function, end, side, whole):
-    """The value that a function tends to at one end of its range, or an infinity."""
-    return one_sided_limit(lambda x: function(floor(x) if whole else x), end, side)
+    """What a function tends to at one end of its range. It is -oo if the function gives None there."""
+
+    def at(x):
+        if (value := function(floor(x) if whole else x)) is None:
+            raise Unknown
+        return value
+
+    near = approach(end, side, 24)
+    return -math.inf if function(floor(near) if whole else near) is None else one_sided_limit(at, end, side)
 
 
 def supremum(function, interval):
-    """Over an interval or its whole numbers, from a grid, the places near its best, and the ends."""
+    """From a grid, the places near its best, and the ends. The function gives None to leave a point out."""
     whole, ends = interval.whole, (interval.low, interval.high)
-    if not all(is_exact(end) or is_infinite(end) for end in ends):
+    if not all(is_exact(end) or is_infinite(end) for end in ends) or 24 < ends[1] - ends[0] < math.inf:
         raise Unknown
     open_ends = [
         (end, side) for end, side in zip(ends, (1, -1), strict=True) if is_infinite(end) or not whole
     ]
     limits = [_towards(function, *pair, whole) for pair in open_ends]
     require(math.inf not in limits)
-    low, high = max(ends[0], min(ends[1], ZERO) - 12), min(ends[1], max(ends[0], ZERO) + 12)
-    if high - low < min(ends[1] - ends[0], 1000) and not any(map(is_infinite, ends)):
-        raise Unknown
-    step = mpq(1) if whole else (high - low) / 48
-    grid = [*(low + k * step for k in range(int((high - low) / step) + 1)), *LIKELY_POLES]
-    values = {x: function(x) for x in grid if interval.has(x)}
-    coarse = best = max(values, key=lambda x: float(values[x]))
-    for _ in range(0 if whole else 24):
-        coarse, step = best, step / 2
-        values |= {x: function(x) for x in (best - step, best + step) if interval.has(x)}
-        best = max(values, key=lambda x: float(values[x]))
-    if largest(values[best]) > 1e5 or not low <= best <= high:
-        raise Unknown
+    low, high = max(ends[0], min(ends[1], ZERO) - 24), min(ends[1], max(ends[0], ZERO) + 24)
+    step, values = mpq(1) if whole else (high - low) / 48, {}
+
+    def best_with(places):
+        found = ((x, function(x)) for x in places if interval.has(x))
+        values.update((x, value) for x, value in found if value is not None)
+        if not values:
+            raise Unknown
+        return max(values, key=lambda x: float(values[x]))
+
+    coarse = best = best_with([*(low + k * step for k in range(int((high - low) / step) + 1)), *LIKELY_POLES])
+    for halvings in range(0 if whole else 24):
+        coarse, best = best, best_with([best - step / 2**halvings, best + step / 2**halvings])
     found = greatest(values[best], *(x for x in limits if not is_infinite(x)))
+    if largest(found) > 1e5 or (not low <= best <= high and float(found) == float(values[best])):
+        raise Unknown
     return widened(found, 10 * largest(values[best] - values[coarse]) + 1e-5 * (1 + largest(found)))
 
 

@@ -96,7 +96,7 @@ def _extreme(side, judge, point, body, clause, where=None):
     if listed:
         require(heights := [x for x in heights if x is not None])
         return side * scalars.greatest(*heights)
-    if where is not None or not isinstance(domain, domains.Interval):
+    if not isinstance(domain, domains.Interval):
         raise Unknown
     return side * analysis.supremum(height, domain)
 

@@ -132,6 +132,16 @@ class Gaussians(Domain):
         return together(entries, lambda parts: arrays.matrix([parts[i::rows] for i in range(rows)]))
 
 
+class Information(Domain):
+    """For axioms: a σ-algebra, as the atom in which an outcome lies."""
+
+    def sample(self, draw, point):
+        if (others := [x for x in point.values() if isinstance(x, Random)]) and draw.random() < 0.2:
+            return draw.choice(others)
+        time, filtration = draw.randint(0, 3), Filtrations().sample(draw, point)
+        return Random(filtration.sources, lambda outcome: filtration.at(outcome).entries[time])
+
+
 class Filtrations(Domain):
     """At an outcome, a filtration is the sequence of the atoms in which that lies."""
 

@@ -263,6 +263,8 @@ class Points(Domain):
 
 class Sets(Domain):
     def sample(self, draw, point):
+        if draw.random() < 0.12:
+            return draw.choice([Interval(ZERO, ONE, "()"), Integers(ONE, math.inf, "[)")])
         return Points([*map(Token, range(draw.choice([1, 2, 2, 2, 3, 3])))])
 
 

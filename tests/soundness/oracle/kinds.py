@@ -6,8 +6,9 @@ from functools import cache, partial
 from tests.soundness.oracle import chance, classes, domains, laws, schematic
 from tests.soundness.oracle.analysis import is_infinite
 from tests.soundness.oracle.scalars import of_number
+from tests.soundness.oracle.truths import require
 
-# Each name with what builds it, and the kinds of its arguments, where n is a number and D a domain.
+# What builds each, after the kinds of its arguments: n is a number, D a domain and L that or a law.
 KINDS = {
     "vector": ("n", domains.Matrices),
     "matrix": ("nn", domains.Matrices),
@@ -22,18 +23,19 @@ KINDS = {
     "function": ("DDDDDD", classes.Functions),
     **classes.CLASSES,
     "law": ("D", chance.Laws),
-    "random": ("D", chance.RandomVariables),
-    "iid": ("nD", chance.Copies),
+    "random": ("L", chance.RandomVariables),
+    "iid": ("nL", chance.Copies),
     "gaussian": ("nn", chance.Gaussians),
     "filtration": ("", chance.Filtrations),
     "value": ("", schematic.Values),
+    "information": ("", chance.Information),
     "end": ("nn", schematic.Ends),
     "partial": ("DDDD", schematic.Partial),
 }
 
 
 def is_random(text):
-    return bool(re.search(r"\b(random|iid|gaussian|filtration)\b", text))
+    return bool(re.search(r"\b(random|iid|gaussian|filtration|information)\b", text))
 
 
 @cache
@@ -48,8 +50,8 @@ def split(text):
     return name, inside[:1] + inside[-1:], tuple(part.strip() for part in parts if part)
 
 
-def read(text, value_of):
-    """A domain or a law. `value_of` gives the value of a term's text, and may raise Undefined."""
+def read(text, value_of, or_law=False):
+    """`value_of` gives the value of a term's text, and may raise Undefined."""
 
     def number(part):
         return value if is_infinite(value := value_of(part)) else of_number(value)
@@ -58,8 +60,13 @@ def read(text, value_of):
     if name in ("", "int") and len(parts) == 2:
         return (domains.Integers if name else domains.Interval)(*map(number, parts), brackets)
     if name not in KINDS:
-        return named if isinstance(named := value_of(text), domains.Domain) else laws.as_law(named)
+        is_set = isinstance(named := value_of(text), domains.Domain)
+        require(is_set or or_law)
+        return named if is_set else laws.as_law(named)
     letters, build = KINDS[name]
     return build(
-        *(number(p) if k == "n" else read(p, value_of) for k, p in zip(letters, parts, strict=False))
+        *(
+            number(p) if k == "n" else read(p, value_of, k == "L")
+            for k, p in zip(letters, parts, strict=False)
+        )
     )

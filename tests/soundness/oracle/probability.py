@@ -170,7 +170,15 @@ def _divergence(judge, point, *pair):
     return laws.divergence(*(judge.value(part, point) for part in pair), judge)
 
 
+def _at(judge, point, mean, outcome):
+    """For proofs: a conditional mean at an outcome that has a name."""
+    if not (thrown := point[outcome.id]).keys() >= set(judge.sources([mean], point)):
+        raise Unknown
+    return judge.value(mean, {**point, OUTCOME: thrown})
+
+
 TERMS = {
+    "At": _at,
     "Expect": _expect,
     "Var": _variance,
     "Cov": _covariance,

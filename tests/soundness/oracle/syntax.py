@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 QUANTIFIERS = ("All", "Exists")
 STATISTICS = ("Expect", "Var", "Prob")
-ABOUT_LAWS = ("Cov", "independent", "known", "information", "lesssim")
+ABOUT_LAWS = ("Cov", "independent", "known", "information", "lesssim", "At")
 BINDERS = ("Sum", "Product", "Integral", "Lebesgue", "Limit", "FromAbove", "Diff", "Sup", "Inf", "Max", "Min")
 BINDERS += ("Family", "Map", *STATISTICS, *QUANTIFIERS)
 
