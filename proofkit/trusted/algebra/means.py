@@ -94,7 +94,9 @@ def _by_written_terms(mean: _Averaged) -> Expr | None:
     match mean.written:
         case Call("add" | "neg" as op, parts):
             return Call(op, tuple(map(mean.of, parts)))
-        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (op == "mul" or moves(parts[0])):
+        case Call("mul" | "div" as op, parts) if sum(map(moves, parts)) == 1 and (
+            op == "mul" or moves(parts[0])
+        ):
             return Call(op, tuple(mean.of(part) if moves(part) else part for part in parts))
     return None
 
@@ -132,9 +134,9 @@ def _by_normal_form(context: Context, mean: _Averaged) -> Value:
         # If a sum has a mean, and so have all its terms but one, then that one has too.
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
-        if len(unknown) == 1 and mean.finite and context.signs(context.scalar(unknown[0][1].expr)) <= NONZERO:
-            if not context.is_defined(last := mean.of(unknown[0][0].expr)):
-                raise _Implied(canonical(defined(last)), True)
+        for term, weight in unknown if len(unknown) == 1 and mean.finite else ():
+            if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(mean.of(term.expr)):
+                raise _Implied(canonical(defined(mean.of(term.expr))), True)
         return linearity.of_poly(context, body, linear)
     size = context.scalar(body.rows.expr), context.scalar(body.columns.expr)
     if context.by_entries:
@@ -166,7 +168,9 @@ def _integral(context: Context, expr: Bind) -> Value:
     args = tuple(binders.plain_domain(context, arg) for arg in expr.args)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
-    others = (fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0]))
+    others = (
+        fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
+    )
     alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
     inner = context.declare(name, range_of(expr)).supposing(*(defined(opened(e, Var(name))) for e in alike))
     _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))

@@ -5,8 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, Call, Expr, Var, call, children, conjuncts, num, op_of, opened
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    conjuncts,
+    defined,
+    free_names,
+    num,
+    op_of,
+    opened,
+)
 from proofkit.search.prove import shapes
+from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.context import Context
 
@@ -17,6 +31,14 @@ def dominate(script: Script, term: Call | Bind) -> None:
     """Show that a mean or a supremum is defined, from one that is known to be or from a constant bound."""
     if not script.first_time(("dominate", term)):
         raise Stuck
+    known = Forms(script.context)
+    # It may be only that a term inside is not known to be defined, which no bound would mend.
+    inside = (
+        shapes.terms_of(term.args, "Sum", "Product", "Sup", "Inf", "Mean") if isinstance(term, Call) else []
+    )
+    doubtful = [part for part in inside if known.normal(part) is None]
+    if any(script.first_time(("inside", part)) and script.can_have(defined(part)) for part in doubtful):
+        return
     attempts = (
         (script.attempt(_dominated, term.args[0], bound, share=0.3) for bound in _envelopes(script, term))
         if isinstance(term, Call)
@@ -69,13 +91,15 @@ def _envelopes(script: Script, term: Call) -> Iterator[Expr]:
     # A bare variable is seldom an envelope, since it may be negative.
     for other in sorted(integrable, key=lambda other: isinstance(other, Var)):
         yield from (other, shapes.plus(other, 1))
-    events = [children(fact)[0] for fact in context.facts if op_of(fact) == "surely"]
+    bodies = (fact.body if isinstance(fact, Bind) else fact for fact in context.facts)
+    events = [children(fact)[0] for fact in bodies if op_of(fact) == "surely"]
     ends = [
         side
         for event in events
         for link in conjuncts(event)
         if op_of(link) in OPPOSITE
         for side in children(link)
+        if free_names(side) <= context.domains.keys()
     ]
     if fixed := [end for end in dict.fromkeys(ends) if not context.is_random(end)]:
         yield call("add", num(1), *(call("pow", end, num(2)) for end in fixed))
