@@ -208,19 +208,21 @@ class Findings:
     counterexample: dict | None = None
 
 
-def examine(statement, draw, steps, enough):
-    """Stops after that many steps, or later if it has not yet `enough` confirmed points."""
+def examine(statement, draw, steps, enough=0, patience=0):
+    """Stops after that many steps, or up to `patience` while it has not `enough` confirmed points.
+
+    A point that needs more work than has been spent so far is given up, so cheap ones come first.
+    """
     found, spent = Findings(), 0
-    while spent < (steps if found.confirmed >= enough else 20 * TRIAL_STEPS):
-        judge = Judge(draw, breadth=12, steps=TRIAL_STEPS)
+    while spent < (steps if found.confirmed >= enough else patience):
+        judge = Judge(draw, breadth=12, steps=(allowed := min(max(steps, spent), TRIAL_STEPS)))
         with suppress(Undefined, Unknown):
             point = _admissible(statement, judge)
             truth = _conclusion(statement, point, judge)
             found.confirmed += truth.seems_to_hold and not judge.was_vacuous
-            if truth.fails:
-                # A premise about a whole range may only have seemed to hold, so look again more closely.
-                judge.breadth, judge.steps = 150, judge.steps + 10 * TRIAL_STEPS
-                if all(judge.claim(premise, point).seems_to_hold for premise in statement.given):
-                    return Findings(found.confirmed, point)
-        spent += max(TRIAL_STEPS - judge.steps, 0) + 80  # drawing a point is work too
+            # A premise about a whole range may only have seemed to hold, so look again more closely.
+            closer = Judge(draw, breadth=150, steps=10 * TRIAL_STEPS)
+            if truth.fails and all(closer.claim(premise, point).seems_to_hold for premise in statement.given):
+                return Findings(found.confirmed, point)
+        spent += allowed - max(judge.steps, 0) + 80  # drawing a point is work too
     return found

@@ -19,7 +19,7 @@ from tests.soundness.fuzzer.holes import FIXES, without
 from tests.soundness.fuzzer.shrinking import as_test, failing, shrunk
 
 SCENE_SECONDS = 8  # a single normal form can be endless work too
-TRIAL_STEPS = 20_000  # for one statement in one round
+TRIAL_STEPS = 30_000  # for one statement in one round
 
 
 class TooSlow(BaseException):
@@ -110,7 +110,7 @@ def _attack_statements(options, is_over):
     names, draw = options.statements or [*statements()], random.Random(options.seed)
     confirmed, false = Counter(dict.fromkeys(names, 0)), {}
     for name in cycle(names):
-        found = examine(statements()[name], draw, TRIAL_STEPS, 0)
+        found = examine(statements()[name], draw, TRIAL_STEPS)
         confirmed[name] += found.confirmed
         if found.counterexample and false.setdefault(name, found) is found:
             print(f"{name} fails at {found.counterexample}")

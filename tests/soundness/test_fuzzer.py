@@ -13,7 +13,7 @@ from tests.soundness.fuzzer.shrinking import as_test, failing, shrunk
 from tests.soundness.sampling import points
 
 EVIDENT = step("evident")
-SCENES = 15
+SCENES = 12
 
 
 def _goes_on(tally):

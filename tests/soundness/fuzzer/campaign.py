@@ -33,7 +33,8 @@ from tests.soundness.oracle.kinds import KINDS
 from tests.soundness.sampling import points
 
 MODELS = 12
-NORMAL_FORMS = 5000  # the checker's work in one scene
+ROUND = "tcdoeltcdttcdltcdtt"  # the kinds of scene, in their order
+NORMAL_FORMS = 6000  # the work in one scene
 WALKS = 8  # from one set of hypotheses
 TERMS, DOCUMENTS = 60, 4  # in one scene
 MOVES = [0, 1, 2, 2, 2, 3, 3]
@@ -106,15 +107,9 @@ class Scene:
             )
         grammar = grammar.declaring(sizes)
         variables = sizes | grammar.variables(draw.randint(1, 3 if grammar.cast else 4), cast=grammar.cast)
-        plays = {
-            self._terms: 7,
-            self._constants: 1,
-            self._claims: 4,
-            self._lemmas: 2,
-            self._orders: 0.5,
-            self._documents: 4,
-        }
-        draw.choices([*plays], [*plays.values()])[0](variables, grammar)
+        kinds = {"t": self._terms, "e": self._constants, "c": self._claims, "d": self._documents}
+        kinds |= {"l": self._lemmas, "o": self._orders}
+        kinds[ROUND[int(self.name.rpartition("/")[2]) % len(ROUND)]](variables, grammar)
 
     def _meets(self, truth):
         return truth.holds or (self.lenient and truth.seems_to_hold)

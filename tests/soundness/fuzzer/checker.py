@@ -15,9 +15,11 @@ from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import RULES
+from tests.soundness.oracle import Judge
 
 REFUSALS = (Rejected, InputError, KeyError, RecursionError)
 MAX_TEXT = 600
+STEPS_PER_FORM = 15  # of the oracle, which take about as long as one normal form
 
 
 class OutOfWork(BaseException):
@@ -26,7 +28,7 @@ class OutOfWork(BaseException):
 
 @contextmanager
 def counting(work, tried):
-    """Take the checker's work from `work.left`, since a short text can ask for no end of it.
+    """Take all work from `work.left`, since a short text can ask for no end of it.
 
     `tried` counts the steps that it is offered, by rule.
     """
@@ -42,6 +44,11 @@ def counting(work, tried):
 
         return patch.object(owner, name, counted)
 
+    def judged(judge, *args, claim=Judge.claim):
+        before, truth = max(judge.steps, 0), claim(judge, *args)
+        work.left -= (before - max(judge.steps, 0)) // STEPS_PER_FORM
+        return truth
+
     def offered(name, rule):
         def apply(*args, **arguments):
             tried[name] += 1
@@ -50,6 +57,7 @@ def counting(work, tried):
         return apply
 
     with (
+        patch.object(Judge, "claim", judged),
         patch.dict(RULES, {name: offered(name, rule) for name, rule in RULES.items()}),
         charging(Algebra, "normal_form", lambda context, expr: 1),
         charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
