@@ -95,6 +95,9 @@ def _find_holes(options, is_over):
     for name in _names(options):
         with without(*missing):
             found = _play(name, tally := Tally(), quiet=True)
+        if any(failing(f.case, f.model) for f in tally.findings):
+            print(f"scene {name} has a false proof with every fix in")
+            found = False
         for fix in [*missing] * found:
             with without(fix):
                 if any(failing(f.case, f.model) for f in tally.findings) and _play(name, Tally()):
