@@ -115,14 +115,16 @@ class Case:
         earlier = (replace(self, entries=self.entries[:count]) for count in range(1, len(self.entries)))
         return all(case.last.kind in ASSUMED_KINDS or case.last.claim in case.accepted() for case in earlier)
 
+    def world(self, model):
+        return {name: model.shared[name] for name in self.shared}
+
     def point(self, model):
-        shared = {name: model.shared[name] for name in self.shared}
-        return shared | {name: model.local[name] for name in self.last.variables}
+        return self.world(model) | {name: model.local[name] for name in self.last.variables}
 
     def premises_at(self, model, judge):
         """The truth of all that is assumed. What is proved is not judged, since it must follow."""
         assumed = (entry for entry in self.entries if entry.kind in ASSUMED_KINDS)
-        found = every(entry_at(entry, model.shared, judge) for entry in assumed)
+        found = every(entry_at(entry, self.world(model), judge) for entry in assumed)
         return found & every(judge.claim(given, self.point(model)) for given in self.last.given)
 
     def __str__(self):
