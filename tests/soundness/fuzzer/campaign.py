@@ -16,6 +16,7 @@ from tests.soundness.fuzzer import orders
 from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
 from tests.soundness.fuzzer.grammar import MAY_BE_EMPTY, Grammar
+from tests.soundness.fuzzer.values import renamed, words_of
 from tests.soundness.fuzzer.walk import (
     MODELS_KEPT,
     Place,
@@ -25,6 +26,7 @@ from tests.soundness.fuzzer.walk import (
     moved,
     outcome,
     tight,
+    using,
     valued,
     with_lemma,
 )
@@ -33,7 +35,7 @@ from tests.soundness.oracle.kinds import KINDS
 from tests.soundness.sampling import points
 
 MODELS = 12
-ROUND = "tcdoeltcdttcdltcdtt"  # the kinds of scene, in their order
+ROUND = "tcdoelatcdattacdlatdtat"  # the kinds of scene, in their order
 NORMAL_FORMS = 6000  # the work in one scene
 WALKS = 8  # from one set of hypotheses
 TERMS, DOCUMENTS = 60, 4  # in one scene
@@ -60,7 +62,7 @@ class Tally:
     tried: Counter = field(default_factory=Counter)  # steps, by rule
     rules: Counter = field(default_factory=Counter)  # of judged proofs, how many use each
     forms: Counter = field(default_factory=Counter)  # and how many of their claims have each word
-    axioms: Counter = field(default_factory=Counter)
+    axioms: Counter = field(default_factory=Counter)  # applied, with every premise shown
     findings: list = field(default_factory=list)
     false_facts: list = field(default_factory=list)
 
@@ -73,8 +75,10 @@ class Tally:
         lines.append("by form: " + ", ".join(f"{word} {self.forms[word]}" for word in words))
         lemmas = statements().keys() - AXIOMS.keys()
         for title, names in (("axioms", AXIOMS.keys()), ("lemmas of the library", lemmas)):
-            lines.append(f"{title} in judged proofs: {len(names & self.axioms.keys())} of {len(names)}")
-        return "\n".join([*lines, f"axioms in none: {' '.join(n for n in AXIOMS if n not in self.axioms)}"])
+            lines.append(f"{title} applied: {len(names & self.axioms.keys())} of {len(names)}")
+        return "\n".join(
+            [*lines, f"axioms never applied: {' '.join(n for n in AXIOMS if n not in self.axioms)}"]
+        )
 
 
 class Scene:
@@ -92,6 +96,10 @@ class Scene:
             self.tally.counts["scenes cut short"] += 1
 
     def _play(self):
+        kind = ROUND[int(self.name.rpartition("/")[2]) % len(ROUND)]
+        if kind == "a":
+            self._axiom(self.draw.choice([*AXIOMS]))
+            return
         draw, grammar = self.draw, Grammar.random(self.draw)
         sizes = {}
         if "$s" in str([grammar.forms, grammar.own_domains]):
@@ -109,7 +117,7 @@ class Scene:
         variables = sizes | grammar.variables(draw.randint(1, 3 if grammar.cast else 4), cast=grammar.cast)
         kinds = {"t": self._terms, "e": self._constants, "c": self._claims, "d": self._documents}
         kinds |= {"l": self._lemmas, "o": self._orders}
-        kinds[ROUND[int(self.name.rpartition("/")[2]) % len(ROUND)]](variables, grammar)
+        kinds[kind](variables, grammar)
 
     def _meets(self, truth):
         return truth.holds or (self.lenient and truth.seems_to_hold)
@@ -128,6 +136,24 @@ class Scene:
             case, start = self._start(Case({}, ()), [{}], replace(grammar, scope={}, sizes=("2", "3")), {})
             for _ in range(TERMS // 2):
                 self._attempt(case, replace(start, models=start.models[:1]), conjecture=valued)
+
+    def _axiom(self, name):
+        """Among variables like its own, so that its premises can be met."""
+        draw, statement = self.draw, statements()[name]
+        grammar = replace(Grammar.random(draw, words_of(name)), sizes=("2",))
+        own = {
+            variable: renamed(domain, {"value": "[-1, 1]", "information": "random(int [0, 1])"})
+            for variable, domain in statement.variables.items()
+            if not domain.startswith(("partial", "end"))
+        }
+        more = grammar.declaring(own).variables(draw.randint(0, 2), cast=grammar.cast[:1])
+        with suppress(*REFUSALS):
+            case, start = self._start(Case({}, ()), [{}], grammar, own | more | own)
+            for _ in range(WALKS):
+                with suppress(*REFUSALS):
+                    place = using(start, name, statement, {x: x for x in own if draw.random() < 0.85})
+                    self._inspect(case, place, tries=1)
+                    self._walk(case, place, draw.randint(0, 1))
 
     def _orders(self, _, grammar):
         variables = {name: self.draw.choice(orders.DOMAINS) for name in "xy"}
@@ -243,6 +269,7 @@ class Scene:
 
     def _inspect(self, case, place, tries):
         """Look for a false fact, and try to prove relations that are known to fail."""
+        self.tally.axioms.update(step["name"] for step in place.steps if step["rule"] == "theorem")
         if self.pursuits and (fact := place.false_fact()):
             self._pursue(case, replace(place, recent=(fact,)))
         for _ in range(tries):

@@ -7,6 +7,7 @@ from functools import cache
 
 from tests.soundness.fuzzer.topics import COMMON, TOPICS
 from tests.soundness.oracle.kinds import KINDS, is_random, split
+from tests.soundness.oracle.syntax import names_in_domain
 
 HOLE = re.compile(r"\$\{?((?<=\{)\w+|\w)\}?")
 CONSTANTS = ["0", "0", "1", "1", "1", "2", "2", "3", "(-1)", "(1/2)", "(-1/2)"]
@@ -79,8 +80,12 @@ class Grammar:
     cast: tuple = ()  # domains that its topics cannot do without
 
     @staticmethod
-    def random(draw):
+    def random(draw, words=frozenset()):
+        """One of its topics is likely to have these words."""
         topics = [TOPICS[name] for name in draw.sample(TOPIC_NAMES, draw.choice([1, 2, 2, 2, 3]))]
+        if words:
+            shared = (len(words & names_in_domain(str(topic))) for topic in TOPICS.values())
+            topics[0] = draw.choices([*TOPICS.values()], [6**count for count in shared])[0]
         forms = defaultdict(list)
         for sort, template in COMMON:
             forms[sort].append(template)
@@ -108,7 +113,8 @@ class Grammar:
         )
         for templates in (*([template] for template in cast), *pools):
             domain = grammar.domain(templates)
-            if (name := grammar.name(domain, hiding)) not in declared:
+            taken = names_in_domain(" ".join([*declared, *declared.values(), domain]))
+            if (name := grammar.name(domain, hiding)) not in taken:
                 declared[name] = domain
                 grammar = grammar.declaring({name: domain})
         return declared

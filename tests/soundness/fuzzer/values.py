@@ -191,7 +191,7 @@ def any_axiom(grammar):
 
 
 @cache
-def _words(name):
+def words_of(name):
     """The forms and the kinds of domain that a statement is about."""
     statement = statements()[name]
     text = " ".join([*statement.variables.values(), *statement.given, statement.then])
@@ -200,12 +200,12 @@ def _words(name):
 
 @cache
 def _vocabulary():
-    return frozenset().union(*map(_words, statements()))
+    return frozenset().union(*map(words_of, statements()))
 
 
 @lru_cache(maxsize=100)
 def _weights(words):
     return [
-        (3 if name in AXIOMS else 1) * 0.3 ** len(_words(name) - words) * 2 ** len(_words(name) & words)
+        (3 if name in AXIOMS else 1) * 0.3 ** len(words_of(name) - words) * 2 ** len(words_of(name) & words)
         for name in statements()
     ]

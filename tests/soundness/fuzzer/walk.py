@@ -179,16 +179,16 @@ def _theorem(place):
     else:
         about = values.axioms_about(draw.choice([*place.material, *[writer.write(writer.any_sort(), 2)] * 2]))
     name, settled = draw.choice(about) if about and draw.random() < 0.7 else (values.any_axiom(writer), {})
-    return _using(place, name, statements()[name], settled)
+    return using(place, name, statements()[name], settled)
 
 
-def _using(place, name, statement, settled=()):
+def using(place, name, statement, settled=()):
     at = values.for_axiom(statement, place.writer, place.material, place.context, settled)
     return place.applying(step("theorem", name=name, at=at))
 
 
 def _own_theorem(place):
-    return _using(place, *place.draw.choice(place.lemmas))
+    return using(place, *place.draw.choice(place.lemmas))
 
 
 def with_lemma(place, entry):
