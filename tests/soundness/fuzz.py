@@ -130,7 +130,10 @@ def main(arguments=None):
     attack = _attack_rules if options.without is None else _find_holes
     attack = attack if options.statements is None else _attack_statements
     sys.stdout.reconfigure(line_buffering=True)
-    return int(attack(options, lambda: time.process_time() > 60 * options.minutes) > 0)
+    interrupted = []
+    for ending in (signal.SIGINT, signal.SIGTERM):  # the run ends after this scene, with its figures
+        signal.signal(ending, lambda *_: interrupted.append(True))
+    return int(attack(options, lambda: interrupted or time.process_time() > 60 * options.minutes) > 0)
 
 
 if __name__ == "__main__":
