@@ -76,7 +76,7 @@ SLIPS = [
     ("freezing", "known(Z, G)", ""),
     ("independent_grouping", "(G, K), M", "G, M"),
     ("mean_by_law", "random(Q)", "random(H)"),
-    ("radon_nikodym", "*Indicator(density(Q, P, h) > 0)", ""),
+    ("radon_nikodym", "<= Expect", "== Expect"),
     ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 
