@@ -137,7 +137,7 @@ class Reader:
             if not isinstance(part, str):
                 raise InputError(f"claims, hypotheses and hints are written as text, unlike {part!r}")
         local = self._variables(*tables)
-        names = self.names | local.keys() if local else self.names
+        names = self.names.union(local) if local else self.names
         text = statement.claim.strip()
         before = previous.relation if previous else None
 
@@ -195,9 +195,10 @@ class Reader:
                 parse(text, names, self.definitions)
 
     def _triggers(self, node: Node, entries: Iterable[Entry]) -> tuple[Trigger, ...]:
-        if not (node.triggers or node.fallback):
-            return ()
         links = [entry for entry in entries if isinstance(entry, Link)]
+        # The library gives triggers to axioms that the checker states, and that have no claim there.
+        if not (links and (node.triggers or node.fallback)):
+            return ()
         names = self.names.union(*(link.names | _bound(link.relation) for link in links))
         return read_triggers(node, names, self.definitions)
 

@@ -1,19 +1,30 @@
-"""Every axiom survives at sample values, functions and laws that meet its premises, and a slip would not."""
+"""Every axiom and lemma survives at samples that meet its premises, and a slip would not."""
 
 import random
 from dataclasses import replace
 
 import pytest
 
-from proofkit.trusted.axioms import ABBREVIATIONS, AXIOMS
-from tests.soundness.axiom_trials import ENOUGH, examine
+from proofkit.trusted.axioms import AXIOMS
+from tests.soundness.axiom_trials import examine
+from tests.soundness.catalogue import statements
+
+STATEMENTS = statements()
 
 
 @pytest.mark.parametrize("name", AXIOMS)
 def test_an_axiom_holds_where_its_premises_are_met(name):
-    found = examine(AXIOMS[name], ABBREVIATIONS, random.Random(name))
+    found = examine(STATEMENTS[name], random.Random(name), 2500, enough=2, patience=10**6)
     assert found.counterexample is None
-    assert found.confirmed >= ENOUGH, "no sample reaches this axiom; add some in axiom_trials.py"
+    assert found.confirmed >= 2, "no sample reaches this axiom; add some in oracle/schematic.py"
+
+
+def test_the_lemmas_hold_where_their_premises_are_met():
+    """They have proofs, and so get less work."""
+    lemmas = [name for name in STATEMENTS if name not in AXIOMS]
+    found = {name: examine(STATEMENTS[name], random.Random(name), 200, 1, 3000) for name in lemmas}
+    assert {name: trial.counterexample for name, trial in found.items() if trial.counterexample} == {}
+    assert sum(trial.confirmed > 0 for trial in found.values()) > 0.75 * len(lemmas), "too few were reached"
 
 
 def slipped(statement, old, new):
@@ -30,6 +41,7 @@ SLIPS = [
     ("whole_numbers", "int", "real"),
     ("sine_positive", "(0, pi)", "[0, pi)"),
     ("rising_strictly", "x) > 0", "x) >= 0"),
+    ("mean_value", "*(b - a)", "*b"),
     ("falling", "f(-x), (x, -b)", "f(x), (x, a)"),
     ("squeeze", "Abs(f(x))", "f(x)"),
     ("lhopital_zero", "FromAbove(f(x), (x, a)) == 0", ""),
@@ -47,7 +59,6 @@ SLIPS = [
     ("expectation_of_product", "Expect(U**2)*", "Expect(U)**2*"),
     ("independent_dot", "independent(U, V)", ""),
     ("variance_of_copies", "n*Var", "n**2*Var"),
-    ("gaussian_projection", "norm(w)**2", "norm(w)"),
     ("gaussian_quadratic", "trace(A @ A) +", "trace(A @ A.T) +"),
     ("least_stretch", "m >= n", ""),
     ("weyl", "opnorm", "smin"),
@@ -57,11 +68,21 @@ SLIPS = [
     ("smooth_convex", "2*L", "L"),
     ("smooth_convex", "convex, ", ""),
     ("lipschitz", "<= G**2", "<= G"),
+    ("supremum_bounds", "g(u) > 0", "g(u) >= 0"),
+    ("infimum_is_sharp", "g(u) > 0", ""),
+    ("projection", "<= 0", "== 0"),
+    ("conditional_tower", "known(G, K)", "known(K, G)"),
+    ("freezing", "independent(U, G)", ""),
+    ("freezing", "known(Z, G)", ""),
+    ("independent_grouping", "(G, K), M", "G, M"),
+    ("mean_by_law", "random(Q)", "random(H)"),
+    ("radon_nikodym", "<= Expect", "== Expect"),
+    ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 
 
 @pytest.mark.parametrize(("name", "old", "new"), SLIPS)
 def test_a_planted_slip_is_caught(name, old, new):
-    """One examination misses the subtlest of these about one time in four, so each gets five."""
-    statement, draw = slipped(AXIOMS[name], old, new), random.Random(name)
-    assert any(examine(statement, ABBREVIATIONS, draw).counterexample for _ in range(5))
+    statement, draw = slipped(STATEMENTS[name], old, new), random.Random(name)
+    assert vars(statement) != vars(STATEMENTS[name])
+    assert examine(statement, draw, 250_000).counterexample

@@ -24,7 +24,7 @@ from proofkit import (
     step,
 )
 
-from .harmonics import COUNT, OURS, Q, hermite, orthonormal
+from .harmonics import COUNT, NOT_SEEN, OURS, Q, hermite, orthonormal
 
 
 @measured(
@@ -57,7 +57,7 @@ def relu_coefficients(run: Run, even: Evaluator) -> Measurements:
     yield Plot(
         "The coefficient spectrum",
         "degree ℓ",
-        "|σ_ℓ|",
+        r"$|\sigma_\ell|$",
         [
             Series(name, np.flatnonzero(size).tolist(), size[size > 0].tolist(), "points")
             for name, size in spectra.items()
@@ -130,13 +130,14 @@ def bias_fills_spectrum(run: Run) -> Measurements:
 
 vanishing = erratum(
     "vanishing-coefficients",
-    r"""The notes say that an activation that is not a polynomial has all $\sigma_\ell \ne 0$. For ReLU in
-    dimension 3, $\sigma_3$ is a multiple of the printed integral, which is 0. What is true for $d \ge 2$ is
+    r"""The notes are reported to say that an activation that is not a polynomial has all $\sigma_\ell \ne 0$.
+    For ReLU in dimension 3, $\sigma_3$ is a multiple of the integral below, which is 0.
+    What is true for $d \ge 2$ is
     that infinitely many are non-zero, unless $\sigma$ is a polynomial on $[-\sqrt{d}, \sqrt{d}]$. A bias
     repairs ReLU: with the kink at $v = t$, each coefficient vanishes at only finitely many $t$ in
     $(-1, 1)$.""",
     Statement("Integral((v - t)*P3(v), (v, t, 1)) == t*(1 - t**2)**2/8", {"t": "(-1, 1)"}),
-    printed="Integral(v*P3(v), (v, 0, 1)) != 0",
+    printed=Statement("Integral(v*P3(v), (v, 0, 1)) != 0", about=NOT_SEEN),
     title="Coefficients can vanish",
     uses=[coefficients],
     unchecked="The repair is certified for degree 3 in dimension 3; the general statements are not checked.",

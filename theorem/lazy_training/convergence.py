@@ -33,6 +33,10 @@ from .flows import examples, flattening, steepening
 
 COUNT, SIZE, POSITIVE = "int [1, oo)", "[0, oo)", "(0, oo)"
 OURS = Provenance("AI-generated", "AI-generated")
+NOT_SEEN = (
+    "No quotation: the copy of the notes that was checked lacks this passage. The claim follows a summary of "
+    "it, so compare it with the original."
+)
 
 DEFINE = {"r": "s/(2*L)", "lambda0": "s**2/(2*n)"}
 VARIABLES = {
@@ -90,17 +94,21 @@ dynamics = step(
     $n \times p$ and $e = y - f(\theta)$. So $\dot{e} = -Ke/n$, with the kernel $K = JJ^\top$.""",
     velocities,
     title="The flow",
+    unchecked="SymPy checks one shape, with two samples and three parameters. Other shapes are not checked.",
     constrains=[],
     slips=[Slip("1/n dropped", {"output_velocity": "J @ J.T @ e"})],
 )
 
 transpose = erratum(
     "transpose",
-    r"""The notes write the speed with $\|Je\|$ where $\|J^\top e\|$ is meant, and put $J_0^\top$ for $J_0$ in
-    the linearised risk. For $p \ne n$ the shapes do not fit. For $p = n$ they do, and the value is wrong.""",
+    r"""The notes are reported to write the speed with $\|Je\|$ where $\|J^\top e\|$ is meant, and to put
+    $J_0^\top$ for $J_0$ in the linearised risk. For $p \ne n$ the shapes do not fit. For $p = n$ they do, and
+    the value is wrong.""",
     Statement("norm(J.T @ e)**2 == dot(e, J @ J.T @ e)", {**SHAPES, "e": "vector(n)"}),
     printed=Statement(
-        "norm(J @ e)**2 == dot(e, J @ J.T @ e)", {"n": COUNT, "J": "matrix(n, n)", "e": "vector(n)"}
+        "norm(J @ e)**2 == dot(e, J @ J.T @ e)",
+        {"n": COUNT, "J": "matrix(n, n)", "e": "vector(n)"},
+        about=NOT_SEEN,
     ),
     title="Two transposes are misplaced",
     provenance=OURS,
@@ -140,10 +148,11 @@ singular = step(
 
 tall = erratum(
     "too-few-parameters",
-    r"""The notes put no condition on $p$ or $s$. With $p < n$, the kernel is singular although every singular
-    value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to divide by.""",
+    r"""The notes are reported to put no condition on $p$ or $s$. With $p < n$, the kernel is singular
+    although every singular value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to
+    divide by.""",
     Statement("lmin(J @ J.T) >= smin(J)**2", given=["p >= n"]),
-    printed="lmin(J @ J.T) >= smin(J)**2",
+    printed=Statement("lmin(J @ J.T) >= smin(J)**2", about=NOT_SEEN),
     title="The theorem needs p ≥ n",
     variables=SHAPES,
     provenance=OURS,
@@ -164,6 +173,8 @@ decay = step(
     "... <= -lambda0*norm(e)**2",
     title="The residual shrinks",
     uses=[dynamics, kernel],
+    unchecked="The claims are algebra at one time. That the left side is the derivative is in words only.",
+    constrains=[],
 )
 
 gronwall = fact(
@@ -174,7 +185,9 @@ gronwall = fact(
     Statement("V <= V0*exp(-a*t)", {"V0": "real"}, ["exp(a*t)*V <= V0"]),
     title="Grönwall's inequality",
     variables={"a": "real", "t": SIZE, "V": "real"},
-    unchecked="That a function whose derivative is never positive does not increase is taken from calculus.",
+    unchecked="""The inequality itself is not certified: the claims have numbers for V and its slope, and no
+    function. The product rule, and that a function whose derivative is never positive does not increase, are
+    taken from calculus.""",
     constrains=[],
 )
 
@@ -186,12 +199,15 @@ speed = step(
     Statement("(s/2)*norm(J.T @ e)/n <= norm(J.T @ e)**2/(n*norm(e))", given=["norm(e) > 0"]),
     title="Distance costs residual",
     uses=[dynamics, transpose, singular],
+    unchecked="""The claims are algebra at one time. That they compare the rates of the distance and of the
+    residual is in words only.""",
+    constrains=[],
 )
 
 
 @measured(
     "Along four flows that meet the hypotheses, this never exceeds E₀.",
-    spent=Formula("Et + s*D/2", {"Et": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
+    spent=Formula("E_t + s*D/2", {"E_t": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
 )
 def budget_along_flows(run: Run, spent: Evaluator) -> Measurements:
     for case in examples(run):
@@ -208,7 +224,7 @@ budget = step(
     uses=[speed],
     unchecked="Integrating the last step over time is tested along flows, not certified.",
     constrains=[],
-    slips=[Slip("s for s/2", {"spent": "Et + s*D"})],
+    slips=[Slip("s for s/2", {"spent": "E_t + s*D"})],
 )
 
 
@@ -242,8 +258,8 @@ stays = step(
     "... <= r",
     title="The flow never reaches the radius",
     uses=[budget, positive],
-    variables={**CONSTANTS, "D": SIZE, "Et": Variable(POSITIVE, "the norm of the residual")},
-    given=[LAZY, "Et + s*D/2 <= E0"],
+    variables={**CONSTANTS, "D": SIZE, "E_t": Variable(POSITIVE, "the norm of the residual")},
+    given=[LAZY, "E_t + s*D/2 <= E0"],
     unchecked="The argument from the first exit time, which needs a continuous flow, is in words only.",
     constrains=[],
     slips=[Slip("the radius as printed", {"... <= r": "... <= s**2/(2*L*n)"})],
@@ -273,7 +289,7 @@ strictness = erratum(
     "strictness",
     r"""Even with the right radius, the notes' strict inequality fails when the lazy condition holds with
     equality. The distance itself is strictly below the radius, since the residual is positive.""",
-    Statement("2*(E0 - Et)/s < r", {"Et": POSITIVE}),
+    Statement("2*(E0 - E_t)/s < r", {"E_t": POSITIVE}),
     printed="2*E0/s < r",
     title="The last inequality is not strict",
     uses=[positive],

@@ -17,7 +17,9 @@ ZERO_VARIANCE = erratum(
     variance 0, where it is 0. The limiting variances must be positive. Since $\beta > 0$ makes them so, step
     2.1 uses the fact soundly.""",
     Statement(HALF_THE_MASS, {"q": POSITIVE}),
-    printed=Statement(HALF_THE_MASS, {"q": NONNEGATIVE}),
+    printed=Statement(
+        HALF_THE_MASS, {"q": NONNEGATIVE}, about="What the printed F4 implies for this feature."
+    ),
     title="F4 fails at variance 0",
     provenance=DERIVED_HERE,
 )
@@ -33,19 +35,14 @@ def below_the_floor(run: Run, chance: Evaluator) -> Measurements:
     yield Proportion("P(U² < 1)", (u**2 < 1).sum(), u.size, "==", chance())
 
 
-SAMPLE_COVARIANCE = erratum(
-    "2.1-erratum",
-    r"""Step 2.1 calls $C_n$ a conditional empirical covariance, and says that its diagonal is at least
-    $\beta^2$. If that means the sample covariance over the neurons, this is false, as one neuron with weight
-    $w$ and bias $b$ shows. It is true of the covariance given the layer $z$ before, $z \cdot z/n + \beta^2$,
-    which is what the argument needs.""",
-    Statement("dot(z, z)/n + beta**2 >= beta**2", {"n": COUNT, "z": "vector(n)", "beta": POSITIVE}),
-    printed=Statement(
-        "(w*x + beta*b)**2 >= beta**2", {"w": "real", "b": "real", "x": "real", "beta": POSITIVE}
-    ),
-    title="The covariance in 2.1 is ambiguous",
-    provenance=DERIVED_HERE,
-    notes=[Note("The failure is no rare event.", [below_the_floor])],
+WHICH_COVARIANCE = Note(
+    r"""A point of wording. The step calls $C_n$ a conditional empirical covariance. Its next clause gives the
+    sound reading: the covariance given the layer $z$ before, whose diagonal $z \cdot z/n + \beta^2$ is at
+    least $\beta^2$. The sample covariance over the neurons, which the name suggests, has no such floor.""",
+    [
+        Statement("dot(z, z)/n + beta**2 >= beta**2", {"n": COUNT, "z": "vector(n)", "beta": POSITIVE}),
+        below_the_floor,
+    ],
 )
 
 
@@ -59,12 +56,13 @@ def random_inner_limit(run: Run) -> Measurements:
 
 WHAT_F3_STATES = Note(
     r"""This step cites F3 for a conditional form of Chebyshev's bound, or for $\mathbb{E} W^4 = 3$. The
-    printed F3 states neither: it gives the weak law, and says that the moment is finite. Both are true, and
-    are among the claims of F3 here."""
+    printed F3 states neither: it gives the weak law, and says that the moment is finite. The moment is
+    certified here. Chebyshev's bound is certified only unconditionally and for bounded variables, while the
+    proof applies it conditionally and to unbounded ones: that form is not checked."""
 )
 
 NOTES = {
-    "2.1": [WHAT_F3_STATES],
+    "2.1": [WHAT_F3_STATES, WHICH_COVARIANCE],
     "3.1": [
         WHAT_F3_STATES,
         Note(

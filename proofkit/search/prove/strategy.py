@@ -27,7 +27,7 @@ from proofkit.search.prove.facts import peeling, rounds, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, conditioning, entropies, moments
+from proofkit.search.prove.probability import averages, chords, conditioning, entropies, laws, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import induction, telescoping
 from proofkit.trusted.algebra import dependence
@@ -41,8 +41,8 @@ from proofkit.trusted.proof import EVALUATION_PRECISION
 # These work out facts that no match could find, and say whether there were any.
 _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
-    coordinates.add_facts,
     entropies.add_facts,
+    laws.add_facts,
     averages.add_facts,
     moments.add_facts,
     telescoping.add_facts,
@@ -63,6 +63,7 @@ _OFTEN_UNDEFINED = (
     "Inf",
     "Mean",
 )
+_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -173,11 +174,7 @@ def _comparison(script: Script) -> None:
         return
     if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
         return
-    if (
-        thorough
-        and script.deriving(unfolding.add_facts, 0)
-        and script.attempt(simplifying.from_facts_alone, share=0.3)
-    ):
+    if thorough and unfolding.is_settled(script):
         return
     # What shows such a term to be defined may well be the very theorem that the goal asks for.
     asks = thorough and script.is_main and not shapes.only_defines(relation)
@@ -186,7 +183,7 @@ def _comparison(script: Script) -> None:
         and shapes.terms_of([relation], *_OFTEN_UNDEFINED)
         and not script.context.scalar_if_defined(script.difference)
     )
-    if doubtful and script.attempt(statements.by_statement, share=0.3):
+    if doubtful and script.attempt(statements.by_statement, share=0.55):
         return
     if simplifying.is_settled(script):
         return
@@ -215,6 +212,11 @@ def _comparison(script: Script) -> None:
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
         raise Split(choice.args[0])
+    alike = (
+        len({op_of(side) for side in children(relation)}) == 1 and op_of(children(relation)[0]) in _NESTING
+    )
+    if thorough and alike and script.attempt(descent.by_descent, share=0.4):
+        return
     waiting: list[Instance] = []
     if _settled_by(script, extremes.add_facts):
         return
@@ -222,12 +224,14 @@ def _comparison(script: Script) -> None:
         return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
         return
-    if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL):
+    if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
         return
+    if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.5):
+        return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
-    if thorough and _is_settled_thoroughly(script, fruitful):
+    if thorough and _is_settled_thoroughly(script, fruitful, waiting):
         return
     if thorough and script.attempt(tiers.by_cases, waiting, share=0.5):
         return
@@ -256,8 +260,9 @@ def _by_evaluation(script: Script) -> None:
     script.close("evaluate")
 
 
-def _is_settled_thoroughly(script: Script, fruitful: set[int]) -> bool:
-    if script.attempt(tiers.by_instances, (0,), fruitful, share=0.3):
+def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Instance]) -> bool:
+    general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
+    if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
         return True
     if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
         return True
@@ -303,7 +308,8 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (chords.by_chord, 0.8),
         ]
         if script.terms(*averages.KINDS, "Product", "index", "gamma"):
-            plan.insert(2 if script.terms("Product") else 4, (induction.by_induction, 0.8))
+            early = script.terms("Product") or any(map(induction.has_running_sum, script.terms("Sum")))
+            plan.insert(2 if early else 4, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return
@@ -316,7 +322,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
     for position, tactic in enumerate(heavy, 1):
         if _with_cases(script, tactic, share=0.7 if position < len(heavy) or by_entries else 1):
             return
-    if not (script.attempt(induction.by_induction) or script.attempt(entries.by_entries)):
+    if not any(map(script.attempt, (induction.by_induction, entries.by_entries, coordinates.by_coordinates))):
         raise Stuck
 
 

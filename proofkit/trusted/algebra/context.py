@@ -183,6 +183,9 @@ class Context:
                     tuple(f for f, poly in self.facts.items() if poly is not None and has_mean(f))
                 )
             case Call("surely", (event,)):
+                for part in tree.conjuncts(event):
+                    if not self.is_random(part):
+                        self._record(self.statement(part))
                 for body in conditioned(event):
                     self._record(canonical(defined(call("Expect", body))))
 
@@ -390,4 +393,12 @@ class Context:
     def _is_integer(self, expr: Expr) -> bool:
         if isinstance(domain := declared_domain(expr, self.domains), Numbers):
             return domain.whole
+        if isinstance(expr, Call) and expr.op == "exp" and tree.op_of(expr.args[0]) == "mul":  # such as 2**n
+            factors = sorted(tree.children(expr.args[0]), key=lambda factor: tree.op_of(factor) != "log")
+            if tree.op_of(factors[0]) == "log":
+                base, count = map(
+                    self.scalar_if_defined, (*tree.children(factors[0]), call("mul", *factors[1:], tree.ONE))
+                )
+                if base and count and self.is_integer(base) and self.is_integer(count):
+                    return self.signs(count) <= signs.NONNEGATIVE
         return isinstance(expr, Call) and OPERATORS[expr.op].whole

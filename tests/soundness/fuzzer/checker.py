@@ -1,20 +1,25 @@
 """The little that the fuzzer reads off the checker's goals. None of it is believed."""
 
 from contextlib import contextmanager
+from functools import cache
 from unittest.mock import patch
 
 from proofkit.language import InputError, parse, to_text
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, is_relation
 from proofkit.language.parser import parse_end
 from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
+from proofkit.library.entries import catalogue
 from proofkit.trusted import limits
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.proof import RULES
+from tests.soundness.oracle import Judge
 
 REFUSALS = (Rejected, InputError, KeyError, RecursionError)
 MAX_TEXT = 600
+STEPS_PER_FORM = 15  # of the oracle, which take about as long as one normal form
 
 
 class OutOfWork(BaseException):
@@ -22,8 +27,11 @@ class OutOfWork(BaseException):
 
 
 @contextmanager
-def counting(work):
-    """Take the checker's work from `work.left`, since a short text can ask for no end of it."""
+def counting(work, tried):
+    """Take all work from `work.left`, since a short text can ask for no end of it.
+
+    `tried` counts the steps that it is offered, by rule.
+    """
 
     def charging(owner, name, cost):
         original = getattr(owner, name)
@@ -36,11 +44,31 @@ def counting(work):
 
         return patch.object(owner, name, counted)
 
+    def judged(judge, *args, claim=Judge.claim):
+        before, truth = max(judge.steps, 0), claim(judge, *args)
+        work.left -= (before - max(judge.steps, 0)) // STEPS_PER_FORM
+        return truth
+
+    def offered(name, rule):
+        def apply(*args, **arguments):
+            tried[name] += 1
+            return rule(*args, **arguments)
+
+        return apply
+
     with (
+        patch.object(Judge, "claim", judged),
+        patch.dict(RULES, {name: offered(name, rule) for name, rule in RULES.items()}),
         charging(Algebra, "normal_form", lambda context, expr: 1),
         charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
     ):
         yield
+
+
+@cache
+def library():
+    """Its proofs are replayed elsewhere. Here its lemmas are used at odd values."""
+    return {name: entry.claim for name, entry in catalogue().items() if not entry.is_axiom}
 
 
 def step(rule, **arguments):
@@ -72,10 +100,8 @@ def gap(context, comparison):
 def terms_in(context, relation):
     """The terms in a relation that mention no bound name."""
     parts = (part for part in walk(relation) if isinstance(part, Call | Bind))
-    relations = (*OPPOSITE, "and", "or", "not", "All", "surely", "independent", "oo")
-    closed = (
-        part for part in parts if part.op not in relations and free_names(part) <= context.domains.keys()
-    )
+    closed = (part for part in parts if free_names(part) <= context.domains.keys())
+    closed = (part for part in closed if not is_relation(part) and part.op not in ("oo", "tuple"))
     return [f"({text_of(context, part)})" for part in closed]
 
 
