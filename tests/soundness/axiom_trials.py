@@ -43,8 +43,8 @@ class Pieced:
         return (self.inside if within else self.outside).apply(judge, *args)
 
 
-def _ball(array):
-    return arrays.matrix([[scalars.estimate(float(x), 1e-11) for x in row] for row in array])
+def _ball(array, error=1e-11):
+    return arrays.matrix([[scalars.estimate(float(x), error) for x in row] for row in array])
 
 
 def _eigenvectors(a):
@@ -56,7 +56,9 @@ def _eigenvectors(a):
 def _root(a):
     if np.array_equal(a, a.T):
         values, vectors = np.linalg.eigh(a)
-        yield _ball(vectors @ np.diag(np.sqrt(np.abs(values))) @ vectors.T)
+        yield _ball(
+            vectors @ np.diag(np.sqrt(np.abs(values))) @ vectors.T, 1e-7
+        )  # the root of a rounding error
 
 
 # For each kind of domain under `exists`, members that a matrix of the point suggests.

@@ -197,7 +197,9 @@ class Matrices(Domain):
         centres = [x for x in point.values() if x in self]
         found = super().probes(draw, point, count)
         for k in range(2, count, 3):
-            found[k] = draw.choice(centres) + found[k] * NEAR if centres and k % 2 else found[k] * 30
+            found[k] = found[k] * 30
+        for k in range(4, count if centres else 0, 3):
+            found[k] = centres[k // 6 % len(centres)] + found[k] * NEAR * (-1) ** k
         return found
 
 
