@@ -100,8 +100,10 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
         yield _unproved(hunter, claim)
     # An identity that has held so far is unlikely to fail now, and SymPy needs the time.
     identity = isinstance(claim.relation, Call) and claim.relation.op == "==" and _is_tested(hunter)
-    rest, had_point = budget.share(0.3 if identity or hunter.undefined else 1), bool(hunter.point)
-    hunter.narrow(Budget(seconds / 3))  # its few values are dear, and the proof search may have left little
+    # The proof search may have left little, and `tested` must not rest on less for that.
+    rest = Budget(max(budget.seconds, 0.3 * seconds)).share(0.3 if identity or hunter.undefined else 1)
+    had_point = bool(hunter.point)
+    hunter.narrow(Budget(seconds / 3))
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
     if hunter.point and not hunter.done and not had_point:

@@ -33,7 +33,7 @@ from proofkit.trusted.membership import conditions_for
 def declare(context: Context, name: str, domain: Domain) -> Context:
     """Add a variable of a proof's own, once its domain is evidently defined."""
     parse_variables({name: "real"})
-    for parameter in (domain := context.scope.domain(domain)).parameters:
+    for parameter in (domain := _same_domain(context, domain)).parameters:
         context.scalar(parameter)
     return context.declare(name, domain)
 
@@ -48,17 +48,26 @@ def value_for(context: Context, text: str, domain: Domain, *statements: Expr) ->
             context.scalar(parameter)
         return found, list(found.inhabited_if())
     value = canonical(context.typed(parse_end(text, context.domains)).expr)
-    return value, conditions_for(context, value, context.scope.domain(domain), *statements)
+    return value, conditions_for(context, value, _same_domain(context, domain), *statements)
 
 
 def require_same_meaning(context: Context, *relations: Expr) -> None:
+    _require_same_readings(relations, map(context.statement, relations))
+
+
+def _same_domain(context: Context, domain: Domain) -> Domain:
+    _require_same_readings([domain], [typed := context.scope.domain(domain)])
+    return typed
+
+
+def _require_same_readings(before: Iterable[Expr], after: Iterable[Expr]) -> None:
     """An integral is Lebesgue's if it mentions a map, and the entropy of a number is that of its law."""
 
     def count(exprs: Iterable[Expr]) -> int:
         nodes = (node for expr in exprs for node in tree.walk(expr) if op_of(node) in ("Integral", "entropy"))
         return sum(op_of(tree.children(node)[0]) != "tuple" for node in nodes)
 
-    if (before := count(relations)) and before != count(map(context.statement, relations)):
+    if (found := count(before)) and found != count(after):
         raise Rejected("a value would make an integral `Lebesgue`, or the entropy of a vector that of a law")
 
 
@@ -139,7 +148,7 @@ def _takes_random(theorem: Statement, function: str) -> bool:
 def _function(context: Context, text: str, domain: Partial, takes_random: bool) -> Bind:
     """Read `x -> e` or `u -> v -> e`."""
     *names, formula = (part.strip() for part in text.split("->"))
-    *arguments, result = cast(tuple[Domain, ...], context.scope.domain(domain).args)
+    *arguments, result = cast(tuple[Domain, ...], _same_domain(context, domain).args)
     if len(set(names)) != len(names) or len(names) != len(arguments):
         raise Rejected(f"{text} is not a function of {len(arguments)} variables")
     body = parse(formula, (*context.domains, *names))

@@ -31,6 +31,7 @@ import flint
 
 from proofkit.language import Claim, InputError, elaborated, parse, parse_relation, to_text
 from proofkit.language.domains import Integers
+from proofkit.language.errors import Unhandled
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import at_outcome, negation, opposite
 from proofkit.language.sorts import Array
@@ -76,7 +77,7 @@ class Goal(NamedTuple):
 def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
     try:
         claim = elaborated(claim)
-    except InputError as error:
+    except (InputError, Unhandled) as error:
         raise Rejected(str(error)) from None
     context = Algebra().knowing({} if lemmas is None else lemmas)
     for name, domain in claim.variables:
@@ -120,7 +121,7 @@ def apply_step(goal: Goal, step: Any) -> list[Goal]:
         arguments = dict(step)
         rule = RULES[arguments.pop("rule")]
         return rule(goal, **arguments)
-    except InputError as error:
+    except (InputError, Unhandled) as error:
         raise Rejected(f"it cannot be read: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise Rejected(f"it is malformed ({type(error).__name__}: {error})") from None

@@ -117,7 +117,7 @@ def test_every_operator_has_a_use():
     typed = (parse_claim(text, VARIABLES) for text in FORMS)
     relations = [part for claim in typed for part in (claim.relation, elaborated(claim).relation)]
     used = {op_of(node) for relation in relations for node in walk(relation)}
-    assert {*USES, *NEED_VARIABLES, *used, "FromAbove"} >= set(OPERATORS)
+    assert {*USES, *NEED_VARIABLES, *used, "At", "FromAbove"} >= set(OPERATORS)
 
 
 def number(value):

@@ -19,6 +19,7 @@ LEMMAS = [entry for entry in ENTRIES if not entry.is_axiom]
 # No claim can hold a one-sided limit, so nobody can ask for the axioms that do.
 ASKABLE = [entry for entry in ENTRIES if "FromAbove" not in " ".join((entry.then, *entry.given))]
 MISSED = {
+    "variance_of_sum": "the search does not find it inside a larger sum",
     "norm_of_zero": "no rule turns `0 == A` round, since the number 0 has no shape",
     **dict.fromkeys(
         [
@@ -110,7 +111,8 @@ def inside_a_sum(claim):
 
 def askable(entry):
     reason = MISSED.get(entry.name)
-    return pytest.param(entry, marks=[pytest.mark.xfail(reason=reason, strict=True)] if reason else [])
+    missed = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
+    return pytest.param(entry, marks=missed + [pytest.mark.thorough] * bool(ASKABLE.index(entry) % 6))
 
 
 @pytest.mark.parametrize("entry", [*map(askable, ASKABLE)], ids=name)

@@ -7,6 +7,7 @@ import proofkit
 import theorem
 from proofkit import Check, Document, Statement
 from proofkit.runner.measure import false_alarm_share, run_experiment
+from tests.thorough import sampled
 
 DOCUMENT = theorem.load("ntk-limit")
 NODES = {node.id: node for node in DOCUMENT.nodes}
@@ -107,7 +108,9 @@ def test_a_planted_slip_stops_its_node_passing(slipped, name):
     assert node.verdict == "refuted" or (node.verdict == "undecided" and rejected), node.claims
 
 
-@pytest.mark.parametrize("experiment", DOCUMENT.experiments, ids=lambda experiment: experiment.hypothesis)
+@pytest.mark.parametrize(
+    "experiment", sampled(DOCUMENT.experiments, 4), ids=lambda experiment: experiment.hypothesis
+)
 def test_dropping_a_hypothesis_has_the_stated_effect(experiment):
     necessity = run_experiment(experiment, 0, false_alarm_share(DOCUMENT))
     assert necessity.outcome == experiment.outcome, necessity.evidence

@@ -15,7 +15,9 @@ CASES = Path(__file__).parents[1] / "cases"
 LEAST = {"claims": 28, "held_out_claims": 28, "fresh_claims": 32}
 
 
-@pytest.mark.parametrize("name", LEAST)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name != "claims")) for name in LEAST]
+)
 def test_the_rate_does_not_fall(name):
     missed, lines = [], (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     true = [case for case in map(json.loads, lines) if case["truth"] is True]

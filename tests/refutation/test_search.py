@@ -34,7 +34,12 @@ def settled(text, variables=None, given=(), seconds=0.5, seed=0):
 
 @pytest.mark.parametrize(
     ("name", "seconds", "misses"),
-    [("claims", 2, 0), ("real_proofs", 5, 0), ("fresh_claims", 2, 4), ("fresh_real_proofs", 5, 0)],
+    [
+        ("claims", 2, 0),
+        ("real_proofs", 5, 0),
+        pytest.param("fresh_claims", 2, 4, marks=pytest.mark.thorough),
+        pytest.param("fresh_real_proofs", 5, 0, marks=pytest.mark.thorough),
+    ],
 )
 def test_false_claims_are_refuted(name, seconds, misses):
     """The fresh claims may miss four: they include kinds that evaluation is known not to reach."""
@@ -49,7 +54,9 @@ def test_false_claims_are_refuted(name, seconds, misses):
     assert len(missed) <= misses, missed
 
 
-@pytest.mark.parametrize("name", ["claims", "real_proofs", "fresh_real_proofs"])
+@pytest.mark.parametrize(
+    "name", ["claims", "real_proofs", pytest.param("fresh_real_proofs", marks=pytest.mark.thorough)]
+)
 def test_true_claims_raise_no_alarm(name):
     for label, claim in cases(name, truth=True).items():
         hunter = Hunter(claim, seed=1)

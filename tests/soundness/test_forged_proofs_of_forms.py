@@ -161,3 +161,23 @@ def test_a_local_variable_with_a_law_says_that_its_weights_are_one():
     citing = step("b", uses=["a"], claims=["Abs(v[1]) == v[1]"])
     results = verify(Document("", [cited, citing], variables={"v": "vector(2)"}), only="b", timeout=0.3)
     assert results["b"].verdict != "certified"
+
+
+def test_an_entropy_in_a_domain_keeps_its_meaning_at_size_one():
+    variables = {"n": "int [1, oo)", "v": "vector(n)", "x": "(-oo, entropy(v)]"}
+    use = {"rule": "theorem", "name": "l", "at": {"n": "1", "v": "2*ones(1)", "x": "0"}}
+    proof = [lemma("Sum(v[i], (i, 1, dim(v))) == 1", [], **variables), use, *[EVIDENT] * 3]
+    with pytest.raises(Rejected, match="entropy of a vector"):
+        check_proof(written("Sum((2*ones(1))[i], (i, 1, dim(2*ones(1)))) == 1").parsed(), proof)
+
+
+def test_nothing_is_divided_by_a_vector():
+    with pytest.raises(Rejected, match="not a number"):
+        check_proof(written("1/ones(2) == ones(2)**-1").parsed(), [EVIDENT])
+
+
+def test_a_conditional_mean_with_nothing_random_is_rejected():
+    values = {"U": "Expect(3, given=x)", "V": "3"}
+    use = {"rule": "theorem", "name": "expectation_monotone", "at": values}
+    with pytest.raises(Rejected):
+        check_proof(written("x >= 1 | x: real").parsed(), [use])

@@ -31,7 +31,7 @@ def test_an_empty_sum_does_not_take_its_shape_from_inside_its_range():
     claim = written(f"floor(Sum({body}, (k, 1, 0))) <= Sum({body}, (k, 1, 0)) | x: real").parsed()
     proof = [{"rule": "theorem", "name": "sum_defined", "at": {"f": f"k -> {body}", "a": "1", "b": "0"}}]
     proof += [FIX, EVIDENT, {"rule": "theorem", "name": "floor", "at": {"u": f"Sum({body}, (k, 1, 0))"}}]
-    with pytest.raises(Rejected, match="shape"):
+    with pytest.raises(Rejected, match=r"shape|sizes"):
         check_proof(claim, [*proof, EVIDENT])
 
 

@@ -67,7 +67,7 @@ UNDEFINED = {
     "v[x] | v: vector(2); x: [1, 2]": "the index x is not evidently whole",
     "v[n] | v: vector(2); n: int [0, 2]": "it was not shown that n >= 1",
     "v[n] | v: vector(2); n: int [1, 3]": "it was not shown that n <= 2",
-    "exp(A) | A: matrix(2, 2)": "A is not a number",
+    "exp(A) | A: matrix(2, 2)": "has no single reading",
     "Integral(1/t, (t, 0, 1))": "not shown that Integral",
     "Product(A, (k, 1, n)) | A: matrix(2, 2); n: int [2, oo)": "a product of matrices is written with `@`",
     "Sum(k, (k, 1, x)) | x: [1, oo)": "are not evidently whole",

@@ -10,9 +10,10 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import check_proof
 from tests.soundness.claims import TRUE, random_claim, readable_mutants
 from tests.soundness.sampling import failure
+from tests.thorough import sampled
 
 
-@pytest.mark.parametrize("claim", TRUE, ids=lambda claim: claim.text)
+@pytest.mark.parametrize("claim", sampled(TRUE, 3), ids=lambda claim: claim.text)
 def test_a_proof_does_not_carry_over_to_a_false_twin(claim):
     draw, proof = random.Random(0), prove(claim.parsed(), Budget(2))
     assert proof is not None

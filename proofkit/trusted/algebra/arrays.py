@@ -154,6 +154,7 @@ def _reduced(context: Context, word: Word, weight: Poly) -> list[tuple[Word, Pol
 def normal(context: Context, expr: Call) -> Value:
     op, args = expr.op, expr.args
     if op == "div":
+        context.scalar(args[1])
         return context.normal(call("mul", args[0], call("pow", args[1], num(-1))))
     if op == "matpow":
         return _power(context, expr)
