@@ -106,6 +106,9 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     hunter.narrow(Budget(seconds / 3))
     hunter.sweep(rest.share(0.35), 1500)
     hunter.descend(rest.share(0.75), 100)
+    if claim.given and _is_tested(hunter) and hunter.exact_points < ENOUGH_EXACT:
+        # Floats seldom reach the edge of a hypothesis, where such a claim tends to fail.
+        hunter.sweep(Budget(seconds / 2), 1500)
     if hunter.point and not hunter.done and not had_point:
         orders.follow(Budget(seconds / 5))
         seek_undefined(hunter, Budget(seconds / 10))

@@ -100,5 +100,5 @@ def test_a_new_lemma_needs_no_python_and_its_certificate_needs_no_library(tmp_pa
 
 
 def test_a_file_of_the_library_is_an_ordinary_document():
-    results = proofkit.verify(FOLDER / "1-numbers.toml", only="cosine", jobs=1)
+    results = proofkit.verify(FOLDER / "01-numbers.toml", only="cosine", jobs=1)
     assert results["cosine"].verdict == "certified"

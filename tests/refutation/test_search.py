@@ -189,3 +189,10 @@ def test_an_easy_claim_loads_no_heavy_library():
     )
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert output.split() == ["certified", "refuted"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_failure_at_the_edge_of_a_hypothesis_is_found_after_a_long_search_for_a_proof(seed):
+    claim = cases("fresh_claims", truth=False)["matrix-square-monotone-false"]
+    *_, result = settle(claim, 2, seed)
+    assert result.verdict == "refuted"

@@ -177,7 +177,6 @@ def test_nothing_is_divided_by_a_vector():
 
 
 def test_a_conditional_mean_with_nothing_random_is_rejected():
-    values = {"U": "Expect(3, given=x)", "V": "3"}
-    use = {"rule": "theorem", "name": "expectation_monotone", "at": values}
-    with pytest.raises(Rejected):
-        check_proof(written("x >= 1 | x: real").parsed(), [use])
+    use = {"rule": "theorem", "name": "l", "at": {"U": "Expect(3, given=x)"}}
+    with pytest.raises(Rejected, match="cannot be read"):
+        check_proof(written("x >= 1 | x: real").parsed(), [lemma("1 <= 2", [], U="random(real)"), use])
