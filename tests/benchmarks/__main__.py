@@ -16,6 +16,7 @@ AREAS = (
     "ntk",
     "latex",
     "review",
+    "opening",
     "mutation",
 )
 
