@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from proofkit.language import InputError, Scope, tree
 from proofkit.language.domains import Domain, Integers, Numbers
-from proofkit.language.operators import COMPARISONS, OVER_DOMAINS, is_relation
+from proofkit.language.operators import COMPARISONS, OVER_DOMAINS, REVERSED, is_relation
 from proofkit.language.text import finite_range, restricted
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, num, op_of, with_children
 
@@ -18,7 +18,7 @@ Path = tuple[int, ...]
 Change = tuple[str, Expr]  # the kind of slip, and what replaces the part
 
 _STRICTNESS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "=="}
+_REVERSED = REVERSED | {"!=": "=="}
 _PAIRS = (
     *(("Max", "Min"), ("sin", "cos"), ("sinh", "cosh"), ("asin", "acos"), ("erf", "erfc"), ("Phi", "phi")),
     *(("lmin", "lmax"), ("smin", "smax"), ("opnorm", "fronorm"), ("trace", "det"), ("relu", "step")),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from proofkit.language.operators import REVERSED
 from proofkit.reader.naming import is_not_negative
 from proofkit.reader.terms import BINDERS, SCALAR, Term, joined, key, negated, renamed
 
 _RISING = ("exp", "log", "sqrt", "floor", "ceil")
-_REVERSED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "==": "=="}
+_REVERSED = REVERSED | {"==": "=="}
 
 
 def residue(step: Term) -> Term:

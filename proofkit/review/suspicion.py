@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from proofkit.language.operators import REVERSED
 from proofkit.reader.dependence import Dependence
 from proofkit.reader.naming import LEVELS, is_whole_index
 from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, loose, relation, size, stems, walk
@@ -26,7 +27,6 @@ MAX_SIZE = 250
 SHORT = 24  # nodes, of an equation that may differ from a distant one by design
 MAX_ROUTES = 8
 MAX_REPAIRS = 3  # that are handed to the checker
-_REVERSED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             and all(move.unfolds and move.premise.fact.is_local for move in trial.route.moves)
             and not trial.route.imbalance
             and not sampling.is_inexact(step)
-            and step.name in _REVERSED
+            and step.name in REVERSED
         ):
             slacks = [
                 (trial.slack(edit), at)
@@ -120,7 +120,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[:2]:
                 edit = candidates[at]
                 yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
-            yield _with_sign(step, trial.route, _REVERSED[step.name])
+            yield _with_sign(step, trial.route, REVERSED[step.name])
 
 
 def _with_sign(step: Term, route: Route, sign: str) -> tuple[str, Route, Term]:
@@ -144,7 +144,7 @@ def _other_sign(search: Search, route: Route) -> str:
             if is_last_line and key(fact.args[0]) == left and not search.setting.step.previous
             else ""
         )
-    return _REVERSED.get(step.name, "")
+    return REVERSED.get(step.name, "")
 
 
 def _is_firm(search: Search, route: Route) -> bool:

@@ -50,11 +50,9 @@ class _Prover:
 
         search = Search(self.claim, self.advice)
         proof, self.residue = search.proof(budget), search.residue or self.residue
-        return (
-            None
-            if proof is None
-            else {"proof": proof, **({} if search.kept is None else {"from": search.kept})}
-        )
+        if proof is None:
+            return None
+        return {"proof": proof} if search.kept is None else {"proof": proof, "from": search.kept}
 
 
 def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ from proofkit.language.operators import (
 )
 from proofkit.language.operators.binders import OVER_DOMAINS, range_of
 from proofkit.language.operators.record import Growth, Operator, Signs, Trend
-from proofkit.language.operators.relations import COMPARISONS, OPPOSITE
+from proofkit.language.operators.relations import COMPARISONS, OPPOSITE, REVERSED
 from proofkit.language.tree import Bind, Call, Expr, Var, children
 
 OPERATORS: dict[str, Operator] = {
@@ -63,6 +63,7 @@ __all__ = [
     "OPERATORS",
     "OPPOSITE",
     "OVER_DOMAINS",
+    "REVERSED",
     "Growth",
     "Operator",
     "Signs",

@@ -19,6 +19,7 @@ _comparison = partial(_relation, level=COMPARISON)
 # The signs of the left side less the right at which each comparison holds.
 COMPARISONS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 OPERATORS = (
     _comparison("==", COMPARED, latex="="),

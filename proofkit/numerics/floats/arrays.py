@@ -13,20 +13,8 @@ import numpy as np
 from proofkit.language.errors import Unhandled
 
 MATRIX_OPS = (
-    *(
-        "matmul",
-        "matpow",
-        "dot",
-        "hadamard",
-        "transpose",
-        "eye",
-        "ones",
-        "diag",
-        "dim",
-        "trace",
-        "det",
-        "inv",
-    ),
+    *("matmul", "matpow", "dot", "hadamard", "transpose", "eye", "ones"),
+    *("diag", "dim", "trace", "det", "inv"),
     *("norm", "fronorm", "opnorm", "smin", "lmin", "lmax"),
 )
 _MAX_POWER = 64

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, cast
 
 from flint import arb, fmpq
@@ -39,7 +40,7 @@ def margin(model: Model, instance: Instance) -> Margin:
     op, parts = op_of(instance.relation), children(instance.relation)
     model.at.spend(4)
     if op == "or":
-        return _best(model, [instance._replace(relation=part) for part in parts])
+        return _extreme(model, least, [instance._replace(relation=part) for part in parts], sought=True)
     if op not in COMPARISONS or parts[0] == parts[1]:
         holds = model.at.holds(instance.relation, model.scope(instance))
         return Margin(holds, 1.0 if holds else -1.0)
@@ -55,25 +56,18 @@ def margin(model: Model, instance: Instance) -> Margin:
 
 def least(model: Model, instance: Instance) -> Margin:
     """Of all the instances of a relation. A failure counts even if another instance has no value."""
-    found, doubt = Margin(True, 1.0), None
-    for part in model.instances(instance):
-        try:
-            if not (found := min(found, margin(model, part))).holds:
-                return found
-        except TooCostly:
-            raise
-        except Rejected as reason:
-            doubt = reason
-    if doubt is not None:
-        raise doubt
-    return found
+    return _extreme(model, margin, model.instances(instance), sought=False)
 
 
-def _best(model: Model, options: list[Instance]) -> Margin:
-    found, doubt = Margin(False, -1.0), None
-    for option in options:
+def _extreme(
+    model: Model, measure: Callable[[Model, Instance], Margin], parts: Iterable[Instance], sought: bool
+) -> Margin:
+    """The best margin if one that holds is sought, else the worst. The first that is as sought decides."""
+    pick, found = (max, Margin(False, -1.0)) if sought else (min, Margin(True, 1.0))
+    doubt = None
+    for part in parts:
         try:
-            if (found := max(found, least(model, option))).holds:
+            if (found := pick(found, measure(model, part))).holds == sought:
                 return found
         except TooCostly:
             raise

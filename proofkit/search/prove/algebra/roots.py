@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import Expr, call, minus, num
+from proofkit.language.tree import call, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly
@@ -32,17 +32,6 @@ def by_squaring(script: Script, tactic: Tactic | None = None) -> None:
     if not script.evident(relation := call(">=", difference.expr, num(0))):
         script.have(relation, tactic)
     script.close("positive", terms=[[-gap, -gap], [num(2), larger, -gap], [difference]])
-
-
-def square_both_sides(script: Script, smaller: Expr, larger: Expr) -> None:
-    """For a fact `smaller <= larger` between sides that are evidently not negative."""
-
-    def by_difference_of_squares(trial: Script) -> None:
-        trial.close("positive", terms=[[-trial.gap], [minus(larger, smaller), call("add", larger, smaller)]])
-
-    script.have(
-        call("<=", call("pow", smaller, num(2)), call("pow", larger, num(2))), by_difference_of_squares
-    )
 
 
 def root_part(monomial: Monomial) -> Monomial:
