@@ -11,13 +11,16 @@ from proofkit.cli import common
 from proofkit.language.errors import InputError
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from proofkit.library import Entry
+    from proofkit.trusted.proof import Step
 
 
 @click.command("library")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option(
-    "--prove", is_flag=True, help="Find and store the proofs of lemmas that are new or have changed."
+    "--prove", is_flag=True, help="Find and store the proofs of those lemmas that are new or have changed."
 )
 @common.json_option
 def command(words: tuple[str, ...], prove: bool, as_json: bool) -> None:
@@ -32,14 +35,14 @@ def command(words: tuple[str, ...], prove: bool, as_json: bool) -> None:
     """
     from proofkit.library import catalogue
 
-    if prove:
-        _prove()
-        return
     entries = [
         entry
         for entry in catalogue().values()
         if all(_plain(word) in _plain(_text(entry) + entry.subject) for word in words)
     ]
+    if prove:
+        _prove(entries)
+        return
     if as_json:
         click.echo(json.dumps([*map(_json, entries)], indent=1))
     elif not entries:
@@ -84,18 +87,23 @@ def _text(entry: Entry) -> str:
     return "\n    ".join(lines)
 
 
-def _prove() -> None:
+def _prove(chosen: list[Entry]) -> None:
     from proofkit.formats.files import write_files
-    from proofkit.library.entries import FOLDER, PROOFS, catalogue, proofs_text
+    from proofkit.library.entries import catalogue, proofs_text
     from proofkit.search.prove.search import current_proof
 
     proofs, faults = {}, []
-    for entry in (entry for entry in catalogue().values() if not entry.is_axiom):
+    for entry in (entry for entry in chosen if not entry.is_axiom):
         try:
             proofs[entry] = current_proof(entry)
         except InputError as error:
             faults.append(str(error))
-    write_files({FOLDER / PROOFS: proofs_text(proofs)})
+    files: dict[Path, dict[Entry, list[Step]]] = {entry.proofs: {} for entry in chosen if not entry.is_axiom}
+    for entry in catalogue().values():
+        proof = proofs.get(entry) if entry in chosen else entry.stored_proof
+        if proof and entry.proofs in files:
+            files[entry.proofs][entry] = proof
+    write_files({file: proofs_text(held) for file, held in files.items()})
     found = sum(proof != entry.stored_proof for entry, proof in proofs.items())
     click.echo(f"{len(proofs)} lemmas are proved, {found} of them anew.")
     if faults:

@@ -22,15 +22,18 @@ from proofkit.trusted.instances import read_lemma
 from proofkit.trusted.proof import Step
 
 FOLDER = Path(__file__).parent
-PROOFS = "proofs.json"
 _WORD = re.compile(r"(?<![.\w])[^\W\d]\w*")
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    subject: str
     node: Node
     document: Document
+    proofs: Path  # the file that holds the proofs of its subject
+
+    @property
+    def subject(self) -> str:
+        return self.document.title
 
     @property
     def name(self) -> str:
@@ -93,7 +96,7 @@ class Entry:
     @property
     def stored_proof(self) -> list[Step] | None:
         """None if the lemma is new, or has changed since its proof was stored."""
-        fingerprint, proof = _stored().get(self.name, ("", None))
+        fingerprint, proof = _stored(self.proofs).get(self.name, ("", None))
         return proof if fingerprint == self.fingerprint else None
 
     def step(self, proof: list[Step]) -> Step:
@@ -118,7 +121,7 @@ def catalogue() -> dict[str, Entry]:
         for node in document.nodes:
             if node.id in entries or (node.kind == "axiom") != (node.id in AXIOMS):
                 raise InputError(f"{node.place}: {node.id} is named twice, or is wrongly called an axiom")
-            entries[node.id] = Entry(document.title, node, document)
+            entries[node.id] = Entry(node, document, FOLDER / "proofs" / f"{path.stem}.json")
     return entries
 
 
@@ -131,12 +134,12 @@ def entry_named(name: str) -> Entry:
 
 
 @cache
-def _stored() -> dict[str, tuple[str, list[Step]]]:
-    return json.loads((FOLDER / PROOFS).read_bytes())
+def _stored(file: Path) -> dict[str, tuple[str, list[Step]]]:
+    return json.loads(file.read_bytes()) if file.exists() else {}
 
 
 def proofs_text(proofs: Mapping[Entry, list[Step]]) -> str:
-    """What the file of proofs holds: one lemma a line, so that a change shows which were proved again."""
+    """What a file of proofs holds: one lemma a line, so that a change shows which were proved again."""
     lines = (
         f"{json.dumps(entry.name)}:{json.dumps([entry.fingerprint, proof], separators=(',', ':'))}"
         for entry, proof in proofs.items()
