@@ -13,8 +13,9 @@ from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
 from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer import orders
-from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for
+from tests.soundness.fuzzer.cases import Case, Entry, Model, entry_at, judge_for, steps_for
 from tests.soundness.fuzzer.checker import REFUSALS, OutOfWork, counting, step
+from tests.soundness.fuzzer.fitted import fitted
 from tests.soundness.fuzzer.grammar import MAY_BE_EMPTY, Grammar
 from tests.soundness.fuzzer.values import renamed, words_of
 from tests.soundness.fuzzer.walk import (
@@ -151,7 +152,8 @@ class Scene:
             case, start = self._start(Case({}, ()), [{}], grammar, own | more | own)
             for _ in range(WALKS):
                 with suppress(*REFUSALS):
-                    place = using(start, name, statement, {x: x for x in own if draw.random() < 0.85})
+                    settled = fitted(name, start.writer) or {x: x for x in own if draw.random() < 0.85}
+                    place = using(start, name, statement, settled)
                     self._inspect(case, place, tries=1)
                     self._walk(case, place, draw.randint(0, 1))
 
@@ -347,7 +349,7 @@ class Scene:
         """Whether the relation fails, or seems to hold, in some model of the premises."""
         told = False
         for model in models[:MODELS_KEPT]:
-            truth = (judge := judge_for(self.draw)).claim(shown, case.point(model))
+            truth = (judge := judge_for(self.draw, steps_for(shown))).claim(shown, case.point(model))
             if truth.fails:
                 premises = case.premises_at(model, Judge(self.draw, breadth=100, steps=300_000))
                 if premises.seems_to_hold:

@@ -176,5 +176,10 @@ def entry_at(entry, point, judge):
     return found if listed else found & SEEMS_TRUE
 
 
+def steps_for(relation):
+    """A quadrature over the whole line takes more than most relations."""
+    return JUDGE_STEPS * (4 if "-oo, oo))" in relation else 1)
+
+
 def judge_for(draw, steps=JUDGE_STEPS):
     return Judge(draw, breadth=6, steps=steps)

@@ -23,7 +23,7 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, apply_step
 from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer import checker, values
-from tests.soundness.fuzzer.cases import Entry, judge_for
+from tests.soundness.fuzzer.cases import JUDGE_STEPS, Entry, judge_for, steps_for
 from tests.soundness.fuzzer.checker import MAX_TEXT, is_comparison, step, unwrapped
 from tests.soundness.fuzzer.closing import Closer, oriented
 from tests.soundness.fuzzer.grammar import COMPARISONS, sort_of
@@ -93,12 +93,12 @@ class Place:
 
     def where(self, relation, sure=False):
         """The models in which a relation holds."""
-        found = []
+        found, steps = [], steps_for(relation)
         for model, point in self.models:
-            truth = (judge := judge_for(self.draw)).claim(relation, point)
+            truth = (judge := judge_for(self.draw, steps)).claim(relation, point)
             if truth.holds or (self.lenient and not sure and truth.seems_to_hold):
                 found.append((model, point))
-            if judge.steps < 0 or len(found) == MODELS_KEPT:
+            if steps - judge.steps > JUDGE_STEPS or len(found) == MODELS_KEPT:
                 break
         if not found:
             raise Rejected("no model is left")
