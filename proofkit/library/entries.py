@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from proofkit.formats.toml_document import read_toml
-from proofkit.language import Claim, InputError
+from proofkit.language import Claim, InputError, parse_definitions
 from proofkit.model.advice import Trigger, read_triggers
 from proofkit.model.document import Document, Node, domains
 from proofkit.model.links import located
@@ -80,8 +80,10 @@ class Entry:
 
     @cached_property
     def outline(self) -> Outline:
+        """It may use the abbreviations of its document. A statement may not, since it is shown alone."""
         with located(f"the lemma {self.name} ({self.node.place})"):
-            return read_outline(self.node.outline, frozenset(self.variables), {})
+            definitions = parse_definitions(self.document.define)
+            return read_outline(self.node.outline, frozenset(self.variables), definitions)
 
     @cached_property
     def triggers(self) -> tuple[Trigger, ...]:
