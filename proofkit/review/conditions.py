@@ -6,7 +6,8 @@ A comparison is handed back, to be certified. Membership of a set cannot be, so 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofkit.formats.latex.files import Place
@@ -18,9 +19,11 @@ from proofkit.reader.matching import instance, offset
 from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import BINDERS, SCALAR, Term, atoms, key, loose, number, relation, value_of, walk
-from proofkit.review.facts import Fact
+from proofkit.review.facts import Fact, Facts
 from proofkit.review.moves import Move
-from proofkit.review.setting import Setting, covers
+from proofkit.review.setting import Setting
+from proofkit.review.spans import covers
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
 _INDICES = re.compile(r"\[[^,]+\]|\\llbracket.*|\\\{[01],.*\\dots.*|\\mathbb\{[NZ]\}.*|[01]")
@@ -45,12 +48,50 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
             found.unmet += _missing_classes(setting, fact)
         if _is_taken_as_sure(setting, move):
             found.unmet.append(f"{fact.link.tex} holds almost surely")
-        for link in setting.facts.conditions(fact, setting.step, {old.name for old in move.premise.summed}):
+        for link in _asked_by(setting.facts, fact, setting.step, {old.name for old in move.premise.summed}):
             _add(found, setting, move, link, terms)
         for variable, ends in move.premise.ranges:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
                 found.unmet.append(f"{shown(value)} is in the range of {variable.name.lstrip('#')}")
     return found
+
+
+def _asked_by(facts: Facts, fact: Fact, step: Link, summed: Collection[str]) -> list[Link]:
+    """`summed` holds letters that it is used for all values of, though it does not say so."""
+    link = fact.link
+    if link.position < 0 or link.mood in (Mood.QUANTIFIED, Mood.CONDITION):
+        return []
+    own = facts.statements.links.get(link.part, [])
+    at = bisect_left(own, link.position, key=lambda other: other.position)
+    nearby = own[max(at - MAX_EARLIER, 0) : at + MAX_EARLIER]
+    letters = {
+        lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes
+    }
+    found = [
+        other
+        for other in nearby
+        if other.sentence is link.sentence
+        and other.left.lexemes
+        and (other.beside is None or other.beside in fact.links or other.mood is Mood.QUANTIFIED)
+        and (
+            (
+                other.mood is Mood.QUANTIFIED
+                and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER")
+            )
+            or (other.mood is Mood.CONDITION and not fact.is_local)
+        )
+    ]
+    for letter in summed:
+        ranges = (other for other in nearby if other.position < link.position and other.left.tex == letter)
+        found += [other for other in ranges if other.sign == r"\in" and other.mood in LAID_DOWN][-1:]
+    if statement := facts.other_statement(fact, step):
+        found += facts.statements.hypotheses(statement)
+        found += [
+            other
+            for other in nearby
+            if other.mood is Mood.ASSUMED and link.part is statement and other.position < link.position
+        ]
+    return [other for other in dict.fromkeys(found) if other not in fact.links and other.sign != ":"]
 
 
 def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
@@ -72,11 +113,11 @@ def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
 
 
 def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
-    for asked in setting.facts.classes_in(fact.link.part.result):
+    for asked in setting.facts.glossary.classes_in(fact.link.part.result):
         name = asked.symbol.name
         said = {
             kind
-            for other, _ in setting.facts.declarations(name, setting.step)
+            for other, _ in setting.facts.glossary.declarations(name, setting.step)
             for kind, _ in other.kind.classes
         }
         said |= {kind for kind, _, _ in setting.classes(name)}
@@ -194,7 +235,7 @@ def _is_within(
         return value.is_plain or key(value) in map(key, ends)
     return value.op == "symbol" and any(
         link is not asking and _puts_in(setting, link, value, ends[0])
-        for link in setting.facts.memberships(value.name, setting.step)
+        for link in setting.facts.glossary.memberships(value.name, setting.step)
     )
 
 

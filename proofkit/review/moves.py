@@ -29,7 +29,8 @@ from proofkit.reader.terms import (
     visible,
     walk,
 )
-from proofkit.review.setting import Premise, Setting, values_for
+from proofkit.review.premises import Premise, values_for
+from proofkit.review.setting import Setting
 
 MAX_INSTANCES = 6
 _SHARE = Term("div", (SLACK, joined("add", (ONE, SLACK))), shape=SCALAR)

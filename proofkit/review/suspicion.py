@@ -254,4 +254,4 @@ def _stands_alone(search: Search) -> bool:
     left, right = map(atoms, step.args)
     if left != right or not all(atom.is_plain for atom in left) or subject(setting.paper, setting.step):
         return False
-    return setting.facts.is_all_that_is_said(setting.step, stems(step))
+    return setting.facts.glossary.is_all_that_is_said(setting.step, stems(step))

@@ -1,0 +1,112 @@
+"""A fact as one relation, with the symbols for all of whose values it holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from proofkit.reader.cues import Mood
+from proofkit.reader.matching import match, offset
+from proofkit.reader.ranges import INDEX_LETTERS
+from proofkit.reader.terms import (
+    SEALED,
+    Term,
+    relation,
+    stems,
+    walk,
+)
+from proofkit.review import extremes
+from proofkit.review.facts import Fact, Facts
+
+
+@dataclass(frozen=True, eq=False)
+class Premise:
+    """A fact as a relation with shapes. It holds for every value of its `variables`."""
+
+    fact: Fact
+    relation: Term
+    variables: frozenset[Term] = frozenset()
+    summed: frozenset[Term] = frozenset()  # these may only stand for the variable of a binder
+    is_definition: bool = False  # its left side is a symbol, and it is an equation
+    is_ambiguous: bool = False
+    ranges: tuple[extremes.Range, ...] = ()  # of the variables that a supremum or a minimum bound
+
+
+def variables_of(
+    facts: Facts, fact: Fact, term: Term, is_definition: bool
+) -> tuple[frozenset[Term], frozenset[Term]]:
+    """The `variables` of its premise, and those that are `summed`."""
+    left, right = term.args
+    plain = {part for part in walk(term) if part.is_plain}
+    indices = {
+        base
+        for part in walk(term)
+        if part.op == "symbol" and not part.form.startswith(("(", SEALED))
+        for arg in part.args
+        if (base := offset(arg)[0]) in plain and base.name in INDEX_LETTERS
+    }
+    ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
+    quantified = {part for part in plain if part.name in facts.glossary.quantified(fact.link)}
+    if fact.link.mood is Mood.CONDITION or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):
+        return frozenset(), frozenset()
+    if is_definition and (fact.kind == "definition" or not fact.is_local):
+        # A parameter that the right side does not show may still be hidden in it.
+        parameters = {base for arg in left.args if (base := offset(arg)[0]) in plain}
+        shown = {
+            part
+            for part in parameters
+            if part in walk(right) or part.name in stems(right) or part in quantified
+        }
+        return frozenset(
+            part for part in shown if "*" not in part.name and r"\hat" not in part.name
+        ), frozenset()
+    if fact.is_local:
+        general = {
+            index for index in indices - quantified if not facts.glossary.is_chosen(index.name, fact.link)
+        }
+        return frozenset(quantified), frozenset(general)
+    conditions = (
+        [facts.paper.term(link) for link in facts.statements.hypotheses(fact.link.part)]
+        if fact.kind == "result"
+        else []
+    )
+    constrained = {stem for condition in conditions if condition for stem in stems(condition)} - INDEX_LETTERS
+    arguments = {
+        arg
+        for part in walk(term)
+        if part.is_called and part.form != SEALED
+        for arg in part.args
+        if arg in plain and re.fullmatch(r"(?:\\boldsymbol\{)?[u-z]\}?(?:\^\{'\})?", arg.name)
+    }
+    free = quantified | (indices - ends) | (arguments if fact.kind != "line" else set())
+    return frozenset(part for part in free if part.name not in constrained), frozenset()
+
+
+def fits(premise: Premise, symbol: Term) -> bool:
+    return premise.is_definition and values_for(premise, premise.relation.args[0], symbol) is not None
+
+
+def values_for(
+    premise: Premise, pattern: Term, term: Term, known: Mapping[Term, Term] = {}
+) -> dict[Term, Term] | None:
+    values = match(pattern, term, premise.variables | premise.summed, dict(known))
+    is_allowed = values is not None and all(
+        new == old or (new.op == "bound" and new.name == old.name)
+        for old, new in values.items()
+        if old in premise.summed
+    )
+    return values if is_allowed and pattern.shape == term.shape else None
+
+
+def end_to_end(links: list[Term]) -> Term | None:
+    """a <= b = c < d gives a < d."""
+    signs = {link.name for link in links} - {"=="}
+    sign = next(
+        (sign for sign, weak in (("<", "<="), (">", ">=")) if sign in signs and signs <= {sign, weak}), None
+    )
+    if len(links) == 1:
+        return links[0] if links[0].name not in ("lesssim", "finite") else None
+    if sign or signs in (set(), {"<="}, {">="}):
+        return relation(sign or next(iter(signs), "=="), links[0].args[0], links[-1].args[1])
+    return None

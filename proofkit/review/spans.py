@@ -1,0 +1,155 @@
+"""The interval that a symbol lies in: one that the paper declares, or a proviso on its sign."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from proofkit.reader.convention import Convention
+from proofkit.reader.links import Link
+from proofkit.reader.terms import (
+    MATRIX,
+    NOT_NEGATIVE,
+    POSITIVE,
+    SCALAR,
+    SEALED,
+    ZERO,
+    Term,
+    value_of,
+    walk,
+)
+from proofkit.review.facts import Fact, Facts
+
+_WHOLE = "int [1, oo)"
+_FLIPPED = {">": "<", ">=": "<="}
+
+
+@dataclass(frozen=True)
+class Span:
+    interval: str
+    source: Fact | None  # None for a proviso
+
+
+class Spans(Convention):
+    def __init__(self, facts: Facts, step: Link, relation: Term, near: list[Fact]) -> None:
+        self.facts, self.paper, self.step, self.relation, self.near = facts, facts.paper, step, relation, near
+
+    def of(self, symbol: Term, assumes_signs: bool) -> Span | None:
+        if symbol.form == SEALED or symbol.shape not in (SCALAR, MATRIX):
+            return None
+        stated = self.paper.stated.get(symbol.head)
+        if stated and stated.kind.span == "real" and symbol.head in self.facts.stated.confirmed:
+            return None
+        if stated and stated.kind.span not in ("", "real"):
+            return Span(stated.kind.span, Fact((stated.as_link(),), "assumption"))
+        declared = self._declared_span(symbol)
+        if symbol.shape == MATRIX:
+            return (
+                declared if declared and declared.interval.isalpha() and declared.interval != "real" else None
+            )
+        counts = (
+            symbol.is_plain
+            and self.paper.count(symbol.head, "counts", self.step.sentence) > 2
+            and re.fullmatch("[dkmnpKMNT]", symbol.name)
+        )
+        if declared and declared.interval in ("psd", "pd", "symmetric"):
+            declared = None
+        if declared:
+            return (
+                None
+                if declared.interval == "real"
+                else replace(declared, interval=_WHOLE)
+                if counts and declared.interval in (POSITIVE, "[1, oo)")
+                else declared
+            )
+        if counts and assumes_signs:
+            return Span(_WHOLE, None)
+        return Span(self._sign(symbol), None) if assumes_signs and self._may_be_positive(symbol) else None
+
+    def _declared_span(self, symbol: Term) -> Span | None:
+        """From `x ∈ (0, 1)`, from words, and from `x > 0`. A far one counts only for a parameter."""
+        found: list[tuple[int, Span]] = []
+        for declaration, is_own in self.facts.glossary.declarations(symbol.name, self.step):
+            about = declaration.symbol
+            is_about = covers(about, symbol) or (
+                declaration.kind.is_function and about.is_plain and symbol.form.startswith("(")
+            )
+            if (
+                is_about
+                and declaration.kind.span
+                and declaration.link is not self.step
+                and (
+                    is_own
+                    or (
+                        self._is_constant(symbol)
+                        and self.facts.glossary.carries(
+                            declaration, self.step, symbol.shape == SCALAR and not symbol.is_called
+                        )
+                    )
+                )
+            ):
+                is_real = declaration.kind.span == "real"
+                if is_own or not is_real:
+                    found.append(
+                        (
+                            is_own and not is_real,
+                            Span(declaration.kind.span, Fact((declaration.as_link(),), "assumption")),
+                        )
+                    )
+                    break
+        for fact in self.near if symbol.shape == SCALAR else ():
+            term = self.paper.term(fact.link) if len(fact.links) == 1 and fact.kind == "assumption" else None
+            if (
+                term
+                and (bound := _lower_bound(term))
+                and covers(bound[0], symbol)
+                and not (found and found[0][0])
+            ):
+                return Span(bound[1], fact)
+        return found[0][1] if found else None
+
+    def _is_constant(self, symbol: Term) -> bool:
+        return self.is_parameter(symbol) or symbol.shape == MATRIX or symbol.is_called
+
+    def _may_be_positive(self, symbol: Term) -> bool:
+        """A proviso is for a constant, or for what the paper divides by. It may not be the step itself."""
+        sentence = self.step.sentence
+        if any(side == symbol for side in self.relation.args) and ZERO in self.relation.args:
+            return False
+        by_use = self.paper.count(symbol.head, "positive", sentence)
+        under_bars = any(
+            part.name == "Abs" and symbol.head in (inner.head for inner in walk(part))
+            for part in walk(self.relation)
+        )
+        if self.paper.count(symbol.head, "signed", sentence) > by_use or (under_bars and not by_use):
+            return False
+        is_generic = re.fullmatch("[abuvwxyz]", symbol.name) or symbol.is_called
+        return by_use >= 12 if is_generic else by_use > 0 or self.is_parameter(symbol)
+
+    def _sign(self, symbol: Term) -> str:
+        is_strict = self.relation.name in ("<", ">", "!=")
+        return (
+            NOT_NEGATIVE
+            if is_strict and not self.paper.count(symbol.head, "positive", self.step.sentence)
+            else POSITIVE
+        )
+
+
+def covers(declared: Term, symbol: Term) -> bool:
+    """What is said of `a_i` holds for each member, and what is said of `a_1` does not."""
+    if declared.head != symbol.head:
+        return False
+    pairs = zip(declared.args, symbol.args, strict=True)
+    return all(
+        (said.is_plain and said.name in "ijkt")
+        or ((said.op, said.name, said.args) == (arg.op, arg.name, ()) and not arg.args)
+        for said, arg in pairs
+    )
+
+
+def _lower_bound(term: Term) -> tuple[Term, str] | None:
+    small, large = term.args[::-1] if term.name in _FLIPPED else term.args
+    sign, value = _FLIPPED.get(term.name, term.name), value_of(small)
+    if sign in ("<", "<=") and large.op == "symbol" and value in (0, 1):
+        return large, f"{'(' if sign == '<' else '['}{value}, oo)"
+    return None
