@@ -93,14 +93,19 @@ def _tabulated(function, sources):
 
 
 def _with_member(family, index, text, point, judge):
-    """The family, with this term as one of its members."""
+    """The family or the random function, with this term as its value at one index."""
 
     def changed(outcome):
         old = family.at(outcome) if isinstance(family, Random) else family
+        value = judge.term(text, {**point, OUTCOME: outcome})
+        if hasattr(old, "apply"):
+            return Pieced(
+                Formula("value", ("x",), {"value": value}), [domains.Integers(index, index, "[]")], old
+            )
         require(isinstance(old, Sequence))
         old.at(index)
         entries, position = [*old.entries], int(index) - old.first
-        entries[position % len(entries)] = judge.term(text, {**point, OUTCOME: outcome})
+        entries[position % len(entries)] = value
         return replace(old, entries=entries)
 
     return _tabulated(changed, sources_of([family, *(point.get(n) for n in sorted(_names(text)))]))
@@ -136,7 +141,7 @@ def _solved(premise, point, free, judge):
             value = _defined(definition, point, judge)
         except Undefined:
             continue
-        if (isinstance(value, Pieced) and isinstance(free[name], schematic.Partial)) or value in free[name]:
+        if (definition.bound and isinstance(free[name], schematic.Partial)) or value in free[name]:
             point = {**point, name: value}
             for settled in () if name in _names(definition.text) else (name, *_names(definition.text)):
                 free.pop(settled, None)

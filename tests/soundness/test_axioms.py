@@ -77,6 +77,11 @@ SLIPS = [
     ("independent_grouping", "(G, K), M", "G, M"),
     ("mean_by_law", "random(Q)", "random(H)"),
     ("radon_nikodym", "<= Expect", "== Expect"),
+    ("over_ball", "== r*", "== r**2*"),
+    ("over_simplex", "Max(x[k]", "Min(x[k]"),
+    ("variance_of_sum", "== 0", ">= 0"),
+    ("orthogonal_terms", "== 0", ">= 0"),
+    ("azuma_with_one_bound", "== 0", ">= 0"),
     ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 

@@ -318,8 +318,10 @@ _TOPICS = {
         n grad($f, $n)
         n $g($v)
         v grad($g, $v)
+        v If($x != 0, grad($g, $v/$1), $v)
         v $v - $v
         n dot($v, $v)
+        r $v == $1
         r All($R, ($y, '$d'))
     """,
     "classes": """

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from gmpy2 import mpq
 
-from tests.soundness.oracle import analysis, arrays, domains, scalars
+from tests.soundness.oracle import analysis, arrays, domains, kinds, scalars
 from tests.soundness.oracle.analysis import is_infinite
 from tests.soundness.oracle.members import DEPTH, Family, Random, Written, atoms, throws
 from tests.soundness.oracle.scalars import ONE, ZERO, is_number, of_number, whole
@@ -80,6 +80,8 @@ def _extreme(side, judge, point, body, clause, where=None):
     name, *rest = clause.elts
     if len(rest) == 2:
         domain = domains.Integers(*(of_number(judge.value(end, point)) for end in rest), "[]")
+    elif kinds.is_random(rest[0].value):
+        raise Unknown  # one outcome does not fix the values of all random variables
     else:
         domain = judge.domain(rest[0].value, point)
     require(not domain.is_empty)
@@ -96,9 +98,8 @@ def _extreme(side, judge, point, body, clause, where=None):
     if listed:
         require(heights := [x for x in heights if x is not None])
         return side * scalars.greatest(*heights)
-    if not isinstance(domain, domains.Interval):
-        raise Unknown
-    return side * analysis.supremum(height, domain)
+    interval, member = domain.as_path()
+    return side * analysis.supremum(lambda t: height(member(t)), interval)
 
 
 def _function(judge, point, body, name):

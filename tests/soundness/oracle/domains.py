@@ -60,6 +60,10 @@ class Domain:
         """Raises Unknown if it cannot tell."""
         raise Unknown
 
+    def as_path(self):
+        """An interval, and a function that takes it onto this domain."""
+        raise Unknown
+
     def __contains__(self, value):
         """True only if it surely is a member."""
         try:
@@ -106,6 +110,9 @@ class Interval(Domain):
         return _side(self.low, x) >= (self.brackets[0] == "(") and _side(x, self.high) >= (
             self.brackets[1] == ")"
         )
+
+    def as_path(self):
+        return self, lambda x: x
 
     def surrounds(self, x):
         return _side(self.low, x) > 0 and _side(x, self.high) > 0
@@ -186,6 +193,9 @@ class Matrices(Domain):
     def has(self, x):
         return (arrays.is_array(x) or is_number(x)) and arrays.shape(x) == (self.rows, self.columns)
 
+    def as_path(self):
+        return (Interval(-math.inf, math.inf, "()") if self.rows == self.columns == 1 else super()).as_path()
+
     def sample(self, draw, point):
         others = [value for value in point.values() if arrays.is_array(value) and value in self]
         if others and draw.random() < 0.15:
@@ -239,6 +249,11 @@ class Simplex(Domain):
         if not Matrices(self.rows).has(x):
             return False
         return all(sign(entry) >= 0 for entry in arrays.entries(x)) and not sign(sum(arrays.entries(x)) - 1)
+
+    def as_path(self):
+        if self.rows > 2:
+            raise Unknown
+        return Interval(ZERO, ONE, "[]"), lambda t: arrays.matrix([[t], [1 - t]]) if self.rows == 2 else ONE
 
     def sample(self, draw, point):
         choices = draw.choice([(0, 1), (0, 1, 2), (1, 2, 3), (1, 2, 3), (1, 1, 50)])

@@ -259,7 +259,16 @@ def _for_all(judge, point, of_part, body, clause, side=lambda truth: truth):
         raise Unknown
     listed = domain.listed()
     members = listed or domain.probes(judge.draw, point, judge.breadth)
-    found = every(side(of_part(body, {**point, name: member})) for member in members)
+    before, vacuous = judge.was_vacuous, []
+
+    def at(member):
+        judge.was_vacuous = False
+        truth = side(of_part(body, {**point, name: member}))
+        vacuous.append(judge.was_vacuous)
+        return truth
+
+    found = every(map(at, members))
+    judge.was_vacuous = before or all(vacuous)  # in a triangle of indices, the first row is always empty
     return found if listed else found & SEEMS_TRUE
 
 
