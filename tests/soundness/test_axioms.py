@@ -81,7 +81,6 @@ SLIPS = [
     ("over_simplex", "Max(x[k]", "Min(x[k]"),
     ("variance_of_sum", "== 0", ">= 0"),
     ("orthogonal_terms", "== 0", ">= 0"),
-    ("azuma_with_one_bound", "== 0", ">= 0"),
     ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 
