@@ -81,6 +81,7 @@ SLIPS = [
     ("over_simplex", "Max(x[k]", "Min(x[k]"),
     ("variance_of_sum", "== 0", ">= 0"),
     ("orthogonal_terms", "== 0", ">= 0"),
+    ("azuma_with_one_bound", "All(Expect(f(k), given=F[k - 1]) == 0, (k, 'int [1, n]'))", ""),
     ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 
