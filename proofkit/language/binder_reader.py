@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from proofkit.language.domains import Domain, Integers, Subset, named
-from proofkit.language.operators import OPERATORS
+from proofkit.language.domains import SIZES, Domain, Integers, Subset, named
+from proofkit.language.operators import ALONG_SIZES, OPERATORS
 from proofkit.language.reading import Reading, items
 from proofkit.language.tree import INFINITE, ONE, ZERO, Bind, Call, Expr, Var, call, free_names, fresh_name
 
@@ -53,6 +53,8 @@ def read_binder(reading: Reading, word: str, node: ast.Call, depth: int) -> Expr
     body = (
         call("Indicator", inner.relation(written, depth)) if word == "Prob" else inner.value(written, depth)
     )
+    if word in ALONG_SIZES:
+        return call(op, Bind("Map", names, body, (SIZES,)), *args)
     if where is not None and word in NEUTRAL:
         body = call("If", inner.relation(where, depth), body, NEUTRAL[word])
     elif where is not None and isinstance(domain := args[0], Domain):
@@ -76,6 +78,8 @@ def _clause(
             return None if set(ends) & set(INFINITE) else (_EXTREMES[word], names, (Integers.between(*ends),))
         case "Limit" | "FromAbove", 1, [point]:
             return word, names, (reading.end(point, depth),)
+        case ("Vanishes" | "Tight", 1, [_]) | ("Limsup", 1, [_, _]):
+            return word, names, tuple(reading.value(part, depth) for part in rest)
         case "Diff", 1, [] | [_]:
             return word, names, (reading.value(rest[0] if rest else bound, depth),)
         case "Expect" | "Prob", 2, [ast.Call(law, [_, _, _] as moments, [])] if (

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from proofkit.language.domains import (
     REAL,
+    SIZES,
     Anything,
     Arrays,
     ConvexSets,
@@ -41,6 +42,7 @@ _USAGE = {
     "set": "set",
     "convex_set": "convex_set(d)",
     "seq": "seq(0, T, real)",
+    "sizes": "sizes",
     "map": "map(H, [0, 1])",
     "function": "function(vector(d), convex)",
     "law": "law(H)",
@@ -111,6 +113,8 @@ class DomainReader:
                 )
             case _, "()", _ if Arrays.SIZES.get(name) == len(parts):
                 return Arrays(name, tuple(map(self._size, parts)))
+            case "sizes", "", []:
+                return SIZES
             case "set", "", []:
                 return Sets(name)
             case "convex_set", "()", [size]:

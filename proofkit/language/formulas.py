@@ -5,9 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from proofkit.language.operators import OPERATORS
+from proofkit.language.operators import ALONG_SIZES, OPERATORS
 from proofkit.language.parser import parse_template
-from proofkit.language.tree import ZERO, Call, Expr, Num, call, substitute
+from proofkit.language.tree import (
+    ZERO,
+    Bind,
+    Call,
+    Expr,
+    Num,
+    call,
+    children,
+    opened,
+    substitute,
+    with_children,
+)
 
 ARGUMENTS = "uvw"
 
@@ -25,6 +36,22 @@ def unfolded(expr: Call) -> Expr | None:
     """The call in simpler operators, unless it is primitive. It has still to be elaborated."""
     definition = OPERATORS[expr.op].definition
     return formula(definition, *expr.args) if definition else None
+
+
+def meaning(relation: Expr) -> Expr | None:
+    """What a relation such as `Vanishes` says, with its term read at the bound sizes."""
+    if not (isinstance(relation, Call) and (text := OPERATORS[relation.op].meaning)):
+        return None
+    term = relation.args[0]
+
+    def applied(expr: Expr) -> Expr:
+        match expr:
+            case Call("apply", (Bind("Map") as function, sizes)) if function == term:
+                return opened(function, sizes)
+        return with_children(expr, map(applied, children(expr)))
+
+    stated = formula(text, *relation.args)
+    return applied(stated) if relation.op in ALONG_SIZES else stated
 
 
 def needs(expr: Call) -> Iterator[Expr]:

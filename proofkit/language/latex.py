@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from proofkit.language import tree
 from proofkit.language.domains import REAL, Domain, FunctionClass, Integers, Interval, Maps, Named, Subset
-from proofkit.language.operators import OPERATORS, is_relation
+from proofkit.language.operators import ALONG_SIZES, OPERATORS, is_relation
 from proofkit.language.operators.record import AND, ATOM, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from proofkit.language.text import (
     chain_links,
@@ -189,6 +189,8 @@ def _call(expr: Form) -> str:
     if links := chain_links(expr):
         sides = (f" {OPERATORS[link.op].latex} {to_latex(link.args[1])}" for link in links)
         return to_latex(links[0].args[0]) + "".join(sides)
+    if op in ALONG_SIZES and isinstance(term := args[0], Bind):
+        return _slots(latex, _name(term.names[0]), _wrapped(term.body, SUM), *map(to_latex, args[1:]))
     if "#" in latex:
         return _slots(latex, "", *(_wrapped(arg, ATOM if latex.startswith(_POSTFIX) else OR) for arg in args))
     match op:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from proofkit.language import tree
 from proofkit.language.binder_reader import NEUTRAL, sliced
 from proofkit.language.domain_reader import WORDS
-from proofkit.language.domains import REAL, Domain, Integers, Interval, Named, Subset
-from proofkit.language.operators import COMPARISONS, OPERATORS, OVER_DOMAINS
+from proofkit.language.domains import REAL, SIZES, Domain, Integers, Interval, Named, Subset
+from proofkit.language.operators import ALONG_SIZES, COMPARISONS, OPERATORS, OVER_DOMAINS
 from proofkit.language.operators.record import ATOM, OR, POWER, PRODUCT, SIGN, SUM
 from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
 
@@ -119,6 +119,8 @@ class _Printer:
     def domain(self, domain: Domain) -> str:
         if isinstance(domain, Interval):
             return "real" if domain == REAL else f"{domain.op[0]}{self.listed(domain.args)}{domain.op[1]}"
+        if domain == SIZES:
+            return "sizes"
         if isinstance(domain, Integers):
             return "int" if domain.span == REAL else f"int {self.show(domain.span)}"
         if isinstance(domain, Subset):
@@ -135,6 +137,8 @@ class _Printer:
         op, args, operator = expr.op, expr.args, OPERATORS[expr.op]
         if links := chain_links(expr):
             return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
+        if op in ALONG_SIZES and isinstance(term := args[0], Bind):
+            return f"{self.built_in(op)}({self.show(term.body)}, ({term.names[0]}, {self.listed(args[1:])}))"
         if operator.keyword:
             last = f"{operator.keyword}={self.show(args[-1])}"
             return f"{self.built_in(operator.word)}({self.listed(args[:-1])}, {last})"

@@ -45,6 +45,7 @@ class Advice:
     outline: Outline = ()
     lemmas: tuple[str, ...] = ()  # cited from the library
     sources: tuple[Source, ...] = ()  # for the claim's `given` and then its `facts`
+    example: str = ""  # the node that shows its premises to have a model, so that no point is needed
 
 
 NO_ADVICE = Advice()

@@ -18,6 +18,7 @@ from proofkit.language import (
     parse_variables,
 )
 from proofkit.language.definitions import Definitions
+from proofkit.language.operators import OPERATORS
 from proofkit.language.parser import parse_end
 from proofkit.language.tokens import normal_name
 from proofkit.language.tree import call, joined
@@ -25,8 +26,9 @@ from proofkit.model.document import domains, several
 
 MAX_DEPTH = 20
 OWN = "given"  # what `use` calls the hypotheses of the claim itself, with all that the outline has shown
+HYPOTHESIS = "induction"  # and what it calls the hypothesis of the induction on a `have`
 _KEYS = {
-    "have": ("for", "given", "by"),
+    "have": ("for", "given", "by", "name"),
     "use": ("at", "obtain"),
     "cases": ("by", "otherwise"),
     "induction": ("first", "by"),
@@ -34,17 +36,20 @@ _KEYS = {
     "witness": (),
     "obtain": (),
     "replace": ("with",),
+    "unfold": (),
+    "outcome": (),
 }
 
 
 @dataclass(frozen=True)
 class Have:
-    """Prove `relation`, for all `variables` that meet `given`."""
+    """Prove `relation`, for all `variables` that meet `given`. A later `use` may call it by its `name`."""
 
     relation: Expr
     variables: tuple[tuple[str, Domain], ...] = ()
     given: tuple[Expr, ...] = ()
     by: Outline = ()
+    name: str = ""
 
     @property
     def statement(self) -> Expr:
@@ -100,7 +105,19 @@ class Replace:
     value: Expr
 
 
-Move = Have | Use | Cases | Induction | Fix | Witness | Obtain | Replace
+@dataclass(frozen=True)
+class Unfold:
+    """Read the goal, or else the latest fact not yet so read, by the meaning of this relation."""
+
+    word: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """From here on, read each random variable at one typical outcome."""
+
+
+Move = Have | Use | Cases | Induction | Fix | Witness | Obtain | Replace | Unfold | Outcome
 Outline = tuple[Move, ...]
 
 
@@ -144,6 +161,10 @@ def read_value(text: str, names: frozenset[str], definitions: Definitions) -> Ex
 
 def _move(entry: Any, names: frozenset[str], definitions: Definitions, depth: int) -> Move:
     kind = _kind(entry)
+    if kind == "outcome":
+        if entry[kind] is not True:
+            raise InputError("write `outcome = true`")
+        return Outcome()
     text = _texts(entry, kind, single=True)[0]
 
     def part(key: str, scope: frozenset[str] = names) -> Outline:
@@ -156,7 +177,7 @@ def _move(entry: Any, names: frozenset[str], definitions: Definitions, depth: in
             relation, *given = (
                 parse_relation(t, scope, definitions) for t in (text, *_texts(entry, "given"))
             )
-            return Have(relation, variables, tuple(given), part("by", scope))
+            return Have(relation, variables, tuple(given), part("by", scope), " ".join(_texts(entry, "name")))
         case "use":
             at = ((normal_name(k), read_value(v, names, definitions)) for k, v in _table(entry, "at").items())
             return Use(text, tuple(at), tuple(map(_name, _texts(entry, "obtain"))))
@@ -169,6 +190,10 @@ def _move(entry: Any, names: frozenset[str], definitions: Definitions, depth: in
             return Fix(_name(text))
         case "obtain":
             return Obtain(_name(text))
+        case "unfold":
+            if text not in (words := [op.name for op in OPERATORS.values() if op.meaning]):
+                raise InputError(f"`unfold` takes one of {', '.join(words)}")
+            return Unfold(text)
         case "witness":
             return Witness(parse(text, names, definitions))
     return Replace(*(parse(t, names, definitions) for t in (text, *_texts(entry, "with", single=True))))

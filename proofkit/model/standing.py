@@ -26,6 +26,11 @@ class Standing:
         self._ids, self._ancestors = ids, ancestors
         self._position = {node_id: index for index, node_id in enumerate(ids)}
         self._uncertain = self._refuted = 0
+        self._proved: set[str] = set()
+
+    def unproved(self, ids: Sequence[str]) -> list[str]:
+        """Those of these nodes that state a claim which is not certified."""
+        return [node_id for node_id in ids if node_id not in self._proved]
 
     def add(
         self,
@@ -49,6 +54,8 @@ class Standing:
         bit, ancestors = 1 << self._position[node.id], self._ancestors[node.id]
         if verdict is not Verdict.CERTIFIED or node.unchecked:
             self._uncertain |= bit
+        if all(claim.in_python or claim.verdict is Verdict.CERTIFIED for claim in claims):
+            self._proved.add(node.id)
         if verdict is Verdict.REFUTED:
             self._refuted |= bit
         tables = [node.variables, *(c.variables for c in node.claims if isinstance(c, Statement))]

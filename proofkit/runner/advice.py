@@ -8,7 +8,7 @@ from proofkit.language import Bind, InputError, tree
 from proofkit.model.advice import Advice, Source
 from proofkit.model.document import LIBRARY
 from proofkit.model.links import Link, located
-from proofkit.model.outline import OWN, Use, moves_of
+from proofkit.model.outline import HYPOTHESIS, OWN, Have, Use, moves_of
 from proofkit.trusted.premises import Argument, Obligation
 
 
@@ -22,13 +22,9 @@ def require_citations(argument: Argument) -> None:
     for node in argument.nodes.values():
         links = argument.links[node.id]
         entries = (*links.claims, links.printed, *(entry for note in links.notes for entry in note))
-        uses = {
-            move
-            for link in entries
-            if isinstance(link, Link)
-            for move in moves_of(link.outline)
-            if isinstance(move, Use)
-        }
+        moves = [move for link in entries if isinstance(link, Link) for move in moves_of(link.outline)]
+        own = {move.name for move in moves if isinstance(move, Have)} | {HYPOTHESIS}
+        uses = {move for move in moves if isinstance(move, Use) and move.source not in own}
         with located(f"node {node.id}" * bool(node.id) + f" ({node.place})" * bool(node.place)):
             for name in node.lemmas:
                 _variables_of(name)

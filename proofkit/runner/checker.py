@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import lru_cache
 
 from proofkit.language import Claim, InputError, to_text
 from proofkit.model.advice import NO_ADVICE, Advice
@@ -13,11 +14,13 @@ from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
 from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult
+from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
 from proofkit.runner.advice import advice_for
 from proofkit.runner.executor import Executor
 from proofkit.runner.stored import Stored
+from proofkit.trusted.examples import Examples
 from proofkit.trusted.premises import Argument, Obligation
 from proofkit.workers.processes import Outcome, require_timeout
 
@@ -27,6 +30,7 @@ GRACE_SECONDS = 0.5  # lets a search that has just spent its budget report, and 
 MOST_CITATIONS_TRIED = 32
 
 Pending = Callable[[], ClaimResult]
+examples_of = lru_cache(maxsize=4)(Examples)
 
 
 class Checker:
@@ -48,17 +52,17 @@ class Checker:
     ) -> Pending:
         """With `clearly`, a counterexample is meant for a reader, and so should be no tie."""
         seconds = seconds or self.seconds
-        stored = self.stored.result(obligation)
-        main = (
-            (lambda: stored)
-            if stored
-            else self._search(obligation.claim, seconds, advice_for(argument, obligation), clearly)
-        )
+        stored, example = self.stored.result(obligation), examples_of(argument).covering(obligation)
+        if stored and stored.certificate.get("example", example) != example:
+            stored = None
+        advice = replace(advice_for(argument, obligation), example=example or "")
+        main = (lambda: stored) if stored else self._search(obligation.claim, seconds, advice, clearly)
         # The earlier run has already looked for a contradiction among these premises.
         known = (
             stored and stored.verdict is Verdict.CERTIFIED and self.stored.is_unchanged(obligation.premises)
         )
-        aside = [(claim, self._search(claim, seconds)) for claim in (() if known else obligation.aside)]
+        groups = () if known or example else obligation.aside
+        aside = [(claim, self._search(claim, seconds)) for claim in groups]
         closed = () if known else _closed(argument, obligation)
         assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]
 
@@ -67,6 +71,8 @@ class Checker:
             for used, pending in assumed:
                 if result.verdict.holds and (found := pending()).verdict is Verdict.REFUTED:
                     result = _undecided(result, f"no point meets the premises: {used} is {found.evidence}")
+            if result.verdict is Verdict.REFUTED and example and obligation.aside:
+                aside.extend((claim, self._search(claim, seconds)) for claim in obligation.aside)
             for claim, pending in aside:
                 result = self._with_aside(result, obligation, claim, pending())
             if result.verdict is Verdict.REFUTED and obligation.blockers:
@@ -81,6 +87,17 @@ class Checker:
 
         return finish
 
+    def with_model(
+        self, argument: Argument, obligation: Obligation, result: ClaimResult, standing: Standing
+    ) -> ClaimResult:
+        """An example stands for a point only once all that it relies on is certified."""
+        if result.verdict is not Verdict.CERTIFIED or "example" not in result.certificate:
+            return result
+        if not (doubtful := standing.unproved(examples_of(argument).relied_on(obligation))):
+            return result
+        reason = f"it follows from its premises, but they may contradict each other until {some_of(doubtful)}"
+        return _undecided(replace(result, needs=()), f"{reason} can be certified")
+
     def with_missing_citation(
         self, argument: Argument, obligation: Obligation, result: ClaimResult
     ) -> ClaimResult:
@@ -90,6 +107,8 @@ class Checker:
         replayed = result.verdict is Verdict.REFUTED and self.stored.result(obligation)
         if replayed and self.stored.is_unchanged((*argument.assumptions, *obligation.premises)):
             return result  # the earlier run has tried them
+        if examples_of(argument).covering(obligation):  # no point could be found with more premises either
+            return result
         cited = set(obligation.premises)
         uncited = [used for used in argument.assumptions if used not in cited]
 

@@ -115,11 +115,12 @@ class Run:
 
         def start(entries: Sequence[Entry], assumed: bool = False) -> list[Pending]:
             return [
-                self._start_link(node, e, assumed) if isinstance(e, Link) else next(checks) for e in entries
+                self._start_link(node, e, standing, assumed) if isinstance(e, Link) else next(checks)
+                for e in entries
             ]
 
         claims = start(links.claims, node.kind in ASSUMED_KINDS)
-        printed = links.printed and self._start_link(node, links.printed, assumed=False)
+        printed = links.printed and self._start_link(node, links.printed, standing, assumed=False)
         notes = [start(evidence) for evidence in links.notes]
         return lambda: standing.add(
             node,
@@ -128,13 +129,18 @@ class Run:
             [[finish() for finish in evidence] for evidence in notes],
         )
 
-    def _start_link(self, node: Node, link: Link, assumed: bool) -> Pending:
+    def _start_link(self, node: Node, link: Link, standing: Standing, assumed: bool) -> Pending:
         if assumed:
             stated = ClaimResult("", Verdict.CITED, "assumed, not checked")
             return lambda: self.argument.obligation(node.id, link, ()).described(stated)
         obligation = self._obligation(node.id, link)
         finish = self.checker.start(self.argument, obligation, clearly=True)
-        return lambda: self.checker.with_missing_citation(self.argument, obligation, finish())
+
+        def result() -> ClaimResult:
+            found = self.checker.with_missing_citation(self.argument, obligation, finish())
+            return self.checker.with_model(self.argument, obligation, found, standing)
+
+        return result
 
     def _start_checks(self, node: Node) -> list[Pending]:
         links = self.argument.links[node.id]

@@ -46,17 +46,16 @@ def replayed(claim: Claim, stored: str) -> ClaimResult | None:
         if "counterexample" in evidence:
             return result_of(claim, refutation(claim, evidence["counterexample"]))
         check_proof(keeping(claim, evidence.get("from")), evidence["proof"])
-        return result_of(
-            claim,
-            certified(claim, {key: evidence[key] for key in ("proof", "from", "point") if key in evidence}),
-        )
+        kept = {key: evidence[key] for key in ("proof", "from", "point", "example") if key in evidence}
+        return result_of(claim, certified(claim, kept))
     except Exception:  # evidence of the wrong shape can raise anything, and the search then starts afresh
         return None
 
 
 def certified(claim: Claim, evidence: dict[str, Any]) -> Finding:
-    """The proof has been checked. The point shows that the premises can be met."""
-    confirm_point(claim, evidence["point"])
+    """The proof has been checked. The point shows that the premises can be met, unless a node does."""
+    if "example" not in evidence:
+        confirm_point(claim, evidence["point"])
     count = sum(step["rule"] != "lemma" for step in evidence["proof"])
     return Finding(
         Verdict.CERTIFIED, f"a proof of {count} step{'s' * (count != 1)} was checked", certificate=evidence

@@ -48,6 +48,8 @@ class _Prover:
     def evidence(self, budget: Budget) -> dict[str, Any] | None:
         from proofkit.search.prove import Search
 
+        if self.advice.example and self.residue:  # it has had nearly the whole budget
+            return None
         search = Search(self.claim, self.advice)
         proof, self.residue = search.proof(budget), search.residue or self.residue
         if proof is None:
@@ -60,6 +62,9 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     budget = Budget(seconds)
     if complaint := _type_error(claim, budget):
         yield Finding(Verdict.UNDECIDED, f"undefined: {complaint}")
+        return
+    if prover.advice.example and (proof := prover.evidence(budget.share(0.9))):
+        yield certified(claim, proof | {"example": prover.advice.example})
         return
     hunter = Hunter(claim, seed)
     if claim.relation == NEVER:

@@ -530,6 +530,85 @@ LAWS = {
     ),
 }
 
+_ALONG = {**dict.fromkeys("fgh", "partial(sizes, real)"), "r": "int [0, oo)", "n": "sizes"}
+
+
+def _limsup(term: str, count: str = "r", later: str = "n") -> str:
+    return f"Limsup({term}, (m, {count}, {later}))"
+
+
+ITERATED_LIMITS = {
+    "limsup_subadditive": _row(
+        _ALONG,
+        "All(0 <= f(m) <= g(m) + h(m) and g(m) >= 0 and h(m) >= 0, (m, 'sizes'))",
+        f"defined({_limsup('g(m)')} + {_limsup('h(m)')})",
+        f"0 <= {_limsup('f(m)')} <= {_limsup('g(m)')} + {_limsup('h(m)')}",
+    ),
+    "limsup_of_fixed": _row(
+        {**_F, "r": "int [0, oo)", "l": "int [r + 1, oo)", "n": "sizes"},
+        "All(number(f(k)), (k, 'int [1, oo)'))",
+        f"{_limsup('f(m[l])')} == f(n[l])",
+    ),
+    "limsup_outermost": _row(
+        {"f": _ALONG["f"], "r": "int [0, oo)", "n": "sizes", "b": "real", "c": "real"},
+        "All(f(m) >= 0, (m, 'sizes'))",
+        f"All(p[r + 1] < b or {_limsup('f(m)', 'r', 'p')} <= c, (p, 'sizes'))",
+        f"0 <= {_limsup('f(m)', 'r + 1')} <= c",
+    ),
+}
+
+_PATH = {"f": "partial(real, value)", "g": _REAL_FUNCTION, "a": "real", "b": "[a, oo)"}
+PATHS = {
+    "same_derivative": _row(
+        {**_FG, "c": "real"},
+        *("All(f(x) == g(x), (x, 'real'))", "defined(Diff(g(x), (x, c)))"),
+        "Diff(f(x), (x, c)) == Diff(g(x), (x, c))",
+    ),
+    "lebesgue_dominated": _row(
+        {**_PATH, "c": "[a, b]"},
+        *("All(fronorm(f(x)) <= g(x), (x, '[a, b]'))", "defined(Lebesgue(g(x), (x, a, b)))"),
+        "fronorm(Lebesgue(f(x), (x, a, c))) <= Lebesgue(g(x), (x, a, b))",
+    ),
+    "lebesgue_fundamental": _row(
+        {"d": _SIZE, **dict.fromkeys("fg", "partial(real, vector(d))"), "a": "real", "b": "[a, oo)"},
+        "All(Diff(g(x)[i], x) == f(x)[i], (x, '[a, b]'), (i, 'int [1, d]'))",
+        "defined(Lebesgue(f(x), (x, a, b)))",
+        "g(b) - g(a) == Lebesgue(f(x), (x, a, b))",
+    ),
+}
+
+_MARK = "map(real, real)"
+_OFF_NULL_SET = "null(E) and All(E(x) != 0 or defined(f(k, x)), {}(x, 'real'))"
+_LINEAR = "Sum(g[k]*{}(k), (k, 0, n))"
+ALMOST_EVERYWHERE = {
+    "countable_union": _row(
+        {"f": _OF_TWO},
+        f"All(Exists({_OFF_NULL_SET.format('')}, (E, '{_MARK}')), (k, 'int [1, oo)'))",
+        _OFF_NULL_SET.format("(k, 'int [1, oo)'), "),
+        E=_MARK,
+    ),
+    "normal_misses_null_set": _row(
+        {"E": _MARK, "U": "random(Normal(0, 1))", "m": "real", "c": "(0, oo)"}, "null(E)", "E(m + c*U) == 0"
+    ),
+    "known_if_equal": _row({**_GIVEN, "V": "random(value)"}, "U == V", "known(V, G)", "known(U, G)"),
+    "gaussian_images": _row(
+        {
+            **{"f": _OF_TWO, "u": _REAL_FUNCTION, "v": _REAL_FUNCTION},
+            **{
+                "g": "seq(0, oo, random(Normal(0, 1)))",
+                "n": "int [0, oo)",
+                "p": "real",
+                "q": "real",
+                "c": "real",
+            },
+        },
+        *("independent(g)", "p == Sum(u(k)**2, (k, 0, n))", "q == Sum(v(k)**2, (k, 0, n))"),
+        *("c == Sum(u(k)*v(k), (k, 0, n))", "All(number(f(x, y)), (x, 'real'), (y, 'real'))"),
+        "number(Expect(f(x, y), ((x, y), Normal2(p, q, c))))",
+        f"Expect(f({_LINEAR.format('u')}, {_LINEAR.format('v')})) == Expect(f(x, y), ((x, y), Normal2(p, q, c)))",
+    ),
+}
+
 AXIOMS = {
     name: axiom
     for subject in (
@@ -543,6 +622,9 @@ AXIOMS = {
         SETS,
         CONDITIONING,
         LAWS,
+        ITERATED_LIMITS,
+        PATHS,
+        ALMOST_EVERYWHERE,
     )
     for name, axiom in subject.items()
 }

@@ -63,11 +63,13 @@ def _same_domain(context: Context, domain: Domain) -> Domain:
 def _require_same_readings(before: Iterable[Expr], after: Iterable[Expr]) -> None:
     """An integral is Lebesgue's if it mentions a map, and the entropy of a number is that of its law."""
 
-    def count(exprs: Iterable[Expr]) -> int:
-        nodes = (node for expr in exprs for node in tree.walk(expr) if op_of(node) in ("Integral", "entropy"))
-        return sum(op_of(tree.children(node)[0]) != "tuple" for node in nodes)
+    def count(expr: Expr) -> int:
+        """Elaboration copies terms into the support of a law, and a copy must not make up for a loss."""
+        parts = (expr.term,) if isinstance(expr, Named) else tree.children(expr)
+        own = op_of(expr) in ("Integral", "entropy") and op_of(parts[0]) != "tuple"
+        return own + sum(map(count, parts))
 
-    if (found := count(before)) and found != count(after):
+    if (found := sum(map(count, before))) and found != sum(map(count, after)):
         raise Rejected("a value would make an integral `Lebesgue`, or the entropy of a vector that of a law")
 
 
@@ -146,20 +148,20 @@ def _takes_random(theorem: Statement, function: str) -> bool:
 
 
 def _function(context: Context, text: str, domain: Partial, takes_random: bool) -> Bind:
-    """Read `x -> e` or `u -> v -> e`."""
+    """Read `x -> e` or `u -> v -> e`. It is elaborated here, so that it has one meaning at every value."""
     *names, formula = (part.strip() for part in text.split("->"))
     *arguments, result = cast(tuple[Domain, ...], _same_domain(context, domain).args)
     if len(set(names)) != len(names) or len(names) != len(arguments):
         raise Rejected(f"{text} is not a function of {len(arguments)} variables")
     body = parse(formula, (*context.domains, *names))
-    if takes_random and names_under_laws(body) & set(names):
-        raise Rejected(f"{text} has its variable inside an expectation")
     if not result.random and (names_outside_laws(body) - set(names)).intersection(context.random):
         raise Rejected(f"{text} must not be random")
     hidden, scope = tuple(f"{name}`" for name in names), context.scope
     for name, argument in zip(hidden, arguments, strict=True):
         scope = scope.declare(name, argument)
     typed = scope.term(substitute(body, dict(zip(names, map(Var, hidden), strict=True))))
+    if takes_random and names_under_laws(typed.expr) & set(hidden):
+        raise Rejected(f"{text} has its variable inside an expectation")
     values = result.args[0] if type(result) is Random else result
     if values == REAL or op_of(values) in ("vector", "matrix"):
         if not isinstance(typed.sort, Array):
@@ -169,17 +171,17 @@ def _function(context: Context, text: str, domain: Partial, takes_random: bool) 
         arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in sizes))
     elif not isinstance(values, Anything):
         raise Rejected(f"no formula is known to have its values in {to_text(result)}")
-    return Bind("lambda", tuple(names), body, ())
+    return Bind("lambda", hidden, typed.expr, ())
 
 
 def instance_of(statement: Expr, values: Mapping[str, Expr]) -> Expr:
-    return canonical(_applied(substitute(statement, values)))
+    return canonical(applied(substitute(statement, values)))
 
 
-def _applied(expr: Expr) -> Expr:
+def applied(expr: Expr) -> Expr:
     match expr:
         case Call("apply", (Bind("lambda") as function, *args)):
-            return opened(function, *map(_applied, args))
+            return opened(function, *map(applied, args))
         case Named(_, (Domain() as domain,)):
             return domain
-    return tree.with_children(expr, map(_applied, tree.children(expr)))
+    return tree.with_children(expr, map(applied, tree.children(expr)))

@@ -5,7 +5,7 @@ are all elaborated, and so are about laws. The rules:
 
 | rule | what it does |
 |---|---|
-| `evident` | closes a goal that is a fact, or whose sign can be read off its normal form |
+| `evident` | closes a goal that is a fact in some order, or whose sign can be read off its normal form |
 | `positive` | closes a goal if denying it makes a sum that is identically zero evidently positive |
 | `cover` | closes a goal if denying it leaves no point in any part of a box |
 | `limit` | reads a one-sided limit off the shape of an expression |
@@ -17,6 +17,7 @@ are all elaborated, and so are about laws. The rules:
 | `constants` | gives the constant of each `lesssim`, as the first step |
 | `induction` | proves an `All` over whole numbers |
 | `instance`, `theorem` | use an `All` that is a fact, or an axiom or lemma, at given values |
+| `unfold` | reads the goal, or a fact, by the meaning of its relation, such as `Vanishes` |
 | `replace`, `entries` | read a term as an equal one; read small matrices entry by entry |
 """
 
@@ -32,6 +33,7 @@ import flint
 from proofkit.language import Claim, InputError, elaborated, parse, parse_relation, to_text
 from proofkit.language.domains import Integers
 from proofkit.language.errors import Unhandled
+from proofkit.language.formulas import meaning
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import at_outcome, negation, opposite
 from proofkit.language.sorts import Array
@@ -159,8 +161,9 @@ def denied(goal: Goal) -> Context:
 
 
 def evident(goal: Goal) -> list[Goal]:
-    if not (goal.context.contradictory or goal.context.evident(goal.relation)):
-        raise Rejected(f"{to_text(goal.relation)} is not evident")
+    context, relation = goal
+    if not (context.contradictory or context.states(relation) or context.evident(relation)):
+        raise Rejected(f"{to_text(relation)} is not evident")
     return []
 
 
@@ -328,6 +331,15 @@ def theorem(goal: Goal, name: str, at: dict[str, str]) -> list[Goal]:
     return [*map(goal.proving, conditions), Goal(context, goal.relation)]
 
 
+def unfold(goal: Goal, relation: str) -> list[Goal]:
+    if (meant := meaning(stated := _relation(goal, relation))) is None:
+        raise Rejected(f"{relation} has no other meaning")
+    if stated == goal.relation:
+        return [goal.proving(meant)]
+    _fact(goal, relation)
+    return [goal.assuming(meant)]
+
+
 def replace(goal: Goal, term: str, by: str) -> list[Goal]:
     old, new = _term(goal, term), _term(goal, by)
     if goal.context.is_random(call("==", old, new)):
@@ -348,6 +360,6 @@ def entries(goal: Goal) -> list[Goal]:
 
 _RULES: tuple[Callable[..., list[Goal]], ...] = (
     *(evident, positive, cover, limit, evaluate, lemma, have, cases, split, parts, pick, fix, outcome),
-    *(constants, witness, obtain, induction, instance, theorem, replace, entries),
+    *(constants, witness, obtain, induction, instance, theorem, unfold, replace, entries),
 )
 RULES = {rule.__name__: rule for rule in _RULES}

@@ -18,6 +18,7 @@ from proofkit.model.verdict import Verdict, weakest
 from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
 from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.examples import Examples
 from proofkit.trusted.premises import Argument, Obligation, keeping
 from proofkit.trusted.proof import axioms_of, check_proof
 
@@ -48,6 +49,7 @@ class _Replay:
     def __init__(self, argument: Argument, faults: list[str], starting: Callable[[str], object]) -> None:
         self.argument, self.faults, self.starting = argument, faults, starting
         self.standing = Standing(argument.ids, argument.ancestors)
+        self.examples = Examples(argument)
 
     def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
         links = self.argument.links[node.id]
@@ -112,12 +114,22 @@ class _Replay:
         result = _matching(recorded, obligation.described(result))
         if verdict is Verdict.CERTIFIED:
             check_proof(keeping(obligation.claim, kept), recorded.evidence["proof"])
-            # Premises that nothing meets would prove anything.
-            confirm_point(obligation.claim, recorded.evidence["point"])
+            self.require_model(obligation, recorded.evidence)
             self.argument.certified(obligation)
         if verdict is Verdict.REFUTED:
             return replace(result, witness=_refutation(obligation, recorded.evidence))
         return result
+
+    def require_model(self, obligation: Obligation, evidence: dict[str, Any]) -> None:
+        """Premises that nothing meets would prove anything."""
+        if "example" not in evidence:
+            confirm_point(obligation.claim, evidence["point"])
+        elif (example := self.examples.covering(obligation)) is None or example != evidence["example"]:
+            raise Rejected(f"{evidence['example']!s:.100} is no example of its premises")
+        elif doubtful := self.standing.unproved(self.examples.relied_on(obligation)):
+            raise Rejected(
+                f"its premises are not shown to have a model, since {doubtful[0]} is not certified"
+            )
 
 
 def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from proofkit.language.domains.base import Domain
-from proofkit.language.domains.families import FunctionClass, Functions, Indexed, Maps, Sequences
+from proofkit.language.domains.families import SIZES, FunctionClass, Functions, Indexed, Maps, Sequences
 from proofkit.language.domains.numbers import REAL, Arrays, Integers, Interval, Numbers
 from proofkit.language.domains.probability import Copies, Distributed, Filtrations, Gaussian, Laws, Random
 from proofkit.language.domains.schematic import Anything, Ends, Knowledge, Outcomes, Partial
@@ -27,6 +27,7 @@ def declared_domain(term: Expr, domains: Mapping[str, Domain]) -> Domain | None:
 
 __all__ = [
     "REAL",
+    "SIZES",
     "Anything",
     "Arrays",
     "ConvexMembers",

@@ -8,7 +8,7 @@ from typing import ClassVar, cast
 from proofkit.language.domains.base import Domain, at_one_outcome, is_whole
 from proofkit.language.domains.numbers import REAL, Integers
 from proofkit.language.sorts import NUMBER, Family, Function, Sort, holds_values
-from proofkit.language.tree import ZERO, Bind, Expr, Var, call, free_names, fresh_name
+from proofkit.language.tree import INFINITY, ONE, ZERO, Bind, Expr, Var, call, free_names, fresh_name
 
 
 class Indexed(Domain):
@@ -77,6 +77,10 @@ class Sequences(Indexed):
     def inhabited_if(self) -> Iterator[Expr]:
         yield from map(is_whole, self.indices.parameters)
         yield from self.values.inhabited_if()
+
+
+# `sizes`: one for each of several things that grow, such as the widths of layers.
+SIZES = Sequences("seq", (ONE, INFINITY, Integers.between(ONE, INFINITY)))
 
 
 class Maps(Indexed):

@@ -12,19 +12,22 @@ from proofkit.language.operators import (
     arithmetic,
     binders,
     information,
+    limits,
     matrices,
     piecewise,
     probability,
     relations,
 )
 from proofkit.language.operators.binders import OVER_DOMAINS, range_of
+from proofkit.language.operators.limits import ALONG_SIZES
 from proofkit.language.operators.record import Growth, Operator, Signs, Trend
 from proofkit.language.operators.relations import COMPARISONS, OPPOSITE, REVERSED
 from proofkit.language.tree import Bind, Call, Expr, Var, children
 
+_TERMS = (arithmetic, analytic, piecewise, matrices, probability, information)
 OPERATORS: dict[str, Operator] = {
     operator.name: operator
-    for subject in (arithmetic, analytic, piecewise, matrices, probability, information, relations, binders)
+    for subject in (*_TERMS, relations, binders, limits)
     for operator in subject.OPERATORS
 }
 
@@ -59,6 +62,7 @@ def names_outside_laws(expr: Expr) -> frozenset[str]:
 
 
 __all__ = [
+    "ALONG_SIZES",
     "COMPARISONS",
     "OPERATORS",
     "OPPOSITE",

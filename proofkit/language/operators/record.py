@@ -50,6 +50,7 @@ class Operator:
 
     # What it means.
     definition: str = ""  # in simpler operators; defined exactly where this one is
+    meaning: str = ""  # of a relation, by quantifiers. It is one opaque fact until a proof unfolds it
     needs: tuple[str, ...] = ()  # relations without which it is undefined, beside those of its definition
     averages: bool = False  # it speaks of the law of its arguments, and so is random in nothing
     conditional: bool = False  # it speaks of a conditional law, and is random as its last argument is

@@ -4,20 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
+from typing import cast
 
+from proofkit.language.domains import Knowledge, Sets
+from proofkit.language.formulas import meaning
 from proofkit.language.operators import OPPOSITE, is_conditional
 from proofkit.language.outcomes import at_outcome, negation
-from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, op_of, substitute, walk
+from proofkit.language.tree import (
+    ONE,
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    conjuncts,
+    free_names,
+    minus,
+    op_of,
+    opened,
+    substitute,
+    walk,
+)
 from proofkit.library import entry_named
 from proofkit.model.document import LIBRARY
-from proofkit.model.outline import OWN, Cases, Fix, Have, Induction, Obtain, Outline, Replace, Use, Witness
+from proofkit.model.outline import (
+    HYPOTHESIS,
+    OWN,
+    Cases,
+    Fix,
+    Have,
+    Induction,
+    Obtain,
+    Outcome,
+    Outline,
+    Replace,
+    Unfold,
+    Use,
+    Witness,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import instances, rules
+from proofkit.search.prove.facts.instances import Instance
+from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.script import Script, Tactic
 from proofkit.search.prove.sums import induction
 from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.instances import applied
 from proofkit.trusted.proof import Goal
 
 _MAX_USES = 6  # of one theorem, where the author has not said at which values
@@ -29,6 +63,7 @@ class Names:
 
     values: Mapping[str, Expr] = field(default_factory=dict)
     outcomes: Mapping[str, str] = field(default_factory=dict)
+    shown: Mapping[str, Expr] = field(default_factory=dict)  # the statements that have a `name`
 
     def read(self, script: Script, expr: Expr) -> Expr:
         expr = substitute(expr, self.values)
@@ -46,24 +81,31 @@ class Names:
 
 
 def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Script.finish) -> None:
-    # A conditional mean speaks of laws, and so does the outline of a claim that has one.
-    if (
-        outline
-        and op_of(relation := script.goal.relation) == "surely"
-        and not any(map(is_conditional, walk(relation)))
-    ):
-        names = replace(names, outcomes={**names.outcomes, **script.context.outcome()[1]})
-        script.reduce(
-            script.apply("outcome")[0], partial(follow, outline=outline, names=names, finish=finish)
-        )
-        return
+    if outline and _is_about_outcomes(script.goal.relation) and Outcome() not in outline:
+        outline = (Outcome(), *outline)
     for position, move in enumerate(outline):
         rest, script.outlined = outline[position + 1 :], True
         match move:
             case Have():
                 statement = names.read(script, move.statement)
+                script.ledger.note(OWN, statement, script.context)  # an induction looks for its names
                 script.have(statement, partial(_have, move=move, names=names), essential=True)
-                script.ledger.note(OWN, statement, script.context)
+                _note(script, statement)
+                if move.name:
+                    names = replace(names, shown={**names.shown, move.name: statement})
+            case Unfold(word) if op_of(script.goal.relation) == word:
+                (goal,) = script.apply("unfold", relation=script.goal.relation)
+                script.reduce(goal, partial(follow, outline=rest, names=names, finish=finish))
+                return
+            case Unfold(word):
+                fact = _latest(script, word, f"unfolds {word}, but no fact is of that form")
+                script.use("unfold", relation=fact)
+                _note(script, cast(Expr, meaning(fact)))
+            case Outcome():
+                names = replace(names, outcomes={**names.outcomes, **script.context.outcome()[1]})
+                goal = script.apply("outcome")[0]
+                script.reduce(goal, partial(follow, outline=rest, names=names, finish=finish))
+                return
             case Use():
                 names = _use(script, move, names)
             case Replace(term, value):
@@ -80,11 +122,11 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
                 )
                 return
             case Obtain(name):
-                facts = (fact for fact in reversed(script.context.facts) if op_of(fact) == "Exists")
-                if not (fact := next((fact for fact in facts if script.first_time(("obtain", fact))), None)):
-                    raise script.stopped(f"the outline obtains {name}, but no fact says that anything exists")
+                fact = _latest(script, "Exists", f"obtains {name}, but no fact says that anything exists")
                 names, own = names.naming(script, name)
                 script.use("obtain", fact=fact, name=own)
+                written = script.ledger.premises[fact][0] if fact in script.ledger.premises else fact
+                _note(script, opened(cast(Bind, written), Var(own)))
             case Witness(value):
                 if op_of(script.goal.relation) != "Exists":
                     raise script.stopped("the outline gives a witness, but this is no `Exists`")
@@ -109,8 +151,23 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
     finish(script)
 
 
+def _is_about_outcomes(relation: Expr) -> bool:
+    """A conditional mean speaks of laws, and so does the outline of a claim that has one."""
+    return op_of(relation) == "surely" and not any(map(is_conditional, walk(relation)))
+
+
+def _latest(script: Script, op: str, complaint: str) -> Expr:
+    """The latest fact of this form that has not been taken apart."""
+    facts = (fact for fact in reversed(script.context.facts) if op_of(fact) == op)
+    if not (fact := next((fact for fact in facts if script.first_time(("obtain", fact))), None)):
+        raise script.stopped(f"the outline {complaint}")
+    return fact
+
+
 def _have(script: Script, move: Have, names: Names) -> None:
     """Fix its variables and assume its hypotheses, and then follow its own outline."""
+    if free_names(script.goal.relation).isdisjoint(names.outcomes.values()):  # it speaks of laws again
+        names = replace(names, outcomes={})
     premises = [link for premise in move.given for link in conjuncts(premise)]
     if not move.by:
         script.finish()
@@ -145,28 +202,70 @@ def _assuming(script: Script, premises: list[Expr], tactic: Tactic) -> None:
 
 
 def _use(script: Script, move: Use, names: Names) -> Names:
-    start = {f"?{name}": names.read(script, value) for name, value in move.at}
-    if move.source in script.ledger.nodes or not move.source.startswith(LIBRARY):
-        facts = (fact for fact in script.ledger.nodes.get(move.source, ()) if fact in script.context.facts)
-        named = [rules.of_premise(*script.ledger.premises[fact]) for fact in facts if op_of(fact) == "All"]
-        named = [rule for rule in named if rule.domains.keys() >= start.keys()] or named
-        if not named:
-            return names
-    else:
-        named = [rules.of_entry(entry_named(move.source.removeprefix(LIBRARY)), cited=True)]
+    if not (named := _rules(script, move, names)):
+        return names
     obtained = []
     for name in move.obtain:
         names, own = names.naming(script, name)
         obtained.append(own)
-    scene = Scene(script)
-    found = [one for rule in named for one in instances.at_values(scene, rule, start)][:_MAX_USES]
+    found = [one for rule in named for one in _instances(script, rule, move, names)][:_MAX_USES]
     if not found:
         raise script.stopped(f"{move.source} does not fit here; give its variables in `at`")
     if len(found) == 1 or obtained:
         found[0].use(script, names=obtained, essential=True)
     elif not [one for one in found if script.attempt(one.use, share=1 / len(found))]:
         found[0].use(script, essential=True)
+    for one in (one for one in found if len(one.rule.exists) == len(obtained)):
+        _note(script, _as_written(one, obtained))
     return names
+
+
+def _rules(script: Script, move: Use, names: Names) -> list[Rule]:
+    """Of a node's general claims, those that best fit the variables that are given."""
+    if move.source in names.shown:
+        stated = [script.context.statement(part) for part in conjuncts(names.shown[move.source])]
+    elif move.source in script.ledger.nodes or not move.source.startswith(LIBRARY):
+        stated = script.ledger.nodes.get(move.source, [])
+    else:
+        return [rules.of_entry(entry_named(move.source.removeprefix(LIBRARY)), cited=True)]
+    facts = (fact for fact in dict.fromkeys(stated) if op_of(fact) == "All" and fact in script.context.facts)
+    named = [rules.of_premise(*script.ledger.premises[fact]) for fact in facts]
+    given = {f"?{name}" for name, _ in move.at}
+    exact = [rule for rule in named if rule.domains.keys() == given]
+    return exact or [rule for rule in named if rule.domains.keys() >= given] or named
+
+
+def _instances(script: Script, rule: Rule, move: Use, names: Names) -> list[Instance]:
+    """A variable that is random keeps a random value, even at an outcome."""
+    start = {}
+    for name, value in move.at:
+        about_laws = (domain := rule.domains.get(f"?{name}")) and (
+            domain.random or isinstance(domain, Knowledge)
+        )
+        start[f"?{name}"] = (replace(names, outcomes={}) if about_laws else names).read(script, value)
+    if start.keys() == rule.domains.keys() and not any(isinstance(d, Sets) for d in rule.domains.values()):
+        return [Instance(rule, start)]
+    return instances.at_values(Scene(script), rule, start)
+
+
+def _as_written(one: Instance, obtained: list[str]) -> Expr:
+    """Its conclusion, with the names that the author of the statement gave to bound variables."""
+    values = [one.values[name] for name in one.rule.domains]
+    if isinstance(statement := one.rule.source, Bind):
+        relation = reduce(
+            lambda whole, value: opened(cast(Bind, whole), value), values, cast(Expr, statement)
+        )
+        return children(relation)[-1] if one.rule.given else relation
+    variables, _, exists, then = entry_named(statement).statement
+    names = (name for name, _ in (*variables, *exists))
+    return applied(substitute(then, dict(zip(names, (*values, *map(Var, obtained)), strict=True))))
+
+
+def _note(script: Script, relation: Expr) -> None:
+    """So that `given` finds each general part of a new fact, by the names that it was written with."""
+    for part in conjuncts(relation):
+        if op_of(part) in ("All", "Exists") and script.in_scope(part):
+            script.ledger.note(OWN, part, script.context)
 
 
 def _induction(script: Script, move: Induction, names: Names) -> None:
@@ -175,6 +274,11 @@ def _induction(script: Script, move: Induction, names: Names) -> None:
         inner.tried |= {"induction"}
         first, later = inner.apply("induction", name=own)
         inner.reduce(first, partial(follow, outline=move.first, names=running), *_assumed(inner.goal, first))
+        if (written := inner.ledger.premises.get(inner.goal.relation)) is not None:
+            before = opened(written[0], minus(Var(own), ONE))
+            running = replace(running, shown={**running.shown, HYPOTHESIS: before})
+            for part in conjuncts(before):
+                inner.ledger.note(OWN, part, later.context)
         step = partial(follow, outline=move.by, names=running, finish=partial(induction.step, m=Var(own)))
         inner.reduce(later, step, *_assumed(inner.goal, later))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import cast
 
 from proofkit.language import sorts, to_text
-from proofkit.language.domains import Domain, Integers, Subset
+from proofkit.language.domains import Domain, Integers, Sequences, Subset, declared_domain
 from proofkit.language.operators import Growth, range_of
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
@@ -36,7 +36,7 @@ from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
 
-OPS = ("Diff", "Sum", "Product", "Integral", "Limit", "Sup", "Inf", "Family", "Map")
+OPS = ("Diff", "Sum", "Product", "Integral", "Limit", "Limsup", "Sup", "Inf", "Family", "Map")
 MAX_UNROLLED = 100
 Entered = tuple[Context, list[str], Value]
 
@@ -55,6 +55,10 @@ def normal(context: Context, expr: Expr) -> Value:
             plain = Bind(expr.op, expr.names, expr.body, plain_ends(context, expr))
             context.need_defined(expr if context.is_defined(expr) else plain)
             return arrays.letter(context, plain, *shape(context, expr))
+        case Call("Limsup", (term, count, sizes)):
+            same = call("Limsup", term, context.scalar(count).expr, arrays.plain(context, sizes))
+            context.need_defined(expr if context.is_defined(expr) else same)
+            return context.atom(same)
         case Bind("Sup" | "Inf"):
             return _extreme(context, expr)
         case Bind("Family" | "Map"):
@@ -108,7 +112,7 @@ def shape(context: Context, term: Expr) -> tuple[Poly, Poly]:
         if not is_number(context, term):
             raise Rejected("a product of matrices is written with `@`")
     elif isinstance(sort := context.typed(term).sort, sorts.Array):
-        return context.scalar(sort.rows), context.scalar(sort.columns)
+        return arrays.shape(context, sort)
     else:
         raise Rejected(f"the shape of {to_text(term)} is not known")
     return ONE, ONE
@@ -126,7 +130,8 @@ def _finite(context: Context, expr: Bind) -> Value:
     count, op = high - low + ONE, "add" if expr.op == "Sum" else "mul"
     if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
         points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
-        return context.normal(Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points)))
+        terms = Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points))
+        return context.normal(terms) if op == "add" else context.scalar(terms)
     size = shape(context, expr)
     if context.signs(count) <= NONPOSITIVE:
         return Array(*size, {}) if size != (ONE, ONE) else ZERO if op == "add" else ONE
@@ -207,4 +212,9 @@ def _whole(context: Context, expr: Bind) -> Poly:
         raise Rejected(f"the ends of {to_text(expr)} are not evidently whole")
     inner, names, body = entered(context, expr, lambda known: inside(context, expr, known))
     written = opened(expr, *map(Var, names))
-    return context.atom(Bind(expr.op, tuple(names), arrays.value_expr(inner, body, written), args))
+    part = arrays.value_expr(inner, body, written)
+    match expr.op, part:
+        case "Family", Call("index", (owner, Var(k))) if [k] == names and k not in free_names(owner):
+            if isinstance(own := declared_domain(owner, context.domains), Sequences) and own.args[:2] == args:
+                return context.atom(owner)  # these are all its members
+    return context.atom(Bind(expr.op, tuple(names), part, args))

@@ -22,7 +22,14 @@ from proofkit.trusted.algebra.declarations import declared_facts
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONZERO, NULL, OF_RELATION, Signs
-from proofkit.trusted.algebra.terms import at_typical_outcome, canonical, conditioned, has_mean, is_weak
+from proofkit.trusted.algebra.terms import (
+    at_typical_outcome,
+    canonical,
+    conditioned,
+    has_mean,
+    is_weak,
+    unordered,
+)
 from proofkit.trusted.algebra.understood import require_understood
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
@@ -282,6 +289,16 @@ class Context:
             (self._signs if len(found) == 1 else self._open_signs)[poly] = found
         return found
 
+    def states(self, relation: Expr) -> bool:
+        """Whether a relation is a fact, but for the order of its terms, factors and sides."""
+        names = tree.free_names(relation)
+        alike = (fact for fact in self.facts if tree.free_names(fact) == names)
+        if is_weak(relation) or not any(unordered(fact) == unordered(relation) for fact in alike):
+            return False
+        if relation not in self.facts:  # of two arrays in a product, it is the second that must be a number
+            self.need_shapes(relation)
+        return True
+
     def evident(self, relation: Expr) -> bool:
         """Whether a relation plainly holds. Raises Needs if a comparison is not plainly defined."""
         if relation in self.facts and not is_weak(relation):
@@ -305,8 +322,13 @@ class Context:
                     self.need(
                         call(">=", inner, Num(-bound)), call("<=", inner, Num(bound)), necessary=necessary
                     )
-                case _ if not self.evident(condition):
-                    raise Needs(condition, necessary)
+                case _:
+                    try:
+                        shown = self.evident(condition)
+                    except Needs as inner:  # what a condition needs is no more necessary than it is
+                        raise Needs(inner.condition, necessary and inner.necessary, inner.cause) from None
+                    if not shown:
+                        raise Needs(condition, necessary)
 
     def need_shapes(self, expr: Expr) -> None:
         """Stop unless the sizes in a term fit."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language.calculus import NoDerivative, carried_out
-from proofkit.language.domains import Functions, declared_domain
+from proofkit.language.domains import REAL, Functions, declared_domain
 from proofkit.language.operators import is_scalar
 from proofkit.language.tree import (
     ZERO,
@@ -15,15 +15,25 @@ from proofkit.language.tree import (
     defined,
     free_names,
     minus,
+    op_of,
     opened,
     substitute,
+    walk,
 )
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.errors import Rejected
 
 
 def normal(context: Context, expr: Bind) -> Poly:
+    """A family or a map that is written out is read first, if the body is then defined everywhere."""
+    if any(op_of(node) in ("Family", "Map") for node in walk(expr.body)):
+        x = context.fresh("x", expr)
+        if (body := context.declare(x, REAL).scalar_if_defined(opened(expr, Var(x)))) is not None:
+            expr = Bind("Diff", (x,), body.expr, expr.args)
+    return _formal(context, expr)
+
+
+def _formal(context: Context, expr: Bind) -> Poly:
     def is_whole(exponent: Expr) -> bool:
         return free_names(exponent) <= context.domains.keys() and context.is_integer(context.scalar(exponent))
 
@@ -44,8 +54,10 @@ def normal(context: Context, expr: Bind) -> Poly:
     body = _with_tangents(opened(expr, x), x, expr.args[0])
     try:
         slope, bodies, kinks = carried_out(Bind("Diff", (x.name,), body, expr.args), is_whole)
-    except NoDerivative as error:
-        raise Rejected(str(error)) from None
+    except NoDerivative:  # only a theorem can say that there is one
+        plain = Bind("Diff", expr.names, expr.body, (point,))
+        context.need_defined(expr if context.is_defined(expr) else plain)
+        return context.atom(plain)
     for body in bodies:
         context.need(defined(body))
     for kink in kinks:

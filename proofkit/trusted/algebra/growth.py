@@ -17,6 +17,7 @@ from proofkit.language.domains import (
     declared_domain,
 )
 from proofkit.language.operators import OPERATORS, Growth, range_of
+from proofkit.language.sorts import names_in
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, free_names, op_of
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
@@ -39,10 +40,17 @@ def takes_finitely_many_values(context: Context, expr: Expr, moving: Collection[
     """Wherever it is defined, as these names move."""
     if all(_is_finite(context.domains.get(name)) for name in free_names(expr).intersection(moving)):
         return True
-    if _is_finite(declared_domain(expr, context.domains)) or op_of(expr) in ("step", "Indicator"):
+    if _is_finite(declared_domain(expr, context.domains)):
+        return True
+    if op_of(expr) in ("step", "Indicator") and _keeps_shape(context, expr, moving):
         return True
     plain = isinstance(expr, Call) and expr.op != "At"
     return plain and all(takes_finitely_many_values(context, part, moving) for part in tree.children(expr))
+
+
+def _keeps_shape(context: Context, expr: Expr, moving: Collection[str]) -> bool:
+    """Bounded entries bound an array only if there is a bound on their number."""
+    return names_in(context.typed(expr).sort).isdisjoint(moving)
 
 
 def _is_finite(domain: Domain | None) -> bool:
@@ -72,9 +80,10 @@ def is_integrable(context: Context, expr: Expr, levels: Mapping[str, Growth]) ->
 def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth:
     """Of a term that is defined. Every name that it leaves free is in the context."""
     moving = free_names(expr) & levels.keys()
+    bounded_entries = isinstance(expr, Call) and OPERATORS[expr.op].growth == Growth.BOUNDED
     if (
         all(_is_finite(context.domains[name]) for name in moving)
-        or (isinstance(expr, Call) and OPERATORS[expr.op].growth == Growth.BOUNDED)
+        or (bounded_entries and _keeps_shape(context, expr, moving))
         or _is_bounded(declared_domain(expr, context.domains))
     ):
         return Growth.BOUNDED

@@ -171,7 +171,8 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 
 
 def _integral(context: Context, expr: Bind) -> Value:
-    args = tuple(binders.plain_domain(context, arg) for arg in expr.args)
+    of_law = expr.op == "Mean"
+    args = (binders.plain_domain(context, expr.args[0]),) if of_law else binders.plain_ends(context, expr)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
     others = (
@@ -185,7 +186,7 @@ def _integral(context: Context, expr: Bind) -> Value:
         return Bind(expr.op, (name,), term, args)
 
     written, levels = opened(expr, Var(name)), {name: Growth.UNKNOWN}
-    return _averaged(context, _Averaged(expr, inner, written, value, levels, of, finite=expr.op == "Mean"))
+    return _averaged(context, _Averaged(expr, inner, written, value, levels, of, finite=of_law))
 
 
 def _conditional(context: Context, expr: Expr, body: Expr, given: Expr, outcome: str) -> Value:

@@ -7,9 +7,12 @@ from functools import lru_cache
 
 from proofkit.language import tree
 from proofkit.language.domains import Domain
-from proofkit.language.operators import averages
+from proofkit.language.operators import REVERSED, averages
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
+
+# Not `and` or `or`, whose parts guard later ones.
+_SYMMETRIC = ("add", "mul", "dot", "Max", "Min", "==", "!=")
 
 
 @lru_cache(maxsize=50_000)
@@ -33,6 +36,21 @@ def canonical(expr: Expr) -> Expr:
         case "div", (Num(above), Num(below)) if below:
             return Num(above / below)
     return type(expr)(expr.op, args)
+
+
+@lru_cache(maxsize=50_000)
+def unordered(expr: Expr) -> Expr:
+    """One tree for all canonical ones that differ only in the order of terms, factors and sides."""
+    parts = [unordered(part) for part in tree.children(expr)]
+    if not isinstance(expr, Call):
+        return tree.with_children(expr, parts)
+    if expr.op in (">", ">="):
+        return Call(REVERSED[expr.op], tuple(reversed(parts)))
+    if expr.op in ("add", "mul"):
+        parts = [
+            x for part in parts for x in (tree.children(part) if tree.op_of(part) == expr.op else [part])
+        ]
+    return Call(expr.op, tuple(sorted(parts, key=repr) if expr.op in _SYMMETRIC else parts))
 
 
 def is_weak(fact: Expr) -> bool:

@@ -10,7 +10,19 @@ from flint import acb, arb, ctx, fmpq
 
 from proofkit.language.calculus import NoDerivative, carried_out, derivative
 from proofkit.language.parser import parse
-from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, num, substitute, with_children
+from proofkit.language.tree import (
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    num,
+    op_of,
+    substitute,
+    walk,
+    with_children,
+)
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.arithmetic import Exact
 from proofkit.trusted.evaluation.limits import Scalar, limit
@@ -37,7 +49,8 @@ def formal(expr: Expr, almost_everywhere: frozenset[str] = frozenset()) -> Expr:
         slope, bodies, kinks = carried_out(expr)
     except NoDerivative:
         return expr
-    ignored = expr.args == (Var(expr.names[0]),) and expr.names[0] in almost_everywhere and len(bodies) == 1
+    first_order = not any(op_of(node) == "Diff" for node in walk(expr.body))
+    ignored = expr.args == (Var(expr.names[0]),) and expr.names[0] in almost_everywhere and first_order
     guards = [] if ignored else [call("div", num(1), kink) for kink in kinks]
     return call("add", slope, call("mul", num(0), *bodies, *guards))
 

@@ -27,7 +27,8 @@ def _holds(at: Exact, text: str, *args: Any) -> bool:
 
 
 def named_law(at: Exact, op: str, args: Sequence[Any]) -> Atoms | Continuous:
-    for need in OPERATORS[op].needs:
+    # A mean is under no condition, but one that is still a formula may be undefined.
+    for need in (*OPERATORS[op].needs, *["u == u"] * (op == "normal_law")):
         if not _holds(at, need, *args):
             raise Undefined(f"the parameters of {OPERATORS[op].word} are out of range")
     match op:

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from proofkit.language.domains import Arrays, ConvexMembers, Domain, Integers, Interval, Members, Sequences
 from proofkit.language.formulas import template
-from proofkit.language.tree import INFINITE, Expr, Var, call
+from proofkit.language.tree import INFINITE, Expr, Var, call, defined
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
 from proofkit.trusted.evaluation.arithmetic import Exact
 from proofkit.trusted.evaluation.matrices import from_rows, require, shape, size_of
@@ -91,7 +91,11 @@ def spelled_out(at: Exact, value: Any) -> Any:
     if (points := arguments_of(at, value.arguments, value.scope)) is None:
         raise CannotTell("a map or a family has too many parts to list")
     first = at.whole(points[0][0]) if points and isinstance(value.arguments[0], Integers) else 1
-    return Listed(first, [spelled_out(at, part(at, value, point)) for point in points])
+    parts = [spelled_out(at, part(at, value, point)) for point in points]
+    for found in parts:
+        if not isinstance(found, fmpq | Listed):  # a part that is still a formula may be undefined
+            at.value(defined(_POINT), {_POINT.name: found})
+    return Listed(first, parts)
 
 
 def part(at: Exact, owner: Piecewise, point: Sequence[Any]) -> Any:
