@@ -579,7 +579,7 @@ PATHS = {
 
 _MARK = "map(real, real)"
 _OFF_NULL_SET = "null(E) and All(E(x) != 0 or defined(f(k, x)), {}(x, 'real'))"
-_LINEAR = "Sum(g[k]*{}(k), (k, 0, n))"
+_LINEAR, _OF_PAIR = "Sum(g[k]*{}(k), (k, 0, n))", "Expect(f(x, y), ((x, y), Normal2(p, q, c)))"
 ALMOST_EVERYWHERE = {
     "countable_union": _row(
         {"f": _OF_TWO},
@@ -604,8 +604,8 @@ ALMOST_EVERYWHERE = {
         },
         *("independent(g)", "p == Sum(u(k)**2, (k, 0, n))", "q == Sum(v(k)**2, (k, 0, n))"),
         *("c == Sum(u(k)*v(k), (k, 0, n))", "All(number(f(x, y)), (x, 'real'), (y, 'real'))"),
-        "number(Expect(f(x, y), ((x, y), Normal2(p, q, c))))",
-        f"Expect(f({_LINEAR.format('u')}, {_LINEAR.format('v')})) == Expect(f(x, y), ((x, y), Normal2(p, q, c)))",
+        f"number({_OF_PAIR})",
+        f"Expect(f({_LINEAR.format('u')}, {_LINEAR.format('v')})) == {_OF_PAIR}",
     ),
 }
 

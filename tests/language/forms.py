@@ -23,6 +23,8 @@ density(Q(S[1]), P, u) <= KL(b, P) + KL(p, q) + KL(p, Categorical(q)) + entropy(
 entropy(J) + entropy((J, s[1]), given=s[1:t]) >= information(J, s) + information(J, X, given=(s, U))
 norm(x, 3) >= norm(diag(x) @ ones(d), oo) + dim(x)
 norm(proj(C, x) - y) <= r(c) + norm(grad(f[J], k)) + opnorm(G)
+Vanishes(X/m[n], (m, n)) and Tight(c*X, (m, 2)) and All(Limsup(1/m[1], (m, 1, w)) == 0, (w, 'sizes'))
+null(g) and continuous(g)
 known(W[t], F[t]) and independent(s) and independent(W[0:t], F[0], (X, U))
 Exists(X <= e, (e, '(0, oo)')) and not Exists(V(h) > 1, (h, 'H'))
 lesssim(f[t](x), n, n, t)

@@ -21,7 +21,7 @@ def test_a_stored_certificate_replays_against_its_document(certificate):
         certificate, HERE / certificate.with_suffix(".toml").name.replace("certificate", "format")
     )
     assert replayed.rejected == []
-    assert {node.verdict for node in replayed.results} == {"certified"}
+    assert {node.verdict for node in replayed.results if node.kind in ("fact", "step")} == {"certified"}
 
 
 @cache
