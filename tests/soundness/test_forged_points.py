@@ -54,6 +54,13 @@ FORGERIES = {
         "x > 0 | x: real | Prob(log(x) == log(x)) == 1",
         {"point": {"x": "-pi"}, "proofs": {"0": [{"rule": "evident"}]}},
     ),
+    **{
+        f"{what} is undefined at one of many points": (
+            f"x < 0 | x: [-1, 1] | All(defined({term}), (t, '[0, 1]'))",
+            {"point": {"x": "1/2"}},
+        )
+        for what, term in (("a family", "Family(1/(t - x), (k, 1, 2))"), ("a law", "Normal(1/(t - x), 1)"))
+    },
 }
 
 

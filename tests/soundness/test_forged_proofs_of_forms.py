@@ -31,6 +31,7 @@ def constants(*values):
     return {"rule": "constants", "values": list(values)}
 
 
+ALL_LAWS = "All(defined(Integral(c*sin(t)/t, (t, 1, oo)) + Expect(0, (h, Q))), (c, 'real'), (Q, 'law(real)'))"
 FORGED = {
     "a map for its restriction": (
         "2 <= 1",
@@ -126,6 +127,52 @@ FORGED = {
         [theorem("mean_by_law", H="int [0, 1]", Q="Bernoulli(1/2)", X="X", f="h -> h"), *[EVIDENT] * 9],
         "is not evident|was not shown",
     ),
+    "an entropy that becomes that of a law, beside one that is copied": (
+        "entropy((X,)) == 0 | X: random(Bernoulli(1/2)); p: simplex(2)",
+        [
+            theorem(
+                "law_by_mean",
+                H="int [0, 1]",
+                Q="Bernoulli(1/2)",
+                X="X",
+                f="x -> entropy(x) + 0*Var(entropy(p), (h, Rademacher))",
+            ),
+            *[EVIDENT] * 5,
+            *[OUTCOME, EVIDENT] * 3,
+            *[EVIDENT] * 2,
+        ],
+        "inside an expectation",
+    ),
+    "an integral that becomes Lebesgue's, beside one that is copied": (
+        f"1 == 2 | f: map(real, real) | {ALL_LAWS}; Integral(1, (t, 0, 1)) == 1",
+        [{"rule": "instance", "fact": ALL_LAWS, "at": ["f(0)", "Uniform(0, Integral(1, (t, 0, 1)))"]}],
+        "Lebesgue",
+    ),
+    **{
+        f"ever more bounded entries, in {place}": (
+            f"defined({term}) | {variable}",
+            [EVIDENT],
+            "was not shown",
+        )
+        for place, term, variable in (
+            ("a supremum", "Sup(norm(sin(ones(k))), (k, 'int [1, oo)'))", ""),
+            ("a mean", "Expect(norm(step(ones(k))), (k, Q))", "Q: law(int [1, oo))"),
+            ("an index", "Sup(a[floor(norm(step(ones(k))))**2], (k, 'int [1, oo)'))", "a: seq(0, oo, real)"),
+        )
+    },
+    "a gradient in the branch that is not chosen": (
+        "x != 0 | x: real; v: vector(2); f: function(vector(2)) | If(x != 0, grad(f, v/x), v) == v",
+        [EVIDENT],
+        "is not evident",
+    ),
+    "a size in the branch that is not chosen": (
+        "x != 0 | x: real; v: vector(2) | If(x == 0, v, v*dot(v, ones(floor(1/x)))) == v",
+        [EVIDENT],
+        "is not evident",
+    ),
+    "an empty sum of no size": ("dim(Sum(ones(x), (k, 1, 0))) == x | x: real", [EVIDENT], "was not shown"),
+    "a product of one vector": ("Product(v, (k, 1, 1)) == v | v: vector(2)", [EVIDENT], "not a number"),
+    "an integral between vectors": ("Lebesgue(0, (t, v, v)) == 0 | v: vector(2)", [EVIDENT], "not a number"),
 }
 
 
@@ -138,6 +185,16 @@ def test_the_checker_rejects(line, proof, reason):
 def test_a_need_at_an_outcome_is_a_need_about_laws():
     claim = written("X != 0 | X: random(int [0, 2]) | entropy((1/X,)) <= 1").parsed()
     check_proof(claim, [EVIDENT])
+
+
+def test_an_integrand_may_have_a_kink_under_its_derivative():
+    for claim in (
+        "Integral(Diff(Abs(x - 1/3), x), (x, 0, 1))",
+        "Expect(Diff(relu(x - 1/3), x), (x, Normal(0, 1)))",
+    ):
+        check_proof(written(f"{claim} > 0.33").parsed(), [{"rule": "evaluate"}])
+        with pytest.raises(Rejected, match="is false"):
+            check_proof(written(f"{claim} > 0.37").parsed(), [{"rule": "evaluate"}])
 
 
 def test_a_chosen_value_must_be_a_number():
