@@ -420,6 +420,11 @@ SETS = {
         "All(v[k] == f(k), (k, 'int [1, n]'))",
         v="vector(n)",
     ),
+    "extensionality": _row(
+        {"A": "set", **_RANGE, **dict.fromkeys("xy", "seq(a, b, A)"), "f": "partial(seq(a, b, A), real)"},
+        *(_each("x[k] == y[k]"), "defined(f(x))"),
+        "f(x) == f(y)",
+    ),
     "product_by_entries": _row(
         {**_CHAINED, "i": "int [1, m]", "j": "int [1, p]"}, "(A @ B)[i, j] == Sum(A[i, k]*B[k, j], (k, 1, n))"
     ),
