@@ -4,7 +4,7 @@ import pytest
 
 from proofkit.language import Claim, Scope, Var, parse_domain, tree
 from proofkit.language.domains import REAL, Anything, Ends, Partial
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, REVERSED
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import Bind, Call, call, op_of
 from proofkit.library import catalogue
@@ -13,31 +13,12 @@ from proofkit.search.prove import Search
 from proofkit.search.prove.lemmas import Lemmas
 from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.proof import check_proof
+from tests.thorough import sampled
 
 ENTRIES = list(catalogue().values())
 LEMMAS = [entry for entry in ENTRIES if not entry.is_axiom]
 # No claim can hold a one-sided limit, so nobody can ask for the axioms that do.
 ASKABLE = [entry for entry in ENTRIES if "FromAbove" not in " ".join((entry.then, *entry.given))]
-MISSED = {
-    "variance_of_sum": "the search does not find it inside a larger sum",
-    "norm_of_zero": "no rule turns `0 == A` round, since the number 0 has no shape",
-    **dict.fromkeys(
-        [
-            *("supremum_bounds", "supremum_is_sharp", "supremum_where_bounded", "over_ball"),
-            *("infimum_bounds", "infimum_is_sharp", "infimum_where_bounded", "convex_set_is_convex"),
-            *("freezing", "family_known", "sum_known", "independent_grouping", "conditional_hoeffding"),
-            *("radon_nikodym", "shannon", "entropy_of_known", "entropy_of_independent", "log_sum"),
-            *("entropy_by_probabilities", "entrywise_product"),
-        ],
-        "the matcher does not find it when it is asked for in this way",
-    ),
-    "hoeffding_centred": "for an unknown function, showing that each copy has a mean takes too long",
-    **dict.fromkeys(
-        ("stein", "pair_by_conditioning"),
-        "a Gaussian mean that is defined only by a hypothesis is known by its spelling alone",
-    ),
-}
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 def name(entry):
@@ -70,7 +51,7 @@ def reordered(expr):
 
 
 def mirrored(expr):
-    return Call(MIRRORED[expr.op], expr.args[::-1]) if op_of(expr) in MIRRORED else expr
+    return Call(REVERSED.get(expr.op, expr.op), expr.args[::-1]) if op_of(expr) in OPPOSITE else expr
 
 
 def asked(entry, *changes):
@@ -109,12 +90,6 @@ def inside_a_sum(claim):
     return Claim(relation, (*claim.variables, ("w", REAL)), claim.given)
 
 
-def askable(entry):
-    reason = MISSED.get(entry.name)
-    missed = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
-    return pytest.param(entry, marks=missed + [pytest.mark.thorough] * bool(ASKABLE.index(entry) % 6))
-
-
-@pytest.mark.parametrize("entry", [*map(askable, ASKABLE)], ids=name)
+@pytest.mark.parametrize("entry", sampled(ASKABLE, 6), ids=name)
 def test_it_is_found_reordered_mirrored_and_inside_a_larger_sum(entry):
     assert Search(inside_a_sum(asked(entry, reordered, mirrored))).proof(Budget(1))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar, TypeVarTuple
 
 from proofkit.language import InputError, NoDerivative, to_text
-from proofkit.language.domains import Domain
+from proofkit.language.domains import Domain, Outcomes
 from proofkit.language.errors import Unhandled
 from proofkit.language.operators import names_outside_laws
-from proofkit.language.outcomes import negation
+from proofkit.language.outcomes import as_random, negation
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, minus, num
 from proofkit.model.advice import Trigger
 from proofkit.search.budget import Budget, Exhausted
@@ -182,6 +183,15 @@ class Script:
 
     def random_in(self, expr: Expr) -> list[str]:
         return sorted(names_outside_laws(expr).intersection(self.context.random))
+
+    def about_laws(self, expr: Expr) -> Expr:
+        """With the random variables for their values at the latest outcome, if one has been taken."""
+        for name in reversed(self.context.domains):
+            if isinstance(self.context.domains[name], Outcomes):
+                with suppress(Unhandled):
+                    return canonical(as_random(expr, self.context.outcome_named(name)[0]))
+                break
+        return expr
 
     def in_scope(self, expr: Expr) -> bool:
         return free_names(expr) <= self.context.domains.keys()

@@ -288,13 +288,13 @@ def outside_binders(expr: Expr) -> Iterator[Expr]:
 
 
 @lru_cache(maxsize=20_000)
-def _compound_terms(expr: Expr) -> tuple[Call | Bind, ...]:
+def compound_terms(expr: Expr) -> tuple[Call | Bind, ...]:
     return tuple(dict.fromkeys(node for node in outside_binders(expr) if isinstance(node, Call | Bind)))
 
 
 def terms_of(exprs: Iterable[Expr], *ops: str) -> list[Call | Bind]:
     """The distinct terms with one of these operators that stand outside every binder and statistic."""
-    return list(dict.fromkeys(term for expr in exprs for term in _compound_terms(expr) if term.op in ops))
+    return list(dict.fromkeys(term for expr in exprs for term in compound_terms(expr) if term.op in ops))
 
 
 def binders_of(exprs: Iterable[Expr], *ops: str) -> list[Bind]:

@@ -23,7 +23,7 @@ from proofkit.search.prove import (
     unfolding,
 )
 from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
-from proofkit.search.prove.facts import peeling, rounds, statements, tiers
+from proofkit.search.prove.facts import peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
@@ -32,7 +32,7 @@ from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import induction, telescoping
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.terms import canonical, is_weak
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
 from proofkit.trusted.evaluation.evaluator import Evaluator
 from proofkit.trusted.orders import has_order
@@ -62,6 +62,8 @@ _OFTEN_UNDEFINED = (
     "Sup",
     "Inf",
     "Mean",
+    "joint_entropy",
+    "density",
 )
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
@@ -105,7 +107,7 @@ def _by_form(script: Script) -> None:
         return
     existence.obtain_all(script)
     relation, context = script.goal.relation, script.context
-    if context.contradictory or (relation in context.facts and not is_weak(relation)):
+    if context.contradictory or script.providing(lambda: script.context.states(relation)):
         script.close("evident")
     elif op_of(relation) == "surely":
         script.take_apart("outcome")
@@ -114,7 +116,8 @@ def _by_form(script: Script) -> None:
     elif not isinstance(relation, Call) or relation.op == "belongs":
         raise Stuck
     elif relation.op in dependence.RELATIONS:
-        conditioning.by_structure(script)
+        if not script.attempt(conditioning.by_structure):
+            statements.by_statement(script)
     elif relation.op in ("and", "not"):
         if negation(relation.args[0]) == relation:
             raise Stuck
@@ -165,6 +168,7 @@ def _comparison(script: Script) -> None:
     if op in ("==", "<=") and len(set(children(relation))) == 1 and script.evident(relation):
         script.close("evident")
         return
+    script.deriving(spellings.add_facts, 0)
     closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
     if closed and script.attempt(_by_evaluation, share=0.5):
         return

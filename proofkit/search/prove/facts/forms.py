@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import cast
 
 from proofkit.language.errors import InputError
-from proofkit.language.operators import is_relation
+from proofkit.language.operators import REVERSED, is_relation
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.sorts import Sort
 from proofkit.language.tree import (
@@ -109,10 +109,12 @@ class Forms:
     def _atom(self, expr: Expr) -> Poly:
         """Terms that differ only by arithmetic inside them get one name, and each keeps its spelling."""
         plain = canonical(expr)
+        if op_of(plain) in (">", ">="):
+            plain = Call(REVERSED[op_of(plain)], children(plain)[::-1])
         parts = [self._name(part, op_of(expr) in EVEN) for part in children(plain)]
-        if op_of(expr) in ("dot", "Max", "Min", "hadamard"):
+        if op_of(expr) in ("dot", "Max", "Min", "hadamard", "==", "!="):
             parts.sort()
-        atom = Atom(Var(f"{op_of(expr)}({','.join(parts)})") if parts else plain)
+        atom = Atom(Var(f"{op_of(plain)}({','.join(parts)})") if parts else plain)
         atom.expr = expr
         return Poly.product([(atom, 1)])
 

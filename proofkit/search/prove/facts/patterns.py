@@ -287,7 +287,11 @@ class Matcher:
         split = forms.summands if adding else forms.factors
         parts = split(term)
         if len(parts) < 2 or (adding and structured):
-            parts = max(parts, split(self.forms.formal(term).expr), key=len)
+            parts, written = max(parts, split(self.forms.formal(term).expr), key=len), parts
+            # A product that has a sum in it is lost when it is multiplied out.
+            for k, part in enumerate(written if 1 < len(written) < len(parts) <= _MAX_PARTS else ()):
+                if len(self.forms.formal(part).terms) > 1:
+                    yield [part], written[:k] + written[k + 1 :]
         if len(parts) > _MAX_PARTS and structured:
             return
         if adding and self._is_mixed(term) and not structured:

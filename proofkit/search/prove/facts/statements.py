@@ -8,7 +8,7 @@ from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import Expr, call, conjuncts, op_of
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import multiples
-from proofkit.search.prove.facts import forms, instances, rounds
+from proofkit.search.prove.facts import forms, instances, rounds, spellings
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.rounds import Reach
@@ -49,9 +49,16 @@ def concluding(script: Script) -> list[Instance]:
 
 def _cores(scene: Scene) -> Iterator[tuple[Expr, bool]]:
     """The goal, less what both sides share, and less one summand that can only help; and if it may hold."""
-    yield from ((scene.goal, True), (scene.core, True))
-    if op_of(scene.core) in ("<", "<=", ">", ">="):
-        op, low, high = oriented(scene.core)
+    yield from _parts(scene, scene.goal, scene.core)
+    # A statement about random variables holds at the outcome too.
+    if (core := scene.script.about_laws(scene.core)) != scene.core:
+        yield from _parts(scene, scene.script.about_laws(scene.goal), core)
+
+
+def _parts(scene: Scene, goal: Expr, core: Expr) -> Iterator[tuple[Expr, bool]]:
+    yield from ((goal, True), (core, True))
+    if op_of(core) in ("<", "<=", ">", ">="):
+        op, low, high = oriented(core)
         for part in (parts := forms.summands(high)):
             if 1 < len(parts) <= _MAX_SUMMANDS and scene.sign(part) > 0:
                 yield call(op, low, scene.forms.less(high, part)), True
@@ -68,7 +75,10 @@ def _missing(scene: Scene, instance: Instance) -> int:
 
 def _through(script: Script, instance: Instance) -> None:
     instance.use(script, essential=instance.rule.cited)
-    if op_of(script.goal.relation) in OPPOSITE:
-        script.normal(script.difference)  # what this needs is shown once, and not in each attempt
+    if script.context.states(script.goal.relation) or op_of(script.goal.relation) not in OPPOSITE:
+        script.close("evident")
+        return
+    script.deriving(spellings.add_facts, 0)
+    script.normal(script.difference)  # what this needs is shown once, and not in each attempt
     if not script.attempt(multiples.by_slack, share=0.6):
         simplifying.from_facts_alone(script)
