@@ -18,6 +18,7 @@ from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.instances import instance_of
 
+_AVERAGES = ("Expect", "Mean", "Sup", "Inf")
 _BOUNDS = ("dominated", "mean_dominated")
 _MAX_CHAINED = 5
 _MAX_WAYS = 3  # of fitting one lemma
@@ -31,17 +32,18 @@ def provide(script: Script, need: Needs) -> None:
     term = condition.args[0]
     if not script.in_scope(term):
         raise Stuck
-    ways: list[Tactic] = [partial(_by_method, term=term, cause=cause), partial(_by_facts, term=term)]
-    if op_of(term) in (
-        "Expect",
-        "Mean",
-        "Sup",
-        "Inf",
-    ):  # a bound is a guess, and guesses cost more than matches
-        ways = [ways[1], partial(_by_lemma, term=term), ways[0]]
-    for way in ways:
-        if script.attempt(way, share=0.9 if len(ways) < 3 or way is ways[-1] else 0.5, splits=True):
-            return
+    postponed: list[instances.Instance] = []
+    method, parts = partial(_by_method, term=term, cause=cause), partial(integrability.by_parts, term=term)
+    facts, dearer = (partial(way, term=term, postponed=postponed) for way in (_by_facts, _by_postponed))
+    ways: list[tuple[Tactic, float]] = [(method, 0.9), (facts, 0.9), (dearer, 0.9), (parts, 0.9)]
+    if op_of(term) in _AVERAGES:  # a bound is a guess, and guesses cost more than matches
+        lemma = partial(_by_lemma, term=term)
+        if cause is not None and script.in_scope(cause.condition):
+            ways = [(facts, 0.5), (method, 0.8), (dearer, 0.5), (parts, 0.6), (lemma, 0.9)]
+        else:
+            ways = [(facts, 0.5), (parts, 0.6), (dearer, 0.6), (lemma, 0.6), (method, 0.9)]
+    if any(script.attempt(way, share=share, splits=True) for way, share in ways):
+        return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove
 
 
@@ -49,15 +51,20 @@ def _never(script: Script) -> None:
     raise Stuck
 
 
-def _by_facts(script: Script, term: Expr) -> None:
+def _by_facts(script: Script, term: Expr, postponed: list[instances.Instance]) -> None:
     """A general statement that speaks of the term says that it is defined."""
     if not script.first_time(("defined", term)):
         raise Stuck
-    postponed: list[instances.Instance] = []
     for tier, reach in ((0, Reach.PREMISES), (0, Reach.ALL), (1, Reach.PREMISES)):
         rounds.add_instances(script, tier, reach, postponed, about=term)
         if _is_defined(script, term):
             return
+    raise Stuck
+
+
+def _by_postponed(script: Script, term: Expr, postponed: list[instances.Instance]) -> None:
+    """The same, by one whose conditions take some effort."""
+    script.tried |= {("defined", term)}
     for instance in (one for one in postponed if one.rule.triggers and not one.rule.cited):
         if script.attempt(instance.use, share=0.8) and _is_defined(script, term):
             return
@@ -89,7 +96,7 @@ def _by_lemma(script: Script, term: Expr) -> None:
 def _through(script: Script, instance: instances.Instance, term: Expr) -> None:
     """It may ask for a higher moment of the very same body once, unless that is a fact."""
     premises = [instance_of(premise, instance.values) for premise in instance.rule.given]
-    missing = [premise for premise in premises if not holds(script.context, premise)]
+    missing = [one for one in premises if shapes.only_defines(one) and not holds(script.context, one)]
     higher = op_of(term) == "Expect" and any(children(term)[0] in walk(premise) for premise in missing)
     plain = op_of(children(term)[0]) in ("", "index", "grad", "matmul")
     if higher and not (plain and script.first_time("higher moment")):

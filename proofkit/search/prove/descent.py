@@ -22,6 +22,7 @@ from proofkit.language.tree import (
     children,
     num,
     op_of,
+    opened,
     walk,
 )
 from proofkit.search.budget import Budget
@@ -53,6 +54,39 @@ def by_descent(script: Script) -> None:
         if script.ledger.open is not noted and not _may_hold(script.ledger.open):
             script.ledger.open = noted
         raise
+    script.finish_lightly()
+
+
+def by_terms(script: Script) -> None:
+    """For sides that are made of sums over one range, and of multiples of them."""
+    op, *sides = oriented(script.goal.relation)
+    parts = Forms(script.context).uncommon(sides[0], sides[1], forms.summands)
+    k, ranges = script.fresh("k"), set[tuple[Expr, ...]]()
+
+    def term(expr: Expr) -> Expr:
+        if isinstance(expr, Bind) and expr.op == "Sum" and INFINITY not in expr.args:
+            ranges.add(expr.args)
+            return opened(expr, k)
+        if op_of(expr) == "add":
+            return forms.total([*map(term, children(expr))])
+        factors = forms.factors(expr)
+        sums = [factor for factor in factors if shapes.terms_of([factor], "Sum")]
+        if len(sums) != 1 or op_of(sums[0]) not in ("Sum", "add"):
+            raise Stuck
+        return forms.product([term(factor) if factor is sums[0] else factor for factor in factors])
+
+    low, high = (forms.total([*map(term, side)]) for side in parts)
+    if (
+        len(ranges) != 1
+        or not all(parts)
+        or op not in ("<=", "==")
+        or not script.first_time(("terms", *ranges))
+    ):
+        raise Stuck
+    (ends,) = ranges
+    script.have(
+        call(op, *(Bind("Sum", (k.name,), side, ends) for side in (low, high))), inside, essential=True
+    )
     script.finish_lightly()
 
 
@@ -111,10 +145,15 @@ def inside(script: Script) -> None:
     descending = [
         rule for rule in rules.of_library(operators_about(script), script.context.lemmas) if rule.descends
     ]
-    # Any comparison fits that of two products, once it is read as a difference.
-    descending.sort(key=lambda rule: op_of(children(rule.then)[0]) != op_of(low))
-    found = [one for rule in descending for one in instances.concluding(scene, rule, scene.goal)][:_MAX_RULES]
-    if not any(script.attempt(_through, one, share=1 / (len(found) - k)) for k, one in enumerate(found)):
+    found = [one for rule in descending for one in instances.concluding(scene, rule, scene.goal)]
+
+    def distance(one: instances.Instance) -> tuple[bool, bool]:
+        """Any comparison fits that of two products, and a stronger one asks more of the parts."""
+        op, side, _ = oriented(one.rule.then)
+        return op_of(side) != op_of(low), op != oriented(script.goal.relation)[0]
+
+    found = [one for one in found if distance(one) == min(map(distance, found))][:_MAX_RULES]
+    if not any(script.attempt(_through, one, share=1 if one is found[-1] else 0.6) for one in found):
         raise Stuck
 
 

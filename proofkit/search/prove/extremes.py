@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import cast
 
-from proofkit.language.domains import Domain, Integers, Interval, Subset, declared_domain
+from proofkit.language.domains import Domain, Integers, Interval, Members, Subset, declared_domain
 from proofkit.language.tree import (
     INFINITE,
     ZERO,
@@ -24,7 +24,9 @@ from proofkit.language.tree import (
     opened,
     walk,
 )
-from proofkit.search.prove import existence, shapes
+from proofkit.search.prove import existence, shapes, simplifying
+from proofkit.search.prove.facts.scene import PRESENT, Scene
+from proofkit.search.prove.facts.sides import LARGE, SMALL
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.polynomial import Poly
@@ -36,9 +38,21 @@ _MAX_POINTS = 4
 _MAX_NESTING = 5
 
 
-def _around(script: Script) -> list[Bind]:
-    """In the goal and its facts, and those that an equation has taken out of them."""
-    return shapes.binders_of([*script.nearby_terms(*KINDS), *script.context.values], *KINDS)
+def around(script: Script, by_points: bool) -> list[Bind]:
+    """Those that an equation has taken out of the goal, and those in it and its facts.
+
+    A value at a point bounds a supremum from below. With `by_points` that is the side that the goal needs.
+    """
+    taken, present = shapes.binders_of(script.context.values, *KINDS), script.nearby_terms(*KINDS)
+    wants = Scene(script).terms if present else {}
+
+    def is_wanted(term: Bind) -> bool:
+        sides = wants[term.op].get(term, {}).keys() - {PRESENT}
+        return not sides or (LARGE if (term.op == "Sup") == by_points else SMALL) in sides
+
+    own = shapes.binders_of([script.gap.expr], *KINDS)
+    wanted = filter(is_wanted, shapes.binders_of([*own, *present], *KINDS))
+    return sorted(dict.fromkeys([*taken, *wanted]), key=lambda term: term not in own)
 
 
 def _parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
@@ -52,16 +66,24 @@ def _parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
 def add_facts(script: Script) -> bool:
     """A supremum is at least the value at each point that is named."""
     added, seen = False, set[Bind]()
-    while terms := [term for term in _around(script) if term not in seen]:
+    while terms := [term for term in around(script, by_points=True) if term not in seen]:
         seen.update(terms)
         for term in terms:
             parts = _parts(script, term)
             name = f"{_WORDS[term.op]}_{'bounds' if 'g' in parts else 'at_point'}"
-            for point in list(
-                dict.fromkeys(chain(stationary(script, term), _points(script, cast(Domain, parts["H"]))))
-            )[:_MAX_POINTS]:
+            domain = cast(Domain, parts["H"])
+            if isinstance(domain, Members) and not any(True for _ in _points(script, domain)):
+                script.offer("inhabited", H=domain, u=script.fresh("h").name)
+            for point in list(dict.fromkeys(chain(stationary(script, term), _points(script, domain))))[
+                :_MAX_POINTS
+            ]:
                 added |= script.offer(name, **parts, u=point)
     return added
+
+
+def by_points(script: Script) -> None:
+    if not (script.deriving(add_facts) and simplifying.is_settled(script)):
+        raise Stuck
 
 
 def _points(script: Script, domain: Domain) -> Iterator[Expr]:
@@ -77,7 +99,7 @@ def _points(script: Script, domain: Domain) -> Iterator[Expr]:
         )
         if context.typed(term).sort == domain.sort and whole:
             yield term
-    if isinstance(domain, Integers):
+    if isinstance(domain, Integers) and not any(context.domains[x.name] == domain for x in named):
         yield from (end for end in domain.span.args if end not in INFINITE)
 
 
@@ -126,8 +148,8 @@ def _is_own(script: Script, x: Var, domain: Domain) -> bool:
 
 def by_extreme(script: Script) -> None:
     """Bound a supremum from above, or an infimum from below."""
-    terms = _around(script)
-    if not terms or script.times("extreme") >= _MAX_NESTING:
+    terms = around(script, by_points=False)
+    if not terms or script.times("nested extreme") >= _MAX_NESTING:
         raise Stuck
     for kink in script.terms("Abs"):
         if any(op_of(node) in KINDS for node in walk(kink)):
@@ -140,8 +162,9 @@ def by_extreme(script: Script) -> None:
         loose = line is None and not shapes.linear_in_term(gap, term)
         if not (line or (finite and loose)) or not script.first_time(("extreme", term)):
             continue
+        script.tried |= {("nested extreme", term)}
         if line and not (finite and script.strict):
-            tactic = partial(_bounded, term=term, bound=shapes.root(*line))
+            tactic = partial(_bounded, term=term, bound=script.scalar(shapes.root(*line)).expr)
         else:
             tactic = partial(_attained, term=term)
         if script.attempt(tactic, share=0.7):
@@ -162,6 +185,10 @@ def _pressing(script: Script, poly: Poly, term: Bind) -> tuple[Poly, Poly] | Non
 def _bounded(script: Script, term: Bind, bound: Expr) -> None:
     parts = _parts(script, term)
     name = f"{_WORDS[term.op]}_{'where_' * ('g' in parts)}bounded"
+    # What is left to show is about one point, and about no extreme that the bound does not mention.
+    script.tried |= {
+        ("extreme", other) for other in around(script, by_points=False) if other not in walk(bound)
+    }
     script.use("theorem", essential=True, name=name, at={**parts, "c": bound})
     script.finish_lightly()
 

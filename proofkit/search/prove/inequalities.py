@@ -29,7 +29,7 @@ from proofkit.search.prove.calculus import boxes, exponentials, monotone
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 
 Move = tuple[Tactic, float]  # a tactic, with its share of the budget that is then left
-_FEW_KINKS = 2
+_MANY_KINKS = 2
 _SUSPECTS = 4  # how many of the latest facts are tried as the one that contradicts the rest
 
 
@@ -37,9 +37,8 @@ def solve(script: Script) -> None:
     if script.thorough and _closes_as_written(script):
         return
     if (question := kinks.open_question(script)) is not None:
-        if len(script.nearby_terms("Abs")) > _FEW_KINKS and script.attempt(
-            kinks.by_magnitude_bounds, share=0.2
-        ):
+        many = len(script.nearby_terms("Abs")) >= _MANY_KINKS and not kinks.pressing(script)
+        if many and script.attempt(kinks.by_magnitude_bounds, share=0.2):
             return
         if script.attempt(kinks.by_magnitudes_as_variables, share=0.6):
             return

@@ -74,7 +74,7 @@ class Ledger:
     premises: dict[Expr, tuple[Bind, tuple[Trigger, ...]]] = field(default_factory=dict)
     memories: dict[Hashable, Any] = field(default_factory=dict)  # of the matcher
     proofs: dict[Expr, list[Made]] = field(default_factory=dict)  # of small goals
-    failures: set[Hashable] = field(default_factory=set)  # conditions that were not easily shown
+    failures: dict[Hashable, float] = field(default_factory=dict)  # conditions, and the seconds that failed
     factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
     open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
     complaint: str = ""  # about an outline

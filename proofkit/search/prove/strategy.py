@@ -22,7 +22,7 @@ from proofkit.search.prove import (
     simplifying,
     unfolding,
 )
-from proofkit.search.prove.algebra import combination, kinks, ranges, whole_numbers
+from proofkit.search.prove.algebra import combination, kinks, multiples, ranges, whole_numbers
 from proofkit.search.prove.facts import peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
@@ -43,8 +43,10 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
     entropies.add_facts,
     laws.add_facts,
+    conditioning.add_facts,
     averages.add_facts,
     moments.add_facts,
+    moments.add_bounds,
     telescoping.add_facts,
 )
 _MAX_REPLAYED = 60  # steps
@@ -116,8 +118,8 @@ def _by_form(script: Script) -> None:
     elif not isinstance(relation, Call) or relation.op == "belongs":
         raise Stuck
     elif relation.op in dependence.RELATIONS:
-        if not script.attempt(conditioning.by_structure):
-            statements.by_statement(script)
+        if not (script.is_main and script.attempt(statements.by_statement, share=0.3)):
+            conditioning.by_structure(script)
     elif relation.op in ("and", "not"):
         if negation(relation.args[0]) == relation:
             raise Stuck
@@ -176,7 +178,8 @@ def _comparison(script: Script) -> None:
     pair = shapes.terms_of([relation], "Normal2") and op in ("<=", ">=")
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
-    if thorough and shapes.size(relation) > _LARGE and script.attempt(descent.by_naming, share=0.3):
+    large = thorough and shapes.size(relation) > _LARGE
+    if large and any(script.attempt(way, share=0.3) for way in (descent.by_naming, descent.by_descent)):
         return
     if thorough and unfolding.is_settled(script):
         return
@@ -201,6 +204,8 @@ def _comparison(script: Script) -> None:
     if not isinstance(script.normal(script.difference), Poly):
         _between_arrays(script)
         return
+    if not plain and script.attempt_easily(multiples.by_scaled_fact):
+        return
     # An author's facts are likely to be enough, and further ones would only crowd them.
     if script.outlined and thorough and script.attempt(simplifying.by_products, share=0.3):
         return
@@ -219,12 +224,10 @@ def _comparison(script: Script) -> None:
     alike = (
         len({op_of(side) for side in children(relation)}) == 1 and op_of(children(relation)[0]) in _NESTING
     )
-    if thorough and alike and script.attempt(descent.by_descent, share=0.4):
+    if thorough and script.attempt(descent.by_descent if alike else descent.by_terms, share=0.4):
         return
     waiting: list[Instance] = []
-    if _settled_by(script, extremes.add_facts):
-        return
-    if thorough and op != "==" and script.attempt(extremes.by_extreme, share=0.7, splits=True):
+    if _is_settled_by_extremes(script, thorough and op != "=="):
         return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
         return
@@ -232,7 +235,9 @@ def _comparison(script: Script) -> None:
         return
     if _settled_by(script, whole_numbers.add_rounded_facts):
         return
-    if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.5):
+    if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
+        return
+    if thorough and op == "==" and script.attempt(averages.by_pointwise_bound, share=0.5):
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
     if thorough and _is_settled_thoroughly(script, fruitful, waiting):
@@ -264,6 +269,16 @@ def _by_evaluation(script: Script) -> None:
     script.close("evaluate")
 
 
+def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
+    """Values at points would only crowd a bound that goes through every point, so they are added after it."""
+    if bounding and extremes.around(script, by_points=False):
+        if script.attempt(extremes.by_points, share=0.15):
+            return True
+        if script.attempt(extremes.by_extreme, share=0.8, splits=True):
+            return True
+    return _settled_by(script, extremes.add_facts)
+
+
 def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Instance]) -> bool:
     general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
     if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
@@ -286,7 +301,14 @@ def _is_plainly_false(script: Script) -> bool:
 
 
 def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
-    return script.deriving(extend) and simplifying.is_settled(script)
+    """A method that fails must not take the others with it."""
+
+    def extending(trial: Script) -> None:
+        if not trial.deriving(extend):
+            script.tried = trial.tried
+            raise Stuck
+
+    return script.attempt(extending, share=0.7) and simplifying.is_settled(script)
 
 
 def _between_arrays(script: Script) -> None:
@@ -300,7 +322,8 @@ def _between_arrays(script: Script) -> None:
 
 def _inequality(script: Script, fruitful: set[int]) -> None:
     kinds = {op_of(term) for term in shapes.unknowns(script.gap)}
-    if script.times("pointwise") and script.gap.atoms and not fruitful and not sampling.plausible(script):
+    bare = script.gap.atoms and not fruitful and not script.terms(*averages.KINDS)
+    if script.times("pointwise") and bare and not sampling.plausible(script):
         raise Stuck
     plan: list[tuple[Tactic, float]] = []
     if not _is_on_numbers(script) or rounds.universals(script):
@@ -311,7 +334,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (partial(tiers.finishing, last=0, finish=averages.through_facts), 0.6),
             (chords.by_chord, 0.8),
         ]
-        if script.terms(*averages.KINDS, "Product", "index", "gamma"):
+        if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.has_running_sum, script.terms("Sum")))
             plan.insert(2 if early else 4, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))

@@ -169,7 +169,8 @@ def _rank(context: Context, wanted: list[Expr], unknown: Expr) -> tuple[int, boo
     """
     if isinstance(unknown, Var):
         return 1, True, list(context.domains).index(unknown.name)
-    kind = 3 if op_of(unknown) in _SIGNED else 2 if isinstance(unknown, Bind) else 0
+    of_sum = op_of(unknown) == "Expect" and op_of(children(unknown)[0]) in ("Sum", "Product")
+    kind = 3 if op_of(unknown) in _SIGNED or of_sum else 2 if isinstance(unknown, Bind) else 0
     return kind, unknown in wanted, shapes.size(unknown)
 
 
@@ -207,6 +208,11 @@ def _is_letter(script: Script, term: Expr, value: Expr) -> bool:
         return False
     try:
         form = script.context.normal(term)
-        return isinstance(form, Array) and form != script.context.normal(value)
+        if not isinstance(form, Array) or len(form.terms) != 1:
+            return False
+        letters = [letter.source for word in form.terms for letter in word]
+        # A mean that the normal form takes apart is not what stands in other terms.
+        own = op_of(term) not in ("Expect", "Sum") or letters == [canonical(term)]
+        return own and form != script.context.normal(value)
     except Rejected:
         return False

@@ -11,7 +11,7 @@ from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 
 _MAX_MAGNITUDES = 12
 
@@ -27,11 +27,17 @@ def open_question(script: Script) -> Expr | None:
         for fact, poly in context.facts.items()
         if poly is not None and related & {poly, -poly}
     ]
-    for gap in (script.difference, *gaps):
+    for gap in (*pressing(script), script.difference, *gaps):
         for question in context.questions(gap):
             if script.in_scope(question) and ("split", question) not in script.tried:
                 return question
     return None
+
+
+def pressing(script: Script) -> list[Expr]:
+    """The magnitudes that the goal needs to be small. The others are at least what is in them."""
+    lines = ((term, shapes.linear_in_term(script.gap, term)) for term in script.terms("Abs"))
+    return [term for term, line in lines if line and script.context.signs(line[0]) <= NEGATIVE]
 
 
 def split_at_kink(script: Script) -> None:

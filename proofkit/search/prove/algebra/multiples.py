@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
+from proofkit.language.tree import op_of
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra import signs
-from proofkit.trusted.algebra.polynomial import Poly, raised
+from proofkit.trusted.algebra.polynomial import Atom, Poly, raised
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
 
 _MAX_FACTS = 12
@@ -36,6 +37,28 @@ def by_slack(script: Script) -> None:
                 script.close("positive", terms=[[-gap], [fact], [rest]])
                 return
     raise Stuck
+
+
+def by_scaled_fact(script: Script) -> None:
+    """The gap is a stated fact times a product of parameters, and a rest whose sign is evident."""
+    gap, context, stated = script.gap, script.context, set(script.stated().values())
+    ours = shapes.grouped(gap, _is_compound)
+    facts = [fact for fact in script.related if len(fact.terms) > 1 and stated & {fact, -fact}]
+    for fact in facts[-_MAX_FACTS:] if script.comparison.op not in ("==", "!=") else ():
+        theirs = shapes.grouped(fact, _is_compound)
+        for part in [part for part in theirs if part and part in ours][:1]:
+            if (ratio := _ratio(script, ours[part], theirs[part])) is None:
+                continue
+            multiple = signs.times(context.signs(ratio), context.signs(fact))
+            found = signs.plus(multiple, context.signs(rest := gap - ratio * fact))
+            if found <= (POSITIVE if script.strict else NONNEGATIVE):
+                script.close("positive", terms=[[-gap], [ratio, fact], [rest]])
+                return
+    raise Stuck
+
+
+def _is_compound(atom: Atom) -> bool:
+    return any(map(op_of, shapes.unknowns(shapes.of_atom(atom))))
 
 
 def _ratio(script: Script, gap: Poly, fact: Poly) -> Poly | None:

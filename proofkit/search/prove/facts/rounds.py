@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import partial
 
 from proofkit.language.domains import Functions
-from proofkit.language.tree import Bind, Expr
+from proofkit.language.tree import Bind, Expr, walk
 from proofkit.library import entry_named
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import instances, rules
@@ -49,7 +49,8 @@ def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule
     library = rules.of_library(operators_about(script), script.context.lemmas)
     # The methods for numbers do without the lemmas on numbers, which are for claims that ask for one.
     library = [rule for rule in library if script.is_main or not rule.is_on_numbers or rule.has_eager_trigger]
-    if not any(isinstance(domain, Functions) for domain in script.context.domains.values()):
+    parts = (part for domain in script.context.domains.values() for part in walk(domain))
+    if not any(isinstance(part, Functions) for part in parts):
         library = [rule for rule in library if not rule.is_about_class]
     return [*cited, *premises, *(rule for rule in library if rule.source not in ledger.lemmas)]
 
@@ -94,13 +95,13 @@ def _use_lightly(script: Script, instance: Instance) -> None:
 
 
 def _condition(script: Script) -> None:
-    """Many instances have the same condition, which need fail only once."""
-    key = script.goal.relation, script.setting
-    if key in script.ledger.failures:
+    """Many instances have the same condition, which need fail only once with about as much work."""
+    key, failures = (script.goal.relation, script.setting), script.ledger.failures
+    if script.budget.seconds <= 2 * failures.get(key, 0):
         raise Stuck
-    script.ledger.failures.add(key)
+    failures[key] = script.budget.seconds
     script.tried |= {("condition", script.depth)}
     # What was derived for another goal prompts nothing here.
     script.generations = dict.fromkeys(script.generations, rules.FALLBACK)
     script.finish()
-    script.ledger.failures.remove(key)
+    failures.pop(key, None)

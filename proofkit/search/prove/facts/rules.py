@@ -34,6 +34,7 @@ from proofkit.trusted.algebra.terms import canonical
 
 FALLBACK = 2  # the cost of a use that is made only when others have not been enough
 OPAQUE = ("index", "apply", "grad")  # terms about which nothing is known but what premises say
+MAGNITUDES = ("Abs", "norm", "fronorm")
 _MAX_CUES = 24
 _WORDS = {"Normal": "Expect", "Normal2": "Expect", "Sup": "Max", "Inf": "Min", "maxnorm": "norm"}
 
@@ -132,11 +133,19 @@ class Rule:
         return bool(self.given) and op_of(self.then) in OPPOSITE and ops[0] == ops[1] != ""
 
     @cached_property
+    def bounded(self) -> Expr | None:
+        """The term whose magnitude it bounds by bounds on those of its parts, or by a constant of its class."""
+        if op_of(self.then) != "<=" or op_of(size := children(self.then)[0]) not in MAGNITUDES:
+            return None
+        fixed = self.is_about_class and not self.given and isinstance(children(self.then)[1], Var)
+        return children(size)[0] if fixed or any(map(bounds_a_part, self.given)) else None
+
+    @cached_property
     def cues(self) -> list[Cue]:
         found = [Cue(trigger.patterns, FALLBACK * trigger.fallback) for trigger in self.triggers]
         if self.cited and not self.triggers:
             found += self._parts_as_cues()
-        for link in self.links if self.cited or not (self.descends or self.exists) else ():
+        for link in self.links if self.cited or not (self.descends or self.exists or self.bounded) else ():
             if terms := self._all_terms(link):
                 # One term alone is too slight a reason to try conditions.
                 found += [Cue(terms, exact=any(map(is_scalar, terms)) and not self.cited)] * (
@@ -206,6 +215,14 @@ class Rule:
                 if self._variables(*group) >= needed and not any(rest and rest >= needed for rest in own):
                     cues.append(Cue(group, max(map(costs.__getitem__, group))))
         return sorted(cues, key=lambda cue: cue.cost)[:_MAX_CUES]
+
+
+def bounds_a_part(premise: Expr) -> bool:
+    relation = premise.body if isinstance(premise, Bind) else premise
+    if op_of(relation) != "<=":
+        return False
+    size, bound = children(relation)
+    return op_of(size) in MAGNITUDES and (isinstance(bound, Var) or op_of(bound) == "apply")
 
 
 def _marked(rule: Rule) -> Rule:

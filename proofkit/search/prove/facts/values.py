@@ -71,6 +71,10 @@ class Completion:
             known[key] = list(islice(self._completed(found, frozenset()), _MAX_CHOICES))
         return known[key]
 
+    def fits(self, found: Match) -> bool:
+        """Whether these values could lie in their domains, whatever the others are."""
+        return all(any(True for _ in self._fitting(found[x], self.rule.domains[x], found)) for x in found)
+
     def _may_be(self, name: str, value: Expr) -> bool:
         """A quick test of whether a value could lie in a variable's domain."""
         domain = self.rule.domains.get(name)

@@ -2,16 +2,45 @@
 
 from __future__ import annotations
 
+from proofkit.language.tree import call, minus
+from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.matrices import entries
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.arrays import as_array, value_expr
+from proofkit.trusted.algebra.signs import NONZERO
 
 _MAX_CANCELLATIONS = 4
 
 
 def equation(script: Script) -> None:
-    if not (script.attempt(_by_cancellation, share=0.5) or script.attempt(entries.by_entries, share=0.7)):
+    ways = ((_by_combination, 0.5), (_by_cancellation, 0.5), (entries.by_entries, 0.7))
+    if not any(script.attempt(way, share=share) for way, share in ways):
         raise Stuck
+
+
+def _by_combination(script: Script) -> None:
+    """Take a multiple of an equation out of the goal, so that a word that they share is gone."""
+    ours, context = as_array(script.context, script.normal(script.difference)), script.context
+    if ours.is_zero:
+        script.close("evident")
+        return
+    for fact in equations.between_arrays(context):
+        theirs = as_array(context, context.normal(minus(*fact.args)))
+        shared = (
+            w
+            for w in theirs.terms
+            if w in ours.terms and context.signs(ours.terms[w] * theirs.terms[w]) <= NONZERO
+        )
+        if (word := max(shared, key=len, default=None)) is not None and script.first_time(("combined", fact)):
+            sides = dict(zip("ABCD", (*fact.args, *script.comparison.args), strict=True))
+            sizes = {"m": ours.rows, "n": ours.columns}
+            ratio = call("div", theirs.terms[word].expr, ours.terms[word].expr)
+            script.have(shapes.formula("C == D + (A - B)/c", c=ratio, **sides), _by_combination)
+            script.theorem("rearranged", c=ratio, **sizes, **sides)
+            script.close("evident")
+            return
+    raise Stuck
 
 
 def _by_cancellation(script: Script) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, islice, permutations
 from typing import cast
 
-from proofkit.language.operators import range_of
+from proofkit.language.operators import is_conditional, range_of
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.tree import (
     INFINITY,
@@ -58,8 +58,15 @@ def by_pointwise_bound(script: Script) -> None:
         or not script.first_time(("pointwise", _over(terms[0])))
     ):
         raise Stuck
+    if terms[0].op == "Expect" and any(
+        is_conditional(node) for fact in rounds.universals(script) for node in walk(fact)
+    ):
+        rounds.add_instances(script, 0, Reach.PREMISES)
     sources = conditioning.sources(script) if terms[0].op == "Expect" else []
     if any(script.attempt(_through, gap, given, share=0.5) for given in sources):
+        return
+    if script.comparison.op == "==":
+        _through(script, gap, None)
         return
     targets = (gap, *relaxations(script, gap, lambda fact: bool(_averages(fact))))
     if not any(script.attempt(_through, target, None, share=0.8) for target in targets):
@@ -85,14 +92,12 @@ def through_facts(script: Script) -> None:
 
 def _through(script: Script, target: Poly, given: Expr | None) -> None:
     names, body = _first_order(script, target)
-    first = _averages(target)[0]
+    first, equal = _averages(target)[0], script.comparison.op == "=="
+    add, weighted = _add_zero if equal else _add_nonnegative, _with_weights(script, first, names, target)
     if given is not None:
-        script.theorem("expectation_nonnegative_given", U=body, G=given)
-    elif not any(
-        script.attempt(_add_nonnegative, first, names, other, share=0.4)
-        for other in _with_weights(script, first, names, target)
-    ):
-        _add_nonnegative(script, first, names, body)
+        script.theorem("zero_mean_given" if equal else "expectation_nonnegative_given", U=body, G=given)
+    elif not any(script.attempt(add, first, names, other, share=0.4) for other in weighted):
+        add(script, first, names, body)
     rounds.add_instances(script, 1)
     script.finish_lightly()
 
@@ -107,7 +112,12 @@ def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: 
         opened(total, *names)
         for total in dict.fromkeys(totals)
         if context.scalar_if_defined(total) == ONE and free_names(total) <= present
-    ][:_MAX_WEIGHTS]
+    ]
+    # The weights that most terms of the target carry come first.
+    weights.sort(
+        key=lambda w: -sum(free_names(w) - {names[0].name} <= free_names(t) for t in _averages(target))
+    )
+    del weights[_MAX_WEIGHTS:]
     for weight in weights:
         yield _first_order(script, target, weight=weight)[1]
     for one, other in permutations(weights, 2):
@@ -139,12 +149,19 @@ def add_facts(script: Script) -> bool:
         if fact not in shapes.known(inner) and sketch.context.signs(fact) <= NONNEGATIVE
         if not wanted.isdisjoint(shapes.unknowns(fact))
     ]
+    # A gradient at a further point would need a mean of its own.
+    present = _gradients(there(body), *(fact.expr for fact in shapes.known(inner)))
+    found = [fact for fact in found if _gradients(fact.expr) <= present] or found
     found.sort(key=lambda fact: (-len(wanted.intersection(shapes.unknowns(fact))), len(fact.atoms)))
     bodies = [as_random(fact.expr, outcomes) for fact in found[:_MAX_AVERAGED]]
     if not names:  # what it takes for one to have a mean serves the others too
         bodies = [body for body in bodies if script.attempt(Script.normal, call("Expect", body), share=0.3)]
     added = (script.attempt(_add_nonnegative, terms[0], names, b, share=0.15, thorough=False) for b in bodies)
     return sum(added) > 0
+
+
+def _gradients(*exprs: Expr) -> set[Expr]:
+    return set(shapes.terms_of(exprs, "grad"))
 
 
 def _over(term: Call | Bind) -> tuple[Expr | str, ...]:
@@ -208,6 +225,8 @@ def _first_order(
     terms, unknowns = _averages(poly), shapes.unknowns(poly)
     if not terms:
         raise Stuck
+    if script.comparison.op == "==":  # a tangent would only be a bound
+        terms = [term for term in terms if shapes.linear_in(poly, term)] or terms
     first = terms[0]
     names = [
         script.fresh(stem, poly.expr) for stem in "kl"[: len(first.names) if isinstance(first, Bind) else 0]
@@ -258,6 +277,20 @@ def _add_nonnegative(script: Script, like: Call | Bind, names: list[Var], body: 
     else:
         theorem, keys = _THEOREMS[like.op]
         script.theorem(theorem, f=function, **dict(zip(keys, like.args, strict=True)))
+
+
+def _add_zero(script: Script, like: Call | Bind, names: list[Var], body: Expr) -> None:
+    """Add that an average is zero, as its body is everywhere."""
+    f, g = (Function(tuple(name.name for name in names), part) for part in (num(0), body))
+    if like.op == "Expect":
+        script.theorem("same_mean", U=num(0), V=body)
+    elif like.op == "Sum":
+        script.theorem("sum_congruent", f=f, g=g, **dict(zip("ab", like.args, strict=True)))
+    elif like.op == "Mean":
+        law, support = children(like.args[0])
+        script.theorem("mean_congruent", H=support, Q=law, f=f, g=g)
+    else:
+        raise Stuck
 
 
 def _centred(script: Script, body: Expr) -> Expr:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from proofkit.language.operators import is_conditional
-from proofkit.language.tree import Bind, Expr, children, op_of, opened, walk
+from proofkit.language.operators import OPPOSITE, is_conditional
+from proofkit.language.sorts import NUMBER
+from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, num, op_of, opened, walk
+from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.script import Function, Script, Stuck
 
@@ -51,3 +54,25 @@ def sources(script: Script) -> list[Expr]:
     return [given for given in dict.fromkeys(children(mean)[-1] for mean in means) if script.in_scope(given)][
         :_MAX_SOURCES
     ]
+
+
+def add_facts(script: Script) -> bool:
+    """The plain means of what the facts say of conditional ones."""
+    inside = (node for mean in script.nearby_terms("Expect") for node in walk(mean))
+    wanted = {node for node in inside if op_of(node) in ("", "index") and script.context.is_random(node)}
+    events = [children(fact)[0] for fact in script.context.facts if op_of(fact) == "surely"]
+    added = False
+    for link in (link for event in events for link in conjuncts(event) if op_of(link) in OPPOSITE):
+        means = shapes.terms_of([link], "Expect_given")
+        if means and not wanted.isdisjoint(walk(link)) and script.first_time(("tower", link)):
+            added |= script.attempt(_average, link, means, share=0.3)
+    return added
+
+
+def _average(script: Script, link: Expr, means: list[Call | Bind]) -> None:
+    op, low, high = oriented(link)
+    if op == "!=" or any(script.context.typed(side).sort != NUMBER for side in (low, high)):
+        raise Stuck
+    for mean in means:
+        script.theorem("tower", W=mean.args[0], G=mean.args[1], m=num(1), n=num(1))
+    script.theorem("expectation_congruent" if op == "==" else "expectation_monotone", U=low, V=high)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language.operators import OPPOSITE
+from proofkit.language.operators import OPPOSITE, range_of
+from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.tree import (
+    INFINITY,
     Bind,
     Call,
     Expr,
@@ -21,10 +23,68 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.rules import MAGNITUDES
+from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.context import Context
 
 _MAX_ENVELOPES = 3
+
+
+def by_parts(script: Script, term: Expr) -> None:
+    """Show that a mean, a supremum or a series is defined, by a bound that is made from those of its parts."""
+    if not script.first_time(("parts", term)):
+        raise Stuck
+    if op_of(term) == "Expect":
+        _at_an_outcome(script, children(term)[0])
+    elif not isinstance(term, Bind) or (term.op not in ("Mean", "Sup", "Inf") and INFINITY not in term.args):
+        raise Stuck
+    elif term.op == "Mean":
+        _under_a_law(script, term)
+    elif bound := Magnitudes(script, script.context, frozenset()).by_parts(term):
+        bound.add(script)
+    else:
+        raise Stuck
+
+
+def _at_an_outcome(script: Script, body: Expr) -> None:
+    context, outcomes = script.context.outcome()
+    bound = Magnitudes(script, context, frozenset(outcomes.values())).of(at_outcome(body, outcomes))
+    envelope = as_random(bound.value, outcomes)
+    if _parts(envelope) == _parts(body):
+        raise Stuck
+
+    def show(inner: Script) -> None:
+        inner.use("outcome")
+        bound.show(inner)
+
+    script.have(call("<=", call("fronorm", body), envelope), show)
+    script.normal(call("Expect", envelope))
+    _dominated(script, body, envelope)
+
+
+def _parts(expr: Expr) -> list[Expr]:
+    """The factors, whatever their signs. A bound that has the same ones is no step forward."""
+    if op_of(expr) in MAGNITUDES:
+        return _parts(children(expr)[0])
+    whole = op_of(expr) == "pow" and children(expr)[1] == num(2)
+    parts = children(expr)[:1] * 2 if whole else children(expr) if op_of(expr) in ("mul", "dot") else ()
+    return sorted((inner for part in parts for inner in _parts(part)), key=repr) or [expr]
+
+
+def _under_a_law(script: Script, term: Bind) -> None:
+    x, support = script.fresh("h", term), range_of(term)
+    context = script.context.declare(x.name, support)
+    bound = Magnitudes(script, context, frozenset([x.name])).of(opened(term, x))
+    if _parts(bound.value) == _parts(bound.term):
+        raise Stuck
+
+    def show(inner: Script) -> None:
+        inner.use("fix", name=x.name)
+        bound.show(inner)
+
+    script.have(Bind("All", (x.name,), bound.relation, (support,)), show)
+    _like(script, term, Bind("Mean", (x.name,), bound.value, term.args))
 
 
 def dominate(script: Script, term: Call | Bind) -> None:

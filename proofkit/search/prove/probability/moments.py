@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import combinations
 
 from proofkit.language.domains import Copies
-from proofkit.language.outcomes import as_random
+from proofkit.language.outcomes import as_random, at_outcome
+from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of
 from proofkit.search.prove import shapes
+from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.context import Context
@@ -38,6 +40,23 @@ def add_facts(script: Script) -> bool:
     for body in bodies:
         script.offer("expectation_nonnegative", U=body)
     return True
+
+
+def add_bounds(script: Script) -> bool:
+    """A conditional mean keeps a constant bound on what it averages."""
+    means = [term.args[0] for term in script.terms("At") if op_of(term.args[0]) == "Expect_given"]
+    added = False
+    for body, given in map(children, means[:_MAX_TERMS]):
+        context, outcomes = script.context.outcome()
+        magnitudes = Magnitudes(script, context, frozenset(outcomes.values()))
+        if context.typed(body).sort == NUMBER and script.first_time(("bounded", body, given)):
+            bound = magnitudes.of(at_outcome(body, outcomes)).value
+            for side in (body, call("neg", body)) if not magnitudes.moves(bound) else ():
+                values = {"U": minus(bound, side), "G": given}
+                added |= script.attempt(
+                    lambda trial, at: trial.theorem("conditional_nonnegative", **at), values, share=0.2
+                )
+    return added
 
 
 def _expectations(*polys: Poly) -> list[Call]:

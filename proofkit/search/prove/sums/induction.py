@@ -8,7 +8,19 @@ from functools import partial
 
 from proofkit.language.domains import Integers
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, Expr, Var, call, free_names, num, op_of, opened, substitute
+from proofkit.language.tree import (
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    num,
+    op_of,
+    opened,
+    substitute,
+    walk,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
@@ -31,6 +43,25 @@ def by_induction(script: Script) -> None:
     raise Stuck
 
 
+def may_help(script: Script) -> bool:
+    """Members of a family are tied to earlier ones only by a premise that speaks of two."""
+    if script.terms(*_ITERATED, "gamma"):
+        return True
+    families = free_names(*(term.args[0] for term in script.nearby_terms("index")))
+    families |= {name for mean in script.terms("Expect", "At") for name in free_names(mean)}
+    premises = (fact for fact in script.context.facts if op_of(fact) == "All")
+    return any(_is_recurrence(fact) for fact in premises if families & free_names(fact))
+
+
+def _is_recurrence(premise: Expr) -> bool:
+    members = {node for node in walk(premise) if op_of(node) == "index"}
+    owners = [children(member)[0] for member in members]
+    shifted = any(op_of(place) for member in members for place in children(member)[1:])
+    return (
+        shifted or len(set(owners)) < len(owners) or any(op_of(node) in _ITERATED for node in walk(premise))
+    )
+
+
 def has_running_sum(term: Expr) -> bool:
     """Whether each of its terms holds a sum up to its own index. No bound term by term copes with that."""
     return isinstance(term, Bind) and any(
@@ -46,6 +77,8 @@ def up_to(script: Script, n: Var, statement: Expr) -> Bind:
 
 def _variable(script: Script) -> Var:
     places = [term.args[1] for term in (*finite.occurring(script.gap, ops=_ITERATED), *script.terms("index"))]
+    members = (node for mean in script.terms("Expect") for node in walk(mean) if op_of(node) == "index")
+    places += [place for member in members if script.in_scope(place := children(member)[1])]
     for place in places or [term.args[0] for term in script.terms("gamma", "exp", "pow")]:
         for name in sorted(free_names(place)):
             if script.context.domains[name].op == "int":
