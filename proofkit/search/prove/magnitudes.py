@@ -1,8 +1,8 @@
 """Bounding the magnitude of a term by going through its parts.
 
-For `cos(t)*A @ A` with a random t and A, the lemma on multiples asks for bounds on `cos(t)` and on `A @ A`, and
-the one on products for bounds on A. No lemma looks into A, so the bound is `1*(fronorm(A)*fronorm(A))`. This
-module knows no such lemma: any that bounds a norm, given bounds on the norms of its parts, will do.
+For `cos(t)*A @ A` with a random t and A, the lemma on multiples asks for bounds on `cos(t)` and on `A @ A`,
+and the one on products for bounds on A. No lemma looks into A, so the bound is `1*(fronorm(A)*fronorm(A))`.
+This module knows no such lemma: any that bounds a norm, given bounds on the norms of its parts, will do.
 """
 
 from __future__ import annotations
@@ -134,7 +134,8 @@ class Magnitudes:
             for end in self._ends(size, 1):
                 return Bound(term, end if power == 1 else call("sqrt", end), Script.finish)
         for side in (0, 1) if self.scene.forms.sort(term) == NUMBER else ():
-            ends = {side: end for end in self._ends(term, side)} | ends
+            for end in self._ends(term, side):
+                ends.setdefault(side, end)
         if len(ends) < 2:
             return None
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)

@@ -111,6 +111,7 @@ class Script:
     provider: Callable[[Script, Needs], None]
     hints: Sequence[tuple[str, Expr]] = ()
     thorough: bool = True  # false for side conditions, which get only the cheap tactics
+    is_main: bool = True  # the goal is what is left of the claim, and no mere guess at a way to prove it
     outlined: bool = False  # its facts were chosen by an author
     hopeful: bool = False  # its steps are taken in the hope that they will help
     depth: int = 0
@@ -171,8 +172,8 @@ class Script:
         }
 
     @property
-    def is_main(self) -> bool:
-        """Whether this goal is what is left of the claim, and no mere guess at a way to prove it."""
+    def is_residue(self) -> bool:
+        """Whether this goal is what an author would be shown as left to prove."""
         return self.ledger.open is not None and self.ledger.open.goal.relation is self.goal.relation
 
     @property
@@ -256,7 +257,8 @@ class Script:
     def branch(self, goal: Goal) -> Script:
         if self.depth > MAX_DEPTH:
             raise Stuck
-        return replace(self, goal=goal, depth=self.depth + 1, hopeful=False, steps=[])
+        main = self.is_main and goal.relation is self.goal.relation
+        return replace(self, goal=goal, depth=self.depth + 1, is_main=main, hopeful=False, steps=[])
 
     def sketch(self, name: str, domain: Domain, *facts: Expr) -> Script:
         """A branch with one more variable, for working out a candidate. Its steps are thrown away."""
@@ -271,8 +273,8 @@ class Script:
     def reduce(self, goal: Goal, tactic: Tactic | None = None, *assumed: Expr) -> None:
         """Settle a goal that is a part of this one. If this is what is left of the claim, then that is."""
         inner, before = self.branch(goal), self.ledger.open
-        inner.assumed += assumed
-        if self.is_main:
+        inner.assumed, inner.is_main = (*self.assumed, *assumed), self.is_main
+        if self.is_residue:
             self.ledger.open = replace(inner)
         (tactic or self.solver)(inner)
         self.ledger.open = before

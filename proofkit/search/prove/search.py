@@ -142,10 +142,13 @@ def prove(claim: Claim, budget: Budget) -> list[Step] | None:
 
 def find_lemma_proof(entry: Entry) -> list[Step]:
     search = Search(entry.claim, Advice(entry.outline, tuple(entry.node.lemmas)), Lemmas(before=entry.name))
+    failure = f"the lemma {entry.name} ({entry.node.place}) was not proved"
     if (steps := search.steps(Budget(LEMMA_SECONDS))) is None:
-        raise InputError(
-            f"the lemma {entry.name} ({entry.node.place}) was not proved; left to prove: {search.residue}"
-        )
+        raise InputError(f"{failure}; left to prove: {search.residue}")
+    try:
+        check_proof(entry.claim, steps, search.lemmas)
+    except Rejected as reason:
+        raise InputError(f"{failure}; the proof that was found does not replay: {reason}") from None
     return steps
 
 

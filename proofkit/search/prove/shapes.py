@@ -11,7 +11,7 @@ from flint import fmpq
 
 from proofkit.language import derivative, parse, tree
 from proofkit.language.domains import REAL
-from proofkit.language.operators import averages, is_relation, is_scalar
+from proofkit.language.operators import OPPOSITE, averages, is_relation, is_scalar
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -99,7 +99,7 @@ def is_polynomial(relation: Expr) -> bool:
     arithmetic = ("", "add", "neg", "mul", "div", "pow")
     nodes = list(walk(relation))
     powers = (node.args[1] for node in nodes if isinstance(node, Call) and node.op == "pow")
-    plain = all(op_of(node) in arithmetic or (isinstance(node, Call) and is_relation(node)) for node in nodes)
+    plain = all(op_of(node) in (*arithmetic, *OPPOSITE, "and", "or", "not", "surely") for node in nodes)
     return plain and not free_names(*powers)
 
 

@@ -51,22 +51,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
 )
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
-_OFTEN_UNDEFINED = (
-    "Integral",
-    "Sum",
-    "Product",
-    "Expect",
-    "Prob",
-    "Normal",
-    "Normal2",
-    "Diff",
-    "apply",
-    "Sup",
-    "Inf",
-    "Mean",
-    "joint_entropy",
-    "density",
-)
+_TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
@@ -126,6 +111,8 @@ def _by_form(script: Script) -> None:
         script.take_apart("parts")
     elif relation.op == "or":
         _either(script, relation.args)
+    elif relation.op not in OPPOSITE:
+        statements.by_statement(script)
     elif op_of(relation.args[0]) == "FromAbove":
         script.close("limit")
     else:
@@ -133,6 +120,8 @@ def _by_form(script: Script) -> None:
 
 
 def _for_all(script: Script, statement: Bind) -> None:
+    if script.depth == 0 and script.attempt(statements.by_statement, share=0.2):
+        return
     name = script.fresh("x").name
     # Side conditions of this form are common, and hardly ever need induction.
     inductive = op_of(statement.args[0]) == "int" and script.depth == 0
@@ -187,7 +176,7 @@ def _comparison(script: Script) -> None:
     asks = thorough and script.is_main and not shapes.only_defines(relation)
     doubtful = (
         asks
-        and shapes.terms_of([relation], *_OFTEN_UNDEFINED)
+        and any(op_of(term) not in _TOTAL for term in shapes.written_unknowns(relation))
         and not script.context.scalar_if_defined(script.difference)
     )
     if doubtful and script.attempt(statements.by_statement, share=0.55):
@@ -237,7 +226,8 @@ def _comparison(script: Script) -> None:
         return
     if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
         return
-    if thorough and op == "==" and script.attempt(averages.by_pointwise_bound, share=0.5):
+    termwise = thorough and op == "==" and averages.are_alike(script)
+    if termwise and script.attempt(averages.by_pointwise_bound, share=0.6):
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
     if thorough and _is_settled_thoroughly(script, fruitful, waiting):
@@ -322,7 +312,7 @@ def _between_arrays(script: Script) -> None:
 
 def _inequality(script: Script, fruitful: set[int]) -> None:
     kinds = {op_of(term) for term in shapes.unknowns(script.gap)}
-    bare = script.gap.atoms and not fruitful and not script.terms(*averages.KINDS)
+    bare = script.gap.atoms and not fruitful and not averages.are_left(script)
     if script.times("pointwise") and bare and not sampling.plausible(script):
         raise Stuck
     plan: list[tuple[Tactic, float]] = []

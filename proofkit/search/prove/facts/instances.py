@@ -12,8 +12,8 @@ from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import cues, guesses
 from proofkit.search.prove.facts.cues import Found
 from proofkit.search.prove.facts.patterns import Match, Matcher, without_surely
-from proofkit.search.prove.facts.rules import FALLBACK, Rule
-from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.facts.rules import FALLBACK, MAGNITUDES, Rule
+from proofkit.search.prove.facts.scene import Scene, operators
 from proofkit.search.prove.facts.values import Completion
 from proofkit.search.prove.script import Function, Script, Tactic
 from proofkit.trusted.algebra.polynomial import Poly
@@ -22,7 +22,7 @@ from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.instances import instance_of
 
 _APPRAISAL_COST = 150
-_BOUNDED = ("Prob", "Expect", "Sum", "Integral", "apply")
+_BOUNDED = ("Prob", "Expect", "Sum", "Integral", "apply", *MAGNITUDES)
 _OPEN_ENDED = ("index", "apply", "Expect", "Sum")  # whose size says nothing of how hard they are to bound
 
 
@@ -96,8 +96,10 @@ def at_values(scene: Scene, rule: Rule, start: Match) -> list[Instance]:
 
 def concluding(scene: Scene, rule: Rule, goal: Expr) -> list[Instance]:
     """Those that have this relation in their conclusion."""
-    completion = Completion(scene, rule)
-    matches = (match for link in rule.conclusions for match in cues.conclusion(completion, link, goal, {}))
+    completion, present = Completion(scene, rule), operators(goal)
+    if not (links := [link for link, ops in rule.rigid.items() if ops <= present]):
+        return []
+    matches = (match for link in links for match in cues.conclusion(completion, link, goal, {}))
     whole = (values for match in matches for values in completion.of(match))
     found = {frozenset(values.items()): values for values in (*_by_one_side(completion, goal), *whole)}
     return [Instance(rule, values) for values in found.values()]

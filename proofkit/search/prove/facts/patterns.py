@@ -207,7 +207,7 @@ class Matcher:
                 ):
                     yield from self._application(pattern, term, more)
         else:
-            names = [self.script.context.fresh(stem, term) for stem in "xy"[: len(arguments)]]
+            names = [self.script.context.fresh(stem, term) for stem in "xyzuvw"[: len(arguments)]]
             values = {instance_of(a, found): Var(x) for a, x in zip(arguments, names, strict=True)}
             body = abstracted(term, values)
             # Outside a binder, every term is the value of some function, so one must be written as such.
@@ -296,7 +296,8 @@ class Matcher:
             return
         if adding and self._is_mixed(term) and not structured:
             random = [part for part in parts if self.forms.context.is_random(part)]
-            yield random, [part for part in parts if part not in random]
+            fixed = [part for part in parts if part not in random]
+            yield from ((random, fixed), (fixed, random))
         elif structured or not adding or len(parts) <= 3:
             for k in range(len(parts)) if structured or len(parts) > 1 else ():
                 yield parts[k : k + 1], parts[:k] + parts[k + 1 :]

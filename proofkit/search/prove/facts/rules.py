@@ -22,6 +22,7 @@ from proofkit.language.tree import (
     free_names,
     op_of,
     substitute,
+    walk,
 )
 from proofkit.library import Entry, catalogue
 from proofkit.model.advice import Trigger
@@ -35,6 +36,8 @@ from proofkit.trusted.algebra.terms import canonical
 FALLBACK = 2  # the cost of a use that is made only when others have not been enough
 OPAQUE = ("index", "apply", "grad")  # terms about which nothing is known but what premises say
 MAGNITUDES = ("Abs", "norm", "fronorm")
+# No arithmetic makes these out of other terms.
+_RIGID = ("Sum", "Product", "Integral", "Sup", "Inf", "Prob", "Mean", "lmin", "lmax", "det", "proj", "grad")
 _MAX_CUES = 24
 _WORDS = {"Normal": "Expect", "Normal2": "Expect", "Sup": "Max", "Inf": "Min", "maxnorm": "norm"}
 
@@ -74,6 +77,11 @@ class Rule:
     def conclusions(self) -> list[Expr]:
         """What a goal may be that it shows outright."""
         return [Bind("Exists", (name,), self.then, (domain,)) for name, domain in self.exists] or self.links
+
+    @cached_property
+    def rigid(self) -> dict[Expr, set[str]]:
+        """For each conclusion, the operators that a goal must have if it is to be that."""
+        return {link: {*map(op_of, walk(link))}.intersection(_RIGID) for link in self.conclusions}
 
     @cached_property
     def has_terms(self) -> bool:
@@ -134,7 +142,7 @@ class Rule:
 
     @cached_property
     def bounded(self) -> Expr | None:
-        """The term whose magnitude it bounds by bounds on those of its parts, or by a constant of its class."""
+        """The term whose magnitude it bounds, from those of its parts or by a constant of its class."""
         if op_of(self.then) != "<=" or op_of(size := children(self.then)[0]) not in MAGNITUDES:
             return None
         fixed = self.is_about_class and not self.given and isinstance(children(self.then)[1], Var)
@@ -270,7 +278,10 @@ def _vocabulary() -> list[tuple[Entry, set[frozenset[str]]]]:
     """The operators that each trigger and each conclusion mentions, found without parsing them."""
 
     def words(texts: Sequence[str]) -> frozenset[str]:
-        return frozenset(re.findall(r"(\w+)\(", " ".join(several(texts)))).intersection(OPERATORS) - {"All"}
+        return frozenset(re.findall(r"(\w+)\(", " ".join(several(texts)))).intersection(OPERATORS) - {
+            "All",
+            "E",
+        }
 
     return [
         (

@@ -215,9 +215,9 @@ def operators_about(script: Script) -> set[str]:
         if not names.isdisjoint(free_names(fact)):
             exprs += [fact, *([poly.expr] if poly else [])]
     script.spend(10 * len(facts))
-    return set().union(*map(_operators, exprs))
+    return set().union(*map(operators, exprs))
 
 
 @lru_cache(maxsize=10_000)
-def _operators(expr: Expr) -> frozenset[str]:
+def operators(expr: Expr) -> frozenset[str]:
     return frozenset(map(op_of, walk(expr)))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from proofkit.language.operators import averages, is_relation
+from proofkit.language.operators import is_relation, is_scalar
 from proofkit.language.tree import Bind, Expr, call, defined
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.terms import unordered
+
+_TRANSPARENT = ("index", "dot", "norm", "matmul", "transpose", "Map", "Family", "tuple")
 
 
 def add_facts(script: Script) -> bool:
@@ -25,14 +27,9 @@ def add_facts(script: Script) -> bool:
 
 
 def _closed(relation: Expr) -> list[Expr]:
-    """The binders and statistics, into which a normal form may be unable to look."""
-    if isinstance(relation, Bind):
-        return []
-    return [term for term in shapes.compound_terms(relation) if isinstance(term, Bind) or _is_statistic(term)]
-
-
-def _is_statistic(term: Expr) -> bool:
-    return averages(term) and not is_relation(term)
+    """The terms into which a normal form may be unable to look."""
+    terms = () if isinstance(relation, Bind) else shapes.compound_terms(relation)
+    return [term for term in terms if not (is_scalar(term) or is_relation(term) or term.op in _TRANSPARENT)]
 
 
 def _equate(script: Script, twin: Expr, term: Expr) -> None:

@@ -17,11 +17,12 @@ from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.instances import instance_of
 
 _MAX_TRIED = 3
+_MAX_NESTED = 8
 _MAX_SUMMANDS = 8
 
 
 def by_statement(script: Script) -> None:
-    if not script.first_time(("statement", script.goal.relation)):
+    if script.times("statement") >= _MAX_NESTED or not script.first_time(("statement", script.goal.relation)):
         raise Stuck
     found = concluding(script)[:_MAX_TRIED]
     if not any(
@@ -42,7 +43,7 @@ def concluding(script: Script) -> list[Instance]:
             if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):
                 continue
             # Any goal fits a conclusion that has no terms of its own, so the premises must be there.
-            if not missing or (goals[goal] and rule.has_terms and not rule.descends):
+            if not missing or (goals[goal] and rule.has_terms and not (rule.descends or rule.bounded)):
                 found[one.tag] = (missing, sum(sizes)), one
     return [one for _, one in sorted(found.values(), key=lambda pair: pair[0])]
 

@@ -132,16 +132,13 @@ class Completion:
                 else:
                     yield from self._between(call("index", value, num(1)), domain.values, more)
         elif type(domain) is Random and isinstance(last := domain.args[0], Named):
-            of_law = isinstance(last, Distributed) or isinstance(
-                self.rule.domains.get(min(free_names(last))), Laws
-            )
+            laws = self.rule.domains.get(last.term.name) if isinstance(last.term, Var) else None
+            of_law = isinstance(last, Distributed) or isinstance(laws, Laws) or not isinstance(last.term, Var)
             if not of_law:
                 yield from self._member(value, last, found)
             elif isinstance(own, Random) and own.law is not None:
                 for more in self.matcher.match(last, own.args[-1], found):
-                    yield from self.matcher.match(
-                        self.rule.domains[min(free_names(last.term))].args[0], own.values, more
-                    )
+                    yield from self.matcher.match(laws.args[0], own.values, more) if laws else [more]
         elif type(domain) is Random:
             for more in self._shaped(value, domain, found):
                 yield from self._between(value, domain.outcomes, more)

@@ -27,7 +27,7 @@ from proofkit.language.tree import (
     opened,
     walk,
 )
-from proofkit.search.prove import shapes
+from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.probability import conditioning
@@ -74,6 +74,16 @@ def by_pointwise_bound(script: Script) -> None:
         script.finish_lightly()
 
 
+def are_alike(script: Script) -> bool:
+    """Whether the averages in the goal are all over one range."""
+    return len({*map(_over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
+
+
+def are_left(script: Script) -> bool:
+    """Whether the goal has an average that has not yet been gone into."""
+    return any(("pointwise", _over(term)) not in script.tried for term in _averages(script.gap))
+
+
 def through_facts(script: Script) -> None:
     """Where a theorem has bounded a term of the goal by an average."""
     derived = {fact: poly for fact, poly in script.context.facts.items() if fact in script.generations}
@@ -98,8 +108,9 @@ def _through(script: Script, target: Poly, given: Expr | None) -> None:
         script.theorem("zero_mean_given" if equal else "expectation_nonnegative_given", U=body, G=given)
     elif not any(script.attempt(add, first, names, other, share=0.4) for other in weighted):
         add(script, first, names, body)
-    rounds.add_instances(script, 1)
-    script.finish_lightly()
+    if not simplifying.is_settled(script):
+        rounds.add_instances(script, 1)
+        script.finish_lightly()
 
 
 def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: Poly) -> Iterator[Expr]:

@@ -32,7 +32,7 @@ _MAX_ENVELOPES = 3
 
 
 def by_parts(script: Script, term: Expr) -> None:
-    """Show that a mean, a supremum or a series is defined, by a bound that is made from those of its parts."""
+    """Show that a mean, a supremum or a series is defined, by a bound made from those of its parts."""
     if not script.first_time(("parts", term)):
         raise Stuck
     if op_of(term) == "Expect":
