@@ -63,7 +63,7 @@ class Checker:
         )
         groups = () if known or example else obligation.aside
         aside = [(claim, self._search(claim, seconds)) for claim in groups]
-        closed = () if known else _closed(argument, obligation)
+        closed = () if known else _closed(argument, obligation) + _cited(argument, obligation, example)
         assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]
 
         def finish() -> ClaimResult:
@@ -179,6 +179,17 @@ def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim
         if argument.nodes[used].kind in ASSUMED_KINDS
         for link in argument.links[used].claims
         if isinstance(link, Link) and not (alone := argument.obligation(used, link, ())).shared
+    ]
+
+
+def _cited(argument: Argument, obligation: Obligation, example: str | None) -> list[tuple[str, Claim]]:
+    """Beside an example, an axiom on defined variables is taken as a theorem, so it must not fail either."""
+    axioms = (used for used in obligation.premises if example and argument.nodes[used].kind == "axiom")
+    return [
+        (used, under_premises.claim)
+        for used in axioms
+        for link in argument.links[used].claims
+        if isinstance(link, Link) and (under_premises := argument.obligation(used, link)).shared
     ]
 
 

@@ -5,7 +5,8 @@ document. It stands for a point for each later claim whose hypotheses are all am
 premises,
 
 - a certified claim holds in any model of its own premises, and these are among the ancestors too;
-- an axiom is taken on trust, as a closed one is;
+- a closed axiom is taken on trust, and so is one about a defined variable, which cites a theorem on what was
+  defined. Any other counts as a hypothesis;
 - a definition by recursion can be met whatever the other variables are, so the example must hold for every
   value of the defined variable.
 """
@@ -17,7 +18,7 @@ from functools import cache
 from typing import NamedTuple, cast
 
 from proofkit.language import Claim, InputError, tree
-from proofkit.language.domains import REAL, Domain, Integers, declared_domain
+from proofkit.language.domains import REAL, Domain, Functions, Integers, declared_domain
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, free_names, op_of
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.document import ASSUMED_KINDS
@@ -72,10 +73,17 @@ class Examples:
         argument, link = self.argument, obligation.link
         kinds = {node: argument.nodes[node].kind for node in ancestors}
         defined = self._defined(tuple(node for node in ancestors if kinds[node] == "definition"))
-        stated = (p.relation for node in kinds if kinds[node] == "hypothesis" for p in argument.exports[node])
+        if defined is None:
+            return False
+        stated = (
+            premise.relation
+            for node, kind in kinds.items()
+            for premise in argument.exports[node]
+            if kind == "hypothesis" or (kind == "axiom" and premise.names and not defined & premise.names)
+        )
         parts = {canonical(part) for relation in (*stated, *link.given) for part in tree.conjuncts(relation)}
         local = dict(link.variables)
-        if defined is None or not parts <= example.parts or local.keys() & argument.shared.keys():
+        if not parts <= example.parts or local.keys() & argument.shared.keys():
             return False
         variables, bound = argument.shared | local, example.chosen | example.arbitrary
         if any(
@@ -115,6 +123,8 @@ class Examples:
             left, right = (context.typed(side).expr for side in tree.children(link.relation))
             context.normal(left)
             owner = declared_domain(tree.children(left)[0], context.domains) if op_of(left) else None
+            if isinstance(owner, Functions) and owner.classes:  # a formula need not lie in them
+                return False
             values = (
                 REAL
                 if op_of(owner or left) in ("vector", "matrix")

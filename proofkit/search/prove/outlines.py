@@ -20,11 +20,13 @@ from proofkit.language.tree import (
     children,
     conjuncts,
     free_names,
+    fresh_name,
     minus,
     op_of,
     opened,
     substitute,
     walk,
+    with_children,
 )
 from proofkit.library import entry_named
 from proofkit.model.document import LIBRARY
@@ -43,14 +45,15 @@ from proofkit.model.outline import (
     Use,
     Witness,
 )
-from proofkit.search.prove import shapes
+from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene
-from proofkit.search.prove.script import Script, Tactic
+from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.search.prove.sums import induction
-from proofkit.trusted.algebra.terms import canonical
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.instances import applied
 from proofkit.trusted.proof import Goal
 
@@ -67,7 +70,7 @@ class Names:
 
     def read(self, script: Script, expr: Expr) -> Expr:
         expr = substitute(expr, self.values)
-        expr = canonical(at_outcome(expr, self.outcomes)) if self.outcomes else expr
+        expr = _with_written_names(at_outcome(expr, self.outcomes)) if self.outcomes else expr
         if unknown := free_names(expr) - script.context.domains.keys():
             raise script.stopped(
                 f"the outline mentions {min(unknown)}, which has nothing to do with this claim"
@@ -80,7 +83,41 @@ class Names:
         return replace(self, values={**self.values, name: Var(own)}), own
 
 
-def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Script.finish) -> None:
+def _with_written_names(expr: Expr) -> Expr:
+    """Reading at an outcome marks each bound name, and an outline knows it without the mark."""
+    if isinstance(expr, Bind):
+        taken = free_names(expr.body) - set(expr.names)
+        plain = (name.rstrip("`") for name in expr.names)
+        names = tuple(fresh_name(name, taken) if name in taken else name for name in plain)
+        expr = Bind(expr.op, names, opened(expr, *map(Var, names)), expr.args)
+    return with_children(expr, map(_with_written_names, children(expr)))
+
+
+def _close(script: Script) -> None:
+    """An author's facts mostly just add up to the goal, and the search proper would cost far more."""
+    if op_of(script.goal.relation) == "and" and not holds(script.context, script.goal.relation):
+        for goal in script.apply("parts"):
+            script.reduce(goal, _close)
+    elif not script.attempt(_from_facts, share=0.3):
+        script.finish()
+
+
+def _from_facts(script: Script) -> None:
+    relation = script.goal.relation
+    if holds(script.context, relation):
+        script.close("evident")
+    elif op_of(relation) in ("surely", "and"):
+        for goal in script.apply("outcome" if op_of(relation) == "surely" else "parts"):
+            script.settle(goal, _from_facts)
+    elif op_of(relation) not in OPPOSITE or script.context.scalar_if_defined(script.difference) is None:
+        raise Stuck
+    elif op_of(relation) == "==":
+        simplifying.both_ways(script, combination.linear)
+    else:
+        combination.linear(script)
+
+
+def follow(script: Script, outline: Outline, names: Names, finish: Tactic = _close) -> None:
     if outline and _is_about_outcomes(script.goal.relation) and Outcome() not in outline:
         outline = (Outcome(), *outline)
     for position, move in enumerate(outline):
@@ -110,7 +147,7 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
                 names = _use(script, move, names)
             case Replace(term, value):
                 term, value = names.read(script, term), names.read(script, value)
-                script.have(call("==", term, value), essential=True)
+                script.have(call("==", term, value), _close, essential=True)
                 script.replace(term, value)
             case Fix(name):
                 if op_of(script.goal.relation) != "All":
@@ -132,7 +169,7 @@ def follow(script: Script, outline: Outline, names: Names, finish: Tactic = Scri
                     raise script.stopped("the outline gives a witness, but this is no `Exists`")
                 *conditions, goal = script.apply("witness", value=names.read(script, value))
                 for condition in conditions:
-                    script.reduce(condition)
+                    script.reduce(condition, _close)
                 script.reduce(goal, partial(follow, outline=rest, names=names, finish=finish))
                 return
             case Cases(question, by, otherwise):
@@ -170,7 +207,7 @@ def _have(script: Script, move: Have, names: Names) -> None:
         names = replace(names, outcomes={})
     premises = [link for premise in move.given for link in conjuncts(premise)]
     if not move.by:
-        script.finish()
+        _close(script)
     elif not premises:
         follow(script, (*(Fix(name) for name, _ in move.variables), *move.by), names)
     elif move.variables:
@@ -212,7 +249,7 @@ def _use(script: Script, move: Use, names: Names) -> Names:
     if not found:
         raise script.stopped(f"{move.source} does not fit here; give its variables in `at`")
     if len(found) == 1 or obtained:
-        found[0].use(script, names=obtained, essential=True)
+        found[0].use(script, _close, names=obtained, essential=True)
     elif not [one for one in found if script.attempt(one.use, share=1 / len(found))]:
         found[0].use(script, essential=True)
     for one in (one for one in found if len(one.rule.exists) == len(obtained)):
@@ -279,7 +316,7 @@ def _induction(script: Script, move: Induction, names: Names) -> None:
             running = replace(running, shown={**running.shown, HYPOTHESIS: before})
             for part in conjuncts(before):
                 inner.ledger.note(OWN, part, later.context)
-        step = partial(follow, outline=move.by, names=running, finish=partial(induction.step, m=Var(own)))
+        step = partial(follow, outline=move.by, names=running, finish=partial(_step, m=Var(own)))
         inner.reduce(later, step, *_assumed(inner.goal, later))
 
     variable = names.values.get(move.name, Var(move.name))
@@ -292,6 +329,11 @@ def _induction(script: Script, move: Induction, names: Names) -> None:
         induct(script)
     else:
         raise script.stopped(f"the outline has an induction on {move.name}, which this does not mention")
+
+
+def _step(script: Script, m: Var) -> None:
+    if not script.attempt(_from_facts, share=0.3):
+        induction.step(script, m)
 
 
 def _assumed(before: Goal, after: Goal) -> list[Expr]:

@@ -48,7 +48,8 @@ def normal(context: Context, expr: Expr) -> Value:
         case Bind("Diff"):
             if op_of(expr.body) == "apply" and context.is_defined(expr):
                 context.normal(opened(expr, *expr.args))  # where it has a slope, it has a value
-            return context.simplified(expr, lambda: derivatives.normal(context, expr))
+            plain = derivatives.with_parts_read(context, expr)
+            return context.simplified(plain, lambda: derivatives.normal(context, plain))
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
@@ -215,6 +216,9 @@ def _whole(context: Context, expr: Bind) -> Poly:
     part = arrays.value_expr(inner, body, written)
     match expr.op, part:
         case "Family", Call("index", (owner, Var(k))) if [k] == names and k not in free_names(owner):
-            if isinstance(own := declared_domain(owner, context.domains), Sequences) and own.args[:2] == args:
-                return context.atom(owner)  # these are all its members
+            own = declared_domain(owner, context.domains)
+            all_members = isinstance(own, Sequences) and own.args[:2] == args
+            # Where there is no member, their owner need not be defined.
+            if all_members and (whole := context.scalar_if_defined(owner)) is not None:
+                return whole
     return context.atom(Bind(expr.op, tuple(names), part, args))

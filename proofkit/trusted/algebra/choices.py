@@ -10,7 +10,7 @@ from proofkit.language.domains import Domain
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import indicator, opposite
 from proofkit.language.tree import ZERO as WRITTEN_ZERO
-from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, minus, opened
+from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, free_names, minus, opened
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.needs import Needs
@@ -46,7 +46,16 @@ def normal(context: Context, expr: Call) -> Value:
             raise Needs(canonical(defined(expr)), True, cause) from None
     if isinstance(sort, sorts.Array):
         return arrays.letter(context, expr, *arrays.shape(context, sort))
-    return context.atom(expr)
+    return context.atom(_oriented(context, expr, condition))
+
+
+def _oriented(context: Context, choice: Call, condition: Expr) -> Expr:
+    """One spelling for `k == i`, `i == k` and `k != i`. The side with the latest variable comes first."""
+    if not (isinstance(condition, Call) and condition.op in ("==", "!=")):
+        return choice
+    order = [*context.domains]
+    sides = sorted(condition.args, key=lambda side: -max(map(order.index, free_names(side)), default=-1))
+    return call("If", call("==", *sides), *choice.args[1:][:: 1 if condition.op == "==" else -1])
 
 
 def _branch(context: Context, choice: Call, branch: Expr) -> Value:

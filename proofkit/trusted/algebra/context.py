@@ -227,6 +227,9 @@ class Context:
         if self.facts[fact] == poly:
             return
         self.facts[fact] = poly
+        for atom in poly.atoms:  # it has a value, which its own spelling may not show
+            if tree.op_of(atom.expr) == "Sum" and has_mean(atom.expr):
+                self._record(canonical(defined(atom.expr)))
         learned = [(poly, found)]
         if 0 not in found and poly.terms:
             learned += [(factor, NONZERO) for factor, _ in poly.factors[1]]

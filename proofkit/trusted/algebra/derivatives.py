@@ -24,16 +24,16 @@ from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
 
 
-def normal(context: Context, expr: Bind) -> Poly:
-    """A family or a map that is written out is read first, if the body is then defined everywhere."""
+def with_parts_read(context: Context, expr: Bind) -> Bind:
+    """With the normal form of its body, if that writes out a family and is defined everywhere."""
     if any(op_of(node) in ("Family", "Map") for node in walk(expr.body)):
         x = context.fresh("x", expr)
         if (body := context.declare(x, REAL).scalar_if_defined(opened(expr, Var(x)))) is not None:
-            expr = Bind("Diff", (x,), body.expr, expr.args)
-    return _formal(context, expr)
+            return Bind("Diff", (x,), body.expr, expr.args)
+    return expr
 
 
-def _formal(context: Context, expr: Bind) -> Poly:
+def normal(context: Context, expr: Bind) -> Poly:
     def is_whole(exponent: Expr) -> bool:
         return free_names(exponent) <= context.domains.keys() and context.is_integer(context.scalar(exponent))
 
@@ -50,6 +50,7 @@ def _formal(context: Context, expr: Bind) -> Poly:
             slope_of_function = Bind("Diff", expr.names, expr.body, (point,))
             context.need_defined(slope_of_function)
             return context.atom(slope_of_function)
+    context.need_shapes(expr)  # an inner derivative is carried out before its sizes are ever compared
     x = Var(context.fresh("x", expr))
     body = _with_tangents(opened(expr, x), x, expr.args[0])
     try:

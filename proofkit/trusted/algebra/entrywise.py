@@ -80,9 +80,11 @@ def _of_entries(context: Context, term: Expr, place: list) -> Expr:
         case Call("ones"):
             return num(1)
         case Call("eye"):
-            return call("Indicator", call("==", *place))
+            return call("Indicator", call("==", place[0], place[-1]))
         case Call("diag", (vector,)):
-            return call("mul", call("index", vector, place[0]), call("Indicator", call("==", *place)))
+            return call(
+                "mul", call("index", vector, place[0]), call("Indicator", call("==", place[0], place[-1]))
+            )
         case Call("hadamard", factors):
             return Call("mul", tuple(map(part, factors)))
         case Call(op, args) if is_scalar(term):

@@ -8,7 +8,7 @@ from typing import cast
 import flint
 
 from proofkit.language import operators
-from proofkit.language.domains import Interval, Numbers, declared_domain
+from proofkit.language.domains import REAL, Interval, Numbers, declared_domain
 from proofkit.language.operators import range_of
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.tree import (
@@ -132,6 +132,8 @@ def _of_average(context: Context, term: Call | Bind) -> Signs:
     if isinstance(term, Call):
         inner, outcomes = context.outcome()
         body = at_outcome(term.args[0], outcomes)
+    elif term.op == "Sum" and _has_either_sign(context, term.body, frozenset(term.names)):
+        return ANY
     elif term.op in ("Sum", "Product", "Mean", "Sup", "Inf") and (domain := range_of(term)).op != "subset":
         name = context.fresh("k", term)
         inner, body = context.declare(name, domain), opened(term, Var(name))
@@ -146,6 +148,15 @@ def _of_average(context: Context, term: Call | Bind) -> Signs:
     else:
         strict = term.op in ("Expect", "Mean", "Sup")
     return POSITIVE if strict and found <= POSITIVE else NONNEGATIVE
+
+
+def _has_either_sign(context: Context, body: Expr, bound: frozenset[str]) -> bool:
+    """Whether it has an unknown real factor that moves. This only saves entering sum after sum."""
+    if isinstance(body, Bind) and body.op == "Sum":
+        return _has_either_sign(context, body.body, bound.union(body.names))
+    if isinstance(body, Call) and body.op == "mul" and len(set(body.args)) == len(body.args):
+        return any(_has_either_sign(context, part, bound) for part in body.args)
+    return declared_domain(body, context.domains) == REAL and not bound.isdisjoint(free_names(body))
 
 
 def of_expr(context: Context, expr: Expr, allowed: Signs) -> Signs:

@@ -129,6 +129,9 @@ def growth(context: Context, expr: Expr, levels: Mapping[str, Growth]) -> Growth
         case Call("apply" | "grad" as op, (function, _)) if not free_names(function) & levels.keys():
             # On a whole space, these are bounded on bounded sets. Most have a bounded gradient there too.
             domain = declared_domain(function, context.domains)
+            classes = domain.classes if isinstance(domain, Functions) else ()
+            if op == "apply" and any(kind.op == "lipschitz" for kind in classes):
+                return worst
             if isinstance(domain, Functions) and domain.everywhere and worst == Growth.BOUNDED:
                 rough = () if op == "apply" else ("differentiable", "increasing", "decreasing")
                 return worst if any(kind.op not in rough for kind in domain.classes) else Growth.UNKNOWN

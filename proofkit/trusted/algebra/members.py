@@ -39,12 +39,9 @@ OPS = ("index", "apply", "grad", "proj", "normal_law", "Bernoulli", "Rademacher"
 
 
 def normal(context: Context, expr: Var | Call) -> Value:
+    if (part := _written_part(context, expr)) is not None:
+        return context.normal(part)
     match expr:
-        case Call("index" | "apply", (Bind("Family" | "Map") as owner, *points)):
-            if owner.op == "Family" and not all(map(context.is_whole_end, owner.args)):
-                raise Rejected(f"the ends of {to_text(owner)} are not evidently whole")
-            at = [argument(context, point, range_of(owner, k)) for k, point in enumerate(points)]
-            return context.normal(opened(owner, *at))
         case Call("index", (owner, *indices)) if not _is_family(context, owner):
             return entrywise.entry(context, owner, *indices)
         case Var() | Call("index" | "apply"):
@@ -55,6 +52,18 @@ def normal(context: Context, expr: Var | Call) -> Value:
             return _projection(context, owner, point)
     context.need(*needs(expr))
     return context.atom(Call(expr.op, tuple(arrays.plain(context, arg) for arg in expr.args)))
+
+
+def _written_part(context: Context, expr: Expr) -> Expr | None:
+    """If this is a part, or a part of a part, of a family or a map that is written out: with that read."""
+    match expr:
+        case Call("index" | "apply", (Bind("Family" | "Map") as owner, *points)):
+            if owner.op == "Family" and not all(map(context.is_whole_end, owner.args)):
+                raise Rejected(f"the ends of {to_text(owner)} are not evidently whole")
+            return opened(owner, *(argument(context, at, range_of(owner, k)) for k, at in enumerate(points)))
+        case Call("index" | "apply" as op, (owner, *points)) if part := _written_part(context, owner):
+            return call(op, part, *points)
+    return None
 
 
 def _is_family(context: Context, term: Expr) -> bool:
