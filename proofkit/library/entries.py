@@ -44,6 +44,11 @@ class Entry:
         return self.name in AXIOMS
 
     @property
+    def is_step(self) -> bool:
+        """A step in the proof of a later lemma. The search tries it only where it is cited."""
+        return self.node.kind == "step"
+
+    @property
     def given(self) -> tuple[str, ...]:
         return AXIOMS[self.name].given if self.is_axiom else tuple(self.node.given)
 

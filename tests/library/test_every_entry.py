@@ -17,8 +17,8 @@ from tests.thorough import sampled
 
 ENTRIES = list(catalogue().values())
 LEMMAS = [entry for entry in ENTRIES if not entry.is_axiom]
-# No claim can hold a one-sided limit, so nobody can ask for the axioms that do.
-ASKABLE = [entry for entry in ENTRIES if "FromAbove" not in " ".join((entry.then, *entry.given))]
+# No claim can hold a one-sided limit, so nobody can ask for the axioms that do. A step must be cited.
+ASKABLE = [e for e in ENTRIES if "FromAbove" not in " ".join((e.then, *e.given)) and not e.is_step]
 
 
 def name(entry):

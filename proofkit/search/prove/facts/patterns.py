@@ -6,6 +6,7 @@ A pattern's variables start with `?`. A match is only a proposal: the checker re
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import count, permutations
 
 from proofkit.language.domains import REAL, Distributed, Domain, Named, Subset
@@ -49,6 +50,7 @@ KINDS = {
 _COMMUTATIVE = ("Max", "Min", "hadamard", "and", "or", "independent")
 _LOCAL = "#"  # starts the name of a variable that is bound in both the pattern and the term
 _MATCH_COST = 30
+_MAX_QUANTIFIERS = 3  # that are tried in other orders
 _MAX_PARTS = 30  # of a sum or a product in which each part is tried in turn
 
 
@@ -79,7 +81,8 @@ class Matcher:
                 for sides in [(low, high), (high, low)][: 1 + (op == "==")]:
                     yield from self.match(pattern, Call("<=", sides), found)
                 return
-        yield from self.match(pattern, fact, found)
+        for ordered in _reordered(fact, pattern):
+            yield from self.match(pattern, ordered, found)
 
     def match(self, pattern: Expr, term: Expr, found: Match) -> Matches:
         self.script.spend(_MATCH_COST)
@@ -334,6 +337,28 @@ class Matcher:
                 stretch = words.flipped(word[:length], self.forms.transposed) if flip else word[:length]
                 for more in self.match(pattern, words.joined(stretch), found):
                     yield from self._letters(patterns[1:], word[length:], more)
+
+
+def _reordered(fact: Expr, pattern: Expr) -> Iterator[Expr]:
+    """A fact, and then the same with its quantifiers in each other order that suits the pattern."""
+    (binders, body), wanted = _quantifiers(fact), [op_of(one.args[0]) for one in _quantifiers(pattern)[0]]
+    names = {binder.names[0] for binder in binders}
+    movable = len(names) == len(binders) == len(wanted) <= _MAX_QUANTIFIERS
+    yield fact
+    if movable and names.isdisjoint(free_names(*(binder.args[0] for binder in binders))):
+        for order in list(permutations(binders))[1:]:
+            ranges = [op_of(binder.args[0]) for binder in order]
+            fits = all(kind in (own, "members") for kind, own in zip(wanted, ranges, strict=True))
+            if fits and ranges != [op_of(binder.args[0]) for binder in binders]:
+                yield reduce(lambda inner, one: Bind("All", one.names, inner, one.args), order[::-1], body)
+
+
+def _quantifiers(relation: Expr) -> tuple[list[Bind], Expr]:
+    binders = []
+    while isinstance(relation, Bind) and relation.op == "All":
+        binders.append(relation)
+        relation = relation.body
+    return binders, relation
 
 
 def _gap(low: Expr, high: Expr) -> Expr:

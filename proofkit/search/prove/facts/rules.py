@@ -292,6 +292,7 @@ def _vocabulary() -> list[tuple[Entry, set[frozenset[str]]]]:
             },
         )
         for entry in catalogue().values()
+        if not entry.is_step
     ]
 
 

@@ -13,6 +13,7 @@ from proofkit.language.domains import (
     Functions,
     Gaussian,
     Indexed,
+    Integers,
     Interval,
     Knowledge,
     Laws,
@@ -42,6 +43,7 @@ from proofkit.language.tree import (
     free_names,
     num,
     op_of,
+    walk,
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
@@ -147,6 +149,11 @@ class Completion:
             fraction = isinstance(form, Poly) and not self.context.is_integer(form)
             if not fraction and (domain.random or not self.context.is_random(value)):
                 yield from self._shaped(value, domain, found)
+        elif self.trusting and not self.matcher.unbound(domain, found):
+            yield found
+        elif isinstance(domain, Sequences) and isinstance(own, Copies):
+            members = Sequences("seq", (ONE, own.args[0], Random("random", (own.values,))))
+            yield from self.matcher.match(domain, members, found)
         elif own is not None and own.op == domain.op:
             yield from self.matcher.match(domain, own, found)
 
@@ -167,7 +174,7 @@ class Completion:
             yield from self.matcher.all(wanted.args, parts, found)
 
     def _shaped(self, value: Expr, domain: Domain, found: Match) -> Matches:
-        if isinstance(domain, Partial) and any(isinstance(part, Named) for part in domain.args):
+        if isinstance(domain, Partial) and any(isinstance(part, Named) for part in walk(domain)):
             yield from [found] * (op_of(value) == "lambda")
             return
         scope, wanted = self.context.scope, domain.sort
@@ -198,6 +205,8 @@ class Completion:
 
     def _between(self, value: Expr, domain: Domain, found: Match) -> Matches:
         """The ends of an interval, from the range of a random value."""
+        if isinstance(domain, Integers) and isinstance(own := declared(self.context, value), Random):
+            found = next(self.matcher.match(domain, own.values, found), found)
         if not (isinstance(domain, Interval) and self.matcher.unbound(domain, found)):
             yield found
             return
