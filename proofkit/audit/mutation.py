@@ -9,9 +9,9 @@ from functools import partial
 from itertools import zip_longest
 
 from proofkit.language import InputError, Scope, tree
-from proofkit.language.domains import Domain, Integers, Numbers
-from proofkit.language.operators import COMPARISONS, OVER_DOMAINS, REVERSED, is_relation
-from proofkit.language.text import finite_range, restricted
+from proofkit.language.domains import Arrays, Domain, Integers, Interval, Named, Numbers, Subset
+from proofkit.language.operators import COMPARISONS, REVERSED, is_relation
+from proofkit.language.text import restricted
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, children, num, op_of, with_children
 
 Path = tuple[int, ...]
@@ -29,7 +29,9 @@ _CONFUSED |= {"Var_given": "Expect_given", "maxnorm": "norm"}
 _CONFUSED_BINDERS = {"Sup": "Inf", "Inf": "Sup", "Exists": "All", "Variance": "Mean"}
 _AVERAGES = {"Sup", "Inf", "Sum", "Mean", "Expect", "Expect_given"}
 _UNCONDITIONED = {f"{op}_given": op for op in ("Expect", "Var", "Prob", "entropy", "information")}
-_ONE_WAY = ("KL", "density", "lesssim")  # their first two arguments are no pair
+_ONE_WAY = ("KL", "density", "lesssim", "known", "entropy_given")  # their first two arguments are no pair
+_END_SHIFTS = ((0, 1), (1, -1), (0, -1), (1, 1))  # of a range, inwards first
+_MOST_INSIDE = 10
 _FORGOTTEN = {"neg": "sign", "sqrt": "exponent", "transpose": "transpose", "inv": "exponent"}
 _FORGOTTEN |= dict.fromkeys(("Abs", "floor", "relu", "log", "exp", "factorial"), "dropped function")
 _FORGOTTEN |= dict.fromkeys(("ceil", "bars"), "dropped function")
@@ -37,7 +39,7 @@ _FORGOTTEN |= dict.fromkeys(("ceil", "bars"), "dropped function")
 
 @dataclass(frozen=True)
 class Place:
-    """A part of a tree. Its role is `value`, `exponent` or `index`."""
+    """A part of a tree. Its role is `value`, `exponent`, `index`, `name`, or `range` inside a domain."""
 
     path: Path
     part: Expr
@@ -45,7 +47,7 @@ class Place:
 
 
 def places(expr: Expr) -> Iterator[Place]:
-    """Every part, parents first, but for domains and the names of functions and sequences."""
+    """Every part that may hold a slip, parents first."""
     pending = [Place((), expr, "value")]
     while pending:
         yield (place := pending.pop())
@@ -67,8 +69,9 @@ def mutations(expr: Expr, domains: Mapping[str, Domain], most: int) -> list[Chan
     by_kind: dict[str, list[tuple[str, Path, Expr]]] = defaultdict(list)
     parts = list(places(expr))
     outermost = [place for place in parts if len(place.path) < 2][:3]
+    mentioned = {name: domains[name] for name in sorted(tree.free_names(expr) & domains.keys())}
     for place in dict.fromkeys([*outermost, *_evenly(parts, 20 * most)]):
-        for kind, new in _changes(place, domains):
+        for kind, new in (*_changes(place, domains), *_confusions(place.part, mentioned)):
             by_kind[kind].append((kind, place.path, new))
     if op_of(expr) == "lesssim":  # which no constant can change
         by_kind.pop("constant", None)
@@ -99,11 +102,16 @@ def _evenly(items: list, most: int) -> list:
 def _role(parent: Place, position: int) -> str:
     op = getattr(parent.part, "op", "")
     if op in ("apply", "grad", "index") and position == 0:
-        return "" if isinstance(children(parent.part)[0], Var) else parent.role
-    if op in ("independent", "independent_members", "belongs", "eye", "ones") or _is_defined(parent.part):
+        return "name" if isinstance(children(parent.part)[0], Var) else parent.role
+    if op in ("belongs", "eye", "ones") or _is_defined(parent.part):
         return ""
-    if (op in (*OVER_DOMAINS, "Diff") and position > 0) or (op in ("lesssim", "If") and position > 1):
+    if isinstance(parent.part, Domain):
+        finite = children(parent.part)[position] not in tree.INFINITE
+        return "range" if isinstance(parent.part, Interval | Named | Subset) and finite else ""
+    if (op == "Diff" and position > 0) or (op == "lesssim" and position > 1):
         return ""
+    if op == "If" and position == 2 and children(parent.part)[2] in (num(0), num(1)):
+        return ""  # as `where=` writes it
     if op == "index" or (op in ("Sum", "Product", "Family") and position > 0):
         return "index"
     return "exponent" if op == "pow" and position == 1 else parent.role
@@ -126,13 +134,28 @@ def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
         if abs(part.value) != 1 and not (kind == "exponent" and part.value == 2):
             yield kind, Num(part.value - 1 if whole else part.value / 2)
     elif isinstance(part, Var):
-        if place.role == "value" and isinstance(domains.get(part.name), Numbers):
+        if place.role in ("value", "range") and isinstance(domains.get(part.name), Numbers):
             yield "exponent", call("pow", part, num(2))
     elif isinstance(part, Bind):
         yield from _binder_changes(part)
-    elif isinstance(part, Call) and not _is_defined(part):
+    elif isinstance(part, Integers):
+        for position, step in _END_SHIFTS:
+            if (end := part.span.args[position]) not in tree.INFINITE:
+                yield "index", replaced(part, (0, position), _shifted(end, step))
+    elif isinstance(part, Call) and _is_defined(part):
+        # No constant decides whether a term is defined.
+        inner = mutations(part.args[0], domains, _MOST_INSIDE)
+        yield from ((kind, tree.defined(new)) for kind, new in inner if kind != "constant")
+    elif isinstance(part, Call):
         yield from _form_changes(part)
         yield from _call_changes(part, domains)
+
+
+def _confusions(part: Expr, mentioned: Mapping[str, Domain]) -> Iterator[Change]:
+    """One law, point, map or random variable for another of the claim. Numbers have slips of their own."""
+    own = mentioned.get(part.name) if isinstance(part, Var) else None
+    if own is not None and (own.op == "simplex" or not isinstance(own, Numbers | Arrays)):
+        yield from (("variable", Var(x)) for x, other in mentioned.items() if other == own and Var(x) != part)
 
 
 def _binder_changes(part: Bind) -> Iterator[Change]:
@@ -143,13 +166,12 @@ def _binder_changes(part: Bind) -> Iterator[Change]:
         yield "function", replace(part, op=_CONFUSED_BINDERS[part.op])
     if (exchanged := _exchanged(part)) is not None:
         yield "order", exchanged
-    if ends := finite_range(part):
-        for low, high in ((_shifted(ends[0], 1), ends[1]), (ends[0], _shifted(ends[1], -1))):
-            yield "index", replace(part, args=(Integers.between(low, high),))
+    if part.op == "Mean":
+        yield from _mean_moved(part)
     elif part.op in ("Sum", "Product", "Family"):
-        for position, step in ((1, 1), (2, -1), (1, -1), (2, 1)):
-            if (end := children(part)[position]) not in (tree.INFINITY, tree.MINUS_INFINITY):
-                yield "index", replaced(part, (position,), _shifted(end, step))
+        for position, step in _END_SHIFTS:
+            if (end := part.args[position]) not in tree.INFINITE:
+                yield "index", replaced(part, (1 + position,), _shifted(end, step))
     elif part.op == "Normal2" and part.args[2] != num(0):
         yield "sign", replaced(part, (3,), call("neg", part.args[2]))
 
@@ -187,6 +209,14 @@ def _form_changes(part: Call) -> Iterator[Change]:
             yield from (("dropped term", Call(op, (*args[:k], *args[k + 1 :]))) for k in range(len(args)))
         case "Cov":
             yield "dropped term", call("Expect", Call("mul", args))
+        case "apply" if args[2:]:
+            yield "order", Call(op, (args[0], *args[:0:-1]))
+        case "information":
+            yield "function", call("entropy_given", *args)
+        case "diag":
+            yield "dropped factor", call("eye", call("dim", args[0]))
+        case "ones":
+            yield "constant", call("mul", num(2), part)
         case "proj":
             yield "dropped function", args[1]
         case "pnorm" | "log_base":
@@ -232,15 +262,14 @@ def _call_changes(part: Call, domains: Mapping[str, Domain]) -> Iterator[Change]
             for position, factor in enumerate(args):
                 if isinstance(factor, Var) and _is_square(domains.get(factor.name)):
                     yield "transpose", replaced(part, (position,), call("transpose", factor))
-        case "Expect" if isinstance(inner := args[0], Call) and inner.op in (
-            "pow",
-            "mul",
-            "exp",
-            "Abs",
-            "div",
-        ):
-            moved = (arg if isinstance(arg, Num) else call("Expect", arg) for arg in inner.args)
-            yield "expectation moved", with_children(inner, moved)
+        case "Expect" | "Expect_given":
+            yield from _mean_moved(part)
+
+
+def _mean_moved(mean: Call | Bind) -> Iterator[Change]:
+    if op_of(inner := children(mean)[0]) in ("pow", "mul", "exp", "Abs", "div"):
+        moved = (arg if isinstance(arg, Num) else replaced(mean, (0,), arg) for arg in children(inner))
+        yield "expectation moved", with_children(inner, moved)
 
 
 def _shifted(index: Expr, step: int) -> Expr:
