@@ -15,6 +15,7 @@ from proofkit.reader.terms import (
     BINDERS,
     INFINITY,
     MATRIX,
+    MEANS,
     ONE,
     ROW,
     SCALAR,
@@ -148,6 +149,8 @@ class _Writer:
                 term, self._fresh(term.shape), [*zip(kinds, sizes, strict=True)], reach=[[] for _ in args]
             )
         variable = self._variables[identity]
+        if variable.term.span != term.span:  # one member's interval is not the family's
+            variable.term = Term("symbol", variable.term.args, term.name, term.form, term.shape)
         for arg, size, (kind, slot), reach in zip(args, sizes, variable.slots, variable.reach, strict=True):
             reach.append(offset(_last(arg, bound)))
             self._same([slot, size])
@@ -282,6 +285,9 @@ class _Writer:
             ATOM,
         )
 
+    def _conditional(self, term: Term) -> tuple[str, int]:
+        return self._mean(term, f", given={self.text(term.args[1])}")
+
     def _binder(self, term: Term) -> tuple[str, int]:
         name, (body, *ends) = self._bound(term)[0], term.args
         if term.op == "average":
@@ -311,6 +317,10 @@ class _Writer:
                     yield f"All({condition}, {self._range(term)})" if is_inside else condition, shown
         if condition := self._condition(term):
             yield condition, self.text(term)
+        if term.op == "mean":  # papers take a mean term by term
+            for mean in (term.with_args([part]) for part in _random_summands(term.args[0])):
+                if mean is not term and (condition := self._condition(mean)):
+                    yield condition, self.text(mean)
 
     def _mentions(self, condition: str, binder: Term) -> bool:
         words = "".join(c if c.isalnum() or c == "_" else " " for c in condition).split()
@@ -318,7 +328,7 @@ class _Writer:
 
     def _condition(self, term: Term) -> str:
         args = term.args
-        if term.op == "div" and not _is_positive(args[1]):
+        if term.op == "div" and not (_is_positive(args[1]) or _is_a_log_base(args[1])):
             return f"{self.text(args[1])} != 0"
         if term.op == "call" and term.name in ("log", "sqrt") and not _is_positive(args[0]):
             return f"{self.text(args[0])} {'>' if term.name == 'log' else '>='} 0"
@@ -331,9 +341,9 @@ class _Writer:
             if exponent is None or exponent.denominator > 1:
                 return f"{self.text(args[0])} {'>=' if exponent and exponent > 0 else '>'} 0"
             return f"{self.text(args[0])} != 0" if exponent < 0 else ""
-        is_chance = term.op in ("mean", "average") and args[0].op == "indicator"
+        is_chance = term.op in MEANS and args[0].op == "indicator"
         may_diverge = (
-            term.op in ("mean", "average", "integral", "limit")
+            term.op in (*MEANS, "integral", "limit")
             or INFINITY in args[1:]
             or (term.op in ("sup", "inf") and len(args) == 1)
         )
@@ -448,6 +458,12 @@ def _as_printed(term: Term) -> Term:
     return Term(term.op, tuple(map(_as_printed, args)), term.name, term.form.replace(HIDDEN, ""), term.shape)
 
 
+def _random_summands(term: Term) -> list[Term]:
+    if term.op in ("add", "neg"):
+        return [part for arg in term.args for part in _random_summands(arg)]
+    return [term] if is_random(term) else []
+
+
 def _last(index: Term, bound: Bound) -> Term:
     """The greatest value of an index, as its binder runs."""
     base, constant = offset(index)
@@ -475,3 +491,7 @@ def _is_positive(term: Term) -> bool:
     if term.op == "pow":
         return _is_positive(term.args[0])
     return (term.op == "number" and term != ZERO) or (term.op == "call" and term.name == "exp")
+
+
+def _is_a_log_base(term: Term) -> bool:
+    return term.op == "call" and term.name == "log" and (value_of(term.args[0]) or 0) > 1

@@ -47,8 +47,8 @@ class Convention:
             mean.form in patterns and bool(patterns[mean.form].search(symbol.name)) and "*" not in symbol.name
         )
 
-    def defined_by(self, symbol: Term) -> frozenset[str]:
-        return frozenset()
+    def definition_of(self, symbol: Term) -> Term | None:
+        return None
 
     def span(self, symbol: Term) -> str:
         return ""

@@ -108,8 +108,21 @@ _IDLE = re.compile(
         "all, any, real, numbers, let, be, this, is, by, simple, algebra, proof, which, proves, claim",
     )
 )
+_LASTS = re.compile(
+    "(?i)"
+    + _words(
+        r"throughout, unless (?:\w+ )?otherwise, from now on, in what follows, henceforth",
+        "in the (?:rest|remainder|sequel), always assume",
+    )
+)
+_ADOPTS = re.compile(
+    r"(?i)^[^§]*\b(?:(?:assumptions|conditions|hypothes[ei]s|setting|setup) (?:of|in|from)"
+    r"|as (?:in|for)) (?:\w+ ?)?§"
+)
+_UP_TO = re.compile(r"\s*(?:up |down )?(?:to|through|until)\s*")
 _EXPLAINS = re.compile(
-    r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line))"
+    r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line)"
+    r"|(?:note that )?we (?:have )?used?\b|this (?:is|holds|follows) (?:true )?(?:because|since|from))"
 )
 
 
@@ -143,7 +156,12 @@ def moods(sentence: Sentence) -> list[Mood]:
         is_derived = formula.displayed and sentence.part.kind == "proof" and _UNDER.search(before)
         if near is Mood.ASSUMED and is_derived:
             base = near = Mood.CLAIMED
-        found.append(Mood.MENTIONED if beside_or or is_qualified or is_an_aside else near)
+        # "Sum from k = 0 to k = n" says neither.
+        is_an_end = not formula.displayed and any(
+            re.search(r"\bfrom\s*$", gaps[first]) and _UP_TO.fullmatch(gaps[first + 1])
+            for first in (max(at - 1, 0), at)
+        )
+        found.append(Mood.MENTIONED if beside_or or is_qualified or is_an_aside or is_an_end else near)
     return found
 
 
@@ -201,6 +219,31 @@ def restricts_to_an_event(sentence: Sentence) -> bool:
 def promises(sentence: Sentence) -> bool:
     """ "It can be learnt with n < m samples" asks for nothing: the bound is its conclusion."""
     return bool(_PROMISES.search(sentence.words)) and not _LAYS_DOWN.match(sentence.words)
+
+
+def supposed_and_concluded(sentence: Sentence) -> tuple[str, str]:
+    """The two parts of the words of a statement."""
+    before, *after = re.split(r"(?i)\bthen\b", sentence.words, maxsplit=1)
+    return (before, "".join(after)) if _LAYS_DOWN.match(before) else ("", sentence.words)
+
+
+def adopts_hypotheses(sentence: Sentence) -> bool:
+    return bool(_ADOPTS.search(sentence.words)) and not re.search(
+        r"\b(?:except|but|instead)\b", sentence.words
+    )
+
+
+def announces(sentence: Sentence) -> bool:
+    return any(cue.lastgroup == "WANTED" for cue in _CUE.finditer(sentence.words))
+
+
+def defines_a_property(sentence: Sentence) -> bool:
+    return bool(re.search(r"\b(?:is|are|satisf\w+|say|call\w*)\b.*\b(?:if|when)\b", sentence.words))
+
+
+def lasts(sentence: Sentence) -> bool:
+    """Whether what it says is to hold in all the rest of the paper."""
+    return bool(_LASTS.search(sentence.words))
 
 
 def derives(sentence: Sentence) -> bool:

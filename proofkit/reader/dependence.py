@@ -2,11 +2,12 @@
 
 Under a mean, a supremum or an integral a symbol varies, unless the step also uses it outside and nothing in
 the paper says otherwise. The means under one law become plain means of random variables, and any others
-become averages over a variable of their own. A set becomes a list of its members.
+become conditional means, or averages over a variable of their own. A set becomes a list of its members.
 """
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -25,6 +26,7 @@ from proofkit.reader.terms import (
     key,
     loose,
     rewritten,
+    stems,
     substituted,
     value_of,
     walk,
@@ -42,8 +44,8 @@ class Evidence(Protocol):
 
     def looks_random(self, symbol: Term, mean: Term) -> bool: ...
 
-    def defined_by(self, symbol: Term) -> frozenset[str]:
-        """The letters in its definition."""
+    def definition_of(self, symbol: Term) -> Term | None:
+        """An equation with it, or its family, on the left."""
 
     def span(self, symbol: Term) -> str:
         """The interval that its values lie in, if one is known."""
@@ -82,6 +84,36 @@ def _is_mean(term: Term) -> bool:
     return term.op == "mean"
 
 
+@lru_cache(maxsize=2**12)
+def _depends_on(definition: Term, binder: Term) -> bool:
+    letter, (defined, value) = base_letter(binder.name), definition.args
+    if letter not in stems(value) - stems(defined):
+        return False
+    return binder.op not in ("sum", "product") or _is_free_in(letter, value)
+
+
+def _is_free_in(letter: str, term: Term) -> bool:
+    """Unknown notation may bind it, or only use it to name members, as {x_1, ..., x_n} does."""
+    if term.form != SEALED:
+        is_own = term.op == "symbol" and term.name == letter
+        return is_own or any(_is_free_in(letter, arg) for arg in term.args)
+    holes = [f"#{at}" for at, arg in enumerate(term.args, 1) if letter in stems(arg)]
+    return any(
+        not re.search(rf"\\(?:sum|prod) _ \{{ {hole} ", term.name)
+        and re.search(rf"{hole}(?! _|\d)", term.name)
+        for hole in holes
+    )
+
+
+def _is_partial(mean: Term) -> bool:
+    """Whether it averages over a part of the outcome: given something, at time t, or over z."""
+    law = mean.args[1]
+    if re.search(r"\\(?:sim|in|hat|tilde|bar)\b", law.name.partition(r"\mid")[0]):
+        return False
+    times = {arg.name for arg in law.args} <= set("kst")
+    return mean.form == "drawn" or (mean.form == "conditional" and (r"\mid" in law.name or times))
+
+
 def _main_mean(terms: Sequence[Term]) -> Term | None:
     """A mean under the law in which the two sides differ most."""
     sides = [{key(part): part for part in walk(side) if _is_mean(part)} for side in terms[0].args[:2]]
@@ -99,6 +131,10 @@ class Dependence:
     def __init__(self, terms: Sequence[Term], evidence: Evidence) -> None:
         self.terms, self.evidence = terms, evidence
         self.main = _main_mean(terms)
+        # A conditional mean has the tower property. An average lets more be taken out, as several may need.
+        others = {part for part in walk(terms[0]) if _is_mean(part) and _is_partial(part)}
+        self._has_tower = bool(self.main and self.main.args[1].name == r"\mathrm{law}") and len(others) <= 1
+        self._running = [part for part in dict.fromkeys(walk(*terms)) if part.op == "symbol" and loose(part)]
         self._fixed: dict[object, set[Term]] = {}
         self._written: dict[object, Term] = {}
 
@@ -128,6 +164,9 @@ class Dependence:
         outer = tuple(pair for pair in around if not (_is_mean(pair[0]) and pair[0].args[1] == law))
         if self.main and law == self.main.args[1]:
             return Term("mean", (self.write(body, outer),), shape=mean.shape)
+        if self._has_tower and _is_partial(mean):
+            given = self._symbol(law, outer, is_law=True)
+            return Term("conditional", (self.write(body, outer), given), shape=mean.shape)
         name = "w" + "'" * (1 + sum(_is_mean(binder) for binder, _ in around))
         inner = self.write(body, (*outer, (mean, Term("bound", name=name, shape=SCALAR))))
         written = self._symbol(law, outer, is_law=True)
@@ -146,13 +185,19 @@ class Dependence:
         if self.main and self._varies(term, self.main, is_law):
             hidden.append(OUTCOME)
         hidden = [variable for variable in hidden if not any(variable in walk(arg) for arg in args)]
-        span = term.span or self.evidence.span(term)
+        span = term.span or self._span(term)
         return Term("symbol", (*args, *hidden), term.name, term.form + HIDDEN * len(hidden), term.shape, span)
+
+    def _span(self, symbol: Term) -> str:
+        """In a sum, a family is one variable with one domain, so what is said of a_1 alone is left out."""
+        own = self.evidence.span(symbol)
+        running = (other for other in self._running if other.head == symbol.head)
+        return own if all(self.evidence.span(other) == own for other in running) else ""
 
     def _varies(self, symbol: Term, binder: Term, is_law: bool) -> bool:
         if _is_mean(binder):
             return is_law or symbol not in self._fixed_under_mean(binder)
-        if base_letter(binder.name) in self.evidence.defined_by(symbol):
+        if (definition := self.evidence.definition_of(symbol)) and _depends_on(definition, binder):
             return True
         is_explicit = binder.name in loose(binder.args[0])
         has_others = any(
@@ -170,7 +215,11 @@ class Dependence:
         if law in self._fixed:
             return self._fixed[law]
         evidence, (step, *facts) = self.evidence, self.terms
-        averaged = [term for term in facts if any(map(_is_mean, walk(term)))]
+        averaged = [
+            term
+            for term in facts
+            if any(_is_mean(part) and (mean.form or not _is_partial(part)) for part in walk(term))
+        ]
         shown = {symbol for term in (step, *averaged) for symbol in _outside(term)}
         if mean.form not in ("conditional", "drawn"):
             # From A <= B, a mean of A is at most B only if B is not random, which the step alone cannot show.

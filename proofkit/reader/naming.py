@@ -6,13 +6,14 @@ Under a binder the name is a family: in a sum over i, `f(x_i)` and `f(x_{i+1})` 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from proofkit.reader.dependence import OUTCOME
 from proofkit.reader.matching import match, offset, shifted, tidied
 from proofkit.reader.terms import (
     BINDERS,
+    MEANS,
     NOT_NEGATIVE,
     ROW,
     SCALAR,
@@ -22,6 +23,7 @@ from proofkit.reader.terms import (
     atoms,
     key,
     loose,
+    size,
     substituted,
     value_of,
     walk,
@@ -29,8 +31,21 @@ from proofkit.reader.terms import (
 
 NAMED = "named"  # the form of a name; its `name` is the key of what it stands for
 # What is named at each level, besides the author's own functions. The first is the cheapest to check.
-_RARE = ("average", "sup", "inf", "limit", "indicator")
-_MOVED_WHOLE = ("add", "pow", "norm", "inner", "call", "sum", "product", "matmul", "sup", "inf", "average")
+_RARE = ("average", "conditional", "sup", "inf", "limit", "indicator")
+_MOVED_WHOLE = (
+    "add",
+    "div",
+    "pow",
+    "norm",
+    "inner",
+    "call",
+    "sum",
+    "product",
+    "matmul",
+    "sup",
+    "inf",
+    "average",
+)
 LEVELS: tuple[tuple[str, ...], ...] = (
     ("sum", "product", "integral", "mean", *_RARE),
     ("mean", *_RARE),
@@ -55,7 +70,7 @@ def is_not_negative(term: Term) -> bool:
         return (value_of(term.args[1]) or 1) % 2 == 0 or is_not_negative(term.args[0])
     if term.op in ("add", "mul", "div"):
         return all(map(is_not_negative, term.args))
-    if term.op in ("mean", "average", "sum", "product", "sup", "inf", "limit"):
+    if term.op in ("mean", "average", "conditional", "sum", "product", "sup", "inf", "limit"):
         return is_not_negative(term.args[0])
     return term.op in ("number", "norm", "indicator") or (
         term.op == "call" and term.name in ("Abs", "exp", "sqrt")
@@ -69,16 +84,20 @@ def is_whole_index(term: Term) -> bool:
     return counts and constant.denominator == 1
 
 
-def shared_parts(terms: Sequence[Term], is_parameter: Callable[[Term], bool]) -> frozenset[str]:
-    """The keys of the compound terms that a step and its facts only ever move about whole."""
-    sides = [side for term in terms for side in (term.args if term.op == "relation" else [term])]
+def shared_parts(terms: Sequence[Term]) -> list[Term]:
+    """The compound terms that stand in several sides of a step and its facts, largest first."""
+    sides = [side for term in terms for side in _relation_in(term).args]
     counts = Counter(name for side in sides for name in {key(part) for part in walk(side)})
-    candidates = {
+    shared = {
         key(part): part
         for part in walk(*sides)
-        if counts[key(part)] > 1 and part.op in _MOVED_WHOLE and not all(map(is_parameter, atoms(part)))
+        if counts[key(part)] > 1 and part.op in _MOVED_WHOLE and part.shape != ROW and atoms(part)
     }
-    return frozenset(name for name, part in candidates.items() if part.shape != ROW and part not in sides)
+    return sorted(shared.values(), key=size, reverse=True)
+
+
+def _relation_in(term: Term) -> Term:
+    return _relation_in(term.args[0]) if term.op == "all" else term
 
 
 class Names:
@@ -94,7 +113,7 @@ class Names:
             if loose(atom):
                 self._name(atom)
         self.terms = [self._named(term) for term in terms]
-        if not any(part.op == "mean" for part in walk(*self.terms)):
+        if not any(part.op in ("mean", "conditional") for part in walk(*self.terms)):
             # What holds for all values holds almost surely.
             self.terms = [_without_outcome(term) for term in self.terms]
 
@@ -115,9 +134,7 @@ class Names:
 
     def _name(self, atom: Term) -> Term:
         name, indices = self._member(atom) or self._new(atom)
-        is_chance = atom.op == "indicator" or (
-            atom.op in ("mean", "average") and atom.args[0].op == "indicator"
-        )
+        is_chance = atom.op == "indicator" or (atom.op in MEANS and atom.args[0].op == "indicator")
         span = atom.span or (
             UNIT if is_chance else NOT_NEGATIVE * (atom.shape == SCALAR and is_not_negative(atom))
         )

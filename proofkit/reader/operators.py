@@ -18,7 +18,7 @@ from proofkit.reader.terms import (
     bind,
     call,
     joined,
-    key,
+    joint_entropy,
     negated,
     number,
     stems,
@@ -464,8 +464,8 @@ def _entropy(phraser: Phraser, items: Items, at: int) -> Read:
         elif part.text != ",":
             blocks.append([])
             signs += "|" if part.text == r"\mid" else ";"
-    is_variable = (
-        re.fullmatch(r"(?:\\\w+\{)*[A-Z]\}*", base_of(part).text) for block in blocks for part in block
+    is_variable = (  # P and Q are laws, and H(P, Q) is a cross-entropy
+        re.fullmatch(r"(?:\\\w+\{)*[A-OR-Z]\}*", base_of(part).text) for block in blocks for part in block
     )
     if signs not in {"H": ("", "|"), "I": (";", ";|")}[letter] or not all(is_variable):
         return None
@@ -473,8 +473,7 @@ def _entropy(phraser: Phraser, items: Items, at: int) -> Read:
     given = values.pop() if "|" in signs else []
 
     def joint(*variables: Term) -> Term:
-        members = sorted({*variables, *given}, key=key)
-        return symbol("H", f"({','.join('#' * len(members))})", *members)
+        return joint_entropy([*variables, *given])
 
     terms = [joint(*block) for block in values]
     if letter == "I":

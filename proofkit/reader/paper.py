@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -59,7 +59,7 @@ class Paper:
         self._tallies: dict[object, Tally] = defaultdict(Counter)
         self._count_letters()
         all_words = " ".join(sentence.words for sentence in manuscript.sentences)
-        self._conventions = Conventions.of(all_words, self._tallies[None])
+        self.conventions = Conventions.of(all_words, self._tallies[None])
         self._roles = {
             name + "_" * form.startswith("_"): "called" if "(" in form or said.kind.is_function else "factor"
             for (name, form), said in sorted(stated.items(), key=lambda entry: entry[0])
@@ -70,7 +70,7 @@ class Paper:
             if said.kind.shape and not (said.kind.is_function and not head[1])
         }
         self._terms: dict[Link, Term | None] = {}
-        self._ambiguous: set[Link] = set()
+        self._questions: dict[Link, Set[str]] = {}
         self.declarations = list(self._declarations())
         self.votes: dict[object, Counter[tuple[Head, str]]] = defaultdict(Counter)
         self._gather_votes()
@@ -100,7 +100,7 @@ class Paper:
         general = self._tallies[result]["dual norm", ""] > 0 or _speaks_of_other_norms(
             self.words.get(result, "")
         )
-        conventions = replace(self._conventions, general_norm=general)
+        conventions = replace(self.conventions, general_norm=general)
         return Usage((own, self._tallies[result], self._tallies[None]), conventions, self._roles)
 
     def phrased(self, link: Link, choices: Choices) -> Term:
@@ -112,13 +112,12 @@ class Paper:
             choices, term = Choices(), None
             with suppress(Unread):
                 term = self.phrased(link, choices)
-            self._terms[link] = term
-            if choices.asked:
-                self._ambiguous.add(link)
+            self._terms[link], self._questions[link] = term, choices.asked.keys()
         return self._terms[link]
 
-    def is_ambiguous(self, link: Link) -> bool:
-        return self.term(link) is not None and link in self._ambiguous
+    def questions(self, link: Link) -> Set[str]:
+        """Those that its first reading had to answer."""
+        return self._questions[link] if self.term(link) else set()
 
     def value(self, sentence: Sentence, side: Side) -> Term | None:
         with suppress(Unread, RecursionError):
@@ -237,7 +236,7 @@ class Paper:
         shapes = solved(
             [term], lambda symbol: self.shape_of(symbol, sentence), {**self._stated_shapes, **known}
         )
-        norms = self._conventions.matrix_norms
+        norms = self.conventions.matrix_norms
         typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
         return typer.typed(term), shapes
 
@@ -294,4 +293,6 @@ def _roles(term: Term) -> Iterator[tuple[Head, str]]:
                 for index in walk(*x.args)
             }
             if len(inside := inside - indices) == 1:
-                yield (inside.pop(), ""), "random"
+                # In the mean of N(T), it may be N that is random.
+                is_alone = not any(x.is_called for x in walk(part.args[0]))
+                yield (inside.pop(), ""), "random" if is_alone else "averaged"

@@ -237,6 +237,10 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         for head, leaf in network.leaves.items()
         if head not in known
     }
+    for part in walk(*terms):  # the w of w² is a number, though it is a vector elsewhere in the paper
+        if part.op == "pow" and part.args[1].op == "number" and _is_leaf(base := part.args[0]):
+            is_plain = not (_is_capital(base) or _by_spelling(base)[0])
+            expected |= {head_of(base): (SCALAR, 1000)} if is_plain and head_of(base) in expected else {}
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
         if shape and network.leaves[head].op != "eye":
             settle(head, [(VECTOR, MATRIX) if shape == ARRAY else (shape,)], loose=True)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 
 from proofkit.language.operators import OPERATORS
 from proofkit.reader.matching import offset
-from proofkit.reader.terms import SEALED, Term, walk
+from proofkit.reader.terms import MEANS, SEALED, TWO, Term, walk
 
 MAX_LENGTH = 28
 _WORDS = {
@@ -42,6 +43,7 @@ _KEYWORDS = {
 }
 
 
+@lru_cache(maxsize=2**12)
 def _word(latex: str) -> str:
     text = re.sub(r"<.*>|#\d+", "", latex)
     for sign, word in _WORDS.items():
@@ -64,11 +66,13 @@ def word_for(term: Term) -> str:
     if term.op in ("symbol", "bound"):
         indices = [word_for(arg) if term.form == SEALED else _index_word(arg) for arg in term.args]
         words = [_word(term.name), *indices]
-    elif term.op in ("mean", "average"):
+    elif term.op in MEANS:
         words = [
             "P" if term.args[0].op == "indicator" else "E",
             word_for(term.args[0]).removeprefix("indicator_"),
         ]
+    elif term.op == "pow":
+        words = [word_for(term.args[0]), "sq" if term.args[1] == TWO else "pow"]
     else:
         own = (
             term.name
@@ -77,8 +81,9 @@ def word_for(term: Term) -> str:
             if term.op in ("sum", "product", "sup", "inf", "integral", "limit", "norm", "indicator")
             else ""
         )
+        prefix = own or {"inner": "dot", "add": "term", "div": "ratio"}.get(term.op, "")
         inner = [part for part in walk(*term.args[:1] if own else term.args) if part.op == "symbol"][:1]
-        words = [own, *map(word_for, inner)]
+        words = [prefix, *map(word_for, inner)]
     return re.sub(r"\W", "", "_".join(filter(None, words)))[:MAX_LENGTH].strip("_")
 
 

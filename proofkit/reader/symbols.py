@@ -147,6 +147,8 @@ def _is_exponent(phraser: Phraser, item: Notation, top: Notation, called: bool) 
     leaves = list(top.leaves())
     if leaves[0].text == "-" or any(leaf.text in ("/", r"\frac") for leaf in leaves):
         return True
+    if leaves[0].text in "kt" and usage.count("indexed above", letter) > 2:  # an iterate, as x^0 shows
+        return False
     return usage.count("bare", letter_of(item), 2) > 0 and not usage.count("indexed above", letter, 2)
 
 
@@ -178,9 +180,10 @@ def _constant(phraser: Phraser, item: Notation, following: Notation | None) -> T
     if letter == r"\mathrm{e}" or (
         letter == "e" and not usage.count("seen", "e_", 2) and not usage.count("called", "e")
     ):
+        depth = 1 + bool(usage.count("factor", letter, 1))  # as in (em/d)^d, whose logarithm is taken later
         return (
             call("exp", ONE)
-            if usage.count("seen", r"\log", 1) + usage.count("seen", r"\ln", 1) + (letter != "e")
+            if usage.count("seen", r"\log", depth) + usage.count("seen", r"\ln", depth) + (letter != "e")
             else None
         )
     is_number = letter == r"\pi" and not (usage.count("seen", r"\pi_", 2) or usage.count("called", letter, 2))

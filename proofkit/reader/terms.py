@@ -27,6 +27,7 @@ from itertools import chain
 from weakref import WeakValueDictionary
 
 BINDERS = frozenset(("sum", "product", "sup", "inf", "integral", "limit", "average", "all"))
+MEANS = ("mean", "average", "conditional")  # the last two come from `dependence`
 SCALAR, VECTOR, ROW, MATRIX = "scalar", "vector", "row", "matrix"
 SEALED = "sealed"
 NOT_NEGATIVE, POSITIVE, UNIT, COUNT = "[0, oo)", "(0, oo)", "[0, 1]", "int [0, oo)"
@@ -266,3 +267,16 @@ def atoms(term: Term) -> frozenset[Term]:
     """Its outermost symbols."""
     parts = term.args[: 1 if term.op == "mean" else None]
     return frozenset((term,)) if term.op == "symbol" else frozenset().union(*map(atoms, parts))
+
+
+def joint_entropy(variables: Iterable[Term]) -> Term:
+    members = sorted(set(variables), key=key)
+    return symbol("H", f"({','.join('#' * len(members))})", *members)
+
+
+def is_joint_entropy(term: Term) -> bool:
+    """Or a function of the author's that looks like one."""
+    is_called_h = term.op == "symbol" and term.name == "H" and re.fullmatch(r"\([#,]+\)", term.form)
+    return bool(is_called_h) and all(
+        arg.op == "symbol" and re.match("[A-OR-Z]", arg.name) for arg in term.args
+    )

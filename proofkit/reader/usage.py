@@ -60,6 +60,13 @@ def is_argument_list(bracket: Notation) -> bool:
     return held.kind == "scripted" and base_of(held).kind == "LETTER" and not is_power
 
 
+def _is_an_activation(item: Notation, bracket: Notation) -> bool:
+    """As in σ(w·x): a factor that is one product needs no brackets."""
+    held = inside(bracket) if bracket.kind == "bracket" else None
+    is_product = held is not None and held.kind == "row" and all(part.kind != "SIGN" for part in held.parts)
+    return item.text in (r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell") and is_product
+
+
 def tally(sides: Iterable[Notation]) -> Tally:
     found: Tally = Counter()
     for side in sides:
@@ -107,7 +114,8 @@ def _count_row(parts: Sequence[Notation], found: Tally) -> None:
         bracketed = after is not None and opening(after) in ("(", "[")
         differentiated = before is not None and base_of(before).text == r"\nabla"
         if base_of(part).kind == "LETTER" and (
-            differentiated or (after and bracketed and is_argument_list(after))
+            differentiated
+            or (after and bracketed and (is_argument_list(after) or _is_an_activation(part, after)))
         ):
             found["called", letter_of(part)] += 1
         if after and bracketed and any(leaf.text == base_of(part).text for leaf in after.leaves()):
@@ -132,6 +140,7 @@ class Conventions:
     general_norm: bool = False  # a bare norm may be other than Euclidean
     matrix_norms: tuple[str, ...] = ("op", "F")
     has_entropy: bool = False
+    has_densities: bool = False  # so an entropy may be a differential one
 
     @staticmethod
     def of(words: str, letters: Tally) -> Conventions:
@@ -148,6 +157,9 @@ class Conventions:
             ("2",) if binary and in_bits and not natural else ("e", "2") if in_doubt else ("e",),
             matrix_norms=("op",) if spectral and letters["seen", "F"] else ("op", "F"),
             has_entropy=has_entropy,
+            has_densities=bool(
+                re.search(r"(?i)differential entrop|continuous random|densit(?:y|ies)", words)
+            ),
         )
 
 

@@ -12,9 +12,9 @@ from proofkit.model.document import Statement
 from proofkit.model.results import ClaimResult
 from proofkit.reader.claims import Written, shown, written
 from proofkit.reader.dependence import written_out
-from proofkit.reader.naming import LEVELS, NAMED, Names, shared_parts
+from proofkit.reader.naming import LEVELS, NAMED, Names
 from proofkit.reader.spelling import stem_word, word_for
-from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, loose, visible, walk
+from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, key, loose, visible, walk
 from proofkit.review.facts import Fact
 from proofkit.review.moves import Move, as_hypothesis, is_hidden
 from proofkit.review.outcomes import Settled
@@ -31,7 +31,7 @@ class Plan:
     level: int = AS_PRINTED
     spans: int = ASSUMED
     unfolds_all: bool = False
-    names_shared: bool = False  # also what the sides and the facts have in common
+    named: frozenset[str] = frozenset()  # the keys of further terms that get names
 
 
 @dataclass(frozen=True)
@@ -87,20 +87,25 @@ def _spelling(symbol: Term) -> str:
     return re.sub(r"#\d+", lambda hole: letters.get(hole[0], hole[0]), symbol.name)
 
 
-def prepared(setting: Setting, plan: Plan) -> Attempt:
+def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[Fact]]:
+    """With the facts that they draw on."""
     terms, facts = [plan.relation], []
     for move in plan.moves:
         if move.unfolds and (plan.unfolds_all or loose(move.old) or is_hidden(move.old, terms)):
             unfolded = [move.applied(term) for term in terms]
             facts += [move.premise.fact] * (unfolded != terms)
             terms = unfolded
-        elif hypothesis := as_hypothesis(move, terms):
+        elif (hypothesis := as_hypothesis(move, terms)) and key(hypothesis) not in map(key, terms[1:]):
             terms.append(hypothesis)
             facts.append(move.premise.fact)
+    return terms, facts
+
+
+def prepared(setting: Setting, plan: Plan) -> Attempt:
+    terms, facts = claim_and_hypotheses(plan)
     with setting.spans(plan.spans):
         lowered = written_out(terms, setting)
-    shared = shared_parts(lowered, setting.is_parameter) if plan.names_shared else ()
-    names = Names(lowered, LEVELS[plan.level], shared) if plan.level < AS_PRINTED else None
+    names = Names(lowered, LEVELS[plan.level], plan.named) if plan.level < AS_PRINTED else None
     text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):

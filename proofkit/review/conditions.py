@@ -59,7 +59,7 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
 def _asked_by(facts: Facts, fact: Fact, step: Link, summed: Collection[str]) -> list[Link]:
     """`summed` holds letters that it is used for all values of, though it does not say so."""
     link = fact.link
-    if link.position < 0 or link.mood in (Mood.QUANTIFIED, Mood.CONDITION):
+    if link.position < 0 or link.mood is Mood.QUANTIFIED or fact.is_a_case:
         return []
     own = facts.statements.links.get(link.part, [])
     at = bisect_left(own, link.position, key=lambda other: other.position)
@@ -78,7 +78,11 @@ def _asked_by(facts: Facts, fact: Fact, step: Link, summed: Collection[str]) -> 
                 other.mood is Mood.QUANTIFIED
                 and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER")
             )
-            or (other.mood is Mood.CONDITION and not fact.is_local)
+            or (
+                other.mood is Mood.CONDITION
+                and not fact.is_local
+                and not (other.displayed and link.mood is other.mood)
+            )
         )
     ]
     for letter in summed:
@@ -143,6 +147,15 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     ):
         return
     if link.sign == r"\in" and value:
+        places = setting.facts.glossary.memberships(letter, setting.step)
+        is_the_proofs_own = link.part is setting.step.part and link.part.kind == "proof"
+        if (
+            is_the_proofs_own
+            and left
+            and key(value) == key(left)
+            and [x for x in places if x.part is link.part][-1:] == [link]
+        ):
+            return  # "for any x in S" still speaks of this x
         collection = setting.paper.value(link.sentence, link.right)
         if not (
             _WHOLE_SPACE.fullmatch(link.right.tex)

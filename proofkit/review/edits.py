@@ -5,23 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
 from proofkit.reader.claims import shown
 from proofkit.reader.matching import shifted
 from proofkit.reader.naming import is_whole_index
+from proofkit.reader.products import product
 from proofkit.reader.terms import (
     BINDERS,
+    MATRIX,
     SCALAR,
     SEALED,
     TWO,
+    VECTOR,
     ZERO,
     Term,
+    is_joint_entropy,
     joined,
+    joint_entropy,
     loose,
     negated,
     number,
     size,
+    stems,
     value_of,
     visible,
     walk,
@@ -29,6 +36,7 @@ from proofkit.reader.terms import (
 
 # The kinds of edit, most telling first. Only an absurd fact makes both 2x and 4x right, but x = y may hold.
 NUMBER, POWER, SYMBOL = range(3)
+MAX_SWAPPED = 8  # symbols
 _FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4), Fraction(3), Fraction(1, 3))
 _OPPOSITE = {"Max": "Min", "Min": "Max", "sup": "inf", "inf": "sup", "sum": "product", "product": "sum"}
 
@@ -58,8 +66,11 @@ class _Place(NamedTuple):
     in_whole: Rebuild
 
 
-def edits(relation: Term) -> list[Edit]:
-    """The likeliest first: a number that is printed is changed before one is put in."""
+def edits(relation: Term, nearby: Sequence[Term] = ()) -> list[Edit]:
+    """The likeliest first: a number that is printed is changed before one is put in.
+
+    A symbol that is put in comes from the step, or from the `nearby` lines.
+    """
     numbers = sorted({value for part in walk(relation) if part.op == "number" and (value := value_of(part))})
     symbols = list(
         dict.fromkeys(part for part in visible(relation) if part.op == "symbol" and part.form != SEALED)
@@ -76,6 +87,7 @@ def edits(relation: Term) -> list[Edit]:
         )
         if new != place.term
     ]
+    found += _swaps(relation, symbols[:MAX_SWAPPED], nearby)
     return sorted(
         found,
         key=lambda edit: (
@@ -86,6 +98,33 @@ def edits(relation: Term) -> list[Edit]:
             size(edit.old),
         ),
     )
+
+
+def _swaps(relation: Term, symbols: Sequence[Term], nearby: Sequence[Term]) -> Iterator[Edit]:
+    """One symbol for another in a whole side: one that the side lacks, or that only the lines nearby have."""
+    known = frozenset().union(*map(stems, nearby))
+    strangers = [
+        part
+        for part in dict.fromkeys(part for line in nearby for part in visible(line))
+        if part.op == "symbol" and not part.is_called and part not in visible(relation)
+    ]
+    for at in (1, 0):
+        side = relation.args[at]
+        lacking = [symbol for symbol in symbols if symbol not in visible(side) and not symbol.is_called]
+        for old in (symbol for symbol in symbols if symbol in visible(side) and not symbol.is_called):
+            for new in (*lacking, *strangers[:MAX_SWAPPED] * (old.name not in known)):
+                if new.shape == old.shape and not loose(new) and old not in walk(new):
+                    yield Edit(
+                        SYMBOL, _putting(relation, at)(_swapped(side, old, new)), at, old, new, (old, new)
+                    )
+
+
+def _swapped(term: Term, old: Term, new: Term) -> Term:
+    """Everywhere in it, since one printed letter may be read in several places."""
+    if term is old or term.form == SEALED:
+        return new if term is old else term
+    args = [_swapped(arg, old, new) for arg in term.args]
+    return joint_entropy(args).shaped(SCALAR) if is_joint_entropy(term) else term.with_args(args)
 
 
 def _context(place: _Place, new: Term) -> tuple[Term, Term]:
@@ -169,7 +208,16 @@ def _changes(
         yield POWER, Term("call", term.args, "floor" if term.name == "ceil" else "ceil", shape=SCALAR)
     if term.op == "div" and term.shape == SCALAR and term.args[0].op != "number":
         yield POWER, term.with_args(term.args[::-1])
+    if term.shape in (VECTOR, MATRIX) and above in ("side", "add", "call", "norm"):
+        matrices = (symbol for symbol in symbols if symbol.shape == MATRIX and symbol not in walk(term))
+        yield from ((POWER, product([matrix, term])) for matrix in islice(matrices, 3) if term.op != "mul")
     if term.op == "mul":
+        for at in range(1, len(term.args)) if term.shape == SCALAR else ():
+            if (
+                min(size(term.args[at - 1]), size(term.args[at])) > 4
+            ):  # a plus may be lost where a line breaks
+                pair = joined("add", term.args[at - 1 : at + 1])
+                yield POWER, joined("mul", (*term.args[: at - 1], pair, *term.args[at + 1 :]))
         scalars = (
             at for at, factor in enumerate(term.args) if factor.op == "symbol" and factor.shape == SCALAR
         )

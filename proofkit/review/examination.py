@@ -17,7 +17,7 @@ from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import SEALED, Term, is_the_authors, key, visible
 from proofkit.review import sampling, suspicion
 from proofkit.review.attempts import Attempt, Plan, prepared
-from proofkit.review.facts import Facts
+from proofkit.review.facts import TEXTBOOK, Facts
 from proofkit.review.notation import symbol_use
 from proofkit.review.outcomes import Outcome
 from proofkit.review.prover import Prover
@@ -118,6 +118,7 @@ def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcom
         for attempt in attempts
         for fact in attempt.facts
         for used in fact.links
+        if fact.kind != TEXTBOOK
     }
     provided = list(dict.fromkeys(proviso for attempt in attempts for proviso in attempt.provisos))
     fields = {**attempts[0].as_fields(), "provided": provided, **said}

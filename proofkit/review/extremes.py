@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from proofkit.reader.links import Link, Side
@@ -43,9 +43,10 @@ def _ordered(op: str, member: Term, extreme: Term) -> Term:
     return Term("relation", (member, extreme), "<=" if op == "sup" else ">=", shape=SCALAR)
 
 
-def of_bound(fact: Term) -> Iterator[General]:
+def of_bound(fact: Term, sides: Sequence[int] = (0, 1)) -> Iterator[General]:
     """From sup f <= c, f(x) <= c for each x."""
-    for at, side in enumerate(fact.args):
+    for at in sides:
+        side = fact.args[at]
         if side.op in _SIDES and (fact.name == "==" or _SIDES[side.op].get(fact.name) == at):
             body, variables = side, tuple[Range, ...]()
             while body.op == side.op and (opened := _opened(body)):
@@ -55,7 +56,8 @@ def of_bound(fact: Term) -> Iterator[General]:
 
 
 def of_choice(point: Term, extreme: Term) -> Iterator[General]:
-    """From x = argmin f, f(x) <= f(y) for each y."""
+    """From x = argmin f, f(x) <= f(y) for each y, and f(x) = min f."""
     best, other = (_opened(extreme, value) if extreme.op in _SIDES else None for value in (point, None))
     if best and other:
         yield _ordered(extreme.op, other[0], best[0]), other[1]
+        yield Term("relation", (extreme, best[0]), "==", shape=SCALAR), ()

@@ -19,12 +19,15 @@ from proofkit.reader.links import Link
 from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
+from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Stated
-from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements, enclosing
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
 from proofkit.review.steps import ARGUED, defines, is_a_further_claim, is_assumed, subject
 
+TEXTBOOK = "textbook"  # the kind of a fact that standard notation implies
 MAX_ASSUMPTIONS = 40
 MAX_RESULTS = 4  # that the proof does not cite
+MAX_STANDING = 12
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,19 @@ class Fact:
     """What a chain says of its first and last sides. Most chains have one link."""
 
     links: tuple[Link, ...]
-    kind: str  # definition, assumption, result or line
+    kind: str  # definition, assumption, result, line or TEXTBOOK
     is_local: bool = True  # it stands in the step's own proof or statement
     is_cited: bool = False
+    is_unconditional: bool = False  # whatever the place where it stands supposes
 
     @property
     def link(self) -> Link:
         return self.links[-1]
+
+    @property
+    def is_a_case(self) -> bool:
+        """The "if" of a definition is followed by a property, which holds in general."""
+        return self.link.mood is Mood.CONDITION and self.link.part.kind != "definition"
 
 
 class Facts:
@@ -46,6 +55,7 @@ class Facts:
         self.paper, self.stated = paper, stated or Stated()
         self.statements = Statements(paper)
         self.glossary = Glossary(self.statements, self.stated)
+        self.invocations = Invocations(self.statements)
         self._stated = [
             (Fact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
             for link, result in self.stated.facts
@@ -65,12 +75,22 @@ class Facts:
                 self._references[link.part.result] += link.references
         self._assumptions = [part for part in self.statements.links if part.kind == "hypothesis"]
         self._results = [part for part in self.statements.links if part.kind == "result"]
+        self._standing = [link for link in paper.links if self._stands(link)]
+
+    def _stands(self, link: Link) -> bool:
+        """Whether it is an assumption in running text, which outlasts its paragraph."""
+        is_meant = link.mood is Mood.ASSUMED or (link.mood is Mood.CLAIMED and cues.lasts(link.sentence))
+        is_free = not (link.sentence.in_doubt or link.premise or link.is_antecedent or link.sentence.is_item)
+        return link.part.kind == "text" and is_meant and is_free and not subject(self.paper, link)
 
     def other_statement(self, fact: Fact, step: Link) -> Part | None:
         """The result, other than the step's own, under whose hypotheses the fact holds."""
         result = fact.link.part.result
-        is_other = result.kind == "result" and result not in (step.part.result, *enclosing(step.part))
-        return result if is_other and fact.kind != "definition" else None
+        is_other = result.kind == "result" and result not in (
+            step.part.result,
+            *self.statements.enclosing(step.part),
+        )
+        return result if is_other and fact.kind != "definition" and not fact.is_unconditional else None
 
     def is_only_likely(self, link: Link) -> bool:
         """Whether its proof or statement has by then passed to an event."""
@@ -89,6 +109,7 @@ class Facts:
             and link.sign != ":="
         }
         own.update(step.beside.chain() if step.beside else ())
+        names = self.names_at(step)
         found = [
             *(fact for fact, result in self._stated if result in ("", step.part.result.id)),
             *self._as_facts(step.premise.chain() if step.premise else (), cited=True),
@@ -97,12 +118,14 @@ class Facts:
             *self._as_facts(self._earlier(step)),
             *(
                 Fact((link,), self._kind(link))
-                for part in enclosing(step.part)
+                for part in self.statements.enclosing(step.part)
                 for link in self.statements.hypotheses(part)
             ),
             *self._cited(step, self._references[step.part.result], is_near=False),
+            *self._named(step, names),
             *self._assumed(step),
-            *self._uncited(step),
+            *self._standing_at(step),
+            *self._uncited(step, names),
         ]
         usable = (fact for fact in found if not any(link in own or link in barred for link in fact.links))
         return [
@@ -217,6 +240,34 @@ class Facts:
             ):
                 yield from self._of_statement(part, is_near)
 
+    def names_at(self, step: Link) -> set[str]:
+        """The properties and results that the step calls on in words."""
+        *_, first = step.chain()
+        at = self._sentences[first.sentence]
+        before = [each for each in self.paper.manuscript.sentences[at - 1 : at + 1] if each.part is step.part]
+        return self.invocations.names(step, [*before, *self._sentences_after(step)])
+
+    def _named(self, step: Link, names: set[str]) -> Iterator[Fact]:
+        own = step.part.result
+        for part in self.invocations.parts(names, step):
+            if part.kind == "definition":
+                links = self.invocations.property(part, step)
+                yield from (Fact((link,), "assumption", False, True) for link in links)
+            elif part.result is not own and not self.statements.repeats(part, own):
+                yield from self._of_statement(part, False)
+
+    def _standing_at(self, step: Link) -> Iterator[Fact]:
+        """Those of the section where its result is stated, and those that are said to last."""
+        anchor = self.paper.links[self.statements.anchor(step)]
+        end = bisect_left(self._standing, anchor.position, key=lambda link: link.position)
+        found = (
+            Fact((link,), "assumption", False)
+            for link in reversed(self._standing[max(end - MAX_EARLIER, 0) : end])
+            if cues.lasts(link.sentence)
+            or (link.sentence.section == anchor.sentence.section and link.expires > anchor.position)
+        )
+        return islice(found, MAX_STANDING)
+
     def _assumed(self, step: Link) -> Iterator[Fact]:
         """Those that its result names, with those between them. If it names none, all earlier ones."""
         labelled = self.paper.manuscript.labelled
@@ -227,7 +278,7 @@ class Facts:
         chosen = self._assumptions[places[0] : places[-1] + 1] if places else earlier[::-1]
         return islice((fact for part in chosen for fact in self._of_statement(part, False)), MAX_ASSUMPTIONS)
 
-    def _uncited(self, step: Link) -> Iterator[Fact]:
+    def _uncited(self, step: Link, names: set[str]) -> Iterator[Fact]:
         """The results just before, if they hold with no condition that would have to be checked."""
         own = step.part.result
         end = bisect_left(
@@ -242,8 +293,9 @@ class Facts:
             )
             if (
                 part.result is not own
-                and part not in enclosing(step.part)
+                and part not in self.statements.enclosing(step.part)
                 and not conditional
+                and self.invocations.properties_supposed_by(part) <= names
                 and not self.statements.repeats(part, own)
             ):
                 yield from self._of_statement(part, False)

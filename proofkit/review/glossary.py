@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues
 from proofkit.reader.cues import Mood
-from proofkit.reader.links import Link
+from proofkit.reader.links import Link, Mention
 from proofkit.reader.paper import Declaration
 from proofkit.reader.terms import Head, Term, base_letter, stems, value_of, walk
 from proofkit.review.notation import Stated
-from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements, enclosing
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
 from proofkit.review.steps import defines, subject
 
 NEAR, FAR = 150, 400  # links between a definition and a step
@@ -32,6 +32,7 @@ class Glossary:
         self._definitions: dict[Head, list[Link]] = defaultdict(list)
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
+        self._bare: dict[tuple[Part, str], list[Link | Mention]] = defaultdict(list)  # by result and letter
         for link in self.paper.links:
             if not link.sentence.in_doubt:
                 self._note(link)
@@ -40,6 +41,8 @@ class Glossary:
             if declaration.kind.classes and declaration.mood in LAID_DOWN:
                 self._classes[declaration.sentence.part].append(declaration)
         for mention in self.paper.mentions:
+            if len(mention.side.lexemes) == 1:
+                self._bare[mention.sentence.part.result, mention.side.tex].append(mention)
             if mention.mood is Mood.QUANTIFIED and len(mention.side.lexemes) == 1:
                 self._quantified[mention.sentence].add(mention.side.tex)
 
@@ -56,6 +59,8 @@ class Glossary:
             is_short = len(link.left.lexemes) < 16
             if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
                 self._placing[placed.name].append(link)
+        for letter in _bare_letters(link):
+            self._bare[link.part.result, letter].append(link)
         symbol = subject(self.paper, link)
         if (term := self.paper.term(link)) and term.name == "==":
             for side, other in (term.args, term.args[::-1]):
@@ -101,7 +106,7 @@ class Glossary:
 
     def memberships(self, stem: str, step: Link) -> Iterator[Link]:
         """The links in scope that may say where a symbol lies."""
-        own = {step.part, *enclosing(step.part)}
+        own = {step.part, *self.statements.enclosing(step.part)}
         for link in self._placing.get(stem, ()):
             if link.part in own:
                 is_earlier = link.position < step.position or link.sentence is step.sentence
@@ -122,6 +127,17 @@ class Glossary:
             and r"\dots" not in other.right.tex
             for other in self._placing.get(letter, ())
         )
+
+    def is_arbitrary(self, letter: Term, link: Link) -> bool:
+        """Whether a proof has this letter in one line alone, and nothing singles out a value of it."""
+        if link.part.kind != "proof" or link.mood not in (Mood.CLAIMED, Mood.REASON):
+            return False
+        others = self._bare[link.part.result, letter.name]
+        is_elsewhere = len(others) > MAX_RIVALS or any(
+            other.sentence is not link.sentence or (other.mood is not Mood.QUANTIFIED and other is not link)
+            for other in others
+        )
+        return not (is_elsewhere or self.definitions(letter, link) or self.is_chosen(letter.name, link))
 
     def is_all_that_is_said(self, step: Link, letters: frozenset[str]) -> bool:
         """Whether no words of its result, and no relation but a range, bear on these symbols."""
@@ -196,6 +212,18 @@ class Glossary:
         for head in {part.head for part in walk(term) if part.op == "symbol"} if term else ():
             yield from self._definitions.get(head, ())[:MAX_RIVALS]
 
+    def last_of_class(self, stem: str, kind: str, step: Link) -> list[Declaration]:
+        """The last place, in any scope, where this function is supposed to be of that class."""
+        found = self._declared.get(stem, [])
+        end = bisect_left(found, self.statements.anchor(step) + 1, key=lambda said: said.position)
+        return [
+            said
+            for said in found[max(end - MAX_EARLIER, 0) : end]
+            if kind in dict(said.kind.classes)
+            and said.symbol.is_plain
+            and (said.mood in LAID_DOWN or said.sentence.part.kind == "definition")
+        ][-1:]
+
     def carries(self, declaration: Declaration, step: Link, is_number: bool) -> bool:
         """Whether it reaches this far. In a long text, A is positive definite in one chapter only."""
         distance = min(
@@ -207,7 +235,7 @@ class Glossary:
     def declarations(self, stem: str, step: Link) -> Iterator[tuple[Declaration, bool]]:
         """Those in scope, nearest first, each with whether it is the step's own."""
         found, anchor = self._declared.get(stem, []), self.statements.anchor(step)
-        own_parts = {step.part, *enclosing(step.part)}
+        own_parts = {step.part, *self.statements.enclosing(step.part)}
         end = bisect_left(found, step.position + 8, key=lambda declaration: declaration.position)
         recent = found[max(end - MAX_EARLIER, 0) : end][::-1]
         stated = bisect_left(found, anchor + 30, key=lambda declaration: declaration.position)
@@ -245,3 +273,13 @@ def _is_recursive_or_initial(symbol: Term, link: Link) -> bool:
     return bool(symbol.args) and (
         not stems(symbol) - {symbol.name} or any(lexeme.kind == "LETTER" for lexeme in link.right.lexemes)
     )
+
+
+def _bare_letters(link: Link) -> set[str]:
+    """Those with no index and no star."""
+    texts = [lexeme.text for side in (link.left, link.right) for lexeme in side.lexemes]
+    return {
+        text
+        for at, text in enumerate(texts)
+        if not "".join(texts[at + 1 : at + 4]).startswith(("_", "^{*", "^{("))
+    }

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from proofkit.reader.dependence import SLACK
-from proofkit.reader.matching import instance
+from proofkit.reader.matching import instance, offset
 from proofkit.reader.naming import is_not_negative
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import (
@@ -33,6 +33,7 @@ from proofkit.review.premises import Premise, values_for
 from proofkit.review.setting import Setting
 
 MAX_INSTANCES = 6
+_ANCHORS = ("symbol", "call", "norm", "inner", "pow")  # the terms by which a fact is matched
 _SHARE = Term("div", (SLACK, joined("add", (ONE, SLACK))), shape=SCALAR)
 MAX_SIZE = 600  # of a step with its definitions unfolded
 
@@ -71,20 +72,43 @@ def unfoldings(setting: Setting, term: Term, alternatives: int = 1) -> Iterator[
         part for part in visible(term) if part.op == "symbol" and part.name not in drawn
     ):
         found = setting.definitions(symbol)
-        for premise in found[:1] + [other for other in found[1:alternatives] if other.fact.is_local]:
+        others = (
+            other
+            for other in found[1:alternatives]
+            if other.fact.is_local or other.fact.links[0] is found[0].fact.links[0]
+        )
+        for premise in (*found[:1], *others):
             values = values_for(premise, premise.relation.args[0], symbol) or {}
             value = instance(premise.relation.args[1], values)
             value = value and _with_ranges_of(value, term)
             # A letter of the definition that a binder of the step also uses may or may not be meant for it.
-            if value and not (stems(value) - stems(symbol) - stems(term)) & binders:
+            is_captured = value and (stems(value) - stems(symbol) - stems(term)) & binders
+            # A start at 0 that some distant algorithm has would make every line about it true.
+            is_void = value is ZERO and symbol.shape != SCALAR and not premise.fact.is_local
+            if value and not (is_captured or is_void) and not _leads_away(symbol, value, term):
                 yield Move(
                     premise,
                     Term("relation", (symbol, value), "==", shape=SCALAR),
                     symbol,
-                    value,
+                    value if value.shape == symbol.shape else joined("mul", (ZERO, symbol)),  # a printed 0
                     unfolds=True,
                     values=values,
                 )
+
+
+def _leads_away(symbol: Term, value: Term, step: Term) -> bool:
+    """Whether a recursion goes back to a time before any that the step speaks of."""
+    for base, _ in map(offset, symbol.args if symbol.name in stems(value) else ()):
+        own, theirs = (
+            [shift for other, shift in map(offset, _indices(term)) if other == base] for term in (step, value)
+        )
+        if base and own and theirs and min(theirs) < min(own) <= 0:
+            return True
+    return False
+
+
+def _indices(term: Term) -> Iterator[Term]:
+    return (arg for part in walk(term) if part.op == "symbol" for arg in part.args)
 
 
 def _with_ranges_of(value: Term, step: Term) -> Term:
@@ -106,11 +130,11 @@ def _with_ranges_of(value: Term, step: Term) -> Term:
 def bounds(setting: Setting, term: Term) -> Iterator[Move]:
     """Instances of the other facts, those that share most with the term first."""
     present = {key(part): part for part in visible(term) if part.op not in ("number", "relation", "bound")}
-    symbols = [part for part in present.values() if part.op == "symbol"]
+    symbols = [part for part in present.values() if part.op in _ANCHORS]
     ranked: list[tuple[int, int, int, Move]] = []
     for premise in setting.touching(stems(term)):
         for fact, values in (
-            () if premise.is_definition else islice(_instances(premise, symbols), MAX_INSTANCES)
+            () if premise.is_definition else islice(_instances(setting, premise, symbols), MAX_INSTANCES)
         ):
             own = {key(atom) for atom in atoms(fact)}
             shared = len(own & present.keys())
@@ -120,7 +144,9 @@ def bounds(setting: Setting, term: Term) -> Iterator[Move]:
     return (entry[-1] for entry in sorted(ranked))
 
 
-def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[tuple[Term, Mapping[Term, Term]]]:
+def _instances(
+    setting: Setting, premise: Premise, symbols: Sequence[Term]
+) -> Iterator[tuple[Term, Mapping[Term, Term]]]:
     variables = premise.variables | premise.summed
     if not variables:
         yield premise.relation, {}
@@ -129,12 +155,13 @@ def _instances(premise: Premise, symbols: Sequence[Term]) -> Iterator[tuple[Term
         (
             part
             for part in dict.fromkeys(visible(premise.relation))
-            if part.op == "symbol" and part.args and not variables.isdisjoint(walk(part))
+            if part.op in _ANCHORS and part.args and not variables.isdisjoint(walk(part))
         ),
-        key=lambda part: -size(part),
+        key=lambda part: (part.op != "symbol", -size(part)),
     )
+    given = {old: new for old, new in setting.substitutions.items() if old in premise.variables}
     seen = set()
-    for values in (*islice(_assignments(premise, anchors, symbols, {}), 40), {}):
+    for values in (*islice(_assignments(premise, anchors, symbols, {}), 40), given, {}):
         fact = instance(premise.relation, values)
         is_complete = fact is not None and not any(name.startswith("#") for name in stems(fact))
         if (
@@ -158,7 +185,7 @@ def _assignments(
         values
         for anchor in unsettled
         for symbol in symbols
-        if symbol.head == anchor.head
+        if (symbol.op, symbol.head) == (anchor.op, anchor.head)
         and (values := values_for(premise, anchor, symbol, known))
         and len(values) > len(known)
     )
@@ -182,12 +209,13 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
                 old.op in ("norm", "call") and extra == [negated(SLACK)] and is_not_negative(old)
             ):  # it stays so
                 extra = [negated(joined("mul", (Term("call", (new,), "Abs", shape=SCALAR), _SHARE)))]
+            kept_whole = Term("add", (new, *extra), shape=new.shape) if extra else new
             # A printed 0 has the shape of the other side.
             return Move(
                 premise,
                 fact,
                 old,
-                joined("add", (new, *extra)) if new.shape == old.shape else joined("mul", (ZERO, old)),
+                kept_whole if new.shape == old.shape else joined("mul", (ZERO, old)),
             )
     if fact.name == "==" and (move := _from_total(premise, fact, present)):
         return move

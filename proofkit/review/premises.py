@@ -19,6 +19,8 @@ from proofkit.reader.terms import (
 from proofkit.review import extremes
 from proofkit.review.facts import Fact, Facts
 
+_DUMMIES = frozenset("abuvxyz")  # the letters of a general inequality that is given as a reason
+
 
 @dataclass(frozen=True, eq=False)
 class Premise:
@@ -29,7 +31,7 @@ class Premise:
     variables: frozenset[Term] = frozenset()
     summed: frozenset[Term] = frozenset()  # these may only stand for the variable of a binder
     is_definition: bool = False  # its left side is a symbol, and it is an equation
-    is_ambiguous: bool = False
+    is_ambiguous: bool = False  # in a way that the readings of the step do not cover
     ranges: tuple[extremes.Range, ...] = ()  # of the variables that a supremum or a minimum bound
 
 
@@ -48,7 +50,7 @@ def variables_of(
     }
     ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
     quantified = {part for part in plain if part.name in facts.glossary.quantified(fact.link)}
-    if fact.link.mood is Mood.CONDITION or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):
+    if fact.is_a_case or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):
         return frozenset(), frozenset()
     if is_definition and (fact.kind == "definition" or not fact.is_local):
         # A parameter that the right side does not show may still be hidden in it.
@@ -61,17 +63,6 @@ def variables_of(
         return frozenset(
             part for part in shown if "*" not in part.name and r"\hat" not in part.name
         ), frozenset()
-    if fact.is_local:
-        general = {
-            index for index in indices - quantified if not facts.glossary.is_chosen(index.name, fact.link)
-        }
-        return frozenset(quantified), frozenset(general)
-    conditions = (
-        [facts.paper.term(link) for link in facts.statements.hypotheses(fact.link.part)]
-        if fact.kind == "result"
-        else []
-    )
-    constrained = {stem for condition in conditions if condition for stem in stems(condition)} - INDEX_LETTERS
     arguments = {
         arg
         for part in walk(term)
@@ -79,6 +70,23 @@ def variables_of(
         for arg in part.args
         if arg in plain and re.fullmatch(r"(?:\\boldsymbol\{)?[u-z]\}?(?:\^\{'\})?", arg.name)
     }
+    if fact.is_local:
+        general = {
+            index for index in indices - quantified if not facts.glossary.is_chosen(index.name, fact.link)
+        }
+        arbitrary = {
+            part
+            for part in plain
+            if (part in arguments or (fact.link.mood is Mood.REASON and part.name in _DUMMIES))
+            and facts.glossary.is_arbitrary(part, fact.link)
+        }
+        return frozenset(quantified | arbitrary), frozenset(general)
+    conditions = (
+        [facts.paper.term(link) for link in facts.statements.hypotheses(fact.link.part)]
+        if fact.kind == "result"
+        else []
+    )
+    constrained = {stem for condition in conditions if condition for stem in stems(condition)} - INDEX_LETTERS
     free = quantified | (indices - ends) | (arguments if fact.kind != "line" else set())
     return frozenset(part for part in free if part.name not in constrained), frozenset()
 

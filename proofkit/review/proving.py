@@ -8,20 +8,20 @@ from dataclasses import replace
 
 from proofkit.model.verdict import Verdict
 from proofkit.reader.claims import shown
-from proofkit.reader.dependence import written_out
-from proofkit.reader.naming import LEVELS, Names
+from proofkit.reader.naming import LEVELS
 from proofkit.reader.terms import Term, atoms, key, walk
 from proofkit.review import sampling
-from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, has_structure, is_too_tangled, prepared
+from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, is_too_tangled, prepared
 from proofkit.review.conditions import conditions_of
+from proofkit.review.plans import plans_along
 from proofkit.review.prover import Prover
-from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_true
+from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_loose, seems_true
 from proofkit.review.setting import ASSUMED, DECLARED, NONE, Setting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
-LIKELY, UNLIKELY = 0.3, 0.12
-AGAIN = 0.05  # for a claim that has been proved with more hypotheses
-MAX_WASTED = 0.4  # on the searches for one step that end with no verdict
+LIKELY, UNLIKELY = 0.2, 0.1
+GLANCE = 0.05  # for a claim that has much room to spare, or has been proved with more hypotheses
+MAX_WASTED = 0.29  # on the searches for one step that end with no verdict
 MAX_PROMISING = 3
 MAX_DROPPED = 10
 
@@ -93,36 +93,22 @@ class Search:
 
     def along(self, relation: Term, route: Route) -> Attempt | None:
         """`route.rest` is what is left of this relation."""
-        moves = (*route.moves, *constraints(self.setting, route))
-        first, *finer = (Plan(relation, moves, level) for level in self._levels(route.rest))
-        plainest = replace(first, unfolds_all=True)
-        plans = (
-            [(first, UNLIKELY), (replace(plainest, names_shared=True), UNLIKELY)]
-            if first.level < AS_PRINTED
-            else []
-        )
-        plans += [(plan, UNLIKELY if self.promising[1:] else LIKELY) for plan in (plainest, *finer)]
-        plans += [(replace(plainest, moves=route.moves), UNLIKELY)] * (
-            len(moves) > len(route.moves)
-        )  # those may clash
-        # Plans often come to the same claim, which then gets the longest of their times at once.
-        attempts: dict[tuple[str, ...], tuple[Attempt, float]] = {}
-        for plan, seconds in plans:
-            attempt = prepared(self.setting, plan)
-            if is_too_tangled(attempt):
-                continue
-            text = (attempt.statement.claim, *attempt.statement.given)
-            earlier, allowed = attempts.get(text, (attempt, 0.0))
-            attempts[text] = earlier, max(seconds, allowed)
-        for at, (attempt, seconds) in enumerate(attempts.values()):
+        attempts: dict[tuple[str, ...], Attempt] = {}  # plans often come to the same claim
+        for plan in plans_along(self.setting, relation, route):
+            if not is_too_tangled(attempt := prepared(self.setting, plan)):
+                attempts.setdefault((attempt.statement.claim, *attempt.statement.given), attempt)
+        is_loose = seems_loose(self.setting, route.rest)
+        has_events = any(part.op == "indicator" for part in walk(route.rest))
+        for at, attempt in enumerate(attempts.values()):
             if at and self._wasted >= MAX_WASTED:
                 break
+            seconds = (GLANCE if has_events else UNLIKELY) if is_loose or self._wasted else LIKELY
             plan, result = attempt.plan, self.prover.prove(attempt.statement, seconds)
             if result.verdict is Verdict.CERTIFIED:
                 return attempt.with_result(result)
             if result.verdict is not Verdict.REFUTED:
-                self._wasted += seconds
-            elif plan.level >= self._finest(relation) and not plan.names_shared:
+                self._wasted += LIKELY if is_loose else seconds
+            elif plan.level >= self._finest(relation) and not plan.named:
                 self._is_false = True
                 break
             is_in_the_papers_terms = not (plan.moves or attempt.written.stands_for)
@@ -138,24 +124,6 @@ class Search:
         has_calls = any(part.is_called for part in walk(relation))
         return next((at for at, named in enumerate(LEVELS) if not (has_calls or ops & {*named})), AS_PRINTED)
 
-    def _levels(self, rest: Term) -> list[int]:
-        """The coarsest naming under which it still seems true, and the finest."""
-        with self.setting.spans():
-            lowered = written_out([rest], self.setting)
-        named = [Names(lowered, ops).terms[0] for ops in LEVELS]
-        true = [
-            level
-            for level, term in enumerate(named)
-            if (not level or term != named[level - 1]) and sampling.holds(term)
-        ]
-        if true:
-            return list(dict.fromkeys((true[0], true[-1])))
-        return (
-            [len(LEVELS) - 1, AS_PRINTED]
-            if sampling.holds(lowered[0])
-            else list(dict.fromkeys([0, (len(LEVELS) - 1) * has_structure(rest)]))
-        )
-
     def _leaner(self, found: Attempt, route: Route) -> Attempt:
         """Without the constraints, the intervals and the provisos on signs, if it does not need them."""
         for moves, choices in ((route.moves, (NONE, ASSUMED)), (None, (NONE, DECLARED))):
@@ -164,19 +132,20 @@ class Search:
                 attempt = prepared(self.setting, plan)
                 if plan.spans > found.plan.spans or attempt.statement == found.statement:
                     continue
-                if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, AGAIN))):
+                if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, GLANCE))):
                     found = leaner
                     break
         return found
 
     def _from_everything(self) -> Attempt | None:
         for plan in self._last_plans():
-            if is_certified(found := self.attempt(plan, UNLIKELY)):
+            attempt = prepared(self.setting, plan)
+            if not is_too_tangled(attempt) and is_certified(found := self.attempt(plan, UNLIKELY)):
                 for move in plan.moves[::-1][:MAX_DROPPED]:
                     fewer = replace(
                         found.plan, moves=tuple(other for other in found.plan.moves if other is not move)
                     )
-                    found = leaner if is_certified(leaner := self.attempt(fewer, AGAIN * 2)) else found
+                    found = leaner if is_certified(leaner := self.attempt(fewer, GLANCE * 2)) else found
                 return self._leaner(found, Route(found.plan.moves, plan.relation))
         return None
 

@@ -42,10 +42,15 @@ class Randomness(Convention):
             if part.op == "symbol" and "*" not in part.name and part.name not in INDEX_LETTERS
         ]
         by_use = any(
-            self.paper.count((part.name, ""), "random", self.step.sentence) > 3 * self.is_parameter(part)
+            self._count(part, "random") > 3
+            if self.is_parameter(part)
+            else self._count(part, "random", "averaged")
             for part in parts
         )
         return by_use or any(Convention.looks_random(self, part, mean) for part in parts)
+
+    def _count(self, symbol: Term, *roles: str) -> int:
+        return sum(self.paper.count((symbol.name, ""), role, self.step.sentence) for role in roles)
 
     @cached_property
     def _averaged_alone(self) -> set[tuple[str, str]]:

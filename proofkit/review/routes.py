@@ -14,7 +14,7 @@ from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
 from proofkit.review.setting import Setting
 
 MAX_ROUTES = 48
-MAX_NODES = 5_000  # of all the routes of a step, so that a long one gets fewer
+MAX_COST = 15_000  # of all the routes of a step, so that a long one gets fewer
 MAX_MOVES = 4
 MAX_CONSTRAINTS = 4
 _BRANCHES = 7
@@ -24,18 +24,21 @@ _BRANCHES = 7
 class Route:
     moves: tuple[Move, ...]
     rest: Term  # the step, if each fact held with equality
+    cancelling: frozenset[str] = frozenset()  # symbols that a fact, solved for one term, brought in again
 
     def after(self, *moves: Move) -> Route:
-        rest = self.rest
+        rest, cancelling = self.rest, self.cancelling
         for move in moves:
+            if move.old not in move.relation.args:
+                cancelling |= {key(atom) for atom in atoms(rest) & atoms(move.new)}
             rest = move.applied(rest)
-        return Route((*self.moves, *moves), rest)
+        return Route((*self.moves, *moves), rest, cancelling)
 
     @property
     def imbalance(self) -> int:
         """How many symbols stand on one side only."""
         left, right = ({key(atom) for atom in atoms(side)} for side in self.rest.args)
-        return len(left ^ right)
+        return len((left ^ right) - self.cancelling)
 
 
 def routes(setting: Setting) -> Iterator[Route]:
@@ -43,14 +46,15 @@ def routes(setting: Setting) -> Iterator[Route]:
     start = Route((), setting.relation)
     waiting, seen = [start], {key(start.rest)}
     yield start
-    most = min(MAX_ROUTES, max(12, MAX_NODES // size(start.rest)))
+    most = min(MAX_ROUTES, max(8, MAX_COST // sampling.cost(start.rest)))
     while waiting and len(seen) < most:
         waiting.sort(key=lambda route: route.imbalance + len(route.moves))
         route = waiting.pop(0)
         for longer in sorted(_extended(setting, route), key=lambda other: other.imbalance)[
             : _BRANCHES * (1 + (route is start))
         ]:
-            if key(longer.rest) not in seen and size(longer.rest) <= MAX_SIZE and not loose(longer.rest):
+            is_small = size(longer.rest) <= MAX_SIZE and sampling.cost(longer.rest) <= MAX_COST
+            if key(longer.rest) not in seen and is_small and not loose(longer.rest):
                 seen.add(key(longer.rest))
                 waiting += [longer] * (len({move.premise for move in longer.moves}) < MAX_MOVES)
                 yield longer
@@ -94,6 +98,11 @@ def constraints(setting: Setting, route: Route) -> list[Move]:
 def seems_true(setting: Setting, rest: Term, conditions: Sequence[Move] = ()) -> bool:
     relation, *others = written_out([rest, *(move.relation for move in conditions)], setting)
     return sampling.holds(relation, others)
+
+
+def seems_loose(setting: Setting, rest: Term) -> bool:
+    with setting.spans():
+        return sampling.is_loose(written_out([rest], setting)[0])
 
 
 def everything(setting: Setting, route: Route) -> tuple[Move, ...]:

@@ -15,11 +15,14 @@ from typing import Any
 import numpy as np
 
 from proofkit.reader.dependence import LAW, SLACK
-from proofkit.reader.terms import BINDERS, INFINITY, MATRIX, SCALAR, VECTOR, Term, loose, walk
+from proofkit.reader.terms import BINDERS, INFINITY, MATRIX, SCALAR, VECTOR, ZERO, Term, loose, walk
 
 DIMENSION = 3
 TOLERANCE = 1e-9
+POINTS = 32  # at which an inequality must hold
+_NEAR = 0.1
 _WEIGHTS = (0.2, 0.3, 0.5)
+_GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))  # exact up to degree 5
 _REACHES = (1.0, 0.5, 1.5, 1.0, 3.0, 7.0, 2.0, 7.0)  # the logarithms of the largest numbers, by seed
 _MAX_TERMS = 12
 _UNDEFINED = (ArithmeticError, ValueError, TypeError, np.linalg.LinAlgError)
@@ -69,12 +72,23 @@ def is_inexact(term: Term) -> bool:
     )
 
 
-class Point:
-    """The seed says how far from 1 the numbers lie. With `tight`, all are positive and no fact has slack."""
+@lru_cache(maxsize=2**14)
+def cost(term: Term) -> int:
+    """About how many values it takes to find its own at one point."""
+    repeats = len(_WEIGHTS) if term.op in BINDERS or term.op == "mean" else 1
+    return 1 + repeats * sum(map(cost, term.args))
 
-    def __init__(self, seed: int, wholes: frozenset[str], tight: bool = False) -> None:
-        self._seed, self._wholes, self._positive = seed, wholes, tight
+
+class Point:
+    """The seed says how far from 1 the numbers lie. With `tight`, all are positive and no fact has slack.
+
+    At a `flat` point all vectors lie on one axis and nothing is random, so textbook bounds are sharp.
+    """
+
+    def __init__(self, seed: int, wholes: frozenset[str], tight: bool = False, flat: bool = False) -> None:
+        self._seed, self._wholes, self._positive, self._flat = seed, wholes, tight, flat
         self._slack = 0.0 if tight else (1e-3, 1.0, 40.0)[seed % 3]
+        self.is_extreme = _REACHES[seed % len(_REACHES)] == max(_REACHES)
         self._values: dict[object, Any] = {}
 
     def gap(self, relation: Term) -> float | None:
@@ -120,9 +134,16 @@ class Point:
     def _compute(self, term: Term, bound: Mapping[str, float], outcome: int) -> Any:
         op = term.op
         if op in ("bound", "outcome"):
-            return bound[term.name] if op == "bound" else outcome
+            return bound[term.name] if op == "bound" else outcome * (not self._flat)
         if op == "mean":
             return sum(weight * self.value(term.args[0], bound, at) for at, weight in enumerate(_WEIGHTS))
+        if op == "conditional":
+            told = zlib.crc32(term.args[1].name.encode()) % len(
+                _WEIGHTS
+            )  # the one outcome that is told apart
+            alike = {at: weight for at, weight in enumerate(_WEIGHTS) if (at == told) == (outcome == told)}
+            total = sum(weight * self.value(term.args[0], bound, at) for at, weight in alike.items())
+            return total / sum(alike.values())
         if op in BINDERS:
             return self._binder(term, bound, outcome)
         args = [self.value(arg, bound, outcome) for arg in term.args]
@@ -178,8 +199,12 @@ class Point:
         ends = [self.value(end, bound, outcome) for end in term.args[1:]]
         points: Sequence[float] = (1, 2, 3)
         if len(ends) == 2 and term.op == "integral":
-            points = [ends[0] + share * (min(ends[1], 9) - ends[0]) for share in (0.2, 0.5, 0.8)]
-        elif len(ends) == 2:
+            width = 9 if math.isinf(ends[1]) else ends[1] - ends[0]
+            return width * sum(
+                weight * self.value(term.args[0], {**bound, term.name: ends[0] + share * width}, outcome)
+                for share, weight in _GAUSS
+            )
+        if len(ends) == 2:
             low, high = round(ends[0]), round(ends[1] if math.isfinite(ends[1]) else ends[0] + 3)
             if high - low > _MAX_TERMS:
                 raise OverflowError
@@ -199,7 +224,8 @@ class Point:
         )
         seed = zlib.crc32(f"{self._seed} {symbol.name} {symbol.form} {' '.join(digests)}".encode())
         if symbol.shape in (VECTOR, MATRIX):
-            return _array(seed, symbol.shape, symbol.span, min(_REACHES[self._seed % len(_REACHES)], 4))
+            array = _array(seed, symbol.shape, symbol.span, min(_REACHES[self._seed % len(_REACHES)], 4))
+            return array[0, 0] * np.eye(*array.shape) if self._flat else array
         share = (seed * 2654435761 % 2**32 ^ seed >> 15) * 2246822519 % 2**32 / 2**32
         if symbol.shape == LAW:
             return 0.1 + 0.8 * share
@@ -221,9 +247,9 @@ class Point:
 
 
 @lru_cache(maxsize=512)
-def point_at(seed: int, wholes: frozenset[str], tight: bool = False) -> Point:
+def point_at(seed: int, wholes: frozenset[str], tight: bool = False, flat: bool = False) -> Point:
     """The routes and the edits of a step share most of their terms, and so the values at a point."""
-    return Point(seed, wholes, tight)
+    return Point(seed, wholes, tight, flat)
 
 
 @lru_cache(maxsize=2**14)
@@ -296,6 +322,18 @@ def holds(relation: Term, conditions: Sequence[Term] = ()) -> bool:
         if gap > (1e-6 if seen > 3 else 0):
             return False
         seen, equal = seen + 1, equal + (gap == 0)
-        if seen >= (4 if equal == seen else 32):
+        if seen >= (4 if equal == seen else POINTS):
             break
     return seen >= (4 if equal == seen else 12)
+
+
+def is_loose(relation: Term) -> bool:
+    """Whether no point comes near to breaking it. It is then plain, or true only at the points tried."""
+    if relation.name == "==" or ZERO in relation.args:
+        return False
+    wholes, small = wholes_in([relation]), relation.with_args((relation.args[">" in relation.name], ZERO))
+    points = (point_at(seed, wholes) for seed in range(POINTS))
+    # Events are so rare that both sides are often 0.
+    return all(
+        (gap := point.gap(relation)) is None or gap < -_NEAR or not point.gap(small) for point in points
+    )

@@ -11,7 +11,9 @@ from itertools import islice
 
 from proofkit.reader.cues import Mood
 from proofkit.reader.dependence import with_starts_averaged
-from proofkit.reader.links import Link
+from proofkit.reader.links import Link, Side
+from proofkit.reader.matching import instance
+from proofkit.reader.paper import Declaration
 from proofkit.reader.phrasing import Choices
 from proofkit.reader.products import Misfit
 from proofkit.reader.readings import with_orders_carried
@@ -27,9 +29,10 @@ from proofkit.reader.terms import (
     visible,
     walk,
 )
-from proofkit.review import classes, extremes
-from proofkit.review.facts import Fact, Facts
-from proofkit.review.premises import Premise, end_to_end, fits, variables_of
+from proofkit.review import classes, extremes, textbook
+from proofkit.review.facts import TEXTBOOK, Fact, Facts
+from proofkit.review.invoked import classes_among
+from proofkit.review.premises import Premise, end_to_end, fits, values_for, variables_of
 from proofkit.review.randomness import Randomness
 from proofkit.review.spans import Spans
 from proofkit.review.steps import subject
@@ -44,7 +47,7 @@ class Setting(Randomness):
     def __init__(self, facts: Facts, step: Link, choices: Choices, barred: Collection[Link] = ()) -> None:
         super().__init__(facts.paper, step)
         self.facts, self._barred = facts, barred
-        self.near = facts.near(step, barred)
+        self.near, self.names = facts.near(step, barred), facts.names_at(step)
         self._picks = choices.picks
         self.relation, self._shapes = self.paper.typed(
             with_orders_carried(self.paper.phrased(step, choices)), step.sentence, choices
@@ -119,7 +122,7 @@ class Setting(Randomness):
                 yield from self._of_bound(premise)
         yield from (
             premise
-            for premise in (*self._of_classes, *self._of_definitions)
+            for premise in (*self._of_classes, *self._of_definitions, *self._of_notation)
             if letters & stems(premise.relation)
         )
 
@@ -147,7 +150,8 @@ class Setting(Randomness):
                 and typed.args[0] not in walk(typed.args[1])
             )
             variables, summed = variables_of(self.facts, fact, typed, is_definition)
-            return Premise(fact, typed, variables, summed, is_definition, self.paper.is_ambiguous(fact.link))
+            is_ambiguous = not self.paper.questions(fact.link) <= self.paper.questions(self.step)
+            return Premise(fact, typed, variables, summed, is_definition, is_ambiguous)
         return None
 
     def _definitions(self, symbol: Term) -> list[Premise]:
@@ -162,9 +166,10 @@ class Setting(Randomness):
         if any(premise.fact.kind == "definition" for premise in fitting) or self._is_declared_anew(symbol):
             return fitting
         far = (
-            self.premise(Fact((link,), "definition", False))
+            self.premise(Fact(links, "definition", False))
             for link in self.facts.glossary.definitions(symbol, self.step)
-            if link not in self._barred
+            for links in _forms_of(link)
+            if not any(each in self._barred or each in self.step.chain() for each in links)
         )
         return [
             *fitting,
@@ -176,6 +181,22 @@ class Setting(Randomness):
                 and premise.fact.links not in [other.fact.links for other in fitting]
             ),
         ]
+
+    @cached_property
+    def substitutions(self) -> dict[Term, Term]:
+        """The values that its sentence gives to letters, as in "apply this to x = x_t"."""
+        said = (self.premise(fact) for fact in self.near if fact.link.sentence is self.step.sentence)
+        pairs = (premise.relation.args for premise in said if premise and premise.is_definition)
+        return {old: new for old, new in pairs if old.is_plain}
+
+    def dimension_of(self, symbol: Term) -> str:
+        """The n of its nearest declaration in R^n, if there is one."""
+        sets = (
+            said.link.right.tex
+            for said, _ in self.facts.glossary.declarations(symbol.name, self.step)
+            if said.link and said.symbol.is_plain
+        )
+        return next((tex.partition("^")[2].strip("{} ") for tex in sets if "^" in tex), "")
 
     def may_be_equal(self, first: Term, second: Term) -> bool:
         """Whether some equation, in scope or not, gives a symbol of one in terms of the other."""
@@ -246,41 +267,73 @@ class Setting(Randomness):
         return found
 
     @cached_property
+    def _of_notation(self) -> list[Premise]:
+        nowhere = Link(self.step.sentence, self.step.place, "", Side([]), Side([]), Mood.ASSUMED, position=-1)
+        fact = Fact((nowhere,), TEXTBOOK, is_unconditional=True)
+        return [
+            Premise(fact, term, frozenset(dict(ranges)), ranges=ranges)
+            for term, ranges in textbook.implied_by(self.relation, self.paper.conventions, self.dimension_of)
+        ]
+
+    @cached_property
     def _of_classes(self) -> list[Premise]:
         functions = {
             base_letter(part.name) if part.name.startswith(r"\nabla") else part.name
             for part in walk(self.relation)
             if part.is_called
         }
-        found = []
-        for name in sorted(functions):
-            for kind, constant, fact in self.classes(name):
-                for term, variables in classes.inequalities(kind, name, constant, self.relation):
-                    found.append(Premise(fact, term, variables))
-        return found
+        terms = [self.relation, *self._unfolded_calls()]
+        return [
+            Premise(Fact((said.as_link(),), "assumption", is_unconditional=True), term, variables)
+            for name in sorted(functions)
+            for kind, constant, said in self.classes(name)
+            for term, variables in classes.inequalities(kind, said.symbol, constant, terms)
+        ]
 
-    def classes(self, name: str) -> list[tuple[str, Term | None, Fact]]:
+    def _unfolded_calls(self) -> Iterator[Term]:
+        """Each f(x) of the step with the definition of x, which may show it to be an average."""
+        for use in dict.fromkeys(part for part in visible(self.relation) if part.form.endswith("(#)")):
+            point = use.args[-1]
+            for premise in self.definitions(point)[:1] if point.op == "symbol" else ():
+                symbol, value = premise.relation.args
+                if unfolded := instance(value, values_for(premise, symbol, point) or {}):
+                    yield use.with_args((*use.args[:-1], unfolded))
+
+    def classes(self, name: str) -> list[tuple[str, Term | None, Declaration]]:
         """What the nearest declarations say of this function: that it is convex, or L-smooth."""
+        glossary = self.facts.glossary
         said = [
             (found, own)
-            for found, own in self.facts.glossary.declarations(name, self.step)
-            if found.kind.classes and found.symbol.is_plain
+            for found, own in glossary.declarations(name, self.step)
+            if found.kind.classes and classes.is_general(found.symbol)
         ]
         chosen = [found for found, own in said if own or found.sentence.part.kind == "hypothesis"]
         chosen += filter(None, [self.paper.stated.get((name, "(#)"))])
+        stated = [(kind, found) for found in chosen for kind, _ in found.kind.classes]
+        # "By smoothness" means what was last said of it.
+        for kind in sorted(classes_among(self.names) - {kind for kind, _ in stated}):
+            stated += [(kind, found) for found in glossary.last_of_class(name, kind, self.step)]
         return [
-            (kind, constant, Fact((found.as_link(),), "assumption"))
-            for found in chosen
-            for (kind, _), constant in zip(found.kind.classes, found.constants, strict=True)
+            (kind, constant, found)
+            for kind, found in dict.fromkeys(stated)
+            for (own, _), constant in zip(found.kind.classes, found.constants, strict=True)
+            if own == kind
         ]
 
     # Evidence for `dependence`.
 
-    def defined_by(self, symbol: Term) -> frozenset[str]:
-        if symbol.form == SEALED or not (found := self.definitions(symbol)):
-            return frozenset()
-        return stems(found[0].relation.args[1]) - stems(found[0].relation.args[0])
+    def definition_of(self, symbol: Term) -> Term | None:
+        found = self.definitions(symbol) if symbol.form != SEALED else []
+        return found[0].relation if found else None
 
     def span(self, symbol: Term) -> str:
         found = self.span_of(symbol, self._spans == ASSUMED) if self._spans else None
         return found.interval if found else ""
+
+
+def _forms_of(definition: Link) -> Iterator[tuple[Link, ...]]:
+    """In "H := a = b", H is a and also b. In running text, the second sign is a step."""
+    yield (definition,)
+    following = definition.following
+    if following and following.sign == "=" and definition.part.kind == "definition":
+        yield definition, following

@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 
 from proofkit.reader.convention import Convention
 from proofkit.reader.links import Link
+from proofkit.reader.matching import offset
+from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import (
+    COUNT,
     MATRIX,
     NOT_NEGATIVE,
     POSITIVE,
@@ -21,6 +24,7 @@ from proofkit.reader.terms import (
 from proofkit.review.facts import Fact, Facts
 
 _WHOLE = "int [1, oo)"
+_COUNTED = {POSITIVE: _WHOLE, "[1, oo)": _WHOLE, "(1, oo)": "int [2, oo)"}  # for the last index of a sum
 _FLIPPED = {">": "<", ">=": "<="}
 
 
@@ -54,14 +58,9 @@ class Spans(Convention):
         )
         if declared and declared.interval in ("psd", "pd", "symmetric"):
             declared = None
-        if declared:
-            return (
-                None
-                if declared.interval == "real"
-                else replace(declared, interval=_WHOLE)
-                if counts and declared.interval in (POSITIVE, "[1, oo)")
-                else declared
-            )
+        if declared and not (declared.interval == COUNT and counts and assumes_signs):
+            interval = _COUNTED.get(declared.interval, declared.interval) if counts else declared.interval
+            return None if interval == "real" else replace(declared, interval=interval)
         if counts and assumes_signs:
             return Span(_WHOLE, None)
         return Span(self._sign(symbol), None) if assumes_signs and self._may_be_positive(symbol) else None
@@ -115,6 +114,14 @@ class Spans(Convention):
         """A proviso is for a constant, or for what the paper divides by. It may not be the step itself."""
         sentence = self.step.sentence
         if any(side == symbol for side in self.relation.args) and ZERO in self.relation.args:
+            return False
+        indices = [index for part in walk(self.relation) if part.op == "symbol" for index in part.args]
+        uses = [*walk(self.relation)].count(symbol)
+        if (
+            uses
+            and uses == sum(offset(index)[0] is symbol for index in indices)
+            and symbol.name in INDEX_LETTERS
+        ):
             return False
         by_use = self.paper.count(symbol.head, "positive", sentence)
         under_bars = any(

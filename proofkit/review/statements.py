@@ -27,7 +27,24 @@ class Statements:
         for link in paper.links:
             if not link.sentence.in_doubt:
                 self.links[link.part].append(link)
+        self._adopted: dict[Part, list[Part]] = defaultdict(list)  # "under the assumptions of Theorem 1"
+        for sentence in paper.manuscript.sentences:
+            if sentence.part.kind == "result" and cues.adopts_hypotheses(sentence):
+                named = (paper.manuscript.labelled.get(name) for name in sentence.references)
+                self._adopted[sentence.part] += [part for part in named if part and part.kind == "result"][:1]
         self.hypotheses, self.conclusions = cache(self._find_hypotheses), cache(self._find_conclusions)
+
+    def enclosing(self, part: Part) -> list[Part]:
+        """The statements whose hypotheses hold within this part, innermost first."""
+        found: list[Part] = []
+        pending: list[Part | None] = [part]
+        seen = set()
+        while pending:
+            if (current := pending.pop()) and current not in seen and current.kind != "text":
+                seen.add(current)
+                found += [current] * (current.kind != "proof" and current.kind != "remark")
+                pending += [*self._adopted.get(current, ()), current.parent, current.proves]
+        return found
 
     def anchor(self, step: Link) -> int:
         """Where its result is stated. A proof in an appendix speaks the language of that place."""
@@ -89,19 +106,6 @@ class Statements:
             {link.tex for link in self.conclusions(each)} for each in (part, own) if each.kind == "result"
         ]
         return len(said) == 2 and bool(said[0] & said[1])
-
-
-def enclosing(part: Part) -> list[Part]:
-    """Those whose hypotheses hold within this part, innermost first."""
-    found: list[Part] = []
-    pending: list[Part | None] = [part]
-    seen = set()
-    while pending:
-        if (current := pending.pop()) and current not in seen and current.kind != "text":
-            seen.add(current)
-            found += [current] * (current.kind != "proof" and current.kind != "remark")
-            pending += [current.parent, current.proves]
-    return found
 
 
 def _is_promised(link: Link) -> bool:

@@ -13,20 +13,23 @@ from dataclasses import dataclass
 from itertools import islice
 
 from proofkit.language.operators import REVERSED
-from proofkit.reader.dependence import Dependence
 from proofkit.reader.naming import LEVELS, is_whole_index
-from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, loose, relation, size, stems, walk
+from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, relation, size, stems, walk
 from proofkit.review import sampling
 from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
 from proofkit.review.edits import NUMBER, POWER, SYMBOL, Edit, edits
-from proofkit.review.proving import LIKELY, Search, is_certified, is_refuted
+from proofkit.review.facts import TEXTBOOK
+from proofkit.review.proving import Search, is_certified, is_refuted
 from proofkit.review.routes import Route, constraints, everything
 from proofkit.review.steps import subject
+from proofkit.review.trials import Trial
 
 MAX_SIZE = 250
 SHORT = 24  # nodes, of an equation that may differ from a distant one by design
 MAX_ROUTES = 8
-MAX_REPAIRS = 3  # that are handed to the checker
+POINT_SECONDS = 0.8  # few steps get so far, and the point must meet many facts
+MAX_COST = 2_500  # of a route along which each edit is tried
+MAX_REPAIRS = 5  # that are handed to the checker
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def counterexample(
     moves += tuple(constraints(setting, Route(moves, setting.relation)))
     for each in dict.fromkeys((level, len(LEVELS) - 1)):
         attempt = prepared(setting, Plan(setting.relation, moves, each))
-        if is_refuted(failure := attempt.with_result(search.prover.refute(attempt.statement, LIKELY))):
+        if is_refuted(failure := attempt.with_result(search.prover.refute(attempt.statement, POINT_SECONDS))):
             return failure
     return None
 
@@ -83,44 +86,65 @@ def finding(search: Search) -> Finding | None:
 def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     """Each edit that seems to work, with its route and the edited step."""
     step = search.setting.relation
+    if step.name in ("<", ">"):
+        for route in search.promising[:1]:
+            if Trial(search.setting, route).is_exact and _is_firm(search, route) and _is_identity(route):
+                yield _with_sign(step, route, "==")
     if search.is_plausible and not search.promising[0].moves:
         return
     close = [
         route
         for route in search.tried
-        if route.imbalance <= 2 + (not route.moves) and _is_firm(search, route)
+        if route.imbalance <= 2 + (not route.moves)
+        and sampling.cost(route.rest) <= MAX_COST
+        and _is_firm(search, route)
     ]
-    candidates = edits(step) if close else []
-    trials = [
-        _Trial(search, route)
-        for route in sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
-    ]
+    if not close:
+        return
+    candidates = edits(
+        step, [move.relation for route in close for move in route.moves if move.premise.fact.is_local]
+    )
+    close = sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
+    trials = [Trial(search.setting, route) for route in close]
     for trial in trials:
         if trial.is_exact and (sign := _other_sign(search, trial.route)):
             yield _with_sign(step, trial.route, sign)
     trials = sorted((trial for trial in trials if trial.fails), key=lambda trial: len(trial.route.moves))
+    sharp = []
     for edit in candidates:
-        for trial in trials:
-            if _is_telling(search, edit, trial) and trial.slack(edit, exact=True) == 0:
-                yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
+        for trial in (trial for trial in trials if _is_telling(search, edit, trial)):
+            if ties := trial.ties(edit):
+                repair = str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
+                sharp += [(ties, repair)] * (ties < 1 and edit.old not in step.args)
+                yield from [repair] * (ties == 1)
+                break
+    yield from (repair for _, repair in sorted(sharp, key=lambda pair: -pair[0]))
     # An inequality that is never true, whatever its symbols are, needs no exact repair to give it away.
     for trial in trials:
         if (
             trial.always_fails
             and all(move.unfolds and move.premise.fact.is_local for move in trial.route.moves)
             and not trial.route.imbalance
-            and not sampling.is_inexact(step)
             and step.name in REVERSED
         ):
             slacks = [
                 (trial.slack(edit), at)
                 for at, edit in enumerate(candidates)
-                if edit.kind != SYMBOL and _is_telling(search, edit, trial)
+                if edit.kind != SYMBOL and not _is_a_copy(edit, step) and _is_telling(search, edit, trial)
             ]
-            for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[:2]:
+            for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[: MAX_REPAIRS - 1]:
                 edit = candidates[at]
                 yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
             yield _with_sign(step, trial.route, REVERSED[step.name])
+
+
+def _is_a_copy(edit: Edit, step: Term) -> bool:
+    """Whether it would change a term that the other side has too, which is hardly where the slip is."""
+    return edit.context[0] in walk(step.args[1 - edit.side])
+
+
+def _is_identity(route: Route) -> bool:
+    return all(move.relation.name == "==" for move in route.moves)
 
 
 def _with_sign(step: Term, route: Route, sign: str) -> tuple[str, Route, Term]:
@@ -150,6 +174,8 @@ def _other_sign(search: Search, route: Route) -> str:
 def _is_firm(search: Search, route: Route) -> bool:
     """Whether its facts are surely the ones that the author means."""
     step = search.setting.step
+    if len(route.moves) > 1 and any(move.premise.fact.kind == TEXTBOOK for move in route.moves):
+        return False
     # "By Theorem 1 with δ/2" uses the result at other values than those that it prints.
     gives_values = any(not formula.displayed for formula in step.sentence.formulas[: step.index])
     for move in route.moves:
@@ -168,10 +194,11 @@ def _is_firm(search: Search, route: Route) -> bool:
     return True
 
 
-def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
+def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     step = search.setting.relation
     if key(edit.relation.args[0]) == key(edit.relation.args[1]):
-        return False
+        # A missing fact may make the sides equal, but hardly if they differ only in a sign or a number.
+        return edit.kind == NUMBER and step.name == "==" and size(step) >= SHORT
     if step.name != "==" and not trial.always_fails and _has_ordered_indices(step):
         return False
     if edit.kind == NUMBER:
@@ -189,6 +216,10 @@ def _is_telling(search: Search, edit: Edit, trial: _Trial) -> bool:
         return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)
     if edit.kind == POWER:
         return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
+    if edit.old.head != edit.new.head and (edit.old.is_called != edit.new.is_called):
+        return False  # no slip of the pen, but a value that is put in
+    if any(move.old is edit.new and not move.premise.fact.is_local for move in trial.route.moves):
+        return False  # the printed symbol may have that distant definition here
     # The paper may say somewhere that the two symbols are equal.
     swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
@@ -199,49 +230,6 @@ def _has_ordered_indices(step: Term) -> bool:
     """A power such as q^(k - i) is meant for i <= k, which papers seldom say."""
     exponents = (part.args[1] for part in walk(step) if part.op == "pow")
     return any(sum(map(is_whole_index, atoms(exponent))) > 1 for exponent in exponents)
-
-
-class _Trial:
-    """The step along one route, at a few points where all numbers are positive."""
-
-    def __init__(self, search: Search, route: Route) -> None:
-        self.route, self._setting = route, search.setting
-        self._dependence = Dependence([route.rest], self._setting)
-        with self._setting.spans():
-            lowered = self._dependence.write(route.rest)
-            conditions = [self._dependence.write(move.relation) for move in constraints(self._setting, route)]
-        wholes = sampling.wholes_in([lowered])
-        points = (sampling.point_at(seed, wholes, tight=True) for seed in range(60) if seed % 8 not in (5, 7))
-        allowed = (
-            point for point in points if all((point.gap(condition) or 0) <= 0 for condition in conditions)
-        )
-        found = list(
-            islice(((point, gap) for point in allowed if (gap := point.gap(lowered)) is not None), 16)
-        )
-        self._points = [point for point, gap in sorted(found, key=lambda pair: pair[1] <= 0)]
-        failures = sum(gap > 0 for _, gap in found)
-        self.fails = len(found) >= 4 and failures >= len(found) / 3
-        self.is_exact = len(found) >= 4 and not any(gap for _, gap in found)
-        self.always_fails = len(found) >= 12 and failures == len(found)
-
-    def rest(self, edit: Edit) -> Term:
-        rest = edit.relation
-        for move in self.route.moves:
-            rest = move.applied(rest)
-        return rest
-
-    def slack(self, edit: Edit, exact: bool = False) -> float:
-        """The room that the edited step has to spare, summed over the points. Infinite if it still fails."""
-        if loose(rest := self.rest(edit)):
-            return math.inf
-        with self._setting.spans():
-            lowered = self._dependence.write(rest)
-        slacks = []
-        for gap in (gap for point in self._points if (gap := point.gap(lowered)) is not None):
-            if gap > 0 or (gap < 0 and exact):
-                return math.inf
-            slacks.append(-gap)
-        return sum(slacks) if len(slacks) >= 3 else math.inf
 
 
 def _stands_alone(search: Search) -> bool:

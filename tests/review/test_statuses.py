@@ -41,6 +41,7 @@ def proof(text, statement=""):
         (r"\[ 2(a + b) + o(1/n) = 2a + 2b + o(1/n) \]", []),
         (r"\[ \|x\|_{V^{-1}}^2 = x^\top V^{-1} x \]", []),
         (r"\[ \sum_{k=0}^{K-1} (\E[f(w_k)] - \E[f(w_{k+1})]) = f(w_0) - \E[f(w_K)] \]", []),
+        (r"Let $w_n \in (0, 1)$. \[ w_n + \sum_{i=1}^{n-1} w_i = \sum_{i=1}^n w_i \]", ["assumption"]),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
@@ -183,6 +184,16 @@ def test_a_later_line_is_no_fact(write):
             "write 2*eta",
         ),
         (r"We have \[ a \le b + 2c \] and so \[ \frac{a - b}{2} \ge c \]", "write <= for >="),
+        # A bound that is sharp only on a line, and not an identity.
+        (r"\[ \eta \|(x - z) - (y - z)\| \le \eta (\|x - z\| - \|y - z\|) \]", "write norm(y - z) for"),
+        (r"\[ c \sum_{j=1}^n \langle a_j, b_j \rangle = c \sum_{j=1}^n \langle a_j, -b_j \rangle \]", "b[j]"),
+        (r"Let $g = 2u$. Then \[ \langle x, g - 2u \rangle > 0 \]", "write == for >"),
+        (
+            r"We have \[ a - b \le \frac{r + s}{2\delta}. \] So \[ 2a - 2b \le \frac{r + s}{C} \]",
+            "delta for C",
+        ),
+        (r"\[ \|(A + B)(x + y)\| = \|Ax + Bx + Ay + y\| \]", "B @ y"),
+        (r"\[ 2 e^{2a + 1} e^{3b + 2} = 2 e^{2a + 1} + 2 e^{3b + 2} \]", "exp(2*a + 1) + exp(3*b + 2)"),
     ],
 )
 def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
@@ -200,6 +211,9 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"In one model, \[ p_1 = \alpha + \beta. \]" + proof(r"In the other, \[ p_1 = \alpha + 2\beta \]"),
         r"\begin{lemma}\label{a} We have $r \le \ln(2m/\delta)$. \end{lemma}"
         + proof(r"By \ref{a} with $2\delta$, \[ r \le \ln(m/\delta) \]"),
+        r"The last step is \[ y = x - \eta g. \]"
+        + proof(r"\[ \|x^+ - x\|^2 + \|g\| = \eta^2 \|g\|^2 + \|g\| \]"),
+        r"\[ h(p) - P(e) \cdot h(p) = h(p) \cdot (1 - \epsilon) \]",
         r"We solve \[ 2(a + 1) = 4a + 2 \]",
     ],
 )
