@@ -27,6 +27,7 @@ _FILLED = {
     "witness": ("Take the value {}.", "value"),
     "obtain": ("Let {} be as in {}.", "name", "fact"),
     "induction": ("Use induction on {}.", "name"),
+    "unfold": ("Write out what {} means.", "relation"),
     "replace": ("Write {} for {}, which equals it.", "by", "term"),
 }
 
