@@ -72,7 +72,7 @@ def test_the_proofs_of_the_library_read_as_lines():
 @pytest.mark.parametrize("rule", sorted(RULES.keys() - {"lemma"}))
 def test_every_rule_has_its_own_words(rule):
     step = {
-        **dict.fromkeys(("lemma", "on", "fact", "name", "value", "term", "by"), "x"),
+        **dict.fromkeys(("lemma", "on", "fact", "name", "value", "term", "by", "relation"), "x"),
         **{
             "rule": rule,
             "at": {},
