@@ -36,7 +36,9 @@ def provide(script: Script, need: Needs) -> None:
     method, parts = partial(_by_method, term=term, cause=cause), partial(integrability.by_parts, term=term)
     facts, dearer = (partial(way, term=term, postponed=postponed) for way in (_by_facts, _by_postponed))
     ways: list[tuple[Tactic, float]] = [(method, 0.9), (facts, 0.9), (dearer, 0.9), (parts, 0.9)]
-    if op_of(term) in _AVERAGES:  # a bound is a guess, and guesses cost more than matches
+    if op_of(term) in ("Sum", "Product") and INFINITY not in children(term):
+        del ways[2:]
+    elif op_of(term) in _AVERAGES:  # a bound is a guess, and guesses cost more than matches
         lemma = partial(_by_lemma, term=term)
         if cause is not None and script.in_scope(cause.condition):
             ways = [(facts, 0.5), (method, 0.8), (dearer, 0.5), (parts, 0.6), (lemma, 0.9)]
@@ -57,7 +59,7 @@ def _by_facts(script: Script, term: Expr, postponed: list[instances.Instance]) -
         raise Stuck
     for tier, reach in ((0, Reach.PREMISES), (0, Reach.ALL), (1, Reach.PREMISES)):
         rounds.add_instances(script, tier, reach, postponed, about=term)
-        if _is_defined(script, term):
+        if _is_defined(script, term) or series.respell(script, term):
             return
     raise Stuck
 

@@ -34,6 +34,7 @@ from proofkit.search.prove.facts.scene import Scene, operators_about
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 
+_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 12  # nodes, of a term that is worth a name
 _MAX_PAIRS = 4
 _MAX_RULES = 3
@@ -57,6 +58,13 @@ def by_descent(script: Script) -> None:
     script.finish_lightly()
 
 
+def has_binders_alike(script: Script) -> bool:
+    """Whether each side is a multiple of one sum, mean or extreme, and they are of one kind."""
+    sides = (forms.factors(side) for side in script.comparison.args)
+    left, right = ([op_of(factor) for factor in side if op_of(factor) in _NESTING] for side in sides)
+    return len(left) == 1 and left == right
+
+
 def by_terms(script: Script) -> None:
     """For sides that are made of sums over one range, and of multiples of them."""
     op, *sides = oriented(script.goal.relation)
@@ -71,7 +79,7 @@ def by_terms(script: Script) -> None:
             return forms.total([*map(term, children(expr))])
         factors = forms.factors(expr)
         sums = [factor for factor in factors if shapes.terms_of([factor], "Sum")]
-        if len(sums) != 1 or op_of(sums[0]) not in ("Sum", "add"):
+        if len(sums) != 1 or sums[0] is expr or op_of(sums[0]) not in ("Sum", "add"):
             raise Stuck
         return forms.product([term(factor) if factor is sums[0] else factor for factor in factors])
 
@@ -80,7 +88,7 @@ def by_terms(script: Script) -> None:
         len(ranges) != 1
         or not all(parts)
         or op not in ("<=", "==")
-        or not script.first_time(("terms", *ranges))
+        or not script.first_time(("terms", script.goal.relation))
     ):
         raise Stuck
     (ends,) = ranges
@@ -152,7 +160,13 @@ def inside(script: Script) -> None:
         op, side, _ = oriented(one.rule.then)
         return op_of(side) != op_of(low), op != oriented(script.goal.relation)[0]
 
-    found = [one for one in found if distance(one) == min(map(distance, found))][:_MAX_RULES]
+    found = [one for one in found if distance(one) == min(map(distance, found))]
+    if script.comparison.op == "==":  # its sides may change places, which matters only for what is defined
+        first = {one.rule: one for one in reversed(found)}
+        found = [
+            one for one in found if one is first[one.rule] or any(map(shapes.only_defines, one.rule.given))
+        ]
+    del found[_MAX_RULES:]
     if not any(script.attempt(_through, one, share=1 if one is found[-1] else 0.6) for one in found):
         raise Stuck
 

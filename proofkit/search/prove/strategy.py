@@ -27,9 +27,9 @@ from proofkit.search.prove.facts import peeling, rounds, spellings, statements, 
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, conditioning, entropies, laws, moments
+from proofkit.search.prove.probability import averages, chords, conditioning, entropies, events, laws, moments
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import induction, telescoping
+from proofkit.search.prove.sums import finite, induction, telescoping
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
@@ -52,7 +52,6 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
-_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -168,9 +167,11 @@ def _comparison(script: Script) -> None:
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
     large = thorough and shapes.size(relation) > _LARGE
-    if large and any(script.attempt(way, share=0.3) for way in (descent.by_naming, descent.by_descent)):
+    if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
-    if thorough and unfolding.is_settled(script):
+    if thorough and any(script.attempt(way, share=0.7) for way in (events.by_outcomes, events.by_cases)):
+        return
+    if thorough and (_settled_by(script, finite.add_telescoped) or unfolding.is_settled(script)):
         return
     # What shows such a term to be defined may well be the very theorem that the goal asks for.
     asks = thorough and script.is_main and not shapes.only_defines(relation)
@@ -210,10 +211,9 @@ def _comparison(script: Script) -> None:
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
         raise Split(choice.args[0])
-    alike = (
-        len({op_of(side) for side in children(relation)}) == 1 and op_of(children(relation)[0]) in _NESTING
-    )
-    if thorough and script.attempt(descent.by_descent if alike else descent.by_terms, share=0.4):
+    if thorough and not large and descent.has_binders_alike(script) and _descends(script):
+        return
+    if thorough and script.attempt(descent.by_terms, share=0.5):
         return
     waiting: list[Instance] = []
     if _is_settled_by_extremes(script, thorough and op != "=="):
@@ -244,6 +244,13 @@ def _comparison(script: Script) -> None:
         _between_numbers(script)
     elif not (_with_cases(script, _between_numbers) or script.attempt(induction.by_induction)):
         raise Stuck
+
+
+def _descends(script: Script) -> bool:
+    """One try is enough, also if it fails."""
+    found = script.attempt(descent.by_descent, share=0.7 if descent.has_binders_alike(script) else 0.3)
+    script.tried |= {("descent", script.goal.relation), ("terms", script.goal.relation)}
+    return found
 
 
 def _by_evaluation(script: Script) -> None:
@@ -361,10 +368,25 @@ def _apart(script: Script) -> None:
     points = sampling.samples(script, gap) if _is_on_numbers(script) and not rounds.universals(script) else ()
     if any(sampling.at(gap, point).is_zero() for point in points):
         raise Stuck
+    # Members of a family that the facts tell apart are at different places.
+    places = {
+        place for term in shapes.terms_of(script.context.facts, "index", "apply") for place in term.args[1:]
+    }
+    if script.thorough and places.intersection(sides) and script.attempt(_by_congruence, share=0.3):
+        return
     if any(script.attempt(Script.close_by, Call(op, sides), share=0.4) for op in (">", "<")):
         return
     if not script.attempt(combination.nonlinear, share=0.4):
         raise Split(Call(">", sides))
+
+
+def _by_congruence(script: Script) -> None:
+    def contradicted(inner: Script) -> None:
+        inner.replace(*sorted(inner.comparison.args, key=shapes.size, reverse=True))
+        inner.close("evident")
+
+    script.use("cases", contradicted, on=negation(script.goal.relation))
+    script.close("evident")
 
 
 def _by_factors(script: Script) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofkit.language.operators import OPPOSITE, is_relation
-from proofkit.language.tree import Expr, Var, call, children, free_names, op_of
+from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, op_of
 from proofkit.search.prove.facts.forms import EVEN, is_arithmetic
 from proofkit.search.prove.facts.patterns import KINDS, Match
 from proofkit.search.prove.facts.rules import Cue
@@ -94,6 +94,10 @@ def _candidates(completion: Completion, pattern: Expr, found: Match) -> Iterator
         yield from (_Place(term, age, age) for term, age in scene.arithmetic.items() if op_of(term) in alike)
     else:
         kinds = ("apply", "index") if matcher.is_flexible(pattern) else _kinds(pattern) or ("",)
+        if matcher.is_flexible(pattern) and isinstance(
+            formula := found.get(min(free_names(children(pattern)[0]))), Bind
+        ):
+            kinds = (*dict.fromkeys((*kinds, op_of(formula.body) or "index")),)
         listed = [scene.terms[op] for op in kinds if op in scene.terms]
         if (
             not matcher.unbound(pattern, found)

@@ -7,7 +7,18 @@ from itertools import islice, product
 from proofkit.language import NoDerivative, derivative
 from proofkit.language.domains import Interval, Numbers
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Expr, children, defined, free_names, minus, op_of, substitute
+from proofkit.language.tree import (
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    defined,
+    free_names,
+    minus,
+    op_of,
+    substitute,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.patterns import Match
 from proofkit.search.prove.facts.rules import FALLBACK, Rule
@@ -43,12 +54,36 @@ def _likely(scene: Scene, rule: Rule) -> list[Match]:
         pairs = product(variables, repeat=2) if len(rule.domains) == 2 else ()
         return [dict(zip(rule.domains, pair, strict=True)) for pair in pairs]
     ((name, domain),) = rule.domains.items()
+    if partners := _partners(rule.then, Var(name)):
+        return [{name: partner} for partner in partners]
     found = [] if shapes.terms_of([rule.then], "index") else variables
     if isinstance(domain, Numbers):
         span = domain.span
         ends = [end for end, bracket in zip(span.args, span.op, strict=True) if bracket in "[]"]
         found = [*_stationary(scene.script, name, span, rule.then), *ends, *found]
     return [{name: point} for point in found]
+
+
+def _partners(body: Expr, variable: Var) -> list[Expr]:
+    """What a vector or a family is multiplied by. That as its value makes the product a square."""
+    found: list[Expr] = []
+    for node in shapes.outside_binders(body):
+        inner, own = (
+            (node.body, call("index", variable, Var(node.names[0])))
+            if isinstance(node, Bind)
+            else (node, variable)
+        )
+        if (
+            op_of(inner) in ("dot", "mul")[: 1 + isinstance(node, Bind)]
+            and own in (parts := children(inner))
+            and len(parts) == 2
+        ):
+            other = parts[parts[0] == own]
+            if variable.name not in free_names(other):
+                found.append(
+                    Bind("Family", node.names, other, node.args) if isinstance(node, Bind) else other
+                )
+    return found
 
 
 def _stationary(script: Script, name: str, interval: Interval, body: Expr) -> list[Expr]:

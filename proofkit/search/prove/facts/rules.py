@@ -212,6 +212,11 @@ class Rule:
             costs |= {
                 side: FALLBACK for side in children(link) if is_arithmetic(side) and self._variables(side)
             }
+        # A premise on the mean of a member says something of it in any other mean too.
+        means = (node for link in relations for node in walk(link) if op_of(node) == "Expect")
+        for member in (node for mean in means for node in walk(mean) if op_of(node) == "index"):
+            if self._variables(member) and free_names(member) <= free_names(self.then):
+                costs.setdefault(member, 0 if shapes.only_defines(self.then) else 1)
         for premise in self.given:
             costs |= {term: 1 for term in self._terms(premise, outermost=False) if term not in costs}
         implied = free_names(*(domain for domain in self.domains.values() if not isinstance(domain, Numbers)))

@@ -67,7 +67,7 @@ class Scene:
                 if script.in_scope(term):
                     self._note(term, _both(EITHER), 0)
         for term in self.context.values:
-            if op_of(term) in ("apply", "grad"):  # an equation has taken it out of the goal
+            if op_of(term) in ("apply", "grad", "Sum"):  # an equation has taken it out of the goal
                 self._note(term, _both(EITHER), 0)
         script.spend(100 + _TERM_COST * sum(map(len, self.terms.values())) + 10 * len(self.context.facts))
 

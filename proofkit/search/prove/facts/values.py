@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from proofkit.language.domains import (
+    REAL,
     Arrays,
     Copies,
     Distributed,
@@ -154,6 +155,12 @@ class Completion:
         elif isinstance(domain, Sequences) and isinstance(own, Copies):
             members = Sequences("seq", (ONE, own.args[0], Random("random", (own.values,))))
             yield from self.matcher.match(domain, members, found)
+        elif (
+            isinstance(domain, Sequences)
+            and isinstance(own, Sequences)
+            and _is_wider(domain.values, own.values)
+        ):
+            yield from self.matcher.all(domain.args[:2], own.args[:2], found)
         elif own is not None and own.op == domain.op:
             yield from self.matcher.match(domain, own, found)
 
@@ -220,7 +227,7 @@ class Completion:
         """Values at which a premise is a fact, or holds by the range of one of its sides."""
         derived = self.scene.script.generations
         alike = (f for f in self.context.facts if shapes.only_defines(f) == shapes.only_defines(premise))
-        stated = (fact for fact in alike if fact not in derived)
+        stated = (fact for fact in alike if fact not in derived or shapes.only_defines(fact))
         # Any comparison fits `u <= v` once it is solved for v, so those that speak of u come first.
         own = set(shapes.written_unknowns(instance_of(premise, found)))
         links = (link for fact in stated for link in _links(fact))
@@ -294,6 +301,13 @@ def declared(context: Context, value: Expr) -> Domain | None:
                 return Random("random", own.args[1:])
             return own.values if isinstance(own, Indexed) else None
     return None
+
+
+def _is_wider(domain: Domain, own: Domain) -> bool:
+    """Whether it is that of all numbers, or of all random ones, and the other holds some of those."""
+    if type(domain) is Random and type(own) is Random:
+        return _is_wider(domain.values, own.values)
+    return domain == REAL and isinstance(own, Numbers)
 
 
 def _links(relation: Expr) -> tuple[Expr, ...]:

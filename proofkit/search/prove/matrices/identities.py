@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import call, minus
+from proofkit.language.tree import ONE, ZERO, call, minus
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
-from proofkit.search.prove.matrices import entries
+from proofkit.search.prove.matrices import entries, operands
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.arrays import as_array, value_expr
 from proofkit.trusted.algebra.signs import NONZERO
@@ -14,7 +14,7 @@ _MAX_CANCELLATIONS = 4
 
 
 def equation(script: Script) -> None:
-    ways = ((_by_combination, 0.5), (_by_cancellation, 0.5), (entries.by_entries, 0.7))
+    ways = ((_by_combination, 0.5), (_by_cancellation, 0.5), (entries.by_entries, 0.7), (_by_length, 0.9))
     if not any(script.attempt(way, share=share) for way, share in ways):
         raise Stuck
 
@@ -41,6 +41,18 @@ def _by_combination(script: Script) -> None:
             script.close("evident")
             return
     raise Stuck
+
+
+def _by_length(script: Script) -> None:
+    left, right = sorted(script.comparison.args, key=lambda side: side == ZERO)
+    size = operands.shape(script, left)
+    if not script.thorough or size["n"] != ONE or not script.first_time("length"):
+        raise Stuck
+    if right == ZERO:
+        script.theorem("zero_by_length", n=size["m"], x=left)
+    else:
+        script.theorem("same_by_length", n=size["m"], x=left, y=right)
+    script.close("evident")
 
 
 def _by_cancellation(script: Script) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofkit.language.operators import OPPOSITE, is_conditional
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, num, op_of, opened, walk
+from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.patterns import oriented
@@ -57,14 +57,18 @@ def sources(script: Script) -> list[Expr]:
 
 
 def add_facts(script: Script) -> bool:
-    """The plain means of what the facts say of conditional ones."""
+    """The means of the facts that tie random variables together, or that speak of conditional means."""
     inside = (node for mean in script.nearby_terms("Expect") for node in walk(mean))
     wanted = {node for node in inside if op_of(node) in ("", "index") and script.context.is_random(node)}
     events = [children(fact)[0] for fact in script.context.facts if op_of(fact) == "surely"]
     added = False
     for link in (link for event in events for link in conjuncts(event) if op_of(link) in OPPOSITE):
         means = shapes.terms_of([link], "Expect_given")
-        if means and not wanted.isdisjoint(walk(link)) and script.first_time(("tower", link)):
+        if (
+            (means or len(script.random_in(link)) > 1)
+            and not wanted.isdisjoint(walk(link))
+            and script.first_time(("tower", link))
+        ):
             added |= script.attempt(_average, link, means, share=0.3)
     return added
 
@@ -75,4 +79,6 @@ def _average(script: Script, link: Expr, means: list[Call | Bind]) -> None:
         raise Stuck
     for mean in means:
         script.theorem("tower", W=mean.args[0], G=mean.args[1], m=num(1), n=num(1))
+    for side in (low, high):  # what it takes to go into a mean must stay a fact
+        script.normal(call("Expect", side))
     script.theorem("expectation_congruent" if op == "==" else "expectation_monotone", U=low, V=high)

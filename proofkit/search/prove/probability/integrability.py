@@ -33,7 +33,7 @@ _MAX_ENVELOPES = 3
 
 def by_parts(script: Script, term: Expr) -> None:
     """Show that a mean, a supremum or a series is defined, by a bound made from those of its parts."""
-    if not script.first_time(("parts", term)):
+    if "envelope" in script.tried or not script.first_time(("parts", term)):
         raise Stuck
     if op_of(term) == "Expect":
         _at_an_outcome(script, children(term)[0])
@@ -41,10 +41,15 @@ def by_parts(script: Script, term: Expr) -> None:
         raise Stuck
     elif term.op == "Mean":
         _under_a_law(script, term)
-    elif bound := Magnitudes(script, script.context, frozenset()).by_parts(term):
-        bound.add(script)
     else:
+        _of_binder(script, term)
+
+
+def _of_binder(script: Script, term: Bind) -> None:
+    bound = Magnitudes(script, script.context, frozenset()).by_parts(term)
+    if bound is None or (isinstance(bound.value, Bind) and _parts(bound.value.body) == _parts(term.body)):
         raise Stuck
+    bound.add(script)
 
 
 def _at_an_outcome(script: Script, body: Expr) -> None:
@@ -59,7 +64,9 @@ def _at_an_outcome(script: Script, body: Expr) -> None:
         bound.show(inner)
 
     script.have(call("<=", call("fronorm", body), envelope), show)
+    before, script.tried = script.tried, script.tried | {"envelope"}  # its own bound would be itself again
     script.normal(call("Expect", envelope))
+    script.tried = before
     _dominated(script, body, envelope)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Expr, opened
+from proofkit.language.tree import INFINITY, Bind, Expr, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.script import Function, Script
@@ -40,3 +40,22 @@ def _telescope(script: Script, term: Bind) -> None:
     rewrite(
         script, term, "sum_telescopes", g=Function((k.name,), antidifferences.of_summand(script, term, k))
     )
+
+
+def add_telescoped(script: Script) -> bool:
+    """A sum of differences, as it is written. The normal form would take it apart."""
+    sums = (term for term in shapes.binders_of([script.goal.relation], "Sum") if INFINITY not in term.args)
+    shifted = (term for term in sums if any(op_of(node) == "neg" for node in walk(term.body)))
+    return (
+        sum(
+            script.first_time(("shifts", one)) and script.attempt(_by_shifts, one, share=0.3)
+            for one in shifted
+        )
+        > 0
+    )
+
+
+def _by_shifts(script: Script, term: Bind) -> None:
+    k = script.fresh("k", term)
+    primitive = Function((k.name,), antidifferences.by_shifts(script, term, k))
+    script.theorem("sum_telescopes", **parts(script, term), g=primitive)

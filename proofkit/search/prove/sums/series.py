@@ -6,6 +6,7 @@ from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, 
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import limits
+from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import antidifferences
 
@@ -35,6 +36,26 @@ def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
     functions = {"f": Function((k.name,), opened(term, k)), "g": Function((k.name,), primitive)}
     script.theorem("series_telescopes", **functions, a=low, L=value)
     script.replace(term, minus(value, substitute(primitive, {k.name: low})))
+
+
+def respell(script: Script, term: Expr) -> bool:
+    """Add that a series equals one in a fact whose terms differ only by arithmetic."""
+    if not (isinstance(term, Bind) and term.op == "Sum" and INFINITY in term.args):
+        return False
+    k, known = script.fresh("k", term), Forms(script.context)
+    others = [
+        one for one in shapes.binders_of(script.context.facts, "Sum") if one.args == term.args and one != term
+    ]
+    return any(
+        script.offer(
+            "series_congruent",
+            f=Function((k.name,), opened(other, k)),
+            g=Function((k.name,), opened(term, k)),
+            a=term.args[0],
+        )
+        for other in others
+        if known.same(opened(other, k), opened(term, k))
+    )
 
 
 def enclose(script: Script, term: Bind) -> None:
