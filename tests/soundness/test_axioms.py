@@ -82,6 +82,16 @@ SLIPS = [
     ("variance_of_sum", "== 0", ">= 0"),
     ("orthogonal_terms", "== 0", ">= 0"),
     ("azuma_with_one_bound", "All(Expect(f(k), given=F[k - 1]) == 0, (k, 'int [1, n]'))", ""),
+    ("limsup_subadditive", "+ Limsup(h(m), (m, r, n))", ""),
+    ("limsup_of_fixed", "r + 1", "r"),
+    ("limsup_outermost", "p[r + 1] < b", "p[r + 1] > b"),
+    ("same_derivative", "All(f(x) == g(x), (x, 'real'))", "f(c) == g(c)"),
+    ("lebesgue_dominated", "fronorm(f(x)) <=", "f(x) <="),
+    ("lebesgue_fundamental", "g(b) - g(a)", "g(b)"),
+    ("normal_misses_null_set", "(0, oo)", "[0, oo)"),
+    ("known_if_equal", "U == V", "U <= V"),
+    ("gaussian_images", "u(k)*v(k)", "u(k)*v(k)/2"),
+    ("extensionality", "int [a, b]", "int [a + 1, b]"),
     ("shannon", "+ entropy((W,))", "+ entropy((U,))"),
 ]
 

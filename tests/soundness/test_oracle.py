@@ -57,6 +57,13 @@ POINT = {
 MEANINGS = {
     True: """
         0**0 == 1
+        Limsup(m[2]/(m[1] + m[2]), (m, 2, Family(1, (k, 1, oo)))) < 1/100
+        Limsup(m[1]/(m[1] + m[2]), (m, 2, Family(1, (k, 1, oo)))) > 99/100
+        Limsup((-1)**m[1]*m[2], (m, 1, Family(k, (k, 1, oo)))) == 2
+        Limsup(m[1], (m, 0, Family(3, (k, 1, oo)))) == 3
+        not Vanishes(X/m[2], (m, 1)) and not Vanishes(X*m[1]/(m[1] + m[2]), (m, 2))
+        not Tight(X*m[1], (m, 1))
+        not continuous(Map(step(t - 1), (t, 'real'))) and not null(Map(step(t - 1), (t, 'real')))
         1/x > 0 or x == 0
         E == 1 and builtin.E > 2
         0.1 + 0.2 == 0.3
@@ -169,6 +176,10 @@ MEANINGS = {
         Map(t, (t, '[0, 1]'))(2) == 2
         grad(r, 0) == 1
         norm(v, 1/2) > 0
+        Limsup(m[1], (m, 1, Family(1, (k, 1, oo)))) > 0
+        Limsup(1/(m[1] - 1), (m, 1, Family(1, (k, 1, oo)))) == 0
+        Limsup(1, (m, 1, Family(k - 1, (k, 1, oo)))) == 1
+        Vanishes(1/(X*m[1]), (m, 1))
     """,
     "unknown": """
         lesssim(X, 1)
@@ -182,7 +193,7 @@ MEANINGS = {
         step(sqrt(2)**2 - 2) == 0
         Limit(sin(t), (t, oo)) == 0
         Limit(1/log(t), (t, oo)) > 0
-        Sup(norm(u), (u, 'simplex(2)')) == 1
+        Sup(norm(u), (u, 'simplex(3)')) == 1
     """,
 }
 
@@ -193,6 +204,21 @@ MEANINGS = {
 )
 def test_a_claim_has_its_documented_meaning(text, meaning):
     assert oracle.truth(text, POINT) == meaning
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vanishes(X*m[2]/m[1], (m, 2))",
+        "Tight(X*m[2], (m, 1))",
+        "continuous(f)",
+        "null(Map(Indicator(t == 1), (t, 'real')))",
+        "Sup(norm(u), (u, 'simplex(2)')) == 1",
+    ],
+)
+def test_what_is_numerical_only_seems_to_hold(text):
+    truth = Judge().claim(text, POINT)
+    assert truth.seems_to_hold and not truth.holds
 
 
 @pytest.mark.parametrize("claim", TRUE, ids=lambda claim: claim.text)
@@ -218,7 +244,7 @@ def test_every_form_of_the_language_has_a_meaning():
     written_by_name = {form.word for form in OPERATORS.values() if form.callable or form.usage}
     tables = (judge.FUNCTIONS, judge.CONSTANTS, judge.TERMS, judge.RELATIONS, judge.QUANTIFIERS)
     assert written_by_name - set().union(*tables) == {"Normal2"}  # which stands only in a mean
-    assert {*WORDS, *FunctionClass.CONSTANTS} - kinds.KINDS.keys() == {"real", "reals", "int", "integer"}
+    assert {*WORDS, *FunctionClass.CONSTANTS} - {*kinds.KINDS, *kinds.SHORT} == {"reals", "integer"}
 
 
 def test_random_variables_are_drawn_both_coupled_and_independent():

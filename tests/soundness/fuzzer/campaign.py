@@ -82,6 +82,11 @@ class Tally:
         )
 
 
+def _only_seems_to_hold(texts):
+    """Whether these have a form of which the oracle is never sure."""
+    return bool(re.search(r"\b(sizes|Vanishes|null|continuous)\b", str(texts)))
+
+
 class Scene:
     def __init__(self, name, tally):
         self.name, self.tally, self.draw = name, tally, random.Random(name)
@@ -102,6 +107,7 @@ class Scene:
             self._axiom(self.draw.choice([*AXIOMS]))
             return
         draw, grammar = self.draw, Grammar.random(self.draw)
+        self.lenient |= _only_seems_to_hold(grammar.forms)
         sizes = {}
         if "$s" in str([grammar.forms, grammar.own_domains]):
             names = draw.choice(["", "", "n", "n", "nm"])
@@ -141,6 +147,7 @@ class Scene:
     def _axiom(self, name):
         """Among variables like its own, so that its premises can be met."""
         draw, statement = self.draw, statements()[name]
+        self.lenient |= _only_seems_to_hold([statement.variables, statement.given])
         grammar = replace(Grammar.random(draw, words_of(name)), sizes=("2",))
         own = {
             variable: renamed(domain, {"value": "[-1, 1]", "information": "random(int [0, 1])"})

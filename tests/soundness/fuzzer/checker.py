@@ -5,6 +5,7 @@ from functools import cache
 from unittest.mock import patch
 
 from proofkit.language import InputError, parse, to_text
+from proofkit.language.formulas import meaning
 from proofkit.language.operators import OPPOSITE, is_relation
 from proofkit.language.parser import parse_end
 from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
@@ -90,6 +91,10 @@ def unwrapped(relation):
 
 def is_comparison(relation):
     return op_of(relation) in OPPOSITE
+
+
+def has_meaning(relation):
+    return meaning(relation) is not None
 
 
 def gap(context, comparison):

@@ -11,7 +11,7 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import apply_step
 from tests.soundness.catalogue import statements
 from tests.soundness.fuzzer import values
-from tests.soundness.fuzzer.checker import REFUSALS, gap, is_comparison, scope_of, step, text_of
+from tests.soundness.fuzzer.checker import REFUSALS, gap, has_meaning, is_comparison, scope_of, step, text_of
 
 FUEL = 16  # rules tried for one goal, with all that it leads to
 STRAY = 0.1  # the chance to try a rule that does not fit
@@ -60,7 +60,8 @@ class Closer:
             "==": [step("limit")] * (form == "==" and op_of(relation.args[0]) == "FromAbove"),
         }
         if draw.random() < STRAY:
-            yield draw.choice([step("limit"), *(steps[0] for steps in by_form.values() if steps)])
+            unfold = step("unfold", relation=text_of(context, relation))
+            yield draw.choice([step("limit"), unfold, *(steps[0] for steps in by_form.values() if steps)])
         if self.fuel == FUEL and draw.random() < DETOUR:
             yield from self._searches(context, relation)
         closers = [
@@ -69,6 +70,8 @@ class Closer:
         ]
         yield from draw.sample(closers, len(closers))
         yield from by_form.get(form, ())
+        if has_meaning(relation):
+            yield step("unfold", relation=text_of(context, relation))
         writer = replace(self.grammar, scope=scope_of(context))
         for _ in range(2 * (form == "Exists")):
             yield step("witness", value=values.value_in(text_of(context, relation.args[0]), writer, []))

@@ -23,6 +23,15 @@ _LINES = """
     integral_between  g = x -> 0; f = x -> exp(-x**2); h = x -> $c*exp(-x**2); a = $b; b = $b
     series_between  g = k -> 0; f = k -> (1/2)**k; h = k -> $c*(1/2)**k; a = $i
     series_between  g = k -> $c/3**k; f = k -> 1/3**k; h = k -> 1/3**k + 1/2**k; a = $i
+    limsup_subadditive  f = m -> 1/m[1]; g = m -> 1/m[1] + $c; h = m -> $c/m[2]; r = $i; n = n
+    limsup_subadditive  f = m -> $c; g = m -> $c; h = m -> 1/m[1]; r = $i; n = n
+    limsup_outermost  f = m -> $c/m[1]; r = 0; n = n; b = $c; c = $c
+    limsup_outermost  f = m -> $c; r = $i; n = n; c = $1
+    lebesgue_dominated  f = x -> $c*x; g = x -> Abs($1*x) + $c; a = $c; b = 3; c = $c
+    lebesgue_fundamental  d = 2; g = x -> x**2*ones(2); f = x -> 2*x*ones(2); a = $c; b = $n
+    countable_union  f = k -> x -> $c*k*x
+    countable_union  f = k -> x -> k/(x - $c)
+    gaussian_images  f = x -> y -> x*y + $c; u = k -> $c; v = k -> k; g = g; n = $i
     normal_density_nonnegative  f = z -> (z + $c)**2; m = $n; q = 2
     normal_density_nonnegative  f = z -> exp($c*z) + $c; m = $c; q = $n
 """

@@ -22,7 +22,7 @@ NAMES = {"n": "xyz", "i": "nmk", "v": "vwx", "m": "ABM", "f": "fh", "g": "fh", "
 NAMES |= {"set": "HK", "convex": "CD", "prior": "PQ", "law": "LW", "filtration": "FG"}
 NAMED = {letter: sort for sort, of in (("point", "HKPQ"), ("v", "CD")) for letter in of}
 SEQUENCES = {"v": "w", "m": "w", "a": "grid", "f": "fs", "g": "gs", "point": "points"}
-ALWAYS_WRITTEN = {*VALUES, *"rdpbcesoktuyh", "law", "info"}  # the others need a variable
+ALWAYS_WRITTEN = {*VALUES, *"rdpbcesoktuyhq", "law", "info"}  # the others need a variable
 # The chance that a hole gets a bound name, whole or not. Most faults of scope need one in an odd place.
 BOUND_NAME = {"n": 0.4, "x": 0.5, "i": 0.4, "s": 0.3}
 # The worst faults have been where randomness meets a binder.
@@ -206,7 +206,7 @@ class Grammar:
         """`body` writes the term inside a binder, given the grammar there and the sort."""
         holes, texts = _holes(template), []
         domain = self.domain() if "d" in holes else ""
-        ranges = {"k": "int", "t": "real", "u": "real", "y": domain, "h": "H"}
+        ranges = {"k": "int", "t": "real", "u": "real", "y": domain, "h": "H", "q": "sizes"}
         bound = {letter: self.name(span, 0.35) for letter, span in ranges.items() if letter in holes}
         inner = self.binding({name: ranges[letter] for letter, name in bound.items()}) if bound else self
         given = {**bound, "d": domain}

@@ -6,7 +6,7 @@ Each line is a sort and a template. In a template, `$` and a letter is a hole:
     p number that is likely random   b end of a range c constant         e exponent     s size
     a sequence of numbers            w of vectors     f function of a number            g of a vector
     x variable that is a number      o comparison     k, t, u bound names: one whole and two real
-    y bound name in the domain `$d`  h bound member of a set
+    y bound name in the domain `$d`  h bound member of a set           q bound sequence of sizes
 
 So is `$` and a word in braces:
 
@@ -533,6 +533,40 @@ _TOPICS = {
         r independent($a, $p)
         r independent($p, $p, $p)
         r All($R, ($k, 'int [1, $s]'))
+    """,
+    "iterated": """
+        ! sizes
+        d seq(1, oo, random([-1, 1]))
+        d seq(1, oo, real)
+        d random([0, 1])
+        d int [0, 2]
+        n Limsup($N, ($q, $i, $a))
+        n Limsup($N/$q[1], ($q, 1, $a))
+        n Limsup(Prob($P > $c), ($q, $i, $a))
+        n $a[$i]
+        n $a[$a[1]]
+        n $n/$a[1]
+        n Abs($n)
+        a Family($I, ($k, 1, oo))
+        r Vanishes($P, ($q, $i))
+        r Vanishes($P/$q[$i], ($q, 1))
+        r Tight($P, ($q, $i))
+        r All($R, ($q, 'sizes'))
+    """,
+    "almost everywhere": """
+        ! map(real, real)
+        d function(real, convex)
+        d map([0, 1], real)
+        d random(Normal(0, 1))
+        n $f($n)
+        n Indicator($n == $c)
+        n Diff($f($t), ($t, $n))
+        n Diff(Map($N, ($t, 'real'))($u), ($u, $n))
+        n Lebesgue($N, ($t, $b, $b))
+        f Map($N, ($t, 'real'))
+        r null($f)
+        r continuous($f)
+        r Exists($R, ($y, '$d'))
     """,
     "geometry": """
         ! vector($s)

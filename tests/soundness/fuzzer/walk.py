@@ -258,6 +258,11 @@ def _replace(place):
     return place.applying(step("replace", term=term, by=by))
 
 
+def _unfold(place):
+    fact = place.draw.choice([*filter(checker.has_meaning, place.context.facts)])
+    return place.applying(step("unfold", relation=place.text(fact)))
+
+
 def _entries(place):
     return place.applying(step("entries"))
 
@@ -357,6 +362,7 @@ def moved(place):
         _fix: 1,
         _witness: 0.7,
         _obtain: 10 * bool(_existing(context.facts)),
+        _unfold: 8 * any(map(checker.has_meaning, context.facts)),
         _lemma: 0.4,
         _own_theorem: 12 * bool(place.lemmas),
         outcome: bool(context.random) * (1 if step("outcome") in place.steps else 12),

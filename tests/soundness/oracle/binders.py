@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from tests.soundness.oracle import analysis, arrays, domains, kinds, scalars
 from tests.soundness.oracle.analysis import is_infinite
-from tests.soundness.oracle.members import DEPTH, Family, Random, Written, atoms, throws
+from tests.soundness.oracle.members import DEPTH, Family, Written, atoms, somewhere
 from tests.soundness.oracle.scalars import ONE, ZERO, is_number, of_number, whole
 from tests.soundness.oracle.syntax import free_names, items, spelling
 from tests.soundness.oracle.truths import Undefined, Unknown, Vacuous, require
@@ -35,10 +35,7 @@ def _places(judge, point, clause, indices, where):
 
 
 def _holds_numbers(value):
-    if isinstance(value, Random):
-        normals = {source: analysis.GENERIC for source in value.sources if not source.chances}
-        value = value.at(next(throws(value.sources))[1] | normals)
-    return bool(found := atoms(value)) and not any(map(arrays.is_array, found))
+    return bool(found := atoms(somewhere(value))) and not any(map(arrays.is_array, found))
 
 
 def _zero_like(judge, point, body, places):

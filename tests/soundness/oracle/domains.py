@@ -11,7 +11,18 @@ from gmpy2 import mpq
 
 from tests.soundness.oracle import arrays
 from tests.soundness.oracle.analysis import is_infinite
-from tests.soundness.oracle.members import Family, Random, Sequence, Table, Token, key, leading, together
+from tests.soundness.oracle.members import (
+    Family,
+    Random,
+    Sequence,
+    Table,
+    Token,
+    Written,
+    key,
+    leading,
+    sources_of,
+    together,
+)
 from tests.soundness.oracle.scalars import (
     ONE,
     ZERO,
@@ -144,6 +155,9 @@ class Interval(Domain):
         return landmarks + super().probes(draw, point, count - len(landmarks))
 
 
+LINE = Interval(-math.inf, math.inf, "()")
+
+
 class Integers(Interval):
     whole = True
 
@@ -194,7 +208,7 @@ class Matrices(Domain):
         return (arrays.is_array(x) or is_number(x)) and arrays.shape(x) == (self.rows, self.columns)
 
     def as_path(self):
-        return (Interval(-math.inf, math.inf, "()") if self.rows == self.columns == 1 else super()).as_path()
+        return (LINE if self.rows == self.columns == 1 else super()).as_path()
 
     def sample(self, draw, point):
         others = [value for value in point.values() if arrays.is_array(value) and value in self]
@@ -387,8 +401,7 @@ class Sequences(Domain):
             return type(self.values)(Sequences(self.first, self.last, self.values.outcomes)).has(x)
         if not isinstance(x, Sequence | Family):
             raise Unknown
-        last = x.last if isinstance(x, Family) else math.inf if x.endless else x.first + len(x.entries) - 1
-        return (x.first, last) == (self.first, self.last) and all(map(self.values.has, x.parts()))
+        return (x.first, x.last) == (self.first, self.last) and all(map(self.values.has, x.parts()))
 
     def sample(self, draw, point):
         endless = is_infinite(self.last)
@@ -396,7 +409,9 @@ class Sequences(Domain):
         if count > MAX_LENGTH:
             raise Unknown
         entries = _parts(self.values, count, draw, point)
-        return together(entries, lambda parts: Sequence(int(self.first), parts, endless))
+        # Gaussians that repeat could never be independent.
+        cut = endless and not all(source.chances for source in sources_of(entries))
+        return together(entries, lambda parts: Sequence(int(self.first), parts, endless, cut=cut))
 
 
 class Maps(Domain):
@@ -412,6 +427,12 @@ class Maps(Domain):
             raise Unknown
         return all(map(self.values.has, x.values.values()))
 
+    def probes(self, draw, point, count):
+        """On the line, the first marks the null set where the oracle's functions have their gaps."""
+        marks = Written(self.arguments, lambda x: mpq(int(is_exact(x) and is_whole(2 * x))))
+        on_line = (*self.arguments, self.values) == (LINE, LINE)
+        return [*[marks] * on_line, *super().probes(draw, point, count - on_line)]
+
     def sample(self, draw, point):
         cuts = tuple(sorted({draw.choice(SIMPLE[:9]) for _ in range(2)}))
         cells = [*product(*(() if part.is_empty else part.cells(cuts) for part in self.arguments))]
@@ -419,7 +440,10 @@ class Maps(Domain):
             raise Unknown
         is_line = type(self.values) is Interval and not self.values.ends
         slope = simple(draw) if is_line and draw.random() < 0.5 else ZERO
+        values = _parts(self.values, len(cells), draw, point)
+        if (*self.arguments, self.values) == (LINE, LINE) and draw.random() < 0.15:  # 0 but at the cuts
+            slope, values = ZERO, [x * (cell % 2) for (cell,), x in zip(cells, values, strict=True)]
         return together(
-            _parts(self.values, len(cells), draw, point),
+            values,
             lambda parts: Table(self.arguments, cuts, dict(zip(cells, parts, strict=True)), slope),
         )

@@ -18,6 +18,7 @@ from tests.soundness.oracle import (
     domains,
     kinds,
     laws,
+    limits,
     probability,
     scalars,
     syntax,
@@ -307,9 +308,10 @@ def _projection(judge, point, owner, place):
 
 
 FUNCTIONS = {**arrays.FUNCTIONS, **laws.FUNCTIONS}
-TERMS = {**binders.TERMS, **probability.TERMS, "grad": _gradient, "proj": _projection}
+TERMS = {**binders.TERMS, **probability.TERMS, **limits.TERMS, "grad": _gradient, "proj": _projection}
 RELATIONS = {
     **probability.RELATIONS,
+    **limits.RELATIONS,
     "defined": lambda judge, point, term: judge._compared(point, ast.Eq(), term, term),
     "lesssim": _lesssim,
     "belongs": _belongs,

@@ -32,6 +32,7 @@ KINDS = {
     "end": ("nn", schematic.Ends),
     "partial": ("DDDD", schematic.Partial),
 }
+SHORT = {"real": "(-oo, oo)", "int": "int (-oo, oo)", "sizes": "seq(1, oo, int [1, oo))"}
 
 
 def is_random(text):
@@ -41,7 +42,7 @@ def is_random(text):
 @cache
 def split(text):
     """The leading word, the brackets and the texts between their commas. Brackets need not match."""
-    text = {"real": "(-oo, oo)", "int": "int (-oo, oo)"}.get(text.strip(), text.strip())
+    text = SHORT.get(text.strip(), text.strip())
     name, inside = re.fullmatch(r"(\w*)\s*(.*)", text).groups()
     parts, depth = [""], 0
     for char in inside[1:-1]:

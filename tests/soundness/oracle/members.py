@@ -30,10 +30,17 @@ class Sequence:
     entries: list
     endless: bool = False  # then the entries repeat
     settles: bool = False  # or else the last one does
+    cut: bool = False  # or else the later ones are not known
+
+    @property
+    def last(self):
+        return math.inf if self.endless else self.first + len(self.entries) - 1
 
     def at(self, index):
         position, count = whole(index) - self.first, len(self.entries)
         require(position >= 0 and (self.endless or position < count))
+        if self.cut and position >= count:
+            raise Unknown
         return self.entries[min(position, count - 1) if self.settles else position % count]
 
     def parts(self):
@@ -199,6 +206,14 @@ def throws(sources):
 
 def sources_of(values):
     return list(dict.fromkeys(s for value in values if isinstance(value, Random) for s in value.sources))
+
+
+def somewhere(value):
+    """At one outcome."""
+    if not isinstance(value, Random):
+        return value
+    normals = {source: mpq(1009, 1013) for source in value.sources if not source.chances}
+    return value.at(next(throws(value.sources))[1] | normals)
 
 
 def together(parts, build):

@@ -13,14 +13,14 @@ from gmpy2 import mpq
 
 from tests.soundness.oracle import analysis, arrays, laws, scalars
 from tests.soundness.oracle.members import OUTCOME, Family, Sequence, key, throws
-from tests.soundness.oracle.scalars import ZERO, inverse, log, of_number
+from tests.soundness.oracle.scalars import ONE, ZERO, inverse, log, of_number
 from tests.soundness.oracle.syntax import head, items, spelling
 from tests.soundness.oracle.truths import FALSE, SEEMS_TRUE, TRUE, UNKNOWN, Unknown, require
 
 MEMBERS_SEEN = 4  # of a family without end
 
 
-def _over_outcomes(judge, point, node, quantity):
+def over_outcomes(judge, point, node, quantity):
     """The mean of a quantity that depends on the outcome only as `node` does."""
     sources = judge.sources([node], point)
     normals = [source for source in sources if not source.chances]
@@ -45,7 +45,7 @@ def _places(judge, point, nodes):
 def _given(judge, point, node, quantity, given):
     if not judge.sources([given], point):
         key(judge.value(given, point))
-        return _over_outcomes(judge, point, node, quantity)
+        return over_outcomes(judge, point, node, quantity)
     seen = key(judge.value(given, point))
     rows = [(p, key(judge.value(given, at)), quantity(at)) for p, at in _places(judge, point, [node, given])]
     rows = [(chance, value) for chance, other, value in rows if other == seen]
@@ -69,7 +69,7 @@ def _mean(judge, point, node, quantity, clause=None, given=None):
         return _over_law(judge, point, quantity, clause)
     if given is not None:
         return _given(judge, point, node, quantity, given)
-    return _over_outcomes(judge, point, node, quantity)
+    return over_outcomes(judge, point, node, quantity)
 
 
 def _expect(judge, point, body, clause=None, given=None):
@@ -88,7 +88,7 @@ def _covariance(judge, point, *pair):
     def moment(at):
         return (judge.array(pair[0], at) - means[0]) * (judge.array(pair[1], at) - means[1])
 
-    return _over_outcomes(judge, point, ast.Tuple([*pair]), moment)
+    return over_outcomes(judge, point, ast.Tuple([*pair]), moment)
 
 
 def _probability(judge, point, event, clause=None, given=None):
@@ -114,11 +114,27 @@ def _factorises(joint):
     return TRUE if all(joint[r] == math.prod(map(Counter.get, marginals, r)) for r in rows) else FALSE
 
 
+def _read_different_sources(judge, point, node, sources):
+    """Whether no two members of a family seem to move with the same Gaussian."""
+    if any(source.chances for source in sources):
+        return UNKNOWN
+    centre = dict.fromkeys(sources, analysis.GENERIC)
+    here, *moved = (
+        judge.value(node, {**point, OUTCOME: centre | shift}) for shift in ({}, *({s: -ONE} for s in sources))
+    )
+    if not isinstance(here, Sequence) or (here.endless and not here.cut):
+        return UNKNOWN
+    counts = (sum(repr(a) != repr(b) for a, b in zip(here.entries, x.entries, strict=True)) for x in moved)
+    return SEEMS_TRUE if max(counts) <= 1 else UNKNOWN
+
+
 def _independent(judge, point, *parts):
     sources = judge.sources(parts, point)
     if not all(source.chances for source in sources):
+        if len(parts) == 1:
+            return _read_different_sources(judge, point, parts[0], sources)
         apart = sum(len(judge.sources([part], point)) for part in parts) == len(sources)
-        return TRUE if apart and len(parts) > 1 and all(isinstance(p, ast.Name) for p in parts) else UNKNOWN
+        return TRUE if apart and all(isinstance(p, ast.Name) for p in parts) else UNKNOWN
     if len(parts) > 1:
         return _factorises(_joint_law(judge, point, parts))
     complete = [TRUE]

@@ -172,7 +172,8 @@ def _whole_power(x, count):
 
 def power(x, y):
     if is_exact(y) and y.denominator == 1:
-        return _whole_power(x if y >= 0 else inverse(x), abs(int(y)))
+        count = int(y) % 2 if is_exact(x) and abs(x) == 1 else abs(int(y))
+        return _whole_power(x if y >= 0 else inverse(x), count)
     if not sign(x):
         require(sign(y) > 0)
         return ZERO

@@ -6,8 +6,8 @@ from dataclasses import replace
 from gmpy2 import mpq
 
 from tests.soundness.oracle.analysis import is_infinite
-from tests.soundness.oracle.domains import Domain, Interval, Maps, Matrices
-from tests.soundness.oracle.members import Formula
+from tests.soundness.oracle.domains import Domain, Interval, Maps, Matrices, Sequences
+from tests.soundness.oracle.members import Formula, together
 
 # Their kinks, jumps, poles and turns lie at simple numbers, where the oracle looks.
 OF_NUMBER = [
@@ -18,7 +18,11 @@ OF_NUMBER = [
 ]
 OF_PAIR = [
     *("x*y", "x**2 + y**2", "y**4 - x", "x**2*y**2 + y"),
-    *("(x - y)**2", "x*y**3 - 1", "Abs(x)*y**2", "x*step(y)"),
+    *("(x - y)**2", "x*y**3 - 1", "Abs(x)*y**2", "x*step(y)", "x/y", "sqrt(y)"),
+]
+OF_SIZES = [
+    *("0", "1", "1/x[1]", "1/x[2]", "x[2]/x[1]", "x[1]/(x[1] + x[2])", "x[2]/(x[1] + x[2])"),
+    *("x[1]", "-1/x[1]", "1 + (-1)**x[1]", "1 - (-1)**x[1]", "x[2]", "1/x[3]", "1/(x[1] - 1)"),
 ]
 OF_ARRAY = ["x", "2*x", "x**2", "fronorm(x)", "x.T @ x - 1"]
 TO_ARRAY = ["x*one", "x**2*one + other", "exp(-x**2)*other", "one/x"]
@@ -71,6 +75,12 @@ class Partial(Domain):
         return OF_NUMBER if to_number else TO_ARRAY if isinstance(self.result, Matrices) else None
 
     def sample(self, draw, point):
+        *others, last = self.arguments
+        if isinstance(last, Sequences) and is_infinite(last.last):
+            text, names = f"factor*({draw.choice(OF_SIZES)})", (*["k"] * len(others), "x")
+            return together(
+                [self.result.sample(draw, point)], lambda c: Formula(text, names, {"factor": c[0]})
+            )
         if formulas := self._formulas(draw):
             shaped = self.result if isinstance(self.result, Matrices) else Matrices(2, draw.randint(1, 2))
             constants = {name: shaped.sample(draw, {}) for name in ("one", "other")}

@@ -8,9 +8,9 @@ from gmpy2 import mpq
 
 QUANTIFIERS = ("All", "Exists")
 STATISTICS = ("Expect", "Var", "Prob")
-ABOUT_LAWS = ("Cov", "independent", "known", "information", "lesssim", "At")
+ABOUT_LAWS = ("Cov", "independent", "known", "information", "lesssim", "At", "Vanishes", "Tight")
 BINDERS = ("Sum", "Product", "Integral", "Lebesgue", "Limit", "FromAbove", "Diff", "Sup", "Inf", "Max", "Min")
-BINDERS += ("Family", "Map", *STATISTICS, *QUANTIFIERS)
+BINDERS += ("Family", "Map", "Limsup", "Vanishes", "Tight", *STATISTICS, *QUANTIFIERS)
 
 
 def _requoted(text):
