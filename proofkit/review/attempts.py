@@ -16,7 +16,7 @@ from proofkit.reader.naming import LEVELS, NAMED, Names
 from proofkit.reader.spelling import stem_word, word_for
 from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, key, loose, visible, walk
 from proofkit.review.facts import Fact
-from proofkit.review.moves import Move, as_hypothesis, is_hidden
+from proofkit.review.moves import Move, as_hypothesis, changes_an_argument, is_hidden
 from proofkit.review.outcomes import Settled
 from proofkit.review.setting import ASSUMED, Setting
 
@@ -91,7 +91,8 @@ def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[Fact]]:
     """With the facts that they draw on."""
     terms, facts = [plan.relation], []
     for move in plan.moves:
-        if move.unfolds and (plan.unfolds_all or loose(move.old) or is_hidden(move.old, terms)):
+        is_unfolded = move.unfolds and (plan.unfolds_all or loose(move.old) or is_hidden(move.old, terms))
+        if is_unfolded or changes_an_argument(move, terms):
             unfolded = [move.applied(term) for term in terms]
             facts += [move.premise.fact] * (unfolded != terms)
             terms = unfolded

@@ -277,3 +277,10 @@ def is_hidden(symbol: Term, terms: Sequence[Term]) -> bool:
     """Whether it stands inside another symbol, a mean or a binder, where a hypothesis would not reach it."""
     covers = (part for part in walk(*terms) if part.op in ("symbol", "mean", "indicator", *BINDERS))
     return any(symbol in walk(*cover.args) for cover in covers)
+
+
+def changes_an_argument(move: Move, terms: Sequence[Term]) -> bool:
+    """An equation a = b gives f(a) = f(b), which a hypothesis would not once these two have names."""
+    is_equation = move.relation.name == "==" and {move.old, move.new} == {*move.relation.args}
+    calls = (part for part in walk(*terms) if part.op == "symbol" and part.form != SEALED)
+    return is_equation and any(move.old in walk(*call.args) for call in calls)

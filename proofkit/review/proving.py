@@ -20,6 +20,7 @@ from proofkit.review.setting import ASSUMED, DECLARED, NONE, Setting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
 LIKELY, UNLIKELY = 0.2, 0.1
+PATIENT = 1.0  # once for a step, if it comes near to failing at sample points and never does
 GLANCE = 0.05  # for a claim that has much room to spare, or has been proved with more hypotheses
 MAX_WASTED = 0.29  # on the searches for one step that end with no verdict
 MAX_PROMISING = 3
@@ -42,6 +43,7 @@ class Search:
         self.promising: list[Route] = []  # those on which the step holds at sample points
         self.is_plausible = False  # the checker found no fault with one of those
         self._is_false = False
+        self._nearest: tuple[Attempt, Route] | None = None  # the claim that deserves a longer search
         self.conditional: Attempt | None = None  # a proof from a fact whose condition was not shown
         self.residue = ""  # what the checker was left with, where it got anywhere
 
@@ -68,8 +70,13 @@ class Search:
                 self.is_plausible |= not self._is_false
                 if found and (proof := self.with_conditions(self._leaner(found, route))):
                     return proof
-                if len(self.promising) == MAX_PROMISING:
+                if len(self.promising) == MAX_PROMISING - (not self.promising[0].moves):
                     break
+        if self._nearest and not (self.conditional or self._is_for_a_condition):
+            attempt, route = self._nearest
+            patient = attempt.with_result(self.prover.prove(attempt.statement, PATIENT))
+            if is_certified(patient) and (proof := self.with_conditions(self._leaner(patient, route))):
+                return proof
         found = None if self.conditional or self._wasted >= MAX_WASTED else self._from_everything()
         return found and self.with_conditions(found)
 
@@ -108,6 +115,8 @@ class Search:
                 return attempt.with_result(result)
             if result.verdict is not Verdict.REFUTED:
                 self._wasted += LIKELY if is_loose else seconds
+                if not (self._nearest or is_loose or (has_events and relation.name != "==")):
+                    self._nearest = attempt, route
             elif plan.level >= self._finest(relation) and not plan.named:
                 self._is_false = True
                 break
