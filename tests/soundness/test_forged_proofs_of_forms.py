@@ -170,6 +170,17 @@ FORGED = {
         [EVIDENT],
         "is not evident",
     ),
+    "the owner of no members": (
+        "n >= 1 | n: int [0, oo); a: seq(1, n, seq(1, n, real)); f: map(seq(1, n, real), real)"
+        " | Sup(f(Family(a[1][k], (k, 1, n))) + t, (t, '[0, 1]')) >= 0",
+        [EVIDENT],
+        "is not evident",
+    ),
+    "an inner derivative at a vector": (
+        "Diff(Diff(x, (z, ones(2))), (x, 1)) == 0",
+        [EVIDENT],
+        "was not shown",
+    ),
     "an empty sum of no size": ("dim(Sum(ones(x), (k, 1, 0))) == x | x: real", [EVIDENT], "was not shown"),
     "a product of one vector": ("Product(v, (k, 1, 1)) == v | v: vector(2)", [EVIDENT], "not a number"),
     "an integral between vectors": ("Lebesgue(0, (t, v, v)) == 0 | v: vector(2)", [EVIDENT], "not a number"),
@@ -195,6 +206,11 @@ def test_an_integrand_may_have_a_kink_under_its_derivative():
         check_proof(written(f"{claim} > 0.33").parsed(), [{"rule": "evaluate"}])
         with pytest.raises(Rejected, match="is false"):
             check_proof(written(f"{claim} > 0.37").parsed(), [{"rule": "evaluate"}])
+
+
+def test_an_identity_of_size_one_takes_one_index():
+    line = "(v - eye(n))[1] == v[1] - 1 | n: int [1, oo); v: vector(n) | n == 1; (v - eye(n))[1] >= 0"
+    check_proof(written(line).parsed(), [EVIDENT])
 
 
 def test_a_chosen_value_must_be_a_number():

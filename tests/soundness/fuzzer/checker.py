@@ -15,12 +15,14 @@ from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
+from proofkit.trusted.evaluation.arithmetic import Exact
 from proofkit.trusted.proof import RULES
 from tests.soundness.oracle import Judge
 
 REFUSALS = (Rejected, InputError, KeyError, RecursionError)
 MAX_TEXT = 600
 STEPS_PER_FORM = 15  # of the oracle, which take about as long as one normal form
+EXACT_STEPS_PER_FORM = 5  # and so of the checker's evaluator
 
 
 class OutOfWork(BaseException):
@@ -61,6 +63,7 @@ def counting(work, tried):
         patch.object(Judge, "claim", judged),
         patch.dict(RULES, {name: offered(name, rule) for name, rule in RULES.items()}),
         charging(Algebra, "normal_form", lambda context, expr: 1),
+        charging(Exact, "spend", lambda evaluator, steps: steps / EXACT_STEPS_PER_FORM),
         charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
     ):
         yield
