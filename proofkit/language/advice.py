@@ -33,6 +33,7 @@ _MISSING = {
     ),
     ("softmax",): ("softmax", "write `exp(v)/dot(ones(n), exp(v))`"),
     ("sigmoid", "logistic"): ("sigmoid", "write `1/(1 + exp(-x))`"),
+    ("H",): ("`H` of its own", "write `entropy(X)`, or declare H as a `map`"),
     ("std",): ("standard deviation", "write `sqrt(Var(X))`"),
     ("card", "count", "len"): ("size of a set", "count with `Sum(1, (i, 1, n), where=relation)`"),
     ("rank", "eig", "svd", "pinv", "kron"): (

@@ -50,7 +50,7 @@ _SIGNS = {
 _LATEX_HINT = "this looks like LaTeX; write plain syntax, such as `x**2/2 <= exp(x)`"
 _HINTS = {
     **dict.fromkeys("\\${}", _LATEX_HINT),
-    "|": "this bar has no partner; write `or` between relations, and `given=G` to condition",
+    "|": "this bar has no partner; write `or` between relations, `given=G` to condition, and `KL(p, q)`",
     "!": "write `not` before a relation",
     **dict.fromkeys("≲≪", "write `lesssim(a, b)`"),
     "~": "write `Expect(e, (h, Q))` for a mean under the law Q",

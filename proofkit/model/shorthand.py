@@ -19,8 +19,8 @@ from proofkit.language import (
 )
 from proofkit.language.domains import FunctionClass, Interval, Named
 from proofkit.language.errors import Undeclared
-from proofkit.language.operators import averages, is_conditional
-from proofkit.language.tree import free_names, op_of, walk
+from proofkit.language.operators import OPERATORS, averages, is_conditional
+from proofkit.language.tree import Var, children, free_names, op_of, walk
 from proofkit.model.document import Statement, domains
 
 MAX_UNDECLARED = 100
@@ -43,6 +43,7 @@ def spelled_out(statement: Statement, define: Mapping[str, str] | None = None) -
         claim = _read(statement, declared, added, definitions)
     if claim is not None:
         _require_declared(added.keys() & _needing_domains(claim))
+        _refuse_indexed(added.keys() & _indexed(claim))
     short = claim is not None and not definitions and _is_short(statement.claim, claim)
     text = to_text(claim.relation, dict(claim.variables)) if claim and short else statement.claim
     return replace(statement, claim=text, variables={**added, **statement.variables})
@@ -86,7 +87,25 @@ def _require_declared(doubtful: set[str]) -> None:
         )
 
 
+def _indexed(claim: Claim) -> set[str]:
+    nodes = (node for relation in (claim.relation, *claim.given) for node in walk(relation))
+    owners = (children(node)[0] for node in nodes if op_of(node) == "index")
+    return {owner.name for owner in owners if isinstance(owner, Var)}
+
+
+def _refuse_indexed(undeclared: set[str]) -> None:
+    """As a real number it would have one entry, and `Var[X] >= 0` would be refuted."""
+    if undeclared:
+        name = min(undeclared)
+        advice = "declare it as a `seq` or a `vector`"
+        raise InputError(
+            f"`{name}` is not declared, and has an index; "
+            + (f"write `{name}(...)` with round brackets" if name in OPERATORS else advice)
+        )
+
+
 def _is_short(text: str, claim: Claim) -> bool:
     source = tokens.read(text)
     words = {word for _, word in source.leaves.values()} - dict(claim.variables).keys()
-    return source.informal or not words.isdisjoint(_SHORT_WORDS)
+    bracketed = "E" in words and "E[" in text.replace(" ", "")
+    return source.informal or bracketed or not words.isdisjoint(_SHORT_WORDS)

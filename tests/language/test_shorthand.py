@@ -79,3 +79,13 @@ def test_a_long_run_of_spaces_is_refused_and_printed_at_once(read):
         read(gap)
     assert one_line(f"{gap}{refusal.value}{gap}.\n.").endswith(". .")
     assert time.process_time() - start < 5  # a quadratic scan takes minutes
+
+
+@pytest.mark.parametrize(("claim", "advice"), [("Var[X] >= 0", "round brackets"), ("a[2] >= 0", "`seq`")])
+def test_an_undeclared_name_with_an_index_is_refused(claim, advice):
+    with pytest.raises(InputError, match=advice):
+        spelled_out(Statement(claim, {"X": "random([0, 1])"}))
+
+
+def test_a_mean_in_square_brackets_is_shown_as_read():
+    assert spelled_out(Statement("E[X] <= 1", {"X": "random([0, 1])"})).claim == "Expect(X) <= 1"
