@@ -228,7 +228,8 @@ class Context:
             return
         self.facts[fact] = poly
         for atom in poly.atoms:  # it has a value, which its own spelling may not show
-            if tree.op_of(atom.expr) == "Sum" and has_mean(atom.expr):
+            ops = [*map(tree.op_of, tree.walk(atom.expr))] if tree.op_of(atom.expr) == "Sum" else []
+            if ops and (has_mean(atom.expr) or "If" in ops):
                 self._record(canonical(defined(atom.expr)))
         learned = [(poly, found)]
         if 0 not in found and poly.terms:
