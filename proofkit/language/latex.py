@@ -186,6 +186,11 @@ def _is_fraction(expr: Expr) -> bool:
 
 def _call(expr: Form) -> str:
     op, args, latex = expr.op, expr.args, _SPELT.get(expr.op) or OPERATORS[expr.op].latex
+    if op == "==" and args[0] == args[1]:
+        return rf"{to_latex(args[0])}\text{{ is defined}}"
+    if op == "or" and args[1:] and all(tree.op_of(part) == "not" for part in args[:-1]):
+        premises = (_wrapped(tree.children(part)[0], NOT) for part in args[:-1])
+        return r" \text{ and } ".join(premises) + rf" \implies {_wrapped(args[-1], AND)}"
     if links := chain_links(expr):
         sides = (f" {OPERATORS[link.op].latex} {to_latex(link.args[1])}" for link in links)
         return to_latex(links[0].args[0]) + "".join(sides)
