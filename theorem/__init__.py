@@ -14,6 +14,7 @@ SHIPPED = {
     "barron": "barron",
     "double-descent": "double_descent",
     "sgd": "sgd",
+    "rademacher": "rademacher",
 }
 
 

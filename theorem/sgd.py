@@ -1,224 +1,327 @@
-"""The 1/√T bound for stochastic gradient descent on a convex function."""
+"""Stochastic gradient descent on a convex function converges at the rate 1/√T.
+
+Let f be convex and G-Lipschitz on ℝᵈ. The method starts within R of a point z, and moves by
+
+    x[t] = x[t - 1] - η (∇f(x[t - 1]) + ξ[t]).
+
+Given the past F[t - 1], the noise ξ[t] has mean 0 and variance at most σ². With B² = G² + σ² and η = R/(B√T),
+the average x̄ of the first T iterates has
+
+    E f(x̄) - f(z) ≤ RB/√T.
+
+Each step brings the iterate closer to z, on average, by an amount that pays for its gap in f. The distances
+telescope, and Jensen's inequality passes from the iterates to their average.
+"""
 
 from __future__ import annotations
 
-from fractions import Fraction
-from itertools import product
+from proofkit import Document, Provenance, Slip, Statement, Variable, fact, hypothesis, step, theorem
 
-from proofkit import (
-    Document,
-    Evaluator,
-    Exact,
-    Formula,
-    Measurements,
-    Provenance,
-    Run,
-    Slip,
-    Statement,
-    Variable,
-    fact,
-    hypothesis,
-    measured,
-    step,
-    theorem,
-)
+from .moves import have, induction, lemma, replace, use
 
 POSITIVE = "(0, oo)"
 STEPS = "int [1, oo)"
+EACH_STEP = {"t": "int [1, T]"}
 
-unbiased = hypothesis(
-    "unbiased",
-    r"""Let $f$ be convex on $\mathbb{R}^d$. The method moves from $x_t$ to $x_{t+1} = x_t - \eta g_t$.
-    Fix the past, so that the iterate is a point $x$ and only the estimate $g$ is random.
-    On average it is the gradient.""",
-    "Expect(g) == grad(f, x)",
-    title="The estimate is unbiased",
-)
-
-moment = hypothesis(
-    "moment",
-    r"Whatever the past, $\mathbb{E}\|g\|^2 \le G^2$.",
-    "Expect(norm(g)**2) <= G**2",
-    title="Its second moment is bounded",
-)
+# The hypotheses.
 
 start = hypothesis(
     "start",
-    r"The first iterate lies within $R$ of the point $z$ that we compare with, usually a minimiser.",
-    "D[0] <= R**2",
-    title="The start is not far",
+    r"""The first iterate is known at time 0, and lies within $R$ of the point $z$ that we compare with,
+    usually a minimiser.""",
+    "known(x[0], F[0])",
+    "distance(0) <= R**2",
+    title="The start",
+)
+
+update = hypothesis(
+    "update",
+    r"""The method follows an estimate $\nabla f(x_{t-1}) + \xi_t$ of the gradient, or of a subgradient at a
+    kink.""",
+    "x[t] == x[t - 1] - eta*estimate(t)",
+    title="The update rule",
+    variables=EACH_STEP,
+)
+
+unbiased = hypothesis(
+    "unbiased",
+    r"The noise of a step is known after that step, and has mean 0 before it.",
+    "known(xi[t], F[t])",
+    "Expect(xi[t], given=F[t - 1]) == 0",
+    title="The noise is unbiased",
+    variables=EACH_STEP,
+)
+
+variance = hypothesis(
+    "variance",
+    r"Whatever the past, the noise has variance at most $\sigma^2$.",
+    "Expect(norm(xi[t])**2, given=F[t - 1]) <= sigma**2",
+    title="Its variance is bounded",
+    variables=EACH_STEP,
+)
+
+# One step.
+
+adapted = step(
+    "adapted",
+    r"By induction, each iterate is made of what is known by its time.",
+    "All(known(x[t], F[t]), (t, 'int [0, T]'))",
+    title="The iterates are adapted",
+    uses=[start, update, unbiased],
+    outline=induction(
+        "t",
+        [replace("t", "0")],
+        [
+            use("update", t="t"),
+            use("unbiased", t="t"),
+            lemma("known_if_equal", U="x[t]", V="x[t - 1] - eta*estimate(t)", G="F[t]"),
+        ],
+    ),
+    slips=[Slip("known from the start", {"F[t]": "F[0]"})],
+)
+
+slope = step(
+    "slope",
+    r"A $G$-Lipschitz function has gradients no longer than $G$.",
+    "Expect(norm(gradient(t))**2) <= G**2",
+    title="The gradient is bounded",
+    variables=EACH_STEP,
+    outline=["norm(gradient(t))**2 <= G**2", lemma("dominated", U="norm(gradient(t))**2", V="G**2")],
+)
+
+moment = step(
+    "moment",
+    r"""The gradient is known before the step, so the noise is uncorrelated with it, and their second moments
+    add.""",
+    "Expect(norm(estimate(t))**2) <= G**2 + sigma**2",
+    title="The second moment of the estimate",
+    uses=[adapted, slope, unbiased, variance],
+    variables=EACH_STEP,
+    outline=[
+        use("adapted", t="t - 1"),
+        *(use(node, t="t") for node in ("slope", "unbiased", "variance")),
+        lemma("expectation_nonnegative_given", U="sigma**2 - norm(xi[t])**2", G="F[t - 1]"),
+        lemma("orthogonal_to_known", X="xi[t]", Y="gradient(t)", G="F[t - 1]"),
+    ],
+    slips=[Slip("the noise forgotten", {"G**2 + sigma**2": "G**2"})],
+)
+
+EXPANDED = "distance(t - 1) - 2*eta*dot(estimate(t), x[t - 1] - z) + eta**2*norm(estimate(t))**2"
+DOUBLED = "2*distance(t - 1) + 2*eta**2*norm(estimate(t))**2"
+
+expansion = step(
+    "expansion",
+    r"Expand the squared distance to $z$ after one move.",
+    f"distance(t) == {EXPANDED}",
+    title="The distance after a step",
+    uses=[update],
+    variables=EACH_STEP,
+)
+
+finite = step(
+    "finite",
+    r"""A step at most doubles the squared distance to $z$, and adds a term that has a mean. So by induction
+    each distance has one.""",
+    "All(defined(Expect(distance(t))), (t, 'int [0, T]'))",
+    title="The distances have means",
+    uses=[start, expansion, moment],
+    outline=induction(
+        "t",
+        [replace("t", "0"), "0 <= distance(0) <= R**2", lemma("dominated", U="distance(0)", V="R**2")],
+        [
+            use("moment", t="t"),
+            have(
+                f"0 <= distance(t) <= {DOUBLED}",
+                use("expansion", t="t"),
+                "norm(x[t - 1] - z + eta*estimate(t))**2 >= 0",
+            ),
+            lemma("dominated", U="distance(t)", V=DOUBLED),
+        ],
+    ),
+)
+
+values = step(
+    "values",
+    r"So has each value of $f$, which grows at most linearly.",
+    "defined(Expect(f(x[t - 1])))",
+    title="The values have means",
+    uses=[finite],
+    variables=EACH_STEP,
+    outline=[use("finite", t="t - 1"), lemma("lipschitz_integrable", f="f", X="x[t - 1]", z="z")],
+)
+
+DRIFT, CLIMB = "dot(x[t - 1] - z, xi[t])", "dot(x[t - 1] - z, gradient(t))"
+
+drift = step(
+    "drift",
+    r"The iterate is known before the step too, so on average the noise moves it neither to $z$ nor away.",
+    f"Expect({DRIFT}) == 0",
+    title="The noise has no drift",
+    uses=[adapted, finite, unbiased, variance],
+    variables=EACH_STEP,
+    outline=[
+        *(use(node, t="t - 1") for node in ("adapted", "finite")),
+        *(use(node, t="t") for node in ("unbiased", "variance")),
+        lemma("inner_product_integrable", X="x[t - 1] - z", Y="xi[t]"),
+        lemma("orthogonal_to_known", X="xi[t]", Y="x[t - 1] - z", G="F[t - 1]"),
+    ],
+    slips=[Slip("the iterate after the step", {"x[t - 1]": "x[t]"})],
 )
 
 tangent = step(
     "tangent",
-    r"A convex function lies above its tangent at $x$, and the estimate has the tangent's slope on average.",
-    "f(x) - f(z) <= dot(grad(f, x), x - z)",
-    "... == Expect(dot(g, x - z))",
+    r"A convex function lies above its tangent, and on average the estimate has the tangent's slope.",
+    "gap(t - 1) <= Expect(dot(estimate(t), x[t - 1] - z))",
     title="The gap is below the tangent's",
-    uses=[unbiased],
-    slips=[
-        Slip(
-            "z − x for x − z",
-            {"f(x) - f(z) <= dot(grad(f, x), x - z)": "f(x) - f(z) <= dot(grad(f, x), z - x)"},
-        )
+    uses=[finite, values, slope, drift],
+    variables=EACH_STEP,
+    outline=[
+        use("finite", t="t - 1"),
+        *(use(node, t="t") for node in ("values", "slope", "drift")),
+        lemma("inner_product_integrable", X="x[t - 1] - z", Y="gradient(t)"),
+        have(f"f(x[t - 1]) - f(z) <= {CLIMB}", lemma("convex", f="f", x="x[t - 1]", y="z")),
+        lemma("expectation_monotone", U="f(x[t - 1]) - f(z)", V=CLIMB),
+        lemma("same_mean", U=f"{CLIMB} + {DRIFT}", V="dot(estimate(t), x[t - 1] - z)"),
     ],
+    slips=[Slip("z − x for x − z", {"x[t - 1] - z)": "z - x[t - 1])"})],
 )
 
-ONE_STEP = "... <= norm(x - z)**2 - 2*eta*(f(x) - f(z)) + eta**2*G**2"
+PRICE = "eta**2*(G**2 + sigma**2)"
 
 one_step = step(
     "one-step",
-    r"""Expand the squared distance to $z$ after one move. The cross term pays for the gap in $f$,
-    and the last term is the price of noise.""",
-    "Expect(norm(x - eta*g - z)**2)"
-    " == norm(x - z)**2 - 2*eta*Expect(dot(g, x - z)) + eta**2*Expect(norm(g)**2)",
-    ONE_STEP,
-    title="One step, given the past",
-    uses=[tangent, moment],
-    slips=[
-        Slip("the price of noise dropped", {ONE_STEP: "... <= norm(x - z)**2 - 2*eta*(f(x) - f(z))"}),
-        Slip("η for η²", {ONE_STEP: "... <= norm(x - z)**2 - 2*eta*(f(x) - f(z)) + eta*G**2"}),
+    r"""Take means in the expansion. The cross term pays for the gap in $f$, and the last term is the price of
+    a long step.""",
+    f"2*eta*gap(t - 1) <= progress(t) + {PRICE}",
+    title="One step, on average",
+    uses=[expansion, finite, tangent, moment],
+    variables=EACH_STEP,
+    outline=[
+        use("finite", t="t - 1"),
+        *(use(node, t="t") for node in ("finite", "tangent", "moment", "expansion")),
+        lemma("same_mean", U="distance(t)", V=EXPANDED),
     ],
+    slips=[Slip("the price of noise dropped", {PRICE: "eta**2*G**2"}), Slip("η for η²", {"eta**2": "eta"})],
 )
 
-average_past = fact(
-    "average-past",
-    r"""The three terms of that bound depend on the past. It holds for every past, so it holds between
-    their means, if these are finite.""",
-    "Expect(after) <= Expect(before) - 2*eta*Expect(gap) + eta**2*G**2",
-    title="Averaging over the past",
-    variables={
-        "eta": POSITIVE,
-        "G": POSITIVE,
-        "M": Variable(POSITIVE, "any bound on the means"),
-        "before": Variable("random([0, oo))", "the squared distance to $z$ before the step"),
-        "after": Variable("random([0, oo))", "its mean after the step, given the past"),
-        "gap": Variable("random(real)", "$f(x_t) - f(z)$"),
-    },
-    given=[
-        "after <= before - 2*eta*gap + eta**2*G**2",
-        "Expect(before) + Expect(after) + Expect(Abs(gap)) <= M",
-    ],
-)
-
-recursion = hypothesis(
-    "recursion",
-    r"""Write $D_t = \mathbb{E}\|x_t - z\|^2$ and $\Delta_t = \mathbb{E} f(x_t) - f(z)$. This is
-    “one-step” at every step, averaged by “average-past”. It is listed as a hypothesis because the
-    change of notation, which uses the tower property, is taken on trust.""",
-    "All(D[t + 1] <= D[t] - 2*eta*Delta[t] + eta**2*G**2, (t, 'int [0, T - 1]'))",
-    title="The same bound for the sequences of means",
-)
-
-TELESCOPED = "2*eta*Sum(Delta[t], (t, 0, T - 1)) <= D[0] - D[T] + T*eta**2*G**2"
+# All the steps.
 
 telescope = step(
     "telescope",
     r"Add the $T$ inequalities. The distances cancel in pairs, and the last one is not negative.",
-    TELESCOPED,
-    "... <= R**2 + T*eta**2*G**2",
+    f"2*eta*total_gap <= R**2 + T*{PRICE}",
     title="The sum telescopes",
-    uses=[recursion, start],
-    slips=[
-        Slip("the noise counted once", {TELESCOPED: TELESCOPED.replace("T*eta", "eta")}),
-        Slip("the first gap left out", {TELESCOPED: TELESCOPED.replace("(t, 0,", "(t, 1,")}),
+    uses=[one_step, finite, values, start],
+    outline=[
+        *(use("finite", t=end) for end in ("0", "T")),
+        lemma("sum_defined", f="k -> Expect(f(x[k - 1]))", a=1, b="T"),
+        lemma("sum_monotone", f="k -> 2*eta*gap(k - 1)", g=f"k -> progress(k) + {PRICE}", a=1, b="T"),
+        have(
+            "Sum(progress(k), (k, 1, T)) <= Expect(distance(0)) - Expect(distance(T))",
+            lemma("sum_telescopes", f="k -> progress(k)", g="k -> -Expect(distance(k - 1))", a=1, b="T"),
+        ),
+        lemma("expectation_nonnegative", U="distance(T)"),
+        lemma("expectation_monotone", U="distance(0)", V="R**2"),
     ],
+    slips=[Slip("the noise counted once", {"T*eta": "eta"})],
+)
+
+MEAN_DISTANCE = "Sum(distance(k - 1), (k, 1, T))/T"
+MEAN_VALUE = "Sum(f(x[k - 1]), (k, 1, T))/T"
+
+near = step(
+    "near",
+    r"The squared distance is convex, so that of the average $\bar{x}$ of $x_0, \dots, x_{T-1}$ has a mean.",
+    "defined(Expect(norm(average - z)**2))",
+    title="The average is not far",
+    uses=[finite],
+    outline=[
+        have("defined(Expect(distance(k - 1)))", use("finite", t="k - 1"), k="int [1, T]"),
+        lemma("mean_of_sum", f="k -> distance(k - 1)", a=1, b="T"),
+        have(
+            f"0 <= norm(average - z)**2 <= {MEAN_DISTANCE}",
+            lemma("square_of_norm_of_sum", F="k -> x[k - 1] - z", a=1, b="T"),
+        ),
+        lemma("dominated", U="norm(average - z)**2", V=MEAN_DISTANCE),
+    ],
+)
+
+jensen = step(
+    "jensen",
+    r"At the average of $T$ points, a convex function is at most the average of its values. Take means.",
+    "Expect(f(average)) - f(z) <= total_gap/T",
+    title="Jensen's inequality",
+    uses=[values, near],
+    outline=[
+        lemma("mean_of_sum", f="k -> f(x[k - 1])", a=1, b="T"),
+        lemma("lipschitz_integrable", f="f", X="average", z="z"),
+        have(
+            f"f(average) <= {MEAN_VALUE}",
+            lemma("jensen_for_sums", f="f", p="k -> 1/T", F="k -> x[k - 1]", a=1, b="T"),
+        ),
+        lemma("expectation_monotone", U="f(average)", V=MEAN_VALUE),
+    ],
+    slips=[Slip("the sum divided by T + 1", {"/T": "/(T + 1)"})],
 )
 
 mean_gap = step(
     "mean-gap",
     r"Divide by $2 \eta T$.",
-    "Sum(Delta[t], (t, 0, T - 1))/T <= R**2/(2*eta*T) + eta*G**2/2",
-    title="The mean gap, for any step size",
-    uses=[telescope],
+    "Expect(f(average)) - f(z) <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
+    title="The gap, for any step size",
+    uses=[telescope, jensen],
+    outline="total_gap/T <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
 )
 
 step_size = fact(
     "step-size",
-    r"No step size makes that bound smaller than $RG/\sqrt{T}$, and $\eta = R/(G\sqrt{T})$ attains this.",
-    "R**2/(2*eta*T) + eta*G**2/2 >= R*G/sqrt(T)",
-    Statement("R**2/(2*eta*T) + eta*G**2/2 == R*G/sqrt(T)", given=["eta == R/(G*sqrt(T))"]),
+    r"No step size makes such a bound smaller than $RB/\sqrt{T}$, and $\eta = R/(B\sqrt{T})$ attains this.",
+    "R**2/(2*eta*T) + eta*B**2/2 >= R*B/sqrt(T)",
+    Statement("R**2/(2*eta*T) + eta*B**2/2 == R*B/sqrt(T)", given=["eta == R/(B*sqrt(T))"]),
     title="The best step size",
-    variables={"R": POSITIVE, "G": POSITIVE, "T": STEPS, "eta": POSITIVE},
+    variables={"R": POSITIVE, "B": POSITIVE, "T": STEPS, "eta": POSITIVE},
 )
-
-tuned = step(
-    "tuned",
-    r"With that step size, the mean gap falls as $1/\sqrt{T}$.",
-    "Sum(Delta[t], (t, 0, T - 1))/T <= R*G/sqrt(T)",
-    title="The mean gap, for the best step size",
-    uses=[mean_gap, step_size],
-    given=["eta == R/(G*sqrt(T))"],
-    slips=[Slip("the rate 1/T", {"R*G/sqrt(T)": "R*G/T"})],
-)
-
-jensen = fact(
-    "jensen",
-    r"At the average of $T$ points, a convex function is at most the average of its values.",
-    "f(Sum(x[t], (t, 1, T))/T) <= Sum(f(x[t]), (t, 1, T))/T",
-    title="Jensen's inequality",
-    variables={"d": STEPS, "T": STEPS, "f": "function(vector(d), convex)", "x": "seq(1, T, vector(d))"},
-)
-
-
-def mean_gap_of_average(
-    first: Fraction, eta: Fraction, steps: int, slope: Fraction | int, noise: int
-) -> Fraction:
-    """E f(x̄) for f = slope·|x| and estimates f′ ± noise, summed over every sequence of signs."""
-    total = Fraction(0)
-    for signs in product((-1, 1), repeat=steps - 1):
-        iterates = [first]
-        for sign in signs:
-            x = iterates[-1]
-            iterates.append(x - eta * (slope * ((x > 0) - (x < 0)) + sign * noise))
-        total += slope * abs(sum(iterates, Fraction(0))) / steps
-    return total / 2 ** (steps - 1)
-
-
-@measured(
-    r"For $f = c|x|$ with estimates $f' \pm \sigma$, the mean gap over every sequence of signs obeys the "
-    r"bound.",
-    bound=Formula("R*G/sqrt(T)", {"R": POSITIVE, "G": POSITIVE, "T": STEPS}, role="upper"),
-)
-def bound_on_every_path(run: Run, bound: Evaluator) -> Measurements:
-    for slope, noise, G in ((Fraction(1, 3), 0, Fraction(1, 3)), (4, 3, 5), (12, 5, 13)):
-        cases = list(product((Fraction(1, 3), Fraction(2)), (1, 2, 3)))
-        gaps = [mean_gap_of_average(R, R / (G * root), root**2, slope, noise) for R, root in cases]
-        yield Exact(
-            f"c = {slope}, σ = {noise}", gaps, "<=", [bound.exact(R, G, root**2) for R, root in cases]
-        )
-
 
 convergence = theorem(
     "convergence",
-    r"""With $\eta = R/(G\sqrt{T})$, the average $\bar{x}$ of $x_0, \dots, x_{T-1}$ has
-    $$\mathbb{E} f(\bar{x}) - f(z) \le \frac{1}{T} \sum_{t=0}^{T-1} \Delta_t \le \frac{RG}{\sqrt{T}}.$$""",
-    bound_on_every_path,
+    r"""With $B^2 = G^2 + \sigma^2$ and $\eta = R/(B\sqrt{T})$, the average of the iterates has
+    $$\mathbb{E} f(\bar{x}) - f(z) \le \frac{RB}{\sqrt{T}}.$$""",
+    "Expect(f(average)) - f(z) <= R*sqrt(G**2 + sigma**2)/sqrt(T)",
     title="The rate 1/√T",
-    uses=[one_step, average_past, tuned, jensen],
-    unchecked="Taking the mean of Jensen's inequality over the random iterates is checked only on examples.",
-    constrains=[],
-    slips=[Slip("the rate 1/T", {"bound": "R*G/T"})],
+    uses=[mean_gap, step_size],
+    given=["eta == R/(sqrt(G**2 + sigma**2)*sqrt(T))"],
+    at={"B": "sqrt(G**2 + sigma**2)", "R": "R", "T": "T", "eta": "eta"},
+    slips=[Slip("the rate 1/T", {"sigma**2)/sqrt(T)": "sigma**2)/T"})],
 )
 
 document = Document(
     "Stochastic gradient descent on a convex function",
     [
-        *(unbiased, moment, start, tangent, one_step, average_past, recursion),
-        *(telescope, mean_gap, step_size, tuned, jensen, convergence),
+        *(start, update, unbiased, variance),
+        *(adapted, slope, moment, expansion, finite, values, drift, tangent, one_step),
+        *(telescope, near, jensen, mean_gap, step_size, convergence),
     ],
     variables={
         "d": Variable(STEPS, "the dimension"),
-        "f": Variable("function(vector(d), convex)", "the objective"),
-        "x": Variable("vector(d)", "the current iterate"),
+        "G": Variable(POSITIVE, "the Lipschitz constant of $f$"),
+        "f": Variable("function(vector(d), convex, lipschitz(G))", "the objective"),
         "z": Variable("vector(d)", "the point that we compare with"),
-        "g": Variable("random(vector(d))", "the estimate of the gradient at $x$"),
-        "eta": Variable(POSITIVE, "the step size"),
-        "G": Variable(POSITIVE, "the bound on the estimate's root mean square"),
-        "R": Variable(POSITIVE, "the bound on the first distance to $z$"),
         "T": Variable(STEPS, "the number of steps"),
-        "D": Variable("seq(0, T, [0, oo))", "the mean squared distance to $z$ at each step"),
-        "Delta": Variable("seq(0, T - 1, real)", "the mean of $f(x_t) - f(z)$ at each step"),
+        "F": Variable("filtration", "what is known at each time"),
+        "x": Variable("seq(0, T, random(vector(d)))", "the iterates"),
+        "xi": Variable("seq(1, T, random(vector(d)))", "the noise in the gradients"),
+        "eta": Variable(POSITIVE, "the step size"),
+        "sigma": Variable("[0, oo)", "the bound on the noise's standard deviation"),
+        "R": Variable(POSITIVE, "the bound on the first distance to $z$"),
+    },
+    define={
+        "gradient(t)": "grad(f, x[t - 1])",
+        "estimate(t)": "gradient(t) + xi[t]",
+        "distance(t)": "norm(x[t] - z)**2",
+        "gap(t)": "Expect(f(x[t])) - f(z)",
+        "progress(t)": "Expect(distance(t - 1)) - Expect(distance(t))",
+        "total_gap": "Sum(gap(k - 1), (k, 1, T))",
+        "average": "Sum(x[k - 1], (k, 1, T))/T",
     },
     provenance=Provenance("Literature-sourced", "AI-adapted", ["A standard textbook argument."]),
 )

@@ -47,7 +47,7 @@ def command(
     """Run a document's checks and write its report.
 
     DOC is a .toml file, a .py file, or a shipped document: ntk-limit (the default), lazy-training, barron,
-    double-descent or sgd.
+    double-descent, sgd or rademacher.
 
     \b
     Examples:

@@ -14,7 +14,7 @@ from proofkit.model.results import NodeResult, Results
 from proofkit.model.verdict import Verdict
 from proofkit.report.page import report_html, warm_up
 
-SHIPPED = ("ntk-limit", "lazy-training", "barron", "double-descent", "sgd")
+SHIPPED = ("ntk-limit", "lazy-training", "barron", "double-descent", "sgd", "rademacher")
 
 
 def audit_figures(name: str) -> Iterator[tuple[str, str]]:

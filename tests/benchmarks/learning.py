@@ -11,7 +11,7 @@ from proofkit import learning, ntk
 
 
 def figures() -> Iterator[tuple[str, str]]:
-    for name in ("lazy-training", "barron", "double-descent", "sgd"):
+    for name in ("lazy-training", "barron", "double-descent", "sgd", "rademacher"):
         with tempfile.TemporaryDirectory() as folder:
             seconds, _ = run_process([sys.executable, "-m", "proofkit", "verify", name, "--out", folder])
         yield (

@@ -12,7 +12,7 @@ import proofkit
 import theorem
 from proofkit.runner.measure import run_check
 
-NAMES = ["lazy-training", "barron", "double-descent", "sgd"]
+NAMES = ["lazy-training", "barron", "double-descent"]
 
 
 @cache
