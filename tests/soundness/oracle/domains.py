@@ -40,6 +40,7 @@ from tests.soundness.oracle.truths import Undefined, Unknown, require
 SIMPLE = [*map(mpq, (0, 1, -1, 2, 0, 1, "1/2", -2, "-1/2", 3, "1/4", "3/2", -3, 4, "1/3"))]
 SIMPLE += map(mpq, ("1/10", "-1/10", "1/100", 10, -10))
 NEAR = mpq(1, 1000)
+CLOSE_LOOK = 50  # with so many probes, some lie far out and very near the ends
 MAX_LISTED, MAX_SAMPLED_SIZE, MAX_LENGTH, MAX_CELLS = 60, 4, 12, 40
 
 
@@ -151,6 +152,9 @@ class Interval(Domain):
 
     def probes(self, draw, point, count):
         near = [end + shift for end in self.ends for shift in (ZERO, NEAR, -NEAR)]
+        if count >= CLOSE_LOOK:
+            near += [end + side * NEAR**2 for end in self.ends for side in (1, -1)]
+            near += [side * mpq(x) for x in (30, 400, "1/4") for side in (1, -1)]
         landmarks = [x for x in dict.fromkeys([*near, *SIMPLE]) if x in self][: count * 2 // 3]
         return landmarks + super().probes(draw, point, count - len(landmarks))
 
@@ -218,6 +222,8 @@ class Matrices(Domain):
 
     def probes(self, draw, point, count):
         """Some lie far out, and some next to another value."""
+        if count >= CLOSE_LOOK and self.rows == self.columns == 1:
+            return LINE.probes(draw, point, count)
         centres = [x for x in point.values() if x in self]
         found = super().probes(draw, point, count)
         for k in range(2, count, 3):
@@ -402,6 +408,13 @@ class Sequences(Domain):
         if not isinstance(x, Sequence | Family):
             raise Unknown
         return (x.first, x.last) == (self.first, self.last) and all(map(self.values.has, x.parts()))
+
+    def probes(self, draw, point, count):
+        """A close look at endless sequences of numbers starts with constant ones."""
+        of_numbers = count >= CLOSE_LOOK and is_infinite(self.last) and isinstance(self.values, Interval)
+        numbers = self.values.probes(draw, point, CLOSE_LOOK)[:12] if of_numbers else ()
+        constant = [Sequence(int(self.first), [x], True) for x in numbers]
+        return constant + super().probes(draw, point, count - len(constant))
 
     def sample(self, draw, point):
         endless = is_infinite(self.last)
