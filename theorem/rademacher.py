@@ -54,7 +54,7 @@ one_point = step(
 differences = step(
     "differences",
     r"That holds for every hypothesis, so the worst gap between risk and training error moves no further.",
-    "Abs(worst_gap(replaced(x, i, z)) - worst_gap(x)) <= 1/n",
+    "Abs(worst(replaced(x, i, z)) - worst(x)) <= 1/n",
     title="Bounded differences",
     uses=[one_point],
     variables=ONE_POINT,
@@ -69,18 +69,18 @@ differences = step(
     slips=[Slip("half the difference", {"<= 1/n": "<= 1/(2*n)"})],
 )
 
-DEVIATES = "worst_gap(X) - Expect(worst_gap(X)) >= confidence"
+DEVIATION = "worst(X) - Expect(worst(X))"
 
 concentration = step(
     "concentration",
     r"""By McDiarmid's inequality, the worst gap exceeds its mean by $t$ with probability at most
     $e^{-2nt^2}$. That is $\delta$ at $t = \sqrt{\log(1/\delta)/(2n)}$.""",
-    f"Prob({DEVIATES}) <= delta",
+    f"Prob({DEVIATION} >= confidence) <= delta",
     title="The worst gap is close to its mean",
     uses=[differences],
     outline=[
         "log(1/delta) > 0",
-        lemma("mcdiarmid", n="n", Z="Z", X="X", f="x -> worst_gap(x)", c="k -> 1/n", t="confidence"),
+        lemma("mcdiarmid", n="n", Z="Z", X="X", f="x -> worst(x)", c="k -> 1/n", t="confidence"),
     ],
     slips=[Slip("no room to deviate", {">= confidence": ">= 0"})],
 )
@@ -89,26 +89,26 @@ symmetrisation = step(
     "symmetrisation",
     r"""The risk is the mean training error on a second sample. Swapping a point between the two samples keeps
     their law and changes the sign of one term, so the signs may as well be random.""",
-    "Expect(worst_gap(X)) <= 2*complexity",
+    "Expect(worst(X)) <= 2*complexity",
     title="Symmetrisation",
     uses=[signs],
     outline=lemma("symmetrisation", s="s", X="X", loss="loss"),
     slips=[Slip("the factor 2 dropped", {"2*complexity": "complexity"})],
 )
 
-HOLDS = "worst_gap(X) <= 2*complexity + confidence"
+SLACK = "2*complexity + confidence"
 
 bound = theorem(
     "bound",
     r"""With probability at least $1 - \delta$, no risk exceeds its training error by more than
     $2 \mathcal{R}_n + \sqrt{\log(1/\delta)/(2n)}$, where $\mathcal{R}_n$ is the Rademacher complexity.""",
-    f"Prob({HOLDS}) >= 1 - delta",
+    f"Prob(worst(X) <= {SLACK}) >= 1 - delta",
     title="The generalisation bound",
     uses=[concentration, symmetrisation],
     outline=[
         "log(1/delta) > 0",
-        have(f"1 - Indicator({DEVIATES}) <= Indicator({HOLDS})", cases(DEVIATES, otherwise=[HOLDS])),
-        lemma("expectation_monotone", U=f"1 - Indicator({DEVIATES})", V=f"Indicator({HOLDS})"),
+        lemma("strict_tail", U="worst(X)", t=SLACK),
+        lemma("probability_monotone", U="worst(X)", s=SLACK, V=DEVIATION, t="confidence"),
     ],
     slips=[Slip("the deviation forgotten", {" + confidence": ""})],
 )
@@ -128,20 +128,20 @@ finite = hypothesis(
 listed = step(
     "listed",
     r"Fix a sample $x$. The losses that correlate best with the signs are those of a listed hypothesis.",
-    "correlation(s, x) <= best_listed(x)/n",
+    "correlation(s, x) <= best(x)/n",
     title="The supremum is a maximum",
     uses=[finite],
     variables={"x": SAMPLE},
     outline=[
         have(
-            "signed(s, g, x)/n <= best_listed(x)/n",
+            "signed(s, g, x)/n <= best(x)/n",
             use("finite", h="g"),
             obtain("l"),
             replace("g", "e[l]"),
             lemma("supremum_at_point", H="'int [1, m]'", f="k -> signed(s, e[k], x)", u="l"),
             g="H",
         ),
-        lemma("supremum_bounded", H="H", f="h -> signed(s, h, x)/n", c="best_listed(x)/n"),
+        lemma("supremum_bounded", H="H", f="h -> signed(s, h, x)/n", c="best(x)/n"),
     ],
 )
 
@@ -155,7 +155,7 @@ massart = step(
     variables={"x": SAMPLE},
     outline=[
         use("listed", x="x"),
-        lemma("expectation_monotone", U="correlation(s, x)", V="best_listed(x)/n"),
+        lemma("expectation_monotone", U="correlation(s, x)", V="best(x)/n"),
         have(
             "Sum(loss(e[k], x[i])**2, (i, 1, n)) <= sqrt(n)**2",
             lemma("sum_monotone", f="i -> loss(e[k], x[i])**2", g="i -> 1", a=1, b="n"),
@@ -187,16 +187,16 @@ finite_bound = theorem(
     "finite-bound",
     r"""In a class of $m$ hypotheses, with probability at least $1 - \delta$, no risk exceeds its training
     error by more than $2 \sqrt{2 \log(m)/n} + \sqrt{\log(1/\delta)/(2n)}$.""",
-    f"Prob(worst_gap(X) <= {FINITE_SLACK}) >= 1 - delta",
+    f"Prob(worst(X) <= {FINITE_SLACK}) >= 1 - delta",
     title="The bound for a finite class",
     uses=[bound, averaged],
     outline=[
         "log(1/delta) > 0",
         lemma(
             "probability_monotone",
-            U="-worst_gap(X)",
-            s="-2*complexity - confidence",
-            V="-worst_gap(X)",
+            U="-worst(X)",
+            s=f"-({SLACK})",
+            V="-worst(X)",
             t=f"-({FINITE_SLACK})",
         ),
     ],
@@ -225,11 +225,11 @@ document = Document(
         "total(h, x)": "Sum(loss(h, x[j]), (j, 1, n))",
         "error(h, x)": "total(h, x)/n",
         "gap(h, x)": "risk(h) - error(h, x)",
-        "worst_gap(x)": "Sup(gap(h, x), (h, 'H'))",
+        "worst(x)": "Sup(gap(h, x), (h, 'H'))",
         "replaced(x, i, z)": "Family(If(j == i, z, x[j]), (j, 1, n))",
         "signed(y, h, x)": "Sum(y[j]*loss(h, x[j]), (j, 1, n))",
         "correlation(y, x)": "Sup(signed(y, h, x)/n, (h, 'H'))",
-        "best_listed(x)": "Max(signed(s, e[k], x), (k, 1, m))",
+        "best(x)": "Max(signed(s, e[k], x), (k, 1, m))",
         "complexity": "Expect(correlation(s, X))",
         "confidence": "sqrt(log(1/delta)/(2*n))",
     },

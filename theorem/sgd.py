@@ -86,7 +86,10 @@ slope = step(
     "Expect(norm(gradient(t))**2) <= G**2",
     title="The gradient is bounded",
     variables=EACH_STEP,
-    outline=["norm(gradient(t))**2 <= G**2", lemma("dominated", U="norm(gradient(t))**2", V="G**2")],
+    outline=[
+        have("norm(gradient(t))**2 <= G**2", lemma("lipschitz", f="f", x="x[t - 1]", y="x[t]")),
+        *(lemma(name, U="norm(gradient(t))**2", V="G**2") for name in ("dominated", "expectation_monotone")),
+    ],
 )
 
 moment = step(
@@ -101,6 +104,7 @@ moment = step(
         use("adapted", t="t - 1"),
         *(use(node, t="t") for node in ("slope", "unbiased", "variance")),
         lemma("expectation_nonnegative_given", U="sigma**2 - norm(xi[t])**2", G="F[t - 1]"),
+        lemma("inner_product_integrable", X="gradient(t)", Y="xi[t]"),
         lemma("orthogonal_to_known", X="xi[t]", Y="gradient(t)", G="F[t - 1]"),
     ],
     slips=[Slip("the noise forgotten", {"G**2 + sigma**2": "G**2"})],
@@ -209,12 +213,13 @@ one_step = step(
 telescope = step(
     "telescope",
     r"Add the $T$ inequalities. The distances cancel in pairs, and the last one is not negative.",
-    f"2*eta*total_gap <= R**2 + T*{PRICE}",
+    f"2*eta*gaps <= R**2 + T*{PRICE}",
     title="The sum telescopes",
     uses=[one_step, finite, values, start],
     outline=[
         *(use("finite", t=end) for end in ("0", "T")),
-        lemma("sum_defined", f="k -> Expect(f(x[k - 1]))", a=1, b="T"),
+        have("defined(gap(k - 1))", use("values", t="k"), k="int [1, T]"),
+        lemma("sum_defined", f="k -> gap(k - 1)", a=1, b="T"),
         lemma("sum_monotone", f="k -> 2*eta*gap(k - 1)", g=f"k -> progress(k) + {PRICE}", a=1, b="T"),
         have(
             "Sum(progress(k), (k, 1, T)) <= Expect(distance(0)) - Expect(distance(T))",
@@ -249,10 +254,12 @@ near = step(
 jensen = step(
     "jensen",
     r"At the average of $T$ points, a convex function is at most the average of its values. Take means.",
-    "Expect(f(average)) - f(z) <= total_gap/T",
+    "Expect(f(average)) - f(z) <= gaps/T",
     title="Jensen's inequality",
     uses=[values, near],
     outline=[
+        have("defined(gap(k - 1))", use("values", t="k"), k="int [1, T]"),
+        lemma("sum_defined", f="k -> gap(k - 1)", a=1, b="T"),
         lemma("mean_of_sum", f="k -> f(x[k - 1])", a=1, b="T"),
         lemma("lipschitz_integrable", f="f", X="average", z="z"),
         have(
@@ -270,7 +277,7 @@ mean_gap = step(
     "Expect(f(average)) - f(z) <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
     title="The gap, for any step size",
     uses=[telescope, jensen],
-    outline="total_gap/T <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
+    outline="gaps/T <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
 )
 
 step_size = fact(
@@ -320,7 +327,7 @@ document = Document(
         "distance(t)": "norm(x[t] - z)**2",
         "gap(t)": "Expect(f(x[t])) - f(z)",
         "progress(t)": "Expect(distance(t - 1)) - Expect(distance(t))",
-        "total_gap": "Sum(gap(k - 1), (k, 1, T))",
+        "gaps": "Sum(gap(k - 1), (k, 1, T))",
         "average": "Sum(x[k - 1], (k, 1, T))/T",
     },
     provenance=Provenance("Literature-sourced", "AI-adapted", ["A standard textbook argument."]),
