@@ -92,7 +92,7 @@ symmetrisation = step(
     "Expect(worst(X)) <= 2*complexity",
     title="Symmetrisation",
     uses=[signs],
-    outline=lemma("symmetrisation", s="s", X="X", loss="loss"),
+    outline=[lemma("symmetrisation", s="s", X="X", loss="loss")],
     slips=[Slip("the factor 2 dropped", {"2*complexity": "complexity"})],
 )
 
@@ -172,15 +172,17 @@ averaged = step(
     f"complexity <= {MASSART}",
     title="The complexity of a finite class",
     uses=[signs, massart],
-    outline=lemma(
-        "iterated_mean",
-        A=f"'{SAMPLE}'",
-        B="'seq(1, n, [-1, 1])'",
-        U="X",
-        V="s",
-        f="x -> y -> correlation(y, x)",
-        g=f"x -> {MASSART}",
-    ),
+    outline=[
+        lemma(
+            "iterated_mean",
+            A=f"'{SAMPLE}'",
+            B="'seq(1, n, [-1, 1])'",
+            U="X",
+            V="s",
+            f="x -> y -> correlation(y, x)",
+            g=f"x -> {MASSART}",
+        )
+    ],
 )
 
 finite_bound = theorem(

@@ -68,15 +68,17 @@ adapted = step(
     "All(known(x[t], F[t]), (t, 'int [0, T]'))",
     title="The iterates are adapted",
     uses=[start, update, unbiased],
-    outline=induction(
-        "t",
-        [replace("t", "0")],
-        [
-            use("update", t="t"),
-            use("unbiased", t="t"),
-            lemma("known_if_equal", U="x[t]", V="x[t - 1] - eta*estimate(t)", G="F[t]"),
-        ],
-    ),
+    outline=[
+        induction(
+            "t",
+            [replace("t", "0")],
+            [
+                use("update", t="t"),
+                use("unbiased", t="t"),
+                lemma("known_if_equal", U="x[t]", V="x[t - 1] - eta*estimate(t)", G="F[t]"),
+            ],
+        )
+    ],
     slips=[Slip("known from the start", {"F[t]": "F[0]"})],
 )
 
@@ -129,19 +131,21 @@ finite = step(
     "All(defined(Expect(distance(t))), (t, 'int [0, T]'))",
     title="The distances have means",
     uses=[start, expansion, moment],
-    outline=induction(
-        "t",
-        [replace("t", "0"), "0 <= distance(0) <= R**2", lemma("dominated", U="distance(0)", V="R**2")],
-        [
-            use("moment", t="t"),
-            have(
-                f"0 <= distance(t) <= {DOUBLED}",
-                use("expansion", t="t"),
-                "norm(x[t - 1] - z + eta*estimate(t))**2 >= 0",
-            ),
-            lemma("dominated", U="distance(t)", V=DOUBLED),
-        ],
-    ),
+    outline=[
+        induction(
+            "t",
+            [replace("t", "0"), "0 <= distance(0) <= R**2", lemma("dominated", U="distance(0)", V="R**2")],
+            [
+                use("moment", t="t"),
+                have(
+                    f"0 <= distance(t) <= {DOUBLED}",
+                    use("expansion", t="t"),
+                    "norm(x[t - 1] - z + eta*estimate(t))**2 >= 0",
+                ),
+                lemma("dominated", U="distance(t)", V=DOUBLED),
+            ],
+        )
+    ],
 )
 
 values = step(
@@ -277,7 +281,7 @@ mean_gap = step(
     "Expect(f(average)) - f(z) <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
     title="The gap, for any step size",
     uses=[telescope, jensen],
-    outline="gaps/T <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2",
+    outline=["gaps/T <= R**2/(2*eta*T) + eta*(G**2 + sigma**2)/2"],
 )
 
 step_size = fact(
