@@ -58,6 +58,11 @@ def of_function(context: Context, expr: Call) -> Value:
         if not context.is_defined(expr) and not context.is_defined(term):
             raise Needs(canonical(defined(expr)), True, cause) from None
         context.need_defined(term)
+        if cause.necessary:  # so that a hypothesis with `log(v)` in it says that the entries are positive
+            everywhere = cause.condition
+            for k in reversed(place):
+                everywhere = Bind("All", (k.name,), everywhere, (inner.domains[k.name],))
+            context.need(context.statement(everywhere))
     return _made(context, term, first.rows, first.columns)
 
 
