@@ -45,6 +45,7 @@ _CUES = {
         "not, cannot, never, unless, fails?, false, neither, nor, either, except, instead of, rather than",
         "event, probability (?:that|of), set of, number of, first time, until, smallest, largest, those",
         r"for example, for instance, e\.g",
+        _directly("even for, even if, even when"),
     ),
     "QUANTIFIED": _words("for(?: (?:all|any|every|each|arbitrary))?(?! some)"),
     "CONDITION": _words("if, when, whenever, provided, as long as, so long as, case, otherwise"),

@@ -26,6 +26,7 @@ from proofkit.reader.terms import (
 )
 
 ARRAY = "array"  # a vector or a matrix
+_NEAR_USE = 4  # the weight of one use in the same section
 OF_MATRICES = ("trace", "det", "lmax", "lmin", "smax", "smin")
 FLIPPED = {VECTOR: ROW, ROW: VECTOR}
 _ALL = (SCALAR, VECTOR, ROW, MATRIX)
@@ -237,6 +238,10 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         for head, leaf in network.leaves.items()
         if head not in known
     }
+    if any(part.op == "mul" and _multiplies_capitals(part) for part in walk(*terms)):
+        for head, (shape, weight) in expected.items():  # a distant use is too little to let them commute
+            if shape == SCALAR and weight < _NEAR_USE and _is_capital(network.leaves[head]):
+                expected[head] = "", 0
     for part in walk(*terms):  # the w of w² is a number, though it is a vector elsewhere in the paper
         if part.op == "pow" and part.args[1].op == "number" and _is_leaf(base := part.args[0]):
             is_plain = not (_is_capital(base) or _by_spelling(base)[0])

@@ -21,7 +21,7 @@ from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Stated
-from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements, is_beside_iff
 from proofkit.review.steps import ARGUED, defines, is_a_further_claim, is_assumed, subject
 
 TEXTBOOK = "textbook"  # the kind of a fact that standard notation implies
@@ -162,7 +162,7 @@ class Facts:
                     link.expires > step.position
                     and link.mood not in NO_FACTS
                     and not is_stale
-                    and not link.both_ways  # one side of "if and only if" is not asserted
+                    and not _is_half_of_an_equivalence(link)
                 ):
                     yield link
             part = part.parent if part.kind != "text" else None
@@ -316,3 +316,8 @@ def _onwards(link: Link | None) -> Iterator[Link]:
         if link:
             yield link
             link = link.following
+
+
+def _is_half_of_an_equivalence(link: Link) -> bool:
+    """Neither side of "if and only if" is asserted, also where a quantifier stands before it."""
+    return link.both_ways or (not link.displayed and link.sign != r"\in" and is_beside_iff(link))

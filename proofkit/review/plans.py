@@ -71,9 +71,12 @@ def _most_general(setting: Setting, plan: Plan, rest: Term, needed: Sequence[Mov
     dependence = Dependence(terms, setting)
     trial = [dependence.write(term) for term in (rest, *(move.relation for move in needed))]
     named: frozenset[str] = frozenset()
+    lowered = [dependence.write(term) for term in terms]
+    # With a name for a whole side, the claim would show a reader nothing.
+    sides = {key(side) for side in lowered[0].args}
     covered: set[Term] = set()
     tries = 0
-    for part in shared_parts([dependence.write(term) for term in terms]):
+    for part in (part for part in shared_parts(lowered) if key(part) not in sides):
         is_short = size(part) < SHORTEST_NAMED and all(map(setting.is_parameter, atoms(part)))
         if part not in covered and not is_short and tries < MAX_NAMES_TRIED:
             tries += 1

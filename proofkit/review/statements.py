@@ -53,7 +53,7 @@ class Statements:
 
     def _find_hypotheses(self, part: Part) -> list[Link]:
         """Those that hold for all that it concludes."""
-        links = [link for link in self.links[part] if link.mood not in NO_FACTS and not _is_beside_iff(link)]
+        links = [link for link in self.links[part] if link.mood not in NO_FACTS and not is_beside_iff(link)]
         laid_down = [link for link in links if link.mood in LAID_DOWN or defines(self.paper, link)]
         laid_down = [link for link in laid_down if not (part.kind == "result" and _is_promised(link))]
         concluded = {link.sentence for link in links if link not in laid_down}
@@ -92,7 +92,7 @@ class Statements:
         links = self.links[part]
         if part.kind == "definition":  # "f is smooth if ..." says nothing of any f
             return [link for link in links if defines(self.paper, link)]
-        links = [link for link in links if not _is_beside_iff(link)]
+        links = [link for link in links if not is_beside_iff(link)]
         stated = [link for link in links if link.mood not in (*NO_FACTS, Mood.CONDITION, Mood.QUANTIFIED)]
         if any(re.search(r"(?i)only if|\biff\b|equivalent", link.sentence.words) for link in links):
             return []
@@ -115,7 +115,7 @@ def _is_promised(link: Link) -> bool:
     return is_a_bound and is_added and cues.promises(link.sentence)
 
 
-def _is_beside_iff(link: Link) -> bool:
+def is_beside_iff(link: Link) -> bool:
     """A statement that two things are equivalent asserts neither."""
     tokens = link.sentence.formulas[link.index].tokens
     return any(SPELLINGS.get(token.text, token.text) == r"\iff" for token in tokens)
