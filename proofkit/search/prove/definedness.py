@@ -40,10 +40,20 @@ def provide(script: Script, need: Needs) -> None:
         del ways[2:]
     elif op_of(term) in _AVERAGES:  # a bound is a guess, and guesses cost more than matches
         lemma = partial(_by_lemma, term=term)
+        # What the premises say of its parts serves every way.
+        if script.first_time(("premises", term)):
+            rounds.add_instances(script, 0, Reach.PREMISES, postponed, about=term)
         if cause is not None and script.in_scope(cause.condition):
             ways = [(facts, 0.5), (method, 0.8), (dearer, 0.5), (parts, 0.6), (lemma, 0.9)]
         else:
-            ways = [(facts, 0.5), (parts, 0.6), (dearer, 0.6), (lemma, 0.6), (method, 0.9)]
+            ways = [
+                (facts, 0.5),
+                (partial(lemma, at_once=True), 0.3),
+                (parts, 0.6),
+                (dearer, 0.6),
+                (lemma, 0.6),
+                (method, 0.9),
+            ]
     if any(script.attempt(way, share=share, splits=True) for way, share in ways):
         return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove
@@ -77,8 +87,8 @@ def _is_defined(script: Script, term: Expr) -> bool:
     return script.context.is_defined(term) or Forms(script.context).normal(term) is not None
 
 
-def _by_lemma(script: Script, term: Expr) -> None:
-    """One that says just that such a term is defined. Its conditions are then about smaller terms."""
+def _by_lemma(script: Script, term: Expr, at_once: bool = False) -> None:
+    """One that says just that such a term is defined. Its conditions are about smaller terms, or evident."""
     if script.times("defining") >= _MAX_CHAINED or not script.first_time(("defining", term)):
         raise Stuck
     scene = Scene(script, term)
@@ -90,17 +100,19 @@ def _by_lemma(script: Script, term: Expr) -> None:
             and rule.source not in _BOUNDS
         ):
             for instance in instances.defining(scene, rule, term)[:_MAX_WAYS]:
-                if script.attempt(_through, instance, term, share=0.4):
+                if script.attempt(_through, instance, term, at_once, share=0.4):
                     return
     raise Stuck
 
 
-def _through(script: Script, instance: instances.Instance, term: Expr) -> None:
+def _through(script: Script, instance: instances.Instance, term: Expr, at_once: bool) -> None:
     """It may ask for a higher moment of the very same body once, unless that is a fact."""
     premises = [instance_of(premise, instance.values) for premise in instance.rule.given]
     missing = [one for one in premises if shapes.only_defines(one) and not holds(script.context, one)]
     higher = op_of(term) == "Expect" and any(children(term)[0] in walk(premise) for premise in missing)
     plain = op_of(children(term)[0]) in ("", "index", "grad", "matmul")
+    if at_once and not all(holds(script.context, premise) for premise in premises):
+        raise Stuck
     if higher and not (plain and script.first_time("higher moment")):
         raise Stuck
     instance.use(script)

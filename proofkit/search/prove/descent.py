@@ -31,6 +31,7 @@ from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import Scene, operators_about
+from proofkit.search.prove.probability import laws
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 
@@ -148,6 +149,12 @@ def inside(script: Script) -> None:
                 script.have(call("==", mine, other), essential=True)
                 script.replace(mine, other)
         script.close("evident")
+        return
+    if (
+        script.comparison.op == "=="
+        and op_of(low) == "Mean"
+        and script.attempt(laws.by_a_copy, inside, share=0.7)
+    ):
         return
     scene = Scene(script)
     descending = [

@@ -127,6 +127,10 @@ class Magnitudes:
         """By the range of the term, or by facts."""
         if op_of(term) in _WITHIN_ONE:
             return Bound(term, num(1), Script.finish)
+        for fact in self.script.context.facts:
+            for own, value in (children(fact), children(fact)[::-1]) if op_of(fact) == "==" else ():
+                if own == term and not self.moves(value):
+                    return Bound(term, call("fronorm", value), Script.finish)
         domain, ends = declared_domain(term, self.script.context.domains), dict[int, Expr]()
         if isinstance(domain, Numbers):
             ends = {side: end for side, end in enumerate(domain.span.args) if end not in INFINITE}

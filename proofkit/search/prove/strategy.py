@@ -43,12 +43,14 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
     entropies.add_facts,
     laws.add_facts,
+    unfolding.add_facts,
     conditioning.add_facts,
     averages.add_facts,
     moments.add_facts,
     moments.add_bounds,
     telescoping.add_facts,
 )
+_BY_EVENTS = (events.by_outcomes, events.by_folding)
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -169,7 +171,9 @@ def _comparison(script: Script) -> None:
     large = thorough and shapes.size(relation) > _LARGE
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
-    if thorough and any(script.attempt(way, share=0.7) for way in (events.by_outcomes, events.by_cases)):
+    if thorough and script.context.random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS):
+        return
+    if thorough and script.attempt(events.by_cases, share=0.8):
         return
     if thorough and (_settled_by(script, finite.add_telescoped) or unfolding.is_settled(script)):
         return
@@ -222,7 +226,9 @@ def _comparison(script: Script) -> None:
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
-    if _settled_by(script, whole_numbers.add_rounded_facts):
+    if any(
+        _settled_by(script, way) for way in (whole_numbers.add_rounded_facts, tiers.add_last_alternatives)
+    ):
         return
     if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
         return
@@ -362,6 +368,8 @@ def _between_numbers(script: Script) -> None:
 
 def _apart(script: Script) -> None:
     sides, gap = script.comparison.args, script.gap
+    if script.terms("det") and script.attempt(statements.by_statement, share=0.7):
+        return
     compound = len(gap.terms) == 1 and [k for _, k in next(iter(gap.terms))] != [1]
     if compound and script.attempt(_by_factors, share=0.5):
         return

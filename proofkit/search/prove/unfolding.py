@@ -34,19 +34,29 @@ class _Definition(NamedTuple):
     value: Expr
 
 
-def is_settled(script: Script) -> bool:
-    """The equations stay, even if they are not enough."""
+def add_facts(script: Script) -> bool:
+    """For the terms that instances of general statements have brought in."""
+    return bool(_equations(script, [fact for fact in script.generations if fact in script.context.facts]))
+
+
+def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
     if not (definitions := list(_definitions(script))):
-        return False
-    facts = (f for f in script.context.facts if op_of(f) in OPPOSITE and f not in script.generations)
-    stated = [script.goal.relation, *(fact for fact in facts if not shapes.only_defines(fact))]
-    pairs = [(term, _unfolded(term, definitions)) for term in shapes.terms_of(stated, *_BINDERS)]
+        return {}
+    comparisons = [one for one in relations if op_of(one) in OPPOSITE and not shapes.only_defines(one)]
+    pairs = [(term, _unfolded(term, definitions)) for term in shapes.terms_of(comparisons, *_BINDERS)]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
-    equal: dict[Expr, Expr] = {
+    return {
         old: new
         for old, new in changed[:_MAX_TERMS]
         if script.deriving(partial(_equate, old=old, new=new), 0)
     }
+
+
+def is_settled(script: Script) -> bool:
+    """The equations stay, even if they are not enough."""
+    facts = () if script.times("unfolded") else script.context.facts
+    stated = (fact for fact in facts if fact not in script.generations)
+    equal = _equations(script, [script.goal.relation, *stated])
     if not equal or script.attempt(simplifying.from_facts_alone, share=0.15):
         return bool(equal)
     unfolded = shapes.replaced(script.goal.relation, equal)
@@ -59,7 +69,7 @@ def _through(script: Script, relation: Expr) -> None:
 
 
 def _equate(script: Script, old: Expr, new: Expr) -> bool:
-    return script.attempt(Script.have, call("==", old, new), descent.inside, share=0.25)
+    return script.attempt(Script.have, call("==", old, new), descent.inside, share=0.4)
 
 
 def _definitions(script: Script) -> Iterator[_Definition]:
@@ -77,7 +87,8 @@ def _solved(link: Expr, variables: set[str]) -> Iterator[_Definition]:
     if op_of(link) == "==" and shapes.size(value := children(link)[1]) <= _MAX_SIZE:
         head, points = _spine(pattern := children(link)[0])
         fixed = isinstance(head, Var) and head.name not in {*variables, *free_names(value)}
-        if fixed and all(isinstance(x, Var) for x in points) and free_names(*points) == variables:
+        general = all(isinstance(x, Var) for x in points) and free_names(*points) == variables
+        if fixed and (general or not (variables or free_names(*points))):
             yield _Definition(pattern, value)
 
 
@@ -96,7 +107,14 @@ def _unfolded(term: Expr, definitions: list[_Definition]) -> Expr:
         head, points = _spine(expr)
         for pattern, value in definitions:
             own, variables = _spine(pattern)
-            if own == head and len(variables) == len(points) and bound.isdisjoint(free_names(value)):
+            if expr == pattern and not free_names(*points) and bound.isdisjoint(free_names(value)):
+                return value
+            if (
+                own == head
+                and all(map(free_names, variables))
+                and len(variables) == len(points)
+                and bound.isdisjoint(free_names(value))
+            ):
                 return substitute(
                     value, {min(free_names(x)): at for x, at in zip(variables, points, strict=True)}
                 )

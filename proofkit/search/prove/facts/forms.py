@@ -145,7 +145,8 @@ class Forms:
         """The summands or the factors of each term that the other does not have."""
         lefts, rights = [], split(right)
         for part in split(left):
-            twin = next((other for other in rights if self.same(part, other)), None)
+            alike = (other for other in rights if free_names(other) == free_names(part))
+            twin = next((other for other in alike if self.same(part, other)), None)
             if twin is None:
                 lefts.append(part)
             else:

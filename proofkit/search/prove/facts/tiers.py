@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, children, op_of
+from proofkit.language.outcomes import negation
+from proofkit.language.tree import Bind, Expr, children, op_of
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.script import Script, Stuck, Tactic
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.instances import instance_of
 
 _MAX_ROUNDS, _LIGHT_ROUNDS = 12, 3
@@ -49,6 +52,21 @@ def by_instances(
             return
     if not any(script.attempt(_backwards, one, share=0.6) for one in postponed[:_MAX_POSTPONED]):
         raise Stuck
+
+
+def add_last_alternatives(script: Script) -> bool:
+    """Of an `or` whose other parts evidently fail."""
+    added = False
+    for fact in [fact for fact in script.context.facts if op_of(fact) == "or"]:
+        fails = [op_of(part) in OPPOSITE and holds(script.context, negation(part)) for part in children(fact)]
+        left = [part for part, failing in zip(children(fact), fails, strict=True) if not failing]
+        if len(left) == 1 and left[0] not in script.context.facts:
+            added |= script.attempt_easily(Script.have, left[0], partial(_split, fact=fact))
+    return added
+
+
+def _split(script: Script, fact: Expr) -> None:
+    script.close("split", fact=fact)
 
 
 def by_cases(script: Script, postponed: list[Instance]) -> None:

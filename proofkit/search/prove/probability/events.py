@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 from proofkit.language.domains import Integers
@@ -14,12 +15,15 @@ from proofkit.language.tree import (
     call,
     children,
     conjuncts,
+    free_names,
+    minus,
     op_of,
     opened,
     walk,
     with_children,
 )
 from proofkit.search.prove import existence, shapes, simplifying
+from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.search.prove.sums import finite
@@ -30,18 +34,49 @@ _MEANS = ("Prob", "Expect")
 def by_outcomes(script: Script) -> None:
     op, *sides = oriented(script.goal.relation)
     sums = [term for term in shapes.binders_of(sides, "Sum") if _has_mean(term)]
-    mixed = sums and shapes.terms_of(sides, "Prob")
+    mixed = (sums or "folded" in script.tried) and shapes.terms_of(sides, "Prob")
     if not mixed or op not in ("<=", "==") or not script.first_time("outcomes"):
         raise Stuck
     low, high = map(_random, sides)
-    script.have(call(op, low, high))
+
+    def pointwise(inner: Script) -> None:
+        inner.theorem("expectation_congruent" if op == "==" else "expectation_monotone", U=low, V=high)
+        inner.close("evident")
+
+    script.have(call(op, call("Expect", low), call("Expect", high)), pointwise)
     for term in sums:
         script.theorem(
             "mean_of_sum", **finite.parts(script, Bind("Sum", term.names, _random(term.body), term.args))
         )
-    script.theorem("expectation_congruent" if op == "==" else "expectation_monotone", U=low, V=high)
     script.tried |= {"equations"}
     simplifying.from_facts_alone(script)
+
+
+def by_folding(script: Script) -> None:
+    """Put probabilities for the numbers that the hypotheses compare them with, as `1 - Prob(A)` for a delta."""
+    relation, values = script.goal.relation, dict[Expr, Expr]()
+    written = set(shapes.outside_binders(relation))
+    for fact in script.stated():
+        for mean, other in (fact.args, fact.args[::-1]):
+            if op_of(mean) == "Prob" or (
+                op_of(mean) == "Expect" and fact.op == "==" and isinstance(other, Var)
+            ):
+                values |= {term: value for term, value in _solved(other, mean) if term in written}
+    folded = shapes.replaced(relation, values)
+    new = set(shapes.terms_of([folded], "Prob")) - written
+    if not (new and shapes.terms_of([folded], "Expect") and script.first_time("folded")):
+        raise Stuck
+    script.have(folded, by_outcomes)
+    script.tried |= {"equations"}
+    simplifying.from_facts_alone(script)
+
+
+def _solved(side: Expr, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """The side, or its one summand that is no number, with what it is if the side equals the mean."""
+    parts = forms.summands(side)
+    for part in [part for part in parts if free_names(part) and not _has_mean(part)][:1]:
+        rest = minus(mean, forms.total([other for other in parts if other is not part]))
+        yield (children(part)[0], call("neg", rest)) if op_of(part) == "neg" else (part, rest)
 
 
 def _has_mean(expr: Expr) -> bool:

@@ -1,30 +1,65 @@
-"""The mean of a function of one variable whose law is stated, as a mean over that law."""
+"""Between the mean of a function of a variable whose law is stated, and a mean over that law."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from proofkit.language.domains import Copies, Random
-from proofkit.language.tree import children, op_of, walk
+from proofkit.language.tree import ONE, ZERO, Expr, call, children, defined, op_of, opened, walk
+from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.patterns import abstracted
 from proofkit.search.prove.facts.values import declared
-from proofkit.search.prove.script import Function, Script
+from proofkit.search.prove.script import Function, Script, Stuck, Tactic
 
 _MAX_MEANS = 6
 
 
 def add_facts(script: Script) -> bool:
     added = False
-    for mean in script.nearby_terms("Expect")[:_MAX_MEANS] if script.context.random else ():
-        body, x = children(mean)[0], script.fresh("z", mean)
-        for term in dict.fromkeys(node for node in walk(body) if op_of(node) in ("", "index")):
-            domain = declared(script.context, term) if script.in_scope(term) else None
-            if isinstance(domain, Random) and not isinstance(domain, Copies) and domain.law is not None:
-                formula = abstracted(body, {term: x})
-                if not script.context.declare(x.name, domain.values).is_random(formula):
-                    values = {
-                        "H": domain.values,
-                        "Q": domain.law,
-                        "X": term,
-                        "f": Function((x.name,), formula),
-                    }
-                    added |= script.offer("law_by_mean", **values)
+    for mean in script.nearby_terms("Expect", "At")[:_MAX_MEANS] if script.context.random else ():
+        body, *given = children(mean.args[0]) if mean.op == "At" else mean.args
+        x, y = script.fresh("z", mean), script.fresh("u", mean)
+        variables = dict(_variables(script, body))
+        for term, domain in variables.items():
+            law, others = {"H": domain.values, "Q": domain.law}, [one for one in variables if one != term]
+            formula = abstracted(body, {term: x} | dict.fromkeys(others[:1], y))
+            if domain.law is None or script.context.is_random(formula) or len(others) != len(given):
+                continue
+            if given:
+                known = {"A": variables[others[0]].values, "Z": others[0], "G": given[0]}
+                added |= script.offer(
+                    "frozen_law", **law, **known, U=term, f=Function((y.name, x.name), formula)
+                )
+            else:
+                added |= script.offer("law_by_mean", **law, X=term, f=Function((x.name,), formula))
     return added
+
+
+def _variables(script: Script, body: Expr) -> Iterator[tuple[Expr, Random]]:
+    for term in (node for node in walk(body) if op_of(node) in ("", "index") and script.in_scope(node)):
+        if isinstance(domain := declared(script.context, term), Random) and not isinstance(domain, Copies):
+            yield term, domain
+
+
+def by_a_copy(script: Script, congruence: Tactic) -> None:
+    """Equate two means of means through a variable with their law. The inner ones exist only almost surely."""
+    means = sorted(
+        shapes.binders_of(script.comparison.args, "Mean"), key=script.context.is_defined, reverse=True
+    )
+    if len(means) != 2 or means[0].args != means[1].args or not shapes.terms_of([means[0].body], "Mean"):
+        raise Stuck
+    (law, support), copies, x = children(means[0].args[0]), script.fresh("X"), script.fresh("h")
+    drawn = {"H": support, "Q": law, "X": call("index", copies, ONE)}
+    known, other = (opened(mean, drawn["X"]) for mean in means)
+
+    def at_the_outcome(inner: Script) -> None:
+        inner.use("outcome")
+        congruence(inner)
+
+    script.theorem("copies_exist", H=support, Q=law, n=ONE, G=ZERO, X=copies.name)
+    script.theorem("mean_by_law", **drawn, f=Function((x.name,), opened(means[0], x)))
+    script.have(defined(known))
+    script.have(call("==", known, other), at_the_outcome)
+    script.theorem("same_mean", U=known, V=other)
+    script.theorem("law_by_mean", **drawn, f=Function((x.name,), opened(means[1], x)))
+    script.finish_lightly()
