@@ -10,19 +10,35 @@ from proofkit.language import parse_claim
 from proofkit.language.tree import conjuncts
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
+from tests.thorough import sampled
 
 CASES = Path(__file__).parents[1] / "cases"
-LEAST = {"claims": 28, "held_out_claims": 28, "fresh_claims": 32}
+# A file, one in how many of its true claims is tried, and how many of those must be proved.
+RATES = [
+    ("claims", 1, 28),
+    ("form_pairs", 13, 0),
+    pytest.param("form_pairs", 1, 0, marks=pytest.mark.thorough),
+    pytest.param("held_out_claims", 1, 28, marks=pytest.mark.thorough),
+    pytest.param("fresh_claims", 1, 32, marks=pytest.mark.thorough),
+]
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name != "claims")) for name in LEAST]
-)
-def test_the_rate_does_not_fall(name):
-    missed, lines = [], (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    true = [case for case in map(json.loads, lines) if case["truth"] is True]
-    for case in true:
-        claim, budget = parse_claim(case["claim"], case["for"], case["given"]), Budget(1)
-        if not all(prove(replace(claim, relation=link), budget) for link in conjuncts(claim.relation)):
-            missed.append(case["id"])
-    assert len(true) - len(missed) >= LEAST[name], missed
+def cases(name):
+    return [*map(json.loads, (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines())]
+
+
+def is_proved(case):
+    claim, budget = parse_claim(case["claim"], case["for"], case["given"]), Budget(1)
+    return all(prove(replace(claim, relation=link), budget) for link in conjuncts(claim.relation))
+
+
+@pytest.mark.parametrize(("name", "one_in", "least"), RATES)
+def test_the_rate_does_not_fall(name, one_in, least):
+    true = [case for case in cases(name) if case["truth"] is True][::one_in]
+    missed = [case["id"] for case in true if not is_proved(case)]
+    assert len(true) - len(missed) >= least, missed
+
+
+@pytest.mark.parametrize("case", sampled(cases("form_traps"), 6), ids=lambda case: case["id"])
+def test_no_trap_is_proved(case):
+    assert not is_proved(case)

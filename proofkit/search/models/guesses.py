@@ -30,6 +30,7 @@ from proofkit.trusted.interpretation.values import Drawn, Values
 
 _SPOTS = [fmpq(text) for text in ["1", "0", "-1", "2", "1/2", "-3", "10", "1/100", "1000"]]
 
+_STEPS_A_MEMBER = 8
 _CHOICES = (
     *(
         "_",
@@ -138,7 +139,9 @@ class Guessing(Advised):
             tries += filter(
                 Range.of(self, domain.span, domain.whole, values).admits, self._around(binder, values)
             )
+        self.spend(_STEPS_A_MEMBER * len(tries))
         for member in tries:
+            self.spend(0)  # running out of steps in the body would be suppressed there
             with suppress(CannotTell):
                 if not body(member):
                     yield self.kept(binder, domain, member)

@@ -8,6 +8,7 @@ no such lemma: any whose conclusion compares two terms of one form will do.
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import cast
 
 from proofkit.language.domains import REAL, Interval
 from proofkit.language.operators import OPERATORS, OPPOSITE
@@ -26,13 +27,13 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.budget import Budget
-from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove import sampling, shapes, simplifying
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import Scene, operators_about
 from proofkit.search.prove.probability import laws
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
@@ -97,6 +98,29 @@ def by_terms(script: Script) -> None:
         call(op, *(Bind("Sum", (k.name,), side, ends) for side in (low, high))), inside, essential=True
     )
     script.finish_lightly()
+
+
+def by_exchange(script: Script) -> None:
+    """Bring the inner range of a double sum outside, where another sum of the goal has that range."""
+    relation = script.goal.relation
+    sums = shapes.binders_of([relation], "Sum")
+    for term in (term for term in sums if isinstance(term.body, Bind) and term.body.op == "Sum"):
+        i = script.fresh("i", term)
+        j, inner = script.fresh("j", term, i), cast(Bind, opened(term, i))
+        others = {other.args for other in sums if other != term}
+        if (
+            others == {inner.args} != {term.args}
+            and INFINITY not in inner.args
+            and script.first_time("exchange")
+        ):
+            body = opened(inner, j)
+            ends = dict(zip("abcd", (*term.args, *inner.args), strict=True))
+            exchanged = Bind("Sum", (j.name,), Bind("Sum", (i.name,), body, term.args), inner.args)
+            script.have(shapes.replaced(relation, {term: exchanged}), essential=True)
+            script.theorem("sums_exchanged", g=Function((i.name, j.name), body), **ends)
+            simplifying.from_facts_alone(script)
+            return
+    raise Stuck
 
 
 def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:

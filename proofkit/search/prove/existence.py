@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from proofkit.language.domains import Domain, Integers, Numbers
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, Expr, Var, children, conjuncts, minus, op_of, opened
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, conjuncts, minus, num, op_of, opened
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds, statements
 from proofkit.search.prove.facts.patterns import oriented
@@ -15,6 +15,7 @@ from proofkit.search.prove.facts.rules import FALLBACK
 from proofkit.search.prove.script import Function, Script, Stuck
 
 _MAX_CANDIDATES = 6
+_CONSTANTS = (1, 4, 100)
 
 
 def obtain_all(script: Script) -> None:
@@ -74,6 +75,8 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
     if isinstance(domain, Numbers):
         span = domain.span
         yield from (end for end, bracket in zip(span.args, span.op, strict=True) if bracket in "[]")
+        if op_of(statement.body) == "All" and span.args[1] == INFINITY:  # it asks for a constant
+            yield from map(num, _CONSTANTS)
     if isinstance(domain, Domain):
         yield from (
             Var(name) for name in reversed(context.domains) if context.domains[name].sort == domain.sort

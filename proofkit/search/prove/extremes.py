@@ -132,6 +132,7 @@ def define(script: Script, term: Bind) -> None:
     """Show that a supremum is defined, by that over a wider range or by its value where it is stationary."""
     if isinstance(domain := term.args[0], Subset):
         wider = Bind(term.op, term.names, term.body, (domain.base,))
+        script.normal(wider)
         script.theorem(f"{_WORDS[term.op]}_where_bounded", **_parts(script, term), c=wider)
         return
     for point in stationary(script, term):

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import Var, call, num
+from proofkit.language.tree import Var, call
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import (
     combination,
@@ -91,10 +91,7 @@ def _plan(script: Script) -> list[Move]:
         return [(combination.nonlinear, 0.3), *([(monotone.by_calculus, 0.9)] if alone else [])]
     heavy: list[Move] = [(combination.with_many_products, 0.5), (squares.by_higher_squares, 0.5)]
     if alone:
-        # With e among its constants, a gap may touch zero too far out for a grid to see.
-        far = shapes.has_atom(gap, "log") and call("exp", num(1)) in (atom.expr for atom in gap.atoms)
         return [
-            *([(exponentials.by_tangents, 0.2)] if far else []),
             (quadratics.by_discriminant, 0.05),
             (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
             (monotone.by_calculus, 0.9),

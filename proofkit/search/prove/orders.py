@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice, product
 
 from proofkit.language.domains import Numbers
 from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, num, op_of, walk
@@ -12,24 +13,28 @@ from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.proof import Goal
 
 _SIZES = (1, 2, 4, 16, 1000)
-_MAX_TRIED = 6
+_SPREADS = (2, 6)  # a constant must serve far out too
+_ROOMS = (1, 4, 1000)
+_MAX_TRIED = 9
 
 
 def by_constants(script: Script) -> None:
     """Small constants come first, since a sharp bound has the simplest proof."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
-    tried = 0
-    for factors in candidates:
-        for size in _SIZES:
-            values = [forms.product([num(size)] * (size > 1) + [factor]) for factor in factors]
-            if script.attempt(_fails_at_a_point, values, share=0.05):
-                continue
-            if script.attempt(_with, values, share=0.3):
-                return
-            if (tried := tried + 1) == _MAX_TRIED:
-                raise Stuck
-    raise Stuck
+    sized = (
+        [forms.product([num(size)] * (size > 1) + [factor]) for factor in factors]
+        for size, factors in product(_SIZES, candidates)
+    )
+    plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
+    # The same shape with a little more room comes next, since a sharp bound may be out of reach.
+    tries = (
+        [call("mul", num(room), value) for value in values] if room > 1 else values
+        for values in plausible
+        for room in _ROOMS
+    )
+    if not any(script.attempt(_with, values, share=0.3) for values in islice(tries, _MAX_TRIED)):
+        raise Stuck
 
 
 def _with(script: Script, values: list[Expr]) -> None:
@@ -41,7 +46,10 @@ def _fails_at_a_point(script: Script, values: list[Expr]) -> None:
     trial = script.branch(script.goal)
     (goal,) = trial.apply("constants", values=values)
     links = [link for link in conjuncts(goal.relation) if op_of(link) in ("<=", ">")]
-    if all(sampling.plausible(trial.branch(Goal(goal.context, link))) for link in links):
+    branches = [trial.branch(Goal(goal.context, link)) for link in links]
+    # Samples know nothing of what a mean or a member of a family may be.
+    branches = [branch for branch in branches if not any(map(op_of, shapes.unknowns(branch.gap)))]
+    if all(sampling.plausible(branch, 20, spread) for spread in _SPREADS for branch in branches):
         raise Stuck
 
 
@@ -59,8 +67,10 @@ def _shapes(script: Script, listed: tuple[Expr, ...]) -> Iterator[Expr]:
     for base in dict.fromkeys((forms.product(cited), forms.product(generous))):
         yield base
         for x in numbers:
-            for text in ("x", "1/x", "2**x"):
+            for text in ("x", "1/x", "2**x", "x**2", "1/x**2"):
                 yield forms.product([*forms.factors(base), shapes.formula(text, x=x)])
+    if cited:
+        yield forms.product([*cited, *cited])
     if numbers:
         both = (shapes.formula("(1 + x**2 + 1/x**2)", x=x) for x in numbers)
         yield from (forms.product([*generous, *numbers]), forms.product([*generous, *both]))

@@ -62,12 +62,14 @@ def signs_at(script: Script, poly: Poly, points: Sequence[Point]) -> set[int]:
     return {sign(at(poly, point)) for point in points} - {0}
 
 
-def samples(script: Script, *polys: Poly, count: int = 16) -> list[Point]:
+def samples(script: Script, *polys: Poly, count: int = 16, spread: float = _SPREAD) -> list[Point]:
     """Points that meet the related facts, if such are easy to draw. Each unknown is drawn on its own."""
-    return meeting(script, polys, shapes.related(script.context, *polys), count)
+    return meeting(script, polys, shapes.related(script.context, *polys), count, spread)
 
 
-def meeting(script: Script, polys: Sequence[Poly], facts: list[Poly], count: int) -> list[Point]:
+def meeting(
+    script: Script, polys: Sequence[Poly], facts: list[Poly], count: int, spread: float = _SPREAD
+) -> list[Point]:
     """The same for only these facts."""
     context, draw = script.context, random.Random(0)
     declared: dict[Expr, int] = {Var(name): position for position, name in enumerate(context.domains)}
@@ -80,7 +82,7 @@ def meeting(script: Script, polys: Sequence[Poly], facts: list[Poly], count: int
         if len(points) == count or (tries == 2 * count and not points):
             break
         point: Point = {}
-        if all(_assign(point, unknown, due[unknown], unknown in whole, draw) for unknown in order):
+        if all(_assign(point, unknown, due[unknown], unknown in whole, draw, spread) for unknown in order):
             points.append(point)
         script.spend(sum(8 + 8 * len(fact.terms) for u in order if u in point for fact, _, _ in due[u]) + 20)
     return points
@@ -98,7 +100,9 @@ def _constraints(context: Context, order: list[Expr], facts: list[Poly]) -> dict
     return due
 
 
-def _assign(point: Point, unknown: Expr, due: list[Constraint], whole: bool, draw: random.Random) -> bool:
+def _assign(
+    point: Point, unknown: Expr, due: list[Constraint], whole: bool, draw: random.Random, spread: float
+) -> bool:
     low, high, exact = -math.inf, math.inf, None
     for _, allowed, line in due:
         if line and (slope := sign(at(line[0], point))) and allowed != NONZERO:
@@ -109,17 +113,17 @@ def _assign(point: Point, unknown: Expr, due: list[Constraint], whole: bool, dra
                 low = max(low, float(end))
             if slope not in allowed:
                 high = min(high, float(end))
-    if not (low <= high and math.isfinite(number := _between(low, high, draw))):
+    if not (low <= high and math.isfinite(number := _between(low, high, draw, spread))):
         return False
     point[unknown] = exact if exact is not None else arb(round(number) if whole else number)
     found = ((at(fact, point), allowed) for fact, allowed, _ in due)
     return all(ball.is_finite() and sign(ball) in allowed for ball, allowed in found)
 
 
-def _between(low: float, high: float, draw: random.Random) -> float:
+def _between(low: float, high: float, draw: random.Random, spread: float) -> float:
     if draw.random() < _AT_AN_END and math.isfinite(end := draw.choice((low, high))):
         return end
-    distance = math.exp(draw.gauss(0, _SPREAD))
+    distance = math.exp(draw.gauss(0, spread))
     if math.isinf(low) and math.isinf(high):
         return draw.choice((-1, 1)) * distance
     if math.isinf(low) or math.isinf(high):
@@ -127,7 +131,7 @@ def _between(low: float, high: float, draw: random.Random) -> float:
     return low + (high - low) * distance / (1 + distance)
 
 
-def plausible(script: Script) -> bool:
+def plausible(script: Script, count: int = 10, spread: float = _SPREAD) -> bool:
     """False if the goal fails at a point that meets the facts, so that scalar reasoning cannot show it."""
     gap, op = script.gap, script.comparison.op
     # Inner products that are drawn one by one need not be those of any vectors.
@@ -135,7 +139,7 @@ def plausible(script: Script) -> bool:
         shapes.unknowns(gap, *script.related), *shapes.INNER_PRODUCTS, *shapes.LENGTHS
     ):
         return True
-    points = samples(script, gap, count=10)
+    points = samples(script, gap, count=count, spread=spread)
     if script.strict and any(at(gap, point).is_zero() for point in points):
         return False
     found = signs_at(script, gap, points)

@@ -215,6 +215,8 @@ def _comparison(script: Script) -> None:
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
         raise Split(choice.args[0])
+    if thorough and script.attempt(descent.by_exchange, share=0.7):
+        return
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
         return
     if thorough and script.attempt(descent.by_terms, share=0.5):
@@ -283,6 +285,8 @@ def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
 
 
 def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Instance]) -> bool:
+    if script.is_main and _settled_by(script, tiers.add_prompted):
+        return True
     general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
     if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
         return True

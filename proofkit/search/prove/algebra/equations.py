@@ -103,7 +103,18 @@ def eliminate(script: Script) -> bool:
     return any(
         _vanishing_vector(script, equation) or _eliminate_number(script, equation)
         for equation in _equations(script)
+        if not _is_aside(script, equation)
     )
+
+
+def _is_aside(script: Script, equation: Poly) -> bool:
+    """Whether it is about averages on which the goal does not depend. Each replacement reads all facts again."""
+    unknowns = shapes.unknowns(equation)
+    if not all(isinstance(unknown, Bind) or op_of(unknown) == "Expect" for unknown in unknowns):
+        return False
+    gap = script.context.scalar_if_defined(script.difference)
+    inside = (node for atom in gap.atoms for node in walk(atom.expr)) if gap else ()
+    return bool(gap and gap.atoms) and set(unknowns).isdisjoint((*inside, *shapes.unknowns(*script.related)))
 
 
 def _replace_array(script: Script, term: Expr, value: Expr) -> None:

@@ -125,6 +125,10 @@ class Rule:
     def has_eager_trigger(self) -> bool:
         return any(not trigger.fallback for trigger in self.triggers)
 
+    @property
+    def is_prompted_by_premise(self) -> bool:
+        return any(op_of(pattern) == "All" for trigger in self.triggers for pattern in trigger.patterns)
+
     @cached_property
     def is_basic(self) -> bool:
         """Whether it is a premise, says what a class of functions is, or gives the value of a term."""

@@ -9,9 +9,10 @@ from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
 from proofkit.language.tree import Bind, Expr, children, op_of
 from proofkit.search.prove import shapes, simplifying
-from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.facts import instances, rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.instances import instance_of
@@ -52,6 +53,14 @@ def by_instances(
             return
     if not any(script.attempt(_backwards, one, share=0.6) for one in postponed[:_MAX_POSTPONED]):
         raise Stuck
+
+
+def add_prompted(script: Script) -> bool:
+    """A hypothesis in the very form that a lemma asks for is there to be used, whatever else that takes."""
+    candidates = rounds.rules_for(script, Reach.ALL) if rounds.universals(script) else ()
+    prompted = [rule for rule in candidates if rule.is_prompted_by_premise]
+    found = [one for rule in prompted for one in instances.suggested(Scene(script), rule, 0)[:1]]
+    return sum(script.first_time(one.tag) and script.attempt(one.use, share=0.5) for one in found) > 0
 
 
 def add_last_alternatives(script: Script) -> bool:

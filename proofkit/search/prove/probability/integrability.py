@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language.operators import OPPOSITE, range_of
+from proofkit.language.operators import range_of
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.tree import (
     INFINITY,
@@ -14,9 +14,7 @@ from proofkit.language.tree import (
     Var,
     call,
     children,
-    conjuncts,
     defined,
-    free_names,
     num,
     op_of,
     opened,
@@ -158,18 +156,6 @@ def _envelopes(script: Script, term: Call) -> Iterator[Expr]:
     # A bare variable is seldom an envelope, since it may be negative.
     for other in sorted(integrable, key=lambda other: isinstance(other, Var)):
         yield from (other, shapes.plus(other, 1))
-    bodies = (fact.body if isinstance(fact, Bind) else fact for fact in context.facts)
-    events = [children(fact)[0] for fact in bodies if op_of(fact) == "surely"]
-    ends = [
-        side
-        for event in events
-        for link in conjuncts(event)
-        if op_of(link) in OPPOSITE
-        for side in children(link)
-        if free_names(side) <= context.domains.keys()
-    ]
-    if fixed := [end for end in dict.fromkeys(ends) if not context.is_random(end)]:
-        yield call("add", num(1), *(call("pow", end, num(2)) for end in fixed))
     yield num(100)
     if len(integrable) > 1:
         yield call("add", num(1), *integrable)

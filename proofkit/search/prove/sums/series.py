@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, opened, substitute
 from proofkit.search.prove import shapes
-from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import limits
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
@@ -14,19 +13,7 @@ from proofkit.search.prove.sums import antidifferences
 def evaluate(script: Script, term: Bind) -> None:
     """Make the value of an infinite sum a fact, and read the term as that value."""
     k = script.fresh("k", term)
-    if not script.attempt(_as_known_series, term, k):
-        _telescope(script, term, k, antidifferences.of_summand(script, term, k))
-
-
-def _as_known_series(script: Script, term: Bind, k: Var) -> None:
-    body = opened(term, k)
-    base = next((power.args[0] for power in shapes.terms_of([body], "pow") if power.args[1] == k), num(1))
-    power = call("pow", base, k)
-    if body == power:
-        script.offer("geometric_series", u=base, a=term.args[0])
-    elif body == call("div", power, call("factorial", k)):
-        script.offer("exponential_series", u=base)
-    equations.solve_for(script, term)
+    _telescope(script, term, k, antidifferences.of_summand(script, term, k))
 
 
 def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
