@@ -92,6 +92,8 @@ def _plan(script: Script) -> list[Move]:
     heavy: list[Move] = [(combination.with_many_products, 0.5), (squares.by_higher_squares, 0.5)]
     if alone:
         return [
+            # A logarithm may touch its bound too far out for a grid to see.
+            *([(exponentials.by_tangents, 0.15)] if shapes.has_atom(gap, "log") else []),
             (quadratics.by_discriminant, 0.05),
             (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
             (monotone.by_calculus, 0.9),

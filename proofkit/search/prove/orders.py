@@ -14,12 +14,12 @@ from proofkit.trusted.proof import Goal
 
 _SIZES = (1, 2, 4, 16, 1000)
 _SPREADS = (2, 6)  # a constant must serve far out too
-_ROOMS = (1, 4, 1000)
+_ROOMS = (4, 1, 1000)
 _MAX_TRIED = 9
 
 
 def by_constants(script: Script) -> None:
-    """Small constants come first, since a sharp bound has the simplest proof."""
+    """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
     sized = (
@@ -27,7 +27,7 @@ def by_constants(script: Script) -> None:
         for size, factors in product(_SIZES, candidates)
     )
     plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
-    # The same shape with a little more room comes next, since a sharp bound may be out of reach.
+    # A little room comes first, since samples allow too little and a sharp bound may be out of reach.
     tries = (
         [call("mul", num(room), value) for value in values] if room > 1 else values
         for values in plausible

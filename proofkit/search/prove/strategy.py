@@ -342,7 +342,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (chords.by_chord, 0.8),
         ]
         if induction.may_help(script):
-            early = script.terms("Product") or any(map(induction.has_running_sum, script.terms("Sum")))
+            early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
             plan.insert(2 if early else 4, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):

@@ -108,9 +108,9 @@ def eliminate(script: Script) -> bool:
 
 
 def _is_aside(script: Script, equation: Poly) -> bool:
-    """Whether it is about averages on which the goal does not depend. Each replacement reads all facts again."""
+    """Whether it is about means on which the goal does not depend. A replacement rereads all facts."""
     unknowns = shapes.unknowns(equation)
-    if not all(isinstance(unknown, Bind) or op_of(unknown) == "Expect" for unknown in unknowns):
+    if not all(op_of(unknown) in ("Expect", "Mean") for unknown in unknowns):
         return False
     gap = script.context.scalar_if_defined(script.difference)
     inside = (node for atom in gap.atoms for node in walk(atom.expr)) if gap else ()

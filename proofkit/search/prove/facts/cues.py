@@ -94,10 +94,10 @@ def _candidates(completion: Completion, pattern: Expr, found: Match) -> Iterator
         yield from (_Place(term, age, age) for term, age in scene.arithmetic.items() if op_of(term) in alike)
     else:
         kinds = ("apply", "index") if matcher.is_flexible(pattern) else _kinds(pattern) or ("",)
-        if matcher.is_flexible(pattern) and isinstance(
-            formula := found.get(min(free_names(children(pattern)[0]))), Bind
-        ):
-            kinds = (*dict.fromkeys((*kinds, op_of(formula.body) or "index")),)
+        if matcher.is_flexible(pattern) and completion.rule.triggers:  # its formula may be known by now
+            formula = found.get(min(free_names(children(pattern)[0])))
+            if isinstance(formula, Bind) and op_of(formula.body) not in ("", *kinds):
+                kinds += (op_of(formula.body),)
         listed = [scene.terms[op] for op in kinds if op in scene.terms]
         if (
             not matcher.unbound(pattern, found)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from proofkit.language.operators import OPPOSITE, averages
-from proofkit.language.tree import Expr, Var, call, children, defined, free_names, op_of, walk
+from proofkit.language.tree import ZERO, Expr, Var, call, children, defined, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts.forms import EVEN, Forms, is_arithmetic
 from proofkit.search.prove.facts.rules import FALLBACK, OPAQUE
@@ -66,8 +66,9 @@ class Scene:
             for term in _members(goal, *([gap.expr] if isinstance(gap, Poly) else [])):
                 if script.in_scope(term):
                     self._note(term, _both(EITHER), 0)
-        for term in self.context.values:
-            if op_of(term) in ("apply", "grad", "Sum"):  # an equation has taken it out of the goal
+        for term, value in self.context.values.items():
+            # An equation has taken it out of the goal. A sum that is 0 may still say much of its terms.
+            if op_of(term) in ("apply", "grad") or (op_of(term) == "Sum" and value == ZERO):
                 self._note(term, _both(EITHER), 0)
         script.spend(100 + _TERM_COST * sum(map(len, self.terms.values())) + 10 * len(self.context.facts))
 

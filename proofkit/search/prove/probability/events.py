@@ -53,7 +53,7 @@ def by_outcomes(script: Script) -> None:
 
 
 def by_folding(script: Script) -> None:
-    """Put probabilities for the numbers that the hypotheses compare them with, as `1 - Prob(A)` for a delta."""
+    """Put probabilities for the numbers that hypotheses compare them with, as `1 - Prob(A)` for a delta."""
     relation, values = script.goal.relation, dict[Expr, Expr]()
     written = set(shapes.outside_binders(relation))
     for fact in script.stated():

@@ -42,7 +42,7 @@ def _variables(script: Script, body: Expr) -> Iterator[tuple[Expr, Random]]:
 
 
 def by_a_copy(script: Script, congruence: Tactic) -> None:
-    """Equate two means of means through a variable with their law. The inner ones exist only almost surely."""
+    """Equate two means of means through a variable with their law: the inner ones exist almost surely."""
     means = sorted(
         shapes.binders_of(script.comparison.args, "Mean"), key=script.context.is_defined, reverse=True
     )

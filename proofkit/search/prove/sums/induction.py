@@ -62,11 +62,12 @@ def _is_recurrence(premise: Expr) -> bool:
     )
 
 
-def has_running_sum(term: Expr) -> bool:
-    """Whether each of its terms holds a sum up to its own index. No bound term by term copes with that."""
-    return isinstance(term, Bind) and any(
-        term.names[0] in free_names(*inner.args) for inner in shapes.binders_of([term.body], "Sum")
-    )
+def comes_first(term: Expr) -> bool:
+    """No bound term by term copes with a running sum inside a sum, and it is seldom sharp for a formula."""
+    if not isinstance(term, Bind):
+        return False
+    running = any(term.names[0] in free_names(*inner.args) for inner in shapes.binders_of([term.body], "Sum"))
+    return running or not any(map(op_of, shapes.written_unknowns(term.body)))
 
 
 def up_to(script: Script, n: Var, statement: Expr) -> Bind:
