@@ -57,7 +57,14 @@ class Bind:
     names: tuple[str, ...]
     body: Expr
     args: tuple[Expr, ...]
+    _hash: int = field(init=False, repr=False, compare=False)
     _free: frozenset[str] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_hash", hash((self.op, self.names, self.body, self.args)))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __reduce__(self) -> tuple[type, tuple]:
         return Bind, (self.op, self.names, self.body, self.args)
@@ -124,14 +131,20 @@ def walk(expr: Expr) -> Iterator[Expr]:
 def free_names(*exprs: Expr) -> set[str]:
     names: set[str] = set()
     for expr in exprs:
-        if isinstance(expr, Var):
+        if type(expr) is Var:
             names.add(expr.name)
-        elif not isinstance(expr, Num):
-            if (free := getattr(expr, "_free", None)) is None:
-                inner = free_names(expr.body) - set(expr.names) if isinstance(expr, Bind) else ()
-                object.__setattr__(expr, "_free", free := frozenset(free_names(*expr.args).union(inner)))
-            names |= free
+        elif type(expr) is not Num:
+            names |= _free_in(cast(Form, expr))
     return names
+
+
+def _free_in(expr: Form | Bind) -> frozenset[str]:
+    try:
+        return expr._free
+    except AttributeError:
+        inner = free_names(expr.body) - set(expr.names) if isinstance(expr, Bind) else ()
+        object.__setattr__(expr, "_free", free := frozenset(free_names(*expr.args).union(inner)))
+        return free
 
 
 def fresh_name(stem: str, taken: Iterable[str]) -> str:
@@ -143,8 +156,10 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """Replace free variables all at once, renaming a bound one that would capture a value's variable."""
     if isinstance(expr, Var):
         return values.get(expr.name, expr)
+    if isinstance(expr, Num) or _free_in(expr).isdisjoint(values):
+        return expr
     if not isinstance(expr, Bind):
-        return with_children(expr, (substitute(part, values) for part in children(expr)))
+        return type(expr)(expr.op, tuple([substitute(part, values) for part in expr.args]))
     free = free_names(expr.body)
     inner = {name: value for name, value in values.items() if name in free and name not in expr.names}
     incoming = free_names(*inner.values())

@@ -137,7 +137,14 @@ def _relation(goal: Goal, text: str) -> Expr:
     return goal.context.statement(parse_relation(text, goal.context.domains))
 
 
+_text_of = lru_cache(maxsize=10_000)(to_text)
+
+
 def _fact(goal: Goal, text: str) -> Expr:
+    """Most are quoted just as they are printed, and then need not be read again."""
+    general = (fact for fact in reversed(goal.context.facts) if isinstance(fact, Bind))
+    if quoted := next((fact for fact in general if _text_of(fact) == text), None):
+        return quoted
     if (fact := _relation(goal, text)) not in goal.context.facts:
         raise Rejected(f"{text} is not a fact here")
     return fact

@@ -65,6 +65,7 @@ class Context:
         self._questions: list[Expr] = []
         self._arriving = False
         self._outcome: tuple[Context, dict[str, str]] | None = None
+        self._inner: dict[object, Context] = {}  # those that were made from it, as many sums have one range
 
     def normal_form(self, expr: Expr) -> Value:
         raise NotImplementedError
@@ -103,15 +104,21 @@ class Context:
         new.facts, new.bounds = dict(self.facts), dict(self.bounds)
         new._forms, new._signs = dict(self._forms), dict(self._signs)
         new._open_forms, new._open_signs, new._questions, new._outcome = {}, {}, [], None
+        new._inner = {}
         return new
 
     def _forget(self) -> None:
-        self._open_forms, self._open_signs, self._outcome = {}, {}, None
+        self._open_forms, self._open_signs, self._outcome, self._inner = {}, {}, None, {}
 
     def fresh(self, stem: str, *avoid: Expr) -> str:
         return tree.fresh_name(stem, (*self.domains, *tree.free_names(*avoid)))
 
     def declare(self, name: str, domain: Domain) -> Context:
+        if (key := (name, domain, self._arriving)) not in self._inner:
+            self._inner[key] = self._declaring(name, domain)
+        return self._inner[key]
+
+    def _declaring(self, name: str, domain: Domain) -> Context:
         if name in self.domains:
             raise Rejected(f"the name {name} is already in use")
         if self.is_random(domain):
@@ -126,10 +133,15 @@ class Context:
         return new
 
     def assume(self, *facts: Expr) -> Context:
-        return self.supposing(*facts)._refreshed(self._unsettled)
+        return self._with(facts)._refreshed(self._unsettled)
 
     def supposing(self, *facts: Expr) -> Context:
         """Like `assume`, but the earlier facts are not read again."""
+        if (key := (facts, self._arriving)) not in self._inner:
+            self._inner[key] = self._with(facts)
+        return self._inner[key]
+
+    def _with(self, facts: tuple[Expr, ...]) -> Context:
         new = self._extended()
         for fact in facts:
             new._record(self.statement(fact))

@@ -83,9 +83,10 @@ def _by_ranges(context: Context, poly: Poly) -> Signs:
     """Put an end of its declared range for an index, or for a member of a family or a value of a map."""
     found = ANY
     for monomial, weight in poly.terms.items():
-        term = Poly({monomial: flint.fmpq(1)})
-        if (atom := term.as_atom) is None or (span := _range(context, atom.expr)) is None:
+        atom, power_of_atom = next(iter(monomial)) if len(monomial) == 1 else (None, 0)
+        if atom is None or power_of_atom != 1 or (span := _range(context, atom.expr)) is None:
             continue
+        term = Poly({monomial: flint.fmpq(1)})
         for end, bracket, side in zip(span.args, span.op, (POSITIVE, NEGATIVE), strict=True):
             value = None if end in INFINITE else context.scalar_if_defined(end)
             if value is not None and free_names(value.expr) <= free_names(end):
