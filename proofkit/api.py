@@ -184,16 +184,18 @@ def _run(
     from proofkit.runner.run import Run
 
     name, root = from_here(name_of(source)), from_here(loaded.root)
+    files = (loaded.certificate, None if out is None else Path(out, "certificate.json"))
+    stored = [certificate for file in files if file and (certificate := _stored(Path(file)))]
     with located(name_of(source)):
-        return Run(replace(loaded, root=root), executor, seed, timeout, name, _stored(out))
+        return Run(replace(loaded, root=root), executor, seed, timeout, name, stored)
 
 
-def _stored(folder: Folder | None) -> Certificate | None:
-    """What an earlier run left there. A file that cannot be read only means that the search starts afresh."""
+def _stored(file: Path) -> Certificate | None:
+    """What an earlier run left. A file that cannot be read only means that the search starts afresh."""
     from proofkit.trusted.certificate import MAX_BYTES, decode
 
     with suppress(InputError):
-        return None if folder is None else decode(read_text(Path(folder, "certificate.json"), MAX_BYTES))
+        return decode(read_text(file, MAX_BYTES))
     return None
 
 

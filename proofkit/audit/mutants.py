@@ -14,7 +14,10 @@ from proofkit.model.document import ClaimEntry, Statement
 from proofkit.model.links import Link
 from proofkit.model.results import Finding, Mutant
 from proofkit.model.verdict import Verdict
+from proofkit.runner import tasks
+from proofkit.runner.advice import advice_for
 from proofkit.runner.claims import start_claim
+from proofkit.trusted.premises import Obligation
 
 MUTANTS_EACH = 10  # for each link and each formula
 BATCH = 25  # mutants of Python checks that share one process, and so its simulations
@@ -37,7 +40,7 @@ class Variant:
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
     variants = [*_formula_variants(probe), *_link_variants(probe)]
-    if probe.passing:
+    if probe.passing or probe.beside_example:
         variants[:0] = [_slip_variant(probe, slip) for slip in probe.argument.nodes[probe.node.id].slips]
     measured = [variant for variant in variants if variant.checks]
     for start in range(0, len(measured), BATCH):
@@ -90,7 +93,8 @@ def _slip_variant(probe: Probe, slip: Slip) -> Variant:
 
 def _rewritten(entry: ClaimEntry, texts: Mapping[str, str]) -> ClaimEntry:
     if isinstance(entry, Statement):
-        return replace(entry, claim=str(_rewritten(entry.claim, texts)))
+        given = [texts.get(premise, premise) for premise in entry.given]
+        return replace(entry, claim=str(_rewritten(entry.claim, texts)), given=given)
     for old, new in texts.items():
         entry = entry.replace(old, new) if isinstance(entry, str) else entry
     return entry
@@ -115,6 +119,8 @@ def _attack(probe: Probe, variants: Sequence[Variant]) -> Haul:
 
 def _link_fate(probe: Probe, original: Link | None, mutant: Link) -> Fate:
     obligation = probe.obligation(mutant)
+    if original in probe.beside_example:
+        return _fate_of_proof(probe, obligation)
     result = probe.settle(obligation)
     if result.verdict.holds and not shown_true(result):
         if original is not None:
@@ -126,6 +132,19 @@ def _link_fate(probe: Probe, original: Link | None, mutant: Link) -> Fate:
         return "killed", f"Refuted{at_point(result)}."
     outcome = "holds" if shown_true(result) else "survived" if result.verdict.holds else "inconclusive"
     return outcome, f"{result.verdict.capitalize()}: {result.evidence}"
+
+
+def _fate_of_proof(probe: Probe, obligation: Obligation) -> Fate:
+    """No point can refute it, so all that can be seen is whether the outline still proves it."""
+    advice, seconds = advice_for(probe.argument, obligation), probe.run.checker.seconds
+    outcome = probe.run.executor.submit(
+        tasks.residue_of, obligation.claim, seconds, advice, pure=True
+    ).result()
+    if outcome.crash or outcome.timed_out:
+        return "inconclusive", "The search for a proof was stopped."
+    if outcome.value is None:
+        return "holds", "The outline proves it too."
+    return "killed", f"It is no longer certified. Left to prove: {outcome.value}"
 
 
 def _formula_fate(probe: Probe, variant: Variant, measured: Fate) -> Fate:

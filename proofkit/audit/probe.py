@@ -45,6 +45,9 @@ class Probe:
         self.passing = [
             (entry, result) for entry, result in entries if result.verdict.rank < Verdict.CITED.rank
         ]
+        # Where no finite point meets the premises, none can refute a mutant or a claim with fewer.
+        self.beside_example = [e for e, result in self.passing if "example" in (result.certificate or ())]
+        self.passing = [(entry, result) for entry, result in self.passing if entry not in self.beside_example]
         self.links = [entry for entry, _ in self.passing if isinstance(entry, Link)]
 
     def descends(self, node_id: str, ancestor: str) -> bool:

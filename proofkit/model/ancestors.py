@@ -12,10 +12,11 @@ _BITS = bytes.maketrans(b"01", b"\0\1")
 class Ancestors(Sequence[str]):
     """The ids whose positions are set in `mask`, in dependency order. Equal to a list of them."""
 
-    __slots__ = ("ids", "mask")
+    __slots__ = ("ids", "mask", "routine")
 
-    def __init__(self, ids: Sequence[str], mask: int) -> None:
-        self.ids, self.mask = ids, mask
+    def __init__(self, ids: Sequence[str], mask: int, routine: int = 0) -> None:
+        """`routine` marks those that a shortened list leaves out first."""
+        self.ids, self.mask, self.routine = ids, mask, routine
 
     def __len__(self) -> int:
         return self.mask.bit_count()
@@ -50,10 +51,17 @@ class Ancestors(Sequence[str]):
         return repr(list(self))
 
 
+def foremost(ids: Sequence[str], most: int) -> list[str]:
+    if not isinstance(ids, Ancestors) or len(ids) <= most:
+        return list(ids[:most])
+    weighty, routine = (Ancestors(ids.ids, ids.mask & part)[:most] for part in (~ids.routine, ids.routine))
+    return [*weighty, *routine][:most]
+
+
 def some_of(ids: Sequence[str], most: int = 8) -> str:
     """'a, b and 40 more'."""
     rest = len(ids) - most
-    return ", ".join(ids[:most]) + (f" and {rest} more" if rest > 0 else "")
+    return ", ".join(foremost(ids, most)) + (f" and {rest} more" if rest > 0 else "")
 
 
 def given_phrase(rests_on: Sequence[str], refuted: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from proofkit.language.errors import InputError
@@ -35,7 +36,7 @@ class Variable:
 
 
 Variables = Mapping[str, str | Variable]
-Moves = Sequence[str | Mapping[str, Any]]  # an outline, as it is written
+Moves = Sequence[str | Mapping[str, Any]] | Mapping[str, Any]  # an outline, as it is written
 Triggers = Sequence[str | Sequence[str]]
 
 
@@ -130,6 +131,7 @@ class Document:
     warnings: Sequence[str] = ()
     experiments: Sequence[Experiment] = ()
     root: str = ""  # the `--root` under which its paper was read, for commands that repeat a run
+    certificate: Path | None = None  # of an earlier run; its proofs are replayed before any search
 
     def __post_init__(self) -> None:
         nodes = several(self.nodes)

@@ -25,7 +25,7 @@ class Standing:
     def __init__(self, ids: Sequence[str], ancestors: Mapping[str, int]) -> None:
         self._ids, self._ancestors = ids, ancestors
         self._position = {node_id: index for index, node_id in enumerate(ids)}
-        self._uncertain = self._refuted = 0
+        self._uncertain = self._refuted = self._stipulated = 0
         self._proved: set[str] = set()
 
     def unproved(self, ids: Sequence[str]) -> list[str]:
@@ -56,6 +56,8 @@ class Standing:
             self._uncertain |= bit
         if all(claim.in_python or claim.verdict is Verdict.CERTIFIED for claim in claims):
             self._proved.add(node.id)
+        if node.kind in ("hypothesis", "definition"):
+            self._stipulated |= bit
         if verdict is Verdict.REFUTED:
             self._refuted |= bit
         tables = [node.variables, *(c.variables for c in node.claims if isinstance(c, Statement))]
@@ -67,7 +69,7 @@ class Standing:
             title=node.title,
             uses=list(node.uses),
             mentions=node.mentions,
-            rests_on=Ancestors(self._ids, ancestors & self._uncertain),
+            rests_on=Ancestors(self._ids, ancestors & self._uncertain, self._stipulated),
             rests_on_refuted=Ancestors(self._ids, ancestors & self._refuted),
             unchecked=node.unchecked,
             claims=claims,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofkit.model.ancestors import given_phrase
+from proofkit.model.ancestors import foremost, given_phrase
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.phrases import counted
 from proofkit.model.reach import carried, unused
@@ -28,7 +28,7 @@ class Given:
 
 def given(node: NodeResult, most: int) -> Given:
     refuted = list(node.rests_on_refuted[:MOST_REFUTED])
-    others = [name for name in node.rests_on[: most + len(refuted)] if name not in refuted][:most]
+    others = [name for name in foremost(node.rests_on, most + len(refuted)) if name not in refuted][:most]
     return Given(refuted, others, max(0, len(node.rests_on) - len(refuted) - len(others)))
 
 
@@ -107,7 +107,8 @@ class Overview:
             nodes,
             key=lambda node: (
                 not (node.kind == "theorem" and node.unchecked),
-                node.kind in ASSUMED_KINDS,
+                node.kind in ASSUMED_KINDS and not node.unchecked,
+                node.kind in ("hypothesis", "definition"),
                 -self.carried[node.id],
                 -len(self.mentioners[node.id]),
             ),

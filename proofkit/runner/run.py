@@ -37,7 +37,7 @@ class Run:
         seed: int = 0,
         timeout: float | None = None,
         name: str = "",
-        stored: Certificate | None = None,
+        stored: Sequence[Certificate] = (),
     ) -> None:
         self.checker = Checker(executor, seed, timeout)
         self.document = in_order(document)

@@ -29,14 +29,14 @@ _SECONDS_A_CLAIM = 2.0
 
 
 class Stored:
-    def __init__(self, certificate: Certificate | None = None, document: Document | None = None) -> None:
+    def __init__(self, certificates: Iterable[Certificate] = (), document: Document | None = None) -> None:
         self._evidence: dict[Hashable, dict] = {}
         self._unchanged: set[str] = set()
         self._replays: dict[Claim, tuple[Future[Outcome], int]] = {}
-        if certificate is not None and document is not None and certificate.version == VERSION:
+        for certificate in (one for one in certificates if one.version == VERSION):
             settled = (c for c in claims_of(certificate) if c.verdict in (Verdict.CERTIFIED, Verdict.REFUTED))
-            self._evidence = {_key(claim): claim.evidence for claim in settled}
-            self._unchanged = _unchanged(certificate, document)
+            self._evidence |= {_key(claim): claim.evidence for claim in settled}
+            self._unchanged = _unchanged(certificate, document) if document else set()
 
     def start(self, executor: Executor, obligations: Iterable[Obligation]) -> None:
         found = []

@@ -38,6 +38,15 @@ def contradict(claim: Claim, seconds: float) -> bool:
     return prove(claim, Budget(seconds)) is not None
 
 
+def residue_of(claim: Claim, seconds: float, advice: Advice) -> str | None:
+    """What the search leaves to be proved, or None if it finds a proof."""
+    from proofkit.search.budget import Budget
+    from proofkit.search.prove import Search
+
+    search = Search(claim, advice)
+    return None if search.steps(Budget(seconds)) is not None else f"{search.residue!s:.300}"
+
+
 def measure(checks: Sequence[Check], seed: int, false_alarm: float) -> Iterator[list[ClaimResult]]:
     """The checks of one node run in one process, where they can share simulations."""
     from proofkit.runner.measure import run_check

@@ -75,7 +75,8 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     orders = Orders(hunter, claim)
     # Cheap tries come first, so that an easy claim loads no NumPy.
     hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-    proof = None if hunter.done else prover.evidence(budget.share(min(0.15, _FIRST_TRY_SECONDS / seconds)))
+    first_try = 0.4 if prover.advice.outline else min(0.15, _FIRST_TRY_SECONDS / seconds)
+    proof = None if hunter.done else prover.evidence(budget.share(first_try))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
         orders.follow(budget.share(0.05))

@@ -26,7 +26,7 @@ from proofkit.model.links import Link
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.membership import conditions_for
-from proofkit.trusted.premises import FALSE, Argument, Obligation, may_be_empty
+from proofkit.trusted.premises import FALSE, Argument, Obligation, is_inhabited
 from proofkit.trusted.proof import first_goal
 
 
@@ -91,9 +91,9 @@ class Examples:
         ):
             return False
         return (
-            not defined & {*example.chosen, *free_names(*variables.values(), *bound.values())}
-            and not any(may_be_empty(domain, bound) for domain in example.arbitrary.values())
-            and not any(may_be_empty(variables[name], variables) for name in variables.keys() - bound.keys())
+            not defined & {*example.chosen, *free_names(*argument.shared.values(), *bound.values())}
+            and all(is_inhabited(domain, bound) for domain in example.arbitrary.values())
+            and all(is_inhabited(variables[name], variables) for name in variables.keys() - bound.keys())
         )
 
     def _defined_by(self, nodes: tuple[str, ...]) -> frozenset[str] | None:

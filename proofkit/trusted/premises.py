@@ -111,7 +111,7 @@ class Argument:
         self._dependents: dict[str, list[str]] = defaultdict(list)
         for name, domain in self.shared.items():
             for earlier in (
-                self.reader.closure(free_names(domain)) if may_be_empty(domain, self.shared) else ()
+                self.reader.closure(free_names(domain)) if _may_be_empty(domain, self.shared) else ()
             ):
                 self._dependents[earlier].append(name)
         for node in document.nodes:
@@ -239,19 +239,23 @@ def _local_variables(link: Link, shared: dict[str, Domain]) -> dict[str, Domain]
     unclear = bool(hidden) and not hidden.isdisjoint(free_names(*shared.values()))
     for name, domain in reversed(link.variables):
         of_shared = unclear and not free_names(*local.values()) <= local.keys() and free_names(domain)
-        if name in needed or of_shared or may_be_empty(domain, ChainMap(local, shared)):
+        if name in needed or of_shared or _may_be_empty(domain, ChainMap(local, shared)):
             needed |= free_names(domain)
             kept.append((name, domain))
     return dict(reversed(kept))
 
 
-def may_be_empty(domain: Domain, scope: Mapping[str, Domain]) -> bool:
-    """False only if the domain evidently has a member wherever its variables lie in their own domains."""
+def _may_be_empty(domain: Domain, scope: Mapping[str, Domain]) -> bool:
     between_variables = (
         part for part in tree.walk(domain) if isinstance(part, Interval) and free_names(part)
     )
     if any(len(part.parameters) == 2 for part in between_variables):
         return True  # such a variable relates its ends, and a reader would miss it
+    return not is_inhabited(domain, scope)
+
+
+def is_inhabited(domain: Domain, scope: Mapping[str, Domain]) -> bool:
+    """Whether the domain evidently has a member wherever its variables lie in their own domains."""
     needed: dict[str, Domain] = {}
 
     def gather(expr: Expr, above: frozenset[str]) -> None:
@@ -260,7 +264,7 @@ def may_be_empty(domain: Domain, scope: Mapping[str, Domain]) -> bool:
             needed[name] = scope[name]
 
     gather(domain, frozenset())
-    return not _is_inhabited(domain, tuple(needed.items()))
+    return _is_inhabited(domain, tuple(needed.items()))
 
 
 @lru_cache(maxsize=1024)

@@ -250,7 +250,7 @@ def _use(script: Script, move: Use, names: Names) -> Names:
         raise script.stopped(f"{move.source} does not fit here; give its variables in `at`")
     if len(found) == 1 or obtained:
         found[0].use(script, _close, names=obtained, essential=True)
-    elif not [one for one in found if script.attempt(one.use, share=1 / len(found))]:
+    elif not [one for one in found if script.attempt(one.use, _close, share=1 / len(found))]:
         found[0].use(script, essential=True)
     for one in (one for one in found if len(one.rule.exists) == len(obtained)):
         _note(script, _as_written(one, obtained))
