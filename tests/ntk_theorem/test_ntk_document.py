@@ -5,8 +5,14 @@ import pytest
 
 import proofkit
 import theorem
-from proofkit import Check, Document, Statement
+from proofkit import Check, Document, Node, Statement
+from proofkit.model.document import ASSUMED_KINDS
+from proofkit.runner.graph import in_order
 from proofkit.runner.measure import false_alarm_share, run_experiment
+from proofkit.trusted.certificate import claims_of, decode
+from proofkit.trusted.errors import Rejected
+from proofkit.trusted.premises import Argument
+from proofkit.trusted.proof import check_proof
 from tests.thorough import sampled
 
 DOCUMENT = theorem.load("ntk-limit")
@@ -20,7 +26,17 @@ PRINTED_EDGES = {
     "4.1": "F5 F6 F7 3.1",
 }
 CHECKED = [*FACTS, *PRINTED_EDGES]
-SLIPS = {f"{node.id}-{k}": (node, slip) for node in DOCUMENT.nodes for k, slip in enumerate(node.slips, 1)}
+STEPS = [*PRINTED_EDGES, "theorem"]
+ASSUMED = ["A1", "F4", "F6", "F9"]
+
+
+def changes_a_check(node, slip):
+    return any(isinstance(c, Check) and c.formulas.keys() & slip.replace.keys() for c in node.claims)
+
+
+NAMED = {f"{node.id}: {slip.name}": (node, slip) for node in DOCUMENT.nodes for slip in node.slips}
+SLIPS = {name: pair for name, pair in NAMED.items() if changes_a_check(*pair)}
+FORMAL_SLIPS = {name: pair for name, pair in NAMED.items() if name not in SLIPS}
 
 
 @pytest.fixture(scope="module")
@@ -28,27 +44,42 @@ def results():
     return proofkit.verify("ntk-limit", jobs=1)
 
 
-def planted(entry, slip):
-    if isinstance(entry, Check):
-        return entry.replacing(slip.replace)
-    if isinstance(entry, Statement):
-        return replace(entry, claim=planted(entry.claim, slip))
-    return slip.replace.get(entry, entry)
+@pytest.fixture(scope="module")
+def argument():
+    return Argument(in_order(DOCUMENT))
 
 
 @pytest.fixture(scope="module")
 def slipped():
-    """One node for each slip, holding the claims that the slip changes."""
+    """One node for each slip, holding the checks that the slip changes."""
     nodes = []
     for name, (node, slip) in SLIPS.items():
-        changed = [planted(entry, slip) for entry in node.claims if planted(entry, slip) != entry]
-        nodes.append(replace(node, id=name, claims=changed, uses=(), notes=(), slips=()))
+        checks = (c for c in node.claims if isinstance(c, Check) and c.formulas.keys() & slip.replace.keys())
+        nodes.append(Node(name, "fact", claims=[check.replacing(slip.replace) for check in checks]))
     return proofkit.verify(Document("Slips", nodes), jobs=1)
 
 
-def test_the_graph_is_the_printed_one():
-    for name in ["A1", *CHECKED]:
-        assert list(NODES[name].uses) == PRINTED_EDGES.get(name, "").split()
+def with_slip(node, slip):
+    def planted(entry):
+        if isinstance(entry, Statement):
+            return replace(entry, claim=planted(entry.claim), given=[*map(planted, entry.given)])
+        return slip.replace.get(entry, entry) if isinstance(entry, str) else entry
+
+    return replace(node, claims=[*map(planted, node.claims)])
+
+
+def replays(obligation, result):
+    try:
+        check_proof(obligation.claim, result.certificate["proof"])
+    except Rejected:
+        return False
+    return True
+
+
+def test_the_edges_among_the_printed_nodes_are_the_printed_ones():
+    printed = ["A1", *CHECKED]
+    for name in printed:
+        assert [used for used in NODES[name].uses if used in printed] == PRINTED_EDGES.get(name, "").split()
 
 
 def test_every_fact_and_step_passes_a_check(results):
@@ -63,17 +94,53 @@ def test_every_fact_and_step_passes_a_check(results):
     assert all(results[name].verdict in ("certified", "symbolic", "enclosed", "tested") for name in CHECKED)
 
 
-def test_the_theorem_comes_last_and_is_only_tested(results):
+def test_the_steps_and_the_theorem_are_certified_given_what_stays_assumed(results):
+    assert [results[name].verdict for name in STEPS] == ["certified"] * len(STEPS)
     last = results.nodes[-1]
-    assert (last.kind, last.verdict) == ("theorem", "tested")
-    assert {"A1", "F6", "F9"} <= set(last.rests_on)
+    facts = [name for name in last.rests_on if NODES[name].kind not in ("hypothesis", "definition")]
+    assert (last.id, sorted(facts)) == ("theorem", [*ASSUMED, "measurability"])
+    assert "F6" not in results["3.1"].rests_on
 
 
-def test_every_claim_in_the_language_is_certified(results):
-    claims = [claim for node in results.nodes for claim in node.claims if claim.latex]
-    assert [claim.claim for claim in claims if claim.verdict != "certified"] == []
-    for name in ("F3", "F8", "1.1", "2.1", "3.1", "4.1"):
-        assert any(claim.verdict == "certified" for claim in results[name].claims)
+def test_every_claim_that_is_not_assumed_is_certified_by_its_shipped_proof(results):
+    shipped = [claim.evidence for claim in claims_of(decode(DOCUMENT.certificate.read_bytes()))]
+    for node in results.nodes:
+        for claim in (claim for claim in node.claims if claim.latex and node.kind not in ASSUMED_KINDS):
+            assert claim.verdict == "certified" and claim.certificate in shipped, (node.id, claim.evidence)
+
+
+@pytest.mark.parametrize(
+    ("step", "cited"),
+    [("2.1", "F4"), ("3.1", "2.1"), ("3.1", "2.2"), ("4.1", "F6"), ("4.1", "3.1"), ("1.1", "F9")],
+)
+def test_a_citation_bears_weight(results, argument, step, cited):
+    link, result = argument.links[step].claims[0], results[step].claims[0]
+    others = [used for used in argument.premises(step) if used != cited]
+    assert cited in result.needs and replays(argument.obligation(step, link), result)
+    assert not replays(argument.obligation(step, link, others), result)
+
+
+@pytest.mark.parametrize("name", FORMAL_SLIPS)
+def test_a_slip_in_a_formal_statement_breaks_its_proof(results, argument, name):
+    node, slip = FORMAL_SLIPS[name]
+    links = argument.reader.node(with_slip(node, slip)).claims
+    pairs = zip(links, argument.links[node.id].claims, results[node.id].claims, strict=True)
+    changed = [(link, result) for link, before, result in pairs if link != before]
+    assert changed and not all(
+        replays(argument.obligation(node.id, link), result) for link, result in changed
+    )
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", FORMAL_SLIPS)
+def test_no_other_proof_is_found_for_it(name):
+    node, slip = FORMAL_SLIPS[name]
+    nodes = [with_slip(one, slip) if one is node else one for one in DOCUMENT.nodes]
+    nodes = [
+        replace(one, claims=[c for c in one.claims if not isinstance(c, Check)], notes=()) for one in nodes
+    ]
+    results = proofkit.verify(replace(DOCUMENT, nodes=nodes), only=node.id, jobs=1)
+    assert results[node.id].verdict in ("undecided", "refuted")
 
 
 def test_the_erratum_is_refuted_as_printed_and_certified_as_corrected(results):
@@ -93,6 +160,7 @@ def test_the_plots_reach_the_results(results):
         "F4",
         "F6",
         "3.1",
+        "rate",
         "theorem",
     }
 
@@ -101,7 +169,7 @@ def test_every_fact_and_step_names_a_slip():
     assert all(NODES[name].slips for name in CHECKED)
 
 
-@pytest.mark.parametrize("name", SLIPS, ids=[f"{node.id}: {slip.name}" for node, slip in SLIPS.values()])
+@pytest.mark.parametrize("name", SLIPS)
 def test_a_planted_slip_stops_its_node_passing(slipped, name):
     node = slipped[name]
     rejected = any(re.search(r"found .*, expected|sides differ", claim.evidence) for claim in node.claims)

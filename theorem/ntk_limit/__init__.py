@@ -1,37 +1,69 @@
-"""The sequential infinite-width limit of the neural tangent kernel, and its lazy training dynamics."""
+"""The sequential infinite-width limit of the neural tangent kernel, and its lazy training dynamics.
+
+Read `notation`, `hypotheses`, `network` and `definitions` for what is stated, and then the steps in their
+order. A node such as 2.1j is one inference of the printed step 2.1. `checks` holds the simulations.
+"""
 
 from dataclasses import replace
+from pathlib import Path
 
-from proofkit import Document, Provenance
+from proofkit import Document, Node, Provenance
 
-from .analysis_facts import A1, F7, F8, F9
-from .conclusion import THEOREM
+from . import (
+    analysis,
+    chain_rule,
+    conclusion,
+    definitions,
+    example,
+    gaussian,
+    hypotheses,
+    layer_averages,
+    network,
+    pull_back,
+    rate,
+    step_1_1,
+    step_2_1,
+    step_2_2,
+    step_3_1,
+    step_4_1,
+    training,
+)
+from .checks import CHECKS
+from .checks.experiments import EXPERIMENTS
 from .errata import NOTES, ZERO_VARIANCE
-from .gaussian_facts import F2, F3, F4
-from .hypotheses import EXPERIMENTS
-from .network_facts import F1, F5
-from .stability import F6
-from .step_1_1 import STEP_1_1
-from .step_2_1 import STEP_2_1
-from .step_2_2 import STEP_2_2
-from .step_3_1 import STEP_3_1
-from .step_4_1 import STEP_4_1
+from .notation import DEFINED, DERIVED_HERE, GIVEN
+from .slips import formal_slips
 
 AS_PRINTED = Provenance(
     statement="Literature-sourced",
     proof="AI-adapted",
     remarks=["Pipeline-generated", "Passed by a model judge"],
 )
-FACTS = [A1, F1, F2, F3, F4, F5, F6, F7, F8, F9]
-STEPS = [STEP_1_1, STEP_2_1, STEP_2_2, STEP_3_1, STEP_4_1]
-ERRATA = [replace(ZERO_VARIANCE, mentions=["F4"])]
+PRINTED = {"A1", *CHECKS} - {"rate"}
+FACTS = (analysis, example, hypotheses, network, definitions, gaussian, chain_rule, training)
+STEPS = (step_1_1, layer_averages, step_2_1, step_2_2, pull_back, step_3_1, step_4_1, rate)
+
+
+def _completed(node: Node) -> Node:
+    """With its numeric checks, its slips, the notes on its text, and where it comes from."""
+    checks, slips = CHECKS.get(node.id, ((), ()))
+    return replace(
+        node,
+        claims=[*node.claims, *checks],
+        slips=[*slips, *formal_slips(node)],
+        notes=NOTES.get(node.id, ()),
+        provenance=AS_PRINTED if node.id in PRINTED else DERIVED_HERE,
+    )
+
 
 document = Document(
     "The infinite-width limit of the neural tangent kernel",
     [
-        node if node in ERRATA else replace(node, provenance=AS_PRINTED, notes=NOTES.get(node.id, ()))
-        for node in [*FACTS, *STEPS, *ERRATA, THEOREM]
+        *(_completed(node) for part in (*FACTS, *STEPS) for node in part.NODES),
+        replace(ZERO_VARIANCE, mentions=["F4"]),
+        *map(_completed, conclusion.NODES),
     ],
+    {**GIVEN, **DEFINED},
     sources=[
         "Arthur Jacot, Franck Gabriel and Clément Hongler, Neural Tangent Kernel: Convergence and "
         "Generalization in Neural Networks (2018), Theorems 1 and 2.",
@@ -40,4 +72,5 @@ document = Document(
     ],
     provenance=AS_PRINTED,
     experiments=EXPERIMENTS,
+    certificate=Path(__file__).with_name("certificate.json"),
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from proofkit import Evaluator, Mean, Measurements, Note, Proportion, Run, Statement, erratum, measured, ntk
 
-from .setting import COUNT, DERIVED_HERE, NONNEGATIVE, POSITIVE
+from .notation import COUNT, DERIVED_HERE, NONNEGATIVE, POSITIVE
 
 HALF_THE_MASS = "Expect(step(u)**2, (u, Normal(0, q))) == 1/2"
 
@@ -56,9 +56,8 @@ def random_inner_limit(run: Run) -> Measurements:
 
 WHAT_F3_STATES = Note(
     r"""This step cites F3 for a conditional form of Chebyshev's bound, or for $\mathbb{E} W^4 = 3$. The
-    printed F3 states neither: it gives the weak law, and says that the moment is finite. The moment is
-    certified here. Chebyshev's bound is certified only unconditionally and for bounded variables, while the
-    proof applies it conditionally and to unbounded ones: that form is not checked."""
+    printed F3 states neither: it gives the weak law, and says that the moment is finite. Both are certified
+    here: the moment in F3, and the conditional bound by freezing the earlier layers, in 2.1j and 3.1k."""
 )
 
 NOTES = {
@@ -67,13 +66,15 @@ NOTES = {
         WHAT_F3_STATES,
         Note(
             """Putting the limit of the previous block in its place needs Slutsky's lemma. The independence of
-            the weights is F1, and the base case is step 1.1. None of the three is cited."""
+            the weights is F1, and the base case is step 1.1. None of the three is cited. Here they come
+            through 3.1b, 3.1k and 2.2."""
         ),
     ],
     "4.1": [
         Note(
             r"""Recovering $f_t$ from $\dot f_t$ needs $f_t$ to be absolutely continuous, for which nothing is
-            cited."""
+            cited. Here it is the fundamental theorem for a derivative that exists everywhere and is
+            integrable."""
         ),
         Note("F6 carries the whole training result. This step adds only inequalities to it."),
     ],

@@ -1,94 +1,164 @@
 """Step 1.1: the network is differentiable at initialisation, and its first block is known."""
 
-from fractions import Fraction
+from proofkit import Statement, fact, step
 
-import numpy as np
-from scipy.special import ndtr
+from ..moves import OUTCOME, Move, cases, fix, have, lemma, obtain, replace, use, witness
+from .analysis import absolutely_continuous, off_null_set
+from .chain_rule import equal_sums
+from .network import AT, AT_START
+from .notation import COUNT, FUNCTION, INPUT, NETWORK, PAIR, derivative_at, neuron_of, over, regular
+from .step_2_2 import gram, weighted
 
-from proofkit import (
-    Balls,
-    Evaluator,
-    Exact,
-    Formula,
-    Law,
-    Measurements,
-    Run,
-    Slip,
-    Statement,
-    measured,
-    ntk,
-    step,
+_TERM = "W[r][c][a]*z(W, n, r - 1, a, i)"
+_REST = f"{over(_TERM, 'r - 1')}/sqrt(width(n)[r - 1])"
+_BIAS, _WEIGHTS, _EARLIER = "W[r][c][0]", "W[r][c][1:width(n)[r - 1]]", "W[1:r - 1]"
+_ALL_BUT_BIAS = f"({_WEIGHTS}, {_EARLIER})"
+
+MISSES = fact(
+    "1.1i",
+    r"""Given everything but its own bias, a preactivation is normal with variance $\beta^2 > 0$. So it almost
+    surely misses any null set.""",
+    Statement(
+        "E(U(W, n, r, c, i)) == 0",
+        {"E": FUNCTION, "n": "sizes", "r": COUNT, "c": COUNT, "i": INPUT},
+        ["null(E)"],
+        outline=[
+            use("H-weights", r="r"),
+            use("H-weights", r="r", c="c"),
+            lemma("independent_grouping", G=_BIAS, K=_WEIGHTS, M=_EARLIER),
+            have(
+                f"known({_TERM}, {_ALL_BUT_BIAS})",
+                use("earlier-layers", n="n", l="r - 1", i="i", m="r - 1", a="a"),
+                a=neuron_of("r - 1"),
+            ),
+            lemma("sum_known", f=f"a -> {_TERM}", a=1, b="width(n)[r - 1]", G=_ALL_BUT_BIAS),
+            lemma("shift_misses_null_set", E="E", Z=_REST, Y=_BIAS, c="beta", G=_ALL_BUT_BIAS),
+            OUTCOME,
+            use("any-layer", **AT_START, r="r - 1", c="c", i="i"),
+            replace("U(W, n, r, c, i)", f"{_REST} + beta*{_BIAS}"),
+        ],
+    ),
+    title="A preactivation misses a null set",
+    uses=["any-layer", "earlier-layers"],
 )
 
-from .exact_network import RATIONAL, rational_network, rationals
-from .setting import BETA, COUNT, FIRST_LAYER, KINKED, N0, POSITIVE, SMOOTH, X
-
-LAYER_INPUT = {"n": COUNT, "z": "vector(n)", "beta": POSITIVE}
-FLOOR = "norm(z)**2/n + beta**2 >= beta**2"
+_WITHIN = f"If(Abs(y) <= k, {derivative_at('y')}, 0)"
+_U = "U(W, n, r, c, i)"
+_FIRST_GRAM = f"{weighted(gram('0', 'a', 'b'), layer='0')}/width(n)[0]"
 
 
-@measured(
-    r"Given the layer $z$ before it, a preactivation is normal, with a variance of at least $\beta^2$.",
-    variance=Formula("dot(z, z)/n + beta**2", LAYER_INPUT),
-    floor=Formula("beta**2", {"beta": POSITIVE}, "lower"),
+def _first_covariance() -> list[Move]:
+    product = "z(theta, n, 0, a, i)*z(theta, n, 0, a, j)"
+    return [
+        use("layers", n="n"),
+        replace("width(n)[0]", "n0"),
+        use("features", **AT, r=1, i="i", j="j"),
+        have(
+            f"{product}/n0 == x[i][a]*x[j][a]/n0",
+            use("layers", **AT, a="a", i="i"),
+            use("layers", **AT, a="a", i="j"),
+            replace("z(theta, n, 0, a, i)", "x[i][a]"),
+            replace("z(theta, n, 0, a, j)", "x[j][a]"),
+            a="int [1, n0]",
+        ),
+        lemma("sum_congruent", f=f"a -> {product}/n0", g="a -> x[i][a]*x[j][a]/n0", a=1, b="n0"),
+        lemma("dot_by_entries", n="n0", v="x[i]/n0", w="x[j]"),
+        use("Sigma", i="i", j="j"),
+    ]
+
+
+FIRST_COVARIANCE = fact(
+    "1.1l",
+    r"The covariance of the first layer is $\Sigma^1$.",
+    Statement("C(theta, n, 1, i, j) == Sigma(1, i, j)", {**NETWORK, **PAIR}, outline=_first_covariance()),
+    title="The first covariance",
+    uses=["layers", "features", "Sigma"],
 )
-def conditional_law(run: Run, variance: Evaluator, floor: Evaluator) -> Measurements:
-    for beta in (BETA, Fraction(5, 2)):
-        found = [variance.exact(5, z, beta) for z in (rationals(5, "layer"), [0] * 5)]
-        yield Exact(f"the floor at β = {beta}, with z = 0 too", found, ">=", floor.exact(beta))
-    for name, beta in [(SMOOTH, BETA), (KINKED, Fraction(5, 2))]:
-        network = ntk.Network((N0, 3, 50_000, 1), name, beta, seed=run.rng)
-        first, second, _ = network.preactivations(X[2:])
-        deviation = np.sqrt(variance(3, network.activation(first[0]), beta))
-        yield Law(f"the second layer with {name}", second[0] / deviation, ndtr)
-
-
-@measured(r"The first Jacobian block is $\delta_{ab} \Sigma^1_{ij}$.", first_layer=FIRST_LAYER)
-def first_block(run: Run, first_layer: Evaluator) -> Measurements:
-    network, (_, sigma, s) = rational_network((9, 3), BETA), RATIONAL["smooth"]
-    points = rationals(18, "inputs").reshape(2, 9)
-    jacobians = [network.jacobians(x, sigma, s)[0] for x in points]
-    blocks = [left @ right.T for left in jacobians for right in jacobians]
-    expected = [np.eye(3, dtype=int) * first_layer.exact(9, x, y, BETA) for x in points for y in points]
-    yield Exact("3 neurons at 2 inputs", blocks, "==", expected)
-
-
-@measured(
-    r"Changing $s$ on a null set leaves $\dot\Sigma$ as it was, when the variances are positive.",
-    representative=Formula("1 - step(-x) + 5*(1 - Abs(sign(x - 1/2)))", {"x": "real"}, "input"),
-)
-def null_set(run: Run, representative: Evaluator) -> Measurements:
-    laws = [(BETA**2, Fraction(3, 2), Fraction(1, 3)), (BETA**2, BETA**2, BETA**2)]
-    changed, usual = (
-        [ntk.gaussian.enclose_product(s, s, *law, digits=33) for law in laws]
-        for s in (representative.text, "step(x)")
-    )
-    yield Balls("relu's slope, changed at 0 and at 1/2", changed, "==", usual)
-
 
 STEP_1_1 = step(
     "1.1",
     r"""A Lipschitz $\sigma$ has derivative $s$ outside a null set. Given the layers before it, each
-    preactivation is normal with variance $\|z\|^2/n + \beta^2 \ge \beta^2 > 0$, so almost surely none of the
-    finitely many falls in that set, and the chain rule applies at initialisation. Two neurons of the first
-    layer share no parameter, which makes the first Jacobian block $\delta_{ab} \Sigma^1_{ij}$.""",
-    Statement(FLOOR, LAYER_INPUT, about="The variance floor, for any layer of any width."),
+    preactivation is normal with a variance of at least $\beta^2 > 0$, so almost surely none falls in that
+    set, and the chain rule applies at initialisation. Two neurons of the first layer share no parameter,
+    which makes the first Jacobian block $\delta_{ce} \Sigma^1_{ij}$.""",
     Statement(
-        "Abs(k*rise) <= L",
-        {"L": POSITIVE, "k": COUNT, "rise": "real"},
-        ["Abs(rise) <= L/k"],
-        about="Arithmetic only: k times the hypothesis, which stands for the Lipschitz bound over 1/k.",
+        f"{derivative_at(_U)} == s({_U})",
+        {"n": "sizes", "r": COUNT, "c": COUNT, "i": INPUT},
+        about="Almost surely, the activation has the derivative s at every preactivation.",
+        outline=[
+            have(
+                off_null_set(f"defined({_WITHIN})"),
+                have(
+                    absolutely_continuous("sigma", "-k", "k"),
+                    fix("eps"),
+                    use("F8", **{"lambda": "Lip"}, g="sigma", a="-k", b="k", eps="eps"),
+                ),
+                use("F9", g="sigma", a="-k", b="k"),
+                obtain("E"),
+                witness("E"),
+                have(
+                    f"E(y) != 0 or defined({_WITHIN})",
+                    cases("Abs(y) <= k", [use("given", y="y"), cases("E(y) == 0")]),
+                    y="real",
+                ),
+                k=COUNT,
+            ),
+            lemma("countable_union", obtain=["E"], f=f"k -> y -> {_WITHIN}"),
+            use("1.1i", E="E", n="n", r="r", c="c", i="i"),
+            use("1.1i", E="E0", n="n", r="r", c="c", i="i"),
+            OUTCOME,
+            lemma("floor", u=f"Abs({_U})"),
+            have(f"floor(Abs({_U})) > -1"),
+            have(f"Abs({_U}) <= floor(Abs({_U})) + 1"),
+            use("given", k=f"floor(Abs({_U})) + 1", x=_U),
+            have(f"defined({derivative_at(_U)})"),
+            use("H-slope", y=_U),
+        ],
     ),
-    conditional_law,
-    first_block,
-    null_set,
+    Statement(
+        "K(theta, n, 1, c, i, e, j) == Indicator(c == e)*Sigma(1, i, j)",
+        {**NETWORK, "c": neuron_of("1"), "e": neuron_of("1"), **PAIR},
+        [regular("theta")],
+        about="The first block, wherever the network is differentiable.",
+        outline=[
+            use("blocks", **AT, r=1, c="c", e="e", i="i", j="j"),
+            use("2.2e", **AT, r=0, c="c", e="e", i="i", j="j"),
+            have(
+                f"{_FIRST_GRAM} == 0",
+                *equal_sums(
+                    "B(theta, n, 0, a, i)[l][p][q]*B(theta, n, 0, b, j)[l][p][q]",
+                    "0",
+                    use("gradient", **AT, c="a", i="i", l="l", p="p", q="q"),
+                ),
+                a=neuron_of("0"),
+                b=neuron_of("0"),
+            ),
+            lemma(
+                "double_sum_congruent",
+                F=f"a -> b -> {_FIRST_GRAM}",
+                G="a -> b -> 0",
+                m="width(n)[0]",
+                n="width(n)[0]",
+            ),
+            use("1.1l", **AT, i="i", j="j"),
+            replace("C(theta, n, 1, i, j)", "Sigma(1, i, j)"),
+        ],
+    ),
     title="Differentiability at initialisation",
-    uses=["A1", "F1", "F2", "F5", "F8", "F9"],
-    unchecked="""The measure theory is not checked: s is Borel, and a normal law gives null sets probability
-    0. No claim has σ in it. The conditional law and the first block are checked on instances.""",
-    slips=[
-        Slip("β for β²", {"floor": "beta"}),
-        Slip("β for β² in the first block", {"first_layer": "dot(x, y)/n0 + beta"}),
-        Slip("s changed on an interval", {"representative": "step(x - 1/100)"}),
+    uses=[
+        "A1",
+        "F1",
+        "F2",
+        "F5",
+        "F8",
+        "F9",
+        "H-slope",
+        "gradient",
+        MISSES,
+        FIRST_COVARIANCE,
+        "blocks",
+        "2.2e",
     ],
 )
+
+NODES = [MISSES, FIRST_COVARIANCE, STEP_1_1]

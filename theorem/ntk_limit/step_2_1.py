@@ -1,179 +1,200 @@
-"""Step 2.1: the covariances Σ and Σ̇, layer by layer."""
+"""Step 2.1: the covariances Σ and Σ̇, layer by layer.
 
-from fractions import Fraction
-from functools import cache
-from typing import Any
+Suppose that the conditional covariance C of a layer tends to Σ as the earlier widths grow. Then Σ is a
+covariance. By F4 the conditional mean Φ(C) tends to Φ(Σ), and as the layer's own width grows its average
+approaches that mean. For the activation this gives the next C, and for the slope it gives Σ̇.
+"""
 
-import numpy as np
-from flint import arb_mat, fmpq
+from collections.abc import Callable
 
-from proofkit import (
-    Balls,
-    Evaluator,
-    Floats,
-    Formula,
-    Measurements,
-    Run,
-    Slip,
-    Slope,
-    Statement,
-    measured,
-    ntk,
-    step,
-)
+from proofkit import Statement, step
 
-from .setting import ACTIVATIONS, BETA, COUNT, FUNCTION, KINKED, NONNEGATIVE, POSITIVE, SMOOTH, X_EXACT, N
-from .simulations import INITIAL_DRAWS, initialised, limit, operator_norm
-
-DEPTH = 3
-# The variances p and q and the covariance c are entries of the previous layer's Σ.
-PAIR = {"p": POSITIVE, "q": POSITIVE, "c": "real"}
-FEATURES = {"sigma": FUNCTION, "s": FUNCTION, **PAIR, "beta": POSITIVE}
-UNDER_THE_PAIR = "((u, v), Normal2(p, q, c))"
+from ..moves import OUTCOME, Move, cases, fix, have, induction, lemma, obtain, replace, use, witness
+from .layer_averages import ACTIVATION, SLOPE, Feature, average, conditional_mean, largest_variance
+from .limits import dominated, together, triangle, zero
+from .network import AT_START
+from .notation import COUNT, PAIR, POSITIVE, WHOLE, for_all, moments, under, vanishes
 
 
-@cache
-def enclosed_layers(activation: str) -> Any:
-    return ntk.limit(X_EXACT, activation=activation, depth=DEPTH, beta=BETA, digits=33, layers=True).layers
+def covariance_error(layer: str, i: str = "i", j: str = "j") -> str:
+    return f"C(W, n, {layer}, {i}, {j}) - Sigma({layer}, {i}, {j})"
 
 
-def pair(layer: Any, i: int, j: int) -> tuple[Any, Any, Any]:
-    return layer.nngp[i, i], layer.nngp[j, j], layer.nngp[i, j]
+def _is_covariance(p: str, q: str, c: str) -> str:
+    return f"{p} >= beta**2 and {q} >= beta**2 and {c}**2 <= {p}*{q}"
 
 
-@measured(
-    r"mpmath quadrature gives $\Sigma^r$ and $\dot\Sigma^r$ to 30 digits, as rigorous balls confirm.",
-    covariance=Formula(
-        f"Expect(sigma(u)*sigma(v), {UNDER_THE_PAIR}) + beta**2", FEATURES, given=["c**2 <= p*q"]
+def _average_converges(feature: Feature, r: str, converges: Callable[[str, str], Move]) -> list[Move]:
+    """`converges` gives the limit of C at a pair of inputs. Then the layer's average tends to Φ(Σ)."""
+    g, before = feature.name, f"{r} - 1"
+    finite, limit = moments(f"C(W, n, {r}, {{}})"), moments(f"Sigma({r}, {{}})")
+    errors = [covariance_error(f"({before}) + 1", *pair) for pair in ("ii", "jj", "ij")]
+    variances, both = together(errors[0], errors[1], before)
+    gap = " + ".join(f"Abs({ours} - {theirs})" for ours, theirs in zip(finite, limit, strict=True))
+    mean, mean_limit = conditional_mean(g, r), f"Phi_{g}({', '.join(limit)})"
+    gram = [use("2.1s", **AT_START, r=r, i=i, j=j) for i, j in ("ij", "ji")]
+    at_limit = dict(zip("pqc", limit, strict=True))
+    of_class = {"lambda": "Lip"} if feature is ACTIVATION else {"bound": "S"}
+    largest = f"1 + {limit[0]} + {limit[1]}"
+    constant = f"({feature.second_moment.replace('R', f'({largest})')} + 1)"
+    near = [lemma("below_magnitude", u=f"{finite[k]} - {limit[k]}") for k in (0, 1)]
+    small = have(f"{largest_variance(r)} <= {largest}")
+    deviation = f"{average(g, r)} - {mean}"
+    return [
+        *(converges(*pair) for pair in ("ii", "jj", "ij")),
+        both,
+        *dominated(gap, (variances, errors[2]), before),
+        # The limit of covariances is a covariance.
+        have(
+            _is_covariance(*finite),
+            *gram,
+            n="sizes",
+        ),
+        lemma(
+            "limit_of_covariances",
+            **{name: f"n -> {entry}" for name, entry in zip("fgh", finite, strict=True)},
+            **at_limit,
+            b="beta**2",
+            r=before,
+        ),
+        have(f"{limit[0]} > 0 and {limit[1]} > 0"),
+        # By F4, the conditional mean follows it.
+        have(
+            f"Exists({for_all(f'Abs({mean} - {mean_limit}) <= eps or Abs({gap}) > delta', n='sizes')},"
+            f" (delta, '{POSITIVE}'))",
+            use("F4", **of_class, g=g, **at_limit, eps="eps"),
+            obtain("delta"),
+            use("means", **at_limit),
+            witness("delta"),
+            fix("n"),
+            OUTCOME,
+            cases(
+                f"{gap} > delta",
+                otherwise=[
+                    *gram,
+                    use("given", p1=finite[0], q1=finite[1], c1=finite[2]),
+                    use("means", **dict(zip("pqc", finite, strict=True))),
+                    replace(mean, under(f"{g}(u)*{g}(v)", *finite)),
+                    replace(mean_limit, under(f"{g}(u)*{g}(v)", *limit)),
+                ],
+            ),
+            eps=POSITIVE,
+        ),
+        lemma("continuous_mapping", f=f"n -> {mean} - {mean_limit}", g=f"n -> {gap}", r=before),
+        lemma("vanishing_in_one_more", f=f"n -> {mean} - {mean_limit}", r=r),
+        # A large variance is rare, and otherwise the average is close to its conditional mean.
+        have(
+            f"Prob(Abs({deviation}) > eta) <= Prob(Abs({gap}) > 1) + {constant}/(n[{r}]*eta**2)",
+            use("2.1j", n="n", r=r, i="i", j="j", R=largest, eta="eta"),
+            have(
+                f"{largest_variance(r)} <= {largest} or Abs({gap}) > 1 or 0 > 0",
+                cases(
+                    f"{gap} > 1", otherwise=[*near, cases(f"{finite[0]} >= {finite[1]}", [small], [small])]
+                ),
+            ),
+            lemma("one_of_two_events", X=largest_variance(r), s=largest, U=f"Abs({gap})", a=1, V=0, b=0),
+            use("layers", n="n", r=before),
+            replace(f"n[{r}]", f"width(n)[{r}]"),
+            eta=POSITIVE,
+            n="sizes",
+        ),
+        lemma("vanishing_at_a_rate", f=f"n -> {deviation}", g=f"n -> {gap}", B=constant, r=r),
+        *dominated(
+            f"{average(g, r)} - {mean_limit}",
+            (deviation, f"{mean} - {mean_limit}"),
+            r,
+            triangle(deviation, f"{mean} - {mean_limit}"),
+        ),
+    ]
+
+
+def _centred(g: str, r: str) -> str:
+    return f"{average(g, r)} - Phi_{g}({', '.join(moments(f'Sigma({r}, {{}})'))})"
+
+
+_ACTIVATIONS = "z(W, n, m, c, i)*z(W, n, m, c, j)"
+_PRODUCTS = "sigma(U(W, n, m, c, i))*sigma(U(W, n, m, c, j))"
+# The average of the activations, with the bias Gram added, is the next layer's covariance.
+_NEXT_COVARIANCE = [
+    use("features", **AT_START, r="m + 1", i="i", j="j"),
+    use("Sigma", r="m", i="i", j="j"),
+    have(
+        f"{_ACTIVATIONS}/width(n)[m] == {_PRODUCTS}/width(n)[m]",
+        *(use("layers", **AT_START, r="m - 1", c="c", i=at) for at in "ij"),
+        *(replace(f"z(W, n, m, c, {at})", f"sigma(U(W, n, m, c, {at}))") for at in "ij"),
+        c="int [1, width(n)[m]]",
     ),
-    derivative=Formula(f"Expect(s(u)*s(v), {UNDER_THE_PAIR})", FEATURES, given=["c**2 <= p*q"]),
+    lemma(
+        "sum_congruent",
+        f=f"c -> {_ACTIVATIONS}/width(n)[m]",
+        g=f"c -> {_PRODUCTS}/width(n)[m]",
+        a=1,
+        b="width(n)[m]",
+    ),
+    replace(f"({covariance_error('m + 1')})", _centred("sigma", "m")),
+]
+
+
+def slope_error(layer: str) -> str:
+    return f"{average('s', layer)} - Sigma_dot({layer} + 1, i, j)"
+
+
+SLOPE_ERROR = slope_error("r")
+LIMITS = for_all(
+    f"{vanishes(covariance_error('r + 1'), 'r')} and {vanishes(SLOPE_ERROR, 'r')}"
+    f" and {_is_covariance(*moments('Sigma(r, {})'))}",
+    r=COUNT,
+    **PAIR,
 )
-def by_quadrature(run: Run, covariance: Evaluator, derivative: Evaluator) -> Measurements:
-    for name in (KINKED, SMOOTH):
-        layers = enclosed_layers(name)
-        for r, i, j in [(2, 0, 2), (3, 1, 1), (3, 0, 1)]:
-            below, layer = layers[r - 2], layers[r - 1]
-            arguments = (*ACTIVATIONS[name], *pair(below, i, j), BETA)
-            found = [covariance.quadrature(*arguments), derivative.quadrature(*arguments)]
-            yield Balls(
-                f"{name}, r = {r}, entry ({i + 1}, {j + 1})", found, "==", [layer.nngp[i, j], layer.dot[i, j]]
-            )
-
-
-@measured(
-    r"The balls agree with the closed forms of $\Sigma^r - \beta^2$ and $\dot\Sigma^r$ for relu and erf.",
-    relu_covariance=Formula("(sqrt(p*q - c**2) + c*acos(-c/sqrt(p*q)))/(2*pi)", PAIR, given=["c**2 <= p*q"]),
-    relu_derivative=Formula("acos(-c/sqrt(p*q))/(2*pi)", PAIR, given=["c**2 <= p*q"]),
-    erf_covariance=Formula("2*asin(2*c/sqrt((1 + 2*p)*(1 + 2*q)))/pi", PAIR, given=["c**2 <= p*q"]),
-    erf_derivative=Formula("4/(pi*sqrt((1 + 2*p)*(1 + 2*q) - 4*c**2))", PAIR, given=["c**2 <= p*q"]),
-)
-def closed_forms(run: Run, **forms: Evaluator) -> Measurements:
-    entries = [(r, i, j) for r in range(1, DEPTH) for i in range(N) for j in range(i)]
-    bias = fmpq(*BETA.as_integer_ratio()) ** 2
-    for name in ("relu", "erf"):
-        layers = enclosed_layers(name)
-        laws = np.transpose([pair(layers[r - 1], i, j) for r, i, j in entries])
-        features = [layers[r].nngp[i, j] - bias for r, i, j in entries]
-        slopes = [layers[r].dot[i, j] for r, i, j in entries]
-        yield Balls(f"Σ for {name}, r = 2 and 3", features, "==", forms[f"{name}_covariance"].ball(*laws))
-        yield Balls(f"Σ̇ for {name}", slopes, "==", forms[f"{name}_derivative"].ball(*laws))
-
-
-@measured(r"Each $\Sigma^r$ is positive semidefinite, and its diagonal is at least $\beta^2$.")
-def valid_covariance(run: Run) -> Measurements:
-    matrices = [layer.nngp for name in ACTIVATIONS for layer in enclosed_layers(name)]
-    minors = [arb_mat(matrix[:size, :size].tolist()).det() for matrix in matrices for size in range(1, N + 1)]
-    yield Balls("leading minors for tanh, erf and relu", minors, ">", 0)
-    yield Balls("diagonal entries", [matrix.diagonal() for matrix in matrices], ">=", BETA**2)
-
-
-@measured(
-    r"""With $a = \sigma(0)$, $M_R$ is the mean of the majorant $8(a^4 + L^4 U^4)$ at variance $R$, and it
-    bounds $\mathbb{E} Y^2$ for $Y = \sigma(U)\sigma(V)$.""",
-    M_R=Formula("8*(a**4 + 3*L**4*R**2)", {"a": "real", "L": POSITIVE, "R": POSITIVE}),
-)
-def second_moment(run: Run, M_R: Evaluator) -> Measurements:
-    largest = Fraction(5, 2)
-    for sigma, at_zero, constant in [
-        ("3/2 + 3*Abs(x)", Fraction(3, 2), Fraction(3)),
-        ("sin(x)/3 - 2", Fraction(-2), Fraction(1, 3)),
-    ]:
-        bound = M_R.ball(at_zero, constant, largest)
-        majorant, squares = moments(sigma, at_zero, constant, largest)
-        yield Balls(f"the majorant for `{sigma}`", majorant, "==", bound)
-        yield Balls("E Y² under two laws", squares, "<=", bound)
-
-
-@cache
-def moments(sigma: str, at_zero: Fraction, constant: Fraction, largest: Fraction) -> tuple[Any, list[Any]]:
-    majorant = ntk.gaussian.enclose(f"8*(({at_zero})**4 + ({constant}*x)**4)", largest, digits=33)
-    square, laws = f"({sigma})**2", [(largest, largest, largest), (largest, 1, -1)]
-    return majorant, [ntk.gaussian.enclose_product(square, square, *law, digits=6) for law in laws]
-
-
-@measured(
-    r"The empirical feature Gram matrix, with the bias added, tends to $\Sigma^3$ as a power of the width.",
-    exponent="-1/2",
-)
-def empirical_grams(run: Run, exponent: Evaluator) -> Measurements:
-    for name in (SMOOTH, KINKED):
-        expected = limit(name, DEPTH).nngp
-        enclosed = enclosed_layers(name)[-1].nngp.astype(float)
-        yield Floats(f"the float64 limit for {name} against the balls", expected, "==", enclosed)
-        errors = [
-            operator_norm(draws.covariances[:, -1] - expected) for draws in run.shared(initialised, name)
-        ]
-        yield Slope("error against width", list(INITIAL_DRAWS), errors, "==", exponent())
-
-
-GROWTH = {"a": "real", "L": NONNEGATIVE}
 
 STEP_2_1 = step(
     "2.1",
     r"""Given the layers before it, the neurons of a layer are independent Gaussian vectors, whose covariance
-    $C_n$ tends to $\Sigma^{r-1}$ by induction. While the diagonal of $C_n$ is at most $R$, the product
-    $Y = \sigma(U_i)\sigma(U_j)$ has $\mathbb{E} Y^2 \le M_R$, so by Chebyshev's bound the average over
-    neurons is close to its conditional mean. That mean converges by F4. With the bias Gram added, the limit
-    is $\Sigma^r = \mathbb{E}\,\sigma(U_i)\sigma(U_j) + \beta^2$, and in the same way
-    $\dot\Sigma^r = \mathbb{E}\, s(U_i)s(U_j)$. As a limit of Gram matrices, $\Sigma^r$ is a covariance
-    again.""",
+    $C_n$ tends to $\Sigma^{r-1}$ by induction. While the diagonal of $C_n$ is at most $R$, the product $Y =
+    \sigma(U_i)\sigma(U_j)$ has $\mathbb{E} Y^2 \le M_R$, so by Chebyshev's bound the average over neurons is
+    close to its conditional mean. That mean converges by F4. With the bias Gram added, the limit is $\Sigma^r
+    = \mathbb{E}\,\sigma(U_i)\sigma(U_j) + \beta^2$, and in the same way $\dot\Sigma^r = \mathbb{E}\,
+    s(U_i)s(U_j)$. As a limit of Gram matrices, each $\Sigma^r$ is a covariance at every pair of inputs.""",
     Statement(
-        "Abs(y) <= Abs(a) + L*Abs(u)",
-        {**GROWTH, "u": "real", "y": "real"},
-        ["Abs(y - a) <= L*Abs(u)"],
-        about="For numbers y and a, which stand for σ(u) and σ(0): linear growth from the Lipschitz bound.",
+        LIMITS,
+        outline=[
+            have(
+                for_all(vanishes(covariance_error("m + 1"), "m"), m=WHOLE, **PAIR),
+                induction(
+                    "m",
+                    first=[
+                        fix("i"),
+                        fix("j"),
+                        *zero(
+                            covariance_error("m + 1"),
+                            "m",
+                            replace("m", "0"),
+                            use("1.1l", **AT_START, i="i", j="j"),
+                        ),
+                    ],
+                    by=[
+                        fix("i"),
+                        fix("j"),
+                        *_average_converges(ACTIVATION, "m", lambda i, j: use("induction", i=i, j=j)),
+                        *dominated(covariance_error("m + 1"), _centred("sigma", "m"), "m", *_NEXT_COVARIANCE),
+                    ],
+                ),
+                name="covariances",
+            ),
+            *map(fix, "rij"),
+            use("covariances", m="r", i="i", j="j"),
+            *_average_converges(SLOPE, "r", lambda i, j: use("covariances", m="r - 1", i=i, j=j)),
+            *dominated(
+                SLOPE_ERROR,
+                _centred("s", "r"),
+                "r",
+                use("Sigma", l="r + 1", i="i", j="j"),
+                replace(f"({SLOPE_ERROR})", _centred("s", "r")),
+            ),
+        ],
     ),
-    Statement(
-        "(Abs(a) + L*Abs(u))**4 <= 8*(a**4 + L**4*u**4)",
-        {**GROWTH, "u": "real"},
-        about="A majorant for the fourth power of that bound.",
-    ),
-    Statement(
-        "Expect(8*(a**4 + L**4*u**4), (u, Normal(0, q))) <= 8*(a**4 + 3*L**4*R**2)",
-        {**GROWTH, "R": POSITIVE, "q": "[0, R]"},
-        about="Its Gaussian mean is at most $M_R$, the right side, at every variance up to $R$.",
-    ),
-    Statement(
-        "(y*z)**2 <= (y**4 + z**4)/2",
-        {"y": "real", "z": "real"},
-        about="The bound on numbers that the text would average to reach $M_R$. No mean is taken here.",
-    ),
-    Statement(
-        "norm(Z.T @ t)**2/n + beta**2*dot(e, t)**2 == dot(t, (Z @ Z.T/n + beta**2*e @ e.T) @ t)",
-        {"N": COUNT, "n": COUNT, "Z": "matrix(N, n)", "e": "vector(N)", "t": "vector(N)", "beta": POSITIVE},
-        about="The quadratic form of a feature Gram plus the bias Gram (e all ones) is a sum of squares.",
-    ),
-    by_quadrature,
-    closed_forms,
-    valid_covariance,
-    second_moment,
-    empirical_grams,
     title="The covariance recursion",
-    uses=["F1", "F2", "F3", "F4", "1.1"],
-    unchecked=r"""The induction over layers, the conditioning and the limit in probability are not proved. The
-    limit of the feature Gram matrix is tested at depth 3. The empirical $\dot\Sigma^r$ is never measured.""",
-    slips=[
-        Slip("bias Gram dropped", {"covariance": f"Expect(sigma(u)*sigma(v), {UNDER_THE_PAIR})"}),
-        Slip("σ for s", {"derivative": f"Expect(sigma(u)*sigma(v), {UNDER_THE_PAIR})"}),
-    ],
+    uses=["F1", "F2", "F3", "F4", "1.1", "layers", "features", "means", "Sigma", "1.1l", "2.1j", "2.1s"],
 )
+
+NODES = [STEP_2_1]

@@ -1,193 +1,143 @@
-"""Step 3.1: the kernel at initialisation tends to K∞."""
+"""Step 3.1: the kernel at initialisation tends to K∞.
 
-import numpy as np
-import sympy
+By 2.2 and the recursion for Θ, the error of a block is a sum of four terms:
 
-from proofkit import (
-    Evaluator,
-    Formula,
-    Identity,
-    Mean,
-    Measurements,
-    Plot,
-    Run,
-    Slip,
-    Slope,
-    Statement,
-    measured,
-    ntk,
-    step,
-)
+K − δΘ' = δ (C − Σ') + Σ_ab W W s s (K_ab − δ_ab Θ)/n + Θ Σ_a (W_ca W_ea − δ) q_a/n + δΘ (mean of q − Σ̇').
 
-from .setting import BETA, COUNT, FUNCTION, KINKED, N0, NONNEGATIVE, POSITIVE, SMOOTH, X
-from .simulations import INITIAL_DRAWS, WIDER, initialised, limit, operator_norm, with_slope
+The first and last vanish by 2.1, the second by induction while n is still fixed, and the third by Chebyshev's
+bound. Here q_a = s(U_ai) s(U_aj), and a prime marks the next layer.
+"""
 
-RECURSION = Formula(
-    "Theta*Sigma_dot + Sigma", dict.fromkeys(("Theta", "Sigma_dot", "Sigma", "Sigma_before"), "real")
-)
-SLOPES = {"Theta": "real", "n": COUNT, "q": "vector(n)"}
-SIZES = {"Theta": "real", "n": COUNT, "S": POSITIVE}
+from proofkit import Statement, step
+
+from ..moves import Move, cases, fix, have, induction, lemma, replace, use
+from .limits import dominated, together, zero
+from .network import AT_START
+from .notation import COUNT, PAIR, for_all, over, vanishes
+from .pull_back import CHEBYSHEV, COLLAPSE, SLUTSKY, among, fluctuation, on_diagonal
+from .step_2_1 import covariance_error, slope_error
+from .step_2_2 import double_sum, weighted
 
 
-@measured(
-    r"""Given the products of slopes $q_a$, with $|q_a| \le S^2$, the term
-    $\Theta\, n^{-1} \sum_a W_{ca} W_{da} q_a$ has these means and variances, for $c = d$ and for
-    $c \ne d$.""",
-    mean_same=Formula("Theta*Sum(q[a], (a, 1, n))/n", SLOPES),
-    mean_different=Formula("0", SLOPES),
-    variance_same=Formula("2*Theta**2*S**4/n", SIZES, "upper"),
-    variance_different=Formula("Theta**2*S**4/n", SIZES, "upper"),
-)
-def conditional_moments(
-    run: Run,
-    mean_same: Evaluator,
-    mean_different: Evaluator,
-    variance_same: Evaluator,
-    variance_different: Evaluator,
-) -> Measurements:
-    n = 5
-    first, second = run.rng.standard_normal((2, 40_000, n))
-    # Slopes of the largest size attain both bounds. Θ and S are tried on each side of 1.
-    cases = [
-        (3.0, 1.5, [1, 1, -1, 1, 1]),
-        (-0.4, 0.6, [1, 1, 1, 1, -1]),
-        (0.7, 2.5, [0.9, 0.2, 0.5, -0.1, 1]),
-    ]
-    for label, row, mean, variance in [
-        ("c = d", first, mean_same, variance_same),
-        ("c ≠ d", second, mean_different, variance_different),
-    ]:
-        slopes = [(theta, size**2 * np.array(pattern)) for theta, size, pattern in cases]
-        terms = np.transpose([theta * (first * row) @ q / n for theta, q in slopes])
-        means = [mean(theta, n, q) for theta, q in slopes]
-        yield Mean(f"means for {label}", terms, "==", means)
-        bounds = [variance(theta, n, size) for theta, size, _ in cases]
-        yield Mean(f"variances for {label}", (terms - means) ** 2, "<=", bounds)
+def block_error(layer: str, c: str = "c", e: str = "e") -> str:
+    return f"(K(W, n, {layer}, {c}, i, {e}, j) - Indicator({c} == {e})*Theta({layer}, i, j))"
 
 
-def peel_last(series: sympy.Expr, last: sympy.Expr) -> sympy.Expr:
-    """Split off the last term of a sum, or the last factor of a product, that ends at `last`."""
-    (index, low, high), body = series.limits[0], series.function
-    if high != last or low == last + 1:
-        return series
-    join = sympy.Add if isinstance(series, sympy.Sum) else sympy.Mul
-    return join(series.func(body, (index, low, last - 1)), body.subs(index, last).doit())
+def _block_vanishes(before: str, c: str = "c", e: str = "e") -> str:
+    """Of the layer after `before`, if it has these two neurons."""
+    return f"{among(f'{before} + 1', c, e)}*{block_error(f'{before} + 1', c, e)}"
 
 
-@measured(
-    r"By induction on $L$, the recursion unrolls to $\Theta^L = \sum_r \Sigma^r \prod_{k > r} \dot\Sigma^k$.",
-    recursion=RECURSION,
-    unrolled=Formula(
-        "Sum(Sigma(r)*Product(Sigma_dot(k), (k, r + 1, L)), (r, 1, L))",
-        {"Sigma": FUNCTION, "Sigma_dot": FUNCTION, "L": COUNT},
+def _with_both_neurons(layer: str, *by: Move) -> Move:
+    return cases(f"c <= width(n)[{layer}]", [cases(f"e <= width(n)[{layer}]", by)])
+
+
+_ERRORS = f"Map({block_error('m', 'a', 'b')}, (a, '{COUNT}'), (b, '{COUNT}'), (n, 'sizes'))"
+_OWN = covariance_error("m + 1")
+_CARRIED = f"{double_sum(weighted(f'{_ERRORS}(a, b, n)', 's', 'W', 'm'), 'm')}/width(n)[m]"
+_SLOPES = slope_error("m")
+_FROM_2_1, _BY_2_1 = together(_OWN, _SLOPES, "m")
+_NEW, _BY_3_1 = together(_CARRIED, fluctuation("m"), "m")
+
+_INDUCTION_STEP = [
+    have(
+        vanishes(f"{among('m', 'a', 'b')}*{_ERRORS}(a, b, n)", "m - 1"),
+        use("induction", c="a", e="b"),
+        *dominated(
+            f"{among('m', 'a', 'b')}*{_ERRORS}(a, b, n)", _block_vanishes("(m - 1)", "a", "b"), "m - 1"
+        ),
+        a=COUNT,
+        b=COUNT,
     ),
-)
-def induction(run: Run, recursion: Evaluator, unrolled: Evaluator) -> Measurements:
-    sigma, dot = sympy.Function("Sigma"), sympy.Function("Sigma_dot")
+    use("3.1b", error=_ERRORS, layer="m", c="c", e="e", i="i", j="j"),
+    lemma("vanishing_in_one_more", f=f"n -> {_CARRIED}", r="m"),
+    use("3.1k", r="m", c="c", e="e", i="i", j="j"),
+    use("2.1", r="m", i="i", j="j"),
+    _BY_2_1,
+    _BY_3_1,
+    *dominated(
+        _block_vanishes("m"),
+        (_FROM_2_1, _NEW),
+        "m",
+        _with_both_neurons(
+            "m + 1",
+            have("0 <= Indicator(c == e) <= 1", cases("c == e")),
+            use("2.2", n="n", i="i", j="j", r="m", c="c", e="e"),
+            use("3.1c", **AT_START, r="m", c="c", e="e", i="i", j="j"),
+            use("Theta", r="m", i="i", j="j"),
+            replace("Theta(m + 1, i, j)", "Theta(m, i, j)*Sigma_dot(m + 1, i, j) + Sigma(m + 1, i, j)"),
+            replace(
+                double_sum(weighted("Indicator(a == b)", "s", "W", "m"), "m"),
+                over(on_diagonal("W", "m"), "m"),
+            ),
+            lemma(
+                "four_terms",
+                x=block_error("m + 1"),
+                u=_OWN,
+                v=_SLOPES,
+                w=_CARRIED,
+                z=fluctuation("m"),
+                d="Indicator(c == e)",
+                t="Theta(m, i, j)",
+            ),
+        ),
+        factor="(1 + Abs(Theta(m, i, j)))",
+    ),
+]
 
-    def theta(depth: sympy.Expr) -> sympy.Expr:
-        return unrolled.symbolic(sigma, dot, depth)
-
-    def next_theta(depth: sympy.Expr) -> sympy.Expr:
-        return recursion.symbolic(theta(depth), dot(depth + 1), sigma(depth + 1), sigma(depth))
-
-    yield Identity("the base case", theta(1), sigma(1))
-    yield Identity(
-        "depths 2 to 4", [theta(depth + 1) for depth in (1, 2, 3)], list(map(next_theta, (1, 2, 3)))
-    )
-    depth = sympy.Symbol("L", integer=True, positive=True)
-    peeled = theta(depth + 1)
-    for kind in (sympy.Sum, sympy.Product):
-        peeled = peeled.xreplace({part: peel_last(part, depth + 1) for part in peeled.atoms(kind)})
-    yield Identity("the step from L to L + 1", sympy.factor_terms(peeled), next_theta(depth))
-
-
-def limit_by(recursion: Evaluator, activation: str, depth: int) -> np.ndarray:
-    below, *layers = limit(activation, depth).layers
-    theta = below.nngp
-    for layer in layers:
-        theta, below = recursion(theta, layer.dot, layer.nngp, below.nngp), layer
-    return theta
-
-
-def shallow_kernels(rng: np.random.Generator, activation: str) -> np.ndarray:
-    return ntk.draw_initial(
-        X, widths=(N0, 128, 1), activation=activation, beta=BETA, draws=1000, seed=rng
-    ).ntk
-
-
-@measured(
-    rf"""$K_0$ is unbiased at depth 2. At depth 3, with $n_1 = {WIDER} n_2$, its distance from $K_\infty$
-    falls as a power of $n_2$.""",
-    recursion=RECURSION,
-    exponent="-1/2",
-)
-def convergence(run: Run, recursion: Evaluator, exponent: Evaluator) -> Measurements:
-    widths, series = list(INITIAL_DRAWS), []
-    for name in (SMOOTH, KINKED):
-        yield Mean(f"K₀ for {name}", run.shared(shallow_kernels, name), "==", limit_by(recursion, name, 2))
-        expected = limit_by(recursion, name, 3)
-        errors = [operator_norm(draws.ntk - expected) for draws in run.shared(initialised, name)]
-        yield Slope("error against width", widths, errors, "==", exponent())
-        series += with_slope(name, widths, errors, exponent())
-    yield Plot(
-        "The kernel at initialisation approaches its limit",
-        f"width n₂, with n₁ = {WIDER} n₂",
-        "‖K₀ − K∞‖",
-        series,
-        log_x=True,
-        log_y=True,
-        caption="Geometric means over independent networks of depth 3, beside the predicted slope.",
-    )
-
-
-ONE_TERM = {"Theta": "real", "S": NONNEGATIVE, "q": "real"}
-TWO_WEIGHTS = "((w, v), Normal2(1, 1, 0))"
+BLOCKS_CONVERGE = for_all(vanishes(_block_vanishes("m"), "m"), m="int [0, L - 1]", c=COUNT, e=COUNT)
+KERNEL_ERROR = "(NTK(W, n) - K_inf)[i, j]"
 
 STEP_3_1 = step(
     "3.1",
     r"""With the earlier widths already infinite, the previous block is $\delta_{ab} \Theta^{r-1}$, and the
-    second term of 2.2 becomes $\Theta^{r-1} n^{-1} \sum_a W_{ca} W_{da} q_a$ with
-    $q_a = s(U_{ai}) s(U_{aj})$. Given the $q_a$, its mean is $\delta_{cd} \Theta^{r-1} n^{-1} \sum_a q_a$ and
+    second term of 2.2 becomes $\Theta^{r-1} n^{-1} \sum_a W_{ca} W_{ea} q_a$ with
+    $q_a = s(U_{ai}) s(U_{aj})$. Given the $q_a$, its mean is $\delta_{ce} \Theta^{r-1} n^{-1} \sum_a q_a$ and
     its variance is at most $2 (\Theta^{r-1})^2 \|s\|_\infty^4/n$. By 2.1 the block therefore tends to
-    $\delta_{cd} \Theta^r$, where $\Theta^r = \Theta^{r-1} \dot\Sigma^r + \Sigma^r$. At the last layer this
+    $\delta_{ce} \Theta^r$, where $\Theta^r = \Theta^{r-1} \dot\Sigma^r + \Sigma^r$. At the last layer this
     says $K_0 \to K_\infty$.""",
     Statement(
-        "Expect(Theta*q*w**2, (w, Normal(0, 1))) == Theta*q",
-        {"Theta": "real", "q": "real"},
-        about="The mean of one term, for c = d, with q held fixed.",
+        for_all(f"{BLOCKS_CONVERGE} and {vanishes(KERNEL_ERROR, 'L - 1')}", **PAIR),
+        outline=[
+            fix("i"),
+            fix("j"),
+            have(
+                BLOCKS_CONVERGE,
+                induction(
+                    "m",
+                    first=[
+                        fix("c"),
+                        fix("e"),
+                        *zero(
+                            _block_vanishes("m"),
+                            "m",
+                            replace("m", "0"),
+                            _with_both_neurons(
+                                "1",
+                                use("2.2", n="n", i="i", j="j", c="c", e="e"),
+                                use("Theta", i="i", j="j"),
+                                replace("Theta(1, i, j)", "Sigma(1, i, j)"),
+                            ),
+                        ),
+                    ],
+                    by=[fix("c"), fix("e"), *_INDUCTION_STEP],
+                ),
+                name="blocks",
+            ),
+            use("blocks", m="L - 1", c=1, e=1),
+            *dominated(
+                KERNEL_ERROR,
+                _block_vanishes("(L - 1)", "1", "1"),
+                "L - 1",
+                use("kernel", **AT_START, i="i", j="j"),
+                use("Theta", i="i", j="j"),
+                replace("NTK(W, n)[i, j]", "K(W, n, L, 1, i, 1, j)"),
+                replace("K_inf[i, j]", "Theta(L, i, j)"),
+            ),
+        ],
     ),
-    Statement(
-        f"Expect(w*v, {TWO_WEIGHTS}) == 0",
-        about="For c ≠ d the two weights are independent, and the mean is 0.",
-    ),
-    Statement(
-        "Expect((Theta*q*(w**2 - 1))**2, (w, Normal(0, 1))) <= 2*Theta**2*S**4",
-        ONE_TERM,
-        ["Abs(q) <= S**2"],
-        about="The variance of one term, for c = d, with q held fixed; S bounds the slopes.",
-    ),
-    Statement(
-        f"Expect((Theta*q*w*v)**2, {TWO_WEIGHTS}) <= Theta**2*S**4",
-        ONE_TERM,
-        ["Abs(q) <= S**2"],
-        about="The variance of one term, for c ≠ d, with q held fixed.",
-    ),
-    Statement(
-        "Sum(v[a], (a, 1, n))/n**2 <= V/n",
-        {"n": COUNT, "V": NONNEGATIVE, "v": "seq(1, n, [0, V])"},
-        about="Arithmetic only: n numbers of at most V, summed and divided by n². Nothing here is random.",
-    ),
-    conditional_moments,
-    induction,
-    convergence,
     title="The limit at initialisation",
-    uses=["F2", "F3", "2.1", "2.2"],
-    unchecked="""The iterated limit is tested along one ray of finite widths at depth 3, not proved. Putting
-    the limit of the previous block in its place is not checked. The claims are about one term:
-    the conditioning, and the variance of the average, are not certified.""",
-    slips=[
-        Slip("Θ + Σ̇ for Θ Σ̇", {"recursion": "Theta + Sigma_dot + Sigma"}),
-        Slip("Σ for Θ at the previous layer", {"recursion": "Sigma_before*Sigma_dot + Sigma"}),
-    ],
+    uses=["F2", "F3", "2.1", "2.2", "Theta", "kernel", SLUTSKY, COLLAPSE, CHEBYSHEV],
 )
+
+NODES = [STEP_3_1]

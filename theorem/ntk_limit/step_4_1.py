@@ -1,87 +1,170 @@
-"""Step 4.1: from the kernel at initialisation to the whole of training."""
+"""Step 4.1: from the kernel at initialisation to the whole of training.
 
-from typing import Any
+F6 keeps K_t near K₀, and 3.1 brings K₀ near K∞. By the chain rule the outputs follow ḟ = −K_t d/N. So their
+distance from the integrated equation for K∞ is at most sup ‖K_t − K∞‖ · ∫‖d‖/N, which is a vanishing term
+times a tight one.
+"""
 
-import numpy as np
-from scipy.integrate import cumulative_simpson
+from proofkit import Statement, fact, step
 
-from proofkit import Evaluator, Floats, Formula, Measurements, Run, Slip, Statement, measured, ntk, step
+from ..moves import OUTCOME, Move, fix, have, lemma, replace, unfold, use
+from .chain_rule import ON_PATH, STACK, entry_ranges, equal_sums
+from .limits import dominated
+from .notation import ANY_PARAMETER, INPUT, PAIR, PARAMETERS, for_all, inner, regular, vanishes
+from .step_3_1 import KERNEL_ERROR
+from .training import EFFORT, FLOW, HYPOTHESES, IN_TRAINING, TRAINING, drift, velocity
 
-from .setting import BETA, COUNT, N0, NONNEGATIVE, POSITIVE, SMOOTH, TARGETS, N, X
-from .simulations import limit, operator_norm
-
-# A narrow network, whose kernel is far from K∞ and moves, so that the two cannot be mistaken for each other.
-WIDTHS = (N0, 6, 5, 1)
-TIMES = np.linspace(0, 1, 65)
-DIRECTIONS = {
-    "squared loss": lambda t, f: f - TARGETS,
-    "another direction": lambda t, f: np.tanh(f) + np.cos(2 * t + np.arange(N)),
-}
-KERNELS = {"N": COUNT, "K_t": "psd(N)", "K_inf": "psd(N)"}
-
-
-def narrow_flow(rng: np.random.Generator, direction: str) -> Any:
-    network = ntk.Network(WIDTHS, SMOOTH, BETA, seed=rng)
-    return ntk.train(network, X, times=TIMES, direction=DIRECTIONS[direction])
+DESCENT = {"path": f"map(real, {PARAMETERS})", "t0": "real", "n": "sizes", "direction": "vector(N)"}
+DESCENDS = for_all(f"Diff(path(h)[l][p][q], (h, t0)) == {velocity('path(t0)', 'direction')}", **ANY_PARAMETER)
+_VELOCITY = f"Family(Family(Family({velocity('path(t0)', 'direction')}, (q, 0, oo)), (p, 1, oo)), (l, 1, oo))"
 
 
-def integral(values: np.ndarray) -> tuple[np.ndarray, float]:
-    """From 0 to every fourth time by Simpson's rule, and how much halving the step changed any of these."""
-    fine, coarse = (cumulative_simpson(values[::k], x=TIMES[::k], axis=0, initial=0) for k in (1, 2))
-    return fine[::4], np.abs(fine[::4] - coarse[::2]).max()
+def _gradient(i: str) -> str:
+    return f"J(path(t0), n, L, 1, {i})"
 
 
-@measured(
-    r"Along a flow of the parameters, the outputs move with this velocity.",
-    velocity=Formula("-K_t @ d/N", {**KERNELS, "d": "vector(N)"}),
+_PAIRED = f"-{_gradient('i')}[l][p][q]*{_gradient('j')}[l][p][q]*direction[j]/N"
+_BY_GRADIENTS = f"-{inner(_gradient('i'), _gradient('j'))}*direction[j]/N"
+_BY_KERNEL = "-NTK(path(t0), n)[i, j]*direction[j]/N"
+OUTPUT_RATE = "Diff(f(path(h), n)[i], (h, t0)) == (-NTK(path(t0), n)/N @ direction)[i]"
+
+OUTPUTS = fact(
+    "4.1gh",
+    r"""The chain rule gives $\dot f = J \dot\theta$. With $\dot\theta = -J^\top d/N$, that is $-K d/N$.""",
+    Statement(
+        OUTPUT_RATE,
+        {**DESCENT, "i": INPUT},
+        [DESCENDS, regular("path(t0)")],
+        outline=[
+            have(
+                f"Diff(path(h)[l][p][q], (h, t0)) == {_VELOCITY}[l][p][q]",
+                use("given", l="l", p="p", q="q"),
+                **ANY_PARAMETER,
+            ),
+            use("F5", path="path", t0="t0", v=_VELOCITY, n="n", r="L", c=1, i="i"),
+            have(
+                "f(path(h), n)[i] == U(path(h), n, L, 1, i)",
+                use("F1", theta="path(h)", n="n", i="i"),
+                h="real",
+            ),
+            lemma("same_derivative", f="h -> f(path(h), n)[i]", g="h -> U(path(h), n, L, 1, i)", c="t0"),
+            *equal_sums(
+                f"{_VELOCITY}[l][p][q]*B(path(t0), n, L, 1, i)[l][p][q]",
+                f"Sum({_PAIRED}, (j, 1, N))",
+                use("2.2ab", **ON_PATH, r="L", c=1, i="i", l="l", p="p", q="q"),
+                replace("B(path(t0), n, L, 1, i)[l][p][q]", f"{_gradient('i')}[l][p][q]"),
+            ),
+            lemma("stack_exchanged", H=f"Map({_PAIRED}, (j, '{INPUT}'), {entry_ranges()})", n="N", **STACK),
+            have(
+                f"{_BY_GRADIENTS} == {_BY_KERNEL}",
+                use("kernel", **ON_PATH, i="i", j="j"),
+                use("kernel", **ON_PATH, r="L", c=1, e=1, i="i", j="j"),
+                replace("NTK(path(t0), n)[i, j]", inner(_gradient("i"), _gradient("j"))),
+                j=INPUT,
+            ),
+            lemma("sum_congruent", f=f"j -> {_BY_GRADIENTS}", g=f"j -> {_BY_KERNEL}", a=1, b="N"),
+            lemma("image_by_entries", m="N", n="N", A="-NTK(path(t0), n)/N", v="direction", i="i"),
+        ],
+    ),
+    title="The equation of the outputs",
+    uses=["F1", "F5", "kernel", "2.2ab"],
 )
-def output_equation(run: Run, velocity: Evaluator) -> Measurements:
-    kernel = limit(SMOOTH, 3).ntk
-    for name in DIRECTIONS:
-        flow = run.shared(narrow_flow, name)
-        velocities = [
-            velocity(N, now, kernel, d) for now, d in zip(flow.kernels, flow.directions, strict=True)
-        ]
-        moved, error = integral(np.array(velocities))
-        error += flow.error.outputs + flow.error.kernels * np.abs(flow.directions).max()
-        yield Floats(f"fₜ − f₀ for {name}", flow.outputs[::4] - flow.outputs[0], "==", moved, error=error)
 
+INITIAL_ERROR = "opnorm(NTK(W, n) - K_inf)"
+# Entry by entry by 3.1, and so in operator norm, since N is fixed.
+AT_INITIALISATION = [
+    have(vanishes(KERNEL_ERROR, "L - 1"), use("3.1", i="i", j="j"), **PAIR),
+    lemma("operator_norm_vanishes", d="N", r="L - 1", M="n -> NTK(W, n) - K_inf"),
+]
 
-@measured(
-    r"""The integrated error is at most this, where $D = \sup_t \|K_t - K_\infty\|$ and
-    $I = \int_0^T \|d\|_N$.""",
-    bound=Formula("D*I/N", {"D": NONNEGATIVE, "I": NONNEGATIVE, "N": COUNT}, "upper"),
-)
-def integrated_error(run: Run, bound: Evaluator) -> Measurements:
-    kernel = limit(SMOOTH, 3).ntk
-    for name in DIRECTIONS:
-        flow = run.shared(narrow_flow, name)
-        pushed, push_error = integral(flow.directions @ kernel / N)
-        effort, effort_error = integral(root_mean_square(flow.directions))
-        found = root_mean_square(flow.outputs[::4] - flow.outputs[0] + pushed).max()
-        distance = operator_norm(flow.kernels - kernel).max()
-        error = flow.error.outputs + push_error + distance * effort_error
-        yield Floats(name, found, "<=", bound(distance, effort[-1], N), error=error)
+_DISTANCE, _DRIFT = drift("K_inf"), drift("NTK(W, n)")
+_IN_TRAINING = [
+    *AT_INITIALISATION,
+    use("F6", **IN_TRAINING),
+    lemma("vanishing_defined", f=f"n -> {_DRIFT}", r="L - 1"),
+    *dominated(
+        _DISTANCE,
+        (_DRIFT, INITIAL_ERROR),
+        "L - 1",
+        have(f"defined({_DRIFT})", use("given", m="n")),
+        have(
+            f"opnorm(NTK(flow(n, t), n) - K_inf) <= {_DRIFT} + {INITIAL_ERROR}",
+            lemma("supremum_at_point", H="'[0, T]'", f="t -> opnorm(NTK(flow(n, t), n) - NTK(W, n))", u="t"),
+            lemma(
+                "operator_triangle", m="N", n="N", A="NTK(flow(n, t), n) - NTK(W, n)", B="NTK(W, n) - K_inf"
+            ),
+            t="[0, T]",
+        ),
+        lemma(
+            "supremum_bounded",
+            H="'[0, T]'",
+            f="t -> opnorm(NTK(flow(n, t), n) - K_inf)",
+            c=f"{_DRIFT} + {INITIAL_ERROR}",
+        ),
+    ),
+]
 
-    # With K_t − K∞ = D·I and a constant direction, over unit time, the bound is attained.
-    cases = [
-        (0.2, [0.3, -0.1]),
-        (6.0, [0.1, 0.2, 0.4]),
-        (0.1, [5.0, -7.0, 1.0, 2.0]),
-        (3.0, [9.0]),
-        (0.3, [0.2]),
-    ]
-    errors = [root_mean_square(distance * np.array(d) / len(d)) for distance, d in cases]
-    bounds = [bound(distance, root_mean_square(np.array(d)), len(d)) for distance, d in cases]
-    yield Floats("a constant gap between the kernels", errors, "<=", bounds)
+_RATE = "Diff(f(flow(n, h), n)[i], (h, t)) == (-NTK(flow(n, t), n)/N @ d(n, t))[i]"
+_EQUATION = for_all(_RATE, t="[0, T]", i=INPUT)
+_PATH = "Map(flow(n, h), (h, 'real'))"
 
+# At one outcome at which the parameters follow their flow.
+_ALONG_THE_PATH: list[Move] = [
+    have(f"Prob({FLOW}) == 1", use("given", n="n")),
+    OUTCOME,
+    have(FLOW, name="flow"),
+    have(
+        _RATE,
+        have(
+            f"Diff({_PATH}(h)[l][p][q], (h, t)) == {velocity(f'{_PATH}(t)', 'd(n, t)')}",
+            use("flow", t="t", l="l", p="p", q="q"),
+            **ANY_PARAMETER,
+        ),
+        have(
+            regular(f"{_PATH}(t)"),
+            *map(fix, "rcj"),
+            use("given", y="U(flow(n, t), n, r, c, j)"),
+        ),
+        use("4.1gh", path=_PATH, t0="t", n="n", direction="d(n, t)", i="i"),
+        t="[0, T]",
+        i=INPUT,
+    ),
+]
 
-def root_mean_square(vectors: np.ndarray) -> np.ndarray:
-    """The norm ‖·‖_N."""
-    return np.sqrt((vectors**2).mean(axis=-1))
+_GAP = "norm(f(flow(n, t), n) - f(flow(n, 0), n) + K_inf @ Integral(d(n, h), (h, 0, t))/N)"
+_ERROR = f"Sup({_GAP}/sqrt(N), (t, '[0, T]'))"
+_BOUND = f"{_DISTANCE}*{EFFORT}/N"
 
+KERNEL_STAYS = vanishes(_DISTANCE, "L - 1")
+OUTPUT_EQUATION = for_all(f"Prob({_EQUATION}) == 1", n="sizes")
+ERROR_VANISHES = vanishes(_ERROR, "L - 1")
 
-THRESHOLDS = {"N": COUNT, "M": POSITIVE, "delta": POSITIVE}
+_INTEGRATED = [
+    have(f"defined({_DISTANCE})", use("given", m="n")),
+    have(f"defined({EFFORT})", use("given", n="n")),
+    *_ALONG_THE_PATH,
+    have(
+        f"opnorm(-NTK(flow(n, t), n)/N - -K_inf/N) <= {_DISTANCE}/N",
+        lemma("supremum_at_point", H="'[0, T]'", f="t -> opnorm(NTK(flow(n, t), n) - K_inf)", u="t"),
+        t="[0, T]",
+    ),
+    have(
+        f"{_GAP}/sqrt(N) <= {_BOUND}",
+        lemma(
+            "integrated_error",
+            d="N",
+            T="T",
+            t="t",
+            y="h -> f(flow(n, h), n)",
+            u="h -> d(n, h)",
+            M="h -> -NTK(flow(n, h), n)/N",
+            A="-K_inf/N",
+            D=f"{_DISTANCE}/N",
+        ),
+        t="[0, T]",
+    ),
+    lemma("supremum_bounded", H="'[0, T]'", f=f"t -> {_GAP}/sqrt(N)", c=_BOUND),
+]
 
 STEP_4_1 = step(
     "4.1",
@@ -90,45 +173,37 @@ STEP_4_1 = step(
     same equation for $K_\infty$: the error is at most $D I/N$, where $I = \int_0^T \|d\|_N$. That exceeds
     $\delta$ only if $I > M$ or $D > \delta N/M$. The first is unlikely for large $M$, and then the second for
     large widths.""",
+    Statement(KERNEL_STAYS, about="The kernel stays near its limit.", outline=_IN_TRAINING),
     Statement(
-        "opnorm(K_t - K_inf) <= opnorm(K_t - K_0) + opnorm(K_0 - K_inf)",
-        {"N": COUNT, **dict.fromkeys(("K_t", "K_0", "K_inf"), "symmetric(N)")},
-        about="The triangle inequality.",
+        OUTPUT_EQUATION,
+        about="Almost surely, the outputs follow this equation at all times.",
+        outline=[
+            fix("n"),
+            have(f"Indicator({_EQUATION}) == 1", *_ALONG_THE_PATH),
+            lemma("same_mean", U="1", V=f"Indicator({_EQUATION})"),
+        ],
     ),
     Statement(
-        "Prob(A + B > eps) <= Prob(A > eps/2) + Prob(B > eps/2)",
-        {"eps": POSITIVE, "A": "random([0, oo))", "B": "random([0, oo))"},
-        about="The union bound for a sum, where A stands for the drift and B for the initial error.",
+        ERROR_VANISHES,
+        about="The error of the limiting equation vanishes.",
+        outline=[
+            *_IN_TRAINING,
+            lemma("vanishing_defined", f=f"n -> {_DISTANCE}", r="L - 1"),
+            unfold("Tight"),
+            have(f"Abs({_ERROR}) <= Abs({EFFORT})*Abs({_DISTANCE})", *_INTEGRATED, n="sizes"),
+            lemma(
+                "tight_times_vanishing",
+                f=f"n -> {_ERROR}",
+                g=f"n -> {EFFORT}",
+                h=f"n -> {_DISTANCE}",
+                r="L - 1",
+            ),
+        ],
     ),
-    Statement(
-        "J @ (-J.T @ d/N) == -(J @ J.T) @ d/N",
-        {"N": COUNT, "P": COUNT, "J": "matrix(N, P)", "d": "vector(N)"},
-        about="The Jacobian takes the velocity of the parameters to −K d/N.",
-    ),
-    Statement(
-        "norm((K_t - K_inf) @ d) <= opnorm(K_t - K_inf)*norm(d)",
-        {"N": COUNT, "K_t": "symmetric(N)", "K_inf": "symmetric(N)", "d": "vector(N)"},
-        about="The bound on the integrand of the error.",
-    ),
-    Statement(
-        "I > M or D > delta*N/M",
-        {**THRESHOLDS, "D": NONNEGATIVE, "I": NONNEGATIVE},
-        ["D*I/N > delta"],
-        about="A large error needs a large factor.",
-    ),
-    Statement(
-        "Prob(D*I/N > delta) <= Prob(I > M) + Prob(D > delta*N/M)",
-        {**THRESHOLDS, "D": "random([0, oo))", "I": "random([0, oo))"},
-        about="The union bound, for any joint law of the two factors.",
-    ),
-    output_equation,
-    integrated_error,
     title="The limit in training",
-    uses=["F5", "F6", "F7", "3.1"],
-    unchecked="""The claims hold at one time and one width. The suprema, their measurability, the limits, and
-    integration of the output equation in general are not certified.""",
-    slips=[
-        Slip("1/N dropped from ḟ", {"velocity": "-K_t @ d"}),
-        Slip("K∞ for K_t in ḟ", {"velocity": "-K_inf @ d/N"}),
-    ],
+    uses=["F5", "F6", "F7", "3.1", OUTPUTS],
+    variables=TRAINING,
+    given=HYPOTHESES,
 )
+
+NODES = [OUTPUTS, STEP_4_1]

@@ -1,4 +1,4 @@
-"""F1 and F5: the definition of the network, and the chain rule through it."""
+"""Numeric checks of F1 and F5."""
 
 from fractions import Fraction
 from functools import cache
@@ -17,14 +17,13 @@ from proofkit import (
     Measurements,
     Run,
     Slip,
-    Statement,
-    fact,
     measured,
     ntk,
 )
 
+from ..notation import COUNT, POSITIVE
 from .exact_network import RATIONAL, Sigma, rational_network, rationals, symbolic_network
-from .setting import ACTIVATIONS, BETA, COUNT, FIRST_LAYER, FUNCTION, KINKED, N0, POSITIVE, SMOOTH, X_EXACT, X
+from .setting import ACTIVATIONS, BETA, FIRST_LAYER, FUNCTION, KINKED, N0, SMOOTH, X_EXACT, Checks, X
 
 LAYER = Formula(
     "W @ z/sqrt(n) + beta*b",
@@ -67,21 +66,9 @@ def first_covariance(run: Run, layer: Evaluator, first_layer: Evaluator) -> Meas
     yield Mean("over the neurons of one network", np.einsum("ia,ja->aij", u, u), "==", expected)
 
 
-F1 = fact(
-    "F1",
-    r"""Start from $z^0 = x$. Layer $r$ forms $U^r = W^{r-1} z^{r-1}/\sqrt{n_{r-1}} + \beta b^{r-1}$ and
-    passes on $z^r = \sigma(U^r)$. The output is $f = U^L$, a single number with no activation after it.
-    All weights and biases start as independent standard normals.""",
-    Statement(
-        "Expect((w*x + beta*b)*(w*y + beta*b), ((w, b), Normal2(1, 1, 0))) == x*y + beta**2",
-        {"x": "real", "y": "real", "beta": POSITIVE},
-        about="The covariance of a first-layer neuron at two inputs of dimension 1.",
-    ),
-    forward_pass,
-    first_covariance,
-    title="The network",
-    unchecked="This is a definition. The checks show that the networks used below follow it, at small sizes.",
-    slips=[
+F1 = Checks(
+    [forward_pass, first_covariance],
+    [
         Slip("fan-out scaling", {"layer": "W @ z/sqrt(m) + beta*b"}),
         Slip("σ on the output", {"output": "sigma(U)"}),
     ],
@@ -145,12 +132,6 @@ def backpropagation(
         yield Floats("the library's Jacobian", jacobian, "==", np.array(reference, dtype=float))
 
 
-F5 = fact(
-    "F5",
-    """Wherever every neuron sits at a point at which the activation is differentiable, the chain rule gives
-    the derivative of the network by its parameters.""",
-    backpropagation,
-    title="The chain rule",
-    unchecked="The chain rule in general is cited. It is checked on one small network for each activation.",
-    slips=[Slip("s at the wrong layer", {"backward": "hadamard(s(V), W.T @ g)/sqrt(n)"})],
+F5 = Checks(
+    [backpropagation], [Slip("s at the wrong layer", {"backward": "hadamard(s(V), W.T @ g)/sqrt(n)"})]
 )

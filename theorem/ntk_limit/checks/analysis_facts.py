@@ -1,4 +1,4 @@
-"""A1, F7, F8 and F9: choice, convergence in probability, and the calculus of Lipschitz functions."""
+"""Numeric checks of F7, F8 and F9."""
 
 from fractions import Fraction
 from itertools import pairwise, product
@@ -16,20 +16,11 @@ from proofkit import (
     Proportion,
     Run,
     Slip,
-    Statement,
-    axiom,
-    fact,
     measured,
 )
 
-from .setting import COUNT, NONNEGATIVE, POSITIVE
-
-A1 = axiom(
-    "A1",
-    """The axiom of choice is assumed. The proof draws on it for Gaussian laws in finite dimension, and for
-    the countably many choices that the sequence of limits makes.""",
-    title="The axiom of choice",
-)
+from ..notation import COUNT, POSITIVE
+from .setting import Checks
 
 
 @measured(
@@ -46,16 +37,7 @@ def rare_large_values(run: Run, sequence: Evaluator, chance: Evaluator) -> Measu
     yield Proportion("at n = 1000", hits[-1], trials, "<", 0.01)
 
 
-F7 = fact(
-    "F7",
-    r"""$X_n \to X$ in probability means that $P(|X_n - X| > \varepsilon) \to 0$ for each
-    $\varepsilon > 0$.""",
-    rare_large_values,
-    title="Convergence in probability",
-    unchecked="""This is a convention. The check shows it at work on a sequence that does not converge in
-    mean.""",
-    slips=[Slip("a sequence of fixed spread", {"sequence": "2*u - 1"})],
-)
+F7 = Checks([rare_large_values], [Slip("a sequence of fixed spread", {"sequence": "2*u - 1"})])
 
 
 def cantor_intervals(level: int) -> np.ndarray:
@@ -90,27 +72,7 @@ CANTOR_FUNCTION = (
     f"*Product(Abs({TERNARY_DIGIT.format('j')} - 1), (j, 1, k - 1)), (k, 1, 6))"
 )
 
-F8 = fact(
-    "F8",
-    r"""A function with Lipschitz constant $L$ is absolutely continuous on each compact interval:
-    $\delta = \varepsilon/L$ serves for any disjoint intervals.""",
-    Statement(
-        "Sum(Abs(rise[k]), (k, 1, m)) <= L*Sum(length[k], (k, 1, m))",
-        {"L": POSITIVE, "m": COUNT, "rise": "seq(1, m, real)", "length": "seq(1, m, [0, oo))"},
-        ["All(Abs(rise[k]) <= L*length[k], (k, 'int [1, m]'))"],
-        about="The Lipschitz bound, added up over m intervals.",
-    ),
-    Statement(
-        "variation < eps",
-        {"L": POSITIVE, "eps": POSITIVE, "total": NONNEGATIVE, "variation": NONNEGATIVE},
-        ["variation <= L*total", "total < eps/L"],
-        about="So a total length below ε/L keeps the total variation below ε.",
-    ),
-    small_total_length,
-    title="Lipschitz functions are absolutely continuous",
-    unchecked="The claims speak of numbers that stand for rises and lengths, not of a function.",
-    slips=[Slip("the Cantor function", {"function": CANTOR_FUNCTION})],
-)
+F8 = Checks([small_total_length], [Slip("the Cantor function", {"function": CANTOR_FUNCTION})])
 
 ON_THE_LINE = {"x": "real"}
 
@@ -135,14 +97,7 @@ def derivative_almost_everywhere(
         yield Floats("its increments", integrals, "==", np.diff(sigma(ends)), error=errors)
 
 
-F9 = fact(
-    "F9",
-    """An absolutely continuous function on a compact interval has a derivative at almost every point. This
-    uses countable choice.""",
-    derivative_almost_everywhere,
-    title="Differentiability almost everywhere",
-    unchecked="The general theorem stays on its citation. Two instances are checked.",
-    slips=[
-        Slip("a wrong s on an interval", {"smooth_slope": "1 - tanh(x)**2 + step(x - 1/4)*step(1/2 - x)/10"})
-    ],
+F9 = Checks(
+    [derivative_almost_everywhere],
+    [Slip("a wrong s on an interval", {"smooth_slope": "1 - tanh(x)**2 + step(x - 1/4)*step(1/2 - x)/10"})],
 )

@@ -1,4 +1,4 @@
-"""F2, F3 and F4: Gaussian laws, their moments, and expectations near a singular covariance."""
+"""Numeric checks of F2, F3 and F4."""
 
 from fractions import Fraction
 from functools import cache
@@ -19,13 +19,12 @@ from proofkit import (
     Run,
     Series,
     Slip,
-    Statement,
-    fact,
     measured,
     ntk,
 )
 
-from .setting import COUNT, NONNEGATIVE, POSITIVE
+from ..notation import COUNT, POSITIVE
+from .setting import Checks
 
 FACTOR = np.array([[2, 1, 0], [-1, 2, 0], [1, 3, 0]]) * Fraction(1, 2)  # of rank 2
 ROTATION = np.array([[1, 2, 2], [2, 1, -2], [2, -2, 1]]) * Fraction(1, 3)
@@ -56,25 +55,7 @@ def two_factors(run: Run, covariance: Evaluator, draw: Evaluator, characteristic
     )
 
 
-BOUNDED_PAIR = {"B": POSITIVE, "X": "random([-B, B])", "Y": "random([-B, B])"}
-
-F2 = fact(
-    "F2",
-    """Mean and covariance fix a Gaussian law, even a singular one. The expectation of a product of
-    independent variables, such as the weights and biases of a layer, is the product of their
-    expectations.""",
-    Statement("Expect(X*Y) == Expect(X)*Expect(Y)", BOUNDED_PAIR, ["independent(X, Y)"]),
-    Statement(
-        "dot(t, A @ A.T @ t) == norm(A.T @ t)**2",
-        {"m": COUNT, "n": COUNT, "A": "matrix(m, n)", "t": "vector(m)"},
-        about="The variance of t·Az depends on the factor A only through the covariance.",
-    ),
-    two_factors,
-    title="Gaussian laws",
-    unchecked="""That a characteristic function determines its law is cited. The product rule is certified
-    only for two bounded variables.""",
-    slips=[Slip("covariance taken as a factor", {"draw": "A @ A.T @ z"})],
-)
+F2 = Checks([two_factors], [Slip("covariance taken as a factor", {"draw": "A @ A.T @ z"})])
 
 
 @measured(
@@ -97,34 +78,7 @@ def chi_squared_tail(run: Run, variance: Evaluator, chebyshev: Evaluator) -> Mea
     yield Exact("±η with probability 1/3, else 0", chance, "<=", chebyshev.exact(chance * spread**2, spread))
 
 
-FOURTH_MOMENT = "Expect(W**4, (W, Normal(0, 1))) == 3"
-
-F3 = fact(
-    "F3",
-    r"""The mean of independent copies of a square-integrable variable tends in probability to its
-    expectation. A standard normal $W$ has a finite fourth moment. Later steps need quantitative forms:
-    $\mathbb{E} W^4 = 3$, $\operatorname{Var} W^2 = 2$, and a conditional Chebyshev bound.""",
-    FOURTH_MOMENT,
-    "Expect((W**2 - 1)**2, (W, Normal(0, 1))) == 2",
-    Statement(
-        "Prob(Abs(X - Expect(X)) >= eta) <= Var(X)/eta**2",
-        {"B": POSITIVE, "X": "random([-B, B])", "eta": POSITIVE},
-        about="Chebyshev's bound, for a bounded variable and with no conditioning.",
-    ),
-    Statement(
-        "Var(Sum(X[a], (a, 1, n))/n) == Var(X[1])/n",
-        {"B": POSITIVE, "n": COUNT, "X": "iid(n, [-B, B])"},
-        about="The variance of the mean of bounded independent copies.",
-    ),
-    chi_squared_tail,
-    title="The weak law and Gaussian moments",
-    unchecked="""The claims about an arbitrary law take it to be bounded. The passage to unbounded laws, the
-    conditional form of Chebyshev's bound, and the limit in the weak law are cited.""",
-    slips=[
-        Slip("E W⁴ = 2", {FOURTH_MOMENT: "Expect(W**4, (W, Normal(0, 1))) == 2"}),
-        Slip("rate 1/n²", {"variance": "2/n**2"}),
-    ],
-)
+F3 = Checks([chi_squared_tail], [Slip("rate 1/n²", {"variance": "2/n**2"})])
 
 DISTANCES = [Fraction(1, 10**power) for power in (1, 2, 4, 8, 12)]  # ε, the distance of ρ from ±1
 
@@ -188,20 +142,6 @@ def lipschitz_feature(run: Run, lipschitz_gap: Evaluator) -> Measurements:
         yield Balls(f"`{feature}`", gaps, "<=", lipschitz_gap.ball(constant, variance, distances))
 
 
-F4 = fact(
-    "F4",
-    r"""For a centred Gaussian pair, $\mathbb{E}\, g(U) g(V)$ is continuous in the covariance, singular limits
-    included, if $g$ is Lipschitz. The same is true of a bounded Borel $g$ when the limiting variances are
-    positive, a condition that the printed fact omits.""",
-    Statement(
-        "Expect((u - v)**2, ((u, v), Normal2(q, q, q*(1 - eps)))) == 2*q*eps",
-        {"q": NONNEGATIVE, "eps": "[0, 2]"},
-        about="The mean square distance within a pair of equal variances, near the correlation 1.",
-    ),
-    discontinuous_feature,
-    lipschitz_feature,
-    title="Continuity of Gaussian expectations",
-    unchecked="""Continuity for every feature and path is cited. Five features are followed into ρ = ±1,
-    and only the correlation moves: the two variances stay equal and fixed.""",
-    slips=[Slip("a gap linear in ε", {"step_gap": "eps/(pi*sqrt(2))"})],
+F4 = Checks(
+    [discontinuous_feature, lipschitz_feature], [Slip("a gap linear in ε", {"step_gap": "eps/(pi*sqrt(2))"})]
 )

@@ -1,10 +1,11 @@
-"""F6: the kernel of a wide network hardly moves in training."""
+"""F6, measured: the kernel of a wide network hardly moves in training."""
 
 import numpy as np
 
-from proofkit import Evaluator, Formula, Measurements, Plot, Run, Series, Slip, Slope, fact, measured
+from proofkit import Evaluator, Formula, Measurements, Plot, Run, Series, Slip, Slope, measured
 
-from .setting import COUNT, SMOOTH
+from ..notation import COUNT
+from .setting import SMOOTH, Checks
 from .simulations import TIMES, drift, trained, with_slope
 
 
@@ -46,15 +47,4 @@ def kernel_drift(run: Run, scale: Evaluator, speed: Evaluator, exponent: Evaluat
     yield Slope("drift against width", widths, largest, "==", exponent())
 
 
-F6 = fact(
-    "F6",
-    r"""Let $\sigma$ have a bounded, continuous second derivative, let the training path exist on $[0, T]$ as
-    the theorem assumes, and let $\int_0^T \|d(t)\|_N \, dt$ be stochastically bounded. Then
-    $\sup_{t \le T} \|K_t - K_0\| \to 0$ in probability as the hidden widths tend to infinity one after
-    another: first $n_1$, then $n_2$ and so on.""",
-    kernel_drift,
-    title="The kernel stays near its initial value",
-    unchecked="""F6 carries the whole training result, and the text cites it without proof. It is tested only
-    at depth 2, with tanh and squared loss, on a grid of times.""",
-    slips=[Slip("1/n scaling with time sped up by n", {"scale": "1/n", "speed": "n"})],
-)
+F6 = Checks([kernel_drift], [Slip("1/n scaling with time sped up by n", {"scale": "1/n", "speed": "n"})])

@@ -1,12 +1,22 @@
-"""The notation, the data and the formulas that several nodes share."""
+"""The data and the formulas that several checks share."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from proofkit import Formula, Provenance
+from proofkit import Check, Formula, Slip
 
-DERIVED_HERE = Provenance(statement="AI-generated", proof="AI-generated")
+from ..notation import COUNT, POSITIVE
+
+
+class Checks(NamedTuple):
+    """The numeric checks of one node, and the slips in their formulas that they must catch."""
+
+    checks: Sequence[Check]
+    slips: Sequence[Slip] = ()
+
 
 # Small symmetric examples hide slips, so no two of these norms, sizes or powers of β coincide.
 INPUTS = [["1", "0", "-1/2"], ["1/2", "1", "1/4"], ["-3/2", "1/2", "1"]]
@@ -24,7 +34,7 @@ ACTIVATIONS = {
     "relu": ("relu(x)", "step(x)"),
 }
 
-POSITIVE, NONNEGATIVE, COUNT, FUNCTION = "(0, oo)", "[0, oo)", "int [1, oo)", "function(real)"
+FUNCTION = "function(real)"
 
 FIRST_LAYER = Formula(
     "dot(x, y)/n0 + beta**2", {"n0": COUNT, "x": "vector(n0)", "y": "vector(n0)", "beta": POSITIVE}
