@@ -45,6 +45,7 @@ _SLIPS = {
             "K_inf)[i, j] + (Theta(L - 1, i, j) - Sigma(L - 1, i, j))*Sigma_dot(L, i, j)",
         ),
     ],
+    "rate": [("a rate of 1/n²", "(n[1]*eps**2)", "(n[1]**2*eps**2)")],
     "4.1gh": [("σ on the output", "f(path(h), n)[i]", "sigma(f(path(h), n)[i])")],
     "4.1": [
         ("1/N dropped from the claim on ḟ", "n)/N @ d", "n) @ d"),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from proofkit import Evaluator, Formula, Measurements, Plot, Proportion, Run, Series, Slip, measured, ntk
+from proofkit import Evaluator, Formula, Measurements, Plot, Proportion, Run, Series, measured, ntk
 
 from ..notation import COUNT, NONNEGATIVE, POSITIVE
 from .setting import BETA, N0, SMOOTH, Checks, X
@@ -51,7 +51,4 @@ def beside_measured_errors(run: Run, threshold: Evaluator) -> Measurements:
     )
 
 
-RATE = Checks(
-    [beside_measured_errors],
-    [Slip("a rate of 1/n", {"threshold": "sqrt(10*(16*a**4 + 48*Lip**4*R**2 + 6*S**4*R**2))/n"})],
-)
+RATE = Checks([beside_measured_errors])
