@@ -28,11 +28,14 @@ from proofkit.trusted.algebra.terms import (
     conditioned,
     has_mean,
     is_weak,
+    speaks_of_outcomes,
     unordered,
 )
 from proofkit.trusted.algebra.understood import require_understood
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
+
+_ON_DEPENDENCE = ("known", "independent", "independent_members")
 
 
 class Context:
@@ -155,7 +158,15 @@ class Context:
     def rewriting(self, values: dict[Expr, Expr], by_entries: bool) -> Context:
         new = self._extended()
         new.values, new.by_entries, new._forms, new._signs = values, by_entries, {}, {}
-        return new._refreshed(tuple(self.facts))
+        changed = [tree.free_names(term) for term in values if values[term] != self.values.get(term)]
+
+        def may_change(fact: Expr, gap: Poly | None) -> bool:
+            if tree.op_of(fact) in _ON_DEPENDENCE:
+                return False
+            names = tree.free_names(fact, *(atom.expr for atom in gap.atoms)) if gap else None
+            return names is None or by_entries != self.by_entries or any(own <= names for own in changed)
+
+        return new._refreshed(tuple(fact for fact, gap in self.facts.items() if may_change(fact, gap)))
 
     def _refreshed(self, facts: tuple[Expr, ...]) -> Context:
         self._unsettled = tuple(fact for fact in self._unsettled if fact not in facts)
@@ -179,6 +190,8 @@ class Context:
 
     def _arrive(self, fact: Expr, outcomes: dict[str, str]) -> None:
         """A mean in this fact is read at a further outcome, to which the same fact must not be carried."""
+        if not speaks_of_outcomes(fact):
+            return
         before, self._arriving = self._arriving, True
         try:
             self._record(canonical(at_typical_outcome(fact, outcomes)))
@@ -196,7 +209,7 @@ class Context:
                 self._record(canonical(self.typed(call("surely", event)).expr))
             case Call(op, (left, right)) if op in OPPOSITE:
                 self._digest_comparison(fact, minus(left, right), OF_RELATION[op])
-            case Call("known" | "independent" | "independent_members"):  # it may simplify any mean
+            case Call(op) if op in _ON_DEPENDENCE:  # it may simplify any mean
                 self._forms = {}
                 self._refreshed(
                     tuple(f for f, poly in self.facts.items() if poly is not None and has_mean(f))

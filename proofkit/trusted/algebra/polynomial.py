@@ -13,14 +13,22 @@ from functools import cached_property, lru_cache
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from proofkit.language.tree import Call, Expr, Num, call, joined, num
+from proofkit.language.tree import Bind, Call, Expr, Num, Var, call, joined, num
 from proofkit.trusted.errors import TooCostly
 
 MAX_PRODUCTS = 400_000
 MAX_POWER = 2_000
 MAX_BITS = 1_000_000
 
-_key = lru_cache(maxsize=50_000)(repr)
+
+@lru_cache(maxsize=50_000)
+def _key(expr: Expr) -> str:
+    """Its `repr`, made from those of its parts, which most atoms share."""
+    if isinstance(expr, Num | Var):
+        return repr(expr)
+    args = f"({', '.join(map(_key, expr.args))}{',' * (len(expr.args) == 1)})"
+    body = f"names={expr.names!r}, body={_key(expr.body)}, " if isinstance(expr, Bind) else ""
+    return f"{type(expr).__name__}(op={expr.op!r}, {body}args={args})"
 
 
 class Atom(str):

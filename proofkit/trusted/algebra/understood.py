@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import cast
 
 from proofkit.language import to_text
@@ -11,6 +12,7 @@ from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
 from proofkit.trusted.errors import Rejected
 
 
+@lru_cache(maxsize=50_000)
 def require_understood(expr: Expr) -> Expr:
     for node in walk(expr):
         if op_of(node) == "lesssim":
