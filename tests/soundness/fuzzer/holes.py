@@ -34,7 +34,7 @@ def _empty_domain():
         between = any(tree.free_names(part) and len(part.parameters) == 2 for part in intervals)
         return between or any(tree.op_of(part) == "strongly_convex" for part in tree.walk(domain))
 
-    return [patch.object(premises, "may_be_empty", may_be_empty)]
+    return [patch.object(premises, "_may_be_empty", may_be_empty)]
 
 
 def _gradient():
