@@ -7,7 +7,17 @@ from collections.abc import Iterable
 from typing import TypeGuard
 
 from proofkit.language import tree
-from proofkit.language.domains import REAL, Domain, FunctionClass, Integers, Interval, Maps, Named, Subset
+from proofkit.language.domains import (
+    REAL,
+    Domain,
+    FunctionClass,
+    Integers,
+    Interval,
+    Maps,
+    Named,
+    Sequences,
+    Subset,
+)
 from proofkit.language.operators import ALONG_SIZES, OPERATORS, is_relation
 from proofkit.language.operators.record import AND, ATOM, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from proofkit.language.text import (
@@ -35,7 +45,6 @@ _SPACES = {
     "gaussian": r"\{\text{standard Gaussians in }\mathbb{R}^{#1}\}",
     "random": r"\{\text{random variables in }#1\}",
     "iid": r"\{\text{lists of }#1\text{ i.i.d. variables in }#2\}",
-    "seq": r"{\left(#3\right)}^{\{#1, \dots, #2\}}",
     "convex_set": r"\{\text{closed convex sets in }\mathbb{R}^{#1}\}",
     "set": r"\{\text{sets}\}",
     "filtration": r"\{\text{filtrations}\}",
@@ -161,6 +170,8 @@ def _domain(domain: Domain) -> str:
             f"{_name(domain.clause.names[0])} \\in {to_latex(domain.base)} : {to_latex(domain.clause.body)}"
         )
         return rf"\left\{{{clause}\right\}}"
+    if isinstance(domain, Sequences):
+        return _family_space(domain)
     if isinstance(domain, Maps):
         arguments = r" \times ".join(map(to_latex, domain.arguments))
         return rf"\left({arguments} \to {to_latex(domain.values)}\right)"
@@ -174,6 +185,19 @@ def _domain(domain: Domain) -> str:
     if domain.op == "gaussian":
         parts = [r" \times ".join(parts)]
     return _slots(_SPACES[domain.op], "", *parts) if domain.op in _SPACES else _named("", domain)
+
+
+def _family_space(domain: Domain) -> str:
+    """A family of families is one array."""
+    ranges = []
+    while isinstance(domain, Sequences):
+        first, last, _ = domain.args
+        endless = last == tree.INFINITY and isinstance(first, Num)
+        listed = rf"\{{{to_latex(first)}, \dots, {to_latex(last)}\}}"
+        ranges.append(rf"\mathbb{{N}}_{{{to_latex(first)}}}" if endless else listed)
+        domain = domain.values
+    values = to_latex(domain) if domain == REAL else rf"\left({to_latex(domain)}\right)"
+    return values + "^{" + r" \times ".join(ranges) + "}"
 
 
 def _is_whole(expr: Expr) -> TypeGuard[Num]:
@@ -223,7 +247,10 @@ def _call(expr: Form) -> str:
         case "not":
             return r"\neg " + _wrapped(args[0], SUM)
         case "index":
-            return f"{{{_wrapped(args[0], ATOM)}}}_{{{_listed(args[1:])}}}"
+            owner, *indices = args
+            while tree.op_of(owner) == "index":  # `a[i][j]` has two subscripts side by side
+                owner, *indices = (*tree.children(owner), *indices)
+            return f"{{{_wrapped(owner, ATOM)}}}_{{{_listed(indices)}}}"
         case "apply" | "grad":
             return (
                 r"\nabla " if op == "grad" else ""

@@ -13,8 +13,8 @@ MEASURABILITY = fact(
     a Borel representative of $\sigma'$. In 4.1, the suprema over time are random variables.""",
     title="Measurability",
     constrains=[],
-    unchecked="""Neither is checked. The theorem takes a bounded Borel s as given, so it does not say that
-    there is one. A claim leaves out any point at which a supremum is not measurable.""",
+    unchecked="""It is not checked that a bounded Borel s exists: the theorem takes one as given. Nor is it
+    checked that the suprema over time are measurable: a claim leaves out any point at which they are not.""",
 )
 
 THEOREM = theorem(
