@@ -81,7 +81,7 @@ def word_for(term: Term) -> str:
             if term.op in ("sum", "product", "sup", "inf", "integral", "limit", "norm", "indicator")
             else ""
         )
-        prefix = own or {"inner": "dot", "add": "term", "div": "ratio"}.get(term.op, "")
+        prefix = own or {"inner": "dot", "add": "term", "div": "ratio", "matmul": "times"}.get(term.op, "")
         inner = [part for part in walk(*term.args[:1] if own else term.args) if part.op == "symbol"][:1]
         words = [prefix, *map(word_for, inner)]
     return re.sub(r"\W", "", "_".join(filter(None, words)))[:MAX_LENGTH].strip("_")

@@ -14,7 +14,7 @@ from itertools import islice
 
 from proofkit.language.operators import REVERSED
 from proofkit.reader.naming import LEVELS, is_whole_index
-from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, relation, size, stems, walk
+from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, negated, relation, size, stems, walk
 from proofkit.review import sampling
 from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
 from proofkit.review.edits import NUMBER, POWER, SYMBOL, Edit, edits
@@ -216,6 +216,8 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)
     if edit.kind == POWER:
         return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
+    if _differences_of_twins(edit.relation) - _differences_of_twins(step):
+        return False  # no one meant x - x
     if edit.old.head != edit.new.head and (edit.old.is_called != edit.new.is_called):
         return False  # no slip of the pen, but a value that is put in
     if any(move.old is edit.new and not move.premise.fact.is_local for move in trial.route.moves):
@@ -224,6 +226,11 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
     return is_tied and not any(search.setting.may_be_equal(*pair) for pair in swaps)
+
+
+def _differences_of_twins(term: Term) -> set[Term]:
+    sums = (part for part in walk(term) if part.op == "add")
+    return {part for part in sums if len(part.args) == 2 and negated(part.args[0]) == part.args[1]}
 
 
 def _has_ordered_indices(step: Term) -> bool:

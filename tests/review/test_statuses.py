@@ -218,6 +218,7 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"The last step is \[ y = x - \eta g. \]"
         + proof(r"\[ \|x^+ - x\|^2 + \|g\| = \eta^2 \|g\|^2 + \|g\| \]"),
         r"\[ h(p) - P(e) \cdot h(p) = h(p) \cdot (1 - \epsilon) \]",
+        r"Let $y = x - g$." + proof(r"\[ \langle g, u - y \rangle + \|g\|^2 = \langle g, x - y \rangle \]"),
         r"We solve \[ 2(a + 1) = 4a + 2 \]",
     ],
 )
