@@ -27,14 +27,19 @@ _LONGEST = 6000
 
 
 class Notation:
-    """`symbols` spells some names in LaTeX, and `terms` says what others stand for.
+    """`symbols` spells some names in LaTeX, and `terms` says what others stand for. `laws` are no sets.
 
     Under a key such as `f()`, the LaTeX has a hole `#1` for each argument.
     """
 
     def __init__(
-        self, names: Iterable[str] = (), symbols: Mapping[str, str] = {}, terms: Mapping[str, str] = {}
+        self,
+        names: Iterable[str] = (),
+        symbols: Mapping[str, str] = {},
+        terms: Mapping[str, str] = {},
+        laws: Iterable[str] = (),
     ) -> None:
+        self._laws = frozenset(map(Var, laws))
         self.names = frozenset((*names, *symbols))
         spelt = {name: _TAG.sub("", latex) for name, latex in symbols.items() if name not in terms}
         self._templates = {name[:-2]: latex for name, latex in spelt.items() if name.endswith("()")}
@@ -115,7 +120,9 @@ class Notation:
             if isinstance(domain, Copies):
                 subject = rf"{{{subject}}}_{{1}}, \dots, {{{subject}}}_{{{parts[0]}}}"
             values = domain.args[-1]
-            is_law = isinstance(values, Distributed) or (isinstance(values, Named) and _is_law(values))
+            is_law = isinstance(values, Distributed) or (
+                isinstance(values, Named) and (values.term in self._laws or _is_law(values))
+            )
             yield "i.i.d." if isinstance(domain, Copies) else "random"
             yield formula(subject + (r" \sim " if is_law else r" \in ") + parts[-1])
         elif isinstance(domain, Functions):

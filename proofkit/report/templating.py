@@ -61,7 +61,8 @@ def definitions_of(text: str, define: Mapping[str, str]) -> dict[str, str]:
 
 
 def notation_for(variables: Mapping[str, str], define: Mapping[str, str] = {}) -> Notation:
-    return Notation((*variables, *(name for head in define for name in re.findall(NAME, head))))
+    laws = [name for name, domain in variables.items() if domain.startswith(("law(", "simplex("))]
+    return Notation((*variables, *(name for head in define for name in re.findall(NAME, head))), laws=laws)
 
 
 @cache

@@ -37,11 +37,13 @@ def test_every_form_and_domain_is_typeset():
         ("K_inf", "pd(n)", "positivedefiniteK∞∈ℝn×n"),
         ("x_star", "seq(1, n, random(real))", "randomx⋆i∈ℝ(1≤i≤n)"),
         ("X", "iid(n, Normal(0, 1))", "i.i.d.X1,...,Xn∼𝒩(0,1)"),
+        ("X", "iid(n, D)", "i.i.d.X1,...,Xn∼D"),
+        ("X", "iid(n, Z)", "i.i.d.X1,...,Xn∈Z"),
         ("f", "function(real, convex, smooth(n))", "f:ℝ→ℝ(convex,n-smooth)"),
     ],
 )
 def test_a_domain_is_said_as_a_paper_would(name, domain, expected):
-    (shown,) = Notation(["n", name]).declarations({name: domain})
+    (shown,) = Notation(["n", "D", "Z", name], laws=["D"]).declarations({name: domain})
     assert signs(shown).replace("\ufe00", "").replace("∶", ":") == expected
 
 
