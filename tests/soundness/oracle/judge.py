@@ -268,7 +268,13 @@ def _for_all(judge, point, of_part, body, clause, side=lambda truth: truth):
         vacuous.append(judge.was_vacuous)
         return truth
 
-    found = every(map(at, members))
+    if listed or side is not Truth.__invert__:
+        found = every(map(at, members))
+    else:  # one likely witness is enough, and three quantifiers would otherwise take too long
+        found = TRUE
+        for member in members:
+            if (found := found & at(member)).seen == 0:
+                break
     judge.was_vacuous = before or all(vacuous)  # in a triangle of indices, the first row is always empty
     return found if listed else found & SEEMS_TRUE
 
