@@ -563,7 +563,17 @@ ITERATED_LIMITS = {
 }
 
 _PATH = {"f": "partial(real, value)", "g": _REAL_FUNCTION, "a": "real", "b": "[a, oo)"}
+_TANGENT = (
+    "Exists(All(Abs(f(x) - f(c) - v*(x - c)) <= eps*Abs(x - c), (x, '[c - delta, c + delta]')),"
+    " (delta, '(0, oo)'))"
+)
+_SLOPE = "Diff(f(x), (x, c)) == v"
 PATHS = {
+    "derivative": _row(  # either implies the other
+        {**_F, "c": "real", "v": "real"},
+        *("All(number(f(x)), (x, 'real'))", f"All({_TANGENT}, (eps, '(0, oo)')) or {_SLOPE}"),
+        f"All({_TANGENT} and {_SLOPE}, (eps, '(0, oo)'))",
+    ),
     "same_derivative": _row(
         {**_FG, "c": "real"},
         *("All(f(x) == g(x), (x, 'real'))", "defined(Diff(g(x), (x, c)))"),
