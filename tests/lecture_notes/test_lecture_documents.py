@@ -43,6 +43,20 @@ def test_the_certificate_is_accepted(name, tmp_path):
     assert not proofkit.recheck(tmp_path / "certificate.json", name).rejected
 
 
+def test_lazy_training_rests_on_its_five_hypotheses_and_every_citation_is_used():
+    results = {node.id: node for node in verified("lazy-training").nodes}
+    needed, pending = set(), ["part-i", "part-ii"]
+    while pending:
+        if (node_id := pending.pop()) not in needed:
+            needed.add(node_id)
+            pending += [used for claim in results[node_id].claims for used in claim.needs]
+    nodes = [node_of("lazy-training", node_id) for node_id in needed]
+    assumed = {node.id for node in nodes if results[node.id].verdict != "certified" or node.unchecked}
+    assert assumed == {"model", "smooth", "flow", "rank", "lazy"}
+    idle = {used for node in nodes for used in node.uses} - needed
+    assert idle == {"example", "transpose", "printed-radius", "strictness"}
+
+
 @pytest.mark.parametrize(("name", "count"), [("lazy-training", 5), ("barron", 3), ("double-descent", 2)])
 def test_each_printed_claim_is_refuted(name, count):
     errata = [node for node in verified(name).nodes if node.kind == "erratum"]
@@ -82,17 +96,17 @@ def test_named_slips_in_formulas_are_rejected(name):
     ],
 )
 def test_the_flows_accept_the_sharp_constants_and_no_better(node_id, replacement, status):
-    (check,) = node_of("lazy-training", node_id).claims
+    (check,) = checks_of(node_of("lazy-training", node_id))
     assert run_check(check.replacing(replacement)).status == status
 
 
 def test_putting_the_printed_radius_back_is_refuted(tmp_path):
-    shutil.copytree(Path(theorem.__file__).parent / "lazy_training", tmp_path / "misprinted")
-    source = tmp_path / "misprinted" / "convergence.py"
+    shutil.copytree(Path(theorem.__file__).parent, tmp_path / "misprinted")
+    source = tmp_path / "misprinted" / "lazy_training" / "notation.py"
     text = source.read_text(encoding="utf-8")
     assert text.count("s/(2*L)") == 1
     source.write_text(text.replace("s/(2*L)", "s**2/(2*L*n)"), encoding="utf-8")
-    (tmp_path / "paper.py").write_text("from misprinted import document\n")
+    (tmp_path / "paper.py").write_text("from misprinted.lazy_training import document\n")
     command = [sys.executable, "-m", "proofkit", "verify", "paper.py", "--only", "radius", "--json"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 1, done.stderr

@@ -2,14 +2,21 @@
 
 from proofkit import Document, Provenance
 
-from . import convergence, linearised, width
+from . import convergence, dynamics, errata, hypotheses, linearised, notation, simulations, width
 
 document = Document(
     "Lazy training",
-    [*convergence.NODES, *linearised.NODES, *width.NODES],
-    variables=convergence.VARIABLES,
-    define=convergence.DEFINE,
-    experiments=convergence.EXPERIMENTS,
+    [
+        *hypotheses.NODES,
+        errata.transpose,
+        *dynamics.NODES,
+        *convergence.NODES,
+        *linearised.NODES,
+        *width.NODES,
+    ],
+    variables=notation.VARIABLES,
+    define=notation.DEFINE,
+    experiments=simulations.EXPERIMENTS,
     sources=["Notes on a lecture by Andrea Montanari at the ICTP summer school on machine learning"],
     provenance=Provenance("Literature-sourced", "AI-adapted"),
 )

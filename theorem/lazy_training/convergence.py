@@ -1,133 +1,88 @@
-"""Parts (i) and (ii): the risk falls exponentially, and the parameters stay in a ball."""
+"""Parts (i) and (ii): the risk falls exponentially, and the parameters stay in a ball.
 
-from __future__ import annotations
+While the distance D = ‖θ − θ₀‖ is at most r, the Jacobian has moved by at most s/2, so the kernel is at least
+s²/4. Then Grönwall's inequality gives (i), and ‖e‖ + sD/2 cannot grow, which gives (ii). That would leave D
+short of r at the first time at which it reached r. So there is no such time, and both bounds hold for ever.
+"""
 
-import numpy as np
-import sympy
+from proofkit import Slip, Statement, Variable, fact, step, theorem
 
-from proofkit import (
-    Evaluator,
-    Experiment,
-    Floats,
-    Formula,
-    Identity,
-    Measurements,
-    Note,
-    Plot,
-    Provenance,
-    Run,
-    Series,
-    Slip,
-    Statement,
-    Variable,
-    definition,
-    erratum,
-    fact,
-    hypothesis,
-    measured,
-    step,
-    theorem,
+from ..moves import Move, cases, have, lemma, obtain, replace, use, witness
+from .dynamics import DISPLACEMENT, DISPLACEMENT_MOVES, distance, gradient, residual_rate, squared_rate
+from .errata import printed_radius, slack, strictness, tall
+from .hypotheses import lazy, rank, smooth
+from .notation import (
+    CONSTANTS,
+    COUNT,
+    INSIDE,
+    INSIDE_SO_FAR,
+    LAZY,
+    POSITIVE,
+    SIZE,
+    TIME,
+    UNFITTED,
+    UNFITTED_AT_FIRST,
+    rate,
+    so_far,
+    velocity,
 )
-
-from .flows import examples, flattening, steepening
-
-COUNT, SIZE, POSITIVE = "int [1, oo)", "[0, oo)", "(0, oo)"
-OURS = Provenance("AI-generated", "AI-generated")
-NOT_SEEN = (
-    "No quotation: the copy of the notes that was checked lacks this passage. The claim follows a summary of "
-    "it, so compare it with the original."
-)
-
-DEFINE = {"r": "s/(2*L)", "lambda0": "s**2/(2*n)"}
-VARIABLES = {
-    "n": Variable(COUNT, "the number of samples"),
-    "p": Variable(COUNT, "the number of parameters"),
-    "J0": Variable("matrix(n, p)", "the Jacobian at the start"),
-    "J": Variable("matrix(n, p)", "the Jacobian at time $t$"),
-    "e": Variable("vector(n)", r"the residual $y - f(\theta_t)$"),
-    "s": Variable(POSITIVE, "the least singular value of $J_0$, or any positive number below it"),
-    "L": Variable(POSITIVE, "a Lipschitz constant of the Jacobian"),
-    "E0": Variable(SIZE, "the norm of the first residual"),
-    "D": Variable(SIZE, r"the distance travelled, $\|\theta_t - \theta_0\|$"),
-}
-CONSTANTS = {"s": POSITIVE, "L": POSITIVE, "E0": SIZE, "n": COUNT}
-SHAPES = {"n": COUNT, "p": COUNT, "J": "matrix(n, p)"}
-LAZY = "L*E0 <= s**2/4"
-# The L E₀/s² that the test flows reach.
-SHARE = Formula("1/4", role="input")
-
-rank = hypothesis(
-    "rank",
-    r"There are at least as many parameters as samples, and the first Jacobian has full rank.",
-    "p >= n",
-    "smin(J0) >= s",
-    title="Enough parameters",
-)
-
-smooth = hypothesis(
-    "smooth",
-    r"The Jacobian is $L$-Lipschitz in the operator norm.",
-    "opnorm(J - J0) <= L*D",
-    title="A Lipschitz Jacobian",
-)
-
-lazy = hypothesis("lazy", r"The first residual is small beside $s^2/L$.", LAZY, title="The lazy condition")
+from .simulations import budget_along_flows, distance_along_flows, residual_along_flows, risk_along_flows
 
 
-@measured(
-    "For undetermined functions f₁, f₂ of three parameters, SymPy's derivatives give both velocities.",
-    velocity=Formula("J.T @ e/n", {**SHAPES, "e": "vector(n)"}),
-    output_velocity=Formula("J @ J.T @ e/n", {**SHAPES, "e": "vector(n)"}),
-)
-def velocities(run: Run, velocity: Evaluator, output_velocity: Evaluator) -> Measurements:
-    theta, y = sympy.symbols("theta1:4"), sympy.Matrix(sympy.symbols("y1:3"))
-    f = sympy.Matrix([sympy.Function(name)(*theta) for name in ("f1", "f2")])
-    descent = -sympy.Matrix([(y - f).dot(y - f) / (2 * len(y))]).jacobian(theta).T
-    point = {"n": len(y), "J": f.jacobian(theta).tolist(), "e": list(y - f)}
-    yield Identity("The parameters", list(descent), velocity.symbolic(**point))
-    yield Identity("The outputs", list(f.jacobian(theta) * descent), output_velocity.symbolic(**point))
+def _times(less: str, more: str, factor: str) -> Move:
+    """Multiply an inequality by a factor. None of the three is negative."""
+    return lemma("product_monotone", u=less, v=more, w=factor, z=factor)
 
 
-dynamics = step(
-    "dynamics",
-    r"""Gradient flow on $R(\theta) = \|y - f(\theta)\|^2/2n$ is $\dot\theta = J^\top e/n$, where $J = Df$ is
-    $n \times p$ and $e = y - f(\theta)$. So $\dot{e} = -Ke/n$, with the kernel $K = JJ^\top$.""",
-    velocities,
-    title="The flow",
-    unchecked="SymPy checks one shape, with two samples and three parameters. Other shapes are not checked.",
-    constrains=[],
-    slips=[Slip("1/n dropped", {"output_velocity": "J @ J.T @ e"})],
-)
+_CONTINUOUS = "Exists(All(Abs(D(h)**2 - D(t)**2) <= eps, (h, '[t - delta, t + delta]')), (delta, '(0, oo)'))"
 
-transpose = erratum(
-    "transpose",
-    r"""The notes are reported to write the speed with $\|Je\|$ where $\|J^\top e\|$ is meant, and to put
-    $J_0^\top$ for $J_0$ in the linearised risk. For $p \ne n$ the shapes do not fit. For $p = n$ they do, and
-    the value is wrong.""",
-    Statement("norm(J.T @ e)**2 == dot(e, J @ J.T @ e)", {**SHAPES, "e": "vector(n)"}),
-    printed=Statement(
-        "norm(J @ e)**2 == dot(e, J @ J.T @ e)",
-        {"n": COUNT, "J": "matrix(n, n)", "e": "vector(n)"},
-        about=NOT_SEEN,
-    ),
-    title="Two transposes are misplaced",
-    provenance=OURS,
-)
-
-inside = definition(
+inside = step(
     "inside",
-    r"""Let $t_*$ be the first time at which the distance $D = \|\theta_t - \theta_0\|$ reaches the radius
-    $r$. Until further notice, $t \le t_*$.""",
-    "D <= r",
-    title="Before the flow leaves its ball",
+    r"""Fix a horizon $T > 0$. Let $t_*$ be the first time at which the distance $D$ reaches the radius $r$,
+    or $T$ if that is sooner. There is such a time, and it is positive, since $D^2$ has a derivative and so is
+    continuous. The next steps hold up to $t_*$.""",
+    Statement(
+        "Exists(All(D(t) < r, (t, '[0, t_star)')) and D(t_star) <= r and (t_star == T or D(t_star) == r),"
+        " (t_star, '(0, T]'))",
+        {"T": POSITIVE},
+        outline=[
+            have(
+                _CONTINUOUS,
+                *DISPLACEMENT_MOVES,
+                lemma("derivative_of_squared_norm", **DISPLACEMENT),
+                lemma("differentiable_is_continuous", f="h -> D(h)**2", t="t", s="eps"),
+                t="[0, T]",
+                eps=POSITIVE,
+            ),
+            lemma("first_exit", f="h -> D(h)**2", a=0, b="T", c="r**2"),
+            obtain("stop"),
+            have("D(t) < r", use("given", x="t"), t="[0, stop)"),
+            lemma("from_squares", u="D(stop)", v="r"),
+            cases(
+                "stop < T",
+                [
+                    lemma("other_case", a="stop", b="T", u="D(stop)**2", v="r**2"),
+                    lemma("from_squares", u="r", v="D(stop)"),
+                    have("D(stop) == r"),
+                ],
+                [have("stop == T")],
+            ),
+            witness("stop"),
+        ],
+    ),
+    title="The first exit time",
+    uses=[gradient],
 )
 
 drift = step(
     "drift",
-    r"Inside the ball, the Jacobian has moved by at most $s/2$.",
-    "opnorm(J - J0) <= s/2",
+    r"Inside the ball, the Jacobian has moved by at most $LD \le s/2$.",
+    "opnorm(J(t) - J(0)) <= s/2",
+    outline=[use("smooth", u="theta(t)", v="theta(0)"), have("L*D(t) <= s/2")],
     title="The Jacobian moves little",
-    uses=[smooth, inside],
+    uses=[smooth],
+    variables=TIME,
+    given=[INSIDE],
 )
 
 weyl = fact(
@@ -141,274 +96,274 @@ weyl = fact(
 singular = step(
     "singular-value",
     r"So half of the least singular value remains.",
-    "smin(J) >= s/2",
+    "smin(J(t)) >= s/2",
+    outline=[use("drift", t="t"), use("weyl", k="n", m="p", A="J(t)", B="J(0)")],
     title="The Jacobian keeps its rank",
     uses=[rank, drift, weyl],
-)
-
-tall = erratum(
-    "too-few-parameters",
-    r"""The notes are reported to put no condition on $p$ or $s$. With $p < n$, the kernel is singular
-    although every singular value of $J$ may be positive. The theorem needs $p \ge n$, and $s > 0$ to
-    divide by.""",
-    Statement("lmin(J @ J.T) >= smin(J)**2", given=["p >= n"]),
-    printed=Statement("lmin(J @ J.T) >= smin(J)**2", about=NOT_SEEN),
-    title="The theorem needs p ≥ n",
-    variables=SHAPES,
-    provenance=OURS,
+    variables=TIME,
+    given=[INSIDE],
 )
 
 kernel = step(
     "kernel",
     r"The kernel's eigenvalues are the squared singular values, so it stays positive definite.",
-    "lmin(J @ J.T) >= s**2/4",
+    "lmin(K(t)) >= s**2/4",
+    outline=[
+        use("singular-value", t="t"),
+        use("too-few-parameters", n="n", p="p", J="J(t)"),
+        have("smin(J(t))**2 >= s**2/4"),
+    ],
     title="The kernel stays positive",
     uses=[singular, tall],
+    variables=TIME,
+    given=[INSIDE],
 )
 
 decay = step(
     "decay",
-    r"The left side is the derivative of $\|e\|^2$ along the flow. Here $\lambda_0 = s^2/2n$.",
-    "-2*dot(e, J @ J.T @ e)/n <= -2*lmin(J @ J.T)*norm(e)**2/n",
-    "... <= -lambda0*norm(e)**2",
+    r"So the squared residual falls at least at the rate $\lambda_0 = s^2/2n$.",
+    f"{rate('norm(e(h))**2')} <= -lambda0*norm(e(t))**2",
+    outline=[
+        use("squared-residual", t="t"),
+        use("kernel", t="t"),
+        lemma("rayleigh", n="n", A="K(t)", p=1, V="e(t)"),
+        _times("s**2/4", "lmin(K(t))", "norm(e(t))**2"),
+        have("2*dot(e(t), K(t) @ e(t))/n >= lambda0*norm(e(t))**2"),
+    ],
     title="The residual shrinks",
-    uses=[dynamics, kernel],
-    unchecked="The claims are algebra at one time. That the left side is the derivative is in words only.",
-    constrains=[],
+    uses=[squared_rate, kernel],
+    variables=TIME,
+    given=[INSIDE],
 )
 
 gronwall = fact(
     "gronwall",
-    r"""If $V' \le -aV$ from time 0, then $V_t \le V_0 e^{-at}$. For $e^{at}V$ has the derivative below, by
-    the product rule, so it never exceeds $V_0$.""",
-    Statement("Diff(exp(a*t), t)*V + exp(a*t)*slope <= 0", {"slope": "real"}, ["slope <= -a*V"]),
-    Statement("V <= V0*exp(-a*t)", {"V0": "real"}, ["exp(a*t)*V <= V0"]),
+    r"""If $V' \le -aV$ from time 0, then $V_t \le V_0 e^{-at}$. For $e^{at}V$ has no positive derivative, so
+    by the mean value theorem it never exceeds $V_0$.""",
+    "V(t) <= V(0)*exp(-a*t)",
+    outline=[lemma("gronwall", f="h -> V(h)", a=0, b="t", c="-a")],
     title="Grönwall's inequality",
-    variables={"a": "real", "t": SIZE, "V": "real"},
-    unchecked="""The inequality itself is not certified: the claims have numbers for V and its slope, and no
-    function. The product rule, and that a function whose derivative is never positive does not increase, are
-    taken from calculus.""",
-    constrains=[],
+    variables={"V": "map(real, real)", "a": "real", **TIME},
+    given=[so_far(f"{rate('V(h)', 'tau')} <= -a*V(tau)")],
+)
+
+
+def _as_map(term: str) -> str:
+    return f"Map({term}, (h, 'real'))"
+
+
+def _by_gronwall(sign: int, a: str, *by: Move) -> list[Move]:
+    """Apply it to this multiple of the squared residual. The moves bound the rate of that at the time tau."""
+    V = _as_map(f"{sign}*norm(e(h))**2")
+    scaled = lemma("derivative_of_multiple", f=f"h -> {V}(h)", g="h -> norm(e(h))**2", c=sign, t="tau")
+    return [
+        have(
+            f"{rate(f'{V}(h)', 'tau')} <= -({a})*{V}(tau)", use("given", tau="tau"), *by, scaled, tau="[0, t]"
+        ),
+        use("gronwall", V=V, a=a, t="t"),
+    ]
+
+
+_FALLS = _by_gronwall(1, "lambda0", use("decay", t="tau"))
+
+until_exit = step(
+    "until-exit",
+    r"By Grönwall's inequality, $\|e\|^2$ falls exponentially up to $t_*$. Divide by $2n$: so does the risk.",
+    Statement("norm(e(t))**2 <= E0**2*exp(-lambda0*t)", outline=_FALLS),
+    Statement(
+        "R(theta(t)) <= R(theta(0))*exp(-lambda0*t)",
+        outline=[*_FALLS, have("norm(e(t))**2 <= E0**2*exp(-lambda0*t)")],
+    ),
+    title="The risk falls until the exit",
+    uses=[decay, gronwall],
+    variables=TIME,
+    given=[INSIDE_SO_FAR],
 )
 
 speed = step(
     "speed",
-    r"""The speed is $\|J^\top e\|/n$, and $\|e\|$ falls at the rate $\|J^\top e\|^2/(n\|e\|)$. So each unit
-    of distance costs at least $s/2$ of residual.""",
-    "norm(J.T @ e) >= (s/2)*norm(e)",
-    Statement("(s/2)*norm(J.T @ e)/n <= norm(J.T @ e)**2/(n*norm(e))", given=["norm(e) > 0"]),
+    r"""The speed is $\|J^\top e\|/n$, and $\|J^\top e\| \ge (s/2)\|e\|$. So each unit of distance costs at
+    least $s/2$ of residual.""",
+    f"(s/2)*norm({velocity()}) <= -{rate('norm(e(h))')}",
+    outline=[
+        use("singular-value", t="t"),
+        lemma("least_stretch", m="p", n="n", A="J(t).T", v="e(t)"),
+        _times("s/2", "smin(J(t))", "norm(e(t))"),
+        _times("(s/2)*norm(e(t))", "norm(J(t).T @ e(t))", "norm(J(t).T @ e(t))/(n*norm(e(t)))"),
+        use("residual", t="t"),
+    ],
     title="Distance costs residual",
-    uses=[dynamics, transpose, singular],
-    unchecked="""The claims are algebra at one time. That they compare the rates of the distance and of the
-    residual is in words only.""",
+    uses=[residual_rate, singular],
+    variables=TIME,
+    given=[INSIDE, UNFITTED],
+)
+
+_M = "(opnorm(J(0)) + s/2)"
+
+positive = step(
+    "positive",
+    r"""If $E_0 > 0$, the residual is not 0 up to $t_*$. For in the ball $\|J\| \le M = \|J_0\| + s/2$, so by
+    Grönwall's inequality in the other direction, $\|e\| \ge E_0 e^{-M^2 t/n}$.""",
+    Statement(
+        UNFITTED,
+        outline=[
+            *_by_gronwall(
+                -1,
+                f"2*{_M}**2/n",
+                use("squared-residual", t="tau"),
+                use("drift", t="tau"),
+                lemma("operator_triangle", m="n", n="p", A="J(tau) - J(0)", B="J(0)"),
+                lemma("stretch_squared", m="p", n="n", A="J(tau).T", p=1, C="e(tau)"),
+                have(f"opnorm(J(tau)) <= {_M}"),
+                have(f"opnorm(J(tau))**2 <= {_M}**2"),
+                _times("opnorm(J(tau))**2", f"{_M}**2", "norm(e(tau))**2"),
+                have(f"2*dot(e(tau), K(tau) @ e(tau))/n <= 2*{_M}**2*norm(e(tau))**2/n"),
+            ),
+            have(f"E0**2*exp(-2*{_M}**2*t/n) > 0"),
+            have("norm(e(t))**2 > 0"),
+        ],
+    ),
+    residual_along_flows,
+    title="The residual never reaches 0",
+    uses=[squared_rate, drift, gronwall],
+    variables=TIME,
+    given=[INSIDE_SO_FAR, UNFITTED_AT_FIRST],
     constrains=[],
 )
 
 
-@measured(
-    "Along four flows that meet the hypotheses, this never exceeds E₀.",
-    spent=Formula("E_t + s*D/2", {"E_t": SIZE, "s": POSITIVE, "D": SIZE}, role="lower"),
-)
-def budget_along_flows(run: Run, spent: Evaluator) -> Measurements:
-    for case in examples(run):
-        total = spent(case.residuals, case.s, case.flow.distances)
-        yield Floats(case.name, total, "<=", case.E0, (1 + case.s) * case.error)
+def _paid_for(g: str, *by: Move) -> list[Move]:
+    """The distance is at most the rise of g. The moves show that its slope at tau bounds the speed."""
+    earlier = have("D(z) <= r", use("given", tau="z"), z="[0, tau]")
+    outpaces = f"norm({velocity('tau')}) <= {rate(f'{g}(h)', 'tau')}"
+    return [have(outpaces, earlier, *by, tau="[0, t]"), use("distance", t="t", g=g)]
 
+
+_SPENT = _as_map("-2*norm(e(h))/s")
 
 budget = step(
     "budget",
-    r"""Integrate, and write $E_t = \|e\|$: up to $t_*$, $E_t + (s/2) D \le E_0$. The same holds with the
-    length of the path in place of $D$.""",
+    r"""Integrate: up to $t_*$, $\|e\| + (s/2) D \le E_0$. If $E_0 = 0$, the residual stays 0 and the flow
+    never moves.""",
+    Statement(
+        "norm(e(t)) + s*D(t)/2 <= E0",
+        outline=[
+            cases(
+                UNFITTED_AT_FIRST,
+                [
+                    *_paid_for(
+                        _SPENT,
+                        use("given", z="tau"),
+                        use("positive", t="tau"),
+                        use("speed", t="tau"),
+                        lemma(
+                            "derivative_of_multiple",
+                            f=f"h -> {_SPENT}(h)",
+                            g="h -> norm(e(h))",
+                            c="-2/s",
+                            t="tau",
+                        ),
+                        have(f"norm({velocity('tau')}) <= -2/s*{rate('norm(e(h))', 'tau')}"),
+                    ),
+                    have("s*D(t)/2 <= E0 - norm(e(t))"),
+                ],
+                [
+                    have("E0**2 == 0"),
+                    *_paid_for(
+                        _as_map("0"),
+                        use("until-exit", t="tau"),
+                        have("norm(e(tau))**2 <= 0"),
+                        have("norm(e(tau)) <= 0"),
+                        lemma("stretch", m="p", n="n", p=1, A="J(tau).T/n", B="e(tau)"),
+                    ),
+                    use("until-exit", t="t"),
+                    have("norm(e(t))**2 <= 0"),
+                    have("norm(e(t)) <= 0"),
+                ],
+            )
+        ],
+    ),
     budget_along_flows,
     title="The budget",
-    uses=[speed],
-    unchecked="Integrating the last step over time is tested along flows, not certified.",
+    uses=[until_exit, speed, positive, distance],
+    variables=TIME,
+    given=[INSIDE_SO_FAR],
     constrains=[],
     slips=[Slip("s for s/2", {"spent": "E_t + s*D"})],
 )
 
-
-@measured(
-    r"Along the same flows, the residual is at least this, where $M$ bounds $\|J\|$ in the ball.",
-    least=Formula("E0*exp(-M**2*t/n)", {"E0": SIZE, "M": POSITIVE, "t": SIZE, "n": COUNT}, role="lower"),
-)
-def residual_along_flows(run: Run, least: Evaluator) -> Measurements:
-    for case in examples(run):
-        M = np.sqrt(np.linalg.eigvalsh(case.flow.kernels).max())
-        yield Floats(case.name, case.residuals, ">=", least(case.E0, M, case.flow.times, case.n), case.error)
-
-
-positive = step(
-    "positive",
-    r"""The residual cannot shrink faster than the largest singular value allows. By Grönwall's inequality
-    in the other direction, if $E_0 > 0$ then $E_t > 0$ at every finite time.""",
-    Statement("dot(e, J @ J.T @ e) <= opnorm(J)**2*norm(e)**2", {**SHAPES, "e": "vector(n)"}),
-    residual_along_flows,
-    title="The residual never reaches 0",
-    unchecked="The claim bounds the rate at one time. The residual is only watched along some flows.",
-    uses=[dynamics, gronwall],
-    constrains=[],
-)
-
-stays = step(
+short = step(
     "radius",
-    r"""At $t = t_*$ the budget would leave $D$ short of $r$, against the definition of $t_*$. So the flow
-    never leaves the ball, and every step above holds for all time. (If $E_0 = 0$, it never moves.)""",
+    r"Under the lazy condition, such a budget and a residual $E_t > 0$ leave $D$ short of $r$.",
     "D < 2*E0/s",
     "... <= r",
-    title="The flow never reaches the radius",
-    uses=[budget, positive],
+    title="The budget falls short of the radius",
     variables={**CONSTANTS, "D": SIZE, "E_t": Variable(POSITIVE, "the norm of the residual")},
     given=[LAZY, "E_t + s*D/2 <= E0"],
-    unchecked="The argument from the first exit time, which needs a continuous flow, is in words only.",
-    constrains=[],
     slips=[Slip("the radius as printed", {"... <= r": "... <= s**2/(2*L*n)"})],
 )
 
-printed_radius = erratum(
-    "printed-radius",
-    r"""The notes take the radius $s^2/(2Ln)$. The bound $2E_0/s$ on the distance need not be below that, even
-    if the lazy condition is strict. The radius that makes the proof work is $r = s/2L$.""",
-    "2*E0/s < r",
-    printed="2*E0/s < s**2/(2*L*n)",
-    title="The radius is misprinted",
-    variables=CONSTANTS,
-    given=["L*E0 < s**2/4"],
-    provenance=OURS,
-    notes=[
-        Note(
-            r"""It is not only the bound that passes the printed radius. For $f = \theta/4 + \theta^2/2$,
-            $\theta_0 = 0$ and $y = 11/800$, the hypotheses hold with $s = 1/4$ and $L = n = 1$. The printed
-            radius is $1/32$, and the flow goes on to $1/20$.""",
-            [Statement("theta == 1/20", {"theta": SIZE}, ["theta/4 + theta**2/2 == 11/800"])],
+_SHORT_AT_EXIT = have(
+    "D(stop) < r",
+    have(
+        "D(tau) <= r", cases("tau < stop", [use("given", t="tau")], [replace("tau", "stop")]), tau="[0, stop]"
+    ),
+    use("budget", t="stop"),
+    cases(
+        UNFITTED_AT_FIRST,
+        [use("positive", t="stop"), use("radius", s="s", L="L", E0="E0", D="D(stop)", E_t="norm(e(stop))")],
+        [have("s*D(stop) <= 0"), have("D(stop) <= 0")],
+    ),
+)
+
+_AT_HORIZON = cases(
+    "stop < t", [lemma("other_case", a="stop", b="t", u="D(stop)", v="r")], [replace("t", "stop")]
+)
+
+stays = step(
+    "never-leaves",
+    r"""So $D < r$ at $t_*$, which must then be the horizon. That was arbitrary, so the flow never reaches the
+    radius.""",
+    "D(t) < r",
+    outline=[
+        cases(
+            "t > 0",
+            [use("inside", T="t"), obtain("stop"), _SHORT_AT_EXIT, _AT_HORIZON],
+            [replace("t", "0")],
         )
     ],
+    title="The flow never reaches the radius",
+    uses=[lazy, inside, positive, budget, short],
+    variables=TIME,
 )
 
-strictness = erratum(
-    "strictness",
-    r"""Even with the right radius, the notes' strict inequality fails when the lazy condition holds with
-    equality. The distance itself is strictly below the radius, since the residual is positive.""",
-    Statement("2*(E0 - E_t)/s < r", {"E_t": POSITIVE}),
-    printed="2*E0/s < r",
-    title="The last inequality is not strict",
-    uses=[positive],
-    variables=CONSTANTS,
-    given=[LAZY],
-    provenance=OURS,
-)
-
-
-@measured(
-    "Along four flows that meet the hypotheses, the risk stays below this.",
-    bound=Formula("R0*exp(-s**2*t/(2*n))", {"R0": SIZE, "s": POSITIVE, "t": SIZE, "n": COUNT}, role="upper"),
-    share=SHARE,
-)
-def risk_along_flows(run: Run, bound: Evaluator, share: Evaluator) -> Measurements:
-    for case in examples(run, float(share())):
-        risks, times = case.residuals**2 / (2 * case.n), case.flow.times
-        ceiling = bound(risks[0], case.s, times, case.n)
-        yield Floats(case.name, risks, "<=", ceiling, case.error * (case.residuals + case.error))
-    early = case.residuals > 100 * case.error
-    yield Plot(
-        "The risk under its exponential bound",
-        "time",
-        "risk",
-        [
-            Series("risk", times[early].tolist(), risks[early].tolist()),
-            Series("bound", times[early].tolist(), ceiling[early].tolist(), "dashed"),
-        ],
-        log_y=True,
-        caption="A two-layer tanh network of width 256 on 4 samples, with targets that just meet the lazy "
-        "condition.",
-    )
-
+_ALWAYS_INSIDE = have("D(tau) <= r", use("never-leaves", t="tau"), tau="[0, t]")
 
 part_i = theorem(
     "part-i",
-    r"Under the three hypotheses, $R(\theta_t) \le R(\theta_0) e^{-\lambda_0 t}$ for all $t \ge 0$.",
+    r"Under the hypotheses, $R(\theta_t) \le R(\theta_0) e^{-\lambda_0 t}$ for all $t \ge 0$.",
+    Statement(
+        "R(theta(t)) <= R(theta(0))*exp(-lambda0*t)", TIME, outline=[_ALWAYS_INSIDE, use("until-exit", t="t")]
+    ),
     risk_along_flows,
     title="(i) The risk falls exponentially",
-    uses=[lazy, decay, gronwall, stays],
-    unchecked="That the flow exists for all time, and the assembly of the steps over time, are not "
-    "certified.",
+    uses=[until_exit, stays],
     constrains=[],
     slips=[Slip("1/n dropped from the rate", {"bound": "R0*exp(-s**2*t/2)"})],
 )
 
-
-@measured(
-    "Along the same flows, the distance travelled stays below this.",
-    bound=Formula("2*E0/s", {"E0": SIZE, "s": POSITIVE}, role="upper"),
-    share=SHARE,
-)
-def distance_along_flows(run: Run, bound: Evaluator, share: Evaluator) -> Measurements:
-    for case in examples(run, float(share())):
-        yield Floats(case.name, case.flow.distances, "<=", bound(case.E0, case.s), case.error)
-    case = steepening()
-    times = case.flow.times.tolist()
-    levels = {
-        "radius s/2L": case.s / (2 * case.L),
-        "bound 2E₀/s": bound(case.E0, case.s),
-        "printed radius s²/2Ln": case.s**2 / (2 * case.L * case.n),
-    }
-    yield Plot(
-        "The distance travelled against both radii",
-        "time",
-        "distance from the start",
-        [
-            Series("distance", times, case.flow.distances.tolist()),
-            *(Series(name, [0, times[-1]], [level] * 2, "dashed") for name, level in levels.items()),
-        ],
-        caption="For f = θ/4 + θ²/2 and y = 11/800, the flow crosses the printed radius and stays inside "
-        "the right one.",
-    )
-
-
 part_ii = theorem(
     "part-ii",
-    r"Under the three hypotheses, $\|\theta_t - \theta_0\| \le 2E_0/s$ for all $t \ge 0$.",
+    r"Under the hypotheses, $\|\theta_t - \theta_0\| \le 2E_0/s$ for all $t \ge 0$.",
+    Statement("D(t) <= 2*E0/s", TIME, outline=[_ALWAYS_INSIDE, use("budget", t="t"), have("s*D(t) <= 2*E0")]),
     distance_along_flows,
     title="(ii) The parameters stay close",
-    uses=[lazy, stays, printed_radius, strictness],
-    unchecked="That the flow exists for all time, and the assembly of the steps over time, are not "
-    "certified.",
+    uses=[budget, stays, printed_radius, strictness],
     constrains=[],
     slips=[Slip("the linear model's distance", {"bound": "E0/s"})],
 )
 
-slack = fact(
-    "slack",
-    r"""The constants are not the best. After a path of length $\ell$, the least singular value is at least
-    $s - L\ell$, so the path has cost $s\ell - L\ell^2/2$ of residual. Each of these follows, alone: the rate
-    $2\lambda_0$; the constant $4 - 2\sqrt{2}$ for 2 in (ii); and both parts as they stand with $3/8$ for
-    $1/4$. The printed steps do not give them, but the conclusions are true.""",
-    Statement("(s - L*l)**2 >= s**2/2", given=[LAZY], about="twice the rate"),
-    Statement("l <= (4 - 2*sqrt(2))*E0/s", given=[LAZY], about="a shorter path"),
-    Statement("s - L*l >= s/2", given=["L*E0 <= 3*s**2/8"], about="a weaker condition"),
-    title="Slack in the constants",
-    variables={"s": POSITIVE, "L": POSITIVE, "E0": SIZE, "l": Variable("[0, s/L]", "the length of the path")},
-    given=["s*l - L*l**2/2 <= E0"],
-    unchecked="The cost of the path is an integral over time, and is assumed here; what follows from it is "
-    "certified.",
-    constrains=[],
-    provenance=OURS,
-)
-
-
-@measured(
-    r"With $L E_0 = s^2$, the outputs of $f = \theta - \theta^2/2$ stall half way, and the bound in (i) "
-    r"fails."
-)
-def flow_stalls(run: Run) -> Measurements:
-    case = flattening(1, 1, 1, share=1)
-    promised = case.E0 * np.exp(-case.flow.times[-1] / 4)
-    yield Floats("The last residual", case.residuals[-1], ">", promised, case.error)
-
-
-EXPERIMENTS = [Experiment("part-i", "lazy", "breaks the conclusion", flow_stalls)]
-
 NODES = [
-    *(rank, smooth, lazy, dynamics, transpose, inside, drift, weyl, singular, tall, kernel, decay, gronwall),
-    *(speed, budget, positive, stays, printed_radius, strictness, part_i, part_ii, slack),
+    *(inside, drift, weyl, singular, tall, kernel, decay, gronwall, until_exit, speed, positive, budget),
+    *(short, stays, printed_radius, strictness, part_i, part_ii, slack),
 ]

@@ -21,8 +21,11 @@ from proofkit import (
     theorem,
 )
 
-from .convergence import CONSTANTS, COUNT, OURS, POSITIVE, SHARE, SIZE, budget, part_i, part_ii, transpose
+from .convergence import budget, part_i, part_ii
+from .errata import transpose
 from .flows import examples
+from .notation import CONSTANTS, COUNT, OURS, POSITIVE, SIZE
+from .simulations import SHARE
 
 LINEAR = {"n": COUNT, "p": COUNT, "J0": "matrix(n, p)", "e0": "vector(n)"}
 
@@ -126,7 +129,6 @@ middle = step(
     Integrate their product.""",
     "Integral(L*(2*E0/s)*E0*exp(-lambda0*t/2)/n, (t, 0, oo)) == 8*L*E0**2/s**3",
     title="The drift of the Jacobian",
-    uses=[part_i, part_ii],
     unchecked="Only the value of the integral is certified. That it bounds the term is in words only.",
     constrains=[],
     variables=CONSTANTS,
@@ -140,14 +142,14 @@ last = step(
     length $\ell$ is at most $2E_0/s$.""",
     "Integral(L*u, (u, 0, l))/s <= 2*L*E0**2/s**3",
     title="The curvature of the model",
-    uses=[budget],
     variables={
         "s": POSITIVE,
         "L": POSITIVE,
         "E0": SIZE,
         "l": Variable("[0, 2*E0/s]", "the length of the path"),
     },
-    unchecked="The integration by parts, and the bound 1/s on its matrix factor, are not checked.",
+    unchecked="""The integration by parts, and the bound 1/s on its matrix factor, are not checked. Nor is the
+    bound on the length, which is the budget with the length in place of the distance.""",
     constrains=[],
     provenance=OURS,
 )
@@ -173,7 +175,7 @@ part_iii = theorem(
     Lipschitz constant of $f$ on the ball.""",
     gap_along_flows,
     title="(iii) The flow tracks the linearised one",
-    uses=[difference, middle, last, ridge],
+    uses=[part_i, part_ii, budget, difference, middle, last, ridge],
     unchecked="Adding the two driving terms by variation of constants is tested along flows, not certified.",
     constrains=[],
     provenance=OURS,

@@ -20,7 +20,7 @@ from proofkit import (
     theorem,
 )
 
-from .convergence import COUNT, POSITIVE, SHAPES
+from .notation import COUNT, POSITIVE, SHAPES
 
 WIDTHS = (4, 32, 256, 2048, 16384)
 
