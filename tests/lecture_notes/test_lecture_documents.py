@@ -11,6 +11,7 @@ import pytest
 import proofkit
 import theorem
 from proofkit.runner.measure import run_check
+from proofkit.trusted.certificate import claims_of, decode
 
 NAMES = ["lazy-training", "barron", "double-descent"]
 
@@ -41,6 +42,15 @@ def test_every_step_is_checked_and_holds(name):
 def test_the_certificate_is_accepted(name, tmp_path):
     proofkit.write_report(verified(name), tmp_path)
     assert not proofkit.recheck(tmp_path / "certificate.json", name).rejected
+
+
+def test_lazy_training_ships_the_proof_of_every_claim():
+    shipped = decode(theorem.load("lazy-training").certificate.read_bytes())
+    proofs = [claim.evidence for claim in claims_of(shipped)]
+    for node in verified("lazy-training").nodes:
+        assert all(claim.certificate in proofs for claim in node.claims if claim.verdict == "certified"), (
+            node.id
+        )
 
 
 def test_lazy_training_rests_on_its_five_hypotheses_and_every_citation_is_used():
