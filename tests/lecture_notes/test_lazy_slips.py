@@ -11,7 +11,8 @@ from proofkit.runner.graph import in_order
 from proofkit.search.budget import Budget
 from proofkit.search.prove import Search
 from proofkit.trusted.premises import Argument
-from tests.thorough import sampled
+
+pytestmark = pytest.mark.thorough
 
 DOCUMENT = theorem.load("lazy-training")
 SECONDS = 1.5  # counted, and enough for each step as it is stated
@@ -66,7 +67,7 @@ def node_named(node_id):
     return next(node for node in DOCUMENT.nodes if node.id == node_id)
 
 
-@pytest.mark.parametrize("slip", sampled(SLIPS, len(SLIPS)), ids=" ".join)
+@pytest.mark.parametrize("slip", SLIPS, ids=" ".join)
 def test_a_slip_loses_the_proof(slip):
     step, node_id, old, new = slip
     node = node_named(node_id)
@@ -78,7 +79,7 @@ def test_a_slip_loses_the_proof(slip):
     assert not is_proved(step, replace(node, claims=[slipped, *others]))
 
 
-@pytest.mark.parametrize("citation", sampled(CUTS, len(CUTS)), ids=" ".join)
+@pytest.mark.parametrize("citation", CUTS, ids=" ".join)
 def test_a_step_needs_what_it_cites(citation):
     """The node stays, with a claim that says nothing."""
     step, cut = citation
