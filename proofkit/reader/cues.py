@@ -195,7 +195,11 @@ def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tupl
 
 
 def starts_a_branch(sentence: Sentence) -> bool:
-    return sentence.is_item or bool(_BRANCH.match(sentence.words))
+    return sentence.is_item or starts_with_a_condition(sentence)
+
+
+def starts_with_a_condition(sentence: Sentence) -> bool:
+    return bool(_BRANCH.match(sentence.words))
 
 
 def starts_a_case(sentence: Sentence) -> bool:

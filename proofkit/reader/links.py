@@ -108,7 +108,10 @@ class Links:
             self._forked |= {part} if begins and part in self._branches else set()
             for link in self._branches.pop(part, ()):
                 link.expires = min(link.expires, start)
-        if begins and not (sentence.is_item and not cues.starts_a_case(sentence) and part.kind != "proof"):
+        is_a_case = cues.starts_a_case(sentence) or (
+            part.kind == "text" and cues.starts_with_a_condition(sentence)
+        )
+        if begins and (is_a_case or not sentence.is_item or part.kind == "proof"):
             self._branches[part] = []
         for index, (formula, mood) in enumerate(zip(sentence.formulas, cues.moods(sentence), strict=True)):
             self._formula(sentence, index, formula, mood)

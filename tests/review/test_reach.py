@@ -2,6 +2,8 @@
 
 import pytest
 
+import proofkit
+
 
 def proof(text, statement=""):
     return rf"\begin{{lemma}}{statement}\end{{lemma}}\begin{{proof}}{text}\end{{proof}}"
@@ -104,3 +106,9 @@ def test_a_definition_gives_each_of_its_forms(last_step):
 
 def test_an_index_gets_no_proviso(last_step):
     assert list(last_step(r"\[ \eta_k \|g_k\| + \|x_k\| \ge \|x_k\| \]").provided) == ["eta[k] > 0"]
+
+
+def test_a_line_of_one_item_of_a_list_of_cases_is_no_fact_in_the_next(write):
+    items = r"\item If it is sparse, then \[ a \le b. \] \item If it is dense, then \[ 2a \le 2b. \]"
+    review = proofkit.review(write(rf"\begin{{itemize}}{items}\end{{itemize}}"), jobs=1)
+    assert [step.status for step in review] == ["open", "open"]
