@@ -24,12 +24,14 @@ def verified(name):
     return proofkit.verify(name, jobs=1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", HYPOTHESES)
 def test_all_but_the_hypotheses_is_certified(name):
     assert [node.id for node in verified(name).nodes if node.verdict != "certified"] == HYPOTHESES[name]
     assert not any(node.unchecked for node in theorem.load(name).nodes)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "result", "hypotheses"),
     [
@@ -64,3 +66,9 @@ def test_a_named_slip_loses_the_certificate(case):
     (claim,), ((old, new),) = node.claims, slip.replace.items()
     assert verdict(theorem.load(name), node.id, claim) == "certified"
     assert verdict(theorem.load(name), node.id, claim.replace(old, new)) in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize("name", HYPOTHESES)
+def test_the_last_theorem_follows_from_the_steps_before_it(name):
+    last = (document := theorem.load(name)).nodes[-1]
+    assert verdict(document, last.id, last.claims[0]) == "certified"
