@@ -16,8 +16,8 @@ CASES = Path(__file__).parents[1] / "cases"
 # A file, one in how many of its true claims is tried, and how many of those must be proved.
 RATES = [
     ("claims", 1, 28),
-    ("form_pairs", 13, 0),
-    pytest.param("form_pairs", 1, 0, marks=pytest.mark.thorough),
+    ("form_pairs", 13, 5),
+    pytest.param("form_pairs", 1, 68, marks=pytest.mark.thorough),
     pytest.param("held_out_claims", 1, 28, marks=pytest.mark.thorough),
     pytest.param("fresh_claims", 1, 32, marks=pytest.mark.thorough),
 ]

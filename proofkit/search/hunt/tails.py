@@ -62,7 +62,8 @@ def infinite_mean(claim: Claim, witness: dict[str, Any]) -> Trial | None:
                 and None not in allowed
                 and order > max([0, *filter(None, allowed)]) + _MARGIN
             ):
-                reason = f"`{to_text(mean)}` is infinite if {' and '.join(moving)} has a heavy enough tail"
+                cause = "have heavy enough tails" if len(moving) > 1 else "has a heavy enough tail"
+                reason = f"`{to_text(mean)}` is infinite if {' and '.join(moving)} {cause}"
                 return Trial({}, Outcome.UNKNOWN, reason=f"{reason}; bound the domain, or a moment")
     return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from proofkit.language.tree import INFINITY, Bind, Call, Expr, call, children, num, op_of, walk
+from proofkit.language.tree import INFINITY, ONE, Bind, Call, Expr, call, children, num, op_of, walk
 from proofkit.search.prove import extremes, shapes
 from proofkit.search.prove.calculus import integrals, limits
 from proofkit.search.prove.facts import instances, rounds, rules
@@ -43,7 +43,11 @@ def provide(script: Script, need: Needs) -> None:
         # What the premises say of its parts serves every way.
         if script.first_time(("premises", term)):
             rounds.add_instances(script, 0, Reach.PREMISES, postponed, about=term)
-        if cause is not None and script.in_scope(cause.condition):
+        events = (children(fact)[0] for fact in script.context.facts if op_of(fact) == "surely")
+        equated = any(op_of(event) == "==" and children(term)[0] == children(event)[0] for event in events)
+        if equated:
+            ways = [(facts, 0.5), (lemma, 0.6), (parts, 0.6), (dearer, 0.6), (method, 0.9)]
+        elif cause is not None and script.in_scope(cause.condition):
             ways = [(facts, 0.5), (method, 0.8), (dearer, 0.5), (parts, 0.6), (lemma, 0.9)]
         else:
             ways = [
@@ -99,10 +103,17 @@ def _by_lemma(script: Script, term: Expr, at_once: bool = False) -> None:
             and op_of(children(rule.then)[0]) == op_of(term)
             and rule.source not in _BOUNDS
         ):
-            for instance in instances.defining(scene, rule, term)[:_MAX_WAYS]:
+            for instance in filter(_is_simpler, instances.defining(scene, rule, term)[:_MAX_WAYS]):
                 if script.attempt(_through, instance, term, at_once, share=0.4):
                     return
     raise Stuck
+
+
+def _is_simpler(instance: instances.Instance) -> bool:
+    """An inner product fits a lemma on matrices too, which would ask the same again of a row."""
+    return not any(
+        op_of(value) == "transpose" and instance.values.get("?m") == ONE for value in instance.values.values()
+    )
 
 
 def _through(script: Script, instance: instances.Instance, term: Expr, at_once: bool) -> None:
@@ -111,6 +122,7 @@ def _through(script: Script, instance: instances.Instance, term: Expr, at_once: 
     missing = [one for one in premises if shapes.only_defines(one) and not holds(script.context, one)]
     higher = op_of(term) == "Expect" and any(children(term)[0] in walk(premise) for premise in missing)
     plain = op_of(children(term)[0]) in ("", "index", "grad", "matmul")
+    plain &= not any(op_of(node) == "Abs" for premise in missing for node in walk(premise))
     if at_once and not all(holds(script.context, premise) for premise in premises):
         raise Stuck
     if higher and not (plain and script.first_time("higher moment")):

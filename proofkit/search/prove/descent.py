@@ -28,6 +28,7 @@ from proofkit.language.tree import (
 )
 from proofkit.search.budget import Budget
 from proofkit.search.prove import sampling, shapes, simplifying
+from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
@@ -57,7 +58,8 @@ def by_descent(script: Script) -> None:
         if script.ledger.open is not noted and not _may_hold(script.ledger.open):
             script.ledger.open = noted
         raise
-    script.finish_lightly()
+    if not script.attempt(multiples.by_scaled_fact, share=0.5):
+        script.finish_lightly()
 
 
 def has_binders_alike(script: Script) -> bool:

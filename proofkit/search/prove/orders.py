@@ -22,19 +22,16 @@ def by_constants(script: Script) -> None:
     """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
-    sized = (
-        [forms.product([num(size)] * (size > 1) + [factor]) for factor in factors]
-        for size, factors in product(_SIZES, candidates)
-    )
+    sized = (_times(size, list(factors)) for size, factors in product(_SIZES, candidates))
     plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
     # A little room comes first, since samples allow too little and a sharp bound may be out of reach.
-    tries = (
-        [call("mul", num(room), value) for value in values] if room > 1 else values
-        for values in plausible
-        for room in _ROOMS
-    )
+    tries = (_times(room, values) for values in plausible for room in _ROOMS)
     if not any(script.attempt(_with, values, share=0.3) for values in islice(tries, _MAX_TRIED)):
         raise Stuck
+
+
+def _times(factor: int, values: list[Expr]) -> list[Expr]:
+    return [call("mul", num(factor), value) if factor > 1 else value for value in values]
 
 
 def _with(script: Script, values: list[Expr]) -> None:

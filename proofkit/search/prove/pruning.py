@@ -63,7 +63,11 @@ class Pruner:
             return proof
         chain: list[tuple[Goal, list[Goal], _Part]] = []
         for part in _parts(proof):
+            built = Poly.terms_built
             chain.append((goal, goals := apply_step(goal, part.step), part))
+            self.budget.charge(step_cost(goal, part.step, Poly.terms_built - built))
+            if self.budget.remaining <= 0:
+                return proof
             goal = goals[-1] if goals else goal
         kept: list[Made] = []
         end, reach = len(chain), len(chain)

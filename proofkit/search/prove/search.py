@@ -40,19 +40,28 @@ class Search:
         self.claim, self.advice, self.lemmas = claim, advice, Lemmas() if lemmas is None else lemmas
         self.kept: list[int] | None = None  # the positions of the premises that the proof needs
         self.residue: Residue | None = None
+        self._unpruned: list[Step] = []
 
     def proof(self, budget: Budget) -> list[Step] | None:
         """One that `check_proof` accepts from the premises that are kept, or None if none was found."""
         with suppress(Rejected, RecursionError):
             if (steps := self.steps(budget)) is not None:
-                proof = with_lemmas(steps, lemma_proof)
-                check_proof(keeping(self.claim, self.kept), proof)
-                return proof
+                with suppress(Rejected):
+                    return self._checked(steps)
+                # Pruning replays from the middle, where the checker may remember more than it would afresh.
+                self.kept = None
+                return self._checked(self._unpruned)
         return None
+
+    def _checked(self, steps: list[Step]) -> list[Step]:
+        check_proof(keeping(self.claim, self.kept), proof := with_lemmas(steps, lemma_proof))
+        return proof
 
     def steps(self, budget: Budget) -> list[Step] | None:
         """A proof from the lemmas, without their own proofs."""
-        spare = Budget(max(_PRUNING_SHARE * budget.seconds, _LEAST_PRUNING_SECONDS))
+        # What a document's proofs need is reported, and a lemma's proof is replayed again and again.
+        lasting = self.lemmas.before or any(source.node for source in self.advice.sources)
+        spare = Budget(max(_PRUNING_SHARE * budget.seconds * bool(lasting), _LEAST_PRUNING_SECONDS))
         self.residue, outline = None, self.advice.outline
         tactics: list[tuple[Tactic, float]] = [(solve, 1.0)]
         if outline:
@@ -63,6 +72,7 @@ class Search:
                 start = script.goal
                 with suppress(Exhausted):
                     if script.attempt(tactic, share=share):
+                        self._unpruned = [dict(step) for step in script.steps]
                         pruner = Pruner(script.ledger, spare)
                         steps = [dict(step) for step in pruner.steps(start, script.steps)]
                         self.kept = self._needed(pruner, steps)

@@ -44,9 +44,9 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     entropies.add_facts,
     laws.add_facts,
     unfolding.add_facts,
-    conditioning.add_facts,
     averages.add_facts,
     moments.add_facts,
+    conditioning.add_facts,
     moments.add_bounds,
     telescoping.add_facts,
 )
@@ -235,6 +235,7 @@ def _comparison(script: Script) -> None:
     if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
         return
     termwise = thorough and op == "==" and averages.are_alike(script)
+    termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
     if termwise and script.attempt(averages.by_pointwise_bound, share=0.6):
         return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here

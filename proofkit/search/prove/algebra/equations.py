@@ -49,7 +49,7 @@ def _replace(script: Script, unknown: Expr, equation: Poly, value: Expr, multipl
     # An evident sign of a sum or a mean would go with it.
     for op in (">", ">=") if isinstance(unknown, Bind) or op_of(unknown) == "Expect" else ():
         if script.evident(sign := call(op, unknown, num(0))):
-            script.have(sign)
+            script.have(sign, lambda inner: inner.close("evident"))
             break
     if not script.evident(call("==", unknown, value)):
         for op, side in ((">=", 1), ("<=", -1)):
@@ -112,9 +112,10 @@ def _is_aside(script: Script, equation: Poly) -> bool:
     unknowns = shapes.unknowns(equation)
     if not all(op_of(unknown) in ("Expect", "Mean") for unknown in unknowns):
         return False
-    gap = script.context.scalar_if_defined(script.difference)
-    inside = (node for atom in gap.atoms for node in walk(atom.expr)) if gap else ()
-    return bool(gap and gap.atoms) and set(unknowns).isdisjoint((*inside, *shapes.unknowns(*script.related)))
+    if (gap := script.context.scalar_if_defined(script.difference)) is None:
+        return False
+    inside = (node for atom in gap.atoms for node in walk(atom.expr))
+    return bool(gap.atoms) and set(unknowns).isdisjoint((*inside, *shapes.unknowns(*script.related)))
 
 
 def _replace_array(script: Script, term: Expr, value: Expr) -> None:
