@@ -9,7 +9,8 @@ import flint
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
-from proofkit.language.tree import Bind, Call, Expr, children, conjuncts, free_names, op_of
+from proofkit.language.sorts import NUMBER
+from proofkit.language.tree import ZERO, Bind, Call, Expr, children, conjuncts, free_names, op_of
 from proofkit.search.budget import MICROSECONDS_A_STEP
 from proofkit.search.prove import (
     descent,
@@ -112,6 +113,8 @@ def _by_form(script: Script) -> None:
         script.take_apart("parts")
     elif relation.op == "or":
         _either(script, relation.args)
+    elif relation.op == "==" and relation.args[0] == ZERO and context.typed(relation.args[1]).sort != NUMBER:
+        script.close_by(Call("==", relation.args[::-1]))  # only on the right does 0 take the other's shape
     elif relation.op not in OPPOSITE:
         statements.by_statement(script)
     elif op_of(relation.args[0]) == "FromAbove":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofkit.language.operators import OPPOSITE, is_relation
-from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, op_of
+from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, op_of, walk
 from proofkit.search.prove.facts.forms import EVEN, is_arithmetic
 from proofkit.search.prove.facts.patterns import KINDS, Match
 from proofkit.search.prove.facts.rules import Cue
@@ -16,6 +16,7 @@ from proofkit.trusted.instances import instance_of
 
 _MAX_MATCHES = 150  # of one cue
 _WRONG_SIDE = 2  # the cost of bounding a term from the side that the goal does not need
+_MAX_FLIPPED = 4
 _LOOKUP_COST = 2
 
 
@@ -63,7 +64,9 @@ def conclusion(completion: Completion, pattern: Expr, goal: Expr, start: Match) 
     goals = [goal] * (op_of(goal) == op_of(pattern))
     if op_of(pattern) in OPPOSITE:
         goals = [call(op_of(pattern), *sides) for sides in readings(goal, op_of(pattern))]
-    completion.matcher.flips = True
+    # Each magnitude that may be read with either sign doubles the matches.
+    parts = (node for part in (pattern, *completion.rule.given) for node in walk(part))
+    completion.matcher.flips = len({node for node in parts if op_of(node) in EVEN}) <= _MAX_FLIPPED
     return [match for one in goals for match in matches(completion, pattern, one, start)]
 
 
