@@ -15,9 +15,10 @@ from tests.thorough import sampled
 CASES = Path(__file__).parents[1] / "cases"
 # A file, one in how many of its true claims is tried, and how many of those must be proved.
 RATES = [
-    ("claims", 1, 28),
-    ("form_pairs", 13, 5),
-    pytest.param("form_pairs", 1, 68, marks=pytest.mark.thorough),
+    ("claims", 6, 5),
+    ("form_pairs", 23, 3),
+    pytest.param("claims", 1, 28, marks=pytest.mark.thorough),
+    pytest.param("form_pairs", 1, 70, marks=pytest.mark.thorough),
     pytest.param("held_out_claims", 1, 28, marks=pytest.mark.thorough),
     pytest.param("fresh_claims", 1, 32, marks=pytest.mark.thorough),
 ]

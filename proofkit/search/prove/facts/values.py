@@ -58,6 +58,7 @@ from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.instances import instance_of
 
 _MAX_CHOICES = 4
+_MAX_RANKED = 40
 _COMPLETION_COST = 100
 
 
@@ -108,10 +109,15 @@ class Completion:
     def _by_premise(self, found: Match) -> list[Match]:
         """The ways to meet the first premise that can give values to more variables."""
         for link in (link for premise in self.rule.given for link in _links(premise)):
-            ways = (
-                islice(self._meeting(link, found), _MAX_CHOICES) if self.matcher.unbound(link, found) else ()
-            )
-            if distinct := {frozenset(way.items()): way for way in ways if way != found}:
+            ways = self._meeting(link, found) if self.matcher.unbound(link, found) else iter(())
+            # The formulas in such a premise could absorb anything, so the plainest are meant.
+            if op_of(link) not in (*OPPOSITE, "All"):
+                ways = iter(
+                    sorted(islice(ways, _MAX_RANKED), key=lambda way: sum(map(shapes.size, way.values())))
+                )
+            if distinct := {
+                frozenset(way.items()): way for way in islice(ways, _MAX_CHOICES) if way != found
+            }:
                 return list(distinct.values())
         return []
 
