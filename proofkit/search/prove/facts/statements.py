@@ -37,7 +37,9 @@ def concluding(script: Script) -> list[Instance]:
     scene, found = Scene(script), {}
     goals = dict(_cores(scene))
     for rule in rounds.rules_for(script, Reach.ALL):
-        for goal, one in ((core, one) for core in goals for one in instances.concluding(scene, rule, core)):
+        # A conclusion without terms of its own would take what both sides share into its variables.
+        cores = [core for core in goals if rule.has_terms or core == scene.core or core != scene.goal]
+        for goal, one in ((core, one) for core in cores for one in instances.concluding(scene, rule, core)):
             # A value that is larger than the goal was solved for, and not found there.
             sizes = [*map(shapes.size, one.values.values())]
             if (missing := _missing(scene, one)) and max(sizes) > shapes.size(scene.core):
