@@ -11,7 +11,7 @@ from proofkit import Statement, Variable, fact
 from ..moves import fix, have, lemma, obtain, unfold, witness
 from .analysis import CONVERGES, SEQUENCE
 from .chain_rule import PATH, VELOCITY
-from .gaussian import GAUSSIAN_MEAN, TEST_FUNCTION, VECTORS
+from .gaussian import GAUSSIAN_MEAN, TERMS, TEST_FUNCTION, UNCORRELATED, VECTORS
 from .hypotheses import REPRESENTS
 from .limits import zero
 from .notation import (
@@ -30,9 +30,10 @@ from .pull_back import EARLIER_WIDTHS, ERRORS, ERRORS_VANISH, VANISHING_ERROR
 from .step_4_1 import DESCENDS, DESCENT
 from .training import EFFORT, HYPOTHESES, TRAINING
 
+_LOCAL = (NETWORK, SEQUENCE, VECTORS, TEST_FUNCTION, TERMS, PATH, DESCENT, ERRORS, TRAINING)
 _DOMAINS = {
     name: variable.domain if isinstance(variable, Variable) else variable
-    for table in (GIVEN, DEFINED, NETWORK, SEQUENCE, VECTORS, TEST_FUNCTION, PATH, DESCENT, ERRORS, TRAINING)
+    for table in (GIVEN, DEFINED, *_LOCAL)
     for name, variable in table.items()
 } | {"E": FUNCTION}
 
@@ -41,6 +42,7 @@ _EVERY_TIME = "(n, 'sizes'), (t, 'real')"
 VALUES = {
     **{"N": "2", "L": "2", "Lip": "0", "sigma": "constant", "S": "0", "s": _ZERO, "E0": _ZERO, "W": "array"},
     **{"E": _ZERO, "X": "Map(0, (n, 'sizes'))", "last": "0"},
+    **{"count": "1", "Y": "Family(0, (a, 1, 1))", "mu": "0", "M": "0"},
     **{"k": "1", "left": "Family(0, (q, 0, 1))", "right": "Family(0, (q, 0, 1))"},
     **{"psi": "Map(0, (u, 'real'), (v, 'real'))", "theta": ORIGIN, "n": "Family(1, (r, 1, oo))"},
     **{"path": f"Map({ORIGIN}, (h, 'real'))", "t0": "0", "v": ORIGIN, "direction": "0*ones(2)"},
@@ -53,6 +55,7 @@ _ARBITRARY = ("U", "width", "J")
 
 _PARTS = [
     *INDEPENDENCE,
+    *UNCORRELATED,
     *("null(E0)", REPRESENTS, "null(E)", CONVERGES, f"defined({GAUSSIAN_MEAN})"),
     *(regular("theta"), VELOCITY, regular("path(t0)"), DESCENDS, ERRORS_VANISH, *HYPOTHESES),
 ]

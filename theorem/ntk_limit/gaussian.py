@@ -51,6 +51,11 @@ F2 = fact(
     uses=["H-weights"],
 )
 
+TERMS = {"count": COUNT, "Y": "seq(1, count, random(real))", "mu": "real", "M": "real"}
+UNCORRELATED = [
+    for_all("Expect(Y[a]) == mu and Expect(Y[a]**2) <= M", a="int [1, count]"),
+    for_all("Expect(Y[a]*Y[b]) == mu**2", a="int [1, count]", b="int [1, a - 1]"),
+]
 WEAK_LAW = "Prob(Abs(Sum(Y[a], (a, 1, count))/count - mu) > eta) <= M/(count*eta**2)"
 FOURTH_MOMENT = "Expect(w**4, (w, Normal(0, 1))) == 3"
 
@@ -62,16 +67,14 @@ F3 = fact(
     $\operatorname{Var} W^2 = 2$.""",
     Statement(
         WEAK_LAW,
-        {"count": COUNT, "Y": "seq(1, count, random(real))", "mu": "real", "M": "real", "eta": POSITIVE},
-        [
-            for_all("Expect(Y[a]) == mu and Expect(Y[a]**2) <= M", a="int [1, count]"),
-            for_all("Expect(Y[a]*Y[b]) == mu**2", a="int [1, count]", b="int [1, a - 1]"),
-        ],
+        {**TERMS, "eta": POSITIVE},
+        UNCORRELATED,
         outline=[lemma("weak_law", n="count", Y="a -> Y[a]", mu="mu", M="M", s="eta")],
     ),
     FOURTH_MOMENT,
     "Expect((w**2 - 1)**2, (w, Normal(0, 1))) == 2",
     title="The weak law and Gaussian moments",
+    uses=["example"],
 )
 
 

@@ -51,7 +51,7 @@ from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene
-from proofkit.search.prove.script import Script, Stuck, Tactic
+from proofkit.search.prove.script import MAX_DEPTH, Script, Stuck, Tactic
 from proofkit.search.prove.sums import induction
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.instances import applied
@@ -118,6 +118,7 @@ def _from_facts(script: Script) -> None:
 
 
 def follow(script: Script, outline: Outline, names: Names, finish: Tactic = _close) -> None:
+    script.depth = min(script.depth, MAX_DEPTH // 2)  # a long outline must leave the search some room
     if outline and _is_about_outcomes(script.goal.relation) and Outcome() not in outline:
         outline = (Outcome(), *outline)
     for position, move in enumerate(outline):
