@@ -23,7 +23,7 @@ _HOLE, _TAG = re.compile(r"#\d+"), re.compile(r"<[\w.]*>")
 _KEYWORDS = {"and", "or", "not", "where", "given", "defined", "builtin", "Normal", "log2", "ln"}
 _NOUNS = {"set": "a set", "filtration": "a filtration"}
 _FIRST_STAND_IN = 0xF0000  # a private character stands for a paper's symbol until the formula is printed
-_LONGEST = 6000
+LONGEST = 6000
 
 
 class Notation:
@@ -173,7 +173,7 @@ def _is_symbol(latex: str) -> bool:
 @lru_cache(maxsize=8192)
 def _read(text: str, declared: frozenset[str]) -> Expr | None:
     """A proof names variables of its own, so any word that the language does not know is taken for one."""
-    if len(text) > _LONGEST:
+    if len(text) > LONGEST:
         return None
     known = _KEYWORDS.union(operator.word for operator in OPERATORS.values())
     names = declared | (
@@ -186,4 +186,6 @@ def _read(text: str, declared: frozenset[str]) -> Expr | None:
         return parse_end(text, names)
     with suppress(InputError, RecursionError):
         return parse_axiom(text, names, {})
+    with suppress(InputError, RecursionError):  # a lemma's set may be given a domain
+        return parse_domain(text, names)
     return None

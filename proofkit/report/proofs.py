@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from proofkit.model.results import ClaimResult, Theorem
-from proofkit.report.notation import Notation
+from proofkit.report.notation import LONGEST, Notation
 from proofkit.report.typeset import formula
 
 MOST_LINES, MOST_TERMS = 40, 12
@@ -90,10 +90,11 @@ def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:
 
 
 def _positive(terms: list[list[str]], notation: Notation) -> Markup:
-    if len(terms) > MOST_TERMS:
+    text = " + ".join("*".join(f"({factor})" for factor in term) or "1" for term in terms)
+    if len(terms) > MOST_TERMS or len(text) > LONGEST:
         total = Markup("a sum of {} products").format(len(terms))
     else:
-        total = notation(" + ".join("*".join(f"({factor})" for factor in term) or "1" for term in terms))
+        total = notation(text)
     return Markup(
         "Suppose the goal false. Then {} is positive, by the signs of its factors; yet it expands to 0."
     ).format(total)

@@ -63,7 +63,7 @@ def test_a_point_is_typeset_and_said_once():
 
 
 def test_the_proofs_of_the_library_read_as_lines():
-    entries = [entry for entry in catalogue().values() if entry.stored_proof][::4]
+    entries = [entry for entry in catalogue().values() if entry.stored_proof]
     assert entries
     for entry in entries:
         claim = ClaimResult("", Verdict.CERTIFIED, certificate={"proof": entry.stored_proof})
