@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from proofkit.language import parse_claim
+from proofkit.search.budget import Budget
+from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.settle import settle
 from tests.soundness.claims import written
 
@@ -75,3 +77,46 @@ def test_only_digits_that_the_ball_fixes_are_printed():
     evidence = settled("Integral((sin(t)/t)**2, (t, 0, oo)) < 1").evidence
     digits = evidence.split("left side is about ")[1].split()[0]
     assert digits == f"{1.5707963:.{len(digits) - 2}f}"
+
+
+_UNCORRELATED = (
+    "n: int [1, oo); Y: seq(1, n, random(real)); mu: real; M: real; s: (0, oo) "
+    "| All(Expect(Y[a]) == mu and Expect(Y[a]**2) <= M, (a, 'int [1, n]')); "
+    "All(All(Expect(Y[a]*Y[b]) == mu**2, (b, 'int [1, a - 1]')), (a, 'int [1, n]'))"
+)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"Prob(Abs(Sum(Y[a], (a, 1, n))/n - mu) > s) <= M/(n**2*s**2) | {_UNCORRELATED}",
+        f"Var(Sum(Y[a], (a, 1, n))) <= 2*M | {_UNCORRELATED}",
+        "Expect((X - Y)**2) <= Var(X) | X: random(real); Y: random(real) "
+        "| Expect(X) == Expect(Y); Expect(X**2) == Expect(Y**2); Expect(X**3) == Expect(Y**3); "
+        "Expect(X**4) == Expect(Y**4)",
+    ],
+)
+def test_equations_between_means_are_met_by_laws_that_vary(line):
+    hunter = Hunter(written(line).parsed(), seed=0)
+    hunter.models.run(Budget(2), 2000)
+    assert hunter.models.findings.refutation
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        (
+            "Prob(X == 0) == 1 | X: random([-1, 1]) | Expect(sin(9*X)**2*exp(X)) == 0",
+            "X constant",
+        ),
+        (
+            "Prob(X[1]*X[2] == 0) == 1 | X: seq(1, 2, random([-1, 1])) "
+            "| Expect(sin(9*X[2])**2*exp(X[2])) == 0",
+            "all but one member of X constant",
+        ),
+    ],
+)
+def test_constants_alone_do_not_test_a_claim(line, reason):
+    """Each fails where X may be pi/9, which no search finds."""
+    result = settled(line, 0.5)
+    assert result.verdict == "undecided" and reason in result.evidence

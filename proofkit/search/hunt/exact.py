@@ -152,7 +152,7 @@ class Draft:
         self.genes: list[Fraction] = []
         self.formulas: dict[int, Expr] = {}  # genes that no rational can stand for
         self.witness: dict[str, Any] = dict(space.templates)  # so that a tie may name a later variable
-        self._values: dict[str, Any] = {}
+        self.values: dict[str, Any] = {}
         self._reader = _Unclassed(at, dict(space.claim.variables), self.witness)
         for name, owned in space.owned.items():
             for number in owned:
@@ -176,7 +176,7 @@ class Draft:
         def misses(number: int, shift: int) -> list[Any]:
             self._store(number, self.genes[number] + shift)
             self._write(self.space.genes[number].owner)
-            return [self.at.value(gap(pin.relation), self._values) for pin in self.space.coupled]
+            return [self.at.value(gap(pin.relation), self.values) for pin in self.space.coupled]
 
         first, slopes = misses(numbers[0], 0), []
         for number in numbers:
@@ -188,7 +188,7 @@ class Draft:
 
     def _ends(self, number: int) -> tuple[End, End]:
         def end(expr: Expr, inward: int) -> End:
-            value = self.at.end(expr, self._values)
+            value = self.at.end(expr, self.values)
             if isinstance(value, arb):
                 near = fraction(value)
                 return simplest(*sorted(near + inward * abs(near) / 10**k for k in (12, 13)))
@@ -212,7 +212,7 @@ class Draft:
     def _store(self, number: int, value: Fraction) -> None:
         if max(abs(value.numerator), value.denominator).bit_length() > 4000:
             raise CannotTell("a number is too long to write down")
-        self.genes[number], self._values[f"@{number}"] = value, rational(value)
+        self.genes[number], self.values[f"@{number}"] = value, rational(value)
 
     def _set(self, number: int, wish: Fraction) -> None:
         self._place(number, wish)
@@ -220,7 +220,7 @@ class Draft:
 
     def _write(self, name: str) -> None:
         self.witness[name] = self._filled(self.space.templates[name])
-        self._values[name] = self._reader.variable(name, self._values)
+        self.values[name] = self._reader.variable(name, self.values)
 
     def _filled(self, template: Any) -> Any:
         self.at.spend(2)
@@ -233,13 +233,13 @@ class Draft:
             return {key: self._filled(part) for key, part in template.items()}
         if (number := gene_number(template)) in self.formulas:
             return to_text(_tidied(self.formulas[number]))
-        return template if isinstance(template, str) else str(self.at.value(template, self._values))
+        return template if isinstance(template, str) else str(self.at.value(template, self.values))
 
     def _meet(self, pin: Pin, tight: bool) -> bool:
         """Move the pin's genes if its premise is not met, and say whether they moved."""
         with contextlib.suppress(Rejected):
             if pin.genes[0] in self.formulas or (
-                self.at.holds(pin.premise or pin.relation, self._values)
+                self.at.holds(pin.premise or pin.relation, self.values)
                 and not (tight and pin.relation.op in ("<=", ">="))
             ):
                 return False
@@ -253,7 +253,7 @@ class Draft:
 
     def _rescale(self, pin: Pin) -> None:
         """Onto the sphere, by stereographic projection, which keeps the coordinates rational."""
-        radius = fraction(self.at.value(pin.relation.args[1], self._values))
+        radius = fraction(self.at.value(pin.relation.args[1], self.values))
         if pin.relation.op != "==":
             radius = (
                 simplest(*sorted((radius * Fraction(999, 1000), radius)))
@@ -283,7 +283,7 @@ class Draft:
         def miss(x: Fraction) -> Any:
             self._store(number, x)
             self._write(owner)
-            return self.at.value(gap(pin.relation), self._values)
+            return self.at.value(gap(pin.relation), self.values)
 
         step = abs(start) / 4 or Fraction(1, 4)
         first, second = miss(start), miss(start + step)

@@ -18,6 +18,7 @@ from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
 from proofkit.search.hunt.findings import Findings
+from proofkit.search.hunt.reach import Reach
 from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes, size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.search.models.outline import Outline
@@ -36,7 +37,8 @@ class Hunter(Findings):
         self.claim, self.seed = opened(claim), seed
         self.by_models = Outline(self.claim).needs_models
         # Where floats can search, models only add the points that those miss.
-        self.models = Seeker(self.claim, seed, self if self.by_models else Findings())
+        beside = Findings(reach=Reach(spreads=self.reach.spreads))
+        self.models = Seeker(self.claim, seed, self if self.by_models else beside)
         self.float_points = 0
         self.nearest: tuple[float, dict[str, Any]] | None = None  # the least margin of a descent, and where
         self._rng = random.Random(seed)
@@ -86,6 +88,9 @@ class Hunter(Findings):
         if key not in self._tried:
             self._tried[key] = trial = try_point(self.claim, draft.witness, budget, hard)
             self._met += [draft] * trial.met
+            self.reach.spreads.offer(draft.values)
+            if trial.met:
+                self.reach.spreads.meet(draft.values)
             self.point = self.point or (trial if trial.met else None)
             if trial.outcome in (Outcome.HOLDS, Outcome.CLOSE):
                 self.exact_points += 1

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from proofkit.search.hunt.spreads import Spreads
+
 
 @dataclass
 class Reach:
@@ -13,9 +15,8 @@ class Reach:
     evaluated: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     coupled: bool = False  # some point tied random variables that are not said to be independent
     sampled: bool = False  # some mean over Gaussian vectors had no formula
-    guessed: bool = (
-        False  # some quantifier or supremum over an infinite domain was tried only at a few points
-    )
+    guessed: bool = False  # some binder over an infinite domain was tried only at a few points
+    spreads: Spreads = field(default_factory=Spreads)
     curves: int = 0  # along which the ratio of a `lesssim` was followed
 
     def saw(self, sizes: Mapping[str, int], coupled: bool = False) -> None:
@@ -24,8 +25,8 @@ class Reach:
             self.evaluated[name].add(size)
 
     def stuck(self) -> str | None:
-        """A size that was evaluated only at its least value, though the domain has others."""
+        """What all evaluated points share, though the domain has others: a least size, or a constant."""
         for name, sizes in self.offered.items():
             if len(sizes) > 1 and self.evaluated[name] == {min(sizes)}:
                 return f"{name} = {min(sizes)}"
-        return None
+        return self.spreads.degenerate()

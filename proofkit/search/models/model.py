@@ -28,6 +28,7 @@ from proofkit.trusted.interpretation.values import Drawn, Values
 from proofkit.trusted.interpretation.witnesses import EQUALS, GAUSSIAN
 
 _MAX_INSTANCES = 400
+_ALIKE = 0.5  # the share of models in which identical laws meet the equations between means
 _ABOUT_COINS = ("known", "independent", "independent_members")
 Snapshot = list[tuple[Any, Any]]
 
@@ -100,7 +101,9 @@ class Model:
             else:
                 tabled[name] = domain
         sizes = [int(self.values[name].p) for name in self.outline.sizes]
-        self.world = world = World(draw, tabled, min(max([0, *sizes]) + 1, 5))
+        alike = self.outline.equates_means and self.rng.random() < _ALIKE
+        copied = tabled.keys() - self.outline.solved_for if alike else set()
+        self.world = world = World(draw, tabled, min(max([0, *sizes]) + 1, 5), copied)
         about_coins = [
             p for p in self.outline.claim.given if any(op_of(node) in _ABOUT_COINS for node in walk(p))
         ]

@@ -22,7 +22,7 @@ from proofkit.language.domains import (
     Sequences,
     Subset,
 )
-from proofkit.language.operators import OVER_DOMAINS, names_outside_laws
+from proofkit.language.operators import OVER_DOMAINS, averages, names_outside_laws
 from proofkit.language.tree import (
     INFINITE,
     INFINITY,
@@ -133,6 +133,17 @@ class Outline:
         return [
             link for premise in self.claim.given for _, link in _links(premise, ()) if op_of(link) == "=="
         ]
+
+    @cached_property
+    def unconstrained(self) -> list[str]:
+        """The numbers in the claim, such as a threshold, that neither a premise nor a domain mentions."""
+        bound = free_names(*self.claim.given, *self.domains.values())
+        names = sorted(free_names(self.claim.relation) - bound)
+        return [name for name in names if isinstance(self.domains[name], Interval)]
+
+    @cached_property
+    def equates_means(self) -> bool:
+        return any(averages(node) for equation in self.equations for node in walk(equation))
 
     @cached_property
     def solved_for(self) -> set[str]:

@@ -49,7 +49,7 @@ class Repair:
         self.premises = sorted(
             model.outline.claim.given, key=lambda p: not any(op_of(n) == "==" for n in walk(p))
         )
-        self._solved_by: dict[Cell, Expr] = {}  # the relation that has set each cell
+        self._solved_by: dict[Cell, Instance] = {}  # the equation that has set each cell
 
     def run(self, tight: bool = False) -> bool:
         """Whether the premises now seem to hold. With `tight`, bounds are met exactly where that is easy."""
@@ -107,7 +107,7 @@ class Repair:
             return False
         places = layout.parts() if isinstance(layout, Grid) else [layout]
         cells = [(k, cell) for k, cell in enumerate(places) if isinstance(cell, Cell)]
-        if not cells or any(self._solved_by.get(cell, relation) is not relation for _, cell in cells):
+        if not cells or any(not self._may_set(cell, instance) for _, cell in cells):
             return False
         wanted = entries(self.at.value(solution, model.scope(instance)))
         wanted = wanted * len(places) if wanted == [0] else wanted
@@ -120,10 +120,15 @@ class Repair:
                 if self.holds(instance):
                     for k, cell in cells:
                         cell.source = next(_clock), solution, instance, k
-                    self._solved_by |= {cell: relation for _, cell in cells if op_of(relation) == "=="}
+                    self._solved_by |= {cell: instance for _, cell in cells if op_of(relation) == "=="}
                     return True
         model.restore(before)
         return False
+
+    def _may_set(self, cell: Cell, instance: Instance) -> bool:
+        """In `All(Expect(Y[k]) == mu, ...)`, mu serves the first k, and the other members must follow it."""
+        setter = self._solved_by.get(cell, instance)
+        return setter.relation is instance.relation and setter.bound == instance.bound
 
     def _candidates(self, op: str, wanted: list[Any], cell: Cell) -> Iterator[list[Any]]:
         if not all(isinstance(x, fmpq | arb) for x in wanted):

@@ -33,6 +33,7 @@ _STEPS_A_TRY, _CLIMBS, _KEPT = 30_000, 14, 6
 _POLISH_SECONDS = 0.25
 _CLIMBING = 0.35  # the share of the work that goes to improving models rather than to drawing new ones
 _SHARES = {1: 0.04, 2: 0.46, 3: 0.3, 4: 0.1, 6: 0.06, 10: 0.04}  # of the work, for models of each scale
+_TUNINGS = [fmpq(text) for text in ("1/3", "2", "5/4", "9/10")]
 _SIMPLE = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2")]
 
 
@@ -90,9 +91,12 @@ class Seeker:
 
     def _explore(self, model: Model, turn: int, budget: Budget) -> None:
         tight = turn % 2 == 1
+        self.findings.reach.spreads.offer(model.values)
         if not Repair(model).run(tight):
             return
         best = self._look(model, budget)
+        if best and best.holds and self.outline.equates_means:
+            best = self._tune(model, best, budget)
         if best and (len(self.met) < _KEPT or self._rng.random() < 0.1):
             self.met = [*self.met[1 - _KEPT :], model]
         if best and turn > 30 and model.draw.cells and self._climbed < _CLIMBING * sum(self._work.values()):
@@ -101,6 +105,24 @@ class Seeker:
                 self._climb(model, best, tight, budget)
             finally:
                 self._climbed += model.at.steps - start
+
+    def _tune(self, model: Model, best: Margin, budget: Budget) -> Margin:
+        """Equations are dear to meet, so make the most of the numbers that can move without a repair."""
+        for cell in model.cells(self.outline.unconstrained):
+            for factor in _TUNINGS:
+                before = model.snapshot()
+                with attempt():
+                    for _ in range(4):
+                        if not best.holds or not model.range(cell).admits(number := cell.number * factor):
+                            break
+                        model.move([(cell, number)])
+                        if (room := least(model, Instance(self.claim.relation, {}))).size > best.size:
+                            break
+                        before, best = model.snapshot(), room
+                model.restore(before)
+                if not best.holds:
+                    return self._look(model, budget) or best
+        return best
 
     def _climb(self, model: Model, best: Margin, tight: bool, budget: Budget) -> None:
         """Keep each small move that leaves the claim less room."""
@@ -166,6 +188,7 @@ class Seeker:
     def _count(self, model: Model) -> None:
         self.findings.exact_points += 1
         self.findings.reach.saw(self._sizes(model), coupled=len(model.shared) > 1)
+        self.findings.reach.spreads.meet(model.values)
         self.findings.reach.guessed |= model.at.guessed
 
     def _confirmed(self, model: Model, budget: Budget) -> Trial | None:

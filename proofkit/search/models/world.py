@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,6 +76,10 @@ def _is_part(term: Expr) -> bool:
     return bool(root(term)) or (op_of(term) in ("tuple", "Family") and _is_part(children(term)[0]))
 
 
+def _has_opposites(domain: Domain) -> bool:
+    return isinstance(domain, Numbers) or domain.op == "vector"
+
+
 def is_continuous(draw: Draw, domain: Domain) -> bool:
     kinds = [node for node in walk(domain) if isinstance(node, Random)]
     laws = [kind.law for kind in kinds if kind.law is not None]
@@ -85,8 +89,11 @@ def is_continuous(draw: Draw, domain: Domain) -> bool:
 
 
 class World:
-    def __init__(self, draw: Draw, domains: Mapping[str, Domain], depth: int) -> None:
-        """A filtration stops growing at the time `depth`."""
+    def __init__(
+        self, draw: Draw, domains: Mapping[str, Domain], depth: int, alike: Collection[str] = ()
+    ) -> None:
+        """A filtration stops growing at the time `depth`. Parts of `alike` on one domain share a law."""
+        self._alike = alike
         self.draw, self.rng, self.domains, self.depth = draw, draw.rng, domains, depth
         self.readers: dict[Address, Reader] = {}
         self.coins: list[Coin] = []
@@ -124,7 +131,7 @@ class World:
             points, more = self._indices(domain)
             for place in [*map(key, points), *[()] * more]:
                 self._enrol((*address, place), domain.values)
-        elif isinstance(domain, Random) and domain.law is not None:
+        elif isinstance(domain, Random) and (domain.law is not None or address[0] in self._alike):
             self._state(address, domain)
         else:
             self.readers[address] = Reader(address, time=time)
@@ -161,10 +168,13 @@ class World:
         return math.prod(len(coin.chances) for coin in self.coins)
 
     def _toss_stated(self, sharing: float) -> None:
-        groups: dict[Address, Coin] = {}
+        groups: dict[Address | Random, Coin] = {}
         for address, part in self._stated.items():
-            group = address[:-1] if isinstance(part.domain, Copies) else address
-            model = groups[group] = groups.get(group) or self.law_coin(part.domain, address[0])
+            group: Address | Random = address[:-1] if isinstance(part.domain, Copies) else address
+            owner = address[0]
+            if group == address and part.domain.law is None:
+                group, owner = part.domain, COINS
+            model = groups[group] = groups.get(group) or self.law_coin(part.domain, owner)
             siblings = [
                 other.reader
                 for place, other in self._stated.items()
@@ -200,6 +210,8 @@ class World:
             draw.owner = owner
             faces = draw.varied(domain.values, self.rng.choice((2, 2, 2, 3, 1)))
             fair = len(faces) == 2 and self.rng.random() < 0.6
+            if fair and self._alike and _has_opposites(domain.values) and self.rng.random() < 0.6:
+                self._mirror({(k,): face for k, face in enumerate(faces)})
             draw.owner = COINS
             chances = [fixed(_HALF)] * 2 if fair else draw.shares(len(faces), positive=True)
             return Coin(chances, fair, object(), faces)
@@ -318,11 +330,7 @@ class World:
             return self._family(address, domain.outcomes if isinstance(domain, Copies) else domain)
         shown = [self._shown(self.readers[address].features, faces) for faces in self.faces]
         own = dict(zip(dict.fromkeys(shown), self.draw.varied(domain.outcomes, len(set(shown))), strict=True))
-        if (
-            len(own) > 1
-            and self._mirrored
-            and (isinstance(domain.outcomes, Numbers) or domain.outcomes.op == "vector")
-        ):
+        if len(own) > 1 and self._mirrored and _has_opposites(domain.outcomes):
             self._mirror(own)
         return [own[seen] for seen in shown]
 
