@@ -10,7 +10,7 @@ from functools import partial
 
 from proofkit.audit import assumptions, citations, hypotheses, mutants, slack
 from proofkit.audit.probe import Haul, Probe
-from proofkit.model.results import Mutant, Results
+from proofkit.model.results import NodeResult, Results
 from proofkit.runner.graph import require_node
 from proofkit.runner.run import Progress, Run
 
@@ -43,20 +43,28 @@ def audit_run(run: Run, progress: Progress | None = None, only: str | None = Non
             for attack in part.attacks(probes[name])
         ]
     hauls = _gather([attack for _, attack in attacks], 2 * run.executor.jobs, progress)
-    found: dict[str, list[Mutant]] = defaultdict(list)
+    found: dict[str, Haul] = defaultdict(Haul)
     for (name, _), haul in zip(attacks, hauls, strict=True):
-        found[name] += haul.mutants
+        found[name].mutants += haul.mutants
+        found[name].remarks |= haul.remarks
     findings = [
         *citations.findings(results, probes),
         *(finding for haul in hauls for finding in haul.findings),
     ]
     return replace(
         results,
-        nodes=[replace(node, mutants=found[node.id]) for node in results],
+        nodes=[_audited(node, found[node.id]) for node in results],
         audited=True,
         findings=sorted(findings, key=lambda finding: WORST_FIRST.index(finding.kind)),
         necessities=[necessity for haul in hauls for necessity in haul.necessities],
     )
+
+
+def _audited(node: NodeResult, haul: Haul) -> NodeResult:
+    claims = list(node.claims)
+    for position, remark in haul.remarks.items():
+        claims[position] = replace(claims[position], evidence=f"{claims[position].evidence}; {remark}")
+    return replace(node, claims=claims, mutants=haul.mutants)
 
 
 def _gather(attacks: Sequence[Callable[[], Haul]], width: int, progress: Progress | None) -> list[Haul]:

@@ -25,6 +25,9 @@ class Haul:
     mutants: list[Mutant] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     necessities: list[Necessity] = field(default_factory=list)
+    remarks: dict[int, str] = field(
+        default_factory=dict
+    )  # for the evidence of the node's claims, by position
 
 
 def shown_true(result: ClaimResult) -> bool:

@@ -132,10 +132,14 @@ class Checker:
         reason = f"it does not follow as cited, but holds with {some_of(missing)}: add that to `uses`"
         return replace(_undecided(result, reason), missing=missing)
 
+    def limit(self, seconds: float) -> float:
+        """When the clock stops a search that has this budget."""
+        return max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
+
     def _search(
         self, claim: Claim, seconds: float, advice: Advice = NO_ADVICE, clearly: bool = False
     ) -> Pending:
-        limit = max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
+        limit = self.limit(seconds)
         if (key := (claim, seconds, advice)) not in self._started:
             future = self.executor.submit(
                 tasks.settle_claim, claim, seconds, self.seed, advice, clearly, limit=limit, pure=True
