@@ -40,8 +40,8 @@ from proofkit.language.tree import (
     num,
     op_of,
     opened,
+    ops_in,
     substitute,
-    walk,
 )
 
 _Part = TypeVar("_Part")
@@ -62,7 +62,11 @@ class Scope:
     variables: Mapping[str, Typed] = field(default_factory=dict)
     symbols: Mapping[str, Expr] = field(default_factory=dict)  # of those that hide another
     domains: Mapping[str, Domain] = field(default_factory=dict)  # elaborated, and in symbols
-    _statements: dict[Expr, Expr] = field(default_factory=dict)
+    # The scope that this one adds a name to, unless that name hides another.
+    _outer: tuple[Scope, str] | None = field(default=None, compare=False, repr=False)
+    _inner: dict[tuple[str, Domain], Scope] = field(default_factory=dict, compare=False, repr=False)
+    _statements: dict[Expr, Expr] = field(default_factory=dict, compare=False, repr=False)
+    _terms: dict[Expr, tuple[Typed, list[Condition]]] = field(default_factory=dict, compare=False, repr=False)
 
     @staticmethod
     def of(variables: Iterable[tuple[str, Domain]]) -> Scope:
@@ -74,6 +78,7 @@ class Scope:
                 domain = filled(scope.domain(domain, name), scope.symbols)
                 cast(dict, scope.variables)[name] = _member(name, name, domain)
                 cast(dict, scope.domains)[name] = domain
+                scope._inner.clear()  # they lack the new name
         return scope
 
     def declare(self, name: str, domain: Domain) -> Scope:
@@ -81,12 +86,23 @@ class Scope:
 
     def _binding(self, name: str, domain: Domain) -> Scope:
         """The domain is elaborated, and in symbols."""
-        hidden = cast(Var, self.symbols.get(name, Var(name))).name
-        symbol = f"{hidden}'" if name in self.variables else name  # which no text can hold
-        symbols = self.symbols if symbol == name else {**self.symbols, name: Var(symbol)}
-        return Scope(
-            {**self.variables, name: _member(name, symbol, domain)}, symbols, {**self.domains, name: domain}
-        )
+        if (name, domain) not in self._inner:
+            hidden = cast(Var, self.symbols.get(name, Var(name))).name
+            symbol = f"{hidden}'" if name in self.variables else name  # which no text can hold
+            self._inner[name, domain] = Scope(
+                {**self.variables, name: _member(name, symbol, domain)},
+                self.symbols if symbol == name else {**self.symbols, name: Var(symbol)},
+                {**self.domains, name: domain},
+                (self, name) if symbol == name else None,
+            )
+        return self._inner[name, domain]
+
+    def _home(self, expr: Expr) -> Scope:
+        """The outermost scope in which this means the same. There it is elaborated once for all."""
+        scope, names = self, free_names(expr)
+        while scope._outer is not None and scope._outer[1] not in names:
+            scope = scope._outer[0]
+        return scope
 
     def domain(self, domain: Domain, name: str = "a variable") -> Domain:
         """The domain, elaborated. Only then does one that names a set or a law know its members."""
@@ -100,9 +116,10 @@ class Scope:
         """A relation, as one about laws."""
         if conditions is not None:
             return _Elaboration(self, conditions).about_laws(relation)
-        if relation not in self._statements:
-            self._statements[relation] = _Elaboration(self, []).about_laws(relation)
-        return self._statements[relation]
+        home = self._home(relation)
+        if relation not in home._statements:
+            home._statements[relation] = _Elaboration(home, []).about_laws(relation)
+        return home._statements[relation]
 
 
 def _member(name: str, symbol: str, domain: Domain) -> Typed:
@@ -181,7 +198,7 @@ class _Elaboration:
             if typed.sort != TRUTH:
                 raise self._ill_typed(relation, "a relation is needed")
             return call("surely", typed.expr) if typed.random else typed.expr
-        if op_of(relation) in ("not", "Exists") and any(op_of(node) == "lesssim" for node in walk(relation)):
+        if op_of(relation) in ("not", "Exists") and "lesssim" in ops_in(relation):
             raise self._ill_typed(relation, "`lesssim` chooses its constant first, and so cannot stand here")
         if isinstance(relation, Bind):
             domain = self.fixed_domain(cast(Domain, relation.args[0]), relation.names[0])
@@ -240,6 +257,14 @@ class _Elaboration:
             return self.scope.variables[expr.name]
         if isinstance(expr, Num):
             return Typed(expr, NUMBER)
+        home = self.scope._home(expr)
+        if (known := home._terms.get(expr)) is None:
+            there = _Elaboration(home, [])
+            known = home._terms[expr] = there._compound(expr), there.conditions
+        self.conditions += known[1]
+        return known[0]
+
+    def _compound(self, expr: Expr) -> Typed:
         if isinstance(expr, Bind):
             return self._over_domains(expr) if expr.op in OVER_DOMAINS else self._over_numbers(expr)
         if not isinstance(expr, Call):

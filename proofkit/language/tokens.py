@@ -7,6 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 from proofkit.language.errors import InputError
@@ -95,6 +96,7 @@ def read_number(digits: str) -> Fraction | None:
     return Fraction(digits)
 
 
+@lru_cache(maxsize=4096)
 def read(text: str) -> Source:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar, cast
 
 
@@ -16,8 +17,12 @@ from typing import TypeVar, cast
 class Num:
     value: Fraction
 
+    # Both are far quicker than a fraction's own.
     def __hash__(self) -> int:
-        return hash(self.value.as_integer_ratio())  # far quicker than a fraction's own hash
+        return hash(self.value.as_integer_ratio())
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Num and self.value.as_integer_ratio() == other.value.as_integer_ratio()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ class Form:
     op: str
     args: tuple[Expr, ...] = ()
     _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] = field(init=False, repr=False, compare=False)
+    _free: frozenset[str] | None = field(default=None, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_hash", hash((self.op, self.args)))
@@ -58,7 +63,7 @@ class Bind:
     body: Expr
     args: tuple[Expr, ...]
     _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] = field(init=False, repr=False, compare=False)
+    _free: frozenset[str] | None = field(default=None, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_hash", hash((self.op, self.names, self.body, self.args)))
@@ -102,7 +107,7 @@ def joined(op: str, parts: list[Expr]) -> Expr:
 
 
 def op_of(expr: Expr) -> str:
-    return "" if isinstance(expr, Num | Var) else expr.op
+    return getattr(expr, "op", "")
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
@@ -125,7 +130,16 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(children(node)))
+        if isinstance(node, Form):
+            pending += node.args[::-1]
+        elif isinstance(node, Bind):
+            pending += (*node.args[::-1], node.body)
+
+
+@lru_cache(maxsize=100_000)
+def ops_in(expr: Expr) -> frozenset[str]:
+    """The `op` of every node that has one."""
+    return frozenset((op_of(expr),)).union(*map(ops_in, children(expr))) - {""}
 
 
 def free_names(*exprs: Expr) -> set[str]:
@@ -134,22 +148,24 @@ def free_names(*exprs: Expr) -> set[str]:
         if type(expr) is Var:
             names.add(expr.name)
         elif type(expr) is not Num:
-            names |= _free_in(cast(Form, expr))
+            names |= _free_in(expr)  # type: ignore[arg-type]
     return names
 
 
 def _free_in(expr: Form | Bind) -> frozenset[str]:
-    try:
-        return expr._free
-    except AttributeError:
-        inner = free_names(expr.body) - set(expr.names) if isinstance(expr, Bind) else ()
-        object.__setattr__(expr, "_free", free := frozenset(free_names(*expr.args).union(inner)))
-        return free
+    if (free := expr._free) is None:
+        names = free_names(*expr.args)
+        if type(expr) is Bind:
+            names |= free_names(expr.body).difference(expr.names)
+        object.__setattr__(expr, "_free", free := frozenset(names))
+    return free
 
 
 def fresh_name(stem: str, taken: Iterable[str]) -> str:
-    used = set(taken)
-    return next(name for k in range(1, len(used) + 2) if (name := f"{stem}_{k}") not in used)
+    used, k = set(taken), 1
+    while (name := f"{stem}_{k}") in used:
+        k += 1
+    return name
 
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:

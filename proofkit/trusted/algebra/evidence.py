@@ -64,7 +64,7 @@ def of_poly(context: Context, poly: Poly) -> Signs:
         return signs & _by_ranges(context, poly) if len(signs) > 1 else signs
     termwise = NULL
     for monomial, weight in poly.terms.items():
-        factors = (power(context.signs(Poly.product([(a, 1)])), k) for a, k in monomial)
+        factors = (power(context.signs(a.poly), k) for a, k in monomial)
         termwise = plus(termwise, times(of_number(weight), product(factors)))
         if termwise == ANY:
             break

@@ -43,6 +43,10 @@ class Atom(str):
         atom.expr, atom.op, atom.reduces = expr, getattr(expr, "op", ""), reduces
         return atom
 
+    @cached_property
+    def poly(self) -> Poly:
+        return Poly.product([(self, 1)])
+
 
 Exponent = int | Fraction
 Monomial = tuple[tuple[Atom, Exponent], ...]
@@ -56,7 +60,7 @@ class Poly:
     terms_built = 0  # by all polynomials so far: how a search measures its work without a clock
 
     def __init__(self, terms: Mapping[Monomial, fmpq]) -> None:
-        self.terms = {monomial: weight for monomial, weight in terms.items() if weight}
+        self.terms = dict(terms) if all(terms.values()) else {m: c for m, c in terms.items() if c}
         Poly.terms_built += len(terms) + 1
 
     @staticmethod
@@ -148,9 +152,16 @@ class Poly:
     def atoms(self) -> list[Atom]:
         return sorted({atom for monomial in self.terms for atom, _ in monomial})
 
+    @cached_property
+    def split(self) -> tuple[Poly, fmpq, fmpq]:
+        """The core, offset and scale of a polynomial that is no constant: `scale * (core + offset)`."""
+        lead = self.lead
+        core = Poly({monomial: weight / lead for monomial, weight in self.terms.items() if monomial})
+        return core, self.offset / lead, lead
+
     @property
     def as_atom(self) -> Atom | None:
-        match list(self.terms.items()):
+        match len(self.terms) == 1 and list(self.terms.items()):
             case [(((atom, 1),), weight)] if weight == 1:
                 return atom
         return None
@@ -186,7 +197,7 @@ class Poly:
         """A constant and powers of polynomials, whose product this is. The two promises carry over."""
         content, rest = self.cleared
         powers: dict[Poly, Exponent] = {}
-        found = [(Poly.product([(atom, 1)]), exponent) for atom, exponent in content]
+        found = [(atom.poly, exponent) for atom, exponent in content]
         if rest.constant is not None:
             scale = rest.constant
         else:

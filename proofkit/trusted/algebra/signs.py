@@ -47,6 +47,5 @@ def power(base: Signs, exponent: Exponent) -> Signs:
 
 def split_offset(poly: Poly) -> tuple[Poly, flint.fmpq, Signs]:
     """Write a non-constant polynomial as `scale * (core + offset)`; give the sign of the scale."""
-    lead = poly.lead
-    core = Poly({monomial: weight / lead for monomial, weight in poly.terms.items() if monomial})
-    return core, poly.offset / lead, of_number(lead)
+    core, offset, scale = poly.split
+    return core, offset, of_number(scale)

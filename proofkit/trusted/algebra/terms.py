@@ -53,15 +53,13 @@ def unordered(expr: Expr) -> Expr:
     return Call(expr.op, tuple(sorted(parts, key=repr) if expr.op in _SYMMETRIC else parts))
 
 
-@lru_cache(maxsize=50_000)
 def is_weak(fact: Expr) -> bool:
     """Whether a fact may mean less than it says: a citation has `not P` also where P is undefined."""
-    return any(isinstance(node, Call) and node.op == "not" for node in tree.walk(fact))
+    return "not" in tree.ops_in(fact)
 
 
-@lru_cache(maxsize=50_000)
 def speaks_of_outcomes(fact: Expr) -> bool:
-    return any(tree.op_of(node) == "surely" for node in tree.walk(fact))
+    return "surely" in tree.ops_in(fact)
 
 
 @lru_cache(maxsize=50_000)

@@ -7,19 +7,17 @@ from typing import cast
 
 from proofkit.language import to_text
 from proofkit.language.domains import Domain
-from proofkit.language.operators import is_conditional, is_relation, range_of
-from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
+from proofkit.language.operators import OPERATORS, is_conditional, is_relation, range_of
+from proofkit.language.tree import Bind, Expr, children, free_names, op_of, ops_in
 from proofkit.trusted.errors import Rejected
 
 
 @lru_cache(maxsize=50_000)
 def require_understood(expr: Expr) -> Expr:
-    for node in walk(expr):
-        if op_of(node) == "lesssim":
-            raise Rejected("the constant of a `lesssim` is chosen before any other step")
-        if is_conditional(node):
-            _require_one_version(expr, frozenset(), about_laws=True)
-            break
+    if "lesssim" in ops_in(expr):
+        raise Rejected("the constant of a `lesssim` is chosen before any other step")
+    if any(op in OPERATORS and OPERATORS[op].conditional for op in ops_in(expr)):
+        _require_one_version(expr, frozenset(), about_laws=True)
     return expr
 
 
