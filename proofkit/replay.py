@@ -1,32 +1,53 @@
-"""Runs the checker on a certificate in a worker, since a short certificate can ask for endless work."""
+"""Runs the checker on a certificate in workers, since a short certificate can ask for endless work."""
 
 from __future__ import annotations
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, domains
 from proofkit.model.results import Recheck
 from proofkit.trusted.certificate import FORMAT, VERSION, Certificate, document_of, record
-from proofkit.workers.processes import Crew, require_timeout
+from proofkit.workers.processes import Crew, Outcome, require_timeout, usable_cores
 from proofkit.workers.worker import checkpoint
 
 CLAIM_SECONDS = 10.0  # a search has 5 s to find its evidence and to replay it
 READING_SECONDS_PER_MB = 5.0
+BYTES_PER_WORKER = 100_000  # fewer are replayed in the time that a worker takes to start
+MAX_WORKERS = 8
 
 
 def replay(certificate: Certificate, original: Document | None, timeout: float | None = None) -> Recheck:
     seconds = CLAIM_SECONDS if timeout is None else timeout
     require_timeout(seconds)
-    task = pickle.dumps(
-        (_in_worker, (certificate, None if original is None else _as_text(original), seconds))
-    )
-    crew = Crew()
+    inputs = pickle.dumps((certificate, None if original is None else _as_text(original)))
+    workers = min(usable_cores(), MAX_WORKERS, 1 + len(inputs) // BYTES_PER_WORKER)
+    shares = _in_shares(inputs, seconds, workers)
+    if workers > 1 and not all(share.accepted for share in shares):
+        shares = _in_shares(inputs, seconds, 1)  # only the whole shows what rests on a fault
+    return shares[0]
+
+
+def _in_shares(inputs: bytes, seconds: float, workers: int) -> list[Recheck]:
+    crew, limit = Crew(), seconds + READING_SECONDS_PER_MB * len(inputs) / 2**20
+
+    def run(turn: int) -> Recheck:
+        task = pickle.dumps((_in_worker, (inputs, seconds, (turn, workers))))
+        return _finished(crew.run(task, limit, pure=True), seconds)
+
     try:
-        outcome = crew.run(task, seconds + READING_SECONDS_PER_MB * len(task) / 2**20, pure=True)
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                return list(pool.map(run, range(workers)))
+            finally:
+                crew.stop()
     finally:
         crew.stop()
+
+
+def _finished(outcome: Outcome, seconds: float) -> Recheck:
     stage = f"replaying {outcome.value}" if isinstance(outcome.value, str) else "reading its claims"
     if outcome.timed_out:
         raise InputError(
@@ -45,11 +66,12 @@ def _as_text(document: Document) -> Certificate:
     return Certificate(FORMAT, VERSION, document.title, nodes, variables=variables, define=define)
 
 
-def _in_worker(certificate: Certificate, original: Certificate | None, seconds: float) -> Recheck:
+def _in_worker(inputs: bytes, seconds: float, share: tuple[int, int]) -> Recheck:
     from proofkit.migration import upgraded
     from proofkit.trusted.recheck import recheck
 
+    certificate, original = pickle.loads(inputs)
     starting = partial(checkpoint, seconds)
     return recheck(
-        upgraded(certificate, starting), None if original is None else document_of(original), starting
+        upgraded(certificate, starting), None if original is None else document_of(original), starting, share
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from proofkit.ntk.inputs import Array
+from proofkit.workers.processes import usable_cores
 
 ROWS, ENTRIES = 128, 128 * 640
 # Each thread needs its own temporaries, and holds the interpreter's lock between NumPy operations.
@@ -51,8 +51,7 @@ def for_each(
     """`stop` is set on the way out, so that after an error the running tiles can give up."""
     # Freeing one large block makes glibc keep, and not unmap, the temporaries of each tile: twice as fast.
     np.empty(2**21)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, MAX_THREADS, len(pending) // 2)
+    threads = min(usable_cores(), MAX_THREADS, len(pending) // 2)
     pool = ThreadPoolExecutor(max(threads, 1))
     try:
         for done, _ in enumerate(pool.map(work, pending) if threads > 1 else map(work, pending), 1):

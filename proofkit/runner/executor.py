@@ -5,7 +5,6 @@ from __future__ import annotations
 import concurrent.futures
 import functools
 import io
-import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +13,7 @@ from typing import Any
 import cloudpickle
 
 from proofkit.language.errors import InputError
-from proofkit.workers.processes import Crew, Outcome
+from proofkit.workers.processes import Crew, Outcome, usable_cores
 
 DEFAULT_LIMIT = 600.0
 
@@ -70,10 +69,6 @@ class Executor(concurrent.futures.Executor):
     def __exit__(self, *_: object) -> None:
         """Whatever still runs is unwanted by now, whether the block ended or was interrupted."""
         self.shutdown(cancel_futures=True)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Pickler(cloudpickle.Pickler):

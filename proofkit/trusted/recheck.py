@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import msgspec
@@ -27,14 +28,19 @@ def recheck(
     certificate: Certificate,
     original: Document | None = None,
     starting: Callable[[str], object] = lambda place: None,
+    share: tuple[int, int] = (0, 1),
 ) -> Recheck:
-    """`starting` hears of each claim before it is replayed, so that a caller can time it."""
+    """`starting` hears of each claim before it is replayed, so that a caller can time it.
+
+    The share `(k, n)` replays every n-th proof from the k-th, and takes the others on trust. So a certificate
+    is accepted only when all n shares accept it.
+    """
     document = document_of(certificate)
     faults: list[str] = []
     nodes = []
     try:
         faults += [] if original is None else _differences(certificate, document, original)
-        replay = _Replay(Argument(document), faults, starting)
+        replay = _Replay(Argument(document), faults, starting, share)
         for node, recorded in zip(document.nodes, certificate.nodes, strict=True):
             nodes.append(replay.node(node, recorded))
     except (InputError, Rejected) as error:
@@ -46,10 +52,13 @@ def recheck(
 
 
 class _Replay:
-    def __init__(self, argument: Argument, faults: list[str], starting: Callable[[str], object]) -> None:
+    def __init__(
+        self, argument: Argument, faults: list[str], starting: Callable[[str], object], share: tuple[int, int]
+    ) -> None:
         self.argument, self.faults, self.starting = argument, faults, starting
         self.standing = Standing(argument.ids, argument.ancestors)
         self.examples = Examples(argument)
+        self.is_my_turn = cycle([turn == share[0] for turn in range(share[1])])
 
     def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
         links = self.argument.links[node.id]
@@ -113,7 +122,8 @@ class _Replay:
             )
         result = _matching(recorded, obligation.described(result))
         if verdict is Verdict.CERTIFIED:
-            check_proof(keeping(obligation.claim, kept), recorded.evidence["proof"])
+            if next(self.is_my_turn):
+                check_proof(keeping(obligation.claim, kept), recorded.evidence["proof"])
             self.require_model(obligation, recorded.evidence)
             self.argument.certified(obligation)
         if verdict is Verdict.REFUTED:

@@ -45,6 +45,10 @@ class Outcome:
     crash: str = ""
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def require_timeout(seconds: float) -> None:
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"a timeout is above 0 and at most {MAX_SECONDS:,.0f} seconds, not {seconds}")
