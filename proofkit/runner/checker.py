@@ -28,6 +28,7 @@ DEFAULT_SECONDS = 5.0
 BACKSTOP_SECONDS = 60.0  # by default the budget alone should end a search, even on a busy machine
 GRACE_SECONDS = 0.5  # lets a search that has just spent its budget report, and keep its worker
 MOST_CITATIONS_TRIED = 32
+MANY_INHERITED = 12  # premises, from which on a step is first tried without them
 
 Pending = Callable[[], ClaimResult]
 examples_of = lru_cache(maxsize=4)(Examples)
@@ -43,7 +44,7 @@ class Checker:
             raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.executor, self.seed, self.timeout = executor, seed, timeout
         self.seconds = timeout or DEFAULT_SECONDS
-        self._started: dict[tuple[Claim, float, Advice], Future[Outcome]] = {}
+        self._started: dict[tuple[Claim, float, Advice, tuple[int, ...]], Future[Outcome]] = {}
         self.stored = Stored()
         self._contradictory: dict[Claim, bool] = {}
 
@@ -56,7 +57,8 @@ class Checker:
         if stored and stored.certificate.get("example", example) != example:
             stored = None
         advice = replace(advice_for(argument, obligation), example=example or "")
-        main = (lambda: stored) if stored else self._search(obligation.claim, seconds, advice, clearly)
+        own = () if example or advice.outline else _own_citations(argument, obligation)
+        main = (lambda: stored) if stored else self._search(obligation.claim, seconds, advice, clearly, own)
         # The earlier run has already looked for a contradiction among these premises.
         known = (
             stored and stored.verdict is Verdict.CERTIFIED and self.stored.is_unchanged(obligation.premises)
@@ -137,12 +139,17 @@ class Checker:
         return max(BACKSTOP_SECONDS, 4 * seconds) if self.timeout is None else seconds + GRACE_SECONDS
 
     def _search(
-        self, claim: Claim, seconds: float, advice: Advice = NO_ADVICE, clearly: bool = False
+        self,
+        claim: Claim,
+        seconds: float,
+        advice: Advice = NO_ADVICE,
+        clearly: bool = False,
+        cited: tuple[int, ...] = (),
     ) -> Pending:
         limit = self.limit(seconds)
-        if (key := (claim, seconds, advice)) not in self._started:
+        if (key := (claim, seconds, advice, cited)) not in self._started:
             future = self.executor.submit(
-                tasks.settle_claim, claim, seconds, self.seed, advice, clearly, limit=limit, pure=True
+                tasks.settle_claim, claim, seconds, self.seed, advice, clearly, cited, limit=limit, pure=True
             )
             self._started[key] = future
         future = self._started[key]
@@ -173,6 +180,13 @@ class Checker:
             return _undecided(result, f"no point meets the premises {group}, so anything would follow")
         remark = f"it does not need the premises {group}, for which no point was found"
         return replace(result, evidence=f"{result.evidence}; {remark}")
+
+
+def _own_citations(argument: Argument, obligation: Obligation) -> tuple[int, ...]:
+    """The positions of the premises that the step does not merely inherit. Empty if it inherits few."""
+    direct = {"", *argument.nodes[obligation.node].uses}
+    own = tuple(position for position, node in enumerate(obligation.sources) if node in direct)
+    return own if len(obligation.sources) - len(own) >= MANY_INHERITED else ()
 
 
 def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim]]:

@@ -12,10 +12,17 @@ from proofkit.model.verdict import Verdict
 
 
 def settle_claim(
-    claim: Claim, seconds: float, seed: int, advice: Advice, clearly: bool = False
+    claim: Claim, seconds: float, seed: int, advice: Advice, clearly: bool = False, cited: Sequence[int] = ()
 ) -> Iterator[ClaimResult]:
+    """A proof is first sought from the premises at the positions `cited`, if there are any."""
     from proofkit.search.settle import settle
 
+    if cited:
+        from proofkit.runner.shortcut import certified_from
+
+        if found := certified_from(claim, cited, seconds, seed, advice):
+            yield found
+            return
     for result in settle(claim, seconds, seed, advice):
         yield result
         if clearly and result.verdict is Verdict.REFUTED:
