@@ -19,6 +19,7 @@ from proofkit.trusted.counterexample import confirm
 from proofkit.trusted.errors import Rejected
 
 MARGIN = Fraction(1, 100)  # of the sizes of the two sides
+_SHORT = 12  # characters. Two such fractions are told apart at sight, and a wider gap is dear to seek.
 _SMALLER = {"<": 0, "<=": 0, ">": 1, ">=": 1}
 
 
@@ -47,6 +48,10 @@ def widened(claim: Claim, result: ClaimResult, seconds: float, seed: int) -> Cla
 
 def _are_close(left: Any, right: Any) -> bool:
     if not all(isinstance(side, fmpq | arb | int) for side in (left, right)):
+        return False
+    if left != right and all(
+        not isinstance(side, arb) and len(str(side)) <= _SHORT for side in (left, right)
+    ):
         return False
     first, second = arb(left), arb(right)
     return not abs(first - second) * MARGIN.denominator > abs(first) + abs(second)
