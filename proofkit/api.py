@@ -23,7 +23,7 @@ from proofkit.reader.typed import document_from_latex, from_latex
 
 if TYPE_CHECKING:
     from proofkit.runner.executor import Executor
-    from proofkit.runner.run import Run
+    from proofkit.runner.run import DocumentRun
     from proofkit.trusted.certificate import Certificate
 
 Progress = Callable[[int, int], None]
@@ -180,14 +180,14 @@ def write_report(results: Results, folder: Folder) -> Path:
 
 def _run(
     source: Source, loaded: Document, executor: Executor, seed: int, timeout: float | None, out: Folder | None
-) -> Run:
-    from proofkit.runner.run import Run
+) -> DocumentRun:
+    from proofkit.runner.run import DocumentRun
 
     name, root = from_here(name_of(source)), from_here(loaded.root)
     files = (loaded.certificate, None if out is None else Path(out, "certificate.json"))
     stored = [certificate for file in files if file and (certificate := _stored(Path(file)))]
     with located(name_of(source)):
-        return Run(replace(loaded, root=root), executor, seed, timeout, name, stored)
+        return DocumentRun(replace(loaded, root=root), executor, seed, timeout, name, stored)
 
 
 def _stored(file: Path) -> Certificate | None:

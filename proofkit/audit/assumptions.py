@@ -1,4 +1,4 @@
-"""Attacks on what a document assumes outright. No point meets a closed statement, but one can refute it."""
+"""Attacks on what a document assumes outright. Only claims with no shared variable are tried."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from proofkit.audit import assumptions, citations, hypotheses, mutants, slack
 from proofkit.audit.probe import Haul, Probe
 from proofkit.model.results import NodeResult, Results
 from proofkit.runner.graph import require_node
-from proofkit.runner.run import Progress, Run
+from proofkit.runner.run import DocumentRun, Progress
 
 WORST_FIRST = (
     "false-assumption",
@@ -25,7 +25,7 @@ WORST_FIRST = (
 )
 
 
-def audit_run(run: Run, progress: Progress | None = None, only: str | None = None) -> Results:
+def audit_run(run: DocumentRun, progress: Progress | None = None, only: str | None = None) -> Results:
     """The results of the run, with mutants and findings. `only` limits the attacks to one node."""
     for planned in run.document.experiments:
         require_node(planned.node, run.argument.nodes)

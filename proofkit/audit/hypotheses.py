@@ -13,7 +13,7 @@ from proofkit.model.checks import Experiment
 from proofkit.model.links import Link
 from proofkit.model.results import Finding, Necessity
 from proofkit.model.verdict import Verdict
-from proofkit.runner.run import Run
+from proofkit.runner.run import DocumentRun
 from proofkit.trusted.premises import Obligation
 
 MOST_INHERITED = 8  # hypotheses that a step has only through its ancestors; the nearest are tried
@@ -26,9 +26,15 @@ def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
     nodes = probe.argument.nodes
     for used in probe.node.uses:
         if nodes[used].kind == "hypothesis":
-            if (probe.argument.exports[used] or nodes[used].constrains) and not _hidden(probe, used):
+            if (probe.argument.exports[used] or nodes[used].constrains) and not _is_hidden_by_locals(
+                probe, used
+            ):
                 yield partial(_without_hypothesis, probe, used)
-        elif _constrains_shared(probe, used) and _wholly_certified(probe) and not _part(probe, used):
+        elif (
+            _constrains_shared(probe, used)
+            and _wholly_certified(probe)
+            and not _involves_proof_line(probe, used)
+        ):
             yield partial(_without_citation, probe, used)
     shared = {name for link in probe.links for name in probe.obligation(link).shared}
     inherited = [
@@ -41,7 +47,7 @@ def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
         yield partial(_without_given, probe, given)
 
 
-def experiment(run: Run, planned: Experiment) -> Haul:
+def experiment(run: DocumentRun, planned: Experiment) -> Haul:
     """One of the document's own experiments on a hypothesis."""
     outcome = run.executor.submit(_run_experiment, planned, run.seed, run.false_alarm).result()
     reason = outcome.crash or "it was stopped at the time limit"
@@ -56,16 +62,16 @@ def _run_experiment(planned: Experiment, seed: int, false_alarm: float) -> Neces
 
 
 def _wholly_certified(probe: Probe) -> bool:
-    """Otherwise a premise may serve the part that no certificate covers."""
+    """Only then can a premise be called unneeded: it might serve a part that no certificate covers."""
     return probe.node.verdict is Verdict.CERTIFIED and not probe.node.unchecked
 
 
-def _part(probe: Probe, *others: str) -> bool:
+def _involves_proof_line(probe: Probe, *others: str) -> bool:
     """A line of a proof inherits its premises and is cited by its result: the author chose neither."""
     return any(probe.argument.nodes[name].part_of for name in (probe.node.id, *others))
 
 
-def _hidden(probe: Probe, used: str) -> bool:
+def _is_hidden_by_locals(probe: Probe, used: str) -> bool:
     """The step restates this hypothesis's variables as its own, so its claims cannot see the hypothesis."""
     local = {name for link in probe.links for name, _ in link.variables}
     return any(premise.names & local for premise in probe.argument.exports[used])
@@ -101,7 +107,7 @@ def _necessity(probe: Probe, name: str, obligations: Sequence[Obligation]) -> Ne
 def _reported(probe: Probe, necessity: Necessity, obligations: Sequence[Obligation], label: str) -> Haul:
     if necessity.outcome != "not needed":
         return Haul(necessities=[necessity])
-    if _part(probe):
+    if _involves_proof_line(probe):
         return Haul()
     message = f"It is certified without the hypothesis {label}, if its other premises are kept."
     command = probe.check_command(*obligations)

@@ -12,7 +12,7 @@ from proofkit.model.links import Link
 from proofkit.model.phrases import witness_text
 from proofkit.model.results import ClaimResult, Finding, Mutant, Necessity, NodeResult
 from proofkit.model.verdict import Verdict
-from proofkit.runner.run import Run
+from proofkit.runner.run import DocumentRun
 from proofkit.trusted.premises import Obligation
 
 QUICK = 0.2  # the part of a claim's budget that an altered claim gets at first
@@ -41,7 +41,7 @@ def at_point(result: ClaimResult) -> str:
 class Probe:
     """Alters the claims of one node. Its methods wait for their answers, so each attack has a thread."""
 
-    def __init__(self, run: Run, node: NodeResult) -> None:
+    def __init__(self, run: DocumentRun, node: NodeResult) -> None:
         self.run, self.node, self.argument = run, node, run.argument
         entries = zip(run.argument.links[node.id].claims, node.claims, strict=True)
         # Nothing is learnt by breaking a check that already fails, or one that was never run.

@@ -27,7 +27,7 @@ from proofkit.trusted.premises import Argument, Obligation
 Progress = Callable[[int, int], None]  # how many are done, and of how many
 
 
-class Run:
+class DocumentRun:
     """Reading the document happens here, so all bad input is refused before any check starts."""
 
     def __init__(
