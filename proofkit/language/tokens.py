@@ -96,7 +96,7 @@ def read_number(digits: str) -> Fraction | None:
     return Fraction(digits)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def read(text: str) -> Source:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")

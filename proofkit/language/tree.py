@@ -139,7 +139,10 @@ def walk(expr: Expr) -> Iterator[Expr]:
 @lru_cache(maxsize=100_000)
 def ops_in(expr: Expr) -> frozenset[str]:
     """The `op` of every node that has one."""
-    return frozenset((op_of(expr),)).union(*map(ops_in, children(expr))) - {""}
+    found = frozenset[str]() if isinstance(expr, (Num, Var)) else frozenset((expr.op,))
+    for inner in map(ops_in, children(expr)):  # a set is shared where it can be, to save memory
+        found = inner if found <= inner else found if inner <= found else found | inner
+    return found
 
 
 def free_names(*exprs: Expr) -> set[str]:

@@ -63,7 +63,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     family.adopt_orphans()
-    gc.set_threshold(20_000, 20)  # terms are made by the million, and few of them form a circle
+    gc.set_threshold(50_000, 50)  # terms are made by the million, and few of them form a circle
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=line.mute)
     threading.Thread(target=line.listen, daemon=True).start()

@@ -65,6 +65,8 @@ class Context:
         # Cached answers that more facts might sharpen.
         self._open_forms: dict[Expr, tuple[Value, tuple[Expr, ...]]] = {}
         self._open_signs: dict[Poly, Signs] = {}
+        # One object for all equal plain polynomials of a proof, so that each is factored and split once.
+        self._plain: dict[Poly, Poly] = {}
         self._questions: list[Expr] = []
         self._arriving = False
         self._outcome: tuple[Context, dict[str, str]] | None = None
@@ -247,6 +249,7 @@ class Context:
             return
         if not isinstance(poly, Poly) or fact == defined(tree.children(fact)[0]):
             return
+        poly = self._shared(poly)
         self._unsettled += (fact,) * bool(self.questions(gap))
         self.contradictory |= not self.signs(poly) & found
         if self.facts[fact] == poly:
@@ -314,9 +317,12 @@ class Context:
         found = self._signs.get(poly) or self._open_signs.get(poly)
         if found is None:
             self._open_signs[poly] = signs.ANY  # ends a circle of questions
-            found = self.read_signs(poly)
+            found = self.read_signs(self._shared(poly))
             (self._signs if len(found) == 1 else self._open_signs)[poly] = found
         return found
+
+    def _shared(self, poly: Poly) -> Poly:
+        return self._plain.setdefault(poly, poly) if poly.is_plain else poly
 
     def states(self, relation: Expr) -> bool:
         """Whether a relation is a fact, but for the order of its terms, factors and sides."""

@@ -86,12 +86,11 @@ def _by_ranges(context: Context, poly: Poly) -> Signs:
         atom, power_of_atom = next(iter(monomial)) if len(monomial) == 1 else (None, 0)
         if atom is None or power_of_atom != 1 or (span := _range(context, atom.expr)) is None:
             continue
-        term = Poly({monomial: flint.fmpq(1)})
         for end, bracket, side in zip(span.args, span.op, (POSITIVE, NEGATIVE), strict=True):
             value = None if end in INFINITE else context.scalar_if_defined(end)
             if value is not None and free_names(value.expr) <= free_names(end):
                 slack = times(of_number(weight), side | NULL if bracket in "[]" else side)
-                found &= plus(slack, context.signs(poly - (term - value).scaled(weight)))
+                found &= plus(slack, context.signs(poly.replacing(monomial, value)))
     return found
 
 

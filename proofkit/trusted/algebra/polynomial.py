@@ -153,6 +153,23 @@ class Poly:
         return sorted({atom for monomial in self.terms for atom, _ in monomial})
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether no atom reduces. How one does may rest on facts, and equality does not compare that."""
+        return not any(atom.reduces for monomial in self.terms for atom, _ in monomial)
+
+    @cached_property
+    def _replaced(self) -> dict[tuple[Monomial, Poly], Poly]:
+        return {}
+
+    def replacing(self, monomial: Monomial, value: Poly) -> Poly:
+        """With this value for one of its monomials."""
+        known = self._replaced if value.is_plain else {}
+        if (monomial, value) not in known:
+            rest = Poly({other: weight for other, weight in self.terms.items() if other != monomial})
+            known[monomial, value] = rest + value.scaled(self.terms[monomial])
+        return known[monomial, value]
+
+    @cached_property
     def split(self) -> tuple[Poly, fmpq, fmpq]:
         """The core, offset and scale of a polynomial that is no constant: `scale * (core + offset)`."""
         lead = self.lead
