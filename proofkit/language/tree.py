@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,17 +30,28 @@ class Var:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@lru_cache(maxsize=200_000)
+def _shared(kind: Any, *values: object) -> Any:
+    """Equal nodes are mostly one object, which saves memory and is compared at once."""
+    node = object.__new__(kind)
+    for name, value in zip(kind.__match_args__, values, strict=True):
+        object.__setattr__(node, name, value)
+    object.__setattr__(node, "_hash", hash(values))
+    object.__setattr__(node, "_free", None)
+    return node
+
+
+@dataclass(frozen=True, slots=True, init=False)
 class Form:
     """A node that binds no name."""
 
     op: str
     args: tuple[Expr, ...] = ()
     _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] | None = field(default=None, init=False, repr=False, compare=False)
+    _free: frozenset[str] | None = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_hash", hash((self.op, self.args)))
+    def __new__(cls, op: str, args: tuple[Expr, ...] = ()) -> Self:
+        return _shared(cast(Any, cls), op, args)
 
     def __hash__(self) -> int:
         return self._hash
@@ -54,7 +65,7 @@ class Call(Form):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Bind:
     """`args` lie outside the scope of `names`."""
 
@@ -63,10 +74,10 @@ class Bind:
     body: Expr
     args: tuple[Expr, ...]
     _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] | None = field(default=None, init=False, repr=False, compare=False)
+    _free: frozenset[str] | None = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_hash", hash((self.op, self.names, self.body, self.args)))
+    def __new__(cls, op: str, names: tuple[str, ...], body: Expr, args: tuple[Expr, ...]) -> Self:
+        return _shared(cast(Any, cls), op, names, body, args)
 
     def __hash__(self) -> int:
         return self._hash

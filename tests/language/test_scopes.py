@@ -5,6 +5,7 @@ import pytest
 from proofkit.language import parse, parse_domain
 from proofkit.language.elaboration import Scope
 from proofkit.language.errors import IllTyped
+from proofkit.language.tree import INFINITY, substitute
 
 
 def declared(scope, name, text):
@@ -33,3 +34,8 @@ def test_a_hidden_name_is_not_read_as_in_the_outer_scope():
     outer.term(term)
     with pytest.raises(IllTyped, match="hides"):
         declared(outer, "n", "int [1, oo)").term(term)
+
+
+def test_an_infinite_end_is_open_however_the_interval_was_made():
+    closed = parse_domain("[0, b]", "b")
+    assert substitute(closed, {"b": INFINITY}) == parse_domain("[0, oo)")

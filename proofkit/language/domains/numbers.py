@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar, cast
+from typing import ClassVar, Self, cast
 
 from proofkit.language.domains.base import Domain, is_size
 from proofkit.language.sorts import NUMBER, Array, Sort
@@ -15,7 +15,6 @@ from proofkit.language.tree import (
     ZERO,
     Bind,
     Expr,
-    Form,
     Var,
     call,
     defined,
@@ -29,11 +28,10 @@ class Interval(Domain):
 
     __slots__ = ()
 
-    def __post_init__(self) -> None:
-        low, high = self.args
-        brackets = ("(" if low in INFINITE else self.op[0]) + (")" if high in INFINITE else self.op[1])
-        object.__setattr__(self, "op", brackets)
-        Form.__post_init__(self)
+    def __new__(cls, op: str, args: tuple[Expr, ...]) -> Self:
+        low, high = args
+        brackets = ("(" if low in INFINITE else op[0]) + (")" if high in INFINITE else op[1])
+        return super().__new__(cls, brackets, args)
 
     @property
     def sort(self) -> Sort:
