@@ -13,6 +13,7 @@ from proofkit.search.prove.facts import rounds, statements
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.rules import FALLBACK
 from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.search.prove.sums import induction
 
 _MAX_CANDIDATES = 6
 _CONSTANTS = (1, 4, 100)
@@ -34,18 +35,42 @@ def by_witness(script: Script, statement: Bind) -> None:
     for position, value in enumerate(candidates):
         if script.attempt(_at, value, share=spare * 2 / (len(candidates) - position + 1)):
             return
-    _at_best_index(script, statement)
+    if not (speaks_of_sums(script) and script.attempt(_by_average, statement, share=0.5)):
+        _at_best_index(script, statement)
+
+
+def speaks_of_sums(script: Script) -> bool:
+    """Whether the premises could bound a sum: they have one, or a recurrence that telescopes."""
+    return any(map(induction.is_recurrence, rounds.universals(script))) or any(
+        shapes.terms_of([fact], "Sum") for fact in script.stated()
+    )
+
+
+def _by_average(script: Script, statement: Bind) -> None:
+    """If the margins add up to no less than 0, one of them is no less."""
+    margin, ends = _margin(script, statement)
+    script.theorem("some_term_nonnegative", f=margin, **ends)
+    _at_obtained(script)
 
 
 def _at_best_index(script: Script, statement: Bind) -> None:
     """If any of finitely many will do, then so will the one with the widest margin."""
+    margin, ends = _margin(script, statement)
+    script.theorem("maximum_among", f=margin, **ends)
+    _at_obtained(script)
+
+
+def _margin(script: Script, statement: Bind) -> tuple[Function, dict[str, Expr]]:
+    """By how much a comparison holds at each of finitely many indices, and the ends of their range."""
     (domain,), k = statement.args, script.fresh("k", statement)
     relation = opened(statement, k)
     if not (isinstance(domain, Integers) and len(domain.parameters) == 2 and op_of(relation) in OPPOSITE):
         raise Stuck
     _, low, high = oriented(relation)
-    ends = dict(zip("ab", domain.span.args, strict=True))
-    script.theorem("maximum_among", f=Function((k.name,), minus(high, low)), **ends)
+    return Function((k.name,), minus(high, low)), dict(zip("ab", domain.span.args, strict=True))
+
+
+def _at_obtained(script: Script) -> None:
     obtain_all(script)
     _at(script, Var(next(reversed(script.context.domains))))
 

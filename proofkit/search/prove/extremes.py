@@ -20,6 +20,7 @@ from proofkit.language.tree import (
     children,
     free_names,
     joined,
+    minus,
     op_of,
     opened,
     walk,
@@ -79,6 +80,44 @@ def add_facts(script: Script) -> bool:
             ]:
                 added |= script.offer(name, **parts, u=point)
     return added
+
+
+def add_means(script: Script) -> bool:
+    """The same under a mean."""
+    added = False
+    for mean in script.terms("Expect"):
+        term = mean.args[0]
+        if isinstance(term, Bind) and term.op in KINDS and "g" not in (parts := _parts(script, term)):
+            for point in list(dict.fromkeys(_points(script, cast(Domain, parts["H"]))))[:_MAX_POINTS]:
+                if not script.context.is_random(point) and script.first_time(("mean", term, point)):
+                    at = {"H": parts["H"], "U": parts["f"], "u": point}
+                    added |= script.attempt(partial(_mean_at, name=_WORDS[term.op], at=at), share=0.3)
+    return added
+
+
+def _mean_at(script: Script, name: str, at: dict[str, Expr | Function]) -> None:
+    script.theorem(f"mean_of_{name}", **at)
+
+
+def by_average(script: Script) -> None:
+    """Where no single term is known to be small, the least may be so because their sum is."""
+    for term in shapes.binders_of([script.gap.expr], *KINDS) if existence.speaks_of_sums(script) else ():
+        domain, line = term.args[0], shapes.linear_in_term(script.gap, term)
+        finite = isinstance(domain, Integers) and len(domain.parameters) == 2
+        if finite and line and _pressing(script, -script.gap, term) and script.first_time(("average", term)):
+            if script.attempt(by_points, share=0.3):
+                return
+            first, last = cast(Integers, domain).span.args
+            total, count = (
+                Bind("Sum", term.names, term.body, (first, last)),
+                shapes.plus(minus(last, first), 1),
+            )
+            bound = script.scalar(call("mul", count, shapes.root(*line))).expr
+            script.have(call(">=" if term.op == "Sup" else "<=", total, bound))
+            script.theorem("extremes_and_average", f=_parts(script, term)["f"], a=first, b=last)
+            simplifying.from_facts_alone(script)
+            return
+    raise Stuck
 
 
 def by_points(script: Script) -> None:

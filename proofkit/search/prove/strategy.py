@@ -50,6 +50,8 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     conditioning.add_facts,
     moments.add_bounds,
     telescoping.add_facts,
+    extremes.add_means,
+    ranges.add_ends,
 )
 _BY_EVENTS = (events.by_outcomes, events.by_folding)
 _MAX_REPLAYED = 60  # steps
@@ -171,6 +173,8 @@ def _comparison(script: Script) -> None:
     pair = shapes.terms_of([relation], "Normal2") and op in ("<=", ">=")
     if pair and thorough and script.attempt(averages.by_pointwise_bound, share=0.1):
         return
+    if thorough and script.context.random and script.attempt(laws.by_stated_laws, descent.inside, share=0.8):
+        return
     large = thorough and shapes.size(relation) > _LARGE
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
@@ -285,6 +289,8 @@ def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
             return True
         if script.attempt(extremes.by_extreme, share=0.8, splits=True):
             return True
+    if bounding and script.attempt(extremes.by_average, share=0.5):
+        return True
     return _settled_by(script, extremes.add_facts)
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from proofkit.language.domains import Interval
-from proofkit.language.tree import Var, call, free_names, num
+from proofkit.language.domains import Interval, declared_domain
+from proofkit.language.tree import INFINITE, ZERO, Var, call, free_names, num
+from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.signs import POSITIVE
+
+_MAX_VALUES = 6
 
 
 def add_signs(script: Script) -> bool:
@@ -18,4 +21,15 @@ def add_signs(script: Script) -> bool:
             sign = call(">", Var(name), num(0))
             if start and script.context.signs(start) == POSITIVE and not script.evident(sign):
                 found |= script.attempt(Script.have, sign, combination.linear)
+    return found
+
+
+def add_ends(script: Script) -> bool:
+    """The range of a map's value or a family's member is evident, but only facts are multiplied together."""
+    context, found = script.context, False
+    for term in shapes.terms_of(shapes.unknowns(script.gap, *script.related), "apply", "index")[:_MAX_VALUES]:
+        if script.in_scope(term) and isinstance(domain := declared_domain(term, context.domains), Interval):
+            for op, end in zip((">=", "<="), domain.args, strict=True):
+                if end not in (ZERO, *INFINITE) and script.first_time(("end", term, op)):
+                    found |= script.can_have(call(op, term, end))
     return found

@@ -167,8 +167,8 @@ class Matcher:
         parts.remove(whole := inner[0])
         if isinstance(whole, Bind):
             k = Var(self.script.context.fresh("k", term))
-            return Bind(op, (k.name,), call("mul", *parts, opened(whole, k)), whole.args)
-        return call(op_of(whole), call("mul", *parts, *children(whole)))
+            return Bind(op, (k.name,), forms.product([*parts, opened(whole, k)]), whole.args)
+        return call(op_of(whole), forms.product([*parts, *children(whole)]))
 
     def _comparison(self, pattern: Expr, term: Expr, found: Match) -> Matches:
         if op_of(term) not in OPPOSITE or (wanted := oriented(pattern))[0] != (stated := oriented(term))[0]:

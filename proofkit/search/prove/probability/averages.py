@@ -7,7 +7,7 @@ expression is the gap itself. This is the proof of the inequalities of Markov, C
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain, islice, permutations
+from itertools import islice, permutations
 from typing import cast
 
 from proofkit.language.operators import is_conditional, range_of
@@ -46,6 +46,7 @@ _THEOREMS = {
 _SKETCHED = ("Expect", "At", "Sum", "Mean")
 _MAX_NESTING = 4
 _MAX_AVERAGED = 4
+_MAX_RELAXED = 24
 _MAX_WEIGHTS = 2
 
 
@@ -89,14 +90,15 @@ def through_facts(script: Script) -> None:
     derived = {fact: poly for fact, poly in script.context.facts.items() if fact in script.generations}
     replaced = [script.gap] * any(op_of(term) == "Expect" for term in script.context.values)
     relaxed = relaxations(script, script.gap, lambda fact: bool(_averages(fact)), derived)
-    targets = filter(_averages, chain(replaced, relaxed))
     if script.times("pointwise") >= _MAX_NESTING or not script.first_time(
         ("pointwise", script.goal.relation)
     ):
         raise Stuck
-    if not any(
-        script.attempt(_through, target, None, share=0.5) for target in islice(targets, _MAX_AVERAGED)
-    ):
+    # Those in which the bound has taken the place of the goal's own averages come first.
+    own = set(_averages(script.gap))
+    found = islice(filter(_averages, relaxed), _MAX_RELAXED)
+    targets = [*filter(_averages, replaced), *sorted(found, key=lambda one: own <= set(shapes.unknowns(one)))]
+    if not any(script.attempt(_through, target, None, share=0.5) for target in targets[:_MAX_AVERAGED]):
         raise Stuck
 
 

@@ -5,13 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofkit.language.domains import Copies, Random
-from proofkit.language.tree import ONE, ZERO, Expr, call, children, defined, op_of, opened, walk
-from proofkit.search.prove import shapes
+from proofkit.language.tree import (
+    ONE,
+    ZERO,
+    Bind,
+    Expr,
+    call,
+    children,
+    defined,
+    op_of,
+    opened,
+    walk,
+    with_children,
+)
+from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts.patterns import abstracted
 from proofkit.search.prove.facts.values import declared
 from proofkit.search.prove.script import Function, Script, Stuck, Tactic
 
 _MAX_MEANS = 6
+_AROUND = ("Expect", "Sup", "Inf")
 
 
 def add_facts(script: Script) -> bool:
@@ -39,6 +52,30 @@ def _variables(script: Script, body: Expr) -> Iterator[tuple[Expr, Random]]:
     for term in (node for node in walk(body) if op_of(node) in ("", "index") and script.in_scope(node)):
         if isinstance(domain := declared(script.context, term), Random) and not isinstance(domain, Copies):
             yield term, domain
+
+
+def by_stated_laws(script: Script, congruence: Tactic) -> None:
+    """Write a mean under a supremum, as in `Sup(Expect(loss(h, X[1])) - ...)`, over the law, as lemmas do."""
+    relation = script.goal.relation
+    outer = [term for term in shapes.outside_binders(relation) if op_of(term) in _AROUND]
+    spelled = {term: other for term in outer if (other := _over_laws(script, term, False)) != term}
+    if not spelled or not script.first_time("stated laws"):
+        raise Stuck
+    script.have(shapes.replaced(relation, spelled))
+    for term, other in spelled.items():
+        script.have(call("==", other, term), congruence)
+    script.tried |= {"equations"}
+    simplifying.from_facts_alone(script)
+
+
+def _over_laws(script: Script, expr: Expr, enclosed: bool) -> Expr:
+    if enclosed and op_of(expr) == "Expect" and len(variables := dict(_variables(script, expr))) == 1:
+        ((term, domain),), z = variables.items(), script.fresh("z", expr)
+        body = abstracted(children(expr)[0], {term: z})
+        if domain.law is not None and not script.context.is_random(body):
+            return Bind("Mean", (z.name,), body, domain.args[-1:])
+    enclosed |= op_of(expr) in ("Sup", "Inf")
+    return with_children(expr, (_over_laws(script, part, enclosed) for part in children(expr)))
 
 
 def by_a_copy(script: Script, congruence: Tactic) -> None:

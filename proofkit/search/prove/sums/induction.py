@@ -50,10 +50,10 @@ def may_help(script: Script) -> bool:
     families = free_names(*(term.args[0] for term in script.nearby_terms("index")))
     families |= {name for mean in script.terms("Expect", "At") for name in free_names(mean)}
     premises = (fact for fact in script.context.facts if op_of(fact) == "All")
-    return any(_is_recurrence(fact) for fact in premises if families & free_names(fact))
+    return any(is_recurrence(fact) for fact in premises if families & free_names(fact))
 
 
-def _is_recurrence(premise: Expr) -> bool:
+def is_recurrence(premise: Expr) -> bool:
     members = {node for node in walk(premise) if op_of(node) == "index"}
     owners = [children(member)[0] for member in members]
     shifted = any(op_of(place) for member in members for place in children(member)[1:])
