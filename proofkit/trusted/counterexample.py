@@ -29,7 +29,6 @@ from proofkit.language.tree import (
     Var,
     call,
     children,
-    defined,
     free_names,
     fresh_name,
     num,
@@ -38,6 +37,7 @@ from proofkit.language.tree import (
     walk,
     with_children,
 )
+from proofkit.trusted.algebra.readings import of_sizes
 from proofkit.trusted.curves import confirm_curve
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.evaluator import Evaluator
@@ -130,18 +130,7 @@ def _shape_conditions(claim: Claim) -> list[Condition]:
     scope, found = Scope.of(claim.variables), list[Condition]()
     for relation in (*claim.given, claim.relation):
         scope.statement(relation, found)
-    return [Condition(plain, complaint) for need, complaint in found if (plain := _of_sizes(need))]
-
-
-def _of_sizes(condition: Expr) -> Expr | None:
-    """A condition that is enough for this one, without idle quantifiers. None if it is about no size."""
-    if isinstance(condition, Bind):
-        body = _of_sizes(condition.body)
-        return replace(condition, body=body) if body and free_names(body) & {*condition.names} else body
-    if isinstance(condition, Call) and condition.op == "or":
-        last = _of_sizes(condition.args[-1])
-        return last and call("or", last, *condition.args[:-1])
-    return None if condition == defined(children(condition)[0]) else condition
+    return [Condition(plain, complaint) for need, complaint in found if (plain := of_sizes(need))]
 
 
 class Point:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -17,12 +17,13 @@ from proofkit.language import (
     tree,
 )
 from proofkit.language.domains import REAL, Anything, Domain, Ends, Named, Partial, Random, Sets
+from proofkit.language.elaboration import Condition
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import names_under_laws
 from proofkit.language.parser import parse_end
-from proofkit.language.sorts import Array, holds_values
+from proofkit.language.sorts import Array, holds_values, names_in
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, filled, op_of, opened, substitute
-from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra import arrays, readings
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.axioms import AXIOMS, Statement
@@ -52,25 +53,20 @@ def value_for(context: Context, text: str, domain: Domain, *statements: Expr) ->
 
 
 def require_same_meaning(context: Context, *relations: Expr) -> None:
-    _require_same_readings(relations, map(context.statement, relations))
+    readings.require_same_readings(relations, map(context.statement, relations))
 
 
 def _same_domain(context: Context, domain: Domain) -> Domain:
-    _require_same_readings([domain], [typed := context.scope.domain(domain)])
+    readings.require_same_readings([domain], [typed := context.scope.domain(domain)])
     return typed
 
 
-def _require_same_readings(before: Iterable[Expr], after: Iterable[Expr]) -> None:
-    """An integral is Lebesgue's if it mentions a map, and the entropy of a number is that of its law."""
-
-    def count(expr: Expr) -> int:
-        """Elaboration copies terms into the support of a law, and a copy must not make up for a loss."""
-        parts = (expr.term,) if isinstance(expr, Named) else tree.children(expr)
-        own = op_of(expr) in ("Integral", "entropy") and op_of(parts[0]) != "tuple"
-        return own + sum(map(count, parts))
-
-    if (found := sum(map(count, before))) and found != sum(map(count, after)):
-        raise Rejected("a value would make an integral `Lebesgue`, or the entropy of a vector that of a law")
+def body_at(context: Context, statement: Bind, text: str) -> tuple[list[Expr], Expr]:
+    """What it takes for a value to lie in the domain of a quantifier, and the body at that value."""
+    value, conditions = value_for(context, text, cast(Domain, statement.args[0]), statement)
+    body = opened(statement, value)
+    readings.require_same_shapes(context, body, opened(statement, readings.as_number(value)))
+    return conditions, body
 
 
 def of_fact(context: Context, statement: Expr, texts: Sequence[str]) -> tuple[list[Expr], Expr]:
@@ -78,9 +74,8 @@ def of_fact(context: Context, statement: Expr, texts: Sequence[str]) -> tuple[li
     for text in texts:
         if not (isinstance(statement, Bind) and statement.op == "All"):
             raise Rejected("there are more values than variables")
-        value, own = value_for(context, text, cast(Domain, statement.args[0]), statement)
+        own, statement = body_at(context, statement, text)
         conditions += own
-        statement = opened(statement, value)
     require_same_meaning(context, statement)
     # If an implication and its hypotheses each hold almost surely, so does its conclusion.
     implication = statement.args[0] if isinstance(statement, Call) and statement.op == "surely" else statement
@@ -124,11 +119,15 @@ def of_theorem(context: Context, name: str, at: Mapping[str, str]) -> tuple[list
         else:
             values[variable], own = value_for(context, at[variable], domain, theorem.then, *theorem.given)
             conditions += own
+    numbers = {variable: readings.as_number(value) for variable, value in values.items()}
     for premise in theorem.given:
-        relation = instance_of(premise, values)
+        relation = canonical(written := applied(substitute(premise, values)))
         # Ends of the right kinds are in order if either is infinite.
         if not (isinstance(relation, Call) and relation.op == "<" and set(relation.args) & set(INFINITE)):
             conditions.append(relation)
+            readings.require_same_shapes(
+                context, written, applied(substitute(premise, numbers), readings.as_number)
+            )
     for variable, domain in theorem.exists:
         context = declare(context, at[variable], filled(domain, values))
         values[variable] = Var(at[variable])
@@ -159,16 +158,22 @@ def _function(context: Context, text: str, domain: Partial, takes_random: bool) 
     hidden, scope = tuple(f"{name}`" for name in names), context.scope
     for name, argument in zip(hidden, arguments, strict=True):
         scope = scope.declare(name, argument)
-    typed = scope.term(substitute(body, dict(zip(names, map(Var, hidden), strict=True))))
+    needed: list[Condition] = []
+    typed = scope.term(canonical(substitute(body, dict(zip(names, map(Var, hidden), strict=True)))), needed)
     if takes_random and names_under_laws(typed.expr) & set(hidden):
         raise Rejected(f"{text} has its variable inside an expectation")
+    # An empty sum of its values has their shape, though it has none of them.
+    sizes = readings.sizes_to_fit(needed)
+    readings.need_sizes(context, (size for size in sizes if tree.free_names(size).isdisjoint(hidden)))
+    if isinstance(typed.sort, Array) and names_in(typed.sort).isdisjoint(hidden):
+        arrays.shape(context, typed.sort)
     values = result.args[0] if type(result) is Random else result
     if values == REAL or op_of(values) in ("vector", "matrix"):
         if not isinstance(typed.sort, Array):
             raise Rejected(f"the values of {text} are not evidently numbers or arrays")
         wanted = cast(Array, result.sort)
-        sizes = ((typed.sort.rows, wanted.rows), (typed.sort.columns, wanted.columns))
-        arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in sizes))
+        pairs = ((typed.sort.rows, wanted.rows), (typed.sort.columns, wanted.columns))
+        arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in pairs))
     elif not isinstance(values, Anything):
         raise Rejected(f"no formula is known to have its values in {to_text(result)}")
     return Bind("lambda", hidden, typed.expr, ())
@@ -178,10 +183,11 @@ def instance_of(statement: Expr, values: Mapping[str, Expr]) -> Expr:
     return canonical(applied(substitute(statement, values)))
 
 
-def applied(expr: Expr) -> Expr:
+def applied(expr: Expr, spelled: Callable[[Expr], Expr] = lambda value: value) -> Expr:
+    """With each formula read at its arguments. Those and its value are `spelled`."""
     match expr:
         case Call("apply", (Bind("lambda") as function, *args)):
-            return opened(function, *map(applied, args))
+            return spelled(opened(function, *(spelled(applied(arg, spelled)) for arg in args)))
         case Named(_, (Domain() as domain,)):
             return domain
-    return tree.with_children(expr, map(applied, tree.children(expr)))
+    return tree.with_children(expr, (applied(part, spelled) for part in tree.children(expr)))

@@ -293,10 +293,9 @@ def fix(goal: Goal, name: str) -> list[Goal]:
 
 
 def witness(goal: Goal, value: str) -> list[Goal]:
-    statement = _shaped(goal.relation, "Exists")
-    term, conditions = instances.value_for(goal.context, value, statement.args[0], statement)
-    instances.require_same_meaning(goal.context, opened(statement, term))
-    return [*map(goal.proving, (*conditions, opened(statement, term)))]
+    conditions, body = instances.body_at(goal.context, _shaped(goal.relation, "Exists"), value)
+    instances.require_same_meaning(goal.context, body)
+    return [*map(goal.proving, (*conditions, body))]
 
 
 def obtain(goal: Goal, fact: str, name: str) -> list[Goal]:

@@ -22,10 +22,9 @@ from proofkit.language.tree import (
     num,
     op_of,
     opened,
-    substitute,
     with_children,
 )
-from proofkit.trusted.algebra import arrays, choices, derivatives, linearity
+from proofkit.trusted.algebra import arrays, choices, derivatives, linearity, readings
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.growth import growth
 from proofkit.trusted.algebra.linearity import Linear
@@ -47,13 +46,15 @@ def normal(context: Context, expr: Expr) -> Value:
             raise Rejected(f"{to_text(expr)} is not evidently a number")
         case Bind("Diff"):
             if op_of(expr.body) == "apply" and context.is_defined(expr):
-                context.normal(opened(expr, *expr.args))  # where it has a slope, it has a value
+                # Where it has a slope, it has a value.
+                context.normal(readings.body_at(context, expr, *expr.args))
             plain = derivatives.with_parts_read(context, expr)
             return context.simplified(plain, lambda: derivatives.normal(context, plain))
         case Bind("Sum" | "Product", _, _, ends) if not set(ends) & set(INFINITE):
             return _finite(context, expr)
         case Bind("Sum" | "Product" | "Integral" | "Limit"):
             plain = Bind(expr.op, expr.names, expr.body, plain_ends(context, expr))
+            readings.unchanged(context, plain)
             context.need_defined(expr if context.is_defined(expr) else plain)
             return arrays.letter(context, plain, *shape(context, expr))
         case Call("Limsup", (term, count, sizes)):
@@ -112,7 +113,7 @@ def shape(context: Context, term: Expr) -> tuple[Poly, Poly]:
     if isinstance(term, Bind) and term.op == "Product":
         if not is_number(context, term):
             raise Rejected("a product of matrices is written with `@`")
-    elif isinstance(sort := context.typed(term).sort, sorts.Array):
+    elif isinstance(sort := readings.sort_of(context, term), sorts.Array):
         return arrays.shape(context, sort)
     else:
         raise Rejected(f"the shape of {to_text(term)} is not known")
@@ -121,7 +122,7 @@ def shape(context: Context, term: Expr) -> tuple[Poly, Poly]:
 
 def is_number(context: Context, binder: Bind) -> bool:
     """Whether the body is a number, whatever the sizes are."""
-    return context.typed(Bind("Limit", binder.names, binder.body, (num(0),))).sort == NUMBER
+    return readings.sort_of(context, Bind("Limit", binder.names, binder.body, (num(0),))) == NUMBER
 
 
 def _finite(context: Context, expr: Bind) -> Value:
@@ -131,7 +132,7 @@ def _finite(context: Context, expr: Bind) -> Value:
     count, op = high - low + ONE, "add" if expr.op == "Sum" else "mul"
     if count.constant is not None and 0 < count.constant <= MAX_UNROLLED:
         points = ((low + Poly.number(k)).expr for k in range(int(count.constant.p)))
-        terms = Call(op, tuple(substitute(expr.body, {expr.names[0]: k}) for k in points))
+        terms = Call(op, tuple(readings.body_at(context, expr, k) for k in points))
         return context.normal(terms) if op == "add" else context.scalar(terms)
     size = shape(context, expr)
     if context.signs(count) <= NONPOSITIVE:

@@ -11,7 +11,7 @@ from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import indicator, opposite
 from proofkit.language.tree import ZERO as WRITTEN_ZERO
 from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, free_names, minus, opened
-from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra import arrays, readings
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
@@ -45,7 +45,7 @@ def normal(context: Context, expr: Call) -> Value:
         except Needs as cause:
             raise Needs(canonical(defined(expr)), True, cause) from None
     if isinstance(sort, sorts.Array):
-        return arrays.letter(context, expr, *arrays.shape(context, sort))
+        return arrays.letter(context, expr, *arrays.shape(context, readings.sort_of(context, expr)))
     return context.atom(_oriented(context, expr, condition))
 
 

@@ -6,7 +6,7 @@ from proofkit.language import to_text
 from proofkit.language.domains import Integers
 from proofkit.language.operators import OPERATORS, is_scalar, signatures
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, defined, num, opened
-from proofkit.trusted.algebra import arrays
+from proofkit.trusted.algebra import arrays, readings
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
@@ -47,6 +47,8 @@ def of_function(context: Context, expr: Call) -> Value:
         ONE not in (first.rows, first.columns) or not all(isinstance(value, Poly) for value in values[1:])
     ):
         raise Rejected(f"{to_text(expr)} has no single reading")
+    if signature.result is signatures.ENTRYWISE.result and len(others) + 1 < len(values):
+        readings.sort_of(context, expr)  # only a number stands for each entry, and no array of size 1
     term = Call(expr.op, tuple(arrays.plain(context, arg) for arg in expr.args))
     inner, place = context, []
     for count in (first.rows, first.columns)[: 1 if first.columns == ONE else 2]:

@@ -28,7 +28,7 @@ from proofkit.language.elaboration import Condition
 from proofkit.language.formulas import needs
 from proofkit.language.operators import range_of
 from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, filled, free_names, op_of, opened
-from proofkit.trusted.algebra import arrays, entrywise
+from proofkit.trusted.algebra import arrays, entrywise, readings
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.terms import canonical
@@ -60,7 +60,8 @@ def _written_part(context: Context, expr: Expr) -> Expr | None:
         case Call("index" | "apply", (Bind("Family" | "Map") as owner, *points)):
             if owner.op == "Family" and not all(map(context.is_whole_end, owner.args)):
                 raise Rejected(f"the ends of {to_text(owner)} are not evidently whole")
-            return opened(owner, *(argument(context, at, range_of(owner, k)) for k, at in enumerate(points)))
+            values = (argument(context, at, range_of(owner, k)) for k, at in enumerate(points))
+            return readings.body_at(context, owner, *values)
         case Call("index" | "apply" as op, (owner, *points)) if part := _written_part(context, owner):
             return call(op, part, *points)
     return None
