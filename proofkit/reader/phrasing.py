@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from proofkit.reader import operators, symbols
+from proofkit.reader.blocks import is_block, multiplies_lists
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Notation, Unread
@@ -176,7 +177,7 @@ class Phraser:
                 factors = [apply("div", _product(factors), factor)]
             else:
                 factors.append(factor)
-        return _product(factors)
+        return sealed(items) if multiplies_lists(factors) else _product(factors)
 
     def run_end(self, items: Items, at: int) -> int:
         """Where the factors that stand side by side from here come to an end."""
@@ -222,6 +223,8 @@ class Phraser:
             or node.parts[-1].text + mark in ("](", ")[")
         ):
             return sealed([node])
+        if mark == "|" and is_block(held):
+            return sealed([node])  # a determinant may be negative
         if mark == "|":
             is_set = held.kind in ("union", "BLOB") or opening(held) == r"\{" or self.is_set_letter(held)
             return cardinality(self.value(held)) if is_set else call("Abs", self.value(held))

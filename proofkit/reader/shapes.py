@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
+from proofkit.reader.blocks import block_shapes
 from proofkit.reader.terms import (
     MATRIX,
     ROW,
@@ -80,7 +81,7 @@ def _is_capital(leaf: Term) -> bool:
 
 def _by_spelling(leaf: Term) -> tuple[str, int]:
     name = head_of(leaf)[0]
-    if re.match(r"\\nabla ?(?:_\{.*?\})?\^ ?\{ ?2|[pbB]?matrix|\\mathrm\{(?:[dD]iag|basis)", name):
+    if block_shapes(leaf) or re.match(r"\\nabla ?(?:_\{.*?\})?\^ ?\{ ?2|\\mathrm\{(?:[dD]iag|basis)", name):
         return MATRIX, 1000
     if leaf.span:
         return SCALAR, 1000
@@ -165,7 +166,7 @@ class _Network:
         args = [self._cell_of(arg) for arg in term.args] if term.op != "eye" else []
         if _is_leaf(term):
             if (head := head_of(term)) not in self.heads:
-                self.heads[head], self.leaves[head] = self._new(_OF_A_SYMBOL), term
+                self.heads[head], self.leaves[head] = self._new(block_shapes(term) or _OF_A_SYMBOL), term
             return self.heads[head]
         if term.op == "number":
             return self._new(_ALL if term == ZERO else (SCALAR,))
