@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING
 
 from proofkit.reader import ranges, symbols
+from proofkit.reader.shapes import OF_MATRICES
 from proofkit.reader.symbols import mark_of, sealed
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import (
@@ -147,7 +148,13 @@ def _function(phraser: Phraser, items: Items, at: int, name: str) -> Read:
             argument, end, after = phraser.value(inside(base_of(following))), at + 2, following
     else:
         argument, end = _bare_argument(phraser, items, at + 1, name)
-    term = call(name, argument)
+    # The cos of cos(x, y) is some function of the author's.
+    is_of_several = argument.name == r"\mathrm{tuple}" and name not in OF_MATRICES
+    term = (
+        symbol(rf"\mathrm{{{name}}}", argument.form, *argument.args)
+        if is_of_several
+        else call(name, argument)
+    )
     if name == "log" and (base := _log_base(phraser, item)):
         term = apply("div", term, call("log", base))
     term = apply("pow", term, phraser.value(above)) if above else term

@@ -30,8 +30,8 @@ from proofkit.reader.terms import (
     negated,
     number,
     relation,
-    stems,
     symbol,
+    walk,
 )
 from proofkit.reader.usage import Usage, base_of, inside, letter_of, opening, scripts_of
 
@@ -131,7 +131,9 @@ class Phraser:
         self.reaching = outer
         for at, binders in enumerate(reaching):
             for binder, letters in binders:
-                later = [k for k in range(at + 1, len(terms)) if stems(terms[k]) & letters - set(self.free)]
+                later = [
+                    k for k in range(at + 1, len(terms)) if _unbound(terms[k]) & letters - set(self.free)
+                ]
                 if later:
                     to_the_end = later[-1] + 1 < len(terms) and self.choose("how far a sum reaches")
                     start = next(k for k in range(*spans[at]) if items[k] is binder) + 1
@@ -356,6 +358,12 @@ def _summands(items: Items) -> list[tuple[int, int]]:
 def _bracketed(items: Items) -> Notation:
     parts = Notation("OPEN", "["), Notation("row", "", tuple(items)), Notation("CLOSE", "]")
     return Notation("bracket", "", parts)
+
+
+def _unbound(term: Term) -> set[str]:
+    """Its symbols, less a function f that a sum or a supremum of its own runs over."""
+    symbols = (part for part in walk(term) if part.op == "symbol" and part.form != SEALED)
+    return {part.name for part in symbols if not part.form.startswith("@")}
 
 
 def _hides_structure(item: Notation) -> bool:

@@ -22,6 +22,7 @@ SIGNS = {
     r"\preceq": "preceq",
 }
 REVERSED = {r"\gtrsim": "lesssim", r"\succeq": "preceq"}
+_COMPARED = ["LETTER", "RELATION", "LETTER", "END"]
 _Reading = TypeVar("_Reading")
 
 
@@ -106,7 +107,9 @@ def _free_letters(sides: Sequence[Side]) -> set[str]:
             if texts[at] == "_"
             and (kinds[at - 1] == "WORD" or "{E}" in texts[at - 1] or texts[at - 1] == "}")
         ]
-        bound = {text for start in scripts for text in texts[start : start + 3]}
+        # Under a sum over j < i, only j is bound.
+        widths = [1 if kinds[at : at + 4] == _COMPARED else 3 for at in scripts]
+        bound = {text for at, width in zip(scripts, widths, strict=True) for text in texts[at : at + width]}
         free |= {text for text, kind in zip(texts, kinds, strict=True) if kind == "LETTER"} - bound
     return free
 

@@ -44,6 +44,7 @@ def proof(text, statement=""):
         (r"Let $w_n \in (0, 1)$. \[ w_n + \sum_{i=1}^{n-1} w_i = \sum_{i=1}^n w_i \]", ["assumption"]),
         (r"We get \[ 2a + b = c. \] So \[ h(2a + b) + 1 = 1 + h(c) \]", ["line"]),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
+        (r"\[ \sum_{f \in F} f(x) - \sum_{f \in F} f(y) = \sum_{f \in F} (f(x) - f(y)) \]", []),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
         (
