@@ -257,6 +257,11 @@ def visible(term: Term) -> tuple[Term, ...]:
     return (term, *chain.from_iterable(map(visible, args)))
 
 
+def is_fresh(term: Term) -> bool:
+    """Whether it is a value like no other, as each O(1) is. Such a name has a tag: `O<12.1>`."""
+    return term.form == SEALED and bool(re.search(r"<\S*\.\d+>", term.name))
+
+
 def is_the_authors(symbol: Term) -> bool:
     """Whether it is a symbol that the paper prints, and no name of the reader's for other notation."""
     return symbol.form != SEALED and not symbol.form.startswith("@") and not _OWN_NAMES.match(symbol.name)

@@ -66,6 +66,8 @@ def _details(step: Step) -> Iterator[tuple[str, str]]:
     yield "fails at", point_text(step)
     if step.repair:
         yield "repair", step.repair
+    elif step.remark:
+        yield "why", step.remark
 
 
 def terminal_text(review: Review, colour: bool = False) -> str:

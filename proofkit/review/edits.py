@@ -35,7 +35,7 @@ from proofkit.reader.terms import (
 )
 
 # The kinds of edit, most telling first. Only an absurd fact makes both 2x and 4x right, but x = y may hold.
-NUMBER, POWER, SYMBOL = range(3)
+NUMBER, POWER, SYMBOL, DIFFERENCE = range(4)
 MAX_SWAPPED = 8  # symbols
 _FACTORS = (Fraction(2), Fraction(1, 2), Fraction(4), Fraction(1, 4), Fraction(3), Fraction(1, 3))
 _OPPOSITE = {"Max": "Min", "Min": "Max", "sup": "inf", "inf": "sup", "sum": "product", "product": "sum"}
@@ -79,14 +79,13 @@ def edits(relation: Term, nearby: Sequence[Term] = ()) -> list[Edit]:
     found = [
         Edit(kind, place.in_whole(new), side, place.term, new, _context(place, new))
         for side in (1, 0)
-        for place in _places(
-            _Place(relation.args[side], None, False, lambda new: new, _putting(relation, side))
-        )
+        for place in _places(_whole_side(relation, side))
         for kind, new in (
             _index_changes(place, symbols) if place.is_index else _changes(place, numbers, symbols, whole)
         )
         if new != place.term
     ]
+    found += _differences(relation)
     found += _swaps(relation, symbols[:MAX_SWAPPED], nearby)
     return sorted(
         found,
@@ -98,6 +97,31 @@ def edits(relation: Term, nearby: Sequence[Term] = ()) -> list[Edit]:
             size(edit.old),
         ),
     )
+
+
+def _differences(relation: Term) -> Iterator[Edit]:
+    """A difference of two symbols, for another of the step in which one of them has the other sign."""
+    pairs = {part: ends for part in visible(relation) if (ends := _ends_of_difference(part))}
+    for side in (1, 0):
+        for place in _places(_whole_side(relation, side)):
+            if place.term not in pairs or place.is_index:
+                continue
+            first, second = pairs[place.term]
+            for ends in dict.fromkeys(each for pair in pairs.values() for each in (pair, pair[::-1])):
+                new = joined("add", (ends[0], negated(ends[1])))
+                if (ends[1] == first) != (ends[0] == second) and new.shape == place.term.shape:
+                    yield Edit(DIFFERENCE, place.in_whole(new), side, place.term, new, (place.term, new))
+
+
+def _ends_of_difference(term: Term) -> tuple[Term, Term] | None:
+    if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg" or loose(term):
+        return None
+    ends = term.args[0], negated(term.args[1])
+    return ends if all(end.op == "symbol" and not end.is_called for end in ends) else None
+
+
+def _whole_side(relation: Term, side: int) -> _Place:
+    return _Place(relation.args[side], None, False, lambda new: new, _putting(relation, side))
 
 
 def _swaps(relation: Term, symbols: Sequence[Term], nearby: Sequence[Term]) -> Iterator[Edit]:

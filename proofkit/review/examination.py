@@ -163,7 +163,8 @@ def _false(searches: Sequence[Search]) -> Outcome | None:
         findings.append(found)
     failures, first = [found.failure for found in findings], findings[0]
     status = Status.REFUTED if is_confirmed else Status.SUSPECT
-    outcome = _from(status, failures, repair=first.edit, witness=dict(first.failure.settled.result.witness))
+    witness = dict(first.failure.settled.result.witness)
+    outcome = _from(status, failures, repair=first.edit, witness=witness, remark=first.remark)
     repairs = [found.repaired for found in findings if found.repaired]
     return replace(
         outcome,

@@ -127,6 +127,16 @@ class Search:
                 )
         return None
 
+    def patiently_along(self, relation: Term, route: Route) -> Attempt | None:
+        """The first claim that comes near to failing, and never does, also gets the longer search."""
+        is_first = self._nearest is None
+        found = self.along(relation, route)
+        if found or not (is_first and self._nearest):
+            return found
+        attempt = self._nearest[0]
+        patient = attempt.with_result(self.prover.prove(attempt.statement, PATIENT))
+        return patient if is_certified(patient) else None
+
     def _finest(self, relation: Term) -> int:
         """From this level on, no name hides anything of it."""
         ops = {part.op for part in walk(relation) if part.op != "symbol"}

@@ -2,6 +2,7 @@
 
 It must be false at a point that meets every fact found. That alone shows little, since a fact may have been
 missed. So a small edit must also make it certified, and exactly: such a coincidence is rarely chance.
+A sum whose terms have a stray index needs no such edit.
 """
 
 from __future__ import annotations
@@ -14,20 +15,23 @@ from itertools import islice
 
 from proofkit.language.operators import REVERSED
 from proofkit.reader.naming import LEVELS, is_whole_index
-from proofkit.reader.terms import SCALAR, SEALED, Term, atoms, key, negated, relation, size, stems, walk
+from proofkit.reader.terms import SCALAR, Term, atoms, is_fresh, key, negated, relation, size, stems, walk
 from proofkit.review import sampling
 from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
-from proofkit.review.edits import NUMBER, POWER, SYMBOL, Edit, edits
+from proofkit.review.edits import DIFFERENCE, NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.facts import TEXTBOOK
-from proofkit.review.proving import Search, is_certified, is_refuted
+from proofkit.review.lost_means import with_means_restored
+from proofkit.review.proving import Search, is_refuted
 from proofkit.review.routes import Route, constraints, everything
 from proofkit.review.steps import subject
+from proofkit.review.strays import stray_index
 from proofkit.review.trials import Trial
 
 MAX_SIZE = 250
 SHORT = 24  # nodes, of an equation that may differ from a distant one by design
 MAX_ROUTES = 8
 POINT_SECONDS = 0.8  # few steps get so far, and the point must meet many facts
+REPAIRED_SECONDS = 2.4  # for the point of a step whose repair is already certified
 MAX_COST = 2_500  # of a route along which each edit is tried
 MAX_REPAIRS = 5  # that are handed to the checker
 
@@ -37,10 +41,11 @@ class Finding:
     failure: Attempt
     edit: str = ""
     repaired: Attempt | None = None
+    remark: str = ""
 
 
 def counterexample(
-    search: Search, route: Route | None = None, level: int = len(LEVELS) - 1
+    search: Search, route: Route | None = None, level: int = len(LEVELS) - 1, seconds: float = POINT_SECONDS
 ) -> Attempt | None:
     """A point that meets all the facts found."""
     setting = search.setting
@@ -49,7 +54,7 @@ def counterexample(
     moves += tuple(constraints(setting, Route(moves, setting.relation)))
     for each in dict.fromkeys((level, len(LEVELS) - 1)):
         attempt = prepared(setting, Plan(setting.relation, moves, each))
-        if is_refuted(failure := attempt.with_result(search.prover.refute(attempt.statement, POINT_SECONDS))):
+        if is_refuted(failure := attempt.with_result(search.prover.refute(attempt.statement, seconds))):
             return failure
     return None
 
@@ -69,18 +74,28 @@ def finding(search: Search) -> Finding | None:
     )
     if not setting.is_claimed or re.search(r"(?i)contradict|absurd", words) or is_asymptotic:
         return None
-    if size(setting.relation) > MAX_SIZE or any(
-        "<" in part.name for part in walk(setting.relation) if part.form == SEALED
-    ):
+    if size(setting.relation) > MAX_SIZE or any(map(is_fresh, walk(setting.relation))):
         return None
+    mending = Search(setting, search.prover)  # the time that was spent on the printed step does not count
     for edit, route, mended in islice(_repairs(search), MAX_REPAIRS):
-        if (repaired := search.along(mended, route)) and is_certified(repaired):
+        if repaired := mending.patiently_along(mended, route):
             if not (repaired := search.with_conditions(repaired)):
                 continue
-            failure = counterexample(search, route, repaired.plan.level)
+            failure = counterexample(search, route, repaired.plan.level, REPAIRED_SECONDS)
             return Finding(failure, edit, repaired) if failure else None
-    failure = counterexample(search) if _stands_alone(search) else None
-    return Finding(failure) if failure else None
+    remark = _misprint(search)
+    failure = counterexample(search) if remark or _stands_alone(search) else None
+    return Finding(failure, remark=remark) if failure else None
+
+
+def _misprint(search: Search) -> str:
+    """A fault that the formula shows by its form alone."""
+    paper, step = search.setting.paper, search.setting.step
+    last = step
+    while last.following:
+        last = last.following
+    links = [term for link in last.chain() if (term := paper.term(link))]
+    return stray_index(term, links) if (term := paper.term(step)) else ""
 
 
 def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
@@ -92,6 +107,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
                 yield _with_sign(step, route, "==")
     if search.is_plausible and not search.promising[0].moves:
         return
+    yield from with_means_restored(search.setting)
     close = [
         route
         for route in search.tried
@@ -104,6 +120,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     candidates = edits(
         step, [move.relation for route in close for move in route.moves if move.premise.fact.is_local]
     )
+    candidates.sort(key=lambda edit: (edit.kind, _is_a_copy(edit, step)))
     close = sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
     trials = [Trial(search.setting, route) for route in close]
     for trial in trials:
@@ -126,16 +143,22 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             and all(move.unfolds and move.premise.fact.is_local for move in trial.route.moves)
             and not trial.route.imbalance
             and step.name in REVERSED
+            and not _has_generic_constant(step)
         ):
             slacks = [
                 (trial.slack(edit), at)
                 for at, edit in enumerate(candidates)
-                if edit.kind != SYMBOL and not _is_a_copy(edit, step) and _is_telling(search, edit, trial)
+                if edit.kind < SYMBOL and not _is_a_copy(edit, step) and _is_telling(search, edit, trial)
             ]
             for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[: MAX_REPAIRS - 1]:
                 edit = candidates[at]
                 yield str(edit), Route(trial.route.moves, trial.rest(edit)), edit.relation
             yield _with_sign(step, trial.route, REVERSED[step.name])
+
+
+def _has_generic_constant(step: Term) -> bool:
+    """A C on both sides may have grown from one to the other."""
+    return all(any(atom.is_plain and atom.name == "C" for atom in atoms(side)) for side in step.args)
 
 
 def _is_a_copy(edit: Edit, step: Term) -> bool:
@@ -176,6 +199,11 @@ def _is_firm(search: Search, route: Route) -> bool:
     step = search.setting.step
     if len(route.moves) > 1 and any(move.premise.fact.kind == TEXTBOOK for move in route.moves):
         return False
+    # A line that is also an event under a probability was only supposed, to see what follows from it.
+    terms = search.setting.relation, *(move.relation for move in route.moves)
+    events = {key(part.args[0]) for part in walk(*terms) if part.op == "indicator"}
+    if any(key(move.relation) in events for move in route.moves):
+        return False
     # "By Theorem 1 with δ/2" uses the result at other values than those that it prints.
     gives_values = any(not formula.displayed for formula in step.sentence.formulas[: step.index])
     for move in route.moves:
@@ -205,6 +233,10 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return edit.old not in step.args or size(edit.old) > 1
     if size(step) < 12:
         return False
+    if _widens_a_sum(edit, step):
+        return False
+    if edit.kind == DIFFERENCE:
+        return _quotes_a_fact(edit, trial.route)
     changed = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
     is_a_norm = (
         edit.old.op == "norm"
@@ -226,6 +258,28 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
     return is_tied and not any(search.setting.may_be_equal(*pair) for pair in swaps)
+
+
+def _widens_a_sum(edit: Edit, step: Term) -> bool:
+    """Whether it counts a term once for each term of a sum before it. The author may mean it as inside."""
+    added = atoms(edit.new) - atoms(edit.old)
+    for terms in (part.args for part in walk(step) if part.op == "add"):
+        for at in (at for at, term in enumerate(terms) if edit.old in (term, negated(term))):
+            sums = (part for part in walk(*terms[:at]) if part.op == "sum")
+            if any(added & atoms(total.args[-1]) for total in sums):
+                return True
+    return False
+
+
+def _quotes_a_fact(edit: Edit, route: Route) -> bool:
+    """Whether the edited step has the very symbols of its one fact, which has the new term too."""
+    facts = [move.relation for move in route.moves]
+    return (
+        len(facts) == 1
+        and key(edit.new) in map(key, walk(facts[0]))
+        and key(edit.old) not in map(key, walk(facts[0]))
+        and {*map(key, atoms(edit.relation))} == {*map(key, atoms(facts[0]))}
+    )
 
 
 def _differences_of_twins(term: Term) -> set[Term]:

@@ -3,6 +3,7 @@
 import pytest
 
 import proofkit
+from proofkit.report.review_text import terminal_text
 
 UPDATE = r"The update is \[ x_{t+1} = x_t - \eta g_t. \] "
 
@@ -199,6 +200,18 @@ def test_a_later_line_is_no_fact(write):
         ),
         (r"\[ \|(A + B)(x + y)\| = \|Ax + Bx + Ay + y\| \]", "B @ y"),
         (r"\[ 2 e^{2a + 1} e^{3b + 2} = 2 e^{2a + 1} + 2 e^{3b + 2} \]", "exp(2*a + 1) + exp(3*b + 2)"),
+        (
+            proof(
+                r"\[ f(v) \le f(u) + \langle \nabla f(u), u - w \rangle + \frac{L}{2}\|u - v\|^2 \]",
+                "Let $f$ be $L$-smooth.",
+            ),
+            "write v - u for u - w",
+        ),
+        (
+            r"We have \[ \E[|X_i - a|^2] \le 1/d. \] Hence \[ \sum_{i=1}^n |X_i - a|^2 \le \frac{n}{d} \]",
+            "write Expect(Abs(X[i] - a)**2) for",
+        ),
+        (r"\[ \sum_{j < i} (2a_j + b_j) = 4 \sum_{j < i} a_j + \sum_{j < i} b_j \]", "write 2*"),
     ],
 )
 def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
@@ -221,10 +234,36 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"\[ h(p) - P(e) \cdot h(p) = h(p) \cdot (1 - \epsilon) \]",
         r"Let $y = x - g$." + proof(r"\[ \langle g, u - y \rangle + \|g\|^2 = \langle g, x - y \rangle \]"),
         r"We solve \[ 2(a + 1) = 4a + 2 \]",
+        r"So \[ L^2 (n^{-2} + C n^{-1} + 2C n^{-3}) \le C L^2 n^{-1} \]",
+        r"We have \[ a_t - b \le c_t. \] So \[ \sum_{t=1}^T a_t - b \le \sum_{t=1}^T c_t \]",
+        r"We have \[ \E[X] \le c. \] As it is also bounded, \[ 2X \le 6c \]",
+        # Equal terms that are summed on purpose.
+        r"They decrease, so \[ \sum_{s=1}^t \eta_s \ge \sum_{s=1}^t \eta_t \]",
+        r"So \[ r_k \le \sum_{t=1}^T \Delta_k \]",
+        r"So \[ R \le \sum_{t=1}^T \Delta_k = T \Delta_k \le \sum_{t=1}^T 2 \Delta_k \le B \]",
     ],
 )
 def test_a_step_that_only_lacks_a_fact_stays_open(last_step, text):
     assert last_step(text).status == "open"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \sum_{k=0}^T \eta \langle g_t, x_t - u \rangle \le R^2 \]",
+        r"So \[ \sum_{j < i} a_i (b_i + 1) = \sum_i a_i b_i + \sum_{j < i} a_i \]",
+    ],
+)
+def test_a_sum_with_a_stray_index_is_suspect_and_says_why(write, text):
+    review = proofkit.review(write(proof(text)), jobs=1)
+    (step,) = review
+    assert step.status == "suspect" and step.witness and not step.repair
+    assert step.remark.startswith("The terms of a sum over") and step.remark in terminal_text(review)
+
+
+def test_a_count_of_equal_terms_later_in_the_chain_is_no_stray_index(write):
+    review = proofkit.review(write(proof(r"\[ R \le \sum_{t=1}^T \Delta_k = T \Delta_k \]")), jobs=1)
+    assert [step.status for step in review] == ["open", "certified"]
 
 
 def test_a_suspect_line_is_no_fact(last_step):
