@@ -109,16 +109,23 @@ class _Work:
         """All at once. Those that turn out to have used a suspect line are then examined again without it."""
         barred: frozenset[int] = frozenset()
         pending = steps
+        # A step is examined again only for a line that was not yet barred, so that this ends.
+        denied: dict[int, frozenset[int]] = {}
+
+        def is_stale(step: int) -> bool:
+            return bool(self.outcomes[step].lines & barred - denied[step] - {step})
+
         while pending:
             self._round(pending, barred, len(steps))
+            denied |= dict.fromkeys(pending, barred)
             pending = []
             # The earliest are surest: a line may look false only because one before it is.
             for step in steps:
-                if self.outcomes[step].lines & barred:
+                if is_stale(step):
                     pending.append(step)
                 elif self.outcomes[step].status in FALSE:
                     barred |= {step}
-            pending = pending or [step for step in steps if self.outcomes[step].lines & barred]
+            pending = pending or [*filter(is_stale, steps)]
 
     def _round(self, steps: Sequence[int], barred: frozenset[int], total: int) -> None:
         running: dict[Future[processes.Outcome], Sequence[int]] = {}
