@@ -120,6 +120,8 @@ _ADOPTS = re.compile(
     r"(?i)^[^§]*\b(?:(?:assumptions|conditions|hypothes[ei]s|setting|setup) (?:of|in|from)"
     r"|as (?:in|for)) (?:\w+ ?)?§"
 )
+_QUANTITY = re.compile(r"(?i)probability|number")
+_HAS_THE_VALUE = re.compile(r"\b(?:is|equals)(?: then| therefore| thus)?(?: given by| equal to)?[\s:]*$")
 _UP_TO = re.compile(r"\s*(?:up |down )?(?:to|through|until)\s*")
 _EXPLAINS = re.compile(
     r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line)"
@@ -132,6 +134,7 @@ def moods(sentence: Sentence) -> list[Mood]:
     gaps = sentence.words.split(FORMULA)
     found: list[Mood] = []
     base = near = Mood.DEFINED if sentence.in_algorithm and not sentence.is_item else Mood.CLAIMED
+    outer: Mood | None = None  # the mood in which "the probability that ..." is a subject
     for at, formula in enumerate(sentence.formulas):
         gap, has_then = gaps[at], bool(re.search(r"\bthen\b", FORMULA.join(gaps[at:])))
         in_a_list = at > 0 and bool(_GLUE.fullmatch(gap)) and not formula.displayed
@@ -148,7 +151,11 @@ def moods(sentence: Sentence) -> list[Mood]:
         ):
             base = near = Mood.CLAIMED
         for cue in _CUE.finditer(gap):
+            if cue.lastgroup == "MENTIONED":
+                outer = base if _QUANTITY.match(cue[0]) else None
             base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
+        if outer and base is Mood.MENTIONED and formula.displayed and _HAS_THE_VALUE.search(gap):
+            base = near = outer
         beside_or = re.fullmatch(r"[\s,]*or\s*", gap) or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
         is_qualified = not formula.displayed and _QUALIFIED.match(gaps[at + 1]) and near is not Mood.CONDITION
         before = FORMULA.join(gaps[: at + 1])
