@@ -109,7 +109,11 @@ def _open(setting: Setting, remark: str, needs: str) -> Outcome:
     with setting.spans():
         needs = needs or shown(residue(written_out([setting.relation], setting)[0]))
     read = prepared(setting, Plan(setting.relation))
-    return Outcome(Status.OPEN, {**read.as_fields(), "needs": needs, "remark": remark})
+    # A line that turns out to be suspect may have hidden the definition that settles the step.
+    symbols = (part for part in visible(setting.relation) if part.op == "symbol")
+    defining = (premise.fact.link for symbol in symbols for premise in setting.definitions(symbol)[:1])
+    lines = frozenset(link.position for link in defining)
+    return Outcome(Status.OPEN, {**read.as_fields(), "needs": needs, "remark": remark}, lines=lines)
 
 
 def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcome:

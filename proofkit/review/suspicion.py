@@ -21,8 +21,9 @@ from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
 from proofkit.review.edits import DIFFERENCE, NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.facts import TEXTBOOK
 from proofkit.review.lost_means import with_means_restored
+from proofkit.review.particulars import particular_routes
 from proofkit.review.proving import Search, is_refuted
-from proofkit.review.routes import Route, constraints, everything
+from proofkit.review.routes import Route, constraints, everything, seems_true
 from proofkit.review.steps import subject
 from proofkit.review.strays import stray_index
 from proofkit.review.trials import Trial
@@ -108,9 +109,13 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     if search.is_plausible and not search.promising[0].moves:
         return
     yield from with_means_restored(search.setting)
+    particular = list(particular_routes(search.setting))
+    with search.setting.spans():
+        if any(seems_true(search.setting, route.rest) for route in particular):
+            return
     close = [
         route
-        for route in search.tried
+        for route in (*particular, *search.tried)
         if route.imbalance <= 2 + (not route.moves)
         and sampling.cost(route.rest) <= MAX_COST
         and _is_firm(search, route)
@@ -299,6 +304,8 @@ def _stands_alone(search: Search) -> bool:
     if has_structure(step) and any(
         part.op not in ("sum", "product") for part in walk(step) if part.op in LEVELS[0]
     ):
+        return False
+    if step.name != "==" and _has_generic_constant(step):
         return False
     left, right = map(atoms, step.args)
     if left != right or not all(atom.is_plain for atom in left) or subject(setting.paper, setting.step):

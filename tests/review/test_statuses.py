@@ -4,6 +4,7 @@ import pytest
 
 import proofkit
 from proofkit.report.review_text import terminal_text
+from proofkit.review.run import SMALLEST_BATCH
 
 UPDATE = r"The update is \[ x_{t+1} = x_t - \eta g_t. \] "
 
@@ -264,6 +265,23 @@ def test_a_sum_with_a_stray_index_is_suspect_and_says_why(write, text):
 def test_a_count_of_equal_terms_later_in_the_chain_is_no_stray_index(write):
     review = proofkit.review(write(proof(r"\[ R \le \sum_{t=1}^T \Delta_k = T \Delta_k \]")), jobs=1)
     assert [step.status for step in review] == ["open", "certified"]
+
+
+WIDTH = r"Let $w_i = \sqrt{\frac{a \eta_m}{2 n_i}}$. "
+
+
+@pytest.mark.parametrize(("factor", "status"), [(2, "open"), (8, "suspect")])
+def test_a_definition_for_any_round_shows_a_slip_in_one_but_certifies_nothing(last_step, factor, status):
+    step = last_step(proof(WIDTH + rf"Then \[ 4 w_i^2 n_i + b = {factor} a \eta_{{m_i}} + b \]"))
+    assert step.status == status
+
+
+def test_a_definition_that_a_suspect_line_hid_is_found_from_a_later_batch(write):
+    late = r"4 w_i^2 n_i + b = 8 a \eta_{m_i} + b"
+    filler = r"\[ 2u = u + u \]" * SMALLEST_BATCH
+    text = WIDTH + rf"So \[ w_i = \sqrt{{\frac{{a \eta_{{m_i}}}}{{8 n_i}}}}. \] {filler} So \[ {late} \]"
+    first, *_, last = proofkit.review(write(proof(text)), jobs=1)
+    assert first.status == last.status == "suspect" and any("(2*n_i)" in fact for fact in last.given)
 
 
 def test_a_suspect_line_is_no_fact(last_step):
