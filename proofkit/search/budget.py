@@ -41,3 +41,7 @@ class Budget:
     def share(self, fraction: float) -> Budget:
         """A part of what is left. Its spending is charged here too."""
         return Budget(self.seconds * fraction, self)
+
+    def at_most(self, seconds: float) -> Budget:
+        """The same, for a fixed amount of work."""
+        return Budget(min(seconds, self.seconds), self)

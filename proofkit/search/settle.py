@@ -28,6 +28,7 @@ from proofkit.trusted.counterexample import NEVER, opened
 
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 _FIRST_TRY_SECONDS = 0.3  # enough for most proofs, and little for a false claim to lose
+_GLANCE_SECONDS, _GLANCE_SWEEP_SECONDS = 0.003, 0.015
 _NO_POINT = "no point was found that lies in the domains and meets the hypotheses"
 
 
@@ -48,8 +49,6 @@ class _Prover:
     def evidence(self, budget: Budget) -> dict[str, Any] | None:
         from proofkit.search.prove import Search
 
-        if self.advice.example and self.residue:  # it has had nearly the whole budget
-            return None
         search = Search(self.claim, self.advice)
         proof, self.residue = search.proof(budget), search.residue or self.residue
         if proof is None:
@@ -63,8 +62,10 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     if complaint := _type_error(claim, budget):
         yield Finding(Verdict.UNDECIDED, f"undefined: {complaint}")
         return
-    if prover.advice.example and (proof := prover.evidence(budget.share(0.9))):
-        yield certified(claim, proof | {"example": prover.advice.example})
+    # With an example no point is needed, so the proof comes first, and has this one try.
+    example = prover.advice.example
+    if example and (proof := prover.evidence(budget.share(0.9))):
+        yield certified(claim, proof | {"example": example})
         return
     hunter = Hunter(claim, seed)
     if claim.relation == NEVER:
@@ -75,14 +76,16 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     orders = Orders(hunter, claim)
     # Cheap tries come first, so that an easy claim loads no NumPy.
     hunter.sweep(budget.share(0.05 if claim.variables else 0.4), 12)
-    first_try = 0.4 if prover.advice.outline else min(0.15, _FIRST_TRY_SECONDS / seconds)
-    proof = None if hunter.done else prover.evidence(budget.share(first_try))
+    proof = None if example else _glance(prover, hunter, budget)
+    if proof is None and not hunter.done and not example:
+        first_try = 0.4 if prover.advice.outline else min(0.15, _FIRST_TRY_SECONDS / seconds)
+        proof = prover.evidence(budget.share(first_try))
     if proof is None and not hunter.done:
         hunter.sweep(budget.share(0.08), 120)
         orders.follow(budget.share(0.05))
         hunter.descend(budget.share(0.1), 24)
         sizes.follow(hunter, budget.share(0.04))
-        if not hunter.done:
+        if not hunter.done and not example:
             yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
             proof = prover.evidence(budget.share(0.9 if prover.advice.outline else 0.68))
     if proof is not None:
@@ -126,6 +129,17 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
     how = sympy_agrees(hunter.claim, seconds) if plain else ""
     if how and is_defined(hunter.claim, Budget(seconds / 4)):
         yield Finding(Verdict.SYMBOLIC, f"{how}; {finding.evidence}")
+
+
+def _glance(prover: _Prover, hunter: Hunter, budget: Budget) -> dict[str, Any] | None:
+    """A proof by the first rules, or else more simple points: either costs far less than a proof that fails."""
+    if hunter.done or hunter.by_models or prover.advice.outline or not prover.claim.variables:
+        return None
+    proof = prover.evidence(budget.at_most(_GLANCE_SECONDS))
+    if proof is None:
+        prover.residue = None
+        hunter.sweep(budget.at_most(_GLANCE_SWEEP_SECONDS), 120)
+    return proof
 
 
 def _seek_infinite(hunter: Hunter) -> None:
