@@ -132,7 +132,7 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
 
 
 def _glance(prover: _Prover, hunter: Hunter, budget: Budget) -> dict[str, Any] | None:
-    """A proof by the first rules, or else more simple points: either costs far less than a proof that fails."""
+    """A proof by the first rules, or else more simple points: both cost far less than a failed proof."""
     if hunter.done or hunter.by_models or prover.advice.outline or not prover.claim.variables:
         return None
     proof = prover.evidence(budget.at_most(_GLANCE_SECONDS))

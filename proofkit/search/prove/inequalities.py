@@ -81,6 +81,8 @@ def _opening(script: Script) -> list[Move]:
             return [(combination.nonlinear, 0.1), (by_weights, 0.9)]
     elif len(shapes.unknowns(gap)) > 1 and not any(map(shapes.is_transcendental, gap.atoms)):
         return [(orthant.by_substitution, 0.3)]
+    elif script.thorough and shapes.has_atom(gap, "log"):
+        return [(exponentials.by_rational_bounds, 0.2)]
     return []
 
 
@@ -93,7 +95,11 @@ def _plan(script: Script) -> list[Move]:
     if alone:
         return [
             # A logarithm may touch its bound too far out for a grid to see.
-            *([(exponentials.by_tangents, 0.15)] if shapes.has_atom(gap, "log") else []),
+            *(
+                [(exponentials.by_tangents, min(0.15, 2 * script.small_share))]
+                if shapes.has_atom(gap, "log")
+                else []
+            ),
             (quadratics.by_discriminant, 0.05),
             (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
             (monotone.by_calculus, 0.9),

@@ -24,6 +24,7 @@ from proofkit.search.prove import (
     unfolding,
 )
 from proofkit.search.prove.algebra import combination, kinks, multiples, ranges, whole_numbers
+from proofkit.search.prove.calculus import lipschitz
 from proofkit.search.prove.facts import peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
@@ -197,6 +198,8 @@ def _comparison(script: Script) -> None:
         return
     if asks and _is_plainly_false(script):
         raise Stuck
+    if asks and len(shapes.terms_of([relation], "Abs")) > 1 and script.attempt(lipschitz.by_slope, share=0.6):
+        return
     plain = rounds.is_all_polynomial(script)
     if thorough and not plain and script.attempt(peeling.by_peeling, share=0.5):
         return

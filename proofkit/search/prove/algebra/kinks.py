@@ -79,8 +79,25 @@ def by_magnitudes_as_variables(script: Script) -> None:
         lemma = Bind("All", (stand_in.name,), lemma, (Interval("[)", (num(0), INFINITY)),))
     script.tried |= {("split", call(">=", variable, num(0))) for variable in stand_ins}
     script.have(lemma)
-    script.instance(lemma, *(call("Abs", variable) for variable in stand_ins))
+    sizes: list[Expr] = [call("Abs", variable) for variable in stand_ins]
+    if not script.attempt(_at, lemma, sizes):
+        _on_each_side(script, lemma, list(stand_ins), [])
+
+
+def _at(script: Script, lemma: Expr, values: list[Expr]) -> None:
+    script.instance(lemma, *values)
     script.close("evident")
+
+
+def _on_each_side(script: Script, lemma: Expr, variables: list[Expr], values: list[Expr]) -> None:
+    """Inside a function such as the sine, the normal form does not take |x| for x."""
+    if not variables:
+        _at(script, lemma, values)
+        return
+    first, *rest = variables
+    cases = script.apply("cases", on=call(">=", first, num(0)))
+    for goal, size in zip(cases, (first, call("neg", first)), strict=True):
+        script.settle(goal, partial(_on_each_side, lemma=lemma, variables=rest, values=[*values, size]))
 
 
 def _is_even(context: Context, poly: Poly, variable: Var) -> bool:

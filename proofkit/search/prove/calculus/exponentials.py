@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import islice, permutations
 
+from flint import fmpq
+
 from proofkit.language.tree import Expr, call, minus, num
-from proofkit.search.prove import shapes
+from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE
 
 _MAX_TANGENTS = 14
@@ -35,6 +37,32 @@ def by_tangents(script: Script) -> None:
         script.attempt(_tangent, place, share=0.1, thorough=False)
     if not script.attempt(combination.linear):
         combination.nonlinear(script)
+
+
+def by_rational_bounds(script: Script) -> None:
+    """Bound each c*log(u), where c > 0, by c*(1 - 1/u). Logarithms that share a weight are taken as one."""
+    gap = script.gap
+    groups = shapes.grouped(gap, shapes.is_transcendental)
+    rest, logarithms = groups.pop((), ZERO), dict[Poly, Poly]()
+    if any([(atom.op, k) for atom, k in part] != [("log", 1)] for part in groups):
+        raise Stuck
+    points = sampling.samples(script, gap)
+    for part, weight in groups.items():
+        if len(sides := sampling.signs_at(script, weight, points)) != 1:
+            raise Stuck
+        side = fmpq(*sides)
+        size = weight.scaled(side)
+        logarithms[size] = logarithms.get(size, ZERO) + shapes.unit(part).scaled(side)
+    inverses = {weight: script.scalar(call("exp", (-log).expr)) for weight, log in logarithms.items()}
+    relaxed = tidy(rest + Poly.sum(weight * (ONE - inverse) for weight, inverse in inverses.items()))
+    if not points or -1 in sampling.signs_at(script, relaxed, points):
+        raise Stuck
+    script.bound(relaxed, ">" if script.strict else ">=")
+    for weight, log in logarithms.items():
+        script.bound(weight, ">=")
+        _tangent(script, -log)
+    gains = [[weight, shapes.formula("exp(-u) - (1 - u)", u=log.expr)] for weight, log in logarithms.items()]
+    script.close("positive", terms=[[-gap], [relaxed], *gains])
 
 
 def _tangent(script: Script, place: Expr | Poly) -> None:

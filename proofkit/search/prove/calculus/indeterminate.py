@@ -169,6 +169,7 @@ class Trouble:
             raise Stuck
         theorem = "lhopital_infinite" if size in INFINITE else "lhopital_zero"
         self._conclude(script, theorem, self._find(script, ratio), f=above, g=below, h=ratio, q=self.part)
+        script.tried -= {("ratio", ratio, self.approach)}  # the other side of the point may lead here too
 
     def _squeeze(self, script: Script, waves: Expr) -> None:
         bound = call("Abs", self.approach.form(script, call("div", self.part, waves)).expr)

@@ -33,11 +33,15 @@ def evaluate(script: Script, term: Bind) -> None:
         else:
             _waves(script, term, z, special)
         equations.solve_for(script, term)
+    elif special and script.attempt(_exponential, term, z, special, plain, share=0.5):
+        return
     elif plain and any(atom.op == "add" for atom, _ in special):
         # Such a term has no closed form, but it may cancel against another once z is taken out.
         _by_parts(script, term, z, plain[0][1], special)
         equations.solve_for(script, term)
-    elif not _is_constant(script, term, z):
+    elif not (
+        _is_constant(script, term, z) or script.attempt(_folded, term, z, (*special, *plain), share=0.3)
+    ):
         _by_density(script, term, z)
 
 
@@ -59,6 +63,32 @@ def _line(script: Script, atom: Atom, z: Var) -> tuple[Expr, Expr]:
     if line is None:
         raise Stuck
     return line[0].expr, line[1].expr
+
+
+def _exponential(script: Script, term: Bind, z: Var, special: Monomial, plain: Monomial) -> None:
+    """A power of z times exp(s*z), or exp(s*z**2), needs no integral and no case for a variance of 0."""
+    if any(atom.op != "exp" for atom, _ in special):
+        raise Stuck
+    exponent = script.context.declare(z.name, REAL).scalar(call("log", shapes.unit(special).expr))
+    weights = shapes.by_degree(exponent, z) or {}
+    if weights.keys() == {1} and plain:
+        _by_parts(script, term, z, plain[0][1], special)
+    elif weights.keys() == {1}:
+        script.theorem("normal_exponential", s=weights[1], **_law(term))
+    elif weights.keys() == {2} and not plain and term.args[0] == num(0):
+        script.theorem("normal_square_exponential", s=weights[2], q=term.args[1])
+    else:
+        raise Stuck
+    equations.solve_for(script, term)
+
+
+def _folded(script: Script, term: Bind, z: Var, powers: Monomial) -> None:
+    """The magnitude of a line, whose kink is hard to place when the mean and the variance are formulas."""
+    if [(atom.op, k) for atom, k in powers] != [("Abs", 1)]:
+        raise Stuck
+    slope, intercept = _line(script, powers[0][0], z)
+    script.theorem("folded_normal", r=script.scalar(call("div", intercept, slope)), **_law(term))
+    equations.solve_for(script, term)
 
 
 def _law(term: Bind) -> dict[str, Expr]:

@@ -24,7 +24,7 @@ from proofkit.language.tree import (
 from proofkit.search.prove import shapes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.search.prove.sums import finite
+from proofkit.search.prove.sums import finite, invariants
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, Monomial, Poly, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
@@ -37,10 +37,31 @@ def by_induction(script: Script) -> None:
     n = _variable(script)
     if script.times("pointwise") or not script.first_time("induction"):
         raise Stuck
+    if script.comparison.op != "==" and script.attempt(_by_invariant, n, share=0.7):
+        return
     for statement in _statements(script, n):
         if script.attempt(_through, up_to(script, n, statement), n, share=0.85):
             return
     raise Stuck
+
+
+def _by_invariant(script: Script, n: Var) -> None:
+    """Induct from where the step begins to hold, and evaluate the cases before."""
+    first = script.scalar(_first_value(script.context, n)).constant
+    if first is None or (found := invariants.find(script, n, int(first))) is None:
+        raise Stuck
+    for value in map(num, range(int(first), found.start)):
+        script.use("cases", partial(_at, n=n, value=value), on=call("<=", n, value))
+        script.have(call(">=", n, shapes.plus(value, 1)))
+    statement = call(">" if script.strict else ">=", script.difference, found.slack)
+    _through(script, up_to(script, n, statement), n)
+
+
+def _at(script: Script, n: Var, value: Expr) -> None:
+    relation = substitute(script.goal.relation, {n.name: value})
+    script.have(relation)
+    script.replace(n, value)
+    script.finish()
 
 
 def may_help(script: Script) -> bool:

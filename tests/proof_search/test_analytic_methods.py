@@ -1,0 +1,61 @@
+"""Methods for limits, logarithms, Gaussian means and sums, each beside a false twin."""
+
+import pytest
+
+from proofkit.search.budget import Budget
+from proofkit.search.prove import prove
+from tests.soundness.claims import written
+
+N = "n: int [1, oo)"
+# A true claim, and the change that makes it false.
+CASES = {
+    "an even function has one limit from both sides": (
+        "Limit((1 - cos(3*b*t))/t**2, (t, 0)) == 9*b**2/2 | b: real",
+        "9*b",
+        "3*b",
+    ),
+    "an even gap with a wave inside": ("Abs(sin(y)) <= Abs(y) | y: real", "<= Abs(y)", "<= 0.99*Abs(y)"),
+    "logarithms that share a weight": (
+        "a*log(a/b) + c*log(c/d) <= a**2/b + c**2/d - a - c | a: (0, 1); b: (0, 1); c: (0, 1); d: (0, 1)",
+        "- a - c",
+        "- a - 2*c",
+    ),
+    "a Lipschitz constant from the slope": (
+        "Abs(atan(3*a) - atan(3*b)) <= 3*Abs(b - a) | a: real; b: real",
+        "<= 3",
+        "<= 2.9",
+    ),
+    "an induction that starts late and carries a margin": (
+        f"Product(1 + 1/3**k, (k, 1, n)) < 1.6 | {N}",
+        "1.6",
+        "1.56",
+    ),
+    "a tilted Gaussian moment": (
+        "Expect(z*exp(s*z), (z, Normal(m, q))) == (m + s*q)*exp(s*m + s**2*q/2)"
+        " | s: real; m: real; q: [0, oo)",
+        "(m + s*q)",
+        "(m - s*q)",
+    ),
+    "a tilted Gaussian pair": (
+        "Expect(exp(u - v), ((u, v), Normal2(1, 1, c))) == exp(1 - c) | c: [-1, 1]",
+        "1 - c",
+        "1 + c",
+    ),
+    "a touching point that is a surd": (
+        "2*sqrt(2) + 2 <= (x**2 + 1)/(x - 1) | x: (1, oo)",
+        "+ 2 <=",
+        "+ 2.001 <=",
+    ),
+    "an inverse near the identity": (
+        f"opnorm(inv(eye(n) - B)) <= 2 | {N}; B: matrix(n, n) | opnorm(B) <= 1/2",
+        "<= 2 ",
+        "<= 1.9 ",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_claim_is_proved_and_its_twin_is_not(name):
+    line, old, new = CASES[name]
+    assert prove(written(line).parsed(), Budget(1))
+    assert not prove(written(line.replace(old, new)).parsed(), Budget(0.3))
