@@ -72,10 +72,10 @@ class Worker:
         self.requests: Any = self.process.stdin
         self.replies: Any = self.process.stdout
 
-    def run(self, task: bytes, limit: float) -> Outcome:
+    def run(self, task: bytes, limit: float, pure: bool) -> Outcome:
         value = pickle.dumps(None)  # opened last, since that can load libraries while deadlines wait
         try:
-            pickle.dump((task, limit), self.requests)
+            pickle.dump((task, limit, pure), self.requests)
             self.requests.flush()
             while True:
                 kind, content = pickle.load(self.replies)
@@ -139,7 +139,7 @@ class Crew:
                 threading.Thread(target=self._watch, daemon=True).start()
         worker.pure &= pure
         try:
-            return worker.run(task, limit)
+            return worker.run(task, limit, pure)
         except BaseException:
             worker.stop()
             raise

@@ -22,6 +22,8 @@ from proofkit.workers import family
 from proofkit.workers.watchdog import Watchdog
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+# Terms are made by the million, and few form a circle. An author's code may leave large arrays in one.
+_COLLECT_RARELY, _COLLECT_AS_USUAL = (50_000, 50), gc.get_threshold()
 
 
 class _Line:
@@ -30,7 +32,7 @@ class _Line:
     def __init__(self) -> None:
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self.watchdog = Watchdog(partial(self.send, "deadline"))
-        self.tasks: SimpleQueue[tuple[bytes, float]] = SimpleQueue()
+        self.tasks: SimpleQueue[tuple[bytes, float, bool]] = SimpleQueue()
 
     def send(self, kind: str, value: Any = None) -> None:
         self._replies.write(pickle.dumps((kind, value)))
@@ -63,13 +65,13 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     family.adopt_orphans()
-    gc.set_threshold(50_000, 50)  # terms are made by the million, and few of them form a circle
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=line.mute)
     threading.Thread(target=line.listen, daemon=True).start()
     with suppress(BrokenPipeError):
         while os.getpid() == pid:
-            task, limit = line.tasks.get()
+            task, limit, pure = line.tasks.get()
+            gc.set_threshold(*(_COLLECT_RARELY if pure else _COLLECT_AS_USUAL))
             try:
                 function, args = pickle.loads(task)
                 line.watchdog.start(limit)

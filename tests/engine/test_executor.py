@@ -1,6 +1,7 @@
 import contextlib
 import ctypes
 import functools
+import gc
 import os
 import signal
 import subprocess
@@ -237,3 +238,9 @@ def test_a_time_limit_needs_no_alarm(disarm):
 
     with Executor(1) as executor:
         assert executor.submit(hangs).result().timed_out
+
+
+def test_the_code_of_an_author_has_its_garbage_collected_as_usual():
+    with Executor(1) as executor:
+        ours, theirs = (executor.submit(gc.get_threshold, pure=pure).result().value for pure in (True, False))
+    assert ours[0] > 10 * theirs[0]

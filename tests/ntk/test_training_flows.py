@@ -1,5 +1,7 @@
 """Training flows and predictions against closed forms and plain gradient descent."""
 
+import gc
+
 import numpy as np
 import pytest
 from scipy.linalg import expm
@@ -90,3 +92,15 @@ def test_repeated_inputs_get_the_average_of_their_targets():
 def test_bad_training_names_the_cause(arguments, message):
     with pytest.raises(InputError, match=message):
         ntk.train(ntk.Network((2, 3, 1), "tanh", beta=0.1), X, **arguments)
+
+
+def test_training_leaves_no_array_to_the_collector():
+    network = ntk.Network((2, 16, 1), "tanh", 0.3)
+    ntk.train(network, X, Y, times=[0, 1])
+    gc.collect()
+    gc.disable()
+    try:
+        ntk.train(network, X, Y, times=[0, 1])
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

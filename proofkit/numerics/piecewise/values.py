@@ -36,17 +36,19 @@ def midpoint(value: arb) -> Fraction:
 
 def fold(core: Expr, x: Any, constant: Callable[[Fraction], Any], operate: Callable[..., Any]) -> Any:
     """Evaluate from the leaves up, each distinct part once; `operate` takes a node and its operands."""
-    known: dict[Expr, Any] = {}
+    return _folded(core, {}, x, constant, operate)
 
-    def visit(node: Expr) -> Any:
-        if not isinstance(node, Call):
-            return constant(node.value) if isinstance(node, Num) else x
-        if node not in known:
-            args = node.args[:1] if node.op == "pow" else node.args
-            known[node] = operate(node, *map(visit, args))
-        return known[node]
 
-    return visit(core)
+def _folded(
+    node: Expr, known: dict[Expr, Any], x: Any, constant: Callable[..., Any], operate: Callable[..., Any]
+) -> Any:
+    """No closure: one that calls itself would keep large arrays until the next collection."""
+    if not isinstance(node, Call):
+        return constant(node.value) if isinstance(node, Num) else x
+    if node not in known:
+        args = node.args[:1] if node.op == "pow" else node.args
+        known[node] = operate(node, *[_folded(arg, known, x, constant, operate) for arg in args])
+    return known[node]
 
 
 def _on_branch_cut(op: str, z: acb) -> bool:
