@@ -13,6 +13,7 @@ from proofkit.language import Domain, Expr, InputError, Var, parse, parse_domain
 from proofkit.language.domains import Copies, Distributed, Functions, Gaussian, Maps, Named, Random, Sequences
 from proofkit.language.operators import OPERATORS
 from proofkit.language.parser import parse_axiom, parse_end
+from proofkit.language.tokens import normal_name
 from proofkit.language.tree import INFINITY, Call, call, children, substitute, with_children
 from proofkit.report.typeset import equation, formula, typesets
 
@@ -24,6 +25,8 @@ _KEYWORDS = {"and", "or", "not", "where", "given", "defined", "builtin", "Normal
 _NOUNS = {"set": "a set", "filtration": "a filtration"}
 _FIRST_STAND_IN = 0xF0000  # a private character stands for a paper's symbol until the formula is printed
 LONGEST = 6000
+
+_latex = lru_cache(maxsize=8192)(to_latex)
 
 
 class Notation:
@@ -72,10 +75,12 @@ class Notation:
         return with_children(expr, map(self._filled, children(expr)))
 
     def read(self, text: str) -> Expr | None:
-        return _read(text, self.names)
+        # Only the names that it uses matter, and one text is quoted by many proofs.
+        spelt = normal_name(text)
+        return _read(text, frozenset(name for name in self.names if name in spelt))
 
     def latex(self, expr: Expr) -> str:
-        return to_latex(self._spelt(expr)).translate(self._spelling)
+        return _latex(self._spelt(expr)).translate(self._spelling)
 
     def __call__(self, text: str, large: bool = False) -> Markup:
         if (expr := self.read(text)) is None:

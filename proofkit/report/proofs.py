@@ -12,6 +12,7 @@ from proofkit.report.notation import LONGEST, Notation
 from proofkit.report.typeset import formula
 
 MOST_LINES, MOST_TERMS = 40, 12
+LONGEST_FACT = 1000  # characters, or about ten printed lines
 _PLAIN = {
     "limit": "Read the limit off the shape of the expression.",
     "evaluate": "Evaluate both sides, exactly or with rigorous bounds.",
@@ -60,7 +61,7 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
             return said + (Markup(' <span class="soft">{}</span>').format(theorem.text) if theorem else "")
         case "instance":
             at = Markup(", ").join(map(notation, step["at"]))
-            return Markup("Apply {} at {}.").format(notation(step["fact"]), at)
+            return Markup("Apply {} at {}.").format(_part(step, "fact", notation), at)
         case "positive":
             return _positive(step["terms"], notation)
         case "constants":
@@ -77,8 +78,14 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
             ).format(sides, sum(map(str.isdigit, step["parts"])))
         case rule if rule in _FILLED:
             sentence, *keys = _FILLED[rule]
-            return Markup(sentence).format(*(notation(step[key]) for key in keys))
+            return Markup(sentence).format(*(_part(step, key, notation) for key in keys))
     return Markup("{}").format(_PLAIN.get(step["rule"], f"Use the rule “{step['rule']}”."))
+
+
+def _part(step: Mapping[str, Any], key: str, notation: Notation) -> Markup:
+    if key == "fact" and len(step[key]) > LONGEST_FACT:
+        return Markup("a long earlier fact (the certificate quotes it)")
+    return notation(step[key])
 
 
 def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:

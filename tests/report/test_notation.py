@@ -87,3 +87,10 @@ def test_every_rule_has_its_own_words(rule):
     }
     lines = proof_lines(ClaimResult("", Verdict.CERTIFIED, certificate={"proof": [step]}), Notation(), {})
     assert len(lines) == 1 and "the rule" not in lines[0]
+
+
+def test_a_long_fact_is_not_printed_again_where_it_is_used():
+    fact = "All(" + " + ".join(["x"] * 400) + " >= x, (x, '[0, 1]'))"
+    proof = [{"rule": "instance", "fact": fact, "at": ["1"]}]
+    [line] = proof_lines(ClaimResult("", Verdict.CERTIFIED, certificate={"proof": proof}), Notation(), {})
+    assert line.striptags() == "Apply a long earlier fact (the certificate quotes it) at 1."
