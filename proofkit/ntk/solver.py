@@ -41,6 +41,8 @@ class _Dense:
         moved = (
             base.with_parameters(base.parameters + self.combine(base, weights, stages)) if stages else base
         )
+        if isinstance(moved, Network):  # one forward pass serves for the outputs too
+            return moved.expand(moved.gradient_factors(self.x, lambda outputs: self._pull(time, outputs)))
         return moved.gradient(self.x, self._pull(time, moved(self.x)))
 
     def combine(self, base: Any, weights: Array, stages: list) -> Array:
