@@ -64,9 +64,8 @@ def _same_domain(context: Context, domain: Domain) -> Domain:
 def body_at(context: Context, statement: Bind, text: str) -> tuple[list[Expr], Expr]:
     """What it takes for a value to lie in the domain of a quantifier, and the body at that value."""
     value, conditions = value_for(context, text, cast(Domain, statement.args[0]), statement)
-    body = opened(statement, value)
-    readings.require_same_shapes(context, body, opened(statement, readings.as_number(value)))
-    return conditions, body
+    readings.require_same_shapes(context, opened(statement, readings.as_number(value)))
+    return conditions, opened(statement, value)
 
 
 def of_fact(context: Context, statement: Expr, texts: Sequence[str]) -> tuple[list[Expr], Expr]:
@@ -112,22 +111,23 @@ def statement_of(context: Context, name: str) -> Statement:
 def of_theorem(context: Context, name: str, at: Mapping[str, str]) -> tuple[list[Expr], Context]:
     theorem = statement_of(context, name)
     values: dict[str, Expr] = {}
+    numbers: dict[str, Expr] = {}
     conditions: list[Expr] = []
     for variable, domain in theorem.variables:
+        for parameter in domain.parameters:
+            readings.require_same_shapes(context, substitute(parameter, numbers))
         if isinstance(domain := filled(domain, values), Partial):
             values[variable] = _function(context, at[variable], domain, _takes_random(theorem, variable))
         else:
             values[variable], own = value_for(context, at[variable], domain, theorem.then, *theorem.given)
             conditions += own
-    numbers = {variable: readings.as_number(value) for variable, value in values.items()}
+        numbers[variable] = readings.as_number(values[variable])
     for premise in theorem.given:
-        relation = canonical(written := applied(substitute(premise, values)))
+        relation = instance_of(premise, values)
         # Ends of the right kinds are in order if either is infinite.
         if not (isinstance(relation, Call) and relation.op == "<" and set(relation.args) & set(INFINITE)):
             conditions.append(relation)
-            readings.require_same_shapes(
-                context, written, applied(substitute(premise, numbers), readings.as_number)
-            )
+            readings.require_same_shapes(context, applied(substitute(premise, numbers), readings.as_number))
     for variable, domain in theorem.exists:
         context = declare(context, at[variable], filled(domain, values))
         values[variable] = Var(at[variable])
@@ -163,17 +163,17 @@ def _function(context: Context, text: str, domain: Partial, takes_random: bool) 
     if takes_random and names_under_laws(typed.expr) & set(hidden):
         raise Rejected(f"{text} has its variable inside an expectation")
     # An empty sum of its values has their shape, though it has none of them.
-    sizes = readings.sizes_to_fit(needed)
-    readings.need_sizes(context, (size for size in sizes if tree.free_names(size).isdisjoint(hidden)))
-    if isinstance(typed.sort, Array) and names_in(typed.sort).isdisjoint(hidden):
-        arrays.shape(context, typed.sort)
+    if tree.free_names(*(sizes := readings.sizes_to_fit(needed))).intersection(hidden):
+        raise Rejected(f"whether the sizes in {text} fit depends on its variable")
+    readings.need_sizes(context, sizes)
+    if has_one_shape := isinstance(typed.sort, Array) and names_in(typed.sort).isdisjoint(hidden):
+        own = arrays.shape(context, typed.sort)
     values = result.args[0] if type(result) is Random else result
     if values == REAL or op_of(values) in ("vector", "matrix"):
-        if not isinstance(typed.sort, Array):
-            raise Rejected(f"the values of {text} are not evidently numbers or arrays")
+        if not has_one_shape:
+            raise Rejected(f"the values of {text} are not evidently numbers or arrays of one shape")
         wanted = cast(Array, result.sort)
-        pairs = ((typed.sort.rows, wanted.rows), (typed.sort.columns, wanted.columns))
-        arrays.fit(context, *((context.scalar(own), context.scalar(other)) for own, other in pairs))
+        arrays.fit(context, *zip(own, map(context.scalar, (wanted.rows, wanted.columns)), strict=True))
     elif not isinstance(values, Anything):
         raise Rejected(f"no formula is known to have its values in {to_text(result)}")
     return Bind("lambda", hidden, typed.expr, ())

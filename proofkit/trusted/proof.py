@@ -52,7 +52,7 @@ from proofkit.language.tree import (
     opened,
 )
 from proofkit.trusted import enclosure, instances, limits, orders
-from proofkit.trusted.algebra import choices, signs
+from proofkit.trusted.algebra import choices, readings, signs
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
@@ -87,6 +87,7 @@ def first_goal(claim: Claim, lemmas: Mapping[str, Claim] | None = None) -> Goal:
     context, premises = orders.assumed(context, (*claim.given, *claim.facts), claim.relation)
     context = context.assume(*premises)
     context.is_first = True
+    readings.require_same_shapes(context, claim.relation)
     return Goal(
         context, claim.relation if orders.has_order(claim.relation) else context.statement(claim.relation)
     )

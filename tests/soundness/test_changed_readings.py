@@ -25,6 +25,23 @@ def size_of(term, size, general, value, **variables):
 MISFITS = {
     "a witness of 0 for a vector": ("Exists(v == c, (c, 'real')) | v: vector(2) | v == 0", [ZERO]),
     "a witness whose half is 0": ("Exists(v == -c/2, (c, 'real')) | v: vector(2) | v == 0", [ZERO]),
+    "a negative 0 for a vector": ("v == -0 | v: vector(2) | v == 0", []),
+    "a quotient of 0 in a choice": ("defined(If(x > 0, 0/2, v)) | v: vector(2); x: real", []),
+    "a witness that makes a quotient 0": (
+        "Exists(v == 0/c, (c, 'real')) | v: vector(2) | v == 0",
+        [{"rule": "witness", "value": "2"}],
+    ),
+    "a witness of 0 beside a term that asks the same of the sizes": (
+        "Exists(c == v and defined(w*v), (c, 'real')) | v: vector(2); w: vector(2 - 1) | 0 == v",
+        [ZERO],
+    ),
+    "a domain of a lemma at 0": (
+        "0 == 0 | v: vector(2); x: real",
+        [
+            lemma("u >= 0", [], x="real", v="vector(2)", c="real", u="[0, norm(If(x > 0, c, v))]"),
+            theorem("l", x="x", v="v", c="0", u="0"),
+        ],
+    ),
     "a fact at 0": (
         "x > 0 | v: vector(2); x: real | v == 0; All(not v == c or x > 0, (c, 'real'))",
         [{"rule": "instance", "fact": "All(not v == c or x > 0, (c, 'real'))", "at": ["0"]}],
@@ -84,6 +101,68 @@ def test_sizes_must_fit(claim, steps):
 )
 def test_a_witness_may_be_zero_where_sizes_fit(claim):
     check_proof(written(claim).parsed(), [ZERO, EVIDENT])
+
+
+def _named(name, *statement, **variables):
+    return lemma(*statement, **variables) | {"name": name}
+
+
+# A lemma about a number may be used at a vector of size 1, which then stands for each entry of another.
+AT_SIZE_ONE = [
+    _named("a", "defined(Max(c, ones(2))) and dim(Max(c, ones(2))) == 2", [], c="real"),
+    theorem("a", c="w"),
+]
+
+
+def test_a_formula_is_not_a_number_because_its_first_argument_is():
+    steps = [
+        *AT_SIZE_ONE,
+        _named("b", "dim(f(2)) == 1", ["defined(f(2))"], f="partial(real, real)"),
+        theorem("b", f="t -> Max(w, ones(t))"),
+        EVIDENT,
+        _named("c", "1 == 2", ["g(2) == 1", "g(2) == 2"], g="partial(real, real)"),
+        theorem("c", g="t -> dim(Max(w, ones(t)))"),
+        *[EVIDENT] * 3,
+    ]
+    with pytest.raises(Rejected, match=r"step 4 .* depends on its variable"):
+        check_proof(written("1 == 2 | w: vector(2 - 1)").parsed(), steps)
+
+
+def test_nor_is_a_member_of_a_family():
+    family = "Family(Max(w, ones(2)), (k, 1, 1))"
+    steps = [
+        *AT_SIZE_ONE,
+        _named("b", "dim(s[1]) == 1", [], s="seq(1, 1, real)"),
+        theorem("b", s=family),
+        EVIDENT,
+    ]
+    with pytest.raises(Rejected, match=r"step 5 .* is not evident"):
+        check_proof(written(f"dim({family}[1]) == 1 | w: vector(2 - 1)").parsed(), steps)
+
+
+def test_a_choice_at_zero_has_not_the_size_that_it_has_at_other_numbers():
+    choice = "If(x > 0, c, ones(2))"
+    proof = [
+        _named("b", "dim(f(2)) == 1", ["u <= norm(f(2))"], u="real", f="partial(real, real)"),
+        theorem("b", u="u", f="t -> If(x > 0, c, ones(t))"),
+        *[EVIDENT] * 2,
+    ]
+    vacuous = lemma(f"dim({choice}) == 1", [], x="real", c="real", u=f"[0, norm({choice})]")
+    steps = [vacuous | {"proof": proof}, theorem("l", x="0", c="0", u="0"), *[EVIDENT] * 3]
+    with pytest.raises(Rejected, match="depends on its variable"):
+        check_proof(written("1 == 2").parsed(), steps)
+
+
+def test_a_maximum_of_vectors_has_their_size_if_a_hypothesis_makes_them_equal():
+    sizes = "n: int [1, oo); m: int [1, oo); v: vector(n); w: vector(m)"
+    claim = written(f"defined(Sum(Max(v, w), (k, 1, 0)) + v) | {sizes} | n == m")
+    check_proof(claim.parsed(), [EVIDENT])
+
+
+@pytest.mark.parametrize("family", ["Family(1, (k, 1, -oo))", "a[1:-oo]"])
+def test_no_family_ends_at_minus_infinity(family):
+    with pytest.raises(Rejected, match="a family starts at a whole number"):
+        check_proof(written(f"defined({family}) | a: seq(1, oo, real)").parsed(), [EVIDENT])
 
 
 def test_a_map_at_the_value_of_another_does_not_make_its_integral_absolute():

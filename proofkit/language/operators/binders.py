@@ -22,7 +22,7 @@ from proofkit.language.domains import REAL, Distributed, Domain, Integers
 from proofkit.language.operators.record import Operator
 from proofkit.language.operators.signatures import OF_RELATION, Place, Signature, fit, require_value, shaped
 from proofkit.language.sorts import NUMBER, Family, Joint, Sort, Typed
-from proofkit.language.tree import Bind
+from proofkit.language.tree import INFINITE, MINUS_INFINITY, Bind
 
 _binder = partial(Operator, callable=False, measurable=True)
 _MEAN = (
@@ -43,6 +43,8 @@ def _family(place: Place, args: Sequence[Typed]) -> Sort:
         fit(place, end.sort, NUMBER)
         if end.random:
             raise place.senseless("an end of a family is random")
+    if args[1].expr in INFINITE or args[2].expr == MINUS_INFINITY:
+        raise place.senseless("a family starts at a whole number, and ends at one or at oo")
     return Family(_member(place, args), *(place.symbolic(end.expr) for end in args[1:]))
 
 

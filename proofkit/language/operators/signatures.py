@@ -141,8 +141,11 @@ def _power_of_matrix(place: Place, args: Sequence[Typed]) -> Sort:
 
 
 def _entrywise(place: Place, args: Sequence[Typed]) -> Sort:
-    """A number stands for each entry."""
-    return _alike(place, [arg for arg in args if arg.sort != NUMBER] or args)
+    """A number stands for each entry. So does an array that turns out to be 1 × 1, so the largest counts."""
+    first = _alike(place, [arg for arg in args if arg.sort != NUMBER] or args)
+    shapes = [(s.rows, s.columns) for _, s, _ in args if isinstance(s, Array) and s != NUMBER]
+    sizes = (joined("Max", [*dict.fromkeys(along)]) for along in zip(*shapes, strict=True))
+    return Array(*sizes) if shapes else first
 
 
 def _matching(place: Place, args: Sequence[Typed]) -> Sort:

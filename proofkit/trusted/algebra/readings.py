@@ -61,11 +61,18 @@ def as_number(value: Expr) -> Expr:
     return call("neg", ZERO) if canonical(value) == ZERO else value
 
 
-def require_same_shapes(context: Context, instance: Expr, with_numbers: Expr) -> None:
-    """The second is the same instance with each value `as_number`. The first must not hide what it needs."""
-    if with_numbers != instance and (sizes := _sizes_in(context, with_numbers)):
-        kept = _sizes_in(context, canonical(instance))
-        need_sizes(context, (size for size in sizes if size not in kept))
+@lru_cache(maxsize=50_000)
+def _hides_zero(expr: Expr) -> bool:
+    """Whether a number such as `-0` or `0/2` stands where the 0 that it becomes would take any shape."""
+    parts = children(expr)
+    own = op_of(expr) in ("==", "!=", "If") and any(part != ZERO == canonical(part) for part in parts)
+    return own or any(map(_hides_zero, parts))
+
+
+def require_same_shapes(context: Context, expr: Expr) -> None:
+    """Of a term with its values put in `as_number`. Its canonical form must not hide what it needs."""
+    if _hides_zero(expr):
+        need_sizes(context, _sizes_in(context, expr))
 
 
 @lru_cache(maxsize=50_000)
@@ -91,5 +98,5 @@ def unchanged(context: Context, term: Expr) -> Expr:
 
 def body_at(context: Context, binder: Bind, *values: Expr) -> Expr:
     """The body of a term, which must mean at these values what it means at any."""
-    require_same_shapes(context, body := opened(binder, *values), opened(binder, *map(as_number, values)))
-    return unchanged(context, body)
+    require_same_shapes(context, opened(binder, *map(as_number, values)))
+    return unchanged(context, opened(binder, *values))
