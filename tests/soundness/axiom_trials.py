@@ -134,6 +134,8 @@ def _defined(definition, point, judge):
 
 def _solved(premise, point, free, judge):
     """The point, changed to meet the premise's equations. `free` has the domains of what may change."""
+    if isinstance(getattr(syntax.read(premise), "op", None), ast.Or) and judge.draw.random() < 0.5:
+        return point  # so that its other parts are met too
     for definition in definitions(premise, adjusting=True):
         if (name := definition.name) not in free:
             continue

@@ -69,7 +69,7 @@ def _proposals(node):
 
 @cache
 def definitions(premise, adjusting=False):
-    """For `L == e`, `All(f(x) == e, ...)` and `All(a[k] == e, ...)`, either way round.
+    """For `L == e`, `All(f(x) == e, ...)` and `All(a[k] == e, ...)`, either way round, or last in an `or`.
 
     With `adjusting`, also what centres a variable, or makes it known, in terms of its present value.
     """
@@ -79,6 +79,8 @@ def definitions(premise, adjusting=False):
             case ast.BoolOp(ast.And(), parts):
                 for part in parts:
                     yield from within(part, bound)
+            case ast.BoolOp(ast.Or(), [*_, last]) if not bound:
+                yield from within(last, bound)
             case ast.Call(ast.Name("All"), [body, ast.Tuple([name, domain])]):
                 yield from within(body, {**bound, name.id: domain.value})
         for side, other, adjusts in _proposals(node):

@@ -29,6 +29,9 @@ _LINES = """
     limsup_outermost  f = m -> $c; r = $i; n = n; c = $1
     lebesgue_dominated  f = x -> $c*x; g = x -> Abs($1*x) + $c; a = $c; b = 3; c = $c
     lebesgue_fundamental  d = 2; g = x -> x**2*ones(2); f = x -> 2*x*ones(2); a = $c; b = $n
+    derivative  f = x -> $n*x**2 + $n*sin(x); c = $n
+    derivative  f = x -> Abs(x - $c)*(x - $c) + step(x - $c); c = $c
+    derivative  f = x -> Max(x*$c, $c*x**2); c = $c; v = $c
     countable_union  f = k -> x -> $c*k*x
     countable_union  f = k -> x -> k/(x - $c)
     gaussian_images  f = x -> y -> x*y + $c; u = k -> $c; v = k -> k; g = g; n = $i

@@ -6,7 +6,8 @@ from unittest.mock import patch
 
 from proofkit.language import calculus, claim, domains, elaboration, tree
 from proofkit.model import links
-from proofkit.trusted import premises, proof
+from proofkit.trusted import instances, premises, proof
+from proofkit.trusted.algebra import understood
 from proofkit.trusted.algebra.context import Context
 
 
@@ -75,6 +76,8 @@ def _forget():
     claim.elaborated.cache_clear()
     premises._is_inhabited.cache_clear()
     proof._check_lemma.cache_clear()
+    instances.read_lemma.cache_clear()
+    understood.require_understood.cache_clear()
 
 
 @contextmanager

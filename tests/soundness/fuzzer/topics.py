@@ -304,6 +304,26 @@ _TOPICS = {
         r $m == $1
         r $s == $s
     """,
+    "broadcasts": """
+        ! vector(2 - 1)
+        ! vector($s)
+        d vector($s)
+        d int [0, 2]
+        n dim($v)
+        n norm($v)
+        n 0/$n
+        v Max($v, $v)
+        v Min($n, $v)
+        v $v*$v
+        v ones($i)
+        v If($r, $n, $v)
+        v If($r, $v, 0)
+        v Sum($V, ($k, $i, $i))
+        r $v == $n
+        r defined($v)
+        r All($R, ($y, '$d'))
+        r Exists($R, ($y, '$d'))
+    """,
     "functions": """
         d function(real)
         d function(real, convex)
