@@ -77,3 +77,8 @@ def test_a_hint_names_a_point_that_the_search_would_not_guess():
     claim = parse_claim("p <= 0", variables, ["All(p <= sin(u - 3*t - 7), (u, 'real'))"])
     assert prove(claim, Budget(0.3)) is None
     assert prove(dataclasses.replace(claim, hints=(("u", parse("3*t + 7", variables)),)), Budget(0.3))
+
+
+def test_a_fact_whose_terms_are_all_negative_does_not_crash_the_search():
+    variables = {"a": "real", "b": "real", "c": "(0, oo)"}
+    assert prove(parse_claim("sqrt(c)*a**2 + c*b**2 >= a*b*c**(3/4)", variables, ["a + b*c <= 0"]), Budget(1))

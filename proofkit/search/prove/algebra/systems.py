@@ -87,7 +87,9 @@ class System:
         if len(fact.poly) != 2 or is_termwise(fact.poly) or max(self.ring.roots.values()) == 1:
             return fact
         script.spend(200)
-        core = next(factor for factor, _ in fact.poly.factor()[1] if not is_termwise(factor))
+        core = next((factor for factor, _ in fact.poly.factor()[1] if not is_termwise(factor)), None)
+        if core is None:  # its terms are all negative
+            return fact
         core = core if is_termwise(fact.poly / core) else -core
         rest, written = self.ring.expr(fact.poly / core), self.ring.expr(core)
         if (
