@@ -46,6 +46,58 @@ CASES = {
         "+ 2 <=",
         "+ 2.001 <=",
     ),
+    "a Gaussian mean below a parabola": (
+        "Expect(log(1 + exp(2*z)), (z, Normal(0, q))) <= log(2) + q/2 | q: [0, oo)",
+        "q/2",
+        "q/3",
+    ),
+    "a Gaussian mean above its tangent in the square": (
+        "Expect(1/(2 + z**2), (z, Normal(0, q))) >= 1/(2 + q) | q: (0, oo)",
+        "2 + q",
+        "2 + q/2",
+    ),
+    "the larger of two Gaussians": (
+        "Expect(Max(u, 2*v), ((u, v), Normal2(1, 1, c))) == sqrt((5 - 4*c)/(2*pi)) | c: (-1, 1)",
+        "- 4*c",
+        "+ 4*c",
+    ),
+    "a kink whose place is a parameter": (
+        "Expect(z*relu(z), (z, Normal(m, 1))) == (1 + m**2)*Phi(m) + m*phi(m) | m: real",
+        "+ m*phi",
+        "- m*phi",
+    ),
+    "exponents that agree over one denominator": (
+        "exp(x/(1 + q))*exp(q*x/(1 + q)) == exp(x) | x: real; q: (0, oo)",
+        "== exp(x)",
+        "== exp(q*x)",
+    ),
+    "an error function by parts": (
+        "Integral(t*erf(t)*exp(-t**2), (t, 0, oo)) == sqrt(2)/4",
+        "/4",
+        "/2",
+    ),
+    "a rational function of an exponential": (
+        "Integral(1/(1 + cosh(t)), (t, 0, oo)) == 1",
+        "== 1",
+        "== 2",
+    ),
+    "a sum between two moving ends": (f"Sum(1/k, (k, n + 1, 3*n)) <= log(3) | {N}", "log(3)", "1.09"),
+    "a sum of rising terms": (
+        f"Sum(k**p, (k, 1, n)) >= n**(p + 1)/(p + 1) | {N}; p: (0, oo)",
+        "/(p + 1)",
+        "",
+    ),
+    "a series below its primitive": (
+        "Sum(exp(-k**2/s), (k, 1, oo)) <= sqrt(pi*s)/2 | s: (0, oo)",
+        ")/2",
+        ")/3",
+    ),
+    "kinks on a box that a magnitude gives": (
+        "Abs(atan(x)) <= Abs(x)*exp(-x**2/4) + 1/20 | x: real | Abs(x) <= 1",
+        "+ 1/20",
+        "- 1/20",
+    ),
+    "a bound that is a surd": ("Abs(Diff(1/cosh(x)**2, x)) <= 4/sqrt(27) | x: real", "27", "28"),
     "an inverse near the identity": (
         f"opnorm(inv(eye(n) - B)) <= 2 | {N}; B: matrix(n, n) | opnorm(B) <= 1/2",
         "<= 2 ",

@@ -13,7 +13,7 @@ from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.probability import gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, series
+from proofkit.search.prove.sums import finite, primitives, series
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.instances import instance_of
@@ -143,8 +143,11 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
         case _ if cause is not None and script.in_scope(cause.condition):
             provide(script, cause)
         case Bind("Sum"):
-            if not script.attempt(series.evaluate, term, share=0.8, splits=True):
-                series.enclose(script, term)
+            if not (
+                script.attempt(series.evaluate, term, share=0.8, splits=True)
+                or script.attempt(series.enclose, term, share=0.7, splits=True)
+            ):
+                primitives.enclose(script, term)
         case Bind("Integral"):
             ways = (integrals.respell, integrals.evaluate)
             if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):

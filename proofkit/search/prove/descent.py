@@ -12,6 +12,7 @@ from typing import cast
 
 from proofkit.language.domains import REAL, Interval
 from proofkit.language.operators import OPERATORS, OPPOSITE
+from proofkit.language.outcomes import negation
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
     INFINITY,
@@ -21,6 +22,7 @@ from proofkit.language.tree import (
     Var,
     call,
     children,
+    free_names,
     num,
     op_of,
     opened,
@@ -35,7 +37,9 @@ from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import Scene, operators_about
 from proofkit.search.prove.probability import laws
 from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.instances import instance_of
 
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
 _LARGE = 12  # nodes, of a term that is worth a name
@@ -194,6 +198,7 @@ def inside(script: Script) -> None:
         return op_of(side) != op_of(low), op != oriented(script.goal.relation)[0]
 
     found = [one for one in found if distance(one) == min(map(distance, found))]
+    found = [one for one in found if not _asks_the_impossible(scene, one)]
     if script.comparison.op == "==":  # its sides may change places, which matters only for what is defined
         first = {one.rule: one for one in reversed(found)}
         found = [
@@ -202,6 +207,12 @@ def inside(script: Script) -> None:
     del found[_MAX_RULES:]
     if not any(script.attempt(_through, one, share=1 if one is found[-1] else 0.6) for one in found):
         raise Stuck
+
+
+def _asks_the_impossible(scene: Scene, instance: instances.Instance) -> bool:
+    """Such as that a factor of -1 is not negative."""
+    conditions = (instance_of(link, instance.values) for link in instance.rule.conditions)
+    return any(not free_names(link) and holds(scene.context, negation(link)) for link in conditions)
 
 
 def _through(script: Script, instance: instances.Instance) -> None:

@@ -13,7 +13,6 @@ from proofkit.search.prove.algebra import (
     factoring,
     kinks,
     orthant,
-    powers,
     quadratics,
     radicals,
     roots,
@@ -62,7 +61,7 @@ def solve(script: Script) -> None:
 
 def _closes_as_written(script: Script) -> bool:
     """These use the shape of the goal, which splitting at a kink or factoring would lose."""
-    if any(script.attempt(tactic, share=0.8) for tactic in (boxes.by_tolerance, powers.by_naming_bases)):
+    if script.attempt(boxes.by_tolerance, share=0.8):
         return True
     if "symmetry" in script.tried:
         return False
@@ -94,13 +93,9 @@ def _plan(script: Script) -> list[Move]:
     heavy: list[Move] = [(combination.with_many_products, 0.5), (squares.by_higher_squares, 0.5)]
     if alone:
         return [
-            # A logarithm may touch its bound too far out for a grid to see.
-            *(
-                [(exponentials.by_tangents, min(0.15, 2 * script.small_share))]
-                if shapes.has_atom(gap, "log")
-                else []
-            ),
+            (_by_early_tangents, min(0.15, 2 * script.small_share)),
             (quadratics.by_discriminant, 0.05),
+            (roots.by_squaring_a_constant, 0.2),
             (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
             (monotone.by_calculus, 0.9),
             (boxes.by_cover, 0.5),
@@ -135,6 +130,16 @@ def _plan(script: Script) -> list[Move]:
         (boxes.by_cover, 0.5),
         (_by_ordering, 0.9),
     ]
+
+
+def _by_early_tangents(script: Script) -> None:
+    """A logarithm may touch its bound too far out for a grid to see. One try serves all parts of a range."""
+    key, failures = ("tangents", script.gap), script.ledger.failures
+    if not shapes.has_atom(script.gap, "log") or key in failures:
+        raise Stuck
+    failures[key] = script.budget.seconds
+    exponentials.by_tangents(script)
+    del failures[key]
 
 
 def _by_contradiction(script: Script) -> None:

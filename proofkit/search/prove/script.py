@@ -75,6 +75,7 @@ class Ledger:
     memories: dict[Hashable, Any] = field(default_factory=dict)  # of the matcher
     proofs: dict[Expr, list[Made]] = field(default_factory=dict)  # of small goals
     failures: dict[Hashable, float] = field(default_factory=dict)  # conditions, and the seconds that failed
+    unstated: set[Expr] = field(default_factory=set)  # goals that no statement would fit in any case
     factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
     open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
     complaint: str = ""  # about an outline

@@ -7,7 +7,7 @@ from contextlib import suppress
 from proofkit.language.tree import call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination, equations, multiples
-from proofkit.search.prove.calculus import integrals
+from proofkit.search.prove.calculus import exponentials, integrals
 from proofkit.search.prove.probability import gaussians
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.search.prove.sums import finite
@@ -42,6 +42,8 @@ def _evaluate(script: Script) -> bool:
     """Replace one sum or Gaussian expectation by its closed form."""
     if not isinstance(script.normal(script.difference), Poly):
         return False
+    if script.comparison.op == "==" and exponentials.merge(script):
+        return True
     if script.thorough and finite.closed_form(script):
         return True
     for term in shapes.binders_of([script.gap.expr], "Integral"):

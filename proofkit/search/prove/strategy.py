@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import flint
@@ -10,7 +10,7 @@ import flint
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import negation
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import ZERO, Bind, Call, Expr, children, conjuncts, free_names, op_of
+from proofkit.language.tree import ZERO, Bind, Call, Expr, children, conjuncts, free_names, op_of, walk
 from proofkit.search.budget import MICROSECONDS_A_STEP
 from proofkit.search.prove import (
     descent,
@@ -23,15 +23,25 @@ from proofkit.search.prove import (
     simplifying,
     unfolding,
 )
-from proofkit.search.prove.algebra import combination, kinks, multiples, ranges, whole_numbers
-from proofkit.search.prove.calculus import lipschitz
+from proofkit.search.prove.algebra import combination, kinks, multiples, powers, ranges, whole_numbers
+from proofkit.search.prove.algebra.rates.proof import by_weights
+from proofkit.search.prove.calculus import boxes, lipschitz
 from proofkit.search.prove.facts import peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
-from proofkit.search.prove.probability import averages, chords, conditioning, entropies, events, laws, moments
+from proofkit.search.prove.probability import (
+    averages,
+    chords,
+    conditioning,
+    entropies,
+    events,
+    laws,
+    moments,
+    parabolas,
+)
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, induction, telescoping
+from proofkit.search.prove.sums import finite, induction, primitives, telescoping
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
@@ -179,6 +189,8 @@ def _comparison(script: Script) -> None:
     large = thorough and shapes.size(relation) > _LARGE
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
+    if thorough and script.attempt(powers.by_naming_bases, share=0.8):
+        return
     if thorough and script.context.random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS):
         return
     if thorough and script.attempt(events.by_cases, share=0.8):
@@ -238,6 +250,9 @@ def _comparison(script: Script) -> None:
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
+    shortcuts = _shortcuts(script) if asks and op not in ("==", "!=") else ()
+    if any(script.attempt(way, share=share) for way, share in shortcuts):
+        return
     if any(
         _settled_by(script, way) for way in (whole_numbers.add_rounded_facts, tiers.add_last_alternatives)
     ):
@@ -263,6 +278,21 @@ def _comparison(script: Script) -> None:
         _between_numbers(script)
     elif not (_with_cases(script, _between_numbers) or script.attempt(induction.by_induction)):
         raise Stuck
+
+
+def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
+    """Methods that are otherwise tried late, for the goals that they were made for."""
+    unknowns = shapes.unknowns(script.gap)
+    if all(op_of(term) in _PLAIN for term in unknowns) and script.nearby_terms("dot"):
+        if any(op_of(node) == "grad" for term in shapes.unknowns(*script.related) for node in walk(term)):
+            yield by_weights, 0.4
+    elif not any(map(op_of, unknowns)) and any(map(shapes.is_transcendental, script.gap.atoms)):
+        yield boxes.by_tolerance, 0.8
+        yield boxes.by_margin, min(0.3, 2 * script.small_share)
+    elif script.terms("Normal"):
+        yield parabolas.by_parabola, 0.8
+    elif script.terms("Sum"):
+        yield primitives.by_primitive, 0.5
 
 
 def _descends(script: Script) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from proofkit.language.tree import call, num
 from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import factoring
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly
 
@@ -32,6 +33,14 @@ def by_squaring(script: Script, tactic: Tactic | None = None) -> None:
     if not script.evident(relation := call(">=", difference.expr, num(0))):
         script.have(relation, tactic)
     script.close("positive", terms=[[-gap, -gap], [num(2), larger, -gap], [difference]])
+
+
+def by_squaring_a_constant(script: Script) -> None:
+    """A bound such as 2/(3*sqrt(3)) is touched at a surd, which the squares have as a double root."""
+    parts = {root_part(monomial) for monomial in script.gap.terms} - {()}
+    if len(parts) != 1 or not all(atom.reduces and shapes.is_constant(atom) for atom, _ in parts.pop()):
+        raise Stuck
+    by_squaring(script, factoring.by_factors)
 
 
 def root_part(monomial: Monomial) -> Monomial:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from proofkit.language.tree import Expr, Num, Var, call, free_names, joined, num
+from proofkit.language import derivative
+from proofkit.language.tree import Expr, Num, Var, call, free_names, joined, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import computer_algebra
 from proofkit.search.prove.script import Script, Stuck
@@ -72,6 +73,10 @@ def antiderivative(script: Script, poly: Poly, x: Var) -> Expr:
 
 def _of_monomial(script: Script, monomial: Monomial, x: Var) -> Expr | None:
     moves = shapes.moving_with(x.name)
+    if any(atom.op == "erf" and moves(atom) for atom, _ in monomial):
+        return _with_error_function(script, monomial, x)
+    if (power := _power_of_line(script, monomial, x)) is not None:
+        return power
     waves, rest = shapes.separated(monomial, lambda atom: atom.op in _WAVES and moves(atom))
     logs, rest = shapes.separated(rest, lambda atom: atom.op == "log" and moves(atom))
     term = growth(script, rest, x)
@@ -90,6 +95,34 @@ def _of_monomial(script: Script, monomial: Monomial, x: Var) -> Expr | None:
     else:
         found = _power_times_exponential(script, term.degree, term.exponent, x)
     return found and call("mul", term.fixed.expr, found)
+
+
+def _power_of_line(script: Script, monomial: Monomial, x: Var) -> Expr | None:
+    """For (a x + b)^p, where the normal form has left the sum whole."""
+    moving, fixed = shapes.separated(monomial, shapes.moving_with(x.name))
+    if [atom.op for atom, _ in moving] != ["add"]:
+        return None
+    ((base, power),) = moving
+    line = shapes.linear_in(script.scalar(base.expr), x)
+    if line is None or not script.context.signs(line[0]) <= NONZERO:
+        return None
+    values = {"c": shapes.unit(fixed).expr, "a": line[0].expr, "u": base.expr, "r": num(power + 1)}
+    return shapes.formula("c*log(Abs(u))/a" if power == -1 else "c*u**r/(r*a)", **values)
+
+
+def _with_error_function(script: Script, monomial: Monomial, x: Var) -> Expr | None:
+    """By parts, if the primitive of the other factors has no error function of its own."""
+    errors, rest = shapes.separated(
+        monomial, lambda atom: atom.op == "erf" and x.name in free_names(atom.expr)
+    )
+    first = _of_monomial(script, rest, x) if [k for _, k in errors] == [1] else None
+    if first is None:
+        return None
+    error, first = errors[0][0].expr, script.scalar(first).expr
+    if any(x.name in free_names(term) for term in shapes.terms_of([first], "erf")):
+        return None
+    left = script.scalar(call("mul", first, derivative(error, x.name)))
+    return minus(call("mul", first, error), antiderivative(script, left, x))
 
 
 def _nonzero(script: Script, poly: Poly) -> bool:

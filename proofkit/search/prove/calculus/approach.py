@@ -106,6 +106,14 @@ class Approach:
             return None
         return size, self.form(script, call("div", total, size)).expr
 
+    def by_logarithms(self, script: Script, poly: Poly) -> Expr:
+        """With each logarithm written once, so that a coefficient that tends to 0 can tame it."""
+        groups = shapes.grouped(poly, lambda atom: atom.op == "log" and self.moves(atom))
+        if all(len(weight.terms) == 1 for part, weight in groups.items() if part):
+            raise Stuck
+        script.spend(_NODE_COST * shapes.size(poly.expr))
+        return joined("add", [call("mul", c.expr, shapes.unit(part).expr) for part, c in groups.items()])
+
     def with_one_logarithm(self, script: Script, poly: Poly) -> Expr:
         """Gather logarithms that share a coefficient up to a rational factor, so that growth can cancel."""
         groups: dict[Poly, list[Expr]] = {}

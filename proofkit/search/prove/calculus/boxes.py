@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import islice, product
 
 import flint
 from flint import arb, fmpq
@@ -22,6 +23,7 @@ _MAX_SIDES = 4
 _MAX_CONDITIONS = 10  # the `cover` rule names each by one digit
 _MAX_HALVINGS = 45  # of each side
 _END_GRID = 10**5  # an irrational end is moved outward to a multiple of its reciprocal
+_MARGIN, _MAX_PROBES = 1e-4, 64
 _NODE_COST = 5  # of one enclosure, for each distinct term
 _TAYLOR_ENCLOSURES = 5  # what a Taylor model costs, counted in plain enclosures
 
@@ -48,6 +50,23 @@ def by_tolerance(script: Script) -> None:
     cases = script.apply("cases", on=call(">=", error, num(0)))
     for goal, side in zip(cases, (error, call("neg", error)), strict=True):
         script.settle(goal, partial(_close, box=box, conditions=[_folded(script, minus(side, larger))]))
+
+
+def by_margin(script: Script) -> None:
+    """For sides that stay well apart on a box: cover it with the goal as it is written, kinks and all."""
+    if not script.first_time("margin"):
+        raise Stuck
+    box = _box(script)
+    if free_names(script.goal.relation) != box.keys():
+        raise Stuck
+    gap = _folded(script, script.difference)
+    # The ends, the middle and 0 are where two sides tend to touch.
+    places = [{low, high, (low + high) / 2, min(max(fmpq(0), low), high)} for low, high in box.values()]
+    for place in islice(product(*map(sorted, places)), _MAX_PROBES):
+        script.spend(_NODE_COST * shapes.size(gap))
+        if not sampling.value(gap, {Var(name): arb(x) for name, x in zip(box, place, strict=True)}) > _MARGIN:
+            raise Stuck
+    _close(script, box, [call("neg", gap)])
 
 
 def _folded(script: Script, expr: Expr) -> Expr:
@@ -82,6 +101,10 @@ def _is_end(fact: Poly) -> bool:
 
 def _side(script: Script, unknown: Expr) -> tuple[fmpq, fmpq]:
     lows, highs = lines.ends(script.context, unknown, among=[unknown])
+    for fact in (fact for fact in shapes.known(script.context) if script.context.signs(fact) <= NONNEGATIVE):
+        line = shapes.linear_in_term(fact, call("Abs", unknown))
+        if line and (line[0].constant or 0) < 0 and not free_names(line[1].expr):
+            lows, highs = [*lows, call("neg", shapes.root(*line))], [*highs, shapes.root(*line)]
     if not (lows and highs):
         raise Stuck
     return max(_outward(script, end, -1) for end in lows), min(_outward(script, end, 1) for end in highs)

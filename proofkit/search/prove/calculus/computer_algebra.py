@@ -39,7 +39,7 @@ def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summin
     from proofkit.search.sympy_form import to_sympy
 
     symbols = {name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in names}
-    variable = symbols[x.name]
+    variable, growth = symbols[x.name], sympy.Dummy(positive=True)
 
     def work() -> str:
         term = to_sympy(expr, symbols)
@@ -48,9 +48,13 @@ def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summin
             found = gosper_term(term, variable) * term
         elif term.is_rational_function(variable) or term.has(sympy.sin, sympy.cos):
             found = sympy.integrate(term, variable, conds="none", meijerg=False)
+        elif (in_growth := term.subs(variable, sympy.log(growth))).is_rational_function(growth):
+            found = sympy.integrate(sympy.factor(in_growth / growth), growth).subs(
+                growth, sympy.exp(variable)
+            )
         else:
             found = manualintegrate(sympy.factor(term), variable)
-        return str(found.replace(sympy.log, lambda u: sympy.log(sympy.Abs(u))))
+        return str(found.replace(sympy.log, lambda inner: sympy.log(sympy.Abs(inner))))
 
     clear_cache()  # so that the count of calls does not depend on earlier questions
     return _limited(work, _MAX_CALLS) or None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import islice, permutations
+from fractions import Fraction
+from itertools import combinations, islice, permutations
 
 from flint import fmpq
 
@@ -10,10 +11,11 @@ from proofkit.language.tree import Expr, call, minus, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.script import Script, Stuck
-from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly, tidy
+from proofkit.trusted.algebra.polynomial import ONE, ZERO, Atom, Poly, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE
 
 _MAX_TANGENTS = 14
+_MAX_MERGED = 6
 
 
 def by_tangents(script: Script) -> None:
@@ -63,6 +65,28 @@ def by_rational_bounds(script: Script) -> None:
         _tangent(script, -log)
     gains = [[weight, shapes.formula("exp(-u) - (1 - u)", u=log.expr)] for weight, log in logarithms.items()]
     script.close("positive", terms=[[-gap], [relaxed], *gains])
+
+
+def merge(script: Script) -> bool:
+    """Read two products of exponentials as one, if their exponents agree over a common denominator."""
+    parts = shapes.grouped(script.gap, lambda atom: atom.op == "exp")
+    if len(parts) > _MAX_MERGED or not shapes.terms_of((shapes.unit(part).expr for part in parts), "exp"):
+        return False
+    for one, other in combinations(parts, 2):
+        (ratio,) = Poly.product((*one, *((atom, -k) for atom, k in other))).terms
+        exponents = {atom: script.scalar(shapes.argument(atom)) for atom, _ in ratio}
+        total = Poly.sum(exponents[atom] * Poly.number(k) for atom, k in ratio)
+        if total.terms and total.is_zero:
+            atom, k = max(ratio, key=lambda power: shapes.size(power[0].expr))
+            value = (exponents[atom] - total * Poly.number(1 / Fraction(k))).expr
+            if script.first_time(("merged", atom)) and script.attempt(_read_as, atom, value):
+                return True
+    return False
+
+
+def _read_as(script: Script, atom: Atom, exponent: Expr) -> None:
+    script.theorem("exp_congruent", u=shapes.argument(atom), v=exponent)
+    script.replace(atom.expr, call("exp", exponent))
 
 
 def _tangent(script: Script, place: Expr | Poly) -> None:

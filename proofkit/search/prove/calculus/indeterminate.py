@@ -91,6 +91,9 @@ class Trouble:
                 yield partial(
                     self._lhopital, above=last, below=call("pow", call("mul", num(1), *factors), num(-1))
                 )
+        finite = approach.point != MINUS_INFINITY
+        if finite and any(atom.op == "log" for atom in moving) and script.first_time(("logarithms", poly)):
+            yield lambda trial: self._rewrite(trial, approach.by_logarithms(trial, poly))
         if script.first_time(("leading", part, approach)):
             yield lambda trial: self._rewrite(trial, approach.leading_form(trial, poly))
         if single:

@@ -49,7 +49,7 @@ def _near(script: Script, low: Expr, high: Expr) -> Expr:
     if high == INFINITY:
         return num(-_FAR)
     if free_names(high):
-        return minus(high, num(1))
+        return minus(num(-_FAR), call("Abs", high))
     return num(min(-_FAR, int(float(sampling.value(high, {}))) - 1))
 
 

@@ -22,9 +22,16 @@ _MAX_SUMMANDS = 8
 
 
 def by_statement(script: Script) -> None:
-    if script.times("statement") >= _MAX_NESTED or not script.first_time(("statement", script.goal.relation)):
+    relation, unstated = script.goal.relation, script.ledger.unstated
+    if script.times("statement") >= _MAX_NESTED or not script.first_time(("statement", relation)):
         raise Stuck
-    found = concluding(script)[:_MAX_TRIED]
+    if script.times("split") and relation in unstated:
+        raise Stuck
+    # Once a goal about numbers is split into cases, the methods for numbers serve it better.
+    if not any(map(op_of, shapes.written_unknowns(relation))):
+        unstated.add(relation)
+    if not (found := concluding(script)[:_MAX_TRIED]):
+        unstated.add(relation)
     if not any(
         script.attempt(_through, one, share=0.6 if later else 1)
         for one, later in zip(found, [*found[1:], None], strict=False)
@@ -37,6 +44,8 @@ def concluding(script: Script) -> list[Instance]:
     scene, found = Scene(script), {}
     goals = dict(_cores(scene))
     for rule in rounds.rules_for(script, Reach.ALL):
+        if op_of(rule.then) == "==" != op_of(scene.core) and not (rule.has_terms or rule.cited):
+            continue  # an equation between bare variables fits any two sides, in many ways
         # A conclusion without terms of its own would take what both sides share into its variables.
         cores = [core for core in goals if rule.has_terms or core == scene.core or core != scene.goal]
         for goal, one in ((core, one) for core in cores for one in instances.concluding(scene, rule, core)):

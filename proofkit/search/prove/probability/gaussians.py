@@ -83,11 +83,33 @@ def _exponential(script: Script, term: Bind, z: Var, special: Monomial, plain: M
 
 
 def _folded(script: Script, term: Bind, z: Var, powers: Monomial) -> None:
-    """The magnitude of a line, whose kink is hard to place when the mean and the variance are formulas."""
-    if [(atom.op, k) for atom, k in powers] != [("Abs", 1)]:
+    """The magnitude or the step of a line, whose kink is hard to place when the law is given by formulas."""
+    if [(atom.op, k) for atom, k in powers] not in ([("Abs", 1)], [("step", 1)]):
         raise Stuck
     slope, intercept = _line(script, powers[0][0], z)
-    script.theorem("folded_normal", r=script.scalar(call("div", intercept, slope)), **_law(term))
+    if powers[0][0].op == "Abs":
+        script.theorem("folded_normal", r=script.scalar(call("div", intercept, slope)), **_law(term))
+    else:
+        script.theorem("normal_step", s=slope, r=intercept, **_law(term))
+    equations.solve_for(script, term)
+
+
+def _folded_pair(script: Script, term: Bind, u: Var, v: Var, powers: Monomial) -> None:
+    """The magnitude of a combination of the two, as in their maximum."""
+    if [(atom.op, k) for atom, k in powers] != [("Abs", 1)]:
+        raise Stuck
+    inner = script.context.declare(u.name, REAL).declare(v.name, REAL).scalar(shapes.argument(powers[0][0]))
+    line = shapes.linear_in(inner, v)
+    other = shapes.linear_in(line[1], u) if line else None
+    if line is None or other is None or other[1].terms:
+        raise Stuck
+    p, q, c = term.args
+    ratio = script.scalar(call("div", c, p)).expr
+    rest = script.scalar(minus(q, call("mul", ratio, c))).expr
+    if not script.decide(call(">", rest, num(0))):
+        raise Stuck
+    slope = script.scalar(call("div", other[0].expr, line[0].expr))
+    script.theorem("folded_pair", s=slope, r=ratio, w=rest, **_law(term))
     equations.solve_for(script, term)
 
 
@@ -171,6 +193,8 @@ def _pair(script: Script, term: Bind) -> None:
             )
             script.theorem(_PAIR_THEOREMS[left.op], **_law(term), **slopes)
             equations.solve_for(script, term)
+        case _ if script.attempt(_folded_pair, term, u, v, _monomial(poly), share=0.5, splits=True):
+            pass
         case _ if shapes.by_degree(poly, v) is None and shapes.by_degree(poly, u) is not None:
             # The inner average is easy for a polynomial.
             script.theorem("pair_swapped", f=_function(term, u, v), **_law(term))
