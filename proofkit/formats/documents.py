@@ -41,9 +41,12 @@ def load_document(source: Source, root: Folder | None = None) -> Document:
         return _run_python(path)
     if source in shipped_names():
         return import_module("proofkit.formats.shipped").load(source)
-    if path.suffix.lower() == ".tex":
+    if path.suffix.lower() in (".tex", ".md"):
+        review = command_line("review", path, *root_option(root))
         command = command_line("import", path, *root_option(root), "--out", path.with_suffix(".toml"))
-        raise InputError(f"{path} is a paper; make a document of it with: {command}")
+        raise InputError(
+            f"{path} is a paper; check it with: {review}\nor make a document of it with: {command}"
+        )
     raise InputError(
         f"unknown document {path}: name a .toml file, a .py file, or one of {', '.join(shipped_names())}"
     )

@@ -63,6 +63,7 @@ def test_require_skips_assumptions_but_not_prose_steps(cli):
         (["verify", "nothing"], "unknown document nothing"),
         (["verify", "nothing.toml"], "cannot read nothing.toml"),
         (["verify", "paper.tex"], "proofkit import"),
+        (["verify", "proof.md"], "proofkit review proof.md"),
         (["verify", DOCUMENTS / "descent.toml", "--only", "yung"], "did you mean young"),
         (["verify", DOCUMENTS / "descent.toml", "--out", DOCUMENTS / "descent.toml" / "out"], "not a folder"),
         (["verify", "--all", "barron"], "--all"),
