@@ -30,7 +30,8 @@ def audit_run(run: DocumentRun, progress: Progress | None = None, only: str | No
     for planned in run.document.experiments:
         require_node(planned.node, run.argument.nodes)
     results = run.results(only, progress)
-    probes = {node.id: Probe(run, node) for node in results}
+    examples = {(claim.certificate or {}).get("example") for node in results for claim in node.claims}
+    probes = {node.id: Probe(run, node, node.id in examples) for node in results}
     attacks: list[tuple[str, Callable[[], Haul]]] = [
         (planned.node, partial(hypotheses.experiment, run, planned))
         for planned in run.document.experiments

@@ -41,7 +41,7 @@ def at_point(result: ClaimResult) -> str:
 class Probe:
     """Alters the claims of one node. Its methods wait for their answers, so each attack has a thread."""
 
-    def __init__(self, run: DocumentRun, node: NodeResult) -> None:
+    def __init__(self, run: DocumentRun, node: NodeResult, is_example: bool) -> None:
         self.run, self.node, self.argument = run, node, run.argument
         entries = zip(run.argument.links[node.id].claims, node.claims, strict=True)
         # Nothing is learnt by breaking a check that already fails, or one that was never run.
@@ -49,7 +49,11 @@ class Probe:
             (entry, result) for entry, result in entries if result.verdict.rank < Verdict.CITED.rank
         ]
         # Where no finite point meets the premises, none can refute a mutant or a claim with fewer.
-        self.beside_example = [e for e, result in self.passing if "example" in (result.certificate or ())]
+        self.beside_example = [
+            entry
+            for entry, result in self.passing
+            if "example" in (result.certificate or ()) or (is_example and isinstance(entry, Link))
+        ]
         self.passing = [(entry, result) for entry, result in self.passing if entry not in self.beside_example]
         self.links = [entry for entry, _ in self.passing if isinstance(entry, Link)]
 

@@ -175,3 +175,11 @@ def test_a_line_of_a_proof_is_not_blamed_for_the_premises_that_it_inherits():
     big = hypothesis("big", "", "x >= 1")
     line = replace(step("main/1", "", "x**2 >= 0", uses=[big], given=["x <= 5"]), part_of="main")
     assert found(audit(big, line, theorem("main", "", "x**3 >= 1", uses=[big, line]), x="real")) == set()
+
+
+def test_an_example_gets_no_generated_mutants():
+    example = fact("example", "", "Exists(2*x < -1, (x, 'real'))")
+    negative = hypothesis("negative", "", "2*x < -1", uses=["example"])
+    assert audit(example)["example"].mutants
+    results = audit(example, negative, step("small", "", "x < 0", uses=["negative"]), x="real")
+    assert results["small"].verdict == "certified" and not results["example"].mutants
