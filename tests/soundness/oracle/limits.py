@@ -69,6 +69,7 @@ def _iterated(point, body, name, count, later, height):
 
 
 def _count(judge, point, node):
+    require(not judge.sources([node], point))
     require((count := whole(judge.value(node, point))) >= 0)
     return count
 
