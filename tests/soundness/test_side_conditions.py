@@ -371,3 +371,15 @@ def test_the_checker_rejects(case):
     check, line, evidence, reason = case
     with pytest.raises(Rejected, match=re.escape(reason)):
         check(written(line).parsed(), evidence)
+
+
+def test_a_factor_comes_out_of_a_power_of_a_matrix_only_where_a_power_is_left():
+    def proved(claim, first):
+        check_proof(
+            written(f"{claim} | A: matrix(2, 2); k: int [{first}, oo)").parsed(), [{"rule": "evident"}]
+        )
+
+    proved("A**(k + 2) == A @ A @ A**k", 0)
+    proved("defined(A**(k + 1))", -1)
+    with pytest.raises(Rejected, match="not shown that k >= 0"):
+        proved("A**(k + 1) == A @ A**k", -1)

@@ -14,7 +14,7 @@ from itertools import product
 
 from proofkit.language import sorts, to_text
 from proofkit.language.formulas import needs
-from proofkit.language.tree import Call, Expr, call, joined, num
+from proofkit.language.tree import Call, Expr, call, joined, minus, num
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Exponent, Poly, raised, tidy
 from proofkit.trusted.algebra.scalars import magnitude
@@ -219,6 +219,9 @@ def _power(context: Context, expr: Call) -> Value:
         for _ in range(int(constant.p)):
             product_of_copies = call("matmul", product_of_copies, base)
         return context.normal(product_of_copies)
+    fewer = minus(count, num(1))
+    if 1 <= context.scalar(count).offset <= MAX_MULTIPLIED and context.evident(call(">=", fewer, num(0))):
+        return context.normal(call("matmul", base, call("matpow", base, fewer)))
     term = call("matpow", value_expr(context, a, base), context.scalar(count).expr)
     return letter(context, term, a.rows, a.rows, a == a.flipped)
 

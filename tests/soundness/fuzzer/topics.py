@@ -292,6 +292,7 @@ _TOPICS = {
         m inv($m)
         m ${curve}($n)
         m $m**$e
+        m $m**($i + 1)
         m hadamard($m, $m)
         m $v @ ($v).T
         m eye($s)
