@@ -98,6 +98,30 @@ CASES = {
         "- 1/20",
     ),
     "a bound that is a surd": ("Abs(Diff(1/cosh(x)**2, x)) <= 4/sqrt(27) | x: real", "27", "28"),
+    "a Gaussian mean by symmetry": (
+        "Expect(3/(1 + exp(2*z)), (z, Normal(0, q))) == 3/2 | q: (0, oo)",
+        "Normal(0",
+        "Normal(1",
+    ),
+    "a step times its argument": (
+        "Expect(u*step(u)*relu(v), ((u, v), Normal2(1, 1, 0))) == 1/(2*pi)",
+        "1/(2*pi)",
+        "1/pi",
+    ),
+    "the exponential of a parabola": (
+        "Expect(exp(z - z**2/2), (z, Normal(m, 1))) == exp((1 + 2*m - m**2)/4)/sqrt(2) | m: real",
+        "+ 2*m",
+        "- 2*m",
+    ),
+    "a root of a product": ("Integral(1/sqrt(4 - t**2), (t, 0, 2)) == pi/2", "pi/2", "pi/4"),
+    "a rate with a case for each end of the spectrum": (
+        "norm(x - y - h*(grad(f, x) - grad(f, y)))**2 <= Max((1 - h)**2, (1 - 3*h)**2)*norm(x - y)**2"
+        " | d: int [1, oo); h: (0, oo); f: function(vector(d), strongly_convex(1), smooth(3))"
+        "; x: vector(d); y: vector(d)",
+        "Max",
+        "Min",
+    ),
+    "high powers of sums": ("(x + y)**6 < (x + y + 1)**9 | x: (0, oo); y: (0, oo)", "+ 1)", "+ 1/1000)"),
     "an inverse near the identity": (
         f"opnorm(inv(eye(n) - B)) <= 2 | {N}; B: matrix(n, n) | opnorm(B) <= 1/2",
         "<= 2 ",

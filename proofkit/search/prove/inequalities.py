@@ -92,12 +92,14 @@ def _plan(script: Script) -> list[Move]:
         return [(combination.nonlinear, 0.3), *([(monotone.by_calculus, 0.9)] if alone else [])]
     heavy: list[Move] = [(combination.with_many_products, 0.5), (squares.by_higher_squares, 0.5)]
     if alone:
+        squaring: Move = (roots.by_squaring, 0.7 if script.times("squaring") else 0.3)  # or shares multiply
+        slopes: Move = (monotone.by_calculus, 0.9)
         return [
             (_by_early_tangents, min(0.15, 2 * script.small_share)),
             (quadratics.by_discriminant, 0.05),
             (roots.by_squaring_a_constant, 0.2),
-            (roots.by_squaring, 0.7 if script.times("squaring") else 0.3),  # or the shares multiply
-            (monotone.by_calculus, 0.9),
+            # One derivative removes an arcsine, and squaring would make it take two.
+            *([slopes, squaring] if shapes.has_atom(gap, "asin") else [squaring, slopes]),
             (boxes.by_cover, 0.5),
             (exponentials.by_tangents, 0.3),
             (_by_products_or_squaring, 0.6),

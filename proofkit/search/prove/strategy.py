@@ -285,6 +285,9 @@ def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
     unknowns = shapes.unknowns(script.gap)
     if all(op_of(term) in _PLAIN for term in unknowns) and script.nearby_terms("dot"):
         if any(op_of(node) == "grad" for term in shapes.unknowns(*script.related) for node in walk(term)):
+            question = kinks.open_question(script)
+            if question and not any(map(op_of, shapes.written_unknowns(question))):
+                raise Split(question)  # each case of the parameters has its own weights
             yield by_weights, 0.4
     elif not any(map(op_of, unknowns)) and any(map(shapes.is_transcendental, script.gap.atoms)):
         yield boxes.by_tolerance, 0.8

@@ -80,6 +80,9 @@ def _of_monomial(script: Script, monomial: Monomial, x: Var) -> Expr | None:
     waves, rest = shapes.separated(monomial, lambda atom: atom.op in _WAVES and moves(atom))
     logs, rest = shapes.separated(rest, lambda atom: atom.op == "log" and moves(atom))
     term = growth(script, rest, x)
+    if term and term.power == -ONE and not (waves or term.exponent.terms) and _is_power_of_logarithm(logs, x):
+        text = "c*log(Abs(log(x)))" if logs[0][1] == -1 else "c*log(x)**r/r"
+        return shapes.formula(text, c=term.fixed.expr, x=x, r=num(logs[0][1] + 1))
     if term is None or not all(isinstance(k, int) and 0 < k <= _MAX_DEGREE for _, k in (*waves, *logs)):
         return None
     found: Expr | None
@@ -95,6 +98,10 @@ def _of_monomial(script: Script, monomial: Monomial, x: Var) -> Expr | None:
     else:
         found = _power_times_exponential(script, term.degree, term.exponent, x)
     return found and call("mul", term.fixed.expr, found)
+
+
+def _is_power_of_logarithm(logs: Monomial, x: Var) -> bool:
+    return [atom.expr for atom, _ in logs] == [call("log", x)]
 
 
 def _power_of_line(script: Script, monomial: Monomial, x: Var) -> Expr | None:

@@ -41,6 +41,14 @@ def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summin
     symbols = {name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in names}
     variable, growth = symbols[x.name], sympy.Dummy(positive=True)
 
+    def with_whole_roots(term: sympy.Expr) -> sympy.Expr:
+        """The normal form splits the root of a product, such as 1 - x**2, which the tables know whole."""
+        bases: dict[sympy.Expr, list[sympy.Expr]] = {}
+        for base, power in (factor.as_base_exp() for factor in sympy.Mul.make_args(term)):
+            bases.setdefault(power, []).append(base)
+        roots = {k: [sympy.Mul(*group).expand()] for k, group in bases.items() if k.is_Rational and k.q > 1}
+        return sympy.Mul(*(base**k for k, group in (bases | roots).items() for base in group))
+
     def work() -> str:
         term = to_sympy(expr, symbols)
         if summing:
@@ -53,7 +61,7 @@ def _ask(expr: Expr, x: Var, names: list[str], positive: Collection[str], summin
                 growth, sympy.exp(variable)
             )
         else:
-            found = manualintegrate(sympy.factor(term), variable)
+            found = manualintegrate(with_whole_roots(sympy.factor(term)), variable)
         return str(found.replace(sympy.log, lambda inner: sympy.log(sympy.Abs(inner))))
 
     clear_cache()  # so that the count of calls does not depend on earlier questions

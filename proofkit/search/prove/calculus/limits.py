@@ -65,7 +65,8 @@ def evaluate(script: Script, term: Bind) -> None:
 
 
 def _holds_between(script: Script, relation: Expr, x: Var, low: Expr, high: Expr) -> bool:
-    return script.can_have(Bind("All", (x.name,), relation, (Interval("()", (low, high)),)))
+    everywhere = Bind("All", (x.name,), relation, (Interval("()", (low, high)),))
+    return script.attempt(Script.have, everywhere, share=min(0.5, 4 * script.small_share), thorough=False)
 
 
 def _at_infinity(script: Script, term: Bind, x: Var, sizes: list[Expr]) -> Expr:

@@ -46,12 +46,11 @@ def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule
     ]
     if reach is Reach.PREMISES or is_all_polynomial(script):
         return [*cited, *premises]
-    library = rules.of_library(operators_about(script), script.context.lemmas)
+    parts = (part for domain in script.context.domains.values() for part in walk(domain))
+    classes = any(isinstance(part, Functions) for part in parts)
+    library = rules.of_library(operators_about(script), script.context.lemmas, classes)
     # The methods for numbers do without the lemmas on numbers, which are for claims that ask for one.
     library = [rule for rule in library if script.is_main or not rule.is_on_numbers or rule.has_eager_trigger]
-    parts = (part for domain in script.context.domains.values() for part in walk(domain))
-    if not any(isinstance(part, Functions) for part in parts):
-        library = [rule for rule in library if not rule.is_about_class]
     return [*cited, *premises, *(rule for rule in library if rule.source not in ledger.lemmas)]
 
 

@@ -305,12 +305,16 @@ def _vocabulary() -> list[tuple[Entry, set[frozenset[str]]]]:
     ]
 
 
-def of_library(ops: set[str], lemmas: Mapping[str, object]) -> list[Rule]:
-    """The axioms, and those of the lemmas, that may fit where these operators occur."""
+def of_library(ops: set[str], lemmas: Mapping[str, object], classes: bool = True) -> list[Rule]:
+    """The axioms, and those of the lemmas, that may fit where these operators occur.
+
+    Without `classes`, those about classes of functions are not even parsed.
+    """
     ops = ops | {op for op, kinds in KINDS.items() if not ops.isdisjoint(kinds)}
     ops |= {OPERATORS[op].word for op in ops & OPERATORS.keys()} | {_WORDS[op] for op in ops & _WORDS.keys()}
     return [
         of_entry(entry)
         for entry, vocabularies in _vocabulary()
         if any(words <= ops for words in vocabularies) and (entry.is_axiom or entry.name in lemmas)
+        if classes or not any(domain.startswith("function(") for domain in entry.variables.values())
     ]

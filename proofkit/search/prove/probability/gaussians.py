@@ -11,7 +11,7 @@ from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import integrals
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.trusted.algebra.polynomial import Atom, Exponent, Monomial, Poly
+from proofkit.trusted.algebra.polynomial import ZERO, Atom, Exponent, Monomial, Poly
 
 _WAVES = ("sin", "cos")
 _MAX_TERMS = 20
@@ -25,6 +25,8 @@ def evaluate(script: Script, term: Bind) -> None:
         return
     (z,), poly = _body(script, term)
     special, plain = shapes.separated(_monomial(poly), lambda atom: atom.expr != z)
+    if term.args[0] == num(0) and script.attempt(_odd, term, z, poly, share=0.4):
+        return
     if special and all(atom.op in ("erf", *_WAVES) for atom, _ in special):
         if plain:
             _by_parts(script, term, z, plain[0][1], special)
@@ -65,8 +67,18 @@ def _line(script: Script, atom: Atom, z: Var) -> tuple[Expr, Expr]:
     return line[0].expr, line[1].expr
 
 
+def _odd(script: Script, term: Bind, z: Var, body: Poly) -> None:
+    """What is odd, once its value at 0 is taken away, has that value as its mean."""
+    inside = script.context.declare(z.name, REAL)
+    centre, mirrored = (inside.scalar_if_defined(opened(term, place)) for place in (num(0), call("neg", z)))
+    if centre is None or mirrored is None or not (body + mirrored - centre - centre).is_zero:
+        raise Stuck
+    script.theorem("normal_of_odd", f=_function(term, z), q=term.args[1], c=centre)
+    equations.solve_for(script, term)
+
+
 def _exponential(script: Script, term: Bind, z: Var, special: Monomial, plain: Monomial) -> None:
-    """A power of z times exp(s*z), or exp(s*z**2), needs no integral and no case for a variance of 0."""
+    """A power of z times exp(s*z), or the exponential of a parabola, needs no integral."""
     if any(atom.op != "exp" for atom, _ in special):
         raise Stuck
     exponent = script.context.declare(z.name, REAL).scalar(call("log", shapes.unit(special).expr))
@@ -77,6 +89,10 @@ def _exponential(script: Script, term: Bind, z: Var, special: Monomial, plain: M
         script.theorem("normal_exponential", s=weights[1], **_law(term))
     elif weights.keys() == {2} and not plain and term.args[0] == num(0):
         script.theorem("normal_square_exponential", s=weights[2], q=term.args[1])
+    elif weights.keys() - {1} == {2} and not plain:
+        narrowing = script.scalar(shapes.formula("1 - 2*s*q", s=weights[2].expr, q=term.args[1]))
+        values = {"s": weights[2], "r": weights.get(1, ZERO), "w": narrowing}
+        script.theorem("normal_quadratic_exponential", **values, **_law(term))
     else:
         raise Stuck
     equations.solve_for(script, term)
@@ -91,6 +107,19 @@ def _folded(script: Script, term: Bind, z: Var, powers: Monomial) -> None:
         script.theorem("folded_normal", r=script.scalar(call("div", intercept, slope)), **_law(term))
     else:
         script.theorem("normal_step", s=slope, r=intercept, **_law(term))
+    equations.solve_for(script, term)
+
+
+def _by_magnitudes(script: Script, term: Bind, u: Var, v: Var, powers: Monomial) -> None:
+    """Read u*step(u) as relu(u), in which the closed forms are stated."""
+    steps = {call("step", x): x for x in (u, v) if any(atom.expr == x and k > 0 for atom, k in powers)}
+    steps = {step: x for step, x in steps.items() if any(atom.expr == step for atom, _ in powers)}
+    if not steps:
+        raise Stuck
+    rest = Poly.product((a, k - (a.expr in steps.values())) for a, k in powers if a.expr not in steps)
+    other = call("mul", rest.expr, *(call("relu", x) for x in steps.values()))
+    for change in (minus(opened(term, u, v), other), minus(other, opened(term, u, v))):
+        script.theorem("pair_nonnegative", f=Function((u.name, v.name), change), **_law(term))
     equations.solve_for(script, term)
 
 
@@ -193,6 +222,8 @@ def _pair(script: Script, term: Bind) -> None:
             )
             script.theorem(_PAIR_THEOREMS[left.op], **_law(term), **slopes)
             equations.solve_for(script, term)
+        case _ if script.attempt(_by_magnitudes, term, u, v, _monomial(poly), share=0.5):
+            pass
         case _ if script.attempt(_folded_pair, term, u, v, _monomial(poly), share=0.5, splits=True):
             pass
         case _ if shapes.by_degree(poly, v) is None and shapes.by_degree(poly, u) is not None:
