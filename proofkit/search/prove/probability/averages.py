@@ -25,6 +25,7 @@ from proofkit.language.tree import (
     num,
     op_of,
     opened,
+    substitute,
     walk,
 )
 from proofkit.search.prove import shapes, simplifying
@@ -269,6 +270,10 @@ def _first_order(
             raise Stuck
         parts.append(shapes.formula("c*(z - m)**2", c=line[0].expr, z=names[0], m=first.args[0]))
         rest = line[1]
+        # The tangent at the mean has a mean of 0.
+        slope = substitute(shapes.slope(call("add", *parts), names[0], names), {names[0].name: first.args[0]})
+        if script.context.scalar_if_defined(slope):
+            parts.append(call("mul", slope, minus(first.args[0], names[0])))
     spread = call("mul", rest.expr, weight) if weight else call("div", rest.expr, count)
     body: Expr = call("add", spread if rest.terms else num(0), *parts)
     if first.op == "At":
