@@ -21,6 +21,7 @@ from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.orders import Orders
 from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
+from proofkit.search.models import probes
 from proofkit.search.models.growth import infinite_value
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
@@ -50,6 +51,9 @@ class _Prover:
         from proofkit.search.prove import Search
 
         search = Search(self.claim, self.advice)
+        # Most proofs are found at the first try, with no need of models.
+        if self.residue and not self.advice.outline and probes.are_useful(self.claim):
+            search.refutes = probes.Probes(self.claim).refute
         proof, self.residue = search.proof(budget), search.residue or self.residue
         if proof is None:
             return None

@@ -222,6 +222,8 @@ def _through(script: Script, instance: instances.Instance) -> None:
 
 def _may_hold(script: Script | None) -> bool:
     """False if the goal fails at a point, and speaks of nothing that other facts could tell about."""
+    if script is not None and ("false", script.goal.relation) in script.ledger.failures:
+        return False
     if (
         script is None
         or op_of(script.goal.relation) not in OPPOSITE

@@ -26,6 +26,8 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import Goal, Step, apply_step
 
 Tactic = Callable[["Script"], object]
+# Whether a goal fails in a model of the premises, with further variables and facts, perhaps at an outcome.
+Refutes = Callable[[Mapping[str, Domain], Sequence[Expr], Expr, bool, Budget], bool]
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -79,6 +81,8 @@ class Ledger:
     factors: set[Poly] = field(default_factory=set)  # of the sums that have closed a goal
     open: Script | None = None  # the last goal to which the claim was brought down, and that is not closed
     complaint: str = ""  # about an outline
+    refutes: Refutes | None = None
+    start: Context | None = None  # the first context, of which they are models
 
     def note(self, source: str, relation: Expr, context: Context, triggers: tuple[Trigger, ...] = ()) -> None:
         """Remember where a fact comes from, and the names of its variables, which the checker forgets."""

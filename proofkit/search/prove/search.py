@@ -23,7 +23,7 @@ from proofkit.search.prove.definedness import provide
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.lemmas import Lemmas, with_lemmas
 from proofkit.search.prove.pruning import Pruner, fewest
-from proofkit.search.prove.script import Ledger, Script, Tactic
+from proofkit.search.prove.script import Ledger, Refutes, Script, Tactic
 from proofkit.search.prove.strategy import solve
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.premises import keeping
@@ -40,6 +40,7 @@ class Search:
         self.claim, self.advice, self.lemmas = claim, advice, Lemmas() if lemmas is None else lemmas
         self.kept: list[int] | None = None  # the positions of the premises that the proof needs
         self.residue: Residue | None = None
+        self.refutes: Refutes | None = None  # spares it the work on goals that are false
         self._unpruned: list[Step] = []
 
     def proof(self, budget: Budget) -> list[Step] | None:
@@ -88,6 +89,7 @@ class Search:
                 ledger.note(source.node or OWN, premise, goal.context, source.triggers)
         script = Script(goal, budget, solve, provide, self.claim.hints, ledger=ledger)
         ledger.open = replace(script)
+        ledger.refutes, ledger.start = self.refutes, goal.context
         return script
 
     def _needed(self, pruner: Pruner, steps: list[Step]) -> list[int] | None:

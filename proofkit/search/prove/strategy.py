@@ -18,6 +18,7 @@ from proofkit.search.prove import (
     extremes,
     inequalities,
     orders,
+    probing,
     sampling,
     shapes,
     simplifying,
@@ -79,6 +80,8 @@ def solve(script: Script) -> None:
     # The same side condition comes up again and again, and mostly holds for the same reason.
     if relation in known and script.attempt(Script.replay, known[relation]):
         return
+    if probing.is_false(script):
+        raise Stuck
     if _with_cases(script, _by_form):
         if 1 < len(script.steps) - start <= _MAX_REPLAYED:
             known[relation] = script.steps[start:]
