@@ -23,6 +23,7 @@ from proofkit.language.tree import (
     call,
     children,
     free_names,
+    minus,
     num,
     op_of,
     opened,
@@ -55,15 +56,24 @@ def by_descent(script: Script) -> None:
     lows, highs = known.uncommon(low, high, forms.summands)
     if not 0 < len(lows) == len(highs) <= _MAX_PAIRS or (len(lows) > 1 and op == "<"):
         raise Stuck
+    terms: list[list[Expr]] = []
     try:
         for pair in _paired(lows, highs):
-            _descend(script, op, *_without_common_factors(script, known, *pair), alone=len(lows) == 1)
+            less, more, factor = _without_common_factors(script, known, *pair)
+            _descend(script, op, less, more, alone=len(lows) == 1)
+            terms.append([factor, minus(more, less)])
     except Stuck:
         if script.ledger.open is not noted and not _may_hold(script.ledger.open):
             script.ledger.open = noted
         raise
+    if op == "<=" and script.attempt(_as_sum, terms, share=0.5):
+        return
     if not script.attempt(multiples.by_scaled_fact, share=0.5):
         script.finish_lightly()
+
+
+def _as_sum(script: Script, terms: list[list[Expr]]) -> None:
+    script.close("positive", terms=[[call("neg", script.difference)], *terms])
 
 
 def has_binders_alike(script: Script) -> bool:
@@ -139,18 +149,19 @@ def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
     return pairs
 
 
-def _without_common_factors(script: Script, known: Forms, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+def _without_common_factors(script: Script, known: Forms, low: Expr, high: Expr) -> tuple[Expr, ...]:
+    """The lesser, the greater, and the size of what they are multiplied by."""
     lows, highs = known.uncommon(low, high, forms.factors)
     common = forms.product(known.uncommon(low, forms.product(lows), forms.factors)[0])
     sides = forms.product(lows), forms.product(highs)
     if common == num(1):
-        return low, high
+        return low, high, common
     if script.comparison.op == "==" and lows and highs:
-        return sides
+        return *sides, common
     for sign, ordered in ((">=", sides), ("<=", sides[::-1])) if lows and highs else ():
         if script.can_have(call(sign, common, num(0))):
-            return ordered[0], ordered[1]
-    return low, high
+            return *ordered, common if sign == ">=" else call("neg", common)
+    return low, high, num(1)
 
 
 def _descend(script: Script, op: str, low: Expr, high: Expr, alone: bool) -> None:

@@ -5,9 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from proofkit.language.domains import Domain, Integers, Numbers
+from proofkit.language.domains import Domain, Integers, Interval, Numbers
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, conjuncts, minus, num, op_of, opened
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Expr,
+    Var,
+    children,
+    conjuncts,
+    minus,
+    num,
+    op_of,
+    opened,
+    substitute,
+    walk,
+)
+from proofkit.search.models.grounding import isolated
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds, statements
 from proofkit.search.prove.facts.patterns import oriented
@@ -17,6 +31,7 @@ from proofkit.search.prove.sums import induction
 
 _MAX_CANDIDATES = 6
 _CONSTANTS = (1, 4, 100)
+_WHOLE = ("floor(x) + 1", "floor(x)", "floor(Abs(x)) + 1")
 
 
 def obtain_all(script: Script) -> None:
@@ -79,17 +94,50 @@ def _at(script: Script, value: Expr) -> None:
     script.close("witness", value=value)
 
 
+def balanced(script: Script, binder: Bind, body: Expr) -> Iterator[Expr]:
+    """Where `a*x**p + b/x**q` is least, as when a step size is tuned."""
+    if not isinstance(domain := binder.args[0], Interval):
+        return
+    x = script.fresh("x", binder)
+    inner = script.context.declare(x.name, domain)
+    poly = inner.scalar_if_defined(substitute(body, {binder.names[0]: x}))
+    groups = shapes.grouped(poly, shapes.moving_with(x.name)) if poly else {}
+    powers = {m[0][1]: weight for m, weight in groups.items() if len(m) == 1 and m[0][0].expr == x}
+    if len(powers) == len([m for m in groups if m]) == 2 and (q := min(powers)) < 0 < (p := max(powers)):
+        a, b = powers[p].expr, powers[q].expr
+        yield shapes.formula("(-q*b/(p*a))**(1/(p - q))", a=a, b=b, p=num(p), q=num(q))
+
+
+def _edge(script: Script, link: Expr, unknown: Var) -> Expr | None:
+    """Where a comparison turns, if the unknown stands in it once, under functions that can be undone."""
+    if [*walk(link)].count(unknown) == 1:
+        for term, value in isolated(*children(link)):
+            if term == unknown and script.context.scalar_if_defined(value):
+                return value
+    return None
+
+
 def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
     """Hints, values at which a comparison is sharp, the latest variables, and the ends of the range."""
     (domain,), context = statement.args, script.context
     yield from (value for _, value in script.hints if script.in_scope(value))
     if isinstance(domain, Numbers):
         unknown = script.fresh("u")
+        back = {unknown.name: Var(statement.names[0])}
         beyond: list[Expr] = []
-        for link in conjuncts(opened(statement, unknown)):
+        body = opened(statement, unknown)
+        if isinstance(body, Bind) and body.op == "All" and isinstance(later := body.args[0], Numbers):
+            # What holds from some point on holds at that point.
+            body = opened(body, unknown) if later.span.args[0] == unknown else body
+        for link in conjuncts(body):
             if op_of(link) in OPPOSITE and not context.is_random(link):
                 edge = shapes.other_side(context, minus(*children(link)), unknown)
-                if edge is not None and op_of(link) in ("<", ">", "!="):
+                if edge is None:
+                    yield from balanced(script, statement, substitute(minus(*children(link)), back))
+                    edge = _edge(script, link, unknown)
+                if edge is not None and domain.whole and not context.is_integer(script.scalar(edge)):
+                    yield from (shapes.formula(text, x=edge) for text in _WHOLE)
+                elif edge is not None and op_of(link) in ("<", ">", "!="):
                     beyond.append(edge)
                 elif edge is not None:
                     yield edge

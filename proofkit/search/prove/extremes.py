@@ -30,8 +30,9 @@ from proofkit.search.prove.facts.scene import PRESENT, Scene
 from proofkit.search.prove.facts.sides import LARGE, SMALL
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Split, Stuck
+from proofkit.trusted.algebra import signs
 from proofkit.trusted.algebra.polynomial import Poly
-from proofkit.trusted.algebra.signs import NEGATIVE, POSITIVE
+from proofkit.trusted.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 
 KINDS = ("Sup", "Inf")
 _WORDS = {"Sup": "supremum", "Inf": "infimum"}
@@ -88,7 +89,10 @@ def add_means(script: Script) -> bool:
     for mean in script.terms("Expect"):
         term = mean.args[0]
         if isinstance(term, Bind) and term.op in KINDS and "g" not in (parts := _parts(script, term)):
-            for point in list(dict.fromkeys(_points(script, cast(Domain, parts["H"]))))[:_MAX_POINTS]:
+            domain = cast(Domain, parts["H"])
+            if isinstance(domain, Members) and not any(True for _ in _points(script, domain)):
+                script.offer("inhabited", H=domain, u=script.fresh("h").name)
+            for point in list(dict.fromkeys(_points(script, domain)))[:_MAX_POINTS]:
                 if not script.context.is_random(point) and script.first_time(("mean", term, point)):
                     at = {"H": parts["H"], "U": parts["f"], "u": point}
                     added |= script.attempt(partial(_mean_at, name=_WORDS[term.op], at=at), share=0.3)
@@ -121,8 +125,42 @@ def by_average(script: Script) -> None:
 
 
 def by_points(script: Script) -> None:
-    if not (script.deriving(add_facts) and simplifying.is_settled(script)):
+    if not script.deriving(add_facts):
         raise Stuck
+    if not simplifying.is_settled(script):
+        _by_multiples(script)
+
+
+def _by_multiples(script: Script) -> None:
+    """Put the value at a point for each extreme that is multiplied by a parameter."""
+    rest = gap = script.gap
+    terms: list[list[Poly]] = []
+    for term in shapes.binders_of([gap.expr], *KINDS):
+        line = shapes.linear_in_term(rest, term)
+        for fact in script.related if line else ():
+            own = shapes.linear_in_term(fact, term)
+            if line and own and own[0].constant and len(shapes.binders_of([fact.expr], *KINDS)) == 1:
+                terms.append([line[0].scaled(1 / own[0].constant), fact])
+                rest -= terms[-1][0] * fact
+                break
+    signed = (signs.product(map(script.context.signs, pair)) for pair in terms)
+    if (
+        script.strict
+        or shapes.binders_of([rest.expr], *KINDS)
+        or all(a.constant for a, _ in terms)
+        or not all(s <= NONNEGATIVE for s in signed)
+    ):
+        raise Stuck
+    script.have(call(">=", rest.expr, ZERO), _on_numbers)
+    script.close("positive", terms=[[-gap], *terms, [rest]])
+
+
+def _on_numbers(script: Script) -> None:
+    for kink in script.terms("Abs")[:1]:
+        for goal in script.apply("cases", on=call(">=", kink.args[0], ZERO)):
+            script.settle(goal, simplifying.from_facts_alone)
+        return
+    simplifying.from_facts_alone(script)
 
 
 def _points(script: Script, domain: Domain) -> Iterator[Expr]:
@@ -143,8 +181,9 @@ def _points(script: Script, domain: Domain) -> Iterator[Expr]:
 
 
 def stationary(script: Script, term: Bind) -> Iterator[Expr]:
-    """Where the slope of a quadratic in a number or a vector is 0."""
+    """Where the slope of a quadratic in a number or a vector is 0, or two powers are in balance."""
     domain, x = cast(Domain, term.args[0]), script.fresh("x", term)
+    yield from existence.balanced(script, term, term.body)
     if domain.op != "vector" and not isinstance(domain, Interval):
         return
     inner = script.context.declare(x.name, domain)
@@ -196,6 +235,10 @@ def by_extreme(script: Script) -> None:
             raise Split(call(">=", kink.args[0], ZERO))
     gap = script.gap
     for term in terms:
+        own = shapes.linear_in_term(gap, term)
+        weak, op = (NONPOSITIVE, "<") if term.op == "Sup" else (NONNEGATIVE, ">")
+        if own and script.context.signs(own[0]) == weak:  # a weight that may be 0 cannot be divided by
+            raise Split(call(op, own[0].expr, ZERO))
         targets = (gap, *relaxations(script, gap, lambda poly: shapes.has_atom(poly, *KINDS)))
         line = next(filter(None, (_pressing(script, target, term) for target in targets)), None)
         finite = isinstance(domain := term.args[0], Integers) and len(domain.parameters) == 2

@@ -34,6 +34,7 @@ from proofkit.search.prove.facts.rules import MAGNITUDES, Rule
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.facts.values import Completion
 from proofkit.search.prove.script import Script, Tactic
+from proofkit.trusted.algebra import choices
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.instances import instance_of
 from proofkit.trusted.proof import Goal
@@ -131,6 +132,8 @@ class Magnitudes:
             for own, value in (children(fact), children(fact)[::-1]) if op_of(fact) == "==" else ():
                 if own == term and not self.moves(value):
                     return Bound(term, call("fronorm", value), Script.finish)
+        if (floor := self._floor_of_divisor(term)) is not None:
+            return Bound(term, call("div", num(1), floor), Script.finish)
         domain, ends = declared_domain(term, self.script.context.domains), dict[int, Expr]()
         if isinstance(domain, Numbers):
             ends = {side: end for side, end in enumerate(domain.span.args) if end not in INFINITE}
@@ -143,6 +146,19 @@ class Magnitudes:
         if len(ends) < 2:
             return None
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)
+
+    def _floor_of_divisor(self, term: Expr) -> Expr | None:
+        """A positive number below x, for a term 1/x."""
+        context = self.script.context
+        for above, below in [children(term)] if op_of(term) == "div" else ():
+            domain = declared_domain(below, context.domains)
+            declared = domain.span.args[:1] if isinstance(domain, Numbers) else ()
+            for end in (*declared, *self._ends(below, 0)) if above == num(1) else ():
+                if end not in INFINITE and choices.holds(context, call(">", end, num(0))):
+                    return end
+        if op_of(term) == "pow" and children(term)[1] == num(-1):
+            return self._floor_of_divisor(call("div", num(1), children(term)[0]))
+        return None
 
     def _ends(self, term: Expr, side: int) -> Iterator[Expr]:
         """What the facts put above the term, or below it if `side` is 0."""

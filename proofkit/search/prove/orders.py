@@ -4,10 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice, product
+from typing import cast
 
 from proofkit.language.domains import Numbers
-from proofkit.language.tree import Expr, Var, call, children, conjuncts, free_names, num, op_of, walk
-from proofkit.search.prove import sampling, shapes
+from proofkit.language.tree import (
+    INFINITE,
+    ZERO,
+    Expr,
+    Var,
+    call,
+    children,
+    conjuncts,
+    free_names,
+    num,
+    op_of,
+    walk,
+)
+from proofkit.search.prove import probing, sampling, shapes
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.proof import Goal
@@ -44,6 +57,8 @@ def _fails_at_a_point(script: Script, values: list[Expr]) -> None:
     (goal,) = trial.apply("constants", values=values)
     links = [link for link in conjuncts(goal.relation) if op_of(link) in ("<=", ">")]
     branches = [trial.branch(Goal(goal.context, link)) for link in links]
+    if any(probing.is_false(branch, branch.goal.relation) for branch in branches):
+        return
     # Samples know nothing of what a mean or a member of a family may be.
     branches = [branch for branch in branches if not any(map(op_of, shapes.unknowns(branch.gap)))]
     if all(sampling.plausible(branch, 20, spread) for spread in _SPREADS for branch in branches):
@@ -64,10 +79,15 @@ def _shapes(script: Script, listed: tuple[Expr, ...]) -> Iterator[Expr]:
     for base in dict.fromkeys((forms.product(cited), forms.product(generous))):
         yield base
         for x in numbers:
-            for text in ("x", "1/x", "2**x", "x**2", "1/x**2"):
+            domain = cast(Numbers, context.domains[x.name]).span
+            # A constant is apt to grow towards an end that is left out.
+            for end, bracket, text in zip(domain.args, domain.op, ("1/(x - e)", "1/(e - x)"), strict=True):
+                if bracket in "()" and end not in (*INFINITE, ZERO):
+                    yield forms.product([*forms.factors(base), shapes.formula(text, x=x, e=end)])
+            for text in ("x", "1/x", "2**x", "x**2", "1/x**2", "x**x"):
                 yield forms.product([*forms.factors(base), shapes.formula(text, x=x)])
     if cited:
-        yield forms.product([*cited, *cited])
+        yield from (forms.product([*cited, *cited]), forms.product([*generous, *generous]))
     if numbers:
         both = (shapes.formula("(1 + x**2 + 1/x**2)", x=x) for x in numbers)
         yield from (forms.product([*generous, *numbers]), forms.product([*generous, *both]))

@@ -65,7 +65,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     extremes.add_means,
     ranges.add_ends,
 )
-_BY_EVENTS = (events.by_outcomes, events.by_folding)
+_BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding)
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -190,13 +190,17 @@ def _comparison(script: Script) -> None:
     if thorough and script.context.random and script.attempt(laws.by_stated_laws, descent.inside, share=0.8):
         return
     large = thorough and shapes.size(relation) > _LARGE
+    if large and script.attempt(statements.by_premise, share=0.2):
+        return
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
+        return
+    if large and script.attempt(descent.by_terms, share=0.5):
         return
     if thorough and script.attempt(powers.by_naming_bases, share=0.8):
         return
     if thorough and script.context.random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS):
         return
-    if thorough and script.attempt(events.by_cases, share=0.8):
+    if thorough and any(script.attempt(way, share=0.8) for way in (events.by_cases, events.by_truth_values)):
         return
     if thorough and (_settled_by(script, finite.add_telescoped) or unfolding.is_settled(script)):
         return
@@ -266,6 +270,8 @@ def _comparison(script: Script) -> None:
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
     if termwise and script.attempt(averages.by_pointwise_bound, share=0.6):
         return
+    if thorough and script.attempt(telescoping.by_potential, share=0.6):
+        return
     fruitful: set[int] = set()  # the tiers of the library that have anything to say here
     if thorough and _is_settled_thoroughly(script, fruitful, waiting):
         return
@@ -303,8 +309,9 @@ def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
 
 def _descends(script: Script) -> bool:
     """One try is enough, also if it fails."""
-    found = script.attempt(descent.by_descent, share=0.7 if descent.has_binders_alike(script) else 0.3)
-    script.tried |= {("descent", script.goal.relation), ("terms", script.goal.relation)}
+    alike = descent.has_binders_alike(script)
+    found = script.attempt(descent.by_descent, share=0.7 if alike else 0.3)
+    script.tried |= {(kind, script.goal.relation) for kind in ("descent", "terms")[: 1 + alike]}
     return found
 
 
@@ -371,6 +378,7 @@ def _between_arrays(script: Script) -> None:
     if not (
         tiers.is_settled(script, 0)
         or script.attempt(descent.by_descent, share=0.3)
+        or (script.thorough and script.attempt(induction.of_arrays, share=0.6))
         or tiers.is_settled(script, 1)
     ):
         identities.equation(script)
@@ -392,6 +400,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
         ]
         if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
+            early = early or induction.follows_recurrence(script)
             plan.insert(2 if early else 4, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):

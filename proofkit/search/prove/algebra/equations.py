@@ -125,8 +125,17 @@ def _replace_array(script: Script, term: Expr, value: Expr) -> None:
         inner.replace(value, term)
         inner.close("evident")
 
-    script.have(call("==", term, value), mirrored)
-    script.replace(term, value)
+    plain = _as_read(script, term)
+    script.have(call("==", plain, value), mirrored)
+    script.replace(plain, value)
+
+
+def _as_read(script: Script, term: Expr) -> Expr:
+    """A member as the normal form spells it, as `x[t]` for `x[(t - 1) + 1]`. Only that stands for all."""
+    form = script.normal(term)
+    letters = [letter for word in form.terms for letter in word] if isinstance(form, Array) else []
+    same = len(letters) == 1 and op_of(term) == "index" == op_of(letters[0].source)
+    return letters[0].source if same and not letters[0].transposed else term
 
 
 def _rearranged(script: Script, fact: Call) -> None:

@@ -41,9 +41,8 @@ class Reach(Enum):
 def rules_for(script: Script, reach: Reach, defining: bool = False) -> list[Rule]:
     ledger = script.ledger
     cited = [rules.of_entry(entry_named(name), cited=True) for name in ledger.lemmas]
-    premises = [
-        rules.of_premise(*ledger.premises.get(fact, (fact,))) for fact in universals(script, defining)
-    ]
+    general = (fact for fact in universals(script, defining) if ("used up", fact) not in script.tried)
+    premises = [rules.of_premise(*ledger.premises.get(fact, (fact,))) for fact in general]
     if reach is Reach.PREMISES or is_all_polynomial(script):
         return [*cited, *premises]
     parts = (part for domain in script.context.domains.values() for part in walk(domain))

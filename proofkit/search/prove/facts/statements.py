@@ -39,11 +39,19 @@ def by_statement(script: Script) -> None:
         raise Stuck
 
 
-def concluding(script: Script) -> list[Instance]:
+def by_premise(script: Script) -> None:
+    """The goal is a premise at some values. A large one is dear to match against the whole library."""
+    found = concluding(script, Reach.PREMISES)[:1] if rounds.universals(script) else []
+    if not found or not script.first_time(("premise", script.goal.relation)):
+        raise Stuck
+    _through(script, found[0])
+
+
+def concluding(script: Script, reach: Reach = Reach.ALL) -> list[Instance]:
     """Those with the fewest conditions that are not yet facts come first, and then the closest fits."""
     scene, found = Scene(script), {}
     goals = dict(_cores(scene))
-    for rule in rounds.rules_for(script, Reach.ALL):
+    for rule in rounds.rules_for(script, reach):
         if op_of(rule.then) == "==" != op_of(scene.core) and not (rule.has_terms or rule.cited):
             continue  # an equation between bare variables fits any two sides, in many ways
         # A conclusion without terms of its own would take what both sides share into its variables.

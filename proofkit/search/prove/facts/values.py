@@ -283,6 +283,7 @@ class Completion:
             return num(side > 0)
         owner = children(term)[0] if op_of(term) == "index" else term
         domain = self.context.domains.get(owner.name) if isinstance(owner, Var) else None
+        domain = domain.values if isinstance(domain, Sequences) else domain
         values = (
             domain.values
             if isinstance(domain, Copies)

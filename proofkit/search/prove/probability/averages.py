@@ -136,6 +136,8 @@ def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: 
         yield _first_order(script, target, weight=weight)[1]
     for one, other in permutations(weights, 2):
         yield call("add", _first_order(script, target, weight=one)[1], minus(one, other))
+    if len(weights) == 2:
+        yield _first_order(script, target, weight=call("div", call("add", *weights), num(2)))[1]
 
 
 def add_facts(script: Script) -> bool:

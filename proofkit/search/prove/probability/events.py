@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from proofkit.language.domains import Integers
+from proofkit.language.operators import OPPOSITE
 from proofkit.language.outcomes import opposite
 from proofkit.language.tree import (
     INFINITY,
+    ONE,
+    ZERO,
     Bind,
     Expr,
     Var,
@@ -27,15 +31,18 @@ from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.search.prove.sums import finite
+from proofkit.trusted.algebra import choices
 
 _MEANS = ("Prob", "Expect")
+_MAX_EVENTS = 6
 
 
 def by_outcomes(script: Script) -> None:
     op, *sides = oriented(script.goal.relation)
     sums = [term for term in shapes.binders_of(sides, "Sum") if _has_mean(term)]
-    mixed = (sums or "folded" in script.tried) and shapes.terms_of(sides, "Prob")
-    if not mixed or op not in ("<=", "==") or not script.first_time("outcomes"):
+    chances = shapes.terms_of(sides, "Prob")
+    mixed = (sums or "folded" in script.tried) and chances
+    if not (mixed or _are_events_alone(sides)) or op not in ("<=", "==") or not script.first_time("outcomes"):
         raise Stuck
     low, high = map(_random, sides)
 
@@ -45,10 +52,72 @@ def by_outcomes(script: Script) -> None:
 
     script.have(call(op, call("Expect", low), call("Expect", high)), pointwise)
     for term in sums:
-        script.theorem(
-            "mean_of_sum", **finite.parts(script, Bind("Sum", term.names, _random(term.body), term.args))
-        )
+        _exchange(script, term)
     script.tried |= {"equations"}
+    simplifying.from_facts_alone(script)
+
+
+def _exchange(script: Script, term: Bind) -> None:
+    """Add that a sum of means, perhaps of further sums, is the mean of the sum."""
+    whole = Bind("Sum", term.names, _random(term.body), term.args)
+    script.theorem("mean_of_sum", **finite.parts(script, whole))
+    if isinstance(term.body, Bind) and term.body.op == "Sum":
+        k = script.fresh("k", term)
+        means = Bind("Sum", (k.name,), call("Expect", opened(whole, k)), term.args)
+        f, g = (finite.parts(script, one)["f"] for one in (means, term))
+        at = {**finite.parts(script, term), "f": f, "g": g}
+        script.use("theorem", partial(_exchanged_inside, term=term), name="sum_congruent", at=at)
+
+
+def _exchanged_inside(script: Script, term: Bind) -> None:
+    if op_of(script.goal.relation) == "All" and not shapes.only_defines(script.goal.relation):
+        script.use("fix", name=(k := script.fresh("k", term)).name)
+        _exchange(script, cast(Bind, opened(term, k)))
+    script.finish_lightly()
+
+
+def _are_events_alone(sides: list[Expr]) -> bool:
+    """Whether several probabilities, one of a compound event, are compared with no help from a parameter."""
+    chances = shapes.terms_of(sides, "Prob")
+    rest = (shapes.replaced(side, dict.fromkeys(chances, ZERO)) for side in sides)
+    compound = any(op_of(chance.args[0]) not in OPPOSITE for chance in chances)
+    return len(chances) > 1 and (compound or len(chances) > 2) and not free_names(*rest)
+
+
+def by_union(script: Script) -> None:
+    """Bound the chance that one of a family of events happens, or that not all do, by the sum of theirs."""
+    for term in shapes.terms_of([script.goal.relation], "Prob"):
+        event = term.args[0]
+        if isinstance(event, Bind) and isinstance(domain := event.args[0], Integers):
+            each, chance = (
+                (event.body, term) if event.op == "Exists" else (opposite(event.body), minus(ONE, term))
+            )
+            total = Bind("Sum", event.names, call("Prob", each), domain.span.args)
+            if total not in walk(script.goal.relation) and script.first_time(("union", term)):
+                some = call("Prob", Bind("Exists", event.names, each, event.args))
+                script.have(call("<=", some, total), by_outcomes)
+                script.have(call("==", chance, some), _complements)
+                script.have(
+                    shapes.replaced(
+                        script.goal.relation, {term: total if chance is term else minus(ONE, total)}
+                    )
+                )
+                simplifying.from_facts_alone(script)
+                return
+    raise Stuck
+
+
+def _complements(script: Script) -> None:
+    def decided(inner: Script) -> None:
+        if op_of(inner.goal.relation) == "surely":
+            inner.use("outcome")
+            _decide(inner, _events(inner.goal.relation))
+        else:
+            inner.finish()
+
+    if not script.evident(script.goal.relation):
+        low, high = map(_random, script.comparison.args)
+        script.use("theorem", decided, name="expectation_congruent", at={"U": low, "V": high})
     simplifying.from_facts_alone(script)
 
 
@@ -100,19 +169,81 @@ def _random(expr: Expr) -> Expr:
 def by_cases(script: Script) -> None:
     """Decide the event below a sum of indicators whole. Its normal form would have a kink for each link."""
     op, low, high = oriented(script.goal.relation)
-    sums = [one for one in shapes.binders_of([high], "Sum") if _events(one.body) and INFINITY not in one.args]
+    sums = [one for one in shapes.binders_of([high], "Sum") if _counts(one) and INFINITY not in one.args]
     if op != "<=" or not sums or len(events := _events(low)) != 1 or not script.first_time("events"):
         raise Stuck
     script.use("cases", partial(_outside, sums=sums), on=opposite(events[0]))
+    before = len(script.context.domains)
     existence.obtain_all(script)
+    for link in conjuncts(events[0]):
+        _attain(script, link)
+    obtained = [Var(name) for name in script.context.domains][before:]
     for term in sums:
-        for point in _picked(script, term)[:1]:
-            script.attempt(_single_term, term, point, share=0.8)
-    script.finish()
+        script.attempt(_single_term, term, obtained, share=0.8)
+    if not simplifying.is_settled(script):
+        script.finish()
+
+
+def _attain(script: Script, link: Expr) -> None:
+    """Name the index at which a maximum is large, or a minimum small."""
+    if op_of(link) in ("<", "<=", ">", ">="):
+        _, low, high = oriented(link)
+        for term, op, name in ((high, "Sup", "maximum_attained"), (low, "Inf", "minimum_attained")):
+            while isinstance(term, Bind) and term.op == op and isinstance(domain := term.args[0], Integers):
+                script.theorem(
+                    name, **finite.parts(script, Bind("Sum", term.names, term.body, domain.span.args))
+                )
+                existence.obtain_all(script)
+                term = opened(term, Var(next(reversed(script.context.domains))))
+
+
+def by_truth_values(script: Script) -> None:
+    """For indicators of compound events alone: decide each whole, and see that the other cases cannot be."""
+    events = _events(script.goal.relation)
+    compound = any(op_of(event) not in OPPOSITE for event in events)
+    alone = all(op_of(term) == "Indicator" for term in _operands(script.difference))
+    if not (compound and alone and 1 < len(events) <= _MAX_EVENTS and script.first_time("truth values")):
+        raise Stuck
+    _, low, high = oriented(script.goal.relation)
+    _decide(script, [*dict.fromkeys((*_events(low), *_events(high)))])
+
+
+def _operands(expr: Expr) -> Iterator[Expr]:
+    if forms.is_arithmetic(expr):
+        yield from (term for part in children(expr) for term in _operands(part))
+    elif free_names(expr):
+        yield expr
+
+
+def _decide(script: Script, events: list[Expr]) -> None:
+    context = script.context
+    if context.contradictory or choices.holds(context, script.goal.relation):
+        script.close("evident")
+    elif events:
+        decided = any(choices.holds(context, one) for one in (events[0], opposite(events[0])))
+        for goal in [script.goal] if decided else script.apply("cases", on=events[0]):
+            script.settle(goal, partial(_decide, events=events[1:]))
+    else:
+        open_choices = (
+            fact
+            for fact in reversed(context.facts)
+            if op_of(fact) == "or" and not any(choices.holds(context, part) for part in children(fact))
+        )
+        if script.attempt(simplifying.from_facts_alone, share=script.small_share):
+            return
+        if (choice := next(open_choices, None)) is None:
+            script.finish()
+            return
+        for goal in script.apply("split", fact=choice):
+            script.settle(goal, partial(_decide, events=[]))
 
 
 def _events(expr: Expr) -> list[Expr]:
     return [term.args[0] for term in shapes.terms_of([expr], "Indicator")]
+
+
+def _counts(term: Bind) -> bool:
+    return bool(_events(term.body)) or any(map(_counts, shapes.binders_of([term.body], "Sum")))
 
 
 def _outside(script: Script, sums: list[Bind]) -> None:
@@ -129,10 +260,16 @@ def _picked(script: Script, term: Bind) -> list[Expr]:
     return named + [Var(name) for name in domains if domains[name] == Integers.between(*term.args)][-1:]
 
 
-def _single_term(script: Script, term: Bind, point: Expr) -> None:
-    for event in _events(opened(term, point)):
+def _single_term(script: Script, term: Bind, obtained: list[Var]) -> None:
+    own = [x for x in obtained if script.context.domains[x.name] == Integers.between(*term.args)]
+    if not (points := [*own, *_picked(script, term)]):
+        raise Stuck
+    body = opened(term, point := points[0])
+    for event in _events(body):
         for link in conjuncts(event):
             script.have(link)
+    for inner in shapes.binders_of([body], "Sum"):
+        _single_term(script, inner, [x for x in obtained if x != point])
     script.use(
         "theorem", _by_indicators, name="term_below_sum", at={**finite.parts(script, term), "i": point}
     )
@@ -141,6 +278,12 @@ def _single_term(script: Script, term: Bind, point: Expr) -> None:
 def _by_indicators(script: Script) -> None:
     if op_of(script.goal.relation) == "All":
         script.use("fix", name=script.fresh("k").name)
+        if script.evident(script.goal.relation):
+            script.close("evident")
+            return
+        if inner := shapes.binders_of([script.goal.relation], "Sum"):
+            _outside(script, inner)
+            return
         for event in _events(script.goal.relation):
             script.use("cases", Script.finish_lightly, on=opposite(event))
     script.finish()

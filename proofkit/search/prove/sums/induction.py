@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from typing import cast
 
-from proofkit.language.domains import Integers
+from proofkit.language.domains import Domain, Integers
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import (
     Bind,
@@ -15,6 +16,7 @@ from proofkit.language.tree import (
     call,
     children,
     free_names,
+    minus,
     num,
     op_of,
     opened,
@@ -22,6 +24,7 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.search.prove.sums import finite, invariants
@@ -72,6 +75,50 @@ def may_help(script: Script) -> bool:
     families |= {name for mean in script.terms("Expect", "At") for name in free_names(mean)}
     premises = (fact for fact in script.context.facts if op_of(fact) == "All")
     return any(is_recurrence(fact) for fact in premises if families & free_names(fact))
+
+
+def follows_recurrence(script: Script) -> bool:
+    """Whether a premise ties each member of a family in the goal to the next."""
+    return not stepped(script).isdisjoint(walk(script.goal.relation))
+
+
+def stepped(script: Script) -> set[Expr]:
+    """The families of which a premise on one index speaks at two places."""
+    return {family for families in recurrences(script).values() for family in families}
+
+
+def recurrences(script: Script) -> dict[Bind, set[Expr]]:
+    found = {}
+    for fact in script.context.facts:
+        if isinstance(fact, Bind) and fact.op == "All" and op_of(fact.body) != "All":
+            members = (node for node in set(walk(fact.body)) if op_of(node) == "index")
+            owners = [children(node)[0] for node in members if fact.names[0] in free_names(node)]
+            if families := {owner for owner in owners if owners.count(owner) > 1}:
+                found[fact] = families
+    return found
+
+
+def take_step(script: Script, start: Expr) -> None:
+    """Use each recurrence from this place to the next, and nowhere else, where it would only crowd."""
+    for fact, families in recurrences(script).items():
+        t = script.fresh("t", fact)
+        inner = script.context.declare(t.name, cast(Domain, fact.args[0]))
+        members = (n for n in walk(opened(fact, t)) if op_of(n) == "index" and children(n)[0] in families)
+        gaps = (inner.scalar_if_defined(minus(children(member)[1], t)) for member in members)
+        if offsets := [int(gap.constant) for gap in gaps if gap is not None and gap.constant is not None]:
+            place = script.scalar(shapes.plus(start, -min(offsets)))
+            if script.attempt_easily(Script.instance, fact, place):
+                script.tried |= {("used up", fact)}
+
+
+def of_arrays(script: Script) -> None:
+    """For an equation between vectors or matrices, with a sum that a recurrence adds up."""
+    sums = shapes.binders_of([script.goal.relation], "Sum")
+    ends = free_names(*(term.args[1] for term in sums))
+    if len(ends) != 1 or not follows_recurrence(script) or not script.first_time("induction"):
+        raise Stuck
+    n = Var(min(ends))
+    _through(script, up_to(script, n, script.goal.relation), n)
 
 
 def is_recurrence(premise: Expr) -> bool:
@@ -152,14 +199,29 @@ def induct(script: Script) -> None:
 
 def step(script: Script, m: Var) -> None:
     op = op_of(script.goal.relation)
+    _lower_powers(script, m)
     if op in OPPOSITE and not operands.is_array(script, script.difference):
         _peel(script, m)
+    elif op == "==" and follows_recurrence(script):
+        take_step(script, shapes.plus(m, -1))
+        for term in shapes.binders_of([script.goal.relation], "Sum"):
+            script.offer("sum_of_arrays_last", **finite.parts(script, term))
     if (
         op not in ("<", "<=", ">", ">=")
         or script.terms(*shapes.LENGTHS, "opnorm")
         or not _by_hypothesis(script, m)
     ):
         script.finish()
+
+
+def _lower_powers(script: Script, m: Var) -> None:
+    """Take one factor out of a power whose base may be 0 or negative, which the normal form leaves whole."""
+    for term in shapes.terms_of([script.goal.relation], "pow") if op_of(script.goal.relation) == "==" else ():
+        base, exponent = children(term)
+        rising = m.name in free_names(exponent) - free_names(base) and not operands.is_array(script, base)
+        if rising and not script.evident(call(">", base, num(0))):
+            script.offer("power_step", u=base, n=shapes.plus(exponent, -1))
+            script.attempt_easily(equations.solve_for, term)
 
 
 def _peel(script: Script, m: Var) -> None:

@@ -13,18 +13,22 @@ from proofkit.language.tree import (
     Call,
     Expr,
     Num,
+    call,
     children,
     conjuncts,
     free_names,
     minus,
     num,
     op_of,
+    opened,
     walk,
+    with_children,
 )
-from proofkit.search.prove import shapes
-from proofkit.search.prove.facts import rounds
-from proofkit.search.prove.script import Script, Tactic
-from proofkit.search.prove.sums import finite
+from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.facts import forms, rounds
+from proofkit.search.prove.script import Function, Script, Stuck, Tactic
+from proofkit.search.prove.sums import finite, induction
+from proofkit.trusted.algebra.polynomial import Poly
 
 _MAX_ALIGNMENTS = 24
 _MAX_PEELED = 3
@@ -33,6 +37,56 @@ _MAX_PEELED = 3
 def add_facts(script: Script) -> bool:
     summed = _sum_premises(script)
     return _align(script) or summed
+
+
+def by_potential(script: Script) -> None:
+    """What the goal says of the first members of sequences pays for each term of its sums, step by step."""
+    gap, families = script.gap, induction.stepped(script)
+    sums = finite.occurring(gap)
+    if script.comparison.op not in ("<=", ">=") or len({term.args for term in sums}) != 1 or not families:
+        raise Stuck
+    (first, last), k = sums[0].args, script.fresh("k")
+    rest, terms = gap, list[Expr]()
+    for term in sums:
+        if (line := shapes.linear_in_term(rest, term)) is None or finite.occurring(line[0]):
+            raise Stuck
+        rest = line[1]
+        terms.append(call("mul", line[0].expr, opened(term, k)))
+    for shift in (0, -1):
+        start = script.scalar(shapes.plus(first, shift)).expr
+        members = {call("index", family, start) for family in families}
+        held = Poly(
+            {m: w for m, w in rest.terms.items() if not members.isdisjoint(walk(shapes.unit(m).expr))}
+        )
+        if held.terms and script.first_time("potential"):
+            potential = Function((k.name,), _moved(held.expr, members, shapes.plus(k, shift)))
+            summand = Function((k.name,), forms.total(terms))
+            at = {"f": summand, "g": potential, "a": first, "b": last}
+            script.use("theorem", partial(_one_step, shift=shift), name="sum_above_differences", at=at)
+            if not simplifying.is_settled(script):
+                _with_rest(script, gap - shapes.known(script.context)[-1])
+            return
+    raise Stuck
+
+
+def _one_step(script: Script, shift: int) -> None:
+    if op_of(script.goal.relation) == "All":
+        script.use("fix", name=(k := script.fresh("k")).name)
+        script.tried |= {"induction"}
+        script.is_main = True
+        induction.take_step(script, shapes.plus(k, shift))
+    script.finish()
+
+
+def _with_rest(script: Script, rest: Poly) -> None:
+    script.bound(rest, ">=")
+    simplifying.from_facts_alone(script)
+
+
+def _moved(expr: Expr, members: set[Call], place: Expr) -> Expr:
+    if expr in members:
+        return call("index", children(expr)[0], place)
+    return with_children(expr, (_moved(part, members, place) for part in children(expr)))
 
 
 def _sum_premises(script: Script) -> bool:
