@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import cast
 
 from proofkit.language.domains import REAL, Interval
-from proofkit.language.operators import OPERATORS, OPPOSITE
+from proofkit.language.operators import OPERATORS, OPPOSITE, is_scalar
 from proofkit.language.outcomes import negation
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
@@ -40,6 +40,7 @@ from proofkit.search.prove.probability import laws
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.instances import instance_of
 
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
@@ -74,6 +75,16 @@ def by_descent(script: Script) -> None:
 
 def _as_sum(script: Script, terms: list[list[Expr]]) -> None:
     script.close("positive", terms=[[call("neg", script.difference)], *terms])
+
+
+def by_arguments(script: Script) -> None:
+    """For one function of two terms. What shows them equal may be all that shows one to be defined."""
+    low, high = script.comparison.args
+    if not (script.comparison.op == "==" and op_of(low) == op_of(high) and is_scalar(low)):
+        raise Stuck
+    if forms.is_arithmetic(low) or not script.first_time(("arguments", script.goal.relation)):
+        raise Stuck
+    inside(script)
 
 
 def has_binders_alike(script: Script) -> bool:
@@ -215,7 +226,12 @@ def inside(script: Script) -> None:
         found = [
             one for one in found if one is first[one.rule] or any(map(shapes.only_defines, one.rule.given))
         ]
-    del found[_MAX_RULES:]
+    # A lemma on arrays asks of numbers just what the one on numbers does.
+    by_premises = {
+        tuple(canonical(instance_of(p, one.values)) for p in one.rule.given[-1:]): one
+        for one in reversed(found)
+    }
+    found = [one for one in found if one in by_premises.values() or script.comparison.op != "=="][:_MAX_RULES]
     if not any(script.attempt(_through, one, share=1 if one is found[-1] else 0.6) for one in found):
         raise Stuck
 

@@ -17,7 +17,9 @@ from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
     INFINITE,
     Bind,
+    Call,
     Expr,
+    Num,
     Var,
     call,
     children,
@@ -148,7 +150,7 @@ class Magnitudes:
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)
 
     def _floor_of_divisor(self, term: Expr) -> Expr | None:
-        """A positive number below x, for a term 1/x."""
+        """A positive number below x, for a term 1/x or a power of one."""
         context = self.script.context
         for above, below in [children(term)] if op_of(term) == "div" else ():
             domain = declared_domain(below, context.domains)
@@ -156,8 +158,10 @@ class Magnitudes:
             for end in (*declared, *self._ends(below, 0)) if above == num(1) else ():
                 if end not in INFINITE and choices.holds(context, call(">", end, num(0))):
                     return end
-        if op_of(term) == "pow" and children(term)[1] == num(-1):
-            return self._floor_of_divisor(call("div", num(1), children(term)[0]))
+        match term:
+            case Call("pow", (base, Num(power))) if power < 0:
+                floor = self._floor_of_divisor(call("div", num(1), base))
+                return floor and call("pow", floor, num(-power))
         return None
 
     def _ends(self, term: Expr, side: int) -> Iterator[Expr]:

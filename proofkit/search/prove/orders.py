@@ -29,6 +29,7 @@ _SIZES = (1, 2, 4, 16, 1000)
 _SPREADS = (2, 6)  # a constant must serve far out too
 _ROOMS = (4, 1, 1000)
 _MAX_TRIED = 9
+_MAX_SHAPES = 4
 
 
 def by_constants(script: Script) -> None:
@@ -38,7 +39,10 @@ def by_constants(script: Script) -> None:
     sized = (_times(size, list(factors)) for size, factors in product(_SIZES, candidates))
     plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
     # A little room comes first, since samples allow too little and a sharp bound may be out of reach.
-    tries = (_times(room, values) for values in plausible for room in _ROOMS)
+    # Samples do not tell the shapes apart where there is more than numbers, so each gets a turn early.
+    plain = all(isinstance(domain, Numbers) for domain in script.context.domains.values())
+    batches = iter(lambda: [*islice(plausible, 1 if plain else _MAX_SHAPES)], [])
+    tries = (_times(room, values) for batch in batches for room in _ROOMS for values in batch)
     if not any(script.attempt(_with, values, share=0.3) for values in islice(tries, _MAX_TRIED)):
         raise Stuck
 

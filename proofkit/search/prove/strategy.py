@@ -13,6 +13,7 @@ from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import ZERO, Bind, Call, Expr, children, conjuncts, free_names, op_of, walk
 from proofkit.search.budget import MICROSECONDS_A_STEP
 from proofkit.search.prove import (
+    balls,
     descent,
     existence,
     extremes,
@@ -62,6 +63,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     conditioning.add_facts,
     moments.add_bounds,
     telescoping.add_facts,
+    finite.add_exceptions,
     extremes.add_means,
     ranges.add_ends,
 )
@@ -189,6 +191,8 @@ def _comparison(script: Script) -> None:
         return
     if thorough and script.context.random and script.attempt(laws.by_stated_laws, descent.inside, share=0.8):
         return
+    if thorough and script.attempt(balls.by_closed_forms, share=0.9):
+        return
     large = thorough and shapes.size(relation) > _LARGE
     if large and script.attempt(statements.by_premise, share=0.2):
         return
@@ -212,6 +216,8 @@ def _comparison(script: Script) -> None:
         and not script.context.scalar_if_defined(script.difference)
     )
     if doubtful and script.attempt(statements.by_statement, share=0.55):
+        return
+    if doubtful and script.attempt(descent.by_arguments, share=0.6):
         return
     if simplifying.is_settled(script):
         return
@@ -238,6 +244,7 @@ def _comparison(script: Script) -> None:
         and script.attempt(entries.by_entries, share=0.4)
     ):
         return
+    events.split_at_equation(script)
     # Where to use a premise may depend on the side of a kink.
     guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
     if guided or (script.terms("step") and op != "!="):

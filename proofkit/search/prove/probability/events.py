@@ -29,7 +29,7 @@ from proofkit.language.tree import (
 from proofkit.search.prove import existence, shapes, simplifying
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.patterns import oriented
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra import choices
 
@@ -42,7 +42,12 @@ def by_outcomes(script: Script) -> None:
     sums = [term for term in shapes.binders_of(sides, "Sum") if _has_mean(term)]
     chances = shapes.terms_of(sides, "Prob")
     mixed = (sums or "folded" in script.tried) and chances
-    if not (mixed or _are_events_alone(sides)) or op not in ("<=", "==") or not script.first_time("outcomes"):
+    cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
+    if (
+        not (mixed or cut or _are_events_alone(sides))
+        or op not in ("<=", "==")
+        or not script.first_time("outcomes")
+    ):
         raise Stuck
     low, high = map(_random, sides)
 
@@ -55,6 +60,19 @@ def by_outcomes(script: Script) -> None:
         _exchange(script, term)
     script.tried |= {"equations"}
     simplifying.from_facts_alone(script)
+
+
+def _picks(expr: Expr) -> list[Expr]:
+    """The equations among the events, each of which picks one value of a variable."""
+    return [event for event in _events(expr) if op_of(event) == "==" and Var in map(type, children(event))]
+
+
+def split_at_equation(script: Script) -> None:
+    """Where it holds, the value can be put in, also under a sum."""
+    for event in _picks(script.goal.relation) if script.thorough and script.terms("Sum") else ():
+        decided = any(choices.holds(script.context, one) for one in (event, opposite(event)))
+        if not decided and ("split", event) not in script.tried:
+            raise Split(event)
 
 
 def _exchange(script: Script, term: Bind) -> None:

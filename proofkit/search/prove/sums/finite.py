@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Expr, op_of, opened, walk
+from itertools import combinations, islice
+
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, minus, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.script import Function, Script
 from proofkit.search.prove.sums import antidifferences
 from proofkit.trusted.algebra.polynomial import Poly
+
+_MAX_PAIRS = 6
 
 
 def parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
@@ -53,6 +57,29 @@ def add_telescoped(script: Script) -> bool:
         )
         > 0
     )
+
+
+def add_exceptions(script: Script) -> bool:
+    """Two sums differ in one term, if a premise says that their families agree at every other index."""
+    added, sums = False, occurring(script.gap, *script.related)
+    for fact in script.context.facts if len(sums) > 1 else ():
+        if isinstance(fact, Bind) and fact.op == "All" and op_of(fact.body) == "or":
+            index = Var(fact.names[0])
+            excepted = (children(part) for part in children(fact.body) if op_of(part) == "==")
+            for point in (sides[sides[0] == index] for sides in excepted if index in sides):
+                for one, other in islice(combinations(sums, 2), _MAX_PAIRS):
+                    differing = free_names(one) ^ free_names(other)
+                    if one.args == other.args and differing and differing <= free_names(fact):
+                        added |= script.first_time(("exception", one, other)) and script.attempt(
+                            _differing_at, one, other, point, share=0.5
+                        )
+    return added
+
+
+def _differing_at(script: Script, one: Bind, other: Bind, point: Expr) -> None:
+    k = script.fresh("k", one, other)
+    difference = Function((k.name,), minus(opened(one, k), opened(other, k)))
+    script.theorem("single_term", f=difference, a=one.args[0], b=one.args[1], i=point)
 
 
 def _by_shifts(script: Script, term: Bind) -> None:
