@@ -31,6 +31,8 @@ def outline(node):
         (r"a &= \left( b \right. \\ & \left. + c \right)", [["a", "(b+c)"]]),
         (r"f(x) = 2x + 1, \quad x \ge 0", [["f(x)", "2x+1"]]),
         (r"P(X > t) \le 1 \implies a = {b \over 2}", [["P(X>t)", "1"], ["a", r"\frac{b}{2}"]]),
+        (r"\sum_{t=1}^T & a_t \\ &= b", [[r"\sum_{t=1}^Ta_t", "b"]]),
+        (r"a + \cancel{b} = \cancelto{0}{c} + d", [["a+b", "c+d"]]),
         (r"a = (b \\ &= c", [["a", "(b", "c"]]),
     ],
 )

@@ -11,6 +11,7 @@ from proofkit.reader.syntax.brackets import ENDS, LAYOUT, STARTS, Item, first, f
 from proofkit.reader.syntax.lexemes import Lexeme, lexemes_of, printed
 
 _NOTES = ("REFERENCE", "LABEL", "CITATION")
+_LEADING_OPERATORS = (r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
 _GOES_ON = re.compile(
     r"(?i)[,;. ]*(?:and|so|and so|hence|thus|then|therefore|i\.e\.,?|which gives|\\\w+)?[,;. ]*"
 )
@@ -121,6 +122,7 @@ def _cells(row: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
         if lexeme.kind in ("COLUMN", "GAP", "STOP"):
             following = next((first(x) for x in row[at + 1 :] if first(x).kind not in LAYOUT), None)
             between_operands = after_operand and following is not None and following.kind in STARTS
+            between_operands = between_operands and not (lexeme.kind == "COLUMN" and _awaits_operand(cell))
             if lexeme.kind == "STOP" and between_operands and first(row[at + 1]).kind not in LAYOUT:
                 item = lexeme = lexeme._replace(kind="TIMES", text=r"\cdot")
             parts = lexeme.kind == "STOP" or (between_operands and lexeme.kind != "TIMES")
@@ -138,6 +140,13 @@ def _cells(row: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
             cell.append(item)
             previous = previous if lexeme.kind in LAYOUT else last(item)
     yield before, cell
+
+
+def _awaits_operand(cell: Sequence[Item]) -> bool:
+    """Whether it ends with a sum or a mean, after which a long row may put its alignment mark."""
+    shown = (first(item) for item in reversed(cell))
+    base = next((lexeme for lexeme in shown if lexeme.kind not in (*LAYOUT, "SCRIPT", "BEGIN")), None)
+    return base is not None and base.text in _LEADING_OPERATORS
 
 
 def _continues(chain: Clause, cell: Sequence[Item], stopped: bool, lead: str) -> bool:

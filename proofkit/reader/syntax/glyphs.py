@@ -164,7 +164,7 @@ INVISIBLE = {" ", "~", "$", "\\ "} | commands(
     thinspace negthinspace medspace thickspace mathopen mathclose mathop mathbin mathrel mathord mathpunct
     mathinner hiderel ensuremath boxed smash mathclap mathllap mathrlap lefteqn shoveleft shoveright
     smashoperator cramped mathsmaller mathlarger vcenter MoveEqLeft footnotemark hline sffamily numberthis
-    blacksquare nobreakspace"""
+    blacksquare nobreakspace cancel bcancel xcancel"""
 )
 # Commands of common packages that put their arguments between brackets.
 FENCES = {

@@ -239,6 +239,8 @@ class _Lexer:
             skip_dimension(stream)
         elif text in SILENT:
             stream.skip(SILENT[text])
+        elif text == r"\cancelto":  # the term that is struck out follows
+            stream.skip("m")
         elif text in (r"\makebox", r"\rlap", r"\llap"):
             stream.skip("oo")
         else:
