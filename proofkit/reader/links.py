@@ -232,8 +232,8 @@ class Links:
     def _clause(self, sentence: Sentence, clause: Clause, mood: Mood, displayed: bool) -> list[Link]:
         sides, previous = [Side(side) for side in clause.sides], None
         if not clause.sides[0] and displayed and self._chain and self._chain.part is sentence.part:
-            sides[0], previous = self._chain.right, self._chain
-            mood = previous.mood if previous.mood is Mood.WANTED else Mood.CLAIMED
+            mood = Mood.WANTED if self._chain.mood is Mood.WANTED else Mood.CLAIMED
+            sides[0], previous = _left_off(self._chain, len(self.links))
         elif (
             not clause.sides[0]
             and displayed
@@ -271,6 +271,14 @@ class Links:
         for side in listed if lead == "," and link.sign != "=" and not link.displayed else ():
             if len(side.lexemes) < 12 and side.lexemes[0].kind == "LETTER":
                 self._add(Link(link.sentence, link.place, link.sign, side, link.right, link.mood), None)
+
+
+def _left_off(last: Link, position: int) -> tuple[Side, Link | None]:
+    """The side that a row goes on from, with its link. In a new case, that is where the cases parted."""
+    for link in last.chain():
+        if link.expires > position:
+            return link.right, link
+    return link.left, None
 
 
 def _arrow(clause: Clause) -> str:

@@ -39,6 +39,14 @@ def test_every_kind_of_proof_is_found(paper):
     )
 
 
+@pytest.mark.parametrize(("trunk", "start"), [("a &= b", "b"), ("", "a")])
+def test_each_case_goes_on_from_where_the_chain_parted(paper, trunk, start):
+    first = "" if trunk else "a"
+    rows = rf"{trunk} \intertext{{Case 1.}} {first} &= c \\ &= d \intertext{{Case 2.}} &= d \\ &= e"
+    found = paper(rf"\begin{{proof}} \begin{{align}} {rows} \end{{align}} \end{{proof}}")
+    assert [link.tex for link in found.links[-2:]] == [f"{start} = d", "d = e"]
+
+
 @pytest.mark.parametrize(
     ("sentence", "moods"),
     [

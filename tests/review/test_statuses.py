@@ -87,6 +87,7 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         r"\[ \sum_{x \in S} p(x) = \sum_{x \in U} p(x) \]",
         r"Let $r = y_i - x_i$. Then \[ \sum_{i=1}^n r = n r \]",
         # Facts that are out of reach.
+        r"Case 1: $a = 2b$. So \[ a - b = b \] Case 2: the rest. So \[ 2a = 4b \]",
         r"We want to show that $a \le b$. \[ 2a \le 2b \]",
         r"We have $a \le b$. So \[ a \le b \]",
         r"Case 1: $a \le b$. Done. Case 2: here \[ 2a \le 2b \]",

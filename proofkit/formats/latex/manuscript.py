@@ -33,6 +33,7 @@ _END_OF_PROOF = frozenset(
     (r"\qed", r"\blacksquare", r"\square", r"\Box", r"\BlackBox", r"\endproof", "∎", "□")
 )
 _NOT_READ = re.compile(r"tikz|picture|thebibliography|abstract|tabular|longtable|axis")
+_OPENS_A_CASE = re.compile(r"(?:Case|Suppose|Assume|If|When|Otherwise|Conversely)\b")
 _BETWEEN_ROWS = (r"\intertext", r"\shortintertext")
 _STARTS_A_LINE = re.compile(r"(?i)\\(?:item|state|require|ensure|for|while|if|else|return|kwin|caption)")
 
@@ -221,10 +222,16 @@ class _Walk:
         before = self._sentence.words
         if text in ".:" and self._run_in_heading(before, place):
             return
+        if _OPENS_A_CASE.match(text) and self._follows_a_display():
+            self._begin_sentence()  # the display lacks its full stop
         if text in ".?!" and not _ABBREVIATION.search(before[-6:]) and not self._digit_follows():
             self._begin_sentence()
         elif not (text == " " and before[-1:] in ("", " ")):
             self._sentence.words += text
+
+    def _follows_a_display(self) -> bool:
+        words, formulas = self._sentence.words, self._sentence.formulas
+        return words.rstrip().endswith(FORMULA) and any(last.displayed for last in formulas[-1:])
 
     def _digit_follows(self) -> bool:
         following = self._stream.next()
