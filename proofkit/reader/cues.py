@@ -233,6 +233,10 @@ def promises(sentence: Sentence) -> bool:
     return bool(_PROMISES.search(sentence.words)) and not _LAYS_DOWN.match(sentence.words)
 
 
+def sets_the_scene(sentence: Sentence) -> bool:
+    return bool(_LAYS_DOWN.match(sentence.words)) and not re.match(r"(?i)\W*if\b", sentence.words)
+
+
 def supposed_and_concluded(sentence: Sentence) -> tuple[str, str]:
     """The two parts of the words of a statement."""
     before, *after = re.split(r"(?i)\bthen\b", sentence.words, maxsplit=1)

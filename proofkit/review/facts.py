@@ -80,6 +80,9 @@ class Facts:
     def _stands(self, link: Link) -> bool:
         """Whether it is an assumption in running text, which outlasts its paragraph."""
         is_meant = link.mood is Mood.ASSUMED or (link.mood is Mood.CLAIMED and cues.lasts(link.sentence))
+        # As in "Let x_t be the iterates, with η ≤ 1/L".
+        is_a_bound = link.sign in ("<", ">", r"\le", r"\ge") and not link.displayed
+        is_meant |= is_a_bound and link.mood is Mood.DEFINED and cues.sets_the_scene(link.sentence)
         is_free = not (link.sentence.in_doubt or link.premise or link.is_antecedent or link.sentence.is_item)
         return link.part.kind == "text" and is_meant and is_free and not subject(self.paper, link)
 
