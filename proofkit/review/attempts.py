@@ -115,7 +115,7 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
             provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
                 span.source is None
             )
-    statement = Statement(text.claim, text.variables, [*text.given, *text.defined])
+    statement = Statement(text.claim, text.variables, [*dict.fromkeys((*text.given, *text.defined))])
     return Attempt(plan, text, statement, list(dict.fromkeys(facts)), list(dict.fromkeys(provisos)))
 
 

@@ -212,7 +212,10 @@ def _changes(
     if (above in ("side", "add", "call", "pow", "symbol") or term.op == "neg") and term != ZERO:
         yield NUMBER, negated(term)
     if above in ("side", "add", "call", "neg") and term.op not in ("number", "neg"):
-        yield from ((NUMBER, _scaled(term, factor)) for factor in _FACTORS)
+        # A 4 under a root is better shown as a 2 before it.
+        is_radicand = parent is not None and parent.name == "sqrt"
+        factors = (factor for factor in _FACTORS if not (is_radicand and factor in (4, Fraction(1, 4))))
+        yield from ((NUMBER, _scaled(term, factor)) for factor in factors)
         plain = [
             symbol
             for symbol in symbols

@@ -9,7 +9,7 @@ from dataclasses import replace
 from proofkit.model.verdict import Verdict
 from proofkit.reader.claims import shown
 from proofkit.reader.naming import LEVELS
-from proofkit.reader.terms import Term, atoms, key, walk
+from proofkit.reader.terms import Term, atoms, key, stems, walk
 from proofkit.review import sampling
 from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, is_too_tangled, prepared
 from proofkit.review.conditions import conditions_of
@@ -33,6 +33,12 @@ def is_certified(attempt: Attempt | None) -> bool:
 
 def is_refuted(attempt: Attempt | None) -> bool:
     return bool(attempt and attempt.result and attempt.result.verdict is Verdict.REFUTED)
+
+
+def _bounds_a_known_sum(relation: Term) -> bool:
+    """Whether it has a sum, and no symbol but the ends of its sums."""
+    ends = sampling.wholes_in([relation])
+    return bool(ends) and stems(relation) == ends
 
 
 class Search:
@@ -104,7 +110,8 @@ class Search:
         for plan in plans_along(self.setting, relation, route):
             if not is_too_tangled(attempt := prepared(self.setting, plan)):
                 attempts.setdefault((attempt.statement.claim, *attempt.statement.given), attempt)
-        is_loose = seems_loose(self.setting, route.rest)
+        # The sample sums are short, so a bound that is sharp for long ones looks loose.
+        is_loose = not _bounds_a_known_sum(relation) and seems_loose(self.setting, route.rest)
         has_events = any(part.op == "indicator" for part in walk(route.rest))
         for at, attempt in enumerate(attempts.values()):
             if at and self._wasted >= MAX_WASTED:

@@ -47,6 +47,8 @@ def proof(text, statement=""):
         (r"We get \[ 2a + b = c. \] So \[ h(2a + b) + 1 = 1 + h(c) \]", ["line"]),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"\[ \sum_{f \in F} f(x) - \sum_{f \in F} f(y) = \sum_{f \in F} (f(x) - f(y)) \]", []),
+        (r"Let $f$ be given, with $\eta \le 1/L$." + proof(r"\[ \eta^2 L \le \eta \]"), ["assumption"]),
+        (r"\[ \sum_{t=1}^T \frac{1}{\sqrt{t}} \le 2 \sqrt{T} \]", []),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
         (
@@ -213,6 +215,7 @@ def test_a_later_line_is_no_fact(write):
             r"We have \[ \E[|X_i - a|^2] \le 1/d. \] Hence \[ \sum_{i=1}^n |X_i - a|^2 \le \frac{n}{d} \]",
             "write Expect(Abs(X[i] - a)**2) for",
         ),
+        (r"\[ (\sqrt{a} + \sqrt{b})^2 = a + b + \sqrt{ab} \]", "2*sqrt(a*b) for"),
         (r"\[ \sum_{j < i} (2a_j + b_j) = 4 \sum_{j < i} a_j + \sum_{j < i} b_j \]", "write 2*"),
     ],
 )
