@@ -50,9 +50,9 @@ def by_premise(script: Script) -> None:
 def concluding(script: Script, reach: Reach = Reach.ALL) -> list[Instance]:
     """Those with the fewest conditions that are not yet facts come first, and then the closest fits."""
     scene, found = Scene(script), {}
-    goals = dict(_cores(scene))
+    goals, is_order = dict(_cores(scene)), op_of(scene.core) in ("<", "<=", ">", ">=")
     for rule in rounds.rules_for(script, reach):
-        if op_of(rule.then) == "==" != op_of(scene.core) and not (rule.has_terms or rule.cited):
+        if is_order and op_of(rule.then) == "==" and not (rule.has_terms or rule.cited):
             continue  # an equation between bare variables fits any two sides, in many ways
         # A conclusion without terms of its own would take what both sides share into its variables.
         cores = [core for core in goals if rule.has_terms or core == scene.core or core != scene.goal]
