@@ -119,6 +119,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
         if route.imbalance <= 2 + (not route.moves)
         and sampling.cost(route.rest) <= MAX_COST
         and _is_firm(search, route)
+        and not _has_generic_constant(route.rest)
     ]
     if not close:
         return
@@ -128,9 +129,12 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     candidates.sort(key=lambda edit: (edit.kind, _is_a_copy(edit, step)))
     close = sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
     trials = [Trial(search.setting, route) for route in close]
-    for trial in trials:
-        if trial.is_exact and (sign := _other_sign(search, trial.route)):
-            yield _with_sign(step, trial.route, sign)
+    turned = [
+        _with_sign(step, trial.route, sign)
+        for trial in trials
+        if trial.is_exact and (sign := _other_sign(search, trial.route))
+    ]
+    yield from (repair for repair in turned if _follows_its_arrow(search, repair[1]))
     trials = sorted((trial for trial in trials if trial.fails), key=lambda trial: len(trial.route.moves))
     sharp = []
     for edit in candidates:
@@ -140,6 +144,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
                 sharp += [(ties, repair)] * (ties < 1 and edit.old not in step.args)
                 yield from [repair] * (ties == 1)
                 break
+    yield from (repair for repair in turned if not _follows_its_arrow(search, repair[1]))
     yield from (repair for _, repair in sorted(sharp, key=lambda pair: -pair[0]))
     # An inequality that is never true, whatever its symbols are, needs no exact repair to give it away.
     for trial in trials:
@@ -148,7 +153,6 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             and all(move.unfolds and move.premise.fact.is_local for move in trial.route.moves)
             and not trial.route.imbalance
             and step.name in REVERSED
-            and not _has_generic_constant(step)
         ):
             slacks = [
                 (trial.slack(edit), at)
@@ -161,9 +165,16 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             yield _with_sign(step, trial.route, REVERSED[step.name])
 
 
+def _follows_its_arrow(search: Search, route: Route) -> bool:
+    """Whether it uses the line that the step is said to follow from, if there is one."""
+    premise = search.setting.step.premise
+    return not premise or any(premise in move.premise.fact.links for move in route.moves)
+
+
 def _has_generic_constant(step: Term) -> bool:
-    """A C on both sides may have grown from one to the other."""
-    return all(any(atom.is_plain and atom.name == "C" for atom in atoms(side)) for side in step.args)
+    """A factor C on both sides of an inequality may have grown from one to the other."""
+    factors = ([arg for part in walk(side) if part.op == "mul" for arg in part.args] for side in step.args)
+    return step.name != "==" and all(any(x.is_plain and x.name == "C" for x in side) for side in factors)
 
 
 def _is_a_copy(edit: Edit, step: Term) -> bool:
@@ -305,7 +316,7 @@ def _stands_alone(search: Search) -> bool:
         part.op not in ("sum", "product") for part in walk(step) if part.op in LEVELS[0]
     ):
         return False
-    if step.name != "==" and _has_generic_constant(step):
+    if _has_generic_constant(step):
         return False
     left, right = map(atoms, step.args)
     if left != right or not all(atom.is_plain for atom in left) or subject(setting.paper, setting.step):

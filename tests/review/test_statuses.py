@@ -216,6 +216,10 @@ def test_a_later_line_is_no_fact(write):
             "write Expect(Abs(X[i] - a)**2) for",
         ),
         (r"\[ (\sqrt{a} + \sqrt{b})^2 = a + b + \sqrt{ab} \]", "2*sqrt(a*b) for"),
+        (
+            r"We have \[ u \le v + 2w. \] Also \[ u \ge v - 2w \implies 3u \ge 3v + 6w \]",
+            "write 3*v - 6*w for",
+        ),
         (r"\[ \sum_{j < i} (2a_j + b_j) = 4 \sum_{j < i} a_j + \sum_{j < i} b_j \]", "write 2*"),
     ],
 )
@@ -240,6 +244,7 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"Let $y = x - g$." + proof(r"\[ \langle g, u - y \rangle + \|g\|^2 = \langle g, x - y \rangle \]"),
         r"We solve \[ 2(a + 1) = 4a + 2 \]",
         r"So \[ L^2 (n^{-2} + C n^{-1} + 2C n^{-3}) \le C L^2 n^{-1} \]",
+        r"Let $A(p) = C p^2 d$. So \[ p A(2p) \le C p^3 d \]",
         r"We have \[ a_t - b \le c_t. \] So \[ \sum_{t=1}^T a_t - b \le \sum_{t=1}^T c_t \]",
         r"We have \[ \E[X] \le c. \] As it is also bounded, \[ 2X \le 6c \]",
         # Equal terms that are summed on purpose.
