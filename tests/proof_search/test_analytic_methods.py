@@ -122,6 +122,18 @@ CASES = {
         "Min",
     ),
     "high powers of sums": ("(x + y)**6 < (x + y + 1)**9 | x: (0, oo); y: (0, oo)", "+ 1)", "+ 1/1000)"),
+    "a logarithm of an exponential and more": ("log(2 + y**2 + exp(y)) > y | y: real", "> y", "> 2*y"),
+    "an exponential below one": (
+        "(a + b)*exp(-t) < 2 + b | a: (-oo, 2); b: [0, oo); t: [0, oo)",
+        "2 + b",
+        "1 + b",
+    ),
+    "a condition that is written as an alternative": (
+        "f(a) < f(c*b) | f: function(real); a: (0, oo); b: (a, oo); c: (1, oo)"
+        " | All(x >= y or f(x) < f(y), (x, 'real'), (y, 'real'))",
+        "c*b",
+        "b/c",
+    ),
     "an inverse near the identity": (
         f"opnorm(inv(eye(n) - B)) <= 2 | {N}; B: matrix(n, n) | opnorm(B) <= 1/2",
         "<= 2 ",

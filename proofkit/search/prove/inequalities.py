@@ -81,7 +81,7 @@ def _opening(script: Script) -> list[Move]:
     elif len(shapes.unknowns(gap)) > 1 and not any(map(shapes.is_transcendental, gap.atoms)):
         return [(orthant.by_substitution, 0.3)]
     elif script.thorough and shapes.has_atom(gap, "log"):
-        return [(exponentials.by_rational_bounds, 0.2)]
+        return [(_by_exponentiating_easily, 1), (exponentials.by_rational_bounds, 0.2)]
     return []
 
 
@@ -112,6 +112,7 @@ def _plan(script: Script) -> list[Move]:
         few_logarithms = sum(atom.op == "log" for atom in gap.atoms) < 3
         return [
             (combination.nonlinear, 0.08),
+            (exponentials.by_sides_of_one, script.small_share),
             (orthant.by_substitution, 0.08),
             (scaling.by_ratio, 0.6),
             (exponentials.by_logarithms, 0.4),
@@ -132,6 +133,11 @@ def _plan(script: Script) -> list[Move]:
         (boxes.by_cover, 0.5),
         (_by_ordering, 0.9),
     ]
+
+
+def _by_exponentiating_easily(script: Script) -> None:
+    if not script.attempt_easily(exponentials.by_exponentiating):
+        raise Stuck
 
 
 def _by_early_tangents(script: Script) -> None:

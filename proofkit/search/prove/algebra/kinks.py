@@ -8,6 +8,7 @@ from proofkit.language.domains import Interval
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, children, free_names, joined, minus, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.calculus import exponentials
 from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
@@ -51,6 +52,7 @@ def by_magnitude_bounds(script: Script) -> None:
         inner = term.args[0]
         for side in (inner, call("neg", inner)):
             script.have(call(">=", term, side), partial(_by_sign, of=inner))
+    exponentials.add_sides_of_one(script)
     combination.nonlinear(script)
 
 

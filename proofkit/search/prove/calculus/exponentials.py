@@ -9,7 +9,7 @@ from flint import fmpq
 
 from proofkit.language.tree import Expr, call, minus, num
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.algebra import combination, lemmas
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Atom, Poly, tidy
 from proofkit.trusted.algebra.signs import NONNEGATIVE
@@ -65,6 +65,34 @@ def by_rational_bounds(script: Script) -> None:
         _tangent(script, -log)
     gains = [[weight, shapes.formula("exp(-u) - (1 - u)", u=log.expr)] for weight, log in logarithms.items()]
     script.close("positive", terms=[[-gap], [relaxed], *gains])
+
+
+def by_exponentiating(script: Script) -> None:
+    """For a logarithm of something with an exponential in it, which the other side may then cancel."""
+    logs = [term for term in script.terms("log") if shapes.terms_of(term.args, "exp")]
+    line = shapes.linear_in_term(script.gap, logs[0]) if len(logs) == 1 else None
+    if line is None or line[0].constant is None or shapes.terms_of([line[1].expr], "log"):
+        raise Stuck
+    sides = call("exp", shapes.root(*line)), logs[0].args[0]
+    u, v = sides if line[0].constant > 0 else sides[::-1]
+    script.theorem("log_strictly_monotone" if script.strict else "log_monotone", u=u, v=v)
+    lemmas.at_once(script)
+
+
+def by_sides_of_one(script: Script) -> None:
+    if not add_sides_of_one(script):
+        raise Stuck
+    combination.nonlinear(script)
+
+
+def add_sides_of_one(script: Script) -> bool:
+    """Often all that matters of an exponential is whether it is below or above 1."""
+    count = len(script.context.facts)
+    for exponent in (shapes.argument(atom) for atom in script.gap.atoms if atom.op == "exp"):
+        for u, v in ((exponent, num(0)), (num(0), exponent)):
+            if script.evident(call("<=", u, v)):
+                script.theorem("exp_monotone", u=u, v=v)
+    return len(script.context.facts) > count
 
 
 def merge(script: Script) -> bool:

@@ -74,6 +74,14 @@ def add_last_alternatives(script: Script) -> bool:
     return added
 
 
+def _excludes_alternatives(script: Script) -> bool:
+    """An alternative about plain numbers is how one writes a condition, and may take products to deny."""
+    choices = (fact for fact in script.generations if op_of(fact) == "or" and fact in script.context.facts)
+    parts = (part for choice in choices for part in children(choice) if op_of(part) in OPPOSITE)
+    plain = [part for part in parts if shapes.is_polynomial(part)][:_MAX_POSTPONED]
+    return sum(script.can_have(negation(part)) for part in plain) > 0
+
+
 def _split(script: Script, fact: Expr) -> None:
     script.close("split", fact=fact)
 
@@ -81,6 +89,8 @@ def _split(script: Script, fact: Expr) -> None:
 def by_cases(script: Script, postponed: list[Instance]) -> None:
     """On the alternatives that a premise has given, or on what one is waiting for."""
     facts = script.context.facts
+    if _excludes_alternatives(script) and add_last_alternatives(script) and simplifying.is_settled(script):
+        return
     for fact in script.generations if script.times("split") < _MAX_CASES else ():
         open_choice = (
             op_of(fact) == "or" and fact in facts and not any(part in facts for part in children(fact))
