@@ -185,3 +185,18 @@ def test_no_normal_form_puts_a_map_into_an_integral(term, steps):
     claim = written(f"{term} <= {term} | m: map(real, int [1, 2]); s: real | s == m(0)")
     with pytest.raises(Rejected, match="make an integral `Lebesgue`"):
         check_proof(claim.parsed(), [*steps, EVIDENT])
+
+
+@pytest.mark.parametrize(
+    ("domain", "value"),
+    [
+        ("seq(3, x, real)", "Family(0, (k, 3, x))"),
+        ("random(seq(3, x, real))", "Family(0, (k, 3, x))"),
+        ("seq(1, 0, seq(1, x, real))", "Family(Family(0, (i, 1, x)), (k, 1, 0))"),
+        ("seq(1, 0, vector(x + 1))", "Family(ones(x + 1), (k, 1, 0))"),
+    ],
+)
+def test_a_family_without_members_still_needs_whole_ends_and_sizes(domain, value):
+    claim = written(f"Exists(0 < 1, (a, '{domain}')) | x: [0, 1]")
+    with pytest.raises(Rejected, match=r"step 1 .* not evidently whole"):
+        check_proof(claim.parsed(), [{"rule": "witness", "value": value}])

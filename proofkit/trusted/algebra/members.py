@@ -149,6 +149,11 @@ def fitting(context: Context, term: Expr, domain: Domain) -> list[Expr]:
     """What it takes for a term that is defined to have the sort of a domain."""
     if _function_ranges(context, term) != _ranges_in(domain):
         raise Rejected(f"{to_text(term)} is not a map of just these arguments; restrict it with `Map`")
+    for part in sorts.within(domain.sort):  # a family may have no member that would show these
+        if isinstance(part, sorts.Array):
+            arrays.shape(context, part)
+        elif isinstance(part, sorts.Family) and not all(map(context.is_whole_end, (part.first, part.last))):
+            raise Rejected(f"the ends in {to_text(domain)} are not evidently whole")
     own: list[Condition] = []
     both: list[Condition] = []
     context.scope.term(term, own)
