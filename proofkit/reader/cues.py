@@ -40,6 +40,7 @@ _CUES = {
         "show, showing, prove, proving, want, needs?, suffices?, sufficient, enough, claim, verify, check",
         "whether, remains, goal, aim, wish, hope, establish, equivalent to, would, should, requires?, ensure",
         "guarantee, solve, solution (?:of|to), iff, only if, amounts to, reduces to, conjecture, might, seek",
+        "to find (?:some|an?), look(?:ing)? for",
     ),
     "MENTIONED": _words(
         "not, cannot, never, unless, fails?, false, neither, nor, either, except, instead of, rather than",

@@ -247,6 +247,8 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         if part.op == "pow" and part.args[1].op == "number" and _is_leaf(base := part.args[0]):
             is_plain = not (_is_capital(base) or _by_spelling(base)[0])
             expected |= {head_of(base): (SCALAR, 1000)} if is_plain and head_of(base) in expected else {}
+    for head in _beside_their_adjoints(terms) & expected.keys():
+        expected[head] = MATRIX, 1000
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
         if shape and network.leaves[head].op != "eye":
             settle(head, [(VECTOR, MATRIX) if shape == ARRAY else (shape,)], loose=True)
@@ -265,6 +267,20 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         usual = _usual(leaves[head], terms, has_arrays=any(SCALAR not in cell for cell in left))
         settle(head, ([shape] for shape in usual), loose=not strict)
     return {**known, **{head: min(left[network.heads[head]], key=_ALL.index) for head in expected}}
+
+
+def _beside_their_adjoints(terms: Sequence[Term]) -> set[Head]:
+    """In φ(x)^* φ(y), both factors are operators, however small the letter."""
+    return {
+        head_of(part)
+        for product in walk(*terms)
+        if product.op == "mul"
+        for adjoint in product.args
+        if adjoint.op == "symbol" and adjoint.name in ("^*", r"^\dagger")
+        for factor in product.args
+        if factor.op == "symbol" and factor.head == adjoint.args[0].head
+        for part in (adjoint, factor)
+    }
 
 
 def _expected(by_use: tuple[str, int], by_spelling: tuple[str, int]) -> tuple[str, int]:

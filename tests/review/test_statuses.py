@@ -74,6 +74,7 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
     [
         # Notation that a careless reader would simplify.
         r"\[ AB = BA \]",
+        r"\[ \phi(x)^* \phi(y) u = \phi(y) \phi(x)^* u \]",
         r"\[ f(a + b) = f(a) + f(b) \]",
         r"\[ X (X^\top X)^{-1} X^\top = I \]",
         r"\[ 1/2x \cdot 2 = x \]",
@@ -89,6 +90,7 @@ def test_certified_from_the_facts_that_it_needs(last_step, text, kinds):
         r"\[ \sum_{x \in S} p(x) = \sum_{x \in U} p(x) \]",
         r"Let $r = y_i - x_i$. Then \[ \sum_{i=1}^n r = n r \]",
         # Facts that are out of reach.
+        r"We try to find some $g$ such that \[ 2g(x) + 1 = c. \] Then \[ 4g(x) = 2c - 2 \]",
         r"Case 1: $a = 2b$. So \[ a - b = b \] Case 2: the rest. So \[ 2a = 4b \]",
         r"We want to show that $a \le b$. \[ 2a \le 2b \]",
         r"We have $a \le b$. So \[ a \le b \]",
