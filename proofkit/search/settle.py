@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from proofkit.language import Call, Claim, elaborated
 from proofkit.language.domains import Gaussian, Random
@@ -27,6 +27,9 @@ from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
 from proofkit.trusted.counterexample import NEVER, opened
 
+if TYPE_CHECKING:
+    from proofkit.search.prove import Search
+
 ENOUGH_EXACT, ENOUGH_FLOAT = 20, 200  # points that must meet the premises before a claim counts as tested
 _FIRST_TRY_SECONDS = 0.3  # enough for most proofs, and little for a false claim to lose
 _GLANCE_SECONDS, _GLANCE_SWEEP_SECONDS = 0.003, 0.015
@@ -46,11 +49,12 @@ class _Prover:
     def __init__(self, claim: Claim, advice: Advice) -> None:
         self.claim, self.advice = claim, advice
         self.residue: Residue | None = None
+        self._search: Search | None = None
 
     def evidence(self, budget: Budget) -> dict[str, Any] | None:
         from proofkit.search.prove import Search
 
-        search = Search(self.claim, self.advice)
+        search = self._search = self._search or Search(self.claim, self.advice)
         # Most proofs are found at the first try, with no need of models.
         if self.residue and not self.advice.outline and probes.are_useful(self.claim):
             search.refutes = probes.Probes(self.claim).refute
@@ -92,7 +96,7 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
         hunter.descend(budget.share(0.1 * haste), 24)
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done and not example:
-            yield Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
+            yield _so_far(hunter, claim, prover.residue)
             proof = prover.evidence(budget.share(0.9 if prover.advice.outline else 0.68))
     if proof is not None:
         same = hunter.claim.variables == opened(replace(claim, relation=NEVER)).variables
@@ -146,6 +150,16 @@ def _glance(prover: _Prover, hunter: Hunter, budget: Budget) -> dict[str, Any] |
         prover.residue = None
         hunter.sweep(budget.at_most(_GLANCE_SWEEP_SECONDS), 120)
     return proof
+
+
+def _so_far(hunter: Hunter, claim: Claim, residue: Residue | None) -> Finding:
+    """What stands if the clock ends the search. It names the obstacle, where that is known by now."""
+    left = residue.claim if residue else ""
+    if (term := left[: len(left) // 2 - 2]) and left == f"{term} == {term}":  # that a term is defined
+        _seek_infinite(hunter)
+    if hunter.unreached or (hunter.by_models and not hunter.point):
+        return _unproved(hunter, claim)
+    return Finding(Verdict.UNDECIDED, "neither a counterexample nor a proof was found so far")
 
 
 def _seek_infinite(hunter: Hunter) -> None:

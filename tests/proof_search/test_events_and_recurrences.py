@@ -67,6 +67,31 @@ STEPS = {
         "q**T, q)",
     ),
     "p-norm": (f"norm(x + y, p) <= norm(x, p) + norm(y, p) | {_PAIR}; p: [1, oo)", "+ norm(y", "- norm(y"),
+    "linear class": (
+        "Expect(Sup(Sum(s[i]*dot(w, x[i]), (i, 1, n)), (w, 'vector(d)'), where=norm(w) <= 1)) "
+        "<= sqrt(Sum(norm(x[i])**2, (i, 1, n))) "
+        "| n: int [1, oo); d: int [1, oo); x: seq(1, n, vector(d)); s: iid(n, Rademacher)",
+        "<= sqrt",
+        "<= 1/2*sqrt",
+    ),
+    "one term differs": (
+        "Sum(f(z[i]), (i, 1, n)) <= Sum(f(w[i]), (i, 1, n)) + 1 | Z: set; f: map(Z, [0, 1]); "
+        "n: int [1, oo); j: int [1, n]; z: seq(1, n, Z); w: seq(1, n, Z) "
+        "| All(i == j or z[i] == w[i], (i, 'int [1, n]'))",
+        "+ 1",
+        "+ 1/2",
+    ),
+    "off the diagonal": (
+        "Sum(Sum(a[i]*a[j], (j, 1, n), where=j != i), (i, 1, n)) "
+        "== Sum(a[i], (i, 1, n))**2 - Sum(a[i]**2, (i, 1, n)) | n: int [1, oo); a: seq(1, n, real)",
+        "**2 - ",
+        "**2 + ",
+    ),
+    "matrix power": (
+        f"norm(A**k @ x) <= opnorm(A)**k*norm(x) | {_PAIR}; A: matrix(d, d); k: int [0, oo)",
+        "opnorm(A)**k",
+        "opnorm(A)",
+    ),
     "ramp": (f"norm(relu(x) - relu(y)) <= norm(x - y) | {_PAIR}", "<=", ">="),
 }
 

@@ -214,9 +214,35 @@ def define(script: Script, term: Bind) -> None:
         script.theorem(f"{_WORDS[term.op]}_where_bounded", **_parts(script, term), c=wider)
         return
     for point in stationary(script, term):
-        script.theorem(f"{_WORDS[term.op]}_bounded", **_parts(script, term), c=opened(term, point))
+        at = {**_parts(script, term), "c": opened(term, point)}
+        script.use("theorem", partial(_about, point=point), name=f"{_WORDS[term.op]}_bounded", at=at)
         return
     raise Stuck
+
+
+def _about(script: Script, point: Expr) -> None:
+    if op_of(script.goal.relation) != "All" or not script.attempt(_by_square, point, share=0.5):
+        script.finish()
+
+
+def _by_square(script: Script, point: Expr) -> None:
+    """A quadratic differs from its stationary value by a multiple of the squared distance."""
+    script.use("fix", name=(x := script.fresh("x")).name)
+    (square,) = script.scalar(shapes.formula("norm(x)**2", x=x)).terms
+    weight = shapes.grouped(script.gap, shapes.moving_with(x.name)).get(square)
+    if weight is None:
+        raise Stuck
+    script.bound(weight, ">=")
+    script.have(
+        call(
+            "==",
+            script.difference,
+            multiple := shapes.formula("w*norm(x - p)**2", w=weight.expr, x=x, p=point),
+        ),
+        Script.finish_lightly,
+    )
+    script.have(call(">=", multiple, ZERO), Script.finish_lightly)
+    simplifying.from_facts_alone(script)
 
 
 def _is_own(script: Script, x: Var, domain: Domain) -> bool:

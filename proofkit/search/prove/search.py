@@ -27,7 +27,7 @@ from proofkit.search.prove.script import Ledger, Refutes, Script, Tactic
 from proofkit.search.prove.strategy import solve
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.premises import keeping
-from proofkit.trusted.proof import Step, check_proof, first_goal
+from proofkit.trusted.proof import Goal, Step, check_proof, first_goal
 
 LEMMA_SECONDS = 30.0
 _SAMPLING_PRECISION = 192
@@ -42,6 +42,8 @@ class Search:
         self.residue: Residue | None = None
         self.refutes: Refutes | None = None  # spares it the work on goals that are false
         self._unpruned: list[Step] = []
+        self._goal: Goal | None = None
+        self._ledger: Ledger | None = None
 
     def proof(self, budget: Budget) -> list[Step] | None:
         """One that `check_proof` accepts from the premises that are kept, or None if none was found."""
@@ -82,7 +84,11 @@ class Search:
         return None
 
     def _script(self, budget: Budget) -> Script:
-        goal, ledger = first_goal(self.claim, self.lemmas), Ledger(lemmas=self.advice.lemmas)
+        goal, ledger = self._goal or first_goal(self.claim, self.lemmas), Ledger(lemmas=self.advice.lemmas)
+        # A further try need not match, or prove its side conditions, all over again.
+        if self._ledger and not self.advice.outline:
+            ledger.memories, ledger.proofs = self._ledger.memories, self._ledger.proofs
+        self._goal, self._ledger = None if self.advice.outline else goal, ledger
         sources = chain(self.advice.sources, repeat(Source()))
         for premise, source in zip((*self.claim.given, *self.claim.facts), sources, strict=False):
             with suppress(Rejected):

@@ -68,6 +68,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     ranges.add_ends,
 )
 _BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding)
+_MAX_KINKS = 3
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -235,6 +236,13 @@ def _comparison(script: Script) -> None:
         return
     if not plain and script.attempt_easily(multiples.by_scaled_fact):
         return
+    if (
+        asks
+        and op != "=="
+        and not plain
+        and script.attempt(_by_hypotheses, share=min(0.2, 4 * script.small_share))
+    ):
+        return
     # An author's facts are likely to be enough, and further ones would only crowd them.
     if script.outlined and thorough and script.attempt(simplifying.by_products, share=0.3):
         return
@@ -256,6 +264,13 @@ def _comparison(script: Script) -> None:
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
         return
     if thorough and script.attempt(descent.by_terms, share=0.5):
+        return
+    if (
+        thorough
+        and op == "=="
+        and averages.are_divergences(script)
+        and script.attempt(averages.by_pointwise_bound, share=0.4)
+    ):
         return
     waiting: list[Instance] = []
     if _is_settled_by_extremes(script, thorough and op != "=="):
@@ -314,6 +329,17 @@ def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
         yield primitives.by_primitive, 0.5
 
 
+def _by_hypotheses(script: Script) -> None:
+    """Where they speak of every term of the goal, it is mostly their product that is meant."""
+    stated = [poly for poly in script.stated().values() if len(poly.terms) > 1]
+    terms = [term for term in shapes.unknowns(script.gap) if op_of(term)]
+    if len(stated) < 2 or not terms or not set(terms) <= set(shapes.unknowns(*stated)):
+        raise Stuck
+    for kink in shapes.terms_of((poly.expr for poly in stated), "Abs")[:_MAX_KINKS]:
+        script.offer("below_magnitude", u=kink.args[0])
+    simplifying.from_facts_alone(script)
+
+
 def _descends(script: Script) -> bool:
     """One try is enough, also if it fails."""
     alike = descent.has_binders_alike(script)
@@ -348,8 +374,11 @@ def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
 
 
 def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Instance]) -> bool:
+    before = len(script.context.facts)
     if script.is_main and _settled_by(script, tiers.add_prompted):
         return True
+    if len(script.context.facts) > before:
+        script.tried |= {"prompted"}
     general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
     if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
         return True

@@ -9,11 +9,14 @@ from typing import NamedTuple
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import (
     Bind,
+    Call,
     Expr,
+    Num,
     Var,
     call,
     children,
     free_names,
+    minus,
     op_of,
     substitute,
     walk,
@@ -40,10 +43,12 @@ def add_facts(script: Script) -> bool:
 
 
 def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
-    if not (definitions := list(_definitions(script))):
-        return {}
     comparisons = [one for one in relations if op_of(one) in OPPOSITE and not shapes.only_defines(one)]
-    pairs = [(term, _unfolded(term, definitions)) for term in shapes.terms_of(comparisons, *_BINDERS)]
+    terms = shapes.terms_of(comparisons, *_BINDERS)
+    if definitions := list(_definitions(script)) if terms else []:
+        pairs = [(term, _unfolded(term, definitions)) for term in terms]
+    else:
+        pairs = [(term, _with_diagonal(term)) for term in terms]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
     return {
         old: new
@@ -90,6 +95,16 @@ def _solved(link: Expr, variables: set[str]) -> Iterator[_Definition]:
         general = all(isinstance(x, Var) for x in points) and free_names(*points) == variables
         if fixed and (general or not (variables or free_names(*points))):
             yield _Definition(pattern, value)
+
+
+def _with_diagonal(term: Expr) -> Expr:
+    """A double sum that leaves out the diagonal, with all its terms and less those."""
+    match term:
+        case Bind("Sum", (i,), Bind("Sum", (j,), Call("If", (Call("!=", sides), body, Num(0))), ends), own):
+            if {*sides} == {Var(i), Var(j)} and ends == own:
+                row = minus(Bind("Sum", (j,), body, ends), substitute(body, {j: Var(i)}))
+                return Bind("Sum", (i,), row, own)
+    return term
 
 
 def _spine(term: Expr) -> tuple[Expr, tuple[Expr, ...]]:

@@ -81,6 +81,12 @@ def are_alike(script: Script) -> bool:
     return len({*map(_over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
 
 
+def are_divergences(script: Script) -> bool:
+    """Whether the goal adds up divergences and sums over one range, and nothing else."""
+    several = len(shapes.terms_of([script.goal.relation], "KL", "entropy")) > 1
+    return several and all(atom.op == "Sum" for atom in script.gap.atoms) and are_alike(script)
+
+
 def are_left(script: Script) -> bool:
     """Whether the goal has an average that has not yet been gone into."""
     return any(("pointwise", _over(term)) not in script.tried for term in _averages(script.gap))

@@ -58,6 +58,8 @@ def sources(script: Script) -> list[Expr]:
 
 def add_facts(script: Script) -> bool:
     """The means of the facts that tie random variables together, or that speak of conditional means."""
+    if "prompted" in script.tried:  # a lemma has done this for every step at once
+        return False
     inside = (node for mean in script.nearby_terms("Expect") for node in walk(mean))
     wanted = {node for node in inside if op_of(node) in ("", "index") and script.context.is_random(node)}
     events = [children(fact)[0] for fact in script.context.facts if op_of(fact) == "surely"]

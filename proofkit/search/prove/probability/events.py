@@ -41,7 +41,8 @@ def by_outcomes(script: Script) -> None:
     op, *sides = oriented(script.goal.relation)
     sums = [term for term in shapes.binders_of(sides, "Sum") if _has_mean(term)]
     chances = shapes.terms_of(sides, "Prob")
-    mixed = (sums or "folded" in script.tried) and chances
+    extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
+    mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
     cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
     if (
         not (mixed or cut or _are_events_alone(sides))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from proofkit.language.domains import Copies
+from proofkit.language.domains import Copies, Numbers, Random
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import Call, Expr, Var, call, children, free_names, minus, num, op_of
+from proofkit.language.tree import INFINITE, Call, Expr, Var, call, children, free_names, minus, num, op_of
 from proofkit.search.prove import shapes
+from proofkit.search.prove.facts import forms
+from proofkit.search.prove.facts.values import declared
 from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script
@@ -47,6 +49,7 @@ def add_bounds(script: Script) -> bool:
     means = [term.args[0] for term in script.terms("At") if op_of(term.args[0]) == "Expect_given"]
     added = False
     for body, given in map(children, means[:_MAX_TERMS]):
+        added |= _add_generating(script, body, given)
         context, outcomes = script.context.outcome()
         magnitudes = Magnitudes(script, context, frozenset(outcomes.values()))
         if context.typed(body).sort == NUMBER and script.first_time(("bounded", body, given)):
@@ -57,6 +60,20 @@ def add_bounds(script: Script) -> bool:
                     lambda trial, at: trial.theorem("conditional_nonnegative", **at), values, share=0.2
                 )
     return added
+
+
+def _add_generating(script: Script, body: Expr, given: Expr) -> bool:
+    """Hoeffding's lemma, for the exponential that is left once the known factors are taken out."""
+    factors = forms.factors(children(body)[0]) if op_of(body) == "exp" else []
+    moving = [factor for factor in factors if script.context.is_random(factor)]
+    domain = declared(script.context, moving[0]) if len(moving) == 1 else None
+    if not (isinstance(domain, Random) and isinstance(values := domain.outcomes, Numbers)):
+        return False
+    rate = forms.product([factor for factor in factors if factor not in moving])
+    bounded = values.span.args[1] not in INFINITE
+    return bounded and script.offer(
+        "conditional_hoeffding", c=values.span.args[1], Y=moving[0], s=rate, G=given
+    )
 
 
 def _expectations(*polys: Poly) -> list[Call]:

@@ -150,7 +150,8 @@ def _variable(script: Script) -> Var:
     places += [place for member in members if script.in_scope(place := children(member)[1])]
     for place in places or [term.args[0] for term in script.terms("gamma", "exp", "pow")]:
         for name in sorted(free_names(place)):
-            if script.context.domains[name].op == "int":
+            # A size that only the normal form mentions cannot be made smaller in the statement.
+            if script.context.domains[name].op == "int" and name in free_names(script.goal.relation):
                 return Var(name)
     raise Stuck
 
