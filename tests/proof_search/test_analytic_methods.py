@@ -103,6 +103,11 @@ CASES = {
         "Normal(0",
         "Normal(1",
     ),
+    "a Gaussian mean with an odd part, bounded whole": (
+        "Expect(tanh(2*z)**2, (z, Normal(0, q))) <= 4*q | q: (0, oo)",
+        "4*q",
+        "3*q",
+    ),
     "a step times its argument": (
         "Expect(u*step(u)*relu(v), ((u, v), Normal2(1, 1, 0))) == 1/(2*pi)",
         "1/(2*pi)",

@@ -19,8 +19,8 @@ RATES = [
     ("form_pairs", 23, 3),
     pytest.param("claims", 1, 28, marks=pytest.mark.thorough),
     pytest.param("form_pairs", 1, 70, marks=pytest.mark.thorough),
-    pytest.param("held_out_claims", 1, 28, marks=pytest.mark.thorough),
-    pytest.param("fresh_claims", 1, 32, marks=pytest.mark.thorough),
+    pytest.param("held_out_claims", 1, 29, marks=pytest.mark.thorough),
+    pytest.param("fresh_claims", 1, 39, marks=pytest.mark.thorough),
 ]
 
 

@@ -122,7 +122,9 @@ def _cover(script: Script, box: enclosure.Box, exprs: list[Expr]) -> str:
     names = list(box)
     conditions = [enclosure.Condition(expr, names) for expr in exprs]
     costs = [_NODE_COST * len(set(shapes.outside_binders(expr))) for expr in exprs]
-    enclosures = 1 + len(names) + _TAYLOR_ENCLOSURES * (len(names) == 1)
+    # What has a kink gets neither slopes nor a Taylor model.
+    smooth = any(condition.slopes is not None for condition in conditions)
+    enclosures = 1 + smooth * (len(names) + _TAYLOR_ENCLOSURES * (len(names) == 1))
     marks, pending = [], [(box, 0)]
     while pending:
         part, depth = pending.pop()

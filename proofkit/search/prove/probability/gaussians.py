@@ -69,6 +69,10 @@ def _line(script: Script, atom: Atom, z: Var) -> tuple[Expr, Expr]:
 
 def _odd(script: Script, term: Bind, z: Var, body: Poly) -> None:
     """What is odd, once its value at 0 is taken away, has that value as its mean."""
+    # In an inequality, several means are better bounded together, which takes them all as they are.
+    gap = script.context.scalar_if_defined(script.difference) if script.comparison.op != "==" else None
+    if gap is not None and len(shapes.binders_of([gap.expr], "Normal")) > 1:
+        raise Stuck
     inside = script.context.declare(z.name, REAL)
     centre, mirrored = (inside.scalar_if_defined(opened(term, place)) for place in (num(0), call("neg", z)))
     if centre is None or mirrored is None or not (body + mirrored - centre - centre).is_zero:

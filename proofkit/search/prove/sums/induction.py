@@ -40,7 +40,7 @@ def by_induction(script: Script) -> None:
     n = _variable(script)
     if script.times("pointwise") or not script.first_time("induction"):
         raise Stuck
-    if script.comparison.op != "==" and script.attempt(_by_invariant, n, share=0.7):
+    if script.comparison.op != "==" and script.attempt(_by_invariant, n, share=0.85):
         return
     for statement in _statements(script, n):
         if script.attempt(_through, up_to(script, n, statement), n, share=0.85):
