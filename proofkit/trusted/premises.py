@@ -279,7 +279,9 @@ def _is_inhabited(domain: Domain, variables: tuple[tuple[str, Domain], ...]) -> 
 
     try:
         context = first_goal(Claim(FALSE, variables)).context
-        return all(map(evident, context.scope.domain(domain).inhabited_if()))
+        for parameter in (domain := context.scope.domain(domain)).parameters:
+            context.scalar(parameter)
+        return all(map(evident, domain.inhabited_if()))
     except (Rejected, InputError, KeyError):
         return False
 

@@ -91,13 +91,13 @@ def _attack_rules(options, is_over):
 
 def _find_holes(options, is_over):
     """All are opened at once, to share the work. A find counts if its scene succeeds with only one open."""
-    missing = options.without or [*FIXES]
+    missing, faults = options.without or [*FIXES], 0
     for name in _names(options):
         with without(*missing):
             found = _play(name, tally := Tally(), quiet=True)
-        if any(failing(f.case, f.model) for f in tally.findings):
-            print(f"scene {name} has a false proof with every fix in")
-            found = False
+        if real := next((f for f in tally.findings if failing(f.case, f.model)), None):
+            print(f"scene {name} has a false proof with every fix in:\n{as_test(shrunk(real))}")
+            found, faults = False, faults + 1
         for fix in [*missing] * found:
             with without(fix):
                 if any(failing(f.case, f.model) for f in tally.findings) and _play(name, Tally()):
@@ -106,7 +106,7 @@ def _find_holes(options, is_over):
         if is_over() or not missing:
             break
     print(f"not found in {time.process_time():.0f} s, up to scene {name}: {', '.join(missing) or 'none'}")
-    return len(missing)
+    return len(missing) + faults
 
 
 def _attack_statements(options, is_over):

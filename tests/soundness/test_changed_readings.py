@@ -5,6 +5,7 @@ import pytest
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import check_proof
 from tests.soundness.claims import written
+from tests.soundness.fuzzer.cases import Case, Entry
 from tests.soundness.test_forged_proofs_of_forms import EVIDENT, OUTCOME, lemma, theorem
 
 ZERO = {"rule": "witness", "value": "0"}
@@ -200,3 +201,22 @@ def test_a_family_without_members_still_needs_whole_ends_and_sizes(domain, value
     claim = written(f"Exists(0 < 1, (a, '{domain}')) | x: [0, 1]")
     with pytest.raises(Rejected, match=r"step 1 .* not evidently whole"):
         check_proof(claim.parsed(), [{"rule": "witness", "value": value}])
+
+
+ILL_SHAPED = ["(-oo, v)", "int [v, oo)", "law([v, oo))", "map((-oo, v), real)"]
+
+
+@pytest.mark.parametrize("domain", [*ILL_SHAPED, "random(Normal(v, 1))"])
+def test_a_citation_over_an_ill_shaped_domain_says_nothing(domain):
+    def accepted(v):
+        cited, step = Entry("axiom", "G >= 0", {"x": domain}), Entry("fact", "G >= 0", proofs=([EVIDENT],))
+        return "G >= 0" in Case({"G": "real", "v": v}, (cited, step)).accepted()
+
+    assert accepted("real")
+    assert not accepted("vector(2)")
+
+
+@pytest.mark.parametrize("domain", ILL_SHAPED)
+def test_there_is_no_supremum_over_an_ill_shaped_domain(domain):
+    with pytest.raises(Rejected, match="v is not a number"):
+        check_proof(written(f"Sup(1, (x, '{domain}')) == 1 | v: vector(2)").parsed(), [EVIDENT])

@@ -76,7 +76,7 @@ def plain_domain(context: Context, domain: Expr) -> Expr:
     """With the normal form of each of its parameters, so that it is defined."""
     if isinstance(domain, Domain):
         return with_children(domain, (plain_domain(context, part) for part in domain.args))
-    return domain if domain in INFINITE else arrays.plain(context, domain)
+    return domain if domain in INFINITE else tidy(context.scalar(domain)).expr
 
 
 def inside(context: Context, expr: Bind, known: bool) -> Entered:

@@ -50,6 +50,7 @@ def normal(context: Context, expr: Var | Call) -> Value:
             return _gradient(context, function, point)
         case Call("proj", (owner, point)):
             return _projection(context, owner, point)
+    readings.sort_of(context, expr)
     context.need(*needs(expr))
     return context.atom(Call(expr.op, tuple(arrays.plain(context, arg) for arg in expr.args)))
 
