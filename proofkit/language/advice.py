@@ -14,6 +14,7 @@ _SPELLINGS = {
     **{"sup": "Sup", "supremum": "Sup", "infimum": "Inf", "forall": "All", "mean": "Expect", "pr": "Prob"},
     **{"prod": "Product", "tr": "trace", "ceiling": "ceil", "d_kl": "KL", "mi": "information"},
     **{"ind": "Indicator", "piecewise": "If", "gaussian": "Normal", "covariance": "Cov", "variance": "Var"},
+    **{"inner": "dot", "inverse": "inv", "determinant": "det", "any": "Exists"},
 }
 _MISSING = {
     ("O", "o", "Omega", "Theta", "Ω", "Θ"): ("order symbol", CONSTANT),
@@ -25,7 +26,10 @@ _MISSING = {
         "write `Inf(Sup(a[k], (k, 'int [n, oo)')), (n, 'int [1, oo)'))`",
     ),
     ("esssup",): ("essential supremum", "a relation such as `X <= c` already holds almost surely"),
-    ("hessian", "jacobian"): ("higher derivative of a function", "use `grad`, or the class `smooth(L)`"),
+    ("hessian", "hess", "jacobian"): (
+        "higher derivative of a function",
+        "use `grad`, or the class `smooth(L)`",
+    ),
     ("tv",): ("total variation", "on the simplex, write `norm(p - q, 1)/2`"),
     ("wasserstein", "hellinger", "renyi", "chi2"): (
         "such divergence",
@@ -35,6 +39,11 @@ _MISSING = {
     ("sigmoid", "logistic"): ("sigmoid", "write `1/(1 + exp(-x))`"),
     ("H",): ("`H` of its own", "write `entropy(X)`, or declare H as a `map`"),
     ("std",): ("standard deviation", "write `sqrt(Var(X))`"),
+    ("corr",): ("correlation", "write `Cov(X, Y)/sqrt(Var(X)*Var(Y))`"),
+    ("median", "quantile"): ("quantile", "declare it, with a hypothesis such as `Prob(X <= m) >= 1/2`"),
+    ("logdet",): ("such matrix function", "write `log(det(A))`"),
+    ("clip", "clamp"): ("clipping", "write `Min(Max(x, a), b)`"),
+    ("diam",): ("diameter", "say in a hypothesis that `All(norm(x - y) <= D, (x, 'C'), (y, 'C'))`"),
     ("card", "count", "len"): ("size of a set", "count with `Sum(1, (i, 1, n), where=relation)`"),
     ("rank", "eig", "svd", "pinv", "kron"): (
         "such matrix function",
