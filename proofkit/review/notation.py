@@ -98,7 +98,7 @@ class _Reader:
     def __init__(self, text: str, name: str, manuscript: Manuscript) -> None:
         self.lines, self.name, self.manuscript = text.split("\n"), name, manuscript
         self.stated = Stated()
-        self._results = {sentence.part.result.id for sentence in manuscript.sentences}
+        self._results = {sentence.part.result.id: sentence for sentence in manuscript.sentences}
 
     def _place(self, text: str) -> Place:
         quoted = [f"'{text}'", f'"{text}"', text.replace("\\", "\\\\")]
@@ -158,6 +158,9 @@ class _Reader:
         if within and within not in self._results:
             raise InputError(f"{place}: the paper has no result with the id {within}")
         sentence = self._sentence(latex, place)
+        if within:  # its letters are read as that result uses them
+            there = self._results[within]
+            sentence.part.proves, sentence.section = there.part.result, there.section
         found = Links([sentence])
         links = [link for link in found.links if link.mood is not Mood.QUANTIFIED]
         if not links or (

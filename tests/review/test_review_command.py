@@ -108,6 +108,14 @@ def test_the_notation_file_is_the_users(write, run, tmp_path):
     assert file.read_text() == before
 
 
+def test_a_fact_for_one_result_is_read_as_that_result_uses_its_letters(write, run, tmp_path):
+    # Alone, x^n would be taken for an iterate.
+    powers = r"\begin{lemma}\label{a}\end{lemma}\begin{proof} So \[ 2 x^n + x \le 6 + x \] \end{proof}"
+    (tmp_path / "mine.toml").write_text("format = 1\nfacts = [{ says = 'x^n \\le 3', in = 'a' }]")
+    done = run(write(powers), f"--notation={tmp_path / 'mine.toml'}", "--json")
+    assert statuses(done) == ["certified"]
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
