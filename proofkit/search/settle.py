@@ -89,11 +89,10 @@ def _findings(prover: _Prover, seconds: float, seed: int) -> Iterator[Finding]:
         first_try = 0.4 if prover.advice.outline else min(0.15, _FIRST_TRY_SECONDS / seconds)
         proof = prover.evidence(budget.share(first_try))
     if proof is None and not hunter.done:
-        # Models are dear to evaluate, and nearly all that refute anything come early.
-        haste = 0.5 if hunter.point and probes.are_useful(claim) else 1
-        hunter.sweep(budget.share(0.08 * haste**1.5), 120)
+        # Models are dear to evaluate, and nearly all the simple ones that refute anything come early.
+        hunter.sweep(budget.share(0.03 if hunter.point and probes.are_useful(claim) else 0.08), 120)
         orders.follow(budget.share(0.05))
-        hunter.descend(budget.share(0.1 * haste), 24)
+        hunter.descend(budget.share(0.1), 24)
         sizes.follow(hunter, budget.share(0.04))
         if not hunter.done and not example:
             yield _so_far(hunter, claim, prover.residue)
