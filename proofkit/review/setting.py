@@ -19,6 +19,8 @@ from proofkit.reader.products import Misfit
 from proofkit.reader.readings import with_orders_carried
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import (
+    NOT_NEGATIVE,
+    SCALAR,
     SEALED,
     Term,
     atoms,
@@ -34,7 +36,7 @@ from proofkit.review.facts import TEXTBOOK, Fact, Facts
 from proofkit.review.invoked import classes_among
 from proofkit.review.premises import Premise, end_to_end, fits, values_for, variables_of
 from proofkit.review.randomness import Randomness
-from proofkit.review.spans import Spans
+from proofkit.review.spans import Span, Spans
 from proofkit.review.steps import subject
 
 # Which intervals symbols are given: none, those that the paper declares, or also the provisos on signs.
@@ -56,8 +58,9 @@ class Setting(Randomness):
         self.premise, self.definitions, self.span_of = (
             cache(self._premise),
             cache(self._definitions),
-            cache(Spans(facts, step, self.relation, self.near).of),
+            cache(self._span_of),
         )
+        self._declared = Spans(facts, step, self.relation, self.near)
         self._of_bound = cache(self._find_of_bound)
         self._touching: dict[frozenset[str], list[Premise]] = {}
         self._spans = DECLARED
@@ -181,6 +184,20 @@ class Setting(Randomness):
                 and premise.fact.links not in [other.fact.links for other in fitting]
             ),
         ]
+
+    def _span_of(self, symbol: Term, assumes_signs: bool) -> Span | None:
+        """A gap that is defined as |a - b| is not negative, though no one says so."""
+        if (
+            (span := self._declared.of(symbol, assumes_signs))
+            or symbol.shape != SCALAR
+            or symbol.form == SEALED
+        ):
+            return span
+        for premise in self.definitions(symbol)[:1]:
+            value = premise.relation.args[1]
+            if premise.fact.kind == "definition" and (value.op == "norm" or value.name == "Abs"):
+                return Span(NOT_NEGATIVE, premise.fact)
+        return None
 
     @cached_property
     def substitutions(self) -> dict[Term, Term]:

@@ -49,6 +49,11 @@ def proof(text, statement=""):
         (r"\[ \sum_{f \in F} f(x) - \sum_{f \in F} f(y) = \sum_{f \in F} (f(x) - f(y)) \]", []),
         (r"Let $f$ be given, with $\eta \le 1/L$." + proof(r"\[ \eta^2 L \le \eta \]"), ["assumption"]),
         (r"\[ \sum_{t=1}^T \frac{1}{\sqrt{t}} \le 2 \sqrt{T} \]", []),
+        (
+            r"Let $u_i := |r_i - s|$. We get \[ v_i \le w_i. \]"
+            r"So \[ \sum_{i=1}^n u_i v_i \le \sum_{i=1}^n u_i w_i \]",
+            ["line", "definition"],
+        ),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
         (
