@@ -234,6 +234,11 @@ def promises(sentence: Sentence) -> bool:
     return bool(_PROMISES.search(sentence.words)) and not _LAYS_DOWN.match(sentence.words)
 
 
+def loses_no_generality(sentence: Sentence) -> bool:
+    """What it assumes of a symbol holds beside that symbol's definition, and not in place of it."""
+    return bool(re.search(r"(?i)without (?:any )?loss of generality|\bw\.?l\.?o\.?g\b", sentence.words))
+
+
 def sets_the_scene(sentence: Sentence) -> bool:
     return bool(_LAYS_DOWN.match(sentence.words)) and not re.match(r"(?i)\W*if\b", sentence.words)
 

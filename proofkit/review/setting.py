@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
-from proofkit.reader.cues import Mood
+from proofkit.reader.cues import Mood, loses_no_generality
 from proofkit.reader.dependence import with_starts_averaged
 from proofkit.reader.links import Link, Side
 from proofkit.reader.matching import instance
@@ -166,7 +166,8 @@ class Setting(Randomness):
             and found.head == symbol.head
         )
         fitting = [premise for fact in near if (premise := self.premise(fact)) and fits(premise, symbol)]
-        if any(premise.fact.kind == "definition" for premise in fitting) or self._is_declared_anew(symbol):
+        own = (premise.fact.link for premise in fitting if premise.fact.kind == "definition")
+        if any(not loses_no_generality(link.sentence) for link in own) or self._is_declared_anew(symbol):
             return fitting
         far = (
             self.premise(Fact(links, "definition", False))
@@ -256,12 +257,9 @@ class Setting(Randomness):
         found = []
         for symbol in dict.fromkeys(part for part in visible(self.relation) if part.op == "symbol"):
             definitions = self.definitions(symbol)[:1]
-            found += [
-                derived
-                for premise in definitions
-                if not premise.fact.is_local
-                for derived in self._of_bound(premise)
-            ]
+            # A line that finds where a minimum lies does not hide that it is one.
+            distant = (premise for premise in self.definitions(symbol) if not premise.fact.is_local)
+            found += [derived for premise in islice(distant, 1) for derived in self._of_bound(premise)]
             members = (
                 fact
                 for fact in self.near

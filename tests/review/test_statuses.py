@@ -54,6 +54,11 @@ def proof(text, statement=""):
             r"So \[ \sum_{i=1}^n u_i v_i \le \sum_{i=1}^n u_i w_i \]",
             ["line", "definition"],
         ),
+        (
+            r"Let $m := \min_{i \in [d]} p_i$."
+            + proof(r"Without loss of generality, assume $m = p_1$. Then \[ m - q \le p_j - q \]"),
+            ["definition"],
+        ),
         (r"\[ a \le b \implies 2a \le 2b \]", ["line"]),
         (r"We get \[ X \le c. \] Hence \[ \E[X] \le c \]", ["line"]),
         (
