@@ -18,7 +18,7 @@ from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import PALETTES, Range
 from proofkit.search.models.writing import Writer
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.witnesses import RULE, ExactReader, bounds
 from proofkit.trusted.interpretation.values import Values
 from proofkit.trusted.interpretation.witnesses import FORMULA
@@ -73,14 +73,14 @@ def _members(name: str, domain: Domain, values: Values, budget: Budget) -> list[
     return found
 
 
-def _fails(at: Evaluator, bound: Any, values: Values) -> bool:
+def _fails(at: ExactEvaluator, bound: Any, values: Values) -> bool:
     """What evaluation cannot tell is left to the proof that the point meets the premises."""
     with suppress(Rejected):
         return not at.holds(bound, values)
     return False
 
 
-def _candidates(at: Evaluator, domain: Domain, values: Values) -> Iterator[Any]:
+def _candidates(at: ExactEvaluator, domain: Domain, values: Values) -> Iterator[Any]:
     match domain:
         case Interval() | Integers():
             span = Range.of(at, domain.span, domain.whole, values)

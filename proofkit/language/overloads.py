@@ -6,7 +6,7 @@ from typing import Protocol
 
 from proofkit.language.domains import Domain
 from proofkit.language.operators.signatures import Place
-from proofkit.language.sorts import NUMBER, Array, Joint, Law, Typed
+from proofkit.language.sorts import NUMBER, Array, Joint, LawOf, Typed
 from proofkit.language.tree import ONE, Call, Expr, call, children, op_of
 
 
@@ -47,7 +47,7 @@ def resolved(place: Setting, op: str, args: list[Typed]) -> tuple[str, list[Type
                 )
             return "norm", args
         case "KL" | "KL_of_laws":
-            of_laws = op == "KL_of_laws" or any(isinstance(arg.sort, Law) for arg in args)
+            of_laws = op == "KL_of_laws" or any(isinstance(arg.sort, LawOf) for arg in args)
             return ("KL_of_laws", [as_law(place, arg) for arg in args]) if of_laws else (op, args)
         case "density":
             return op, [as_law(place, args[0]), as_law(place, args[1]), args[2]]
@@ -63,7 +63,7 @@ def _flattened(place: Setting, term: Typed) -> list[Typed]:
 
 
 def _entropy(place: Setting, term: Typed) -> tuple[str, list[Typed]]:
-    if isinstance(term.sort, Law):
+    if isinstance(term.sort, LawOf):
         return "entropy_of_law", [term]
     declared = place.declared(term.expr)
     in_simplex = declared is not None and declared.op == "simplex"

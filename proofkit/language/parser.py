@@ -11,11 +11,11 @@ from proofkit.language.binder_reader import is_binder, read_binder, sliced
 from proofkit.language.definitions import Definitions
 from proofkit.language.domains import Domain, Functions
 from proofkit.language.errors import InputError, Undeclared
-from proofkit.language.limits import check_power, check_size
 from proofkit.language.operators import COMPARISONS, OPERATORS, Operator
 from proofkit.language.reading import Reading, items
 from proofkit.language.tokens import MAX_DEPTH, MAX_DIGITS
 from proofkit.language.tree import Call, Expr, Num, Var, call, num
+from proofkit.language.tree_size import check_power, check_size
 
 _OPERATORS = {ast.Div: "div", ast.Pow: "pow", ast.MatMult: "matmul"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}

@@ -69,7 +69,7 @@ class Ranges:
         simplex = (own := self.place.declared(term.expr)) is not None and own.op == "simplex"
         if not of_values and (simplex or term.sort != NUMBER):
             term = as_law(self.place, term)
-        if of_values or not isinstance(term.sort, sorts.Law):
+        if of_values or not isinstance(term.sort, sorts.LawOf):
             found = f"`{self.place.text(expr)}` is {described(self.place, term.sort)}"
             raise self.place.misuse(f"{found}, but {'a set' if of_values else 'a law'} is needed")
         return Distributed("distributed", (term.expr, self._support(term.expr, term.sort.value)))

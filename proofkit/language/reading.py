@@ -10,10 +10,10 @@ from proofkit.language import tokens, tree
 from proofkit.language.definitions import Definitions
 from proofkit.language.domain_reader import DomainReader
 from proofkit.language.domains import Domain
-from proofkit.language.limits import check_size
 from proofkit.language.operators import is_relation
 from proofkit.language.tokens import Source
 from proofkit.language.tree import Expr, Var
+from proofkit.language.tree_size import check_size
 
 ALIASES = {"abs": "Abs", "max": "Max", "min": "Min", "π": "pi", "∞": "oo", "ln": "log"}
 SHORTHANDS = {"e": "E", "P": "Prob"}

@@ -39,7 +39,7 @@ class Function:
 
 
 @dataclass(frozen=True, slots=True)
-class Law:
+class LawOf:
     value: Sort
 
 
@@ -77,7 +77,7 @@ class Unknown:
     """In an axiom, a value whose shape is settled only when the axiom is used."""
 
 
-Sort = Array | Element | Family | Function | Law | Set | Joint | Information | Outcome | Truth | Unknown
+Sort = Array | Element | Family | Function | LawOf | Set | Joint | Information | Outcome | Truth | Unknown
 NUMBER, INFORMATION, TRUTH, UNKNOWN = Array(ONE, ONE), Information(), Truth(), Unknown()
 
 
@@ -91,7 +91,7 @@ def within(sort: Sort) -> Iterator[Sort]:
     """The sort, and all that it is built from."""
     yield sort
     match sort:
-        case Family(inner) | Law(inner) | Set(Array() as inner):
+        case Family(inner) | LawOf(inner) | Set(Array() as inner):
             yield from within(inner)
         case Function(arguments, result):
             for part in (*arguments, result):

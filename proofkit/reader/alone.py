@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.manuscript import FORMULA, Formula, Manuscript, Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Manuscript, Part, PrintedFormula, Sentence
 from proofkit.formats.latex.tokens import Token, tokenize
 from proofkit.language.errors import InputError
 from proofkit.model.document import Statement, domains
@@ -93,7 +93,7 @@ def _sizes(inferred: str, declared: str) -> Iterator[tuple[str, str]]:
 
 def _sentence(tokens: Sequence[Token], like: Sentence | None = None) -> Sentence:
     place = tokens[0].place
-    formulas = [Formula(tokens, True, place)]
+    formulas = [PrintedFormula(tokens, True, place)]
     return (
         replace(like, words=FORMULA, formulas=formulas)
         if like

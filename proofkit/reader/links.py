@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.manuscript import Formula, Part, Sentence
+from proofkit.formats.latex.manuscript import Part, PrintedFormula, Sentence
 from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.syntax.clauses import Clause, clauses_of
@@ -160,7 +160,7 @@ class Links:
         if part in self._branches:
             self._branches[part] += added
 
-    def _formula(self, sentence: Sentence, index: int, formula: Formula, mood: Mood) -> None:
+    def _formula(self, sentence: Sentence, index: int, formula: PrintedFormula, mood: Mood) -> None:
         clauses = clauses_of(formula.tokens)
         made: dict[Clause, list[Link]] = {}
         listed: list[Side] = []  # as the x of "x, y > 0"

@@ -13,7 +13,7 @@ import msgspec
 import tomlkit
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.manuscript import FORMULA, Formula, Manuscript, Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Manuscript, Part, PrintedFormula, Sentence
 from proofkit.formats.latex.paper import stamp_of
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
@@ -113,7 +113,7 @@ class _Reader:
         except InputError:
             raise InputError(f"{place}: the braces or the macros of {latex} are not in order") from None
         return Sentence(
-            Part("hypothesis", place), -1, -1, f"Assume {FORMULA}", [Formula(tokens, False, place)]
+            Part("hypothesis", place), -1, -1, f"Assume {FORMULA}", [PrintedFormula(tokens, False, place)]
         )
 
     def _term(self, latex: str, place: Place) -> tuple[Term, Side, Sentence]:

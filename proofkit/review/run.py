@@ -37,7 +37,7 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Run:
+class ReviewRun:
     review: Review
     certified: Results  # the proofs and the points, for a certificate
     inferred: str  # the text of a new notation file
@@ -51,7 +51,7 @@ def run_review(
     remembered: Mapping[str, Any],
     only: str | None = None,
     progress: Progress | None = None,
-) -> Run:
+) -> ReviewRun:
     ids = {link: name for name, link in listed(Links(manuscript.sentences).links)}
     if len(ids) > MAX_STEPS:
         raise InputError(f"the paper has {len(ids):,} steps; the limit is {MAX_STEPS:,}")
@@ -75,7 +75,7 @@ def run_review(
     review = Review(manuscript.title, [*shown.values()], titles, warnings, work.searches, printed, only or "")
     outcomes = [work.outcomes[link.position] for link in wanted]
     symbols = (use for outcome in outcomes for use in outcome.symbols)
-    return Run(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
+    return ReviewRun(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
 
 
 def _no_macros(latex: str) -> list[Token]:

@@ -40,7 +40,7 @@ from proofkit.language.tree import (
 from proofkit.trusted.algebra.readings import of_sizes
 from proofkit.trusted.curves import confirm_curve
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS
 from proofkit.trusted.evaluation.residuals import Residual
 from proofkit.trusted.evaluation.witnesses import bounds, read_point
@@ -136,8 +136,8 @@ def _shape_conditions(claim: Claim) -> list[Condition]:
 class Point:
     """A witness, read at each precision that turns out to be needed."""
 
-    def __init__(self, claim: Claim, witness: Any, at: Evaluator | None = None) -> None:
-        self.claim, self.witness, self.at = claim, witness, at or Evaluator()
+    def __init__(self, claim: Claim, witness: Any, at: ExactEvaluator | None = None) -> None:
+        self.claim, self.witness, self.at = claim, witness, at or ExactEvaluator()
         self._values: dict[int, dict[str, Any]] = {}
 
     def values(self) -> dict[str, Any]:

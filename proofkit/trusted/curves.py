@@ -39,7 +39,7 @@ from proofkit.language.tree import (
     opened,
 )
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.expansions import POWER, Expansion, Scale, T
 from proofkit.trusted.evaluation.growing import PARAMETER, Along, Even
 from proofkit.trusted.evaluation.laws import outcomes
@@ -103,7 +103,7 @@ class CurveReader(ExactReader):
         return Even(entry, self.along.growing_size(size), not domain.column)
 
 
-class _Asymptotic(Evaluator):
+class _Asymptotic(ExactEvaluator):
     def series(self, expr: Bind, values: Values) -> Any:
         """A sum to a growing end, of terms that are near a power, is near the integral of that power."""
         low, end = (self.end(arg, values) for arg in expr.args)
@@ -151,7 +151,7 @@ def eventually(relation: Expr, start: int = _FAR) -> bool:
                     high == INFINITY or eventually(defined(high), start)
                 ):
                     early = Bind("All", names, body, (Integers.between(low, num(_NEAR)),))
-                    return eventually(opened(relation, PARAMETER), _NEAR) and Evaluator(50_000).holds(
+                    return eventually(opened(relation, PARAMETER), _NEAR) and ExactEvaluator(50_000).holds(
                         early, {}
                     )
     return False

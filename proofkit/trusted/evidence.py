@@ -33,7 +33,7 @@ from proofkit.language.tree import (
 )
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.residuals import Residual
 from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
 from proofkit.trusted.interpretation.values import Values
@@ -58,7 +58,7 @@ def chosen(goal: Expr, formula: Any, names: tuple[str, ...] = ()) -> Expr:
     return goal
 
 
-class Advised(Evaluator):
+class Advised(ExactEvaluator):
     def __init__(self, certificate: Mapping[str, Any], max_steps: float = MAX_STEPS) -> None:
         super().__init__(max_steps)
         self.certificate = certificate
@@ -118,7 +118,7 @@ class Advised(Evaluator):
             case Bind("All", names, body):
                 return free_names(body).isdisjoint(names) and self._is_plain(body)
         with suppress(Rejected):
-            return Evaluator(20_000).holds(goal, {})
+            return ExactEvaluator(20_000).holds(goal, {})
         return False
 
     def _reduced(self, reduce: Callable[[Residual], Any]) -> Any:

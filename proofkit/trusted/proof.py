@@ -51,7 +51,7 @@ from proofkit.language.tree import (
     num,
     opened,
 )
-from proofkit.trusted import enclosure, instances, limits, orders
+from proofkit.trusted import enclosure, from_above, instances, orders
 from proofkit.trusted.algebra import choices, readings, signs
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.normal_form import Algebra
@@ -59,7 +59,7 @@ from proofkit.trusted.algebra.polynomial import ONE, Poly, fraction
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 
 Step = dict[str, Any]
 EVALUATION_PRECISION = 96
@@ -217,7 +217,7 @@ def cover(goal: Goal, box: list[list[str]], conditions: list[str], parts: str) -
 
 def limit(goal: Goal) -> list[Goal]:
     approach, stated = _shaped(goal.relation, "==").args
-    found = limits.limit(
+    found = from_above.limit(
         goal.context, _shaped(approach, "FromAbove").body, approach.names[0], approach.args[0]
     )
     if found != stated and (found in INFINITE or stated in INFINITE):
@@ -230,7 +230,7 @@ def evaluate(goal: Goal) -> list[Goal]:
         raise Rejected("the rule needs a comparison without variables")
     goal.context.need_shapes(goal.relation)
     with flint.ctx.workprec(EVALUATION_PRECISION):
-        if not Evaluator().holds(goal.relation, {}):
+        if not ExactEvaluator().holds(goal.relation, {}):
             raise Rejected(f"{to_text(goal.relation)} is false")
     return []
 

@@ -27,7 +27,7 @@ from proofkit.language.parser import parse_axiom
 from proofkit.language.sorts import Array
 from proofkit.language.tree import ONE, op_of, walk
 from proofkit.numerics.floats.arrays import rows
-from proofkit.numerics.floats.evaluator import Floats
+from proofkit.numerics.floats.evaluator import FloatEvaluator
 from proofkit.numerics.measured.arithmetics import NoValue
 from proofkit.search.hunt.margins import margin
 from proofkit.search.settle import settle
@@ -62,7 +62,7 @@ def test_a_new_operator_is_parsed_typed_and_printed(softplus):
 def test_a_new_operator_is_evaluated_in_every_arithmetic(softplus):
     term, formula = parse("softplus(0)"), Evaluator(Formula("softplus(x)", {"x": "real"}))
     assert evaluate(term).overlaps(arb(2).log()) and Balls({}).of(term).overlaps(arb(2).log())
-    assert Floats().value(term, {}) == pytest.approx(np.log(2))
+    assert FloatEvaluator().value(term, {}) == pytest.approx(np.log(2))
     assert to_sympy(term, {}) == formula.symbolic(0) == sympy.log(2)
     assert formula([0, 1]) == pytest.approx(np.log1p(np.exp([0, 1])))
     assert evaluate(parse("Diff(softplus(x), (x, 0))")) == 0.5 * arb(1)
@@ -129,9 +129,9 @@ BACK_ENDS = {
     "balls": (lambda term: float(Balls({}).value(term, {})), Unhandled),
     "floats": (
         lambda term: (
-            bool(margin(Floats(), term, {}) >= 0)
+            bool(margin(FloatEvaluator(), term, {}) >= 0)
             if is_relation(term)
-            else rows(Floats().value(term, {})).item()
+            else rows(FloatEvaluator().value(term, {})).item()
         ),
         Unhandled,
     ),

@@ -7,7 +7,7 @@ import pytest
 from proofkit.language.tree import INFINITY
 from proofkit.trusted.counterexample import confirm
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.expansions import Scale
 from proofkit.trusted.interpretation.values import Listed
 from proofkit.trusted.interpretation.witnesses import GAUSSIAN
@@ -343,11 +343,11 @@ POINTS = [
 
 
 def left_side(claim, values):
-    Evaluator(max_steps=200).value(claim.relation.args[0], values)
+    ExactEvaluator(max_steps=200).value(claim.relation.args[0], values)
 
 
 def infinity(claim, values):
-    Evaluator().value(INFINITY, values)
+    ExactEvaluator().value(INFINITY, values)
 
 
 # Guards behind the parser's own checks, which only a caller of the evaluator can reach.

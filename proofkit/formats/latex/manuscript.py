@@ -61,7 +61,7 @@ class Part:
 
 
 @dataclass(eq=False)
-class Formula:
+class PrintedFormula:
     tokens: Sequence[Token]
     displayed: bool
     place: Place
@@ -73,7 +73,7 @@ class Sentence:
     section: int
     paragraph: int
     words: str = ""
-    formulas: list[Formula] = field(default_factory=list)
+    formulas: list[PrintedFormula] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     cites: bool = False
     is_item: bool = False
@@ -204,7 +204,7 @@ class _Walk:
             and all(token.text.startswith((" ", "\\\\", r"\end", r"\begin")) for token in tokens)
         ):
             return
-        self._sentence.formulas.append(Formula(tokens, displayed, place))
+        self._sentence.formulas.append(PrintedFormula(tokens, displayed, place))
         self._sentence.words += FORMULA
         if re.search(
             r"\.\s*(?:\\(?:label|tag\*?)\s*\{[^{}]*\}|\\end\{\w+\}|\\[a-z]*(?:qed|no)\w*|\\\\|[\s}])*$",

@@ -10,7 +10,7 @@ from proofkit.language.domains.families import Maps, Sequences
 from proofkit.language.domains.numbers import REAL, Arrays, Integers, Interval
 from proofkit.language.domains.sets import Named, named
 from proofkit.language.errors import Unhandled
-from proofkit.language.sorts import INFORMATION, Family, Law, Sort
+from proofkit.language.sorts import INFORMATION, Family, LawOf, Sort
 from proofkit.language.tree import INFINITY, ONE, ZERO, Bind, Expr, Var, call, defined, free_names, fresh_name
 
 _UNIT = Interval("[]", (ZERO, ONE))
@@ -27,7 +27,7 @@ class Laws(Domain):
 
     @property
     def sort(self) -> Sort:
-        return Law(self.values.sort)
+        return LawOf(self.values.sort)
 
     def membership(self, value: Expr) -> list[Expr]:
         point = Var(fresh_name("j", free_names(value, self)))

@@ -12,14 +12,14 @@ from proofkit.language.operators import (
     arithmetic,
     binders,
     information,
-    limits,
     matrices,
     piecewise,
     probability,
+    quantified,
     relations,
 )
 from proofkit.language.operators.binders import OVER_DOMAINS, range_of
-from proofkit.language.operators.limits import ALONG_SIZES
+from proofkit.language.operators.quantified import ALONG_SIZES
 from proofkit.language.operators.record import Growth, Operator, Signs, Trend
 from proofkit.language.operators.relations import COMPARISONS, OPPOSITE, REVERSED
 from proofkit.language.tree import Bind, Call, Expr, Var, children
@@ -27,7 +27,7 @@ from proofkit.language.tree import Bind, Call, Expr, Var, children
 _TERMS = (arithmetic, analytic, piecewise, matrices, probability, information)
 OPERATORS: dict[str, Operator] = {
     operator.name: operator
-    for subject in (*_TERMS, relations, binders, limits)
+    for subject in (*_TERMS, relations, binders, quantified)
     for operator in subject.OPERATORS
 }
 

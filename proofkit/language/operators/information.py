@@ -6,13 +6,13 @@ from functools import partial
 from proofkit.language.operators.probability import on_simplex
 from proofkit.language.operators.record import Operator
 from proofkit.language.operators.signatures import Place, Signature, described, fit, shaped
-from proofkit.language.sorts import NUMBER, Law, Sort, Typed, holds_values
+from proofkit.language.sorts import NUMBER, LawOf, Sort, Typed, holds_values
 
 
 def _laws(place: Place, args: Sequence[Typed]) -> Sort:
     """Laws on one domain, and perhaps a point of it."""
     for arg in args[:2]:
-        if not isinstance(law := arg.sort, Law):
+        if not isinstance(law := arg.sort, LawOf):
             raise place.senseless(f"`{place.text(arg.expr)}` is {described(place, law)}, but a law is needed")
         fit(place, law, args[0].sort)
         for point in args[2:]:

@@ -20,7 +20,7 @@ from proofkit.language.sorts import (
     Array,
     Family,
     Joint,
-    Law,
+    LawOf,
     Outcome,
     Set,
     Sort,
@@ -69,7 +69,7 @@ def _law_of_numbers(arity: int) -> Signature:
     def result(place: Place, args: Sequence[Typed]) -> Sort:
         for arg in args:
             fit(place, arg.sort, NUMBER)
-        return Law(NUMBER)
+        return LawOf(NUMBER)
 
     return Signature(arity, result)
 
@@ -77,7 +77,7 @@ def _law_of_numbers(arity: int) -> Signature:
 def _categorical(place: Place, args: Sequence[Typed]) -> Sort:
     if isinstance(sort := args[0].sort, Array):
         fit(place, sort, Array(sort.rows, ONE))
-    return Law(NUMBER)
+    return LawOf(NUMBER)
 
 
 def on_simplex(vector: str) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from proofkit.language.sorts import (
     Function,
     Information,
     Joint,
-    Law,
+    LawOf,
     Set,
     Sort,
     Typed,
@@ -69,7 +69,7 @@ def fit(place: Place, found: Sort, wanted: Sort) -> None:
             sizes, parts = [(a, c), (b, d)], [(x, y)]
         case Function(xs, x), Function(ys, y) if len(xs) == len(ys):
             parts = [*zip(xs, ys, strict=True), (x, y)]
-        case (Law(x), Law(y)) | (Set(Array() as x), Set(Array() as y)):
+        case (LawOf(x), LawOf(y)) | (Set(Array() as x), Set(Array() as y)):
             parts = [(x, y)]
         case _:
             raise place.senseless(complaint.replace("shapes", "sorts", 1))
@@ -90,7 +90,7 @@ def described(place: Place, sort: Sort) -> str:
             return f"a family from {place.text(first)} to {place.text(last)}"
         case Set(point):
             return "a set" if point is None else "a convex set"
-    return {Function: "a function", Law: "a law", Joint: "a tuple", Information: "a σ-algebra"}.get(
+    return {Function: "a function", LawOf: "a law", Joint: "a tuple", Information: "a σ-algebra"}.get(
         type(sort), "a value"
     )
 

@@ -67,7 +67,7 @@ def _kinks(body: Expr, name: str) -> tuple[Expr, ...]:
     return tuple(sorted(places, key=lambda gap: degree(gap, {name}, {}) > 1))[:4]
 
 
-class Floats(Structures):
+class FloatEvaluator(Structures):
     """With `jitter`, each result moves by a rounding error and each grid shifts, which shows the noise."""
 
     operations = frozenset((*FUNCTIONS, *MATRIX_OPS))

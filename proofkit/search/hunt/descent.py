@@ -13,7 +13,7 @@ from proofkit.language.domains import Interval
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
 from proofkit.numerics.floats.arrays import Matrix, Unsupported, apply_matrix, rows
-from proofkit.numerics.floats.evaluator import Floats
+from proofkit.numerics.floats.evaluator import FloatEvaluator
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.margins import is_strict, margin
 from proofkit.search.hunt.pins import Pin, gap
@@ -38,7 +38,7 @@ class Batch:
 class _Templates(Reader):
     """Reads a witness that has formulas in the genes for its numbers."""
 
-    def __init__(self, at: Floats, space: Space) -> None:
+    def __init__(self, at: FloatEvaluator, space: Space) -> None:
         super().__init__(at, dict(space.claim.variables), space.templates)
         self.space = space
 
@@ -54,9 +54,9 @@ class _Templates(Reader):
 
 def floats_reach(space: Space, genes: list[float], met: bool) -> bool:
     """Whether floats give the claim a steady value here; or, if not `met`, show a premise to fail."""
-    runs = [Floats(jitter) for jitter in (None, *map(np.random.default_rng, range(2)))]
+    runs = [FloatEvaluator(jitter) for jitter in (None, *map(np.random.default_rng, range(2)))]
 
-    def point(at: Floats) -> Values:
+    def point(at: FloatEvaluator) -> Values:
         values: Values = {f"@{number}": np.array([gene]) for number, gene in enumerate(genes)}
         for name in space.owned:
             values[name] = _Templates(at, space).variable(name, values)
@@ -99,7 +99,7 @@ class Descent:
         self.steps = 10 ** rng.uniform(-2, 0, self.chains)
 
     def _values(
-        self, at: Floats, genes: np.ndarray, ends: np.ndarray | None = None, fresh: Any = None
+        self, at: FloatEvaluator, genes: np.ndarray, ends: np.ndarray | None = None, fresh: Any = None
     ) -> dict:
         """The variables' values. With `ends`, genes are first brought into their ranges, noted there."""
         values: dict[str, Any] = {f"@{number}": row for number, row in enumerate(genes)}
@@ -139,7 +139,13 @@ class Descent:
         return np.where(kind > 0.98, rng.choice(self.constants, shape) * (1 + 1e-3 * free), found)
 
     def _pin(
-        self, at: Floats, pin: Pin, genes: np.ndarray, ends: np.ndarray, values: dict[str, Any], tight: Any
+        self,
+        at: FloatEvaluator,
+        pin: Pin,
+        genes: np.ndarray,
+        ends: np.ndarray,
+        values: dict[str, Any],
+        tight: Any,
     ) -> bool:
         missed = tight | (margin(at, pin.relation, values) < -1e-14)
         if not np.any(missed):
@@ -172,7 +178,7 @@ class Descent:
         return True
 
     def _batch(self, genes: np.ndarray | None, count: int) -> Batch:
-        at, space = Floats(), self.space
+        at, space = FloatEvaluator(), self.space
         fresh = self.rng.choice((0.0, 0.0, 0.1, 0.3, 0.5, 1.0, 2.0, 5.0), count) if genes is None else None
         genes = np.zeros((len(space.genes), count)) if genes is None else genes
         ends = np.zeros((2, *genes.shape))
@@ -215,7 +221,7 @@ class Descent:
             score[doubtful] = np.where(-score[doubtful] > 8 * noise, score[doubtful], np.fmin(noise, 1))
         return Batch(genes, ends[0], ends[1], score)
 
-    def _solve_jointly(self, at: Floats, genes: np.ndarray, ends: np.ndarray) -> dict[str, Any]:
+    def _solve_jointly(self, at: FloatEvaluator, genes: np.ndarray, ends: np.ndarray) -> dict[str, Any]:
         """Newton's method, for equalities that disturb each other."""
         numbers = [pin.genes[0] for pin in self.space.coupled]
 
@@ -237,7 +243,7 @@ class Descent:
 
     def touches(self, chain: int) -> bool:
         """Whether the margin drops to a tie here and rises on both sides, away from every open boundary."""
-        best, at = self.best, Floats()
+        best, at = self.best, FloatEvaluator()
         genes, score = best.genes[:, [chain]], best.score[chain]
         room = np.minimum(genes - best.low[:, [chain]], best.high[:, [chain]] - genes)
         if abs(score) > ROUNDING or len(genes) > 20 or np.any((room > 0) & (room < 1e-3)):
@@ -251,7 +257,7 @@ class Descent:
         sides = [self._batch(genes + side * moves, len(genes)).score for side in (-1, 1)]
         return bool(np.any((np.minimum(*sides) > 1e-6) & (np.maximum(*sides) <= 1)))
 
-    def _try_pin(self, at: Floats, pin: Pin, *state: Any) -> bool:
+    def _try_pin(self, at: FloatEvaluator, pin: Pin, *state: Any) -> bool:
         try:
             return self._pin(at, pin, *state)
         except (Unsupported, TypeError):  # a matrix equation, or a bare random variable: left to the penalty
@@ -259,7 +265,7 @@ class Descent:
 
     def noise(self, genes: np.ndarray, score: np.ndarray, runs: int) -> np.ndarray:
         """How far the margin moves when roundings, grids and samples change."""
-        at = Floats(self.rng)
+        at = FloatEvaluator(self.rng)
         values = self._values(at, genes)
         found = [margin(at, self.space.claim.relation, values, self.floor) - score for _ in range(runs)]
         self.budget.spend(at.work + 50)

@@ -18,7 +18,7 @@ from proofkit.search.hunt.pins import Pin, gap, gene_number
 from proofkit.search.hunt.space import Space
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.arithmetic import rational
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, read_point
 from proofkit.trusted.interpretation.values import Member, Values
@@ -145,7 +145,7 @@ class Draft:
     """One exact point of a space. Raises Rejected if the genes cannot be brought into their domains."""
 
     def __init__(
-        self, space: Space, choose: Choose, at: Evaluator, irrational: bool = False, tight: bool = False
+        self, space: Space, choose: Choose, at: ExactEvaluator, irrational: bool = False, tight: bool = False
     ) -> None:
         """With `tight`, premises that are inequalities are met with equality where that can be done."""
         self.space, self.at, self.irrational = space, at, irrational

@@ -13,7 +13,7 @@ from proofkit.language.operators import COMPARISONS
 from proofkit.language.outcomes import at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Num, num
 from proofkit.numerics.floats.arrays import Matrix, Unsupported, rows, squeezed
-from proofkit.numerics.floats.evaluator import Floats
+from proofkit.numerics.floats.evaluator import FloatEvaluator
 from proofkit.trusted.interpretation.gaussian_vectors import Vectors
 from proofkit.trusted.interpretation.traversal import laws_in
 from proofkit.trusted.interpretation.values import Normal, Table, Values
@@ -21,7 +21,7 @@ from proofkit.trusted.interpretation.values import Normal, Table, Values
 _GRID = np.concatenate([np.logspace(-9, -2, 8), np.linspace(0.02, 0.98, 49), 1 - np.logspace(-2, -9, 8)])
 
 
-def margin(at: Floats, relation: Expr, values: dict[str, Any], floor: Any = 0.0) -> Any:
+def margin(at: FloatEvaluator, relation: Expr, values: dict[str, Any], floor: Any = 0.0) -> Any:
     """In [-1, 1], and positive where the relation holds with room. An equality is at best 0."""
     if isinstance(relation, Bind) and relation.op == "All":
         nodes = _instances(at, relation.args[0], values)
@@ -74,14 +74,14 @@ def is_strict(relation: Expr) -> bool:
     return isinstance(relation, Call) and relation.op in ("<", ">", "!=")
 
 
-def _magnitude(at: Floats, expr: Expr, values: dict[str, Any]) -> Any:
+def _magnitude(at: FloatEvaluator, expr: Expr, values: dict[str, Any]) -> Any:
     """The size of the terms that may cancel in a side that is compared with zero."""
     if isinstance(expr, Call) and expr.op in ("add", "neg", "lmin", "lmax"):
         return sum(np.abs(rows(at.value(part, values))).max(axis=(-2, -1)) for part in expr.args)
     return 0.0 if isinstance(expr, Num) else 1.0
 
 
-def _instances(at: Floats, domain: Any, values: dict[str, Any]) -> Any:
+def _instances(at: FloatEvaluator, domain: Any, values: dict[str, Any]) -> Any:
     """Sample values for the variable of an `All`, along a new axis; NaN fills unused places."""
     if domain.op == "vector":
         size = int(np.max(at.whole_value(domain.args[0], values)))
@@ -110,7 +110,7 @@ def _instances(at: Floats, domain: Any, values: dict[str, Any]) -> Any:
     return np.where(inside & (np.abs(nodes) < 1e15), nodes, np.nan)
 
 
-def _at_worst_outcome(at: Floats, event: Expr, values: dict[str, Any], floor: Any) -> Any:
+def _at_worst_outcome(at: FloatEvaluator, event: Expr, values: dict[str, Any], floor: Any) -> Any:
     laws = laws_in(values, event)
     normals = {name: law for name, law in laws.items() if isinstance(law, Normal)}
     tables = {name: law for name, law in laws.items() if isinstance(law, Table)}

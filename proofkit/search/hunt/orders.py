@@ -28,7 +28,7 @@ from proofkit.search.models.guesses import Proving
 from proofkit.trusted.counterexample import PRECISIONS, refute_order, unfolded
 from proofkit.trusted.curves import read_curve
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.growing import PARAMETER
 from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.residuals import tree_of
@@ -94,7 +94,7 @@ class Orders:
     def _screened(self, witness: dict[str, Any], budget: Budget) -> list[str]:
         """Lower bounds that the ratio seems to have, if it seems to grow while the premises hold."""
         at, values = read_curve(self.unfolded, witness, self.fixed, _START)
-        balls = Evaluator(20_000)
+        balls = ExactEvaluator(20_000)
         try:
             _, drawn = next(outcomes(at, values, *self.sides))
             above, below = (tree_of(at.value(side, drawn)) for side in self.sides)
@@ -113,7 +113,7 @@ class Orders:
 
 def _lower_bound(shape: str, ratios: Sequence[arb], ladder: Sequence[int]) -> str:
     """A multiple of the shape that stays well below the ratios, or "" if the shape outgrows them."""
-    heights = (Evaluator().value(formula(shape), {PARAMETER.name: fmpq(s)}) for s in ladder)
+    heights = (ExactEvaluator().value(formula(shape), {PARAMETER.name: fmpq(s)}) for s in ladder)
     shares = [ratio / height for ratio, height in zip(ratios, heights, strict=True)]
     if not shares[-1] > 0.8 * shares[-2]:
         return ""
@@ -128,14 +128,14 @@ def _ladder(*terms: Expr) -> tuple[int, ...]:
     return _LADDERS["steep" if any(op_of(node) == "exp" for node in nodes) else "plain"]
 
 
-def _ratio(at: Evaluator, above: Expr, below: Expr, s: int) -> arb:
+def _ratio(at: ExactEvaluator, above: Expr, below: Expr, s: int) -> arb:
     values = {PARAMETER.name: fmpq(s)}
     if not (denominator := arb(at.value(below, values))) > 0:
         raise Rejected("the right side is not positive")
     return arb(at.value(above, values)) / denominator
 
 
-def _require_premises(at: Evaluator, needs: Sequence[Expr], s: int) -> None:
+def _require_premises(at: ExactEvaluator, needs: Sequence[Expr], s: int) -> None:
     for need in needs:
         with suppress(CannotTell):
             if not at.holds(need, {PARAMETER.name: fmpq(s)}):

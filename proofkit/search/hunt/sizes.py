@@ -21,7 +21,7 @@ from proofkit.search.hunt.space import size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.trusted.counterexample import PRECISIONS, Point
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import MAX_SIZE, size_of
 from proofkit.trusted.interpretation.witnesses import EVERY
 
@@ -144,7 +144,7 @@ class _Ladder:
 
     def _point(self, size: int) -> Witness | None:
         witness = self.base | dict.fromkeys(self.growing, str(size))
-        at, numbers = Evaluator(), {}
+        at, numbers = ExactEvaluator(), {}
         try:
             for name, domain in self.hunter.claim.variables:
                 if isinstance(domain, Numbers):
@@ -155,7 +155,7 @@ class _Ladder:
             return None
         return witness
 
-    def _value(self, domain: Domain, old: Any, at: Evaluator, numbers: dict[str, Any]) -> Any:
+    def _value(self, domain: Domain, old: Any, at: ExactEvaluator, numbers: dict[str, Any]) -> Any:
         def whole(expr: Expr) -> int:
             return at.whole(at.value(expr, numbers))
 
@@ -186,7 +186,7 @@ class _Ladder:
             return {**old, "values": [_scaled(vector, (-1) ** k) for k in range(len(old["values"]))]}
         return old
 
-    def _entry(self, values: Domain, at: Evaluator, numbers: dict[str, Any]) -> Callable[[int], Any]:
+    def _entry(self, values: Domain, at: ExactEvaluator, numbers: dict[str, Any]) -> Callable[[int], Any]:
         if not isinstance(values, Numbers | Arrays):
             raise CannotTell("a sequence of this kind has no pattern")
         if isinstance(values, Arrays):

@@ -35,7 +35,7 @@ from proofkit.language.tree import (
 from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.pins import choose_pins, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
 from proofkit.trusted.evaluation.matrices import MAX_SIZE
 from proofkit.trusted.evaluation.witnesses import bounds
 from proofkit.trusted.interpretation.witnesses import EQUALS, GAUSSIAN, SIDED, TIED
@@ -178,7 +178,7 @@ class Space:
     def size(self, expr: Expr) -> int:
         if not free_names(expr) <= self.sizes.keys():
             raise CannotTell("a size is not an integer variable")
-        return Evaluator().whole(evaluate(expr, self.sizes))
+        return ExactEvaluator().whole(evaluate(expr, self.sizes))
 
     def _gene(self, span: Interval = REAL, integer: bool = False) -> Expr:
         if len(self.genes) >= MAX_GENES:
@@ -342,7 +342,7 @@ class Space:
         for link in conjuncts(premise):
             if isinstance(link, Bind) and free_names(link.args[0]) <= self.sizes.keys():
                 try:
-                    cases = Evaluator().integers(
+                    cases = ExactEvaluator().integers(
                         link.args[0], {n: evaluate(num(k)) for n, k in self.sizes.items()}
                     )
                 except Rejected:

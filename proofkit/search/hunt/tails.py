@@ -16,7 +16,7 @@ from proofkit.language.tree import INFINITE, Call, Expr, children, free_names, o
 from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.trusted.counterexample import PRECISIONS, Point
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import entries, from_rows, shape
 from proofkit.trusted.interpretation.values import Drawn, Listed, Table, Values
 
@@ -84,7 +84,7 @@ def _order(mean: Call, moving: Mapping[str, Domain], side: int, values: Values) 
             name: _outcome(value, moving.get(name), fmpq(side * 2**bits)) for name, value in values.items()
         }
         try:
-            found = Evaluator(20_000).value(mean.args[0], point | bound)
+            found = ExactEvaluator(20_000).value(mean.args[0], point | bound)
         except Rejected:
             return None
         sizes.append(sum((abs(arb(entry)) for entry in entries(found)), arb(1)).log() / arb(2).log())

@@ -18,7 +18,7 @@ from proofkit.search.hunt.agreement import agreement
 from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, precisions_for, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 
 _LEAST_STEPS = 40_000  # enough for an integral with kinks, however little budget is left
 
@@ -51,10 +51,10 @@ class Trial:
 
 
 @contextlib.contextmanager
-def metered(budget: Budget, share: float) -> Iterator[Evaluator]:
+def metered(budget: Budget, share: float) -> Iterator[ExactEvaluator]:
     """An evaluator that may use a share of the budget, which is charged at the next step of the search."""
     budget.spend(30)
-    at = Evaluator(min(MAX_STEPS / 2, _LEAST_STEPS + budget.remaining * share / MICROSECONDS_A_STEP))
+    at = ExactEvaluator(min(MAX_STEPS / 2, _LEAST_STEPS + budget.remaining * share / MICROSECONDS_A_STEP))
     try:
         yield at
     finally:
@@ -122,7 +122,7 @@ def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome
     return Outcome.CLOSE if allows_equality and trial.digits else Outcome.UNKNOWN
 
 
-def _has_exception(at: Evaluator, premise: Expr, values: dict[str, Any]) -> bool:
+def _has_exception(at: ExactEvaluator, premise: Expr, values: dict[str, Any]) -> bool:
     """Whether an `All` fails at one of a few values, so that no proof need be sought."""
     if (
         not isinstance(premise, Bind)

@@ -26,7 +26,7 @@ from proofkit.language.tree import (
 from proofkit.search.models.grounding import isolated
 from proofkit.search.models.writing import tidied
 from proofkit.trusted.curves import IDENTITY
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
 
 # Rates, the commonest first.
@@ -103,7 +103,7 @@ class Curves:
         """None if it is infinite, or grows."""
         if size in INFINITE or free_names(term := substitute(size, self._terms)):
             return None
-        return (at := Evaluator(1000)).whole(at.value(term, {}))
+        return (at := ExactEvaluator(1000)).whole(at.value(term, {}))
 
     def _member(self, domain: Domain, moving: float) -> Any:
         if isinstance(domain, Numbers):

@@ -14,7 +14,7 @@ from proofkit.search.models.layouts import Cell
 from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import PALETTES, size
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.interpretation.values import Values
 
 _SPOTS = [fmpq(text) for text in ["0", "1", "-1", "1/2", "2", "-2", "-1/2", "5", "-5"]]
@@ -27,7 +27,9 @@ UNBOUNDED = "a supremum or an infimum seems to be infinite"
 class Climb:
     """Moves one number at a time. `height` gives None at a point that is left out."""
 
-    def __init__(self, at: Evaluator, domain: Domain, values: Values, height: Callable[[Any], Any]) -> None:
+    def __init__(
+        self, at: ExactEvaluator, domain: Domain, values: Values, height: Callable[[Any], Any]
+    ) -> None:
         if domain.random:
             raise CannotTell("a supremum over random variables cannot be evaluated")
         at.spend(30)

@@ -46,7 +46,7 @@ from proofkit.search.models.numbers import Range
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.classes import belongs
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, key
 from proofkit.trusted.evaluation.witnesses import ExactReader
 from proofkit.trusted.interpretation.values import Member, Spline, Values
@@ -81,7 +81,7 @@ class Draw:
     """Makes the layouts of one model. `values` holds the variables that have been drawn so far."""
 
     def __init__(
-        self, at: Evaluator, rng: random.Random, values: Values, palette: Sequence[fmpq], scale: int
+        self, at: ExactEvaluator, rng: random.Random, values: Values, palette: Sequence[fmpq], scale: int
     ) -> None:
         self.at, self.rng, self.values, self.palette = at, rng, values, palette
         self.scale = scale  # about the most points in a set or a law

@@ -6,7 +6,7 @@ from functools import partial
 
 from proofkit.language.tree import INFINITY, ONE, Bind, Call, Expr, call, children, num, op_of, walk
 from proofkit.search.prove import extremes, shapes
-from proofkit.search.prove.calculus import integrals, limits
+from proofkit.search.prove.calculus import end_values, integrals
 from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
@@ -153,7 +153,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):
                 integrals.enclose(script, term)
         case Bind("Limit"):
-            limits.evaluate(script, term)
+            end_values.evaluate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
         case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):

@@ -48,7 +48,7 @@ from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.orders import has_order
 from proofkit.trusted.proof import EVALUATION_PRECISION
 
@@ -350,7 +350,7 @@ def _descends(script: Script) -> bool:
 
 def _by_evaluation(script: Script) -> None:
     """The work is tried out first, since the rule knows no budget."""
-    at = Evaluator(min(MAX_STEPS, script.budget.remaining / MICROSECONDS_A_STEP / 3))
+    at = ExactEvaluator(min(MAX_STEPS, script.budget.remaining / MICROSECONDS_A_STEP / 3))
     try:
         with flint.ctx.workprec(EVALUATION_PRECISION):
             holds = at.holds(script.goal.relation, {})

@@ -37,7 +37,7 @@ from proofkit.trusted.interpretation.values import Drawn, Member, Normal, Table,
 from proofkit.trusted.numbers import ONE, ZERO, sign
 
 
-class Evaluator(Exact):
+class ExactEvaluator(Exact):
     def __init__(self, max_steps: float = MAX_STEPS) -> None:
         super().__init__(max_steps)
         self._conditional_means: dict[tuple, tuple[list[Any], dict[Any, Any]]] = {}
@@ -359,4 +359,4 @@ def _is_formula(value: Any) -> bool:
 def evaluate(expr: Expr, values: Mapping[str, Any] | None = None) -> Any:
     """The value or the truth, at the precision of `flint.ctx`."""
     exact = {name: rational(x) if isinstance(x, Fraction | int) else x for name, x in (values or {}).items()}
-    return Evaluator().value(expr, exact)
+    return ExactEvaluator().value(expr, exact)

@@ -44,7 +44,7 @@ from proofkit.language.tree import (
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.errors import CannotTell, Rejected
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.maps import arguments_of, members, require_inside
 from proofkit.trusted.evaluation.matrices import (
@@ -82,7 +82,7 @@ def _keeping(args: Sequence[Any], result: Any) -> Any:
     return from_rows([[call("add", tree_of(entry), *lost) for entry in row] for row in rows_of(result)])
 
 
-class Residual(Evaluator):
+class Residual(ExactEvaluator):
     """Evaluation in which every scalar that is not a known rational stays a tree."""
 
     def __init__(self, max_steps: float = 20_000) -> None:
@@ -141,7 +141,7 @@ class Residual(Evaluator):
         self.spend(_EVIDENT_STEPS)
         if not free_names(relation):
             with suppress(Rejected):
-                return Evaluator(self.max_steps).holds(relation, {})
+                return ExactEvaluator(self.max_steps).holds(relation, {})
         with suppress(Rejected, InputError):
             context = _context(tuple(self.ranges))
             return context.evident(context.statement(relation))
@@ -194,7 +194,7 @@ class Residual(Evaluator):
         counts = expr.op in ("Sum", "Product")
         if counts and all(map(is_integer, args)) and args[1] - args[0] < 100:
             if args[1] < args[0]:
-                return Evaluator.series(self, expr, values)
+                return ExactEvaluator.series(self, expr, values)
             terms = [self.value(expr.body, {**values, expr.names[0]: fmpq(k)}) for k in self._range(*args)]
             return self.apply("add" if expr.op == "Sum" else "mul", *terms)
         ends = tuple(map(tree_of, args))

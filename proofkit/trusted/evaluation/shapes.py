@@ -67,7 +67,7 @@ def _sort(at: Exact, value: Any) -> sorts.Sort:
         case Convex():
             return sorts.Set(sorts.Array(num(shape(value.start)[0]), ONE))
         case Atoms() | Continuous():
-            return sorts.Law(_sort(at, value.values[0]) if isinstance(value, Atoms) else sorts.NUMBER)
+            return sorts.LawOf(_sort(at, value.values[0]) if isinstance(value, Atoms) else sorts.NUMBER)
         case Path():
             return sorts.Family(sorts.INFORMATION, num(0), INFINITY)
     if not (isinstance(value, list) or at.is_number(value)):

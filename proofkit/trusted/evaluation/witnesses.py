@@ -40,7 +40,7 @@ from proofkit.language.tree import INFINITY, ONE, Bind, Expr, Var, call, num, su
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation import maps, stated_laws
 from proofkit.trusted.evaluation.classes import belongs
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import eigenvalue, entries, require_symmetric, rows_of, size_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise, key
 from proofkit.trusted.interpretation.values import Endless, Member, Normal, Table, Values
@@ -60,7 +60,7 @@ _MAX_KNOTS = 100
 _WHOLE = Var("#whole")
 
 
-def read_point(at: Evaluator, variables: Sequence[tuple[str, Domain]], witness: Any) -> Values:
+def read_point(at: ExactEvaluator, variables: Sequence[tuple[str, Domain]], witness: Any) -> Values:
     """All that puts a value in its domain is checked here, except what `bounds` gives."""
     return ExactReader(at, dict(variables), witness).point()
 
@@ -71,7 +71,7 @@ def argument_names(count: int) -> tuple[str, ...]:
 
 
 class ExactReader(Reader):
-    def __init__(self, at: Evaluator, domains: Mapping[str, Domain], witness: Mapping[str, Any]) -> None:
+    def __init__(self, at: ExactEvaluator, domains: Mapping[str, Domain], witness: Mapping[str, Any]) -> None:
         super().__init__(at, domains, witness)
         self.exact = at
         self.parameters: Values = {}  # what a formula may use beside its arguments
@@ -155,7 +155,7 @@ class ExactReader(Reader):
                     return sorts.Family(concrete(member), *ends)
                 case sorts.Function(arguments, result, has_gradient):
                     return sorts.Function(tuple(map(concrete, arguments)), concrete(result), has_gradient)
-                case sorts.Law(inner) | sorts.Set(inner):
+                case sorts.LawOf(inner) | sorts.Set(inner):
                     return type(sort)(concrete(inner))
             return sort
 

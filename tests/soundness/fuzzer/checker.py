@@ -10,7 +10,7 @@ from proofkit.language.operators import OPPOSITE, is_relation
 from proofkit.language.parser import parse_end
 from proofkit.language.tree import Bind, Call, free_names, minus, op_of, walk
 from proofkit.library.entries import catalogue
-from proofkit.trusted import limits
+from proofkit.trusted import from_above
 from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
@@ -120,4 +120,4 @@ def normal_form(context, text):
 
 def limit_from_above(context, body, name, point):
     expr = parse(body, (*context.domains, name))
-    return text_of(context, limits.limit(context, expr, name, parse_end(point, context.domains)))
+    return text_of(context, from_above.limit(context, expr, name, parse_end(point, context.domains)))

@@ -13,7 +13,7 @@ from proofkit.search.prove.sampling import Point
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, Atom, Monomial, Poly, fraction, tidy
-from proofkit.trusted.limits import Indeterminate, limit
+from proofkit.trusted.from_above import Indeterminate, limit
 
 _LARGE = 100
 _NODE_COST = 12

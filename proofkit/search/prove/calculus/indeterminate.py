@@ -26,7 +26,7 @@ from proofkit.search.prove.script import Function, Script, Split, Stuck, Tactic
 from proofkit.trusted.algebra.polynomial import Poly, tidy
 from proofkit.trusted.algebra.signs import NONZERO
 from proofkit.trusted.algebra.terms import canonical
-from proofkit.trusted.limits import Indeterminate, limit
+from proofkit.trusted.from_above import Indeterminate, limit
 
 MAX_REWRITES = 14
 MAX_ATTEMPTS = 150

@@ -21,7 +21,7 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.prove import shapes
-from proofkit.search.prove.calculus import antiderivatives, limits
+from proofkit.search.prove.calculus import antiderivatives, end_values
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.terms import canonical
@@ -58,7 +58,7 @@ def _value(script: Script, term: Bind) -> Expr:
         return value
     primitive = inside.scalar(antiderivatives.antiderivative(inside, inside.scalar(body), x)).expr
     start, end = (
-        limits.finite_at_end(script, primitive, x.name, low, high, upper) for upper in (False, True)
+        end_values.finite_at_end(script, primitive, x.name, low, high, upper) for upper in (False, True)
     )
     script.theorem("antiderivative", **whole, g=Function((x.name,), primitive), L=start, M=end)
     return minus(end, start)

@@ -17,7 +17,7 @@ from proofkit.language.domains import Interval
 from proofkit.language.tree import INFINITE, Bind, Expr, Var, call, free_names, minus, num, substitute
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination
-from proofkit.search.prove.calculus import boxes, limits, lines
+from proofkit.search.prove.calculus import boxes, end_values, lines
 from proofkit.search.prove.calculus.lines import Line
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra.polynomial import Poly
@@ -151,7 +151,7 @@ def _inside(script: Script, line: Line, divisor: Poly, rising: bool) -> None:
     quotient = script.scalar(call("div", line.gap.expr, divisor.expr))
     function, name = line.function(quotient.expr), line.variable.name
     script.tried |= {("derivative", script.times("derivative"))}
-    start = limits.at_end(script, function, name, line.low, line.high, upper=not rising)
+    start = end_values.at_end(script, function, name, line.low, line.high, upper=not rising)
     if start in INFINITE:
         raise Stuck
     floor = script.scalar(start)

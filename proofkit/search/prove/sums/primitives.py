@@ -13,7 +13,7 @@ from proofkit.language import derivative
 from proofkit.language.domains import Interval
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, defined, minus, op_of, opened, substitute
 from proofkit.search.prove import sampling, shapes
-from proofkit.search.prove.calculus import antiderivatives, limits
+from proofkit.search.prove.calculus import antiderivatives, end_values
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
@@ -75,7 +75,7 @@ def enclose(script: Script, term: Bind) -> None:
     body = opened(term, x)
     primitive = _primitive(script, body, x, low)
     end = Bind("Limit", (x.name,), _at(primitive, x, shapes.plus(x, -1)), (INFINITY,))
-    limits.evaluate(script, end)
+    end_values.evaluate(script, end)
     f, g = (Function((x.name,), one) for one in (body, primitive))
     script.theorem("series_below_primitive", f=f, g=g, a=low, L=script.scalar(end))
 

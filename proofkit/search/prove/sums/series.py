@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, opened, substitute
 from proofkit.search.prove import shapes
-from proofkit.search.prove.calculus import limits
+from proofkit.search.prove.calculus import end_values
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import antidifferences
@@ -18,7 +18,7 @@ def evaluate(script: Script, term: Bind) -> None:
 
 def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
     end = Bind("Limit", (k.name,), primitive, (INFINITY,))
-    limits.evaluate(script, end)
+    end_values.evaluate(script, end)
     value, low = script.scalar(end).expr, term.args[0]
     functions = {"f": Function((k.name,), opened(term, k)), "g": Function((k.name,), primitive)}
     script.theorem("series_telescopes", **functions, a=low, L=value)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from proofkit.language import parse, parse_claim
-from proofkit.numerics.floats.evaluator import Floats
+from proofkit.numerics.floats.evaluator import FloatEvaluator
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.points import find_point
@@ -176,7 +176,7 @@ def test_sympy_is_believed_only_on_the_whole_domain(text, variables, truth):
 def test_floats_agree_with_balls(text):
     expr = parse(text, ["x"])
     with np.errstate(all="ignore"):
-        found = Floats(axes=1).value(expr, {"x": np.array([1.0, 2.0])})
+        found = FloatEvaluator(axes=1).value(expr, {"x": np.array([1.0, 2.0])})
     assert found == pytest.approx([float(evaluate(expr, {"x": x})) for x in (1, 2)], rel=1e-5)
 
 

@@ -14,7 +14,7 @@ from proofkit.search.prove import prove
 from proofkit.search.prove.calculus import computer_algebra
 from proofkit.trusted.counterexample import confirm_point
 from proofkit.trusted.proof import check_proof
-from tests.proof_search.textbook import Case
+from tests.search.textbook import Case
 
 
 def positive(names):

@@ -7,7 +7,7 @@ import pytest
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
 from proofkit.trusted.proof import check_proof
-from tests.proof_search.textbook import CASES
+from tests.search.textbook import CASES
 
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.family}: {case.text}")
 

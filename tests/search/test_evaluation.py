@@ -9,7 +9,7 @@ from flint import acb, arb, ctx, fmpq
 
 from proofkit.language import parse
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.evaluator import Evaluator, evaluate
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
 from proofkit.trusted.evaluation.expansions import Scale
 from proofkit.trusted.numbers import SCALAR_OPS, apply_ball, apply_number
 from tests.operators import UNARY
@@ -172,11 +172,11 @@ def test_huge_numbers_stay_balls_and_huge_loops_stop():
     assert value("factorial(10**9)") > 10**1000
     assert value("x**x**x", x=9) > 10**1000
     with pytest.raises(TooCostly):
-        Evaluator(max_steps=5000).value(parse("Product(sin(k), (k, 1, 10**12))"), {})
+        ExactEvaluator(max_steps=5000).value(parse("Product(sin(k), (k, 1, 10**12))"), {})
 
 
 def test_an_interrupt_passes_through_the_integrator():
-    class Interrupted(Evaluator):
+    class Interrupted(ExactEvaluator):
         def spend(self, steps):
             self.steps += steps
             if self.steps > 20:

@@ -15,7 +15,7 @@ SEARCH_SOME = """
 import sys
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
-from tests.proof_search.textbook import CASES
+from tests.search.textbook import CASES
 found = {}
 for case in CASES[::4][:: int(sys.argv[1])]:
     budget = Budget(1)

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from proofkit.language import Scope, parse, parse_variables
 from proofkit.trusted.errors import Undefined
-from proofkit.trusted.evaluation.evaluator import Evaluator
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.witnesses import read_point
-from tests.refutation.model_oracle import NoValue, Oracle
+from tests.search.model_oracle import NoValue, Oracle
 
 VARIABLES = {
     **{"H": "set", "f": "map(H, real)", "P": "law(H)", "Q": "map(int [1, 2], law(H))", "F": "filtration"},
@@ -98,7 +98,7 @@ def disagreements(seeds):
     variables, kinds = parse_variables(VARIABLES), set()
     scope = Scope.of(variables)
     for seed in seeds:
-        rng, at = random.Random(seed), Evaluator()
+        rng, at = random.Random(seed), ExactEvaluator()
         text, witness = f"Expect({random_text(rng, '@', 3)})", random_witness(rng)
         term, values = scope.term(parse(text, VARIABLES)).expr, read_point(at, scope.domains.items(), witness)
         oracle = Oracle(witness, ["X", "J", "U", "F", "Y", "V"], {"S": 2})
