@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from itertools import islice
+from typing import cast
 
 from proofkit.language.domains import (
     REAL,
@@ -175,7 +176,10 @@ class Completion:
         own = declared_domain(value, self.context.domains)
         if not self.matcher.unbound(domain, found):
             with suppress(InputError):
-                fitting(self.context, value, instance_of(domain, found))  # type: ignore[arg-type]
+                wanted = cast(Domain, instance_of(domain, found))
+                # An axiom's domains are as written, and do not say what kind of set they name.
+                wanted = self.context.scope.domain(wanted) if type(wanted) is Named else wanted
+                fitting(self.context, value, wanted)
                 yield found
         elif own is not None:
             yield from self.matcher.match(domain, own, found)
