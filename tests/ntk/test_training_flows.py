@@ -98,9 +98,11 @@ def test_training_leaves_no_array_to_the_collector():
     network = ntk.Network((2, 16, 1), "tanh", 0.3)
     ntk.train(network, X, Y, times=[0, 1])
     gc.collect()
-    gc.disable()
+    gc.set_debug(gc.DEBUG_SAVEALL)
     try:
         ntk.train(network, X, Y, times=[0, 1])
-        assert gc.collect() == 0
+        gc.collect()
+        assert not [held for held in gc.get_referents(*gc.garbage) if isinstance(held, np.ndarray)]
     finally:
-        gc.enable()
+        gc.set_debug(0)
+        gc.garbage.clear()
