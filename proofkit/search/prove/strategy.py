@@ -67,7 +67,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     extremes.add_means,
     ranges.add_ends,
 )
-_BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding)
+_BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding, events.by_gathering)
 _MAX_KINKS = 3
 _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
@@ -202,6 +202,8 @@ def _comparison(script: Script) -> None:
     if large and script.attempt(descent.by_terms, share=0.5):
         return
     if thorough and script.attempt(powers.by_naming_bases, share=0.8):
+        return
+    if thorough and script.attempt(events.by_implication, share=min(0.7, 8 * script.small_share)):
         return
     if thorough and script.context.random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS):
         return

@@ -44,8 +44,9 @@ def by_outcomes(script: Script) -> None:
     extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
     mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
     cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
+    respelt = op == "==" and len(extremes) == 2 and free_names(extremes[0]) == free_names(extremes[1])
     if (
-        not (mixed or cut or _are_events_alone(sides))
+        not (mixed or cut or respelt or _are_events_alone(sides))
         or op not in ("<=", "==")
         or not script.first_time("outcomes")
     ):
@@ -61,6 +62,45 @@ def by_outcomes(script: Script) -> None:
         _exchange(script, term)
     script.tried |= {"equations"}
     simplifying.from_facts_alone(script)
+
+
+def by_implication(script: Script) -> None:
+    """For two probabilities, where one event is the other in new words, as in Chernoff's bound."""
+    op, *sides = oriented(script.goal.relation)
+    events = [children(side)[0] for side in sides if op_of(side) == "Prob"]
+    if len(events) != 2 or op not in ("<=", "==") or not all(op_of(event) in OPPOSITE for event in events):
+        raise Stuck
+    if script.random_in(events[0]) != script.random_in(events[1]) or not script.first_time("implication"):
+        raise Stuck
+    low, high = map(_random, sides)
+    name = "expectation_congruent" if op == "==" else "expectation_monotone"
+    script.use("theorem", _by_each_case, essential=True, name=name, at={"U": low, "V": high})
+    simplifying.from_facts_alone(script)
+
+
+def _by_each_case(script: Script) -> None:
+    if op_of(script.goal.relation) != "surely" or shapes.only_defines(script.goal.relation):
+        script.finish()
+        return
+    script.use("outcome")
+    op, low, high = oriented(script.goal.relation)
+    (first,), (second,) = children(low), children(high)
+    holding, failing = script.apply("cases", on=first)
+    script.settle(holding, partial(Script.close_by, lemma=second))
+    script.settle(failing, partial(Script.close_by, lemma=opposite(second)) if op == "==" else None)
+
+
+def by_gathering(script: Script) -> None:
+    """Write a sum of means as one mean, where another mean is of a function of that sum, as for Jensen."""
+    relation = script.goal.relation
+    inside = {node for mean in shapes.terms_of([relation], "Expect") for node in list(walk(mean.args[0]))[1:]}
+    for term in shapes.binders_of([relation], "Sum") if inside else ():
+        if op_of(term.body) == "Expect" and _random(term) in inside and script.first_time(("gathered", term)):
+            _exchange(script, term)
+            script.have(shapes.replaced(relation, {term: call("Expect", _random(term))}), essential=True)
+            simplifying.from_facts_alone(script)
+            return
+    raise Stuck
 
 
 def _picks(expr: Expr) -> list[Expr]:
