@@ -15,6 +15,7 @@ class Mood(Enum):
     ASSUMED = auto()
     QUANTIFIED = auto()  # "for all x > 0"
     CONDITION = auto()  # holds in one case only
+    PLACED = auto()  # the "at t = 0" of something that is supposed: a condition on that, and no fact
     WANTED = auto()  # a goal that is only announced
     MENTIONED = auto()  # denied, one of several, or the description of an event
 
@@ -50,7 +51,7 @@ _CUES = {
     ),
     "QUANTIFIED": _words("for(?: (?:all|any|every|each|arbitrary))?(?! some)"),
     "CONDITION": _words("if, when, whenever, provided, as long as, so long as, case, otherwise"),
-    "at": _words(_directly("at")),
+    "at": _words(_directly("at, at time, at step, at round, at iteration")),
     "ASSUMED": _words("assume, assuming, suppose, supposing, fix, given(?! by), consider, under"),
     "DEFINED": _words(
         "let(?! us), letting, defin(?:e|es|ed|ing), denot(?:e|es|ed|ing), introduc(?:e|ing), setting",
@@ -124,6 +125,13 @@ _ADOPTS = re.compile(
 _QUANTITY = re.compile(r"(?i)probability|number")
 _HAS_THE_VALUE = re.compile(r"\b(?:is|equals)(?: then| therefore| thus)?(?: given by| equal to)?[\s:]*$")
 _UP_TO = re.compile(r"\s*(?:up |down )?(?:to|through|until)\s*")
+_DOTS = re.compile(r",?\s*(?:\.\.|…|\\[lc]?dots)")
+_AT = re.compile(r"(?i)\bat(?: \w+)?\s*$")
+_SUPPOSED_FOR = re.compile(
+    "(?i)"
+    + _words(r"assum\w+, suppos\w+, if, when\w*, provided, given")
+    + r"\b[^,;:]+\b(at|for)(?: (?!some)\w+)?\s*$"
+)
 _EXPLAINS = re.compile(
     r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line)"
     r"|(?:note that )?we (?:have )?used?\b|this (?:is|holds|follows) (?:true )?(?:because|since|from))"
@@ -170,8 +178,27 @@ def moods(sentence: Sentence) -> list[Mood]:
             re.search(r"\bfrom\s*$", gaps[first]) and _UP_TO.fullmatch(gaps[first + 1])
             for first in (max(at - 1, 0), at)
         )
-        found.append(Mood.MENTIONED if beside_or or is_qualified or is_an_aside or is_an_end else near)
+        is_idle = beside_or or is_qualified or is_an_aside or is_an_end
+        found.append(_of_a_value(sentence, at) or (Mood.MENTIONED if is_idle else near))
     return found
+
+
+def _of_a_value(sentence: Sentence, at: int) -> Mood | None:
+    """For a formula such as `t = 0` that starts a list in words, or only says where something else holds."""
+    formula, gaps = sentence.formulas[at], sentence.words.split(FORMULA)
+    letter, *rest = [token.text for token in formula.tokens if token.text != " "] or [""]
+    if formula.displayed or rest[:1] != ["="] or "," in rest:
+        return None
+    before, after, later = FORMULA.join(gaps[: at + 1]), gaps[at + 1], sentence.formulas[at + 1 :]
+    is_a_number = "".join(rest[1:]).isdigit()
+    if is_a_number and (_DOTS.match(after) or (later and _UP_TO.fullmatch(after))):
+        return Mood.MENTIONED if rest[1:] in (["0"], ["1"]) else Mood.PLACED
+    if is_a_number and later and _GLUE.fullmatch(after) and all(x.text.isdigit() for x in later[0].tokens):
+        return Mood.PLACED
+    if supposed := _SUPPOSED_FOR.search(before):  # "if it runs for T = 1/ε steps" does give T its value
+        return Mood.PLACED if supposed[1].lower() == "at" or letter in "ijklmnst" else None
+    is_stated = sentence.part.kind not in ("proof", "text")
+    return Mood.PLACED if is_stated and (found := _AT.search(before)) and found.start() else None
 
 
 def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tuple[Mood, Mood]:
@@ -227,6 +254,10 @@ def goes_on_to_change(sentence: Sentence) -> bool:
 
 def restricts_to_an_event(sentence: Sentence) -> bool:
     return bool(_LIKELY.search(sentence.words))
+
+
+def picks_one(sentence: Sentence) -> bool:
+    return bool(re.search(r"(?i)\bfor some\b|\bexists?\b|\bthere is\b", sentence.words))
 
 
 def promises(sentence: Sentence) -> bool:

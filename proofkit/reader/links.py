@@ -14,6 +14,7 @@ from proofkit.reader import cues
 from proofkit.reader.cues import Mood
 from proofkit.reader.syntax.clauses import Clause, clauses_of
 from proofkit.reader.syntax.lexemes import Lexeme, printed
+from proofkit.reader.syntax.lists import with_lists_as_sets
 from proofkit.reader.syntax.parser import Notation, Unread, parse
 
 
@@ -70,6 +71,11 @@ class Link:
     @property
     def tex(self) -> str:
         return f"{self.left.tex} {self.sign} {self.right.tex}".strip()
+
+    @property
+    def gives_a_number(self) -> bool:
+        is_a_number = all(lexeme.kind in ("NUMBER", "SIGN") for lexeme in self.right.lexemes)
+        return self.sign == "=" and len(self.left.lexemes) == 1 and is_a_number
 
     def chain(self) -> Iterator[Link]:
         """This link and those before it, backwards."""
@@ -150,18 +156,14 @@ class Links:
                 link.expires = min(link.expires, len(self.links))
         for link in added if part.kind in ("proof", "text", "remark") else ():
             # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
-            is_instance = (
-                link.sign == "="
-                and len(link.left.lexemes) == 1
-                and all(x.kind in ("NUMBER", "SIGN") for x in link.right.lexemes)
-            )
-            if is_instance and not link.displayed and not cues.starts_a_case(sentence):
+            is_the_case = cues.starts_a_case(sentence) and link.mood is not Mood.QUANTIFIED
+            if link.gives_a_number and not link.displayed and not is_the_case:
                 link.expires = min(link.expires, len(self.links))
         if part in self._branches:
             self._branches[part] += added
 
     def _formula(self, sentence: Sentence, index: int, formula: PrintedFormula, mood: Mood) -> None:
-        clauses = clauses_of(formula.tokens)
+        clauses = [*with_lists_as_sets(clauses_of(formula.tokens))]
         made: dict[Clause, list[Link]] = {}
         listed: list[Side] = []  # as the x of "x, y > 0"
         before: Link | None = self._chain if self._chain and self._chain.part is sentence.part else None
@@ -173,6 +175,8 @@ class Links:
                     self.mentions.append(Mention(sentence, index, listed[-1], mood, len(self.links)))
                 continue
             own = _mood_of(clause, mood)
+            if clause.is_list and own not in (Mood.WANTED, Mood.MENTIONED) and not cues.picks_one(sentence):
+                own = Mood.QUANTIFIED
             if clause.is_label:
                 self._clause(sentence, clause, Mood.REASON if mood is Mood.CLAIMED else mood, displayed=False)
                 continue

@@ -22,7 +22,7 @@ from proofkit.reader.usage import Conventions, Tally, Usage, tally
 
 _WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
 _DECLARATION = 4  # counts for as much as so many uses
-_NOT_STATED = (Mood.MENTIONED, Mood.WANTED)
+_NOT_STATED = (Mood.MENTIONED, Mood.WANTED, Mood.PLACED)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
 _INDICES = re.compile(r"\[[^,]+\]|\\llbracket.*|\\\{[01],.*\\dots.*|\\mathbb\{[NZ]\}.*|[01]")
+_LAST_INDEX = re.compile(r"(?:\[|\\\{.*\\dots,? ?)(?P<name>\w)(?P<shift> ?[-+] ?\d+)? ?(?:\]|\\\})")
 _CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
 
 
@@ -75,7 +76,7 @@ def _asked_by(facts: Facts, fact: Fact, step: Link, summed: Collection[str]) -> 
         and (other.beside is None or other.beside in fact.links or other.mood is Mood.QUANTIFIED)
         and (
             (
-                other.mood is Mood.QUANTIFIED
+                other.mood in (Mood.QUANTIFIED, Mood.PLACED)
                 and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER")
             )
             or (
@@ -135,7 +136,7 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     left = setting.paper.value(link.sentence, link.left)
     values = {old.name: new for old, new in move.values.items() if old.is_plain}
     letter = left.name if left and left.is_plain else ""
-    is_range = link.sign == r"\in" or (link.sign in (r"\ge", "=") and link.mood is Mood.QUANTIFIED)
+    is_range = link.sign == r"\in" or (link.sign == r"\ge" and link.mood is Mood.QUANTIFIED)
     value = values.get(letter) or _bound_for(letter, move) or left
     if move.unfolds and link.mood is Mood.QUANTIFIED and not (value and value_of(value) is not None):
         return  # outside its range, the symbol that it defines would have no value
@@ -216,12 +217,14 @@ def _is_an_index_of(setting: Setting, value: Term, link: Link, terms: Sequence[T
     if base is None:
         return shift >= first
     starts = [value_of(binder.args[1]) for binder in _binders(value, terms) if len(binder.args) == 3]
-    last = re.fullmatch(r"\[(\w)\]|\\\{.*\\dots,? ?(\w) ?\\\}", link.right.tex)
+    last = _LAST_INDEX.fullmatch(link.right.tex)
     ends = [offset(binder.args[2]) for binder in _binders(value, terms) if len(binder.args) == 3]
-    return all(start is None or start + shift >= first for start in starts) and not (
-        last
-        and any(not end or end.name != last[last.lastindex or 0] or more + shift > 0 for end, more in ends)
-    )
+    if not all(start is None or start + shift >= first for start in starts):
+        return False
+    if not last:
+        return True
+    name, most = last["name"], int((last["shift"] or "0").replace(" ", ""))
+    return all(end and end.name == name and more + shift <= most for end, more in ends)
 
 
 def _as_comparisons(value: Term, link: Link) -> list[Term]:

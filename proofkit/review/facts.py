@@ -134,7 +134,7 @@ class Facts:
         return [
             fact
             for fact in {fact.links: fact for fact in reversed(list(usable))}.values()
-            if not self._restates(fact, step)
+            if not (self._restates(fact, step) or self.glossary.is_another_value(fact.link, step))
         ][::-1]
 
     def _kind(self, link: Link) -> str:

@@ -32,6 +32,7 @@ class Glossary:
         self._definitions: dict[Head, list[Link]] = defaultdict(list)
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
+        self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
         self._bare: dict[tuple[Part, str], list[Link | Mention]] = defaultdict(list)  # by result and letter
         for link in self.paper.links:
             if not link.sentence.in_doubt:
@@ -49,12 +50,10 @@ class Glossary:
     def _note(self, link: Link) -> None:
         for letter in {lexeme.text for side in (link.left, link.right) for lexeme in side.lexemes}:
             self._mentioning[letter].append(link)
-        if (
-            link.mood is Mood.QUANTIFIED
-            and len(link.left.lexemes) == 1
-            and (link.sign == r"\in" or link.right.tex in "01")
-        ):
-            self._quantified[link.sentence].add(link.left.tex)
+        if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1 and link.sign != "=":
+            self._varying[link.sentence].add(link.left.tex)
+            if link.sign == r"\in" or link.right.tex in "01":
+                self._quantified[link.sentence].add(link.left.tex)
         if link.sign in (r"\in", "=", ":=", r"\gets") and link.mood not in NO_FACTS and not link.previous:
             is_short = len(link.left.lexemes) < 16
             if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
@@ -87,6 +86,11 @@ class Glossary:
         """The letters of which its sentence says "for all"."""
         return self._quantified.get(link.sentence, set())
 
+    def is_another_value(self, link: Link, step: Link) -> bool:
+        """Whether it gives a number to a letter of which the step says "for all"."""
+        letters = self.quantified(step) | self._varying.get(step.sentence, set())
+        return link.gives_a_number and link.left.tex in letters and link.sentence is not step.sentence
+
     def is_one_of_a_list(self, link: Link) -> bool:
         """Whether its display gives other members too, so that its index is no variable."""
         own = subject(self.paper, link)
@@ -117,8 +121,7 @@ class Glossary:
 
     def is_chosen(self, letter: str, link: Link) -> bool:
         """Whether the proof has picked one value of this index, so that a line about it is about no other."""
-        words = link.sentence.words
-        return bool(re.search(r"(?i)\bfor some\b|\bexists?\b|\bthere is\b", words)) or any(
+        return cues.picks_one(link.sentence) or any(
             other.part is link.part
             and other.position <= link.position
             and other.left.tex == letter

@@ -17,7 +17,7 @@ from proofkit.review.steps import defines, subject
 
 MAX_EARLIER = 60  # links of the step's own argument
 LAID_DOWN = (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED, Mood.CONDITION)
-NO_FACTS = (Mood.WANTED, Mood.MENTIONED)
+NO_FACTS = (Mood.WANTED, Mood.MENTIONED, Mood.PLACED)
 
 
 class Statements:

@@ -24,6 +24,7 @@ class Clause:
     lead: str = ""  # the words, punctuation or arrow before it
     row: int = 0
     is_label: bool = False  # it is what a brace says of a term
+    is_list: bool = False  # it was printed as `i = 1, ..., n`
     sides: list[list[Lexeme]] = field(default_factory=lambda: [[]])
     signs: list[Lexeme] = field(default_factory=list)
     notes: list[tuple[int, Lexeme]] = field(default_factory=list)  # labels and references, by sign
