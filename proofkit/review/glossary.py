@@ -91,6 +91,15 @@ class Glossary:
         letters = self.quantified(step) | self._varying.get(step.sentence, set())
         return link.gives_a_number and link.left.tex in letters and link.sentence is not step.sentence
 
+    def are_ordered(self, first: Term, second: Term, step: Link) -> bool:
+        """Whether its result compares these two letters anywhere, in scope or not."""
+        return any(
+            isinstance(link, Link)
+            and link.sign != "="
+            and {link.left.tex, link.right.tex} == {first.name, second.name}
+            for link in self._bare.get((step.part.result, first.name), ())
+        )
+
     def is_one_of_a_list(self, link: Link) -> bool:
         """Whether its display gives other members too, so that its index is no variable."""
         own = subject(self.paper, link)

@@ -245,6 +245,8 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return edit.kind == NUMBER and step.name == "==" and size(step) >= SHORT
     if step.name != "==" and not trial.always_fails and _has_ordered_indices(step):
         return False
+    if step.name != "==" and _has_a_lone_chance(trial.route.rest):
+        return False
     if edit.kind == NUMBER:
         return edit.old not in step.args or size(edit.old) > 1
     if size(step) < 12:
@@ -270,10 +272,20 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return False  # no slip of the pen, but a value that is put in
     if any(move.old is edit.new and not move.premise.fact.is_local for move in trial.route.moves):
         return False  # the printed symbol may have that distant definition here
+    if step.name != "==" and search.setting.facts.glossary.are_ordered(
+        edit.old, edit.new, search.setting.step
+    ):
+        return False  # the step may go from one to the other
     # The paper may say somewhere that the two symbols are equal.
     swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
     return is_tied and not any(search.setting.may_be_equal(*pair) for pair in swaps)
+
+
+def _has_a_lone_chance(rest: Term) -> bool:
+    """A bound on a probability of which no fact has spoken fails for want of that fact."""
+    left, right = ({key(part) for part in walk(side) if part.op == "indicator"} for side in rest.args)
+    return bool(left) != bool(right)
 
 
 def _widens_a_sum(edit: Edit, step: Term) -> bool:

@@ -259,6 +259,10 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"Let $A(p) = C p^2 d$. So \[ p A(2p) \le C p^3 d \]",
         r"We have \[ a_t - b \le c_t. \] So \[ \sum_{t=1}^T a_t - b \le \sum_{t=1}^T c_t \]",
         r"We have \[ \E[X] \le c. \] As it is also bounded, \[ 2X \le 6c \]",
+        proof(
+            r"Fix $k \le j$. \[ 2\exp(-\frac{(d - k) t^2}{2S^2}) \le 2\exp(-\frac{(d - n) t^2}{2S^2}) \]",
+            r"We have \[ a_{jk} < t, \qquad 1 \le k \le j \le n. \]",
+        ),
         # Equal terms that are summed on purpose.
         r"They decrease, so \[ \sum_{s=1}^t \eta_s \ge \sum_{s=1}^t \eta_t \]",
         r"So \[ r_k \le \sum_{t=1}^T \Delta_k \]",
