@@ -10,7 +10,7 @@ from tests.soundness.oracle import analysis, arrays
 from tests.soundness.oracle.analysis import is_infinite
 from tests.soundness.oracle.domains import SIMPLE, Convex, Domain, Interval, simple, small
 from tests.soundness.oracle.members import Function, Spline
-from tests.soundness.oracle.scalars import HALF, ONE, ZERO, is_exact, may_be_zero, sign
+from tests.soundness.oracle.scalars import HALF, ONE, ZERO, is_exact, may_be_zero, of_number, sign
 from tests.soundness.oracle.truths import FALSE, SEEMS_TRUE, Undefined, Unknown
 
 
@@ -121,7 +121,7 @@ def _margins(domain, value, x, y):
 
 def belongs(judge, function, domain):
     def value(x):
-        return function.apply(judge, x)
+        return of_number(function.apply(judge, x))
 
     points = domain.argument.probes(judge.draw, {}, judge.breadth)
     if any(_is_negative(m) for pair in combinations(points, 2) for m in _margins(domain, value, *pair)):

@@ -104,6 +104,7 @@ def _joint_law(judge, point, nodes, blocks=list):
 
 
 def _factorises(joint):
+    require(len({*map(len, joint)}) == 1)  # a family has one length
     marginals = [Counter() for _ in next(iter(joint))]
     for row, chance in joint.items():
         for marginal, value in zip(marginals, row, strict=True):
