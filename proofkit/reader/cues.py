@@ -6,6 +6,7 @@ import re
 from enum import Enum, auto
 
 from proofkit.formats.latex.manuscript import FORMULA, Sentence
+from proofkit.reader import qualifiers
 
 
 class Mood(Enum):
@@ -44,6 +45,7 @@ _CUES = {
         "to find (?:some|an?), look(?:ing)? for",
     ),
     "MENTIONED": _words(
+        r"(?:not|never|no longer|without) (?:\w+ )?(?:assum|requir|suppos)\w+",
         "not, cannot, never, unless, fails?, false, neither, nor, either, except, instead of, rather than",
         "event, probability (?:that|of), set of, number of, first time, until, smallest, largest, those",
         r"for example, for instance, e\.g",
@@ -71,6 +73,9 @@ _CUE = re.compile("|".join(rf"(?P<{name}>{pattern}\b)" for name, pattern in _CUE
 _GLUE = re.compile(r"[\s,]*(?:and|and also)?\s*")
 _QUALIFIED = re.compile(r"\s*(?:if|when|whenever|unless|otherwise|in (?:the |this )?(?:[\w-]+ ){0,2}case)\b")
 _UNDER = re.compile(r"(?i)\b(?:under|assuming|given)\b(?!.*\b(?:assume|suppose|that)\b).*[,:]\s*$")
+_INSISTS = re.compile(r"(?i)\b(?:assume|suppose|let|if|define|denote|where|that|consider|following)\b")
+_CONCLUDES = re.compile(r"(?:[,:]|\b(?:satisf\w+|obeys?|holds?|is|by|with \$))\s*$")
+_NARROWS = re.compile(r"[\s,]*(?:such that|with|satisfying|for which|s\.t\.)\s*")
 _PROMISES = re.compile(
     "(?i)"
     + _words(r"can\b, exists?, there (?:is|are)\b, achiev, attain, returns?, outputs?, needs?, requires?")
@@ -78,23 +83,30 @@ _PROMISES = re.compile(
 _LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(?!.*\bthen\b)")
 _LIKELY = re.compile(
     r"(?i)\bwith (?:\w+ )?probability(?! (?:one|1)\b)|\bw\.?h\.?p\b"
-    r"|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
+    r"|\bw\.p\.|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
+    r"|^\W*condition(?:ed|al|ing) on (?:the event )?\$,"
 )
 _LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
+_OPENING = (
+    rf"(?i)\W*(?:{qualifiers.ITEM_LABEL})?\W*(?:(?:for|towards?|by) (?:\w+ ){{0,3}}contradiction)?\W*"
+    r"(?:first|second|third|last|next|now|finally|then|and|but|on the other hand|similarly)?\W*"
+    r"(?:(?:we|let us) (?:(?:will|first|now|next|then|instead) )+|we (?=consider))?"
+)
 _BRANCH = re.compile(
-    r"(?i)\W*(?:first|second|third|last|next|now|finally|then|and|but|on the other hand|similarly)?\W*"
+    _OPENING
     + _words(
         "case, if, when, otherwise, suppose, assume, conversely",
-        r"(?:for |in )?(?:the )?(?:base|induct\w+), in (?:the )?(?:[\w()-]+ ){0,3}case",
+        r"(?:for |in )?(?:the )?(?:base|induct\w+), (?:in|consider) (?:the )?(?:[\w()-]+ ){0,3}case",
         r"for the (?:[\w()-]+ ){0,3}(?:case|converse)",
     )
     + r"\b"
 )
 _CASE = re.compile(
-    r"(?i)\W*(?:now |first |next )?"
-    + _words(r"case\b, in (?:the )?(?:[\w()-]+ ){0,3}case, suppose, assume, consider the case")
+    _OPENING + _words(r"case\b, (?:in|consider) (?:the )?(?:[\w()-]+ ){0,3}case, suppose, assume")
 )
-_ENDS = re.compile("(?i)" + _words("(?:both|either|all|any|two|three) case, contradict, in general"))
+_ENDS = re.compile(
+    "(?i)" + _words("(?:both|either|all|any|two|three) case, contradict, impossible, absurd, in general")
+)
 _JOINS = re.compile("(?i)" + _words("combin, together, overall, in summary"))
 _DERIVES = re.compile(
     "(?i)"
@@ -120,7 +132,7 @@ _LASTS = re.compile(
 )
 _ADOPTS = re.compile(
     r"(?i)^[^§]*\b(?:(?:assumptions|conditions|hypothes[ei]s|setting|setup) (?:of|in|from)"
-    r"|as (?:in|for)) (?:\w+ ?)?§"
+    r"|(?<!defined )(?<!denoted )as (?:in|for)) (?:\w+ ?)?§"
 )
 _QUANTITY = re.compile(r"(?i)probability|number")
 _HAS_THE_VALUE = re.compile(r"\b(?:is|equals)(?: then| therefore| thus)?(?: given by| equal to)?[\s:]*$")
@@ -150,6 +162,7 @@ def moods(sentence: Sentence) -> list[Mood]:
         if near is Mood.QUANTIFIED and in_a_list:  # "for all x, f(x) > 0" is no list
             texts = [token.text for token in formula.tokens if token.text != " "]
             in_a_list = len(texts) <= 3 or r"\in" in texts
+        narrows = near is Mood.QUANTIFIED and not formula.displayed and _NARROWS.fullmatch(gap)
         if not in_a_list and (at == 0 or formula.displayed or len(gap.split()) > 3 or "," in gap):
             near = base
         if (
@@ -163,6 +176,7 @@ def moods(sentence: Sentence) -> list[Mood]:
             if cue.lastgroup == "MENTIONED":
                 outer = base if _QUANTITY.match(cue[0]) else None
             base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
+        near = Mood.QUANTIFIED if narrows else near  # "for all x such that |x| < 1"
         if outer and base is Mood.MENTIONED and formula.displayed and _HAS_THE_VALUE.search(gap):
             base = near = outer
         beside_or = re.fullmatch(r"[\s,]*or\s*", gap) or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
@@ -173,12 +187,20 @@ def moods(sentence: Sentence) -> list[Mood]:
         is_derived = formula.displayed and sentence.part.kind == "proof" and _UNDER.search(before)
         if near is Mood.ASSUMED and is_derived:
             base = near = Mood.CLAIMED
+        # So does "Setting η = 1/L, the regret satisfies [display]".
+        is_stated = (
+            formula.displayed and sentence.part.kind == "result" and near in (Mood.ASSUMED, Mood.DEFINED)
+        )
+        if is_stated and _CONCLUDES.search(before) and not _INSISTS.search(before):
+            base = near = Mood.CLAIMED
         # "Sum from k = 0 to k = n" says neither.
         is_an_end = not formula.displayed and any(
             re.search(r"\bfrom\s*$", gaps[first]) and _UP_TO.fullmatch(gaps[first + 1])
             for first in (max(at - 1, 0), at)
         )
-        is_idle = beside_or or is_qualified or is_an_aside or is_an_end
+        is_idle = (
+            beside_or or is_qualified or is_an_aside or is_an_end or qualifiers.only_describes(sentence, at)
+        )
         found.append(_of_a_value(sentence, at) or (Mood.MENTIONED if is_idle else near))
     return found
 

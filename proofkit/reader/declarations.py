@@ -42,11 +42,15 @@ _IS = re.compile(
 )
 _BEFORE = re.compile(r"((?:(?:[\w$-]+,? ){0,5}))$")
 _CLASSES = re.compile(
-    r"(?i)(?<![\w-])(?<!non )(?<!not )(?<!quasi )(?<!log )(?<!geodesically )(?<!individually )(?:"
+    r"(?i)(?<![\w-])(?<!non )(?<!not )(?<!quasi )(?<!log )(?<!geodesically )"
+    r"(?<!individually )(?<!weakly )(?<!locally )"
+    r"(?<!star )(?<!quasar )(?<!approximately )(?<!piecewise )(?:"
     r"(?P<strongly_convex>\$-strongly[- ]convex)|(?P<smooth>\$-smooth)"
-    r"|(?P<lipschitz>\$-Lipschitz(?! (?:continuous )?(?:gradient|smooth|Hessian)))"
+    r"|(?P<lipschitz>\$-Lipschitz(?![ -](?:continuous )?(?:gradient|smooth|Hessian)))"
     r"|(?P<convex>convex(?! (?:set|domain|body|hull|comb|subset|cone)))|(?P<concave>concave))\b"
 )
+_WITH_RESPECT_TO = re.compile(r"\b(?:with respect to|w\.?r\.?t\.?|in|under) (?:the )?(?:norm )?$")
+_OTHER_NORM = re.compile(r"(?:\\ell|^[lL]|\||Vert)_\{?(?:1|p|\\infty)")
 
 
 @dataclass(frozen=True)
@@ -129,7 +133,12 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
         r"\b(?:of|on|in|at|to) $", before
     ):
         words = re.split(r"(?:,| and)\s*(?:let |suppose |assume |that )*\$(?!-)", said[1])[0]
-        yield _kind(words, index + 1 + bool(joined_to_next))
+        kind = _kind(words, index + 1 + bool(joined_to_next))
+        if _names_another_norm(sentence, index):
+            kind = replace(
+                kind, classes=tuple(each for each in kind.classes if each[0] in ("convex", "concave"))
+            )
+        yield kind
     words = _BEFORE.search(before)[1]  # type: ignore[index]
     if (
         (nouns := list(_NOUNS.finditer(words)))
@@ -140,7 +149,18 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
         yield _kind(words, index - words.count(FORMULA))
 
 
+def _names_another_norm(sentence: Sentence, index: int) -> bool:
+    """As in "Lipschitz with respect to the l1 norm", anywhere after this formula."""
+    gaps = sentence.words.split(FORMULA)
+    for at, formula in enumerate(sentence.formulas[index + 1 :], index + 1):
+        text = "".join(token.text for token in formula.tokens if token.text != " ")
+        if _WITH_RESPECT_TO.search(gaps[at]) and _OTHER_NORM.search(text):
+            return True
+    return "relative to" in FORMULA.join(gaps[index + 1 :])
+
+
 def _kind(words: str, first_formula: int) -> Kind:
+    words = re.split(r"\b(?:not|neither|never|either)\b|\b(?:convex|concave) or\b", words)[0]
     noun = next((found.lastgroup for found in _NOUNS.finditer(words)), None)
     classes = tuple(
         (str(found.lastgroup), first_formula + words.count(FORMULA, 0, found.start()))

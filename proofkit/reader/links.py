@@ -10,8 +10,9 @@ from functools import cached_property, lru_cache
 
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.manuscript import Part, PrintedFormula, Sentence
-from proofkit.reader import cues
+from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
+from proofkit.reader.lifetimes import Lifetimes
 from proofkit.reader.syntax.clauses import Clause, clauses_of
 from proofkit.reader.syntax.lexemes import Lexeme, printed
 from proofkit.reader.syntax.lists import with_lists_as_sets
@@ -94,6 +95,7 @@ class Mention:
     side: Side
     mood: Mood
     position: int
+    expires: float = math.inf
 
 
 class Links:
@@ -102,65 +104,21 @@ class Links:
         self.mentions: list[Mention] = []
         self._chain: Link | None = None  # the last link of the last display
         self._unfinished: tuple[Side, Lexeme] | None = None  # a display that ends with its sign
-        self._branches: dict[Part, list[Link]] = {}  # the links of the open case of each part
-        self._forked: set[Part] = set()  # those in which one case has followed another
+        self._lifetimes = Lifetimes()
+        self._listing: set[Part] = set()  # those whose items are alternatives
         for sentence in sentences:
             self._sentence(sentence)
 
     def _sentence(self, sentence: Sentence) -> None:
-        start, part = len(self.links), sentence.part
-        begins = cues.starts_a_branch(sentence)
-        if begins or cues.ends_a_branch(sentence, part in self._forked):
-            self._forked |= {part} if begins and part in self._branches else set()
-            for link in self._branches.pop(part, ()):
-                link.expires = min(link.expires, start)
-        is_a_case = cues.starts_a_case(sentence) or (
-            part.kind == "text" and cues.starts_with_a_condition(sentence)
-        )
-        if begins and (is_a_case or not sentence.is_item or part.kind == "proof"):
-            self._branches[part] = []
-        for index, (formula, mood) in enumerate(zip(sentence.formulas, cues.moods(sentence), strict=True)):
+        start, mentioned, moods = len(self.links), len(self.mentions), cues.moods(sentence)
+        if sentence.part in self._listing and qualifiers.is_an_item(sentence):
+            moods = [mood if mood is Mood.QUANTIFIED else Mood.MENTIONED for mood in moods]
+        elif qualifiers.opens_alternatives(sentence):
+            self._listing.add(sentence.part)
+        self._lifetimes.begin(sentence, start)
+        for index, (formula, mood) in enumerate(zip(sentence.formulas, moods, strict=True)):
             self._formula(sentence, index, formula, mood)
-        added = self.links[start:]
-        conditions = [link for link in added if link.mood in (Mood.CONDITION, Mood.QUANTIFIED)]
-        if any(link.mood is Mood.CONDITION and not link.beside for link in conditions):
-            self._branches.setdefault(part, [])
-        for link in conditions:
-            is_range = link.mood is Mood.QUANTIFIED and (
-                link.sign == r"\in" or (link.right.tex in ("0", "1") and link.sign in (">", r"\ge"))
-            )
-            if (
-                part.kind in ("proof", "text", "remark")
-                and not is_range
-                and (link.beside or not cues.starts_a_case(sentence))
-            ):
-                shown = [
-                    other.position for other in added if other.displayed and other.position > link.position
-                ]
-                rivals = (
-                    other.position
-                    for other in conditions
-                    if shown and other.position > shown[0] and not other.beside
-                )
-                link.expires = link.position + 1 if link.beside else next(rivals, len(self.links))
-        if not cues.starts_a_case(sentence) and part.kind in ("proof", "text", "remark"):
-            first = next(
-                (link.position for link in conditions if link.mood is Mood.CONDITION and not link.beside),
-                math.inf,
-            )
-            for link in (
-                link
-                for link in added
-                if first < math.inf and not link.displayed and link.mood is not Mood.DEFINED
-            ):
-                link.expires = min(link.expires, len(self.links))
-        for link in added if part.kind in ("proof", "text", "remark") else ():
-            # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
-            is_the_case = cues.starts_a_case(sentence) and link.mood is not Mood.QUANTIFIED
-            if link.gives_a_number and not link.displayed and not is_the_case:
-                link.expires = min(link.expires, len(self.links))
-        if part in self._branches:
-            self._branches[part] += added
+        self._lifetimes.add(sentence, self.links[start:], self.mentions[mentioned:], start)
 
     def _formula(self, sentence: Sentence, index: int, formula: PrintedFormula, mood: Mood) -> None:
         clauses = [*with_lists_as_sets(clauses_of(formula.tokens))]
@@ -175,8 +133,14 @@ class Links:
                     self.mentions.append(Mention(sentence, index, listed[-1], mood, len(self.links)))
                 continue
             own = _mood_of(clause, mood)
-            if clause.is_list and own not in (Mood.WANTED, Mood.MENTIONED) and not cues.picks_one(sentence):
+            if (
+                _is_a_range(clause)
+                and own not in (Mood.WANTED, Mood.MENTIONED)
+                and not cues.picks_one(sentence)
+            ):
                 own = Mood.QUANTIFIED
+            if any(re.fullmatch(r"[\s,]*or", other.lead) for other in clauses[at + 1 : at + 2]):
+                own = Mood.MENTIONED
             if clause.is_label:
                 self._clause(sentence, clause, Mood.REASON if mood is Mood.CLAIMED else mood, displayed=False)
                 continue
@@ -283,6 +247,13 @@ def _left_off(last: Link, position: int) -> tuple[Side, Link | None]:
         if link.expires > position:
             return link.right, link
     return link.left, None
+
+
+def _is_a_range(clause: Clause) -> bool:
+    """As `t = 1, ..., T`, or as `t >= 2` beside a display."""
+    has_an_index = any(len(side) == 1 and side[0].text in "ijkt" for side in clause.sides)
+    is_a_bound = all(sign.text in ("<", ">", r"\le", r"\ge", r"\ne") for sign in clause.signs)
+    return clause.is_list or bool(clause.beside and clause.lead in ("", ",") and has_an_index and is_a_bound)
 
 
 def _arrow(clause: Clause) -> str:

@@ -13,21 +13,21 @@ from dataclasses import dataclass, field
 from proofkit.formats.latex.files import Place
 from proofkit.reader import declarations
 from proofkit.reader.claims import shown
-from proofkit.reader.cues import Mood
+from proofkit.reader.cues import Mood, restricts_to_an_event
 from proofkit.reader.links import Link
 from proofkit.reader.matching import instance, offset
 from proofkit.reader.naming import is_whole_index
-from proofkit.reader.ranges import UNSTATED
-from proofkit.reader.terms import BINDERS, SCALAR, Term, atoms, key, loose, number, relation, value_of, walk
+from proofkit.reader.ranges import INDEX_LETTERS, UNSTATED
+from proofkit.reader.terms import SCALAR, Term, atoms, key, loose, number, relation, value_of, walk
 from proofkit.review.facts import Fact, Facts
+from proofkit.review.indices import binders_of, bounded_letter, lies_in, range_in
 from proofkit.review.moves import Move
 from proofkit.review.setting import Setting
 from proofkit.review.spans import covers
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
-_INDICES = re.compile(r"\[[^,]+\]|\\llbracket.*|\\\{[01],.*\\dots.*|\\mathbb\{[NZ]\}.*|[01]")
-_LAST_INDEX = re.compile(r"(?:\[|\\\{.*\\dots,? ?)(?P<name>\w)(?P<shift> ?[-+] ?\d+)? ?(?:\]|\\\})")
+_RANGING = (r"\in", "<", ">", r"\le", r"\ge", r"\ne")
 _CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
 
 
@@ -49,7 +49,7 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
             found.unmet += _missing_classes(setting, fact)
         if _is_taken_as_sure(setting, move):
             found.unmet.append(f"{fact.link.tex} holds almost surely")
-        for link in _asked_by(setting.facts, fact, setting.step, {old.name for old in move.premise.summed}):
+        for link in _asked_by(setting.facts, fact, setting.step, _changed(move)):
             _add(found, setting, move, link, terms)
         for variable, ends in move.premise.ranges:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
@@ -57,46 +57,58 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
     return found
 
 
-def _asked_by(facts: Facts, fact: Fact, step: Link, summed: Collection[str]) -> list[Link]:
-    """`summed` holds letters that it is used for all values of, though it does not say so."""
+def _changed(move: Move) -> set[str]:
+    """The letters of a fact that it is used at other values of."""
+    bound = {old.name for old in move.premise.summed if old.name in loose(move.relation)}
+    return bound | {old.name for old, new in move.values.items() if old.is_plain and key(old) != key(new)}
+
+
+def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) -> list[Link]:
     link = fact.link
     if link.position < 0 or link.mood is Mood.QUANTIFIED or fact.is_a_case:
         return []
     own = facts.statements.links.get(link.part, [])
     at = bisect_left(own, link.position, key=lambda other: other.position)
-    nearby = own[max(at - MAX_EARLIER, 0) : at + MAX_EARLIER]
-    letters = {
-        lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes
-    }
+    earlier, nearby = own[max(at - MAX_EARLIER, 0) : at], own[max(at - MAX_EARLIER, 0) : at + MAX_EARLIER]
     found = [
         other
         for other in nearby
         if other.sentence is link.sentence
         and other.left.lexemes
         and (other.beside is None or other.beside in fact.links or other.mood is Mood.QUANTIFIED)
-        and (
-            (
-                other.mood in (Mood.QUANTIFIED, Mood.PLACED)
-                and any(x.text in letters for x in other.left.lexemes if x.kind == "LETTER")
-            )
-            or (
-                other.mood is Mood.CONDITION
-                and not fact.is_local
-                and not (other.displayed and link.mood is other.mood)
-            )
-        )
+        and _limits(other, fact, step, changed)
     ]
-    for letter in summed:
-        ranges = (other for other in nearby if other.position < link.position and other.left.tex == letter)
-        found += [other for other in ranges if other.sign == r"\in" and other.mood in LAID_DOWN][-1:]
+    # A letter that is used for all its values keeps the range in which it was fixed.
+    for letter in sorted({*changed} - {*map(bounded_letter, found)}):
+        ranges = (x for x in earlier if x.left.tex == letter and x.sign in _RANGING and x.mood in LAID_DOWN)
+        if fact.kind != "definition" and link.part.kind != "text":
+            found += [x for x in ranges if x.sign == r"\in" or x.expires > link.position][-1:]
     if statement := facts.other_statement(fact, step):
         found += facts.statements.hypotheses(statement)
-        found += [
-            other
-            for other in nearby
-            if other.mood is Mood.ASSUMED and link.part is statement and other.position < link.position
-        ]
+        if link.part is statement:
+            shared = facts.statements.shared(statement)
+            found += [
+                other
+                for other in earlier
+                if other.mood is Mood.ASSUMED or (other.mood is Mood.DEFINED and other.sentence not in shared)
+            ]
     return [other for other in dict.fromkeys(found) if other not in fact.links and other.sign != ":"]
+
+
+def _limits(other: Link, fact: Fact, step: Link, changed: Collection[str]) -> bool:
+    """Whether a relation in the fact's own sentence is a condition that has to be shown for this step."""
+    link = fact.link
+    letters = {
+        lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes
+    }
+    subjects = {x.text for x in other.left.lexemes if x.kind == "LETTER"} or {bounded_letter(other)}
+    is_over = not fact.is_local or (other.expires <= step.position and other.sentence is not step.sentence)
+    if other.mood in (Mood.QUANTIFIED, Mood.PLACED):
+        is_before = other.sign != r"\in" and other.position < link.position and not range_in(other)
+        return bool(subjects & letters) or (is_over and is_before and fact.kind != "definition")
+    if other.mood is not Mood.CONDITION or (other.displayed and link.mood is other.mood):
+        return False
+    return is_over or not subjects.isdisjoint(changed)
 
 
 def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
@@ -104,7 +116,7 @@ def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
     fact, step = move.premise.fact, setting.relation
     means = [part for part in walk(step) if part.op == "mean" and part.form != "integral"]
     if (
-        fact.kind not in ("line", "result")
+        (fact.kind not in ("line", "result") and not restricts_to_an_event(fact.link.sentence))
         or move.unfolds
         or any(part.op == "mean" for part in walk(move.relation))
     ):
@@ -133,19 +145,22 @@ def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
 
 
 def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Sequence[Term]) -> None:
-    left = setting.paper.value(link.sentence, link.left)
+    is_mirrored = bounded_letter(link) != link.left.tex
+    left = setting.paper.value(link.sentence, link.right if is_mirrored else link.left)
     values = {old.name: new for old, new in move.values.items() if old.is_plain}
     letter = left.name if left and left.is_plain else ""
-    is_range = link.sign == r"\in" or (link.sign == r"\ge" and link.mood is Mood.QUANTIFIED)
     value = values.get(letter) or _bound_for(letter, move) or left
-    if move.unfolds and link.mood is Mood.QUANTIFIED and not (value and value_of(value) is not None):
+    stated = (
+        range_in(link)
+        if link.sign == r"\in" or link.mood is Mood.QUANTIFIED or letter in INDEX_LETTERS
+        else None
+    )
+    if move.unfolds and link.mood is Mood.QUANTIFIED and not _may_be_another_case(link, move, value):
         return  # outside its range, the symbol that it defines would have no value
-    if (
-        value
-        and is_range
-        and _INDICES.fullmatch(link.right.tex)
-        and _is_an_index_of(setting, value, link, terms)
-    ):
+    is_an_index = value and (
+        is_whole_index(value.shaped(SCALAR)) or (value.op == "symbol" and link.sign == r"\in")
+    )
+    if value and stated and is_an_index and lies_in(value, stated, terms):
         return
     if link.sign == r"\in" and value:
         places = setting.facts.glossary.memberships(letter, setting.step)
@@ -185,6 +200,16 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
         found.comparisons.append(asked)
 
 
+def _may_be_another_case(link: Link, move: Move, value: Term | None) -> bool:
+    """Whether a definition "for t >= 2", or "for |x| <= 1", is used where the symbol may have another."""
+    if value and value_of(value) is not None:
+        return True
+    if link.sign == r"\in" or ((stated := range_in(link)) and (stated.first or 0) <= 1):
+        return False
+    is_free_index = stated and value and not loose(value)
+    return not is_free_index and not _changed(move).isdisjoint(x.text for x in link.left.lexemes)
+
+
 def _bound_for(letter: str, move: Move) -> Term | None:
     return Term("bound", name=letter, shape=SCALAR) if letter in loose(move.relation) else None
 
@@ -202,29 +227,6 @@ def _is_stated(setting: Setting, asked: Term, general: Term) -> bool:
         or (key(premise.relation) == key(general) and free <= premise.variables | premise.summed)
         for premise in laid_down
     )
-
-
-def _binders(value: Term, terms: Sequence[Term]) -> list[Term]:
-    return [part for part in walk(*terms) if part.op in BINDERS and part.name in loose(value)]
-
-
-def _is_an_index_of(setting: Setting, value: Term, link: Link, terms: Sequence[Term]) -> bool:
-    """A free index is taken to lie where its family does. A number or a sum must start late enough."""
-    if not is_whole_index(value.shaped(SCALAR)) and not (value.op == "symbol" and link.sign == r"\in"):
-        return False
-    first = 0 if re.match(r"0|\\\{0|\\mathbb\{[NZ]\}(?:_0)?$", link.right.tex) else 1
-    base, shift = offset(value)
-    if base is None:
-        return shift >= first
-    starts = [value_of(binder.args[1]) for binder in _binders(value, terms) if len(binder.args) == 3]
-    last = _LAST_INDEX.fullmatch(link.right.tex)
-    ends = [offset(binder.args[2]) for binder in _binders(value, terms) if len(binder.args) == 3]
-    if not all(start is None or start + shift >= first for start in starts):
-        return False
-    if not last:
-        return True
-    name, most = last["name"], int((last["shift"] or "0").replace(" ", ""))
-    return all(end and end.name == name and more + shift <= most for end, more in ends)
 
 
 def _as_comparisons(value: Term, link: Link) -> list[Term]:
@@ -245,7 +247,7 @@ def _is_within(
         return False
     if ends[0].name.startswith((UNSTATED, r"\mathbb{R}")) or _is_whole_space(ends[0]):
         return True
-    if binders := _binders(value, terms) if value.op == "bound" else []:
+    if binders := binders_of(value, terms) if value.op == "bound" else []:
         return all([*map(key, binder.args[1:])] == [*map(key, ends)] for binder in binders)
     if len(ends) == 2:
         return value.is_plain or key(value) in map(key, ends)

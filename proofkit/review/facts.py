@@ -7,13 +7,12 @@ announced, a later line, a suspect line, the conclusion of its own result, and w
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from proofkit.formats.latex.manuscript import Part, Sentence
-from proofkit.reader import cues
+from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Paper
@@ -63,16 +62,13 @@ class Facts:
         self.declared = repr([(said.symbol.head, said.kind) for said in self.stated.declarations.values()])
         self._labelled: dict[str, Link] = {}
         self._sentences = {sentence: at for at, sentence in enumerate(paper.manuscript.sentences)}
-        self._references: dict[Part, list[str]] = defaultdict(list)
         self._likely: dict[Part, int] = {}  # the first sentence of each that speaks of an event
         for at, sentence in enumerate(paper.manuscript.sentences):
             if cues.restricts_to_an_event(sentence):
                 self._likely.setdefault(sentence.part, at)
-            self._references[sentence.part.result] += sentence.references
         for link in paper.links:
             if not link.sentence.in_doubt:
                 self._labelled.update(dict.fromkeys(link.labels, link))
-                self._references[link.part.result] += link.references
         self._assumptions = [part for part in self.statements.links if part.kind == "hypothesis"]
         self._results = [part for part in self.statements.links if part.kind == "result"]
         self._standing = [link for link in paper.links if self._stands(link)]
@@ -84,6 +80,7 @@ class Facts:
         is_a_bound = link.sign in ("<", ">", r"\le", r"\ge") and not link.displayed
         is_meant |= is_a_bound and link.mood is Mood.DEFINED and cues.sets_the_scene(link.sentence)
         is_free = not (link.sentence.in_doubt or link.premise or link.is_antecedent or link.sentence.is_item)
+        is_meant &= not qualifiers.is_an_aside(link.sentence)
         return link.part.kind == "text" and is_meant and is_free and not subject(self.paper, link)
 
     def other_statement(self, fact: Fact, step: Link) -> Part | None:
@@ -124,7 +121,7 @@ class Facts:
                 for part in self.statements.enclosing(step.part)
                 for link in self.statements.hypotheses(part)
             ),
-            *self._cited(step, self._references[step.part.result], is_near=False),
+            *self._cited(step, self.statements.references[step.part.result], is_near=False),
             *self._named(step, names),
             *self._assumed(step),
             *self._standing_at(step),
@@ -203,7 +200,12 @@ class Facts:
                 conditional = (
                     link.mood in (Mood.CONDITION, Mood.QUANTIFIED) and link.sentence is step.sentence
                 )
-                if link.mood in (Mood.DEFINED, Mood.REASON) or conditional or link.sign == ":=":
+                is_later = link.sentence is step.sentence and qualifiers.goes_on_between(
+                    link.sentence, step.index, link.index
+                )
+                if link.sign == ":=" or (
+                    not is_later and (link.mood in (Mood.DEFINED, Mood.REASON) or conditional)
+                ):
                     yield link
 
     def _references_at(self, step: Link) -> list[str]:
@@ -242,6 +244,8 @@ class Facts:
                 and not self.statements.repeats(part, own)
             ):
                 yield from self._of_statement(part, is_near)
+                links = self.statements.equivalents(part, step)
+                yield from (Fact((link,), "result", False, is_near) for link in links)
 
     def names_at(self, step: Link) -> set[str]:
         """The properties and results that the step calls on in words."""
@@ -266,19 +270,16 @@ class Facts:
         found = (
             Fact((link,), "assumption", False)
             for link in reversed(self._standing[max(end - MAX_EARLIER, 0) : end])
-            if cues.lasts(link.sentence)
+            if (cues.lasts(link.sentence) and not qualifiers.is_for_its_section(link.sentence))
             or (link.sentence.section == anchor.sentence.section and link.expires > anchor.position)
         )
         return islice(found, MAX_STANDING)
 
     def _assumed(self, step: Link) -> Iterator[Fact]:
-        """Those that its result names, with those between them. If it names none, all earlier ones."""
-        labelled = self.paper.manuscript.labelled
-        named = [labelled.get(name) for name in self._references[step.part.result]]
-        places = [at for at, part in enumerate(self._assumptions) if part in named]
+        """Those that its result names. If it names none, all earlier ones."""
         anchor = self.statements.anchor(step)
         earlier = [part for part in self._assumptions if self.statements.links[part][0].position < anchor]
-        chosen = self._assumptions[places[0] : places[-1] + 1] if places else earlier[::-1]
+        chosen = self.statements.assumptions_named(step.part.result) or earlier[::-1]
         return islice((fact for part in chosen for fact in self._of_statement(part, False)), MAX_ASSUMPTIONS)
 
     def _uncited(self, step: Link, names: set[str]) -> Iterator[Fact]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from proofkit.formats.latex.manuscript import Part, Sentence
-from proofkit.reader import cues
+from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link, Mention
 from proofkit.reader.paper import Declaration
@@ -19,6 +20,7 @@ from proofkit.review.steps import defines, subject
 
 NEAR, FAR = 150, 400  # links between a definition and a step
 MAX_RIVALS = 4  # definitions of one symbol that a step's status is taken to depend on
+_PLACING = ("<", ">", r"\le", r"\ge", r"\in")
 
 
 class Glossary:
@@ -33,6 +35,8 @@ class Glossary:
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
         self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
+        self._singled: dict[Sentence, set[str]] = defaultdict(set)
+        self._ends: dict[Sentence, float] = {}  # where what its words declare expires
         self._bare: dict[tuple[Part, str], list[Link | Mention]] = defaultdict(list)  # by result and letter
         for link in self.paper.links:
             if not link.sentence.in_doubt:
@@ -42,6 +46,9 @@ class Glossary:
             if declaration.kind.classes and declaration.mood in LAID_DOWN:
                 self._classes[declaration.sentence.part].append(declaration)
         for mention in self.paper.mentions:
+            self._ends[mention.sentence] = mention.expires
+            if len(mention.side.lexemes) == 1 and qualifiers.singles_out(mention.sentence, mention.index):
+                self._singled[mention.sentence].add(mention.side.tex)
             if len(mention.side.lexemes) == 1:
                 self._bare[mention.sentence.part.result, mention.side.tex].append(mention)
             if mention.mood is Mood.QUANTIFIED and len(mention.side.lexemes) == 1:
@@ -54,6 +61,12 @@ class Glossary:
             self._varying[link.sentence].add(link.left.tex)
             if link.sign == r"\in" or link.right.tex in "01":
                 self._quantified[link.sentence].add(link.left.tex)
+        if (
+            link.mood is Mood.QUANTIFIED
+            and not link.beside
+            and qualifiers.singles_out(link.sentence, link.index)
+        ):
+            self._singled[link.sentence].add(link.left.tex)
         if link.sign in (r"\in", "=", ":=", r"\gets") and link.mood not in NO_FACTS and not link.previous:
             is_short = len(link.left.lexemes) < 16
             if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
@@ -71,6 +84,9 @@ class Glossary:
         )
         if not (term and symbol and is_general) or cues.goes_on_to_change(link.sentence):
             return
+        is_in_passing = qualifiers.is_an_aside(link.sentence) or qualifiers.is_conditional(link.sentence)
+        if link.part.kind == "text" and is_in_passing and not link.sentence.in_algorithm:
+            return
         # "n = 2" in running text is an example.
         says_more = stems(term) - stems(symbol) or _is_recursive_or_initial(symbol, link)
         # "w = w*" there is a point that is looked at.
@@ -85,6 +101,18 @@ class Glossary:
     def quantified(self, link: Link) -> set[str]:
         """The letters of which its sentence says "for all"."""
         return self._quantified.get(link.sentence, set())
+
+    def singled_out(self, link: Link) -> set[str]:
+        """The letters for only some values of which its sentence speaks."""
+        return self._singled.get(link.sentence, set())
+
+    def is_introduced(self, letter: str, step: Link) -> bool:
+        """Whether its statement says "let η < 1", so that what the text said of η is forgotten."""
+        return any(
+            link.left.tex == letter and link.mood is Mood.DEFINED and link.sign in _PLACING
+            for part in self.statements.enclosing(step.part)
+            for link in self.statements.hypotheses(part)
+        )
 
     def is_another_value(self, link: Link, step: Link) -> bool:
         """Whether it gives a number to a letter of which the step says "for all"."""
@@ -216,7 +244,15 @@ class Glossary:
         if symbol.is_called and re.fullmatch("[fgh]", base_letter(symbol.name)):
             sections = {step.sentence.section, self.paper.links[anchor].sentence.section}
             reach = [link for link in reach if link.sentence.section in sections or len(links) == 1]
-        return [link for link in sorted(reach, key=distance) if link not in step.chain()]
+        if symbol.is_plain and self.is_introduced(symbol.name, step):
+            reach = [link for link in reach if link.displayed or link.sign == ":="]
+        return [
+            link
+            for link in sorted(reach, key=distance)
+            if link not in step.chain()
+            and (link.mood is not Mood.CLAIMED or self.statements.may_assume(link.part, step))
+            and not _is_one_branch(link, links)
+        ]
 
     def defining(self, link: Link) -> Iterator[Link]:
         """Those that may define a symbol in this link."""
@@ -241,8 +277,13 @@ class Glossary:
         distance = min(
             abs(place - declaration.position) for place in (self.statements.anchor(step), step.position)
         )
-        is_assumed = declaration.sentence.part.kind == "hypothesis"
-        return is_assumed or distance < (FAR if is_number else NEAR)
+        sentence, anchor = declaration.sentence, self.paper.links[self.statements.anchor(step)]
+        if sentence.part.kind == "hypothesis":
+            return True
+        is_elsewhere = sentence.section not in (anchor.sentence.section, step.sentence.section)
+        if qualifiers.is_an_aside(sentence) or (is_elsewhere and qualifiers.is_for_its_section(sentence)):
+            return False
+        return distance < (FAR if is_number else NEAR)
 
     def declarations(self, stem: str, step: Link) -> Iterator[tuple[Declaration, bool]]:
         """Those in scope, nearest first, each with whether it is the step's own."""
@@ -260,11 +301,14 @@ class Glossary:
             is_seen = declaration.position <= step.position or declaration.sentence is step.sentence
             is_live = (
                 declaration.mood is not Mood.CONDITION
+                and self._ends.get(declaration.sentence, math.inf) > step.position
                 if not declaration.link
                 else declaration.link.expires > step.position
             )
             part = declaration.sentence.part
-            holds = declaration.mood in LAID_DOWN if part.kind == "result" else is_live
+            holds = is_live
+            if part.kind == "result":
+                holds = declaration.mood in LAID_DOWN and declaration.sentence in self.statements.shared(part)
             if part in own_parts and is_seen and holds:
                 yield (
                     declaration,
@@ -279,6 +323,17 @@ class Glossary:
                 and declaration.mood is not Mood.CONDITION
             ):
                 yield declaration, False
+
+
+def _is_one_branch(link: Link, definitions: Sequence[Link]) -> bool:
+    """Whether it is one of two updates of a symbol that an algorithm chooses between."""
+    return link.sentence.in_algorithm and any(
+        other.sentence.in_algorithm
+        and abs(other.position - link.position) == 1
+        and other.left.tex == link.left.tex
+        and other.right.tex != link.right.tex
+        for other in definitions
+    )
 
 
 def _is_recursive_or_initial(symbol: Term, link: Link) -> bool:

@@ -19,7 +19,10 @@ _CLASSES = {
     "strong convex": "strongly_convex",
     **{name: name for name in ("convex", "concave", "smooth", "lipschitz")},
 }
-_DENIED = "".join(f"(?<!\\b{word} )" for word in ("non", "not", "quasi", "log", "geodesical", "g", "weak"))
+_DENIED = "".join(
+    f"(?<!\\b{word} )"
+    for word in ("non", "not", "quasi", "log", "geodesical", "g", "weak", "necessari", "local")
+)
 _GENERIC = re.compile(r" (?:condition|property|assumption|functions?|random variables?)$")
 
 
@@ -44,11 +47,14 @@ class Invocations:
         names = sorted({*self._titled, *_CLASSES}, key=lambda name: (-len(name), name))
         self._name = re.compile(rf"{_DENIED}\b(?:{'|'.join(names)})\b(?! (?:set|hull|combination))")
         self._supposed: dict[Part, set[str]] = defaultdict(set)
+        self._shared: dict[Part, set[str]] = defaultdict(set)  # supposed for all its parts
         self._concluded: dict[Part, set[str]] = defaultdict(set)
         for sentence in self.paper.manuscript.sentences:
             if sentence.part.kind == "result":
                 supposed, concluded = cues.supposed_and_concluded(sentence)
                 self._supposed[sentence.part] |= self._names_in(supposed)
+                if sentence in statements.shared(sentence.part):
+                    self._shared[sentence.part] |= self._names_in(supposed)
                 self._concluded[sentence.part] |= self._names_in(concluded)
         self._alone: dict[object, set[str]] = defaultdict(set)  # letters that are a whole formula
         for mention in self.paper.mentions:
@@ -64,7 +70,7 @@ class Invocations:
         statements = self.statements.enclosing(step.part)
         said = {name for each in reasons if not cues.announces(each) for name in self._names_in(each.words)}
         said -= {name for part in statements for name in self._concluded[part]}
-        return said.union(*(self._supposed[part] for part in statements))
+        return said.union(*(self._shared[part] for part in statements))
 
     def properties_supposed_by(self, statement: Part) -> set[str]:
         """Only those that the paper defines by a relation."""

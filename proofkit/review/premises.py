@@ -39,6 +39,17 @@ def variables_of(
     facts: Facts, fact: Fact, term: Term, is_definition: bool
 ) -> tuple[frozenset[Term], frozenset[Term]]:
     """The `variables` of its premise, and those that are `summed`."""
+    singled = facts.glossary.singled_out(fact.link)
+    variables, summed = (
+        frozenset(letter for letter in letters if letter.name not in singled)
+        for letters in _general_letters(facts, fact, term, is_definition)
+    )
+    return variables, summed
+
+
+def _general_letters(
+    facts: Facts, fact: Fact, term: Term, is_definition: bool
+) -> tuple[frozenset[Term], frozenset[Term]]:
     left, right = term.args
     plain = {part for part in walk(term) if part.is_plain}
     indices = {
@@ -50,6 +61,8 @@ def variables_of(
     }
     ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
     quantified = {part for part in plain if part.name in facts.glossary.quantified(fact.link)}
+    if fact.link.mood is Mood.QUANTIFIED:
+        return frozenset(), frozenset()  # it is the range, and holds only within it
     if fact.is_a_case or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):
         return frozenset(), frozenset()
     if is_definition and (fact.kind == "definition" or not fact.is_local):

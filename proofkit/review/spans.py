@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from proofkit.reader.convention import Convention
+from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
 from proofkit.reader.ranges import INDEX_LETTERS
@@ -22,6 +23,7 @@ from proofkit.reader.terms import (
     walk,
 )
 from proofkit.review.facts import Fact, Facts
+from proofkit.review.indices import range_in
 
 _WHOLE = "int [1, oo)"
 _COUNTED = {POSITIVE: _WHOLE, "[1, oo)": _WHOLE, "(1, oo)": "int [2, oo)"}  # for the last index of a sum
@@ -77,6 +79,8 @@ class Spans(Convention):
                 is_about
                 and declaration.kind.span
                 and declaration.link is not self.step
+                and (is_own or r"\dots" not in declaration.as_link().right.tex)
+                and not self._is_for_some(about, declaration.as_link())
                 and (
                     is_own
                     or (
@@ -102,10 +106,23 @@ class Spans(Convention):
                 term
                 and (bound := _lower_bound(term))
                 and covers(bound[0], symbol)
+                and not self._is_for_some(bound[0], fact.link)
                 and not (found and found[0][0])
             ):
                 return Span(bound[1], fact)
         return found[0][1] if found else None
+
+    def _is_for_some(self, member: Term, link: Link) -> bool:
+        """Whether it is said of only some of a family, as in "for all i ≠ 1"."""
+        letters = {index.name for index in member.args if index.is_plain}
+        nearby = self.paper.links[max(link.position - 4, 0) : link.position + 4] if letters else []
+        return bool(letters & self.facts.glossary.singled_out(link)) or any(
+            other.sentence is link.sentence
+            and other.mood in (Mood.QUANTIFIED, Mood.CONDITION)
+            and other.left.tex in letters
+            and not ((stated := range_in(other)) and (stated.first or 0) <= 1)
+            for other in nearby
+        )
 
     def _is_constant(self, symbol: Term) -> bool:
         return self.is_parameter(symbol) or symbol.shape == MATRIX or symbol.is_called

@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 
-from proofkit.formats.latex.manuscript import FORMULA, Part
-from proofkit.reader import cues
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
+from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.paper import Paper
@@ -18,6 +19,7 @@ from proofkit.review.steps import defines, subject
 MAX_EARLIER = 60  # links of the step's own argument
 LAID_DOWN = (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED, Mood.CONDITION)
 NO_FACTS = (Mood.WANTED, Mood.MENTIONED, Mood.PLACED)
+_STRETCH = re.compile(r"§\)? ?(?:[-–—]+|to|through) ?\(?§")
 
 
 class Statements:
@@ -28,10 +30,21 @@ class Statements:
             if not link.sentence.in_doubt:
                 self.links[link.part].append(link)
         self._adopted: dict[Part, list[Part]] = defaultdict(list)  # "under the assumptions of Theorem 1"
+        self._sentences: dict[Part, list[Sentence]] = defaultdict(list)
+        self.references: dict[Part, list[str]] = defaultdict(list)  # by result
+        self._spanning: set[Part] = set()  # the results that cite a stretch, as in "Assumptions 1-3"
+        for link in (link for links in self.links.values() for link in links):
+            self.references[link.part.result] += link.references
         for sentence in paper.manuscript.sentences:
+            self._sentences[sentence.part].append(sentence)
+            self.references[sentence.part.result] += sentence.references
+            if _STRETCH.search(sentence.words):
+                self._spanning.add(sentence.part.result)
             if sentence.part.kind == "result" and cues.adopts_hypotheses(sentence):
                 named = (paper.manuscript.labelled.get(name) for name in sentence.references)
                 self._adopted[sentence.part] += [part for part in named if part and part.kind == "result"][:1]
+        self._assumptions = [part for part in self._sentences if part.kind == "hypothesis"]
+        self.shared, self.assumptions_named = cache(self._find_shared), cache(self._find_named)
         self.hypotheses, self.conclusions = cache(self._find_hypotheses), cache(self._find_conclusions)
 
     def enclosing(self, part: Part) -> list[Part]:
@@ -51,12 +64,50 @@ class Statements:
         stated = self.links.get(step.part.result) if step.part.result.kind == "result" else None
         return min(stated[0].position, step.position) if stated else step.position
 
+    def _find_named(self, result: Part) -> list[Part]:
+        """The assumptions that a result or its proof refers to."""
+        named = [self.paper.manuscript.labelled.get(name) for name in self.references[result]]
+        places = [at for at, part in enumerate(self._assumptions) if part in named]
+        if places and result in self._spanning:
+            return self._assumptions[places[0] : places[-1] + 1]
+        return [self._assumptions[at] for at in places]
+
+    def may_assume(self, part: Part, step: Link) -> bool:
+        """False for an assumption that the step's result leaves out of those that it names."""
+        named = self.assumptions_named(step.part.result)
+        return part.kind != "hypothesis" or not named or part in named
+
+    def _find_shared(self, part: Part) -> set[Sentence]:
+        """The sentences of a statement that are about no single one of its parts."""
+        sentences, links = self._sentences[part], self.links.get(part, [])
+        claims = {link.sentence for link in links if not self._is_laid_down(link)}
+        concluding = [at for at, each in enumerate(sentences) if each in claims]
+        if not concluding:
+            return set(sentences)
+        items = [at for at, each in enumerate(sentences) if qualifiers.is_an_item(each)]
+        opened = [at for at in items if at <= concluding[0] < items[-1]]
+        if opened and any(link.mood in LAID_DOWN for link in links if link.sentence is sentences[opened[-1]]):
+            return set(sentences[: opened[-1]])
+        later = sentences[concluding[0] + 1 :]
+        ends = (at for at, each in enumerate(later) if qualifiers.specialises(each))
+        return {*sentences[: concluding[0] + 1], *later[: next(ends, len(later))]}
+
+    def _is_laid_down(self, link: Link) -> bool:
+        return link.mood in (*LAID_DOWN, *NO_FACTS) or defines(self.paper, link)
+
     def _find_hypotheses(self, part: Part) -> list[Link]:
         """Those that hold for all that it concludes."""
-        links = [link for link in self.links[part] if link.mood not in NO_FACTS and not is_beside_iff(link)]
+        links = [
+            link for link in self.links.get(part, []) if link.mood not in NO_FACTS and not is_beside_iff(link)
+        ]
         laid_down = [link for link in links if link.mood in LAID_DOWN or defines(self.paper, link)]
         laid_down = [link for link in laid_down if not (part.kind == "result" and _is_promised(link))]
         concluded = {link.sentence for link in links if link not in laid_down}
+        if part.kind == "result" and links:
+            own = _of_single_parts(links, laid_down) | (
+                {*_ending(self._sentences[part], links)} if not concluded else set()
+            )
+            laid_down = [link for link in laid_down if link.sentence in self.shared(part) and link not in own]
         sentences = list(dict.fromkeys(link.sentence for link in links))
         if any(re.search(r"(?i)only if|\biff\b|equivalent", sentence.words) for sentence in sentences):
             return [
@@ -89,7 +140,7 @@ class Statements:
         return sum(subject(self.paper, other) == own for other in links) == 1
 
     def _find_conclusions(self, part: Part) -> list[Link]:
-        links = self.links[part]
+        links = self.links.get(part, [])
         if part.kind == "definition":  # "f is smooth if ..." says nothing of any f
             return [link for link in links if defines(self.paper, link)]
         links = [link for link in links if not is_beside_iff(link)]
@@ -100,12 +151,44 @@ class Statements:
             stated if part.kind == "hypothesis" else [link for link in stated if link.mood not in LAID_DOWN]
         )
 
+    def equivalents(self, part: Part, step: Link) -> list[Link]:
+        """The items of "the following are equivalent", if the step's statement supposes one of them."""
+        if not any(map(qualifiers.opens_equivalents, self._sentences[part])):
+            return []
+        supposed = {link.tex for own in self.enclosing(step.part) for link in self.hypotheses(own)}
+        links = [link for link in self.links.get(part, []) if link.sentence.is_item]
+        items = [{link.tex for link in item} for _, item in groupby(links, lambda link: link.sentence)]
+        if not any(item <= supposed for item in items):
+            return []
+        return [link for link in links if cues.moods(link.sentence)[link.index] is Mood.CLAIMED]
+
     def repeats(self, part: Part, own: Part) -> bool:
         """A paper may state one result twice."""
         said = [
             {link.tex for link in self.conclusions(each)} for each in (part, own) if each.kind == "result"
         ]
         return len(said) == 2 and bool(said[0] & said[1])
+
+
+def _of_single_parts(links: Sequence[Link], laid_down: Sequence[Link]) -> set[Link]:
+    """The conditions of a sentence like "if a then b, and if c then d"."""
+    found: set[Link] = set()
+    for _, group in groupby(links, lambda link: link.sentence):
+        own = [link for link in group if link.mood is Mood.CONDITION or link not in laid_down]
+        if (
+            sum(is_condition for is_condition, _ in groupby(x.mood is Mood.CONDITION for x in own)) > 1
+            and own[-1].mood is not Mood.CONDITION
+        ):
+            found.update(link for link in own if link.mood is Mood.CONDITION)
+    return found
+
+
+def _ending(sentences: Sequence[Sentence], links: Sequence[Link]) -> list[Link]:
+    """The display with which a statement ends. If it concludes nothing else, it concludes that."""
+    last = sentences[-1]
+    if re.search(r"[A-Za-z]", last.words.rpartition(FORMULA)[2]):
+        return []
+    return [x for x in links if x.sentence is last and x.displayed and x.index == len(last.formulas) - 1]
 
 
 def _is_promised(link: Link) -> bool:

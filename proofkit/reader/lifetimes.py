@@ -1,0 +1,99 @@
+"""How long a relation stays in force: to the end of its sentence or case, or until its letter is reused."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from proofkit.formats.latex.manuscript import Part, Sentence
+from proofkit.reader import cues, qualifiers
+from proofkit.reader.cues import Mood
+
+if TYPE_CHECKING:
+    from proofkit.reader.links import Link, Mention
+
+_ARGUED = ("proof", "text", "remark")
+
+
+def _end(said: Iterable[Link | Mention], position: float) -> None:
+    for each in said:
+        each.expires = min(each.expires, position)
+
+
+class Lifetimes:
+    """Sets `expires`, a sentence at a time."""
+
+    def __init__(self) -> None:
+        self._branches: dict[Part, list[Link | Mention]] = {}  # what the open case of each part has said
+        self._forked: set[Part] = set()  # those in which one case has followed another
+        self._given: dict[tuple[Part, str], list[Link]] = defaultdict(list)  # values and intervals, by symbol
+
+    def begin(self, sentence: Sentence, position: int) -> None:
+        part, begins = sentence.part, cues.starts_a_branch(sentence)
+        if begins or cues.ends_a_branch(sentence, part in self._forked):
+            self._forked |= {part} if begins and part in self._branches else set()
+            _end(self._branches.pop(part, ()), position)
+        is_a_case = cues.starts_a_case(sentence) or (
+            part.kind == "text" and cues.starts_with_a_condition(sentence)
+        )
+        if begins and (is_a_case or not sentence.is_item or part.kind == "proof"):
+            self._branches[part] = []
+
+    def add(self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int) -> None:
+        part, end = sentence.part, start + len(links)
+        has_a_condition = any(link.mood is Mood.CONDITION and not link.beside for link in links)
+        if has_a_condition:
+            self._branches.setdefault(part, [])
+        if part in self._branches:
+            self._branches[part] += [*links, *mentions]
+        if part.kind not in _ARGUED:
+            return
+        is_a_case = cues.starts_a_case(sentence)
+        _end_conditions(links, is_a_case, end)
+        inline = [link for link in links if not link.displayed]
+        if has_a_condition and not is_a_case:
+            _end((link for link in inline if link.mood is not Mood.DEFINED), end)
+        # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
+        _end((x for x in inline if x.gives_a_number and (x.mood is Mood.QUANTIFIED or not is_a_case)), end)
+        if qualifiers.ends_a_part(sentence):
+            _end((link for link in inline if link.mood is Mood.DEFINED), end)
+        self._reuse(sentence, links, mentions, start)
+
+    def _reuse(
+        self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int
+    ) -> None:
+        """A symbol that gets a value or a range loses the one that it had."""
+        values = [link for link in links if _gives_a_value(link)]
+        ranges = [link for link in links if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1]
+        free = (x for x in mentions if x.mood is Mood.QUANTIFIED and qualifiers.says_any(sentence, x.index))
+        for name in {
+            *(link.left.tex for link in (*values, *ranges)),
+            *(mention.side.tex for mention in free),
+        }:
+            _end(self._given.pop((sentence.part, name), ()), start)
+        for link in (*values, *filter(_is_an_interval, ranges)):
+            self._given[sentence.part, link.left.tex].append(link)
+
+
+def _end_conditions(links: Sequence[Link], is_a_case: bool, end: int) -> None:
+    """Each holds for its own display: up to the next condition, or to the end of the sentence."""
+    conditions = [link for link in links if link.mood in (Mood.CONDITION, Mood.QUANTIFIED)]
+    for link in conditions:
+        is_a_range = link.mood is Mood.QUANTIFIED and (link.sign == r"\in" or _is_an_interval(link))
+        if not is_a_range and (link.beside or not is_a_case):
+            shown = [other.position for other in links if other.displayed and other.position > link.position]
+            rivals = (x.position for x in conditions if shown and x.position > shown[0] and not x.beside)
+            link.expires = link.position + 1 if link.beside else next(rivals, end)
+
+
+def _gives_a_value(link: Link) -> bool:
+    is_an_equation = link.sign == ":=" or (link.sign == "=" and link.mood is Mood.DEFINED)
+    return is_an_equation and not link.previous
+
+
+def _is_an_interval(link: Link) -> bool:
+    if link.sign == r"\in":
+        return bool(re.fullmatch(r"[\[(].+,.+[\])]", link.right.tex))
+    return link.right.tex in ("0", "1") and link.sign in (">", r"\ge")

@@ -1,0 +1,113 @@
+"""Words that make a sentence say less than its formulas do: of one value, of an example, or of one case."""
+
+from __future__ import annotations
+
+import re
+
+from proofkit.formats.latex.manuscript import FORMULA, Sentence
+
+ITEM_LABEL = r"\(?(?:[ivx]{1,3}|[a-e]|\d)\)"
+_ANY = r"\b(?:all|any|every|each|arbitrary|general)(?: \w+){0,2} $"
+_SOME = re.compile(
+    r"(?i)\b(?:for some|exists?|there (?:is|are)|infinitely many|(?:large|small)(?: enough)?)"
+    r"(?: an?)?(?: \w+)? $"
+)
+_NARROWED = re.compile(
+    r"(?i),? (?:(?:sufficiently )?(?:large|small)"
+    r"|(?:in|at|for|on) which|where|when|(?:such )?that|with) (?!\$)"
+)
+_NAMED = re.compile(
+    r" be (?!any|an? arbitrary|an? (?:real )?(?:scalar|number|vector|point|integer|index)(?: and| in|[,.]))"
+)
+_EXAMPLE = re.compile(
+    r"(?i)\b(?:for (?:example|instance)|as an example|(?:our|the) (?:experiments?|simulations?)|in practice"
+    r"|(?:in|by) contrast|special case)\b"
+)
+_OF_OTHERS = re.compile(
+    r"(?i)\b(?:previous|prior|existing|earlier) (?:works?|analys[ei]s|results?|papers?)\b"
+)
+_ALTERNATIVES = re.compile(r"(?i)\b(?:one|either|any) of the (?:\w+ )?following|\bare (?:all )?equivalent")
+_DESCRIBES = re.compile(
+    r"(?i)\b(?:be|denotes?|is|as|define) the (?:\w+ )?event (?:that|where|[io]n which)\b"
+    r"|\b(?:two|three|four|several|following) (?:\w+ )?(?:cases|possibilities)\b[^.]*:"
+    r"|\b(?:first|last) (?:iteration|round|step|index|epoch)\b[^.,]*\b(?:where|which|when|such that|with)\b"
+)
+_SPECIALISES = re.compile(
+    r"(?i)\b(?:in particular|if|when|choos\w+|choice|setting|taking|picking|in addition|additionally)\b"
+)
+_ENDS_A_PART = re.compile(
+    r"(?i)\b(?:proves|gives|yields|shows|establishes) the (?:first|second|third|former|upper|lower)"
+    r" (?:claim|part|statement|assertion|tail)"
+)
+_GOES_ON = re.compile(
+    r"(?i)\b(?:so(?! long| that)|hence|thus|therefore|with equality|and (?:choos|tak|sett|lett|pick)ing"
+    r"|which(?! (?:\w+ )?(?:holds|follows|uses|is (?:true|valid|due))))\b"
+    r"(?!.*\b(?:where|since|because)\b)"
+)
+
+
+def _around(sentence: Sentence, index: int) -> tuple[str, str]:
+    gaps = sentence.words.split(FORMULA)
+    return FORMULA.join(gaps[: index + 1]), FORMULA.join(gaps[index + 1 :])
+
+
+def says_any(sentence: Sentence, index: int) -> bool:
+    return bool(re.search(_ANY, _around(sentence, index)[0], re.IGNORECASE))
+
+
+def singles_out(sentence: Sentence, index: int) -> bool:
+    """Whether the letter of this formula has one value, or only those that words describe."""
+    before, after = _around(sentence, index)
+    if says_any(sentence, index) or re.search(r"(?i)\bfor $", before):
+        is_a_hypothesis = sentence.part.kind == "proof" and re.search(r"\b(?:holds?|true) for $", before)
+        is_bare = len([token for token in sentence.formulas[index].tokens if token.text != " "]) == 1
+        return bool(_NARROWED.match(after) or _SOME.search(before) or (is_a_hypothesis and is_bare))
+    is_named = re.search(r"(?i)\blet $", before) and _NAMED.match(after)
+    return bool(is_named or _SOME.search(before))
+
+
+def is_an_aside(sentence: Sentence) -> bool:
+    """Whether it speaks of an example, or of what others do."""
+    words = sentence.words
+    return bool(_EXAMPLE.search(words) or (_OF_OTHERS.search(words) and not re.search(r"(?i)\bwe\b", words)))
+
+
+def is_conditional(sentence: Sentence) -> bool:
+    return bool(re.match(r"(?i)\W*(?:if|when|in the case)\b", sentence.words))
+
+
+def is_for_its_section(sentence: Sentence) -> bool:
+    return bool(re.search(r"(?i)\b(?:this|the present) (?:sub)?section\b", sentence.words))
+
+
+def is_an_item(sentence: Sentence) -> bool:
+    return sentence.is_item or bool(re.match(rf"\s*{ITEM_LABEL}", sentence.words))
+
+
+def opens_alternatives(sentence: Sentence) -> bool:
+    return bool(_ALTERNATIVES.search(sentence.words))
+
+
+def opens_equivalents(sentence: Sentence) -> bool:
+    return opens_alternatives(sentence) and "equivalent" in sentence.words
+
+
+def only_describes(sentence: Sentence, index: int) -> bool:
+    """Whether the formula is a part of an event, of a list of cases, or of a stopping rule."""
+    before = _around(sentence, index)[0]
+    found = _DESCRIBES.search(before)
+    return bool(found and not re.search(r"(?i)\b(?:then|we|so|hence|if)\b", before[found.end() :]))
+
+
+def specialises(sentence: Sentence) -> bool:
+    """Whether it goes on from a result to a special case of it."""
+    return bool(_SPECIALISES.search(sentence.words))
+
+
+def ends_a_part(sentence: Sentence) -> bool:
+    return bool(_ENDS_A_PART.search(sentence.words))
+
+
+def goes_on_between(sentence: Sentence, first: int, second: int) -> bool:
+    """Whether the second formula belongs to what is drawn from the first, and so is no condition on it."""
+    return bool(_GOES_ON.search(FORMULA.join(sentence.words.split(FORMULA)[first + 1 : second + 1])))

@@ -1,0 +1,89 @@
+"""Whether an index lies in the range for which a fact is stated."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from proofkit.reader.links import Link
+from proofkit.reader.matching import offset
+from proofkit.reader.ranges import INDEX_LETTERS
+from proofkit.reader.terms import BINDERS, Term, loose, value_of, walk
+
+_END = r"(?P<name>\\?\w+(?:\^\{'\}|')?)(?P<shift> ?[-+] ?\d+)?"
+_SETS = re.compile(
+    rf"\[{_END}\]|\\\{{(?P<first>\d+),.*\\dots.*|\[[^,]+\]|\\llbracket.*|(?P<whole>\\mathbb\{{[NZ]\}}(?:_0)?$)"
+    r"|\\mathbb\{[NZ]\}.*"
+)
+_LAST_OF_A_LIST = re.compile(rf".*\\dots,? ?{_END} ?\\\}}")
+_MIRRORED = {"<": ">", r"\le": r"\ge"}
+
+
+class Range(NamedTuple):
+    first: int | None = None
+    last: tuple[str, int] | None = None  # a letter, and what is added to it
+
+
+def _end(found: re.Match[str] | None, less: int = 0) -> tuple[str, int] | None:
+    return (
+        (found["name"], int((found["shift"] or "0").replace(" ", "")) - less)
+        if found and found["name"]
+        else None
+    )
+
+
+def bounded_letter(link: Link) -> str:
+    """The t of `t <= T`, `t ∈ S` and `2 <= t`."""
+    return link.right.tex if link.left.tex.isdigit() and link.sign in _MIRRORED else link.left.tex
+
+
+def range_in(link: Link) -> Range | None:
+    """None unless it gives a stretch of whole numbers."""
+    sign, other = link.sign, link.right.tex
+    if sign == r"\in":
+        if not (found := _SETS.fullmatch(other)):
+            return None
+        first = 0 if found["whole"] else int(found["first"] or 1)
+        return Range(first, _end(found) or _end(_LAST_OF_A_LIST.fullmatch(other)))
+    if bounded_letter(link) != link.left.tex:
+        sign, other = _MIRRORED[sign], link.left.tex
+    if sign in (">", r"\ge") and other.isdigit():
+        is_an_index = sign == r"\ge" or bounded_letter(link) in INDEX_LETTERS
+        return Range(int(other) + (sign == ">")) if is_an_index else None
+    if sign in _MIRRORED and link.left.tex in INDEX_LETTERS and not other.isdigit():
+        last = _end(re.fullmatch(_END, other), sign == "<")
+        return Range(None, last) if last else None
+    return None
+
+
+def binders_of(value: Term, terms: Sequence[Term]) -> list[Term]:
+    return [part for part in walk(*terms) if part.op in BINDERS and part.name in loose(value)]
+
+
+def lies_in(value: Term, stated: Range, terms: Sequence[Term]) -> bool:
+    """A free index is taken to lie where its family does. A number, or the ends of a sum, must be seen to."""
+    base, shift = offset(value)
+    if base is None:
+        return stated.first is None or shift >= stated.first
+    sums = [binder for binder in binders_of(value, terms) if len(binder.args) == 3]
+    if not sums:
+        is_past_the_end = stated.last and base.name == stated.last[0] and shift > stated.last[1]
+        return (stated.first or 0) <= 1 + max(int(shift), 0) and not is_past_the_end
+    return all(
+        _starts_in(each.args[1], shift, stated) and _ends_in(each.args[2], shift, stated) for each in sums
+    )
+
+
+def _starts_in(start: Term, shift: Fraction, stated: Range) -> bool:
+    if stated.first is None:
+        return True
+    return stated.first <= 1 if (number := value_of(start)) is None else number + shift >= stated.first
+
+
+def _ends_in(end: Term, shift: Fraction, stated: Range) -> bool:
+    letter, more = offset(end)
+    return not stated.last or bool(
+        letter and letter.name == stated.last[0] and more + shift <= stated.last[1]
+    )
