@@ -42,10 +42,11 @@ _CUES = {
         "show, showing, prove, proving, want, needs?, suffices?, sufficient, enough, claim, verify, check",
         "whether, remains, goal, aim, wish, hope, establish, equivalent to, would, should, requires?, ensure",
         "guarantee, solve, solution (?:of|to), iff, only if, amounts to, reduces to, conjecture, might, seek",
-        "to find (?:some|an?), look(?:ing)? for",
+        "to find (?:some|an?), look(?:ing)? for, argue(?= that), will see",
     ),
     "MENTIONED": _words(
         r"(?:not|never|no longer|without) (?:\w+ )?(?:assum|requir|suppos)\w+",
+        "no longer, don.t, there is no, possible that",
         "not, cannot, never, unless, fails?, false, neither, nor, either, except, instead of, rather than",
         "event, probability (?:that|of), set of, number of, first time, until, smallest, largest, those",
         r"for example, for instance, e\.g",
@@ -75,6 +76,8 @@ _QUALIFIED = re.compile(r"\s*(?:if|when|whenever|unless|otherwise|in (?:the |thi
 _UNDER = re.compile(r"(?i)\b(?:under|assuming|given)\b(?!.*\b(?:assume|suppose|that)\b).*[,:]\s*$")
 _INSISTS = re.compile(r"(?i)\b(?:assume|suppose|let|if|define|denote|where|that|consider|following)\b")
 _CONCLUDES = re.compile(r"(?:[,:]|\b(?:satisf\w+|obeys?|holds?|is|by|with \$))\s*$")
+_OR_BEFORE = re.compile(rf"(?:^[\s,]*or|\bor (?:that|else|{qualifiers.ITEM_LABEL}))\s*$")
+_OR_AFTER = re.compile(rf",? or (?:that|else|{qualifiers.ITEM_LABEL})")
 _NARROWS = re.compile(r"[\s,]*(?:such that|with|satisfying|for which|s\.t\.)\s*")
 _PROMISES = re.compile(
     "(?i)"
@@ -82,7 +85,7 @@ _PROMISES = re.compile(
 )
 _LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(?!.*\bthen\b)")
 _LIKELY = re.compile(
-    r"(?i)\bwith (?:\w+ )?probability(?! (?:one|1)\b)|\bw\.?h\.?p\b"
+    r"(?i)\bwith (?:\w+ ){0,2}probability(?! (?:one|1)\b)|\bw\.?h\.?p\b"
     r"|\bw\.p\.|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
     r"|^\W*condition(?:ed|al|ing) on (?:the event )?\$,"
 )
@@ -105,7 +108,12 @@ _CASE = re.compile(
     _OPENING + _words(r"case\b, (?:in|consider) (?:the )?(?:[\w()-]+ ){0,3}case, suppose, assume")
 )
 _ENDS = re.compile(
-    "(?i)" + _words("(?:both|either|all|any|two|three) case, contradict, impossible, absurd, in general")
+    "(?i)"
+    + _words(
+        "(?:both|either|all|any|two|three) case, contradict, impossible, absurd, violates, in general",
+        r"(?:other|opposite|remaining|general) case, (?:drop|remove|relax) (?:this|that) assumption",
+        r"to the induct\w+ step, ^else\b, if this fails",
+    )
 )
 _JOINS = re.compile("(?i)" + _words("combin, together, overall, in summary"))
 _DERIVES = re.compile(
@@ -179,12 +187,17 @@ def moods(sentence: Sentence) -> list[Mood]:
         near = Mood.QUANTIFIED if narrows else near  # "for all x such that |x| < 1"
         if outer and base is Mood.MENTIONED and formula.displayed and _HAS_THE_VALUE.search(gap):
             base = near = outer
-        beside_or = re.fullmatch(r"[\s,]*or\s*", gap) or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
+        beside_or = _OR_BEFORE.search(gap) or (not formula.displayed and _OR_AFTER.match(gaps[at + 1]))
+        beside_or = beside_or or re.fullmatch(r"[\s,]*or\s*", gaps[at + 1])
         is_qualified = not formula.displayed and _QUALIFIED.match(gaps[at + 1]) and near is not Mood.CONDITION
         before = FORMULA.join(gaps[: at + 1])
         is_an_aside = near is Mood.CONDITION and before.count("(") > before.count(")")
         # "Under these conditions, [display]" concludes.
-        is_derived = formula.displayed and sentence.part.kind == "proof" and _UNDER.search(before)
+        ends_it = at + 1 == len(sentence.formulas) and not re.search("[a-z]", gaps[-1])
+        is_derived = (formula.displayed and sentence.part.kind == "proof") or (
+            ends_it and sentence.part.kind in ("proof", "result") and not _INSISTS.search(before)
+        )
+        is_derived = is_derived and bool(_UNDER.search(before))
         if near is Mood.ASSUMED and is_derived:
             base = near = Mood.CLAIMED
         # So does "Setting η = 1/L, the regret satisfies [display]".

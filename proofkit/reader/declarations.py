@@ -44,10 +44,10 @@ _BEFORE = re.compile(r"((?:(?:[\w$-]+,? ){0,5}))$")
 _CLASSES = re.compile(
     r"(?i)(?<![\w-])(?<!non )(?<!not )(?<!quasi )(?<!log )(?<!geodesically )"
     r"(?<!individually )(?<!weakly )(?<!locally )"
-    r"(?<!star )(?<!quasar )(?<!approximately )(?<!piecewise )(?:"
+    r"(?<!wise )(?<!relatively )(?<!gradient )(?<!star )(?<!quasar )(?<!approximately )(?:"
     r"(?P<strongly_convex>\$-strongly[- ]convex)|(?P<smooth>\$-smooth)"
-    r"|(?P<lipschitz>\$-Lipschitz(?![ -](?:continuous )?(?:gradient|smooth|Hessian)))"
-    r"|(?P<convex>convex(?! (?:set|domain|body|hull|comb|subset|cone)))|(?P<concave>concave))\b"
+    r"|(?P<lipschitz>\$-Lipschitz(?![ -](?:continuous )?(?:gradient|smooth|Hessian|differentiable)))"
+    r"|(?P<convex>convex(?!-| (?:set|domain|body|hull|comb|subset|cone)))|(?P<concave>concave))\b"
 )
 _WITH_RESPECT_TO = re.compile(r"\b(?:with respect to|w\.?r\.?t\.?|in|under) (?:the )?(?:norm )?$")
 _OTHER_NORM = re.compile(r"(?:\\ell|^[lL]|\||Vert)_\{?(?:1|p|\\infty)")
@@ -130,11 +130,13 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
     before, after = FORMULA.join(gaps[: index + 1])[-80:], FORMULA.join(gaps[index + 1 :])[:160]
     joined_to_next = re.match(r"(?:,? and |, )\$", after)
     if (said := _IS.match(after, joined_to_next.end() if joined_to_next else 0)) and not re.search(
-        r"\b(?:of|on|in|at|to) $", before
+        r"\b(?:of|on|in|at|to|(?:sum|difference|product) of \$ and) $", before
     ):
         words = re.split(r"(?:,| and)\s*(?:let |suppose |assume |that )*\$(?!-)", said[1])[0]
         kind = _kind(words, index + 1 + bool(joined_to_next))
-        if _names_another_norm(sentence, index):
+        if re.match(r"in (?:each|expectation)", after[said.end() :]):
+            kind = replace(kind, classes=())
+        elif _names_another_norm(sentence, index):
             kind = replace(
                 kind, classes=tuple(each for each in kind.classes if each[0] in ("convex", "concave"))
             )
@@ -160,7 +162,9 @@ def _names_another_norm(sentence: Sentence, index: int) -> bool:
 
 
 def _kind(words: str, first_formula: int) -> Kind:
-    words = re.split(r"\b(?:not|neither|never|either)\b|\b(?:convex|concave) or\b", words)[0]
+    words = re.split(
+        r"\b(?:not|neither|never|either)\b|\b(?:sometimes|between|(?:convex|concave|positive) or)\b", words
+    )[0]
     noun = next((found.lastgroup for found in _NOUNS.finditer(words)), None)
     classes = tuple(
         (str(found.lastgroup), first_formula + words.count(FORMULA, 0, found.start()))

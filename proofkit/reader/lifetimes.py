@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from proofkit.formats.latex.manuscript import Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
 
@@ -44,7 +45,8 @@ class Lifetimes:
     def add(self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int) -> None:
         part, end = sentence.part, start + len(links)
         has_a_condition = any(link.mood is Mood.CONDITION and not link.beside for link in links)
-        if has_a_condition:
+        supposes = part.kind == "proof" and any(link.mood is Mood.ASSUMED for link in links)
+        if has_a_condition or (supposes and qualifiers.supposes_for_a_while(sentence)):
             self._branches.setdefault(part, [])
         if part in self._branches:
             self._branches[part] += [*links, *mentions]
@@ -52,6 +54,10 @@ class Lifetimes:
             return
         is_a_case = cues.starts_a_case(sentence)
         _end_conditions(links, is_a_case, end)
+        for claim, link in pairwise(links):  # the range of an inequality that is quoted in passing
+            is_quoted = not claim.displayed and claim.mood in (Mood.CLAIMED, Mood.REASON)
+            if is_quoted and link.mood is Mood.QUANTIFIED and _trails(link):
+                _end([link], link.position + 1)
         inline = [link for link in links if not link.displayed]
         if has_a_condition and not is_a_case:
             _end((link for link in inline if link.mood is not Mood.DEFINED), end)
@@ -67,11 +73,11 @@ class Lifetimes:
         """A symbol that gets a value or a range loses the one that it had."""
         values = [link for link in links if _gives_a_value(link)]
         ranges = [link for link in links if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1]
-        free = (x for x in mentions if x.mood is Mood.QUANTIFIED and qualifiers.says_any(sentence, x.index))
-        for name in {
-            *(link.left.tex for link in (*values, *ranges)),
-            *(mention.side.tex for mention in free),
-        }:
+        free = [each.side.tex for each in mentions if qualifiers.frees(sentence, each.index)]
+        free += [
+            link.left.tex for link in links if qualifiers.frees(sentence, link.index) and link.sign != "="
+        ]
+        for name in {*(link.left.tex for link in (*values, *ranges)), *free}:
             _end(self._given.pop((sentence.part, name), ()), start)
         for link in (*values, *filter(_is_an_interval, ranges)):
             self._given[sentence.part, link.left.tex].append(link)
@@ -86,6 +92,12 @@ def _end_conditions(links: Sequence[Link], is_a_case: bool, end: int) -> None:
             shown = [other.position for other in links if other.displayed and other.position > link.position]
             rivals = (x.position for x in conditions if shown and x.position > shown[0] and not x.beside)
             link.expires = link.position + 1 if link.beside else next(rivals, end)
+
+
+def _trails(link: Link) -> bool:
+    gap = link.sentence.words.split(FORMULA)[link.index]
+    is_of_numbers = link.sign != r"\in" or _is_an_interval(link)
+    return is_of_numbers and not link.beside and bool(re.fullmatch(r" for (?:all |any |every )?", gap))
 
 
 def _gives_a_value(link: Link) -> bool:

@@ -252,7 +252,7 @@ def _left_off(last: Link, position: int) -> tuple[Side, Link | None]:
 def _is_a_range(clause: Clause) -> bool:
     """As `t = 1, ..., T`, or as `t >= 2` beside a display."""
     has_an_index = any(len(side) == 1 and side[0].text in "ijkt" for side in clause.sides)
-    is_a_bound = all(sign.text in ("<", ">", r"\le", r"\ge", r"\ne") for sign in clause.signs)
+    is_a_bound = all(sign.text in ("<", ">", r"\le", r"\ge", r"\ne", r"\in") for sign in clause.signs)
     return clause.is_list or bool(clause.beside and clause.lead in ("", ",") and has_an_index and is_a_bound)
 
 

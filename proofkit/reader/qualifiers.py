@@ -9,19 +9,22 @@ from proofkit.formats.latex.manuscript import FORMULA, Sentence
 ITEM_LABEL = r"\(?(?:[ivx]{1,3}|[a-e]|\d)\)"
 _ANY = r"\b(?:all|any|every|each|arbitrary|general)(?: \w+){0,2} $"
 _SOME = re.compile(
-    r"(?i)\b(?:for some|exists?|there (?:is|are)|infinitely many|(?:large|small)(?: enough)?)"
-    r"(?: an?)?(?: \w+)? $"
+    r"(?i)\b(?:some|exists?|there (?:is|are|must be)|(?:in)?finitely many|at least (?:one|half of the)"
+    r"|(?:large|small)(?: enough)?|even|odd|positive|negative|suboptimal|pick|choose|find|a fixed"
+    r"|the (?:minimi[sz]er|maximi[sz]er|output|solution|optimum|(?:fixed )?point))(?: an?)?(?: \w+)? $"
 )
 _NARROWED = re.compile(
     r"(?i),? (?:(?:sufficiently )?(?:large|small)"
     r"|(?:in|at|for|on) which|where|when|(?:such )?that|with) (?!\$)"
+    r"| (?:in|near|close to|up to) "
 )
 _NAMED = re.compile(
-    r" be (?!any|an? arbitrary|an? (?:real )?(?:scalar|number|vector|point|integer|index)(?: and| in|[,.]))"
+    r" satisfy| be (?!arbitrary|any|an? arbitrary"
+    r"|an? (?:real )?(?:scalar|number|vector|point|integer|index)(?: and| in|[,.]))"
 )
 _EXAMPLE = re.compile(
     r"(?i)\b(?:for (?:example|instance)|as an example|(?:our|the) (?:experiments?|simulations?)|in practice"
-    r"|(?:in|by) contrast|special case)\b"
+    r"|(?:in|by) contrast|special case|for intuition|warm-?up)\b"
 )
 _OF_OTHERS = re.compile(
     r"(?i)\b(?:previous|prior|existing|earlier) (?:works?|analys[ei]s|results?|papers?)\b"
@@ -30,8 +33,17 @@ _ALTERNATIVES = re.compile(r"(?i)\b(?:one|either|any) of the (?:\w+ )?following|
 _DESCRIBES = re.compile(
     r"(?i)\b(?:be|denotes?|is|as|define) the (?:\w+ )?event (?:that|where|[io]n which)\b"
     r"|\b(?:two|three|four|several|following) (?:\w+ )?(?:cases|possibilities)\b[^.]*:"
+    r"|\b(?:stops?|terminates?) (?:as soon as|once)|\bdistinguish between|\bone of the following"
+    r"|\b(?:indices|terms|rounds|iterations) (?:with|where)\b"
     r"|\b(?:first|last) (?:iteration|round|step|index|epoch)\b[^.,]*\b(?:where|which|when|such that|with)\b"
 )
+_IS_DENIED = re.compile(
+    r" (?:is (?:impossible|false)|(?:does|need) not hold|cannot hold|(?:may )?fails?|would)\b"
+)
+_ROUGHLY = re.compile(
+    r"(?i)\$ (?:in expectation|eventually)|^\W*(?:in expectation|up to constants|ignoring)\b"
+)
+_ADDS_A_PART = re.compile(r"(?i)\W*(?:if,? (?:in addition|additionally|moreover|further\w*)|in particular)\b")
 _SPECIALISES = re.compile(
     r"(?i)\b(?:in particular|if|when|choos\w+|choice|setting|taking|picking|in addition|additionally)\b"
 )
@@ -40,7 +52,8 @@ _ENDS_A_PART = re.compile(
     r" (?:claim|part|statement|assertion|tail)"
 )
 _GOES_ON = re.compile(
-    r"(?i)\b(?:so(?! long| that)|hence|thus|therefore|with equality|and (?:choos|tak|sett|lett|pick)ing"
+    r"(?i)\b(?:so(?! long| that)|hence|thus|therefore|with equality|tight|and if"
+    r"|and (?:choos|tak|sett|lett|pick)ing"
     r"|which(?! (?:\w+ )?(?:holds|follows|uses|is (?:true|valid|due))))\b"
     r"(?!.*\b(?:where|since|because)\b)"
 )
@@ -55,13 +68,21 @@ def says_any(sentence: Sentence, index: int) -> bool:
     return bool(re.search(_ANY, _around(sentence, index)[0], re.IGNORECASE))
 
 
+def frees(sentence: Sentence, index: int) -> bool:
+    """As in "for any x" and in "let x be arbitrary"."""
+    return says_any(sentence, index) or _around(sentence, index)[1].startswith(" be arbitrary")
+
+
 def singles_out(sentence: Sentence, index: int) -> bool:
     """Whether the letter of this formula has one value, or only those that words describe."""
     before, after = _around(sentence, index)
     if says_any(sentence, index) or re.search(r"(?i)\bfor $", before):
-        is_a_hypothesis = sentence.part.kind == "proof" and re.search(r"\b(?:holds?|true) for $", before)
+        is_a_hypothesis = sentence.part.kind == "proof" and re.search(
+            r"\b(?:holds?|true|hypothesis) for $", before
+        )
         is_bare = len([token for token in sentence.formulas[index].tokens if token.text != " "]) == 1
-        return bool(_NARROWED.match(after) or _SOME.search(before) or (is_a_hypothesis and is_bare))
+        is_narrowed = _NARROWED.match(after) and (is_bare or not after.startswith(" in "))
+        return bool(is_narrowed or _SOME.search(before) or (is_a_hypothesis and is_bare))
     is_named = re.search(r"(?i)\blet $", before) and _NAMED.match(after)
     return bool(is_named or _SOME.search(before))
 
@@ -93,8 +114,12 @@ def opens_equivalents(sentence: Sentence) -> bool:
 
 
 def only_describes(sentence: Sentence, index: int) -> bool:
-    """Whether the formula is a part of an event, of a list of cases, or of a stopping rule."""
-    before = _around(sentence, index)[0]
+    """Whether the formula is denied, meant roughly, or part of an event, a list of cases or a rule."""
+    before, after = _around(sentence, index)
+    if _IS_DENIED.match(after) or (
+        _ROUGHLY.search(sentence.words) and not sentence.formulas[index].displayed
+    ):
+        return True
     found = _DESCRIBES.search(before)
     return bool(found and not re.search(r"(?i)\b(?:then|we|so|hence|if)\b", before[found.end() :]))
 
@@ -102,6 +127,20 @@ def only_describes(sentence: Sentence, index: int) -> bool:
 def specialises(sentence: Sentence) -> bool:
     """Whether it goes on from a result to a special case of it."""
     return bool(_SPECIALISES.search(sentence.words))
+
+
+def adds_a_part(sentence: Sentence) -> bool:
+    return bool(_ADDS_A_PART.match(sentence.words))
+
+
+def has_its_own_premise(item: Sentence) -> bool:
+    return bool(re.match(rf"(?i)\s*(?:{ITEM_LABEL})?\W*(?:if|when|for|let|suppose|assume)\b", item.words))
+
+
+def supposes_for_a_while(sentence: Sentence) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:direction|contradiction|first|for (?:the moment|now))\b", sentence.words)
+    )
 
 
 def ends_a_part(sentence: Sentence) -> bool:

@@ -150,11 +150,9 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     values = {old.name: new for old, new in move.values.items() if old.is_plain}
     letter = left.name if left and left.is_plain else ""
     value = values.get(letter) or _bound_for(letter, move) or left
-    stated = (
-        range_in(link)
-        if link.sign == r"\in" or link.mood is Mood.QUANTIFIED or letter in INDEX_LETTERS
-        else None
-    )
+    stated = range_in(link) if link.sign == r"\in" or letter in INDEX_LETTERS else None
+    if stated and stated.last and stated.last[0] in _changed(move):
+        stated = None  # both letters of "i < j" have values, which must be compared
     if move.unfolds and link.mood is Mood.QUANTIFIED and not _may_be_another_case(link, move, value):
         return  # outside its range, the symbol that it defines would have no value
     is_an_index = value and (
@@ -204,8 +202,10 @@ def _may_be_another_case(link: Link, move: Move, value: Term | None) -> bool:
     """Whether a definition "for t >= 2", or "for |x| <= 1", is used where the symbol may have another."""
     if value and value_of(value) is not None:
         return True
-    if link.sign == r"\in" or ((stated := range_in(link)) and (stated.first or 0) <= 1):
+    if (stated := range_in(link)) and (stated.first or 0) <= 1:
         return False
+    if link.sign == r"\in" and not stated:  # a sum may run past the set on which its terms are so defined
+        return bool(value and value.op == "bound" and link.left.tex in INDEX_LETTERS)
     is_free_index = stated and value and not loose(value)
     return not is_free_index and not _changed(move).isdisjoint(x.text for x in link.left.lexemes)
 

@@ -6,6 +6,7 @@ announced, a later line, a suspect line, the conclusion of its own result, and w
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -230,7 +231,7 @@ class Facts:
                 if (
                     link.mood not in NO_FACTS
                     and (link.position < step.position or not is_own)
-                    and not (is_own and link.expires <= step.position)
+                    and (link.expires > step.position if is_own else not _is_of_one_case(link))
                 ):
                     chain = tuple(link.chain())[::-1]
                     yield from (
@@ -313,6 +314,10 @@ class Facts:
         return bool(
             first and last and own and {key(first.args[0]), key(last.args[1])} == {*map(key, own.args)}
         )
+
+
+def _is_of_one_case(link: Link) -> bool:
+    return link.part.kind == "proof" and link.expires < math.inf
 
 
 def _onwards(link: Link | None) -> Iterator[Link]:

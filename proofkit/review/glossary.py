@@ -13,6 +13,7 @@ from proofkit.reader import cues, qualifiers
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link, Mention
 from proofkit.reader.paper import Declaration
+from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import Head, Term, base_letter, stems, value_of, walk
 from proofkit.review.notation import Stated
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
@@ -35,7 +36,8 @@ class Glossary:
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
         self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
-        self._singled: dict[Sentence, set[str]] = defaultdict(set)
+        self._singled: dict[Sentence | Part, set[str]] = defaultdict(set)
+        self._ranged: dict[Sentence, set[str]] = defaultdict(set)  # by "all", or by a set
         self._ends: dict[Sentence, float] = {}  # where what its words declare expires
         self._bare: dict[tuple[Part, str], list[Link | Mention]] = defaultdict(list)  # by result and letter
         for link in self.paper.links:
@@ -47,8 +49,10 @@ class Glossary:
                 self._classes[declaration.sentence.part].append(declaration)
         for mention in self.paper.mentions:
             self._ends[mention.sentence] = mention.expires
+            if qualifiers.says_any(mention.sentence, mention.index):
+                self._ranged[mention.sentence].add(mention.side.tex)
             if len(mention.side.lexemes) == 1 and qualifiers.singles_out(mention.sentence, mention.index):
-                self._singled[mention.sentence].add(mention.side.tex)
+                self._single_out(mention.sentence, mention.side.tex, mention.mood)
             if len(mention.side.lexemes) == 1:
                 self._bare[mention.sentence.part.result, mention.side.tex].append(mention)
             if mention.mood is Mood.QUANTIFIED and len(mention.side.lexemes) == 1:
@@ -59,14 +63,20 @@ class Glossary:
             self._mentioning[letter].append(link)
         if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1 and link.sign != "=":
             self._varying[link.sentence].add(link.left.tex)
+            if (
+                link.sign not in (">", r"\ge")
+                or link.beside
+                or qualifiers.says_any(link.sentence, link.index)
+            ):
+                self._ranged[link.sentence].add(link.left.tex)
             if link.sign == r"\in" or link.right.tex in "01":
                 self._quantified[link.sentence].add(link.left.tex)
         if (
-            link.mood is Mood.QUANTIFIED
+            len(link.left.lexemes) == 1
             and not link.beside
             and qualifiers.singles_out(link.sentence, link.index)
         ):
-            self._singled[link.sentence].add(link.left.tex)
+            self._single_out(link.sentence, link.left.tex, link.mood)
         if link.sign in (r"\in", "=", ":=", r"\gets") and link.mood not in NO_FACTS and not link.previous:
             is_short = len(link.left.lexemes) < 16
             if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
@@ -98,18 +108,28 @@ class Glossary:
         ):
             self._definitions[symbol.head].append(link)
 
+    def _single_out(self, sentence: Sentence, letter: str, mood: Mood) -> None:
+        self._singled[sentence].add(letter)
+        if mood is not Mood.QUANTIFIED and sentence.part.kind != "text":
+            self._singled[sentence.part].add(letter)
+
     def quantified(self, link: Link) -> set[str]:
         """The letters of which its sentence says "for all"."""
         return self._quantified.get(link.sentence, set())
 
     def singled_out(self, link: Link) -> set[str]:
-        """The letters for only some values of which its sentence speaks."""
-        return self._singled.get(link.sentence, set())
+        """The letters for only some values of which it speaks."""
+        named = self._singled.get(link.part, set()) - self.quantified(link)
+        found = named | self._singled.get(link.sentence, set())
+        # What a proof supposes of a_t, as in an induction, it supposes for that t alone.
+        if link.part.kind == "proof" and link.mood is Mood.ASSUMED:
+            found |= INDEX_LETTERS - self._ranged.get(link.sentence, set())
+        return found
 
     def is_introduced(self, letter: str, step: Link) -> bool:
         """Whether its statement says "let η < 1", so that what the text said of η is forgotten."""
         return any(
-            link.left.tex == letter and link.mood is Mood.DEFINED and link.sign in _PLACING
+            link.left.tex == letter and link.mood in (Mood.DEFINED, Mood.QUANTIFIED) and link.sign in _PLACING
             for part in self.statements.enclosing(step.part)
             for link in self.statements.hypotheses(part)
         )

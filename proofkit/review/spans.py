@@ -9,6 +9,7 @@ from proofkit.reader.convention import Convention
 from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
+from proofkit.reader.paper import Declaration
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import (
     COUNT,
@@ -75,6 +76,7 @@ class Spans(Convention):
             is_about = covers(about, symbol) or (
                 declaration.kind.is_function and about.is_plain and symbol.form.startswith("(")
             )
+            is_about = is_about and (is_own or not self._is_bounded_anew(symbol, declaration))
             if (
                 is_about
                 and declaration.kind.span
@@ -111,6 +113,12 @@ class Spans(Convention):
             ):
                 return Span(bound[1], fact)
         return found[0][1] if found else None
+
+    def _is_bounded_anew(self, symbol: Term, declaration: Declaration) -> bool:
+        """An interval in the text gives way to the result's own "let β >= 2". Its sign does not."""
+        is_a_sign = declaration.kind.span.endswith("oo)") or declaration.kind.span.isalpha()
+        is_far = declaration.sentence.part.kind == "text" and symbol.is_plain and not is_a_sign
+        return is_far and self.facts.glossary.is_introduced(symbol.name, self.step)
 
     def _is_for_some(self, member: Term, link: Link) -> bool:
         """Whether it is said of only some of a family, as in "for all i ≠ 1"."""

@@ -82,11 +82,12 @@ class Statements:
         sentences, links = self._sentences[part], self.links.get(part, [])
         claims = {link.sentence for link in links if not self._is_laid_down(link)}
         concluding = [at for at, each in enumerate(sentences) if each in claims]
-        if not concluding:
-            return set(sentences)
+        added = next((at for at, each in enumerate(sentences) if at and qualifiers.adds_a_part(each)), None)
+        if not concluding or (added and added <= concluding[0]):
+            return set(sentences[:added])
         items = [at for at, each in enumerate(sentences) if qualifiers.is_an_item(each)]
         opened = [at for at in items if at <= concluding[0] < items[-1]]
-        if opened and any(link.mood in LAID_DOWN for link in links if link.sentence is sentences[opened[-1]]):
+        if opened and qualifiers.has_its_own_premise(sentences[opened[-1]]):
             return set(sentences[: opened[-1]])
         later = sentences[concluding[0] + 1 :]
         ends = (at for at, each in enumerate(later) if qualifiers.specialises(each))
@@ -171,9 +172,12 @@ class Statements:
 
 
 def _of_single_parts(links: Sequence[Link], laid_down: Sequence[Link]) -> set[Link]:
-    """The conditions of a sentence like "if a then b, and if c then d"."""
+    """The conditions of a sentence like "if a then b, and if c then d", or "b, with equality if c"."""
     found: set[Link] = set()
-    for _, group in groupby(links, lambda link: link.sentence):
+    for sentence, grouped in groupby(links, lambda link: link.sentence):
+        group = list(grouped)
+        for claim in [link for link in group if link not in laid_down][:1]:
+            found.update(x for x in group if qualifiers.goes_on_between(sentence, claim.index, x.index))
         own = [link for link in group if link.mood is Mood.CONDITION or link not in laid_down]
         if (
             sum(is_condition for is_condition, _ in groupby(x.mood is Mood.CONDITION for x in own)) > 1
