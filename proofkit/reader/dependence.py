@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from proofkit.reader.matching import tidied
+from proofkit.reader.matching import match, offset, tidied
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import (
     BINDERS,
@@ -236,14 +236,65 @@ class Dependence:
             )
             and not evidence.looks_random(symbol, mean)
         }
+        fixed -= {symbol for symbol in fixed if self._is_drawn_by(mean, symbol)}
         for other in walk(*self.terms):
             if _is_mean(other) and other.args[1] == law and mean.form != "integral":
                 inside = set(_outside(other.args[0]))
                 is_a_bound = SLACK in walk(other)
                 if inside <= fixed and not is_a_bound:  # no one takes the mean of a constant
                     fixed -= {symbol for symbol in inside if not evidence.is_parameter(symbol)} or inside
+        means = (other for other in walk(step) if _is_mean(other) and other.args[1] == law)
+        varying = {symbol for other in means for symbol in _outside(other.args[0])} - fixed
+        fixed -= {symbol for symbol in fixed & set(walk(step)) if self._is_made_of(symbol, varying)}
         self._fixed[law] = fixed
         return fixed
+
+    def _is_drawn_by(self, mean: Term, symbol: Term) -> bool:
+        """Whether a condition plainly leaves it random: x_{t+1} at time t, a_i under E_i, or X given Z."""
+        law = mean.args[1]
+        if mean.form != "conditional" or symbol.form == SEALED:
+            return False
+        if r"\mid" in law.name:
+            are_variables = all(re.fullmatch("[UVWXYZ]", term.name) for term in (symbol, *law.args))
+            return (
+                are_variables
+                and symbol.is_plain
+                and symbol not in law.args
+                and not self.evidence.definition_of(symbol)
+            )
+        if (
+            len(law.args) != 1
+            or self.evidence.is_parameter(symbol)
+            or not re.search(r"_ \{ #1 \}$", law.name)
+        ):
+            return False
+        time = law.args[0].name
+        return any(
+            base is not None and base.name == time and (shift > 0 or (shift == 0 and time in "ij"))
+            for base, shift in map(offset, symbol.args)
+        )
+
+    def _is_made_of(self, symbol: Term, varying: set[Term], depth: int = 3) -> bool:
+        """A step size that is defined by the newest gradient is as random as that is."""
+        if not (depth and varying and (definition := self.evidence.definition_of(symbol))):
+            return False
+        defined, value = definition.args
+        holes = [part for part in walk(*defined.args) if part.is_plain]
+        values = match(defined, symbol, holes)
+        if values is None:
+            return False
+        value = tidied(substituted(value, values))
+        lasts = (
+            tidied(substituted(part.args[0], {Term("bound", name=part.name, shape=SCALAR): part.args[2]}))
+            for part in walk(value)
+            if part.op in ("sum", "sup") and len(part.args) == 3 and not any(map(_is_mean, walk(value)))
+        )
+        parts = _outside(value).union(*map(_outside, lasts))
+        return bool(parts & varying) or any(
+            self._is_made_of(part, varying, depth - 1)
+            for part in parts
+            if part.head != symbol.head and not loose(part)
+        )
 
 
 def _listed(binder: Term, body: Term, collection: Term, bound: Term) -> tuple[Term, list[Term]]:

@@ -26,7 +26,7 @@ from proofkit.reader.terms import (
     symbol,
     walk,
 )
-from proofkit.reader.usage import base_of, inside, opening, scripts_of
+from proofkit.reader.usage import base_of, inside, letter_of, opening, scripts_of
 
 if TYPE_CHECKING:
     from proofkit.reader.phrasing import Phraser
@@ -66,7 +66,11 @@ _OPAQUE = [
     "iint",
     "oint",
 ]
-_ORDERS = re.compile(r"(?:\\tilde\{)?(?:\\math(?:cal|rm|scr)\{[Oo]\}|[Oo]|\\Omega|\\Theta)\}?")
+_ORDERS = re.compile(
+    r"(?:\\(?:tilde|hat|bar)\{)?"
+    r"(?:\\(?:math[a-z]+|boldsymbol)\{(?:[Oo]|poly|polylog|negl)\}|[Oo]|\\Omega|\\Theta)\}?"
+)
+_SPELT_AS_LETTERS = {r"\Sigma": "sum", r"\Pi": "prod"}
 _MEANS = re.compile(r"(?:\\(?:hat|tilde|bar)\{)?(?:\\(?:mathbb|mathrm|boldsymbol)\{E\}|\\mathrm\{Exp?\})\}?")
 _CHANCES = re.compile(r"(?:\\(?:hat|tilde|bar)\{)?(?:\\Pr|\\mathrm\{(?:Prob|pr)\}|\\mathbb\{P\})\}?")
 _LAWS = re.compile(
@@ -79,6 +83,8 @@ _BRACKETS = ("(", "[", r"\{")
 
 def _word(item: Notation) -> str:
     base = base_of(item)
+    if base.text in _SPELT_AS_LETTERS and (below := _script(item, "_")) and below.kind == "relation":
+        return _SPELT_AS_LETTERS[base.text]
     return re.sub(r"\\mathrm|[\\{}]", "", base.text) if base.kind == "WORD" else ""
 
 
@@ -96,10 +102,18 @@ def needs_operand(item: Notation) -> bool:
     return _word(item) in (*_FUNCTIONS, *_EXTREMES, *_OPAQUE, "sum", "prod", "int")
 
 
+def is_logarithm(item: Notation) -> bool:
+    return _FUNCTIONS.get(_word(item)) == "log"
+
+
 def read(phraser: Phraser, items: Items, at: int) -> Read:
     """None if the letter or word here is no operator."""
     item, word = items[at], _word(items[at])
+    if word.lower() in ("const", "constant", "cst") and not scripts_of(item):
+        return phraser.fresh(item.text).with_args([number(1)]), at + 1
     if at + 1 == len(items) or items[at + 1].kind == "TIMES":
+        if base_of(item).text == r"\nabla" and at + 1 < len(items):  # a divergence or a curl
+            return sealed(items[at:]), len(items)
         return _lone_indicator(phraser, item, at)
     if word in _FUNCTIONS:
         return _function(phraser, items, at, _FUNCTIONS[word])
@@ -110,7 +124,7 @@ def read(phraser: Phraser, items: Items, at: int) -> Read:
     rules: tuple[Callable[[Phraser, Items, int], Read], ...] = (
         (_largest,) if word in _EXTREMES
         else (_integral,) if word == "int"
-        else (_mean, _chance, _spread, _indicator, _order, _gradient, _differential, _spectral, _entropy)
+        else (_power_of_a_mean, _mean, _chance, _spread, _indicator, _order, _gradient, _differential, _spectral, _entropy)
     )  # fmt: skip
     return next(filter(None, (rule(phraser, items, at) for rule in rules)), None) or _lone_indicator(
         phraser, item, at
@@ -148,6 +162,8 @@ def _function(phraser: Phraser, items: Items, at: int, name: str) -> Read:
             argument, end, after = phraser.value(inside(base_of(following))), at + 2, following
     else:
         argument, end = _bare_argument(phraser, items, at + 1, name)
+    if name == "exp" and any(map(phraser.usage.is_complex, items[at + 1 : end])):
+        return sealed(items[at:end]), end
     # The cos of cos(x, y) is some function of the author's.
     is_of_several = argument.name == r"\mathrm{tuple}" and name not in OF_MATRICES
     term = (
@@ -266,13 +282,40 @@ def _integral(phraser: Phraser, items: Items, at: int) -> Read:
     body = phraser.product(inner) if inner else number(1)
     below, above = _script(item, "_"), _script(item, "^")
     variable = phraser.value(items[mark + 1]) if end == mark + 2 else None
-    if below and above and variable and variable.is_plain and len(variable.name) < 8:
+    is_a_measure = variable is not None and re.fullmatch(r"[BFGPQW]|\\[mn]u", variable.name)
+    if below and above and variable and variable.is_plain and len(variable.name) < 8 and not is_a_measure:
         ends = phraser.value(below), phraser.value(above)
         return Term("integral", (bind(body, variable, variable.name), *ends), variable.name), end
     law = sealed([item, *items[mark + 1 : end]])
     letters = " ".join(leaf.text for leaf in items[end - 1].leaves() if leaf.kind == "LETTER")
-    weight = symbol(r"\mathrm{weight} " + law.name, SEALED, *law.args, span="" if above else NOT_NEGATIVE)
+    against = items[mark + 1]  # a Brownian motion, or a difference of measures
+    is_signed = letter_of(against) in ("W_", "B_", "M_") or bool(
+        opening(against) and _is_a_sum(inside(base_of(against)))
+    )
+    span = "" if above or is_signed else NOT_NEGATIVE
+    weight = symbol(r"\mathrm{weight} " + law.name, SEALED, *law.args, span=span)
     return Term("mean", (Term("mul", (weight, body)), law), letters, "integral"), end
+
+
+def _power_of_a_mean(phraser: Phraser, items: Items, at: int) -> Read:
+    """E^{1/p} is a root. The 2 of E^2 may be a power or name a law, as the π of E^π does."""
+    item, text = items[at], base_of(items[at]).text
+    is_chance, above = _CHANCES.fullmatch(text), _script(item, "^")
+    is_spread = text == r"\mathbb{V}" or _word(item).lower() in ("var", "cov")
+    if not above or not (is_chance or is_spread or _MEANS.fullmatch(text)):
+        return None
+    texts = [leaf.text for leaf in above.leaves()]
+    is_root = texts[0] != "(" and ("/" in texts or r"\frac" in texts)
+    if not (is_root or re.fullmatch(r"-\d|[2-9]|p|\\alpha|\\gamma", "".join(texts))):
+        return None
+    is_bracketed = opening(items[at + 1]) in _BRACKETS
+    if not (is_root and is_bracketed and not scripts_of(items[at + 1])):
+        end = at + 2 if is_bracketed else len(items)
+        return sealed(items[at:end]), end
+    place = next(k for k, part in enumerate(item.parts) if part.kind == "SCRIPT" and part.text == "^")
+    parts = (*item.parts[:place], *item.parts[place + 2 :])
+    mean = phraser.product([item._replace(parts=parts) if parts[1:] else parts[0], items[at + 1]])
+    return apply("pow", mean, phraser.value(above)), at + 2
 
 
 def _mean(phraser: Phraser, items: Items, at: int) -> Read:
@@ -384,13 +427,14 @@ def _lone_indicator(phraser: Phraser, item: Notation, at: int) -> Read:
 
 def _order(phraser: Phraser, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
-    held = inside(base_of(following)) if opening(following) in ("(", "[") else None
+    held = inside(base_of(following)) if opening(following) in _BRACKETS else None
     text = base_of(item).text
     has_other_uses = (
         text in (r"\Omega", r"\Theta")
         and phraser.usage.count("seen", text, 2) > 2 * phraser.usage.count("called", text, 2) + 2
     )
-    if not (_ORDERS.fullmatch(text) and held and held.kind != "items") or has_other_uses:
+    is_order = _ORDERS.fullmatch(text) or (item.text == r"\omega" and held and held.text == "1")
+    if not (is_order and held and (held.kind != "items" or "poly" in text)) or has_other_uses:
         return None
     fresh = phraser.fresh(text if not scripts_of(item) else rf"{text}_p")
     return phraser.decorate(fresh.with_args([phraser.value(held)]), scripts_of(following), following), at + 2
@@ -432,7 +476,11 @@ def derivative(phraser: Phraser, items: Items, at: int) -> Read:
     """A fraction of differentials. With nothing after its upper d, it acts on what follows."""
     sides = [inside(part) for part in base_of(items[at]).parts[1:]]
     rows = [side.parts if side and side.kind == "row" else [side] if side else [] for side in sides]
-    if not all(row and base_of(row[0]).text in _DIFFERENTIALS for row in rows) or len(rows[1]) < 2:
+    is_variation = all(len(row) == 2 and row[0].text == r"\delta" for row in rows)
+    if (
+        not (is_variation or all(row and base_of(row[0]).text in _DIFFERENTIALS for row in rows))
+        or len(rows[1]) < 2
+    ):
         return None
     if any(part.kind == "SIGN" for row in rows for part in row):
         return None

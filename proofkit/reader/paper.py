@@ -6,15 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from proofkit.formats.latex.manuscript import Manuscript, Part, Sentence
 from proofkit.reader import declarations
 from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind
 from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.order import in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
 from proofkit.reader.readings import phrased
+from proofkit.reader.roles import roles, with_other_norms
 from proofkit.reader.shapes import ARRAY, head_of, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, base_letter, walk
@@ -57,6 +60,8 @@ class Paper:
         self.links, self.mentions = found.links, found.mentions
         self.words: dict[Part, str] = _words_by_result(manuscript.sentences)
         self._tallies: dict[object, Tally] = defaultdict(Counter)
+        self._shown = list(roles(self.links, self.mentions))
+        self._other_norms = with_other_norms(manuscript.sentences, self.links)
         self._count_letters()
         all_words = " ".join(sentence.words for sentence in manuscript.sentences)
         self.conventions = Conventions.of(all_words, self._tallies[None])
@@ -84,6 +89,9 @@ class Paper:
             counted = tally(filter(None, [side.tree]))
             for scope in (sentence.part.result, None):
                 self._tallies[scope].update(counted)
+        for sentence, role, letter in self._shown:
+            for scope in (sentence.part.result, None):
+                self._tallies[scope][role, letter] += 1
         for link in self.links:
             if link.sign in (r"\in", r"\subseteq", r"\subset") and link.right.tree:
                 for scope in (link.part.result, None):
@@ -100,7 +108,7 @@ class Paper:
         general = self._tallies[result]["dual norm", ""] > 0 or _speaks_of_other_norms(
             self.words.get(result, "")
         )
-        conventions = replace(self.conventions, general_norm=general)
+        conventions = replace(self.conventions, general_norm=general or sentence.section in self._other_norms)
         return Usage((own, self._tallies[result], self._tallies[None]), conventions, self._roles)
 
     def phrased(self, link: Link, choices: Choices) -> Term:
@@ -180,6 +188,9 @@ class Paper:
                 self._vote(declaration.sentence, head, kind.shape, _DECLARATION)
             if kind.is_random:
                 self._vote(declaration.sentence, (symbol.name, ""), "random")
+        for sentence, role, letter in self._shown:
+            if role == "random":
+                self._vote(sentence, (letter.rstrip("_"), ""), role, _DECLARATION)
         terms = [(link.sentence, term) for link in self.links if (term := self.term(link))]
         for mention in self.mentions:
             if len(mention.side.lexemes) > 4 and (value := self.value(mention.sentence, mention.side)):
@@ -233,12 +244,15 @@ class Paper:
         self, term: Term, sentence: Sentence, choices: Choices, known: Mapping[Head, str] = {}
     ) -> tuple[Term, dict[Head, str]]:
         """The term with its shapes, and `known` with those of its symbols. Raises `Misfit`."""
-        shapes = solved(
-            [term], lambda symbol: self.shape_of(symbol, sentence), {**self._stated_shapes, **known}
+        prior = partial(self.shape_of, sentence=sentence)
+        shapes = solved([term], prior, {**self._stated_shapes, **known})
+        arrays = misread_arrays(
+            term, {h: s for h, s in shapes.items() if h not in self._stated_shapes}, prior
         )
         norms = self.conventions.matrix_norms
         typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
-        return typer.typed(term), shapes
+        typed = typer.typed(term)
+        return in_order(typed, arrays) if arrays else typed, shapes
 
 
 def tally_of_set(side: Side) -> Tally:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from proofkit.reader import operators, symbols
+from proofkit.reader import actions, operators, symbols
 from proofkit.reader.blocks import is_block, multiplies_lists
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.glyphs import COMPARISONS
@@ -68,6 +68,11 @@ class Phraser:
         self._fresh += 1
         return symbol(f"{name}<{self._tag}.{self._fresh}>", SEALED)
 
+    def prime_transposes(self) -> bool:
+        """In a paper that writes X'X, a prime may also be a part of a name."""
+        near, anywhere = (self.usage.count("prime transposes", "", depth) for depth in (2, None))
+        return bool((near or anywhere > 2) and self.choose("whether a prime transposes"))
+
     def value(self, node: Notation | None) -> Term:
         if node is None or node.kind in ("relation", "statement"):
             return sealed([node] if node else [])
@@ -123,6 +128,8 @@ class Phraser:
         if any(item.text in (r"\pm", r"\mp") for item in items):
             return self.fresh(r"\pm")
         spans = _summands(items)
+        if len(spans) > 1 and self._adds_sets(items, spans):
+            return sealed(items)
         outer, terms, reaching = self.reaching, [], []
         for start, end in spans:
             self.reaching = []
@@ -141,6 +148,16 @@ class Phraser:
                     return self._sum([*items[:start], _bracketed(items[start:end]), *items[end:]])
         return joined("add", terms)
 
+    def _adds_sets(self, items: Items, spans: Sequence[tuple[int, int]]) -> bool:
+        """K - K is not 0, and S + e - e need not be S."""
+        lasts = [items[end - 1] for _, end in spans]
+        return all(last.kind != "NUMBER" for last in lasts) and any(
+            base_of(items[end - 1]).kind == "LETTER"
+            and all(item.kind in ("SIGN", "NUMBER") for item in items[start : end - 1])
+            and self.usage.count("collection", letter_of(items[end - 1]), 2)
+            for start, end in spans
+        )
+
     def _signed(self, items: Items) -> Term:
         if items[0].kind == "SIGN":
             rest = self._signed(items[1:])
@@ -154,6 +171,10 @@ class Phraser:
             return self._signed(items)
         if len(items) > 1 and any(map(_hides_structure, items)):
             return sealed(items)
+        if _is_a_label(items):
+            return sealed(items)
+        if items[1:2] and items[1].text == "*" and actions.is_function(self.usage, items[0]):
+            return sealed(items)  # a convolution
         if at := next((k for k, x in enumerate(items) if x.kind == "TIMES" and x.text not in _PRODUCTS), 0):
             if any(base_of(item).kind == "WORD" or operators.reaches(item) for item in items[:at]):
                 return self._factors(items)
@@ -162,6 +183,7 @@ class Phraser:
 
     def _factors(self, items: Items) -> Term:
         factors: list[Term] = []
+        dotted: list[Term] = []
         at = 0
         while at < len(items):
             sign = items[at].text if items[at].kind == "TIMES" else ""
@@ -170,16 +192,22 @@ class Phraser:
                 return sealed(items)
             if items[at].kind == "SIGN":
                 factor, at = self._signed(items[at:]), len(items)
+            elif _is_a_dot_product(items[at]):
+                dotted.append(factor := self.unit(items, at)[0])
+                at += 1
             else:
                 factor, at = self.unit(items, at)
             if sign in ("/", r"\div"):
                 end = self.run_end(items, at)
+                is_numeric = factor.op == "number" and factors[-1:] and factors[-1].op == "number"
+                if end < len(items) and operators.is_logarithm(items[end]) and not is_numeric:
+                    end = self.unit(items, end)[1]
                 if end > at and self.choose("what a slash divides by"):
                     factor, at = Term("mul", (factor, self.product(items[at:end]))), end
                 factors = [apply("div", _product(factors), factor)]
             else:
                 factors.append(factor)
-        return sealed(items) if multiplies_lists(factors) else _product(factors)
+        return sealed(items) if multiplies_lists(factors) else _product(factors, dotted)
 
     def run_end(self, items: Items, at: int) -> int:
         """Where the factors that stand side by side from here come to an end."""
@@ -200,6 +228,11 @@ class Phraser:
             return sealed(items[at : at + 2]), at + 2  # a mixed number, or a product
         if base.kind == "fraction" and (derivative := operators.derivative(self, items, at)):
             return derivative
+        if base.text == "1" and any(top and top.text in symbols.TRANSPOSES for _, top in scripts_of(item)):
+            return Term("transpose", (symbol(r"\mathbb{1}"),), form=r"\top"), at + 1
+        may_be_a_function = opening(item) in ("(", "[", "|") or base.kind == "fraction"
+        if may_be_a_function and at + 1 < len(items) and actions.is_applied(self.usage, item, items[at + 1]):
+            return sealed(items[at : at + 2]), at + 2
         if opening(item) in (r"\|", r"\langle"):
             return self._measure(item), at + 1
         return self.decorated(self._primary(base), item), at + 1
@@ -227,6 +260,10 @@ class Phraser:
             return sealed([node])
         if mark == "|" and is_block(held):
             return sealed([node])  # a determinant may be negative
+        if mark == "|" and self.usage.is_complex(held):
+            return symbol(
+                r"\mathrm{norm}", "_#(#)", symbol(r"\mathbb{C}"), self.value(held), span=NOT_NEGATIVE
+            )
         if mark == "|":
             is_set = held.kind in ("union", "BLOB") or opening(held) == r"\{" or self.is_set_letter(held)
             return cardinality(self.value(held)) if is_set else call("Abs", self.value(held))
@@ -239,7 +276,9 @@ class Phraser:
     def is_set_letter(self, node: Notation) -> bool:
         name = base_of(node).text
         return base_of(node).kind == "LETTER" and (
-            r"\mathcal" in name or self.usage.count("set", letter_of(node)) > 0
+            r"\mathcal" in name
+            or self.usage.count("set", letter_of(node)) > 0
+            or self.usage.count("collection", letter_of(node), 2) > 0
         )
 
     def _fraction(self, command: str, above: Notation | None, below: Notation | None) -> Term:
@@ -277,11 +316,12 @@ class Phraser:
             opening(item) == r"\langle"
             and form in ("(#,#)", r"(#\mid#)", "(#;#)")
             and which in ("", "2", "F")
+            and not self.usage.is_complex(held)
         ):
             measure = apply("inner", *args)
         elif opening(item) == r"\langle" or form != "(#)":
             measure = sealed([base_of(item), *filter(None, below)])
-        elif which in _NORMS or not (which or self.usage.conventions.general_norm):
+        elif self._is_a_known_norm(which, held):
             measure = apply("norm", *args, name=_NORMS.get(which, ""))
         else:
             measure = symbol(
@@ -292,6 +332,12 @@ class Phraser:
                 span=NOT_NEGATIVE,
             )
         return self.decorate(measure, [script for script in scripts if script[0] != "_"], item)
+
+    def _is_a_known_norm(self, which: str, held: Notation | None) -> bool:
+        """The norms of a function are not ordered as those of a vector are."""
+        if which in ("1", r"\infty") and actions.holds_functions(self.usage, held):
+            return False
+        return which in _NORMS or not (which or self.usage.conventions.general_norm)
 
     def _is_a_metric(self, script: Notation) -> bool:
         """A capital that the result also inverts is a matrix, and not the name of a space."""
@@ -308,6 +354,8 @@ class Phraser:
 
     def decorate(self, term: Term, scripts: Sequence[tuple[str, Notation | None]], item: Notation) -> Term:
         """Powers, transposes and factorials. Any other script makes an unknown function of the term."""
+        if [sign for sign, _ in scripts].count("!") > 1:
+            return symbol("!!", "(#)", self.decorate(term, [x for x in scripts if x[0] != "!"], item))
         for sign, top in scripts:
             mark = symbols.mark_of(top) if top else sign
             if sign == "!":
@@ -335,11 +383,21 @@ def infinite(term: Term) -> bool:
     return term in (INFINITY, negated(INFINITY))
 
 
-def _product(factors: Sequence[Term]) -> Term:
-    """Their order is kept, since they may be matrices."""
+def _is_a_dot_product(item: Notation) -> bool:
+    held = inside(item) if item.kind == "bracket" and opening(item) == "(" else None
+    parts = held.parts if held and held.kind == "row" else ()
+    return len(parts) == 3 and parts[1].text == r"\cdot"
+
+
+def _product(factors: Sequence[Term], whole: Collection[Term] = ()) -> Term:
+    """Their order is kept, since they may be matrices, and so are the brackets of x(y·z)."""
     if not factors:
         raise Unread("/")
-    flat = [inner for factor in factors for inner in (factor.args if factor.op == "mul" else (factor,))]
+    flat = [
+        inner
+        for factor in factors
+        for inner in (factor.args if factor.op == "mul" and factor not in whole else (factor,))
+    ]
     return flat[0] if len(flat) == 1 else Term("mul", tuple(flat))
 
 
@@ -370,6 +428,12 @@ def _hides_structure(item: Notation) -> bool:
     """An undefined command may be an operator, and dots stand for factors that are not shown."""
     base = base_of(item)
     return base.kind in ("MARK", "DOTS") or (base.kind == "BLOB" and base.parts[0].kind == "WORD")
+
+
+def _is_a_label(items: Items) -> bool:
+    """A term that is printed as (2) is not the number."""
+    held = inside(items[0]) if len(items) == 1 and items[0].kind == "bracket" else None
+    return held is not None and opening(items[0]) == "(" and held.kind == "NUMBER" and held.text.isdigit()
 
 
 def _is_set(bracket: Notation) -> bool:

@@ -174,6 +174,8 @@ def product(factors: Sequence[Term]) -> Term:
     """`mul` holds numbers and at most one array; `matmul` keeps the order of arrays."""
     scalars = [factor for factor in factors if factor.shape == SCALAR]
     arrays: list[Term] = []
+    if [factor.shape for factor in factors if factor.shape != SCALAR] == [VECTOR] * 3:
+        raise Misfit("three vectors in one product")
     for factor in (factor for factor in factors if factor.shape != SCALAR):
         arrays.append(factor)
         start = next((at for at in reversed(range(len(arrays) - 1)) if arrays[at].shape != MATRIX), None)

@@ -11,7 +11,18 @@ from proofkit.reader.links import Link, Side
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import INFINITY, SEALED, Term, call, joined, key, relation, substituted, walk
+from proofkit.reader.terms import (
+    BINDERS,
+    INFINITY,
+    SEALED,
+    Term,
+    call,
+    joined,
+    key,
+    relation,
+    substituted,
+    walk,
+)
 from proofkit.reader.usage import Usage
 
 MAX_READINGS = 4
@@ -87,6 +98,8 @@ def with_orders_carried(step: Term) -> Term:
     )
     if len(left) != 1 or len(right) != 1 or step.name not in ("==", "<=", ">="):
         return step
+    if any(part.op in BINDERS and left[0] in walk(part) for part in walk(step.args[0])):
+        return step  # each term of a sum has its own
     kinds = {(order.name.partition("<")[0], key(order.args[0])) for order in (*left, *right)}
     return substituted(step, {right[0]: left[0]}) if len(kinds) == 1 else step
 
@@ -125,4 +138,5 @@ def _has_differentials(side: Side) -> bool:
         )
         for first, second, third in pairs
     )
-    return found and r"\int" not in texts
+    is_spelt_out = re.search(r"\} \{ d [tx] \}|(?:^| )d [XYZ] _ \{ t \}", " ".join(texts))
+    return bool(found or is_spelt_out) and r"\int" not in texts

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from proofkit.reader.blocks import block_shapes
 from proofkit.reader.terms import (
@@ -45,10 +46,13 @@ _LOOSE_TIMES = {**_TIMES, (VECTOR, VECTOR): SCALAR}
 _VECTOR_LETTERS = re.compile(
     r"^(?:\\\w+\{)*(?:[beghuvwxyz]|\\(?:theta|beta|xi|zeta|(?:var)?epsilon|(?:var)?phi))\}*$"
 )
+_MATRIX_LETTERS = re.compile(r"P|\\(?:Phi|Psi|Pi|Sigma)")
+_RATES = re.compile(r"\\(?:alpha|beta|gamma|eta|lambda|rho)")
 _OPERATIONS = re.compile(r"[_^]|\\(?:o?dot|otimes|circ|oplus|mathrm\{(?:entry|tuple)\})")
 
 Prior = Callable[[Term], tuple[str, int]]  # a shape or "", and the weight of the evidence
 Shapeset = frozenset[str]
+Expected = Mapping[Head, tuple[str, int]]
 
 
 def head_of(term: Term) -> Head:
@@ -72,7 +76,7 @@ def _is_leaf(term: Term) -> bool:
     return term.op in ("symbol", "bound", "eye")
 
 
-def _is_capital(leaf: Term) -> bool:
+def is_capital(leaf: Term) -> bool:
     letters = re.sub(r"\\(?:boldsymbol|hat|tilde|bar|math[a-z]+)|[{}\\]", "", base_letter(head_of(leaf)[0]))
     return (
         letters[:1].isupper() and not (r"\mathrm" in leaf.name and len(letters) > 1) and leaf.form != SEALED
@@ -88,7 +92,7 @@ def _by_spelling(leaf: Term) -> tuple[str, int]:
     if name.startswith(r"\nabla") or name == r"\mathbb{1}":
         return VECTOR, 1000
     if re.search(r"\\boldsymbol|\\vec", name) and leaf.form != SEALED and "##" not in leaf.form:
-        return MATRIX if _is_capital(leaf) else VECTOR, 2
+        return MATRIX if is_capital(leaf) else VECTOR, 2
     return "", 0
 
 
@@ -241,12 +245,16 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
     }
     if any(part.op == "mul" and _multiplies_capitals(part) for part in walk(*terms)):
         for head, (shape, weight) in expected.items():  # a distant use is too little to let them commute
-            if shape == SCALAR and weight < _NEAR_USE and _is_capital(network.leaves[head]):
+            if shape == SCALAR and weight < _NEAR_USE and is_capital(network.leaves[head]):
                 expected[head] = "", 0
     for part in walk(*terms):  # the w of w² is a number, though it is a vector elsewhere in the paper
         if part.op == "pow" and part.args[1].op == "number" and _is_leaf(base := part.args[0]):
-            is_plain = not (_is_capital(base) or _by_spelling(base)[0])
+            is_plain = not (is_capital(base) or _by_spelling(base)[0])
             expected |= {head_of(base): (SCALAR, 1000)} if is_plain and head_of(base) in expected else {}
+    for head in _acting_on_arrays(terms, network.leaves, expected, left):
+        expected[head] = "", 0
+    for head in _after_rows(terms, expected):
+        expected[head] = ARRAY, 1
     for head in _beside_their_adjoints(terms) & expected.keys():
         expected[head] = MATRIX, 1000
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
@@ -260,13 +268,50 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         expected,
         key=lambda head: (
             leaves[head].op != "eye",
-            not _is_capital(leaves[head]),
+            not is_capital(leaves[head]),
             not _is_vector_letter(leaves[head]),
         ),
     ):
         usual = _usual(leaves[head], terms, has_arrays=any(SCALAR not in cell for cell in left))
         settle(head, ([shape] for shape in usual), loose=not strict)
     return {**known, **{head: min(left[network.heads[head]], key=_ALL.index) for head in expected}}
+
+
+def _acting_on_arrays(
+    terms: Sequence[Term], leaves: Mapping[Head, Term], expected: Expected, cells: Sequence[Shapeset]
+) -> set[Head]:
+    """PV ≤ V is an order between vectors, and does not show the P of ⟨Pu, v⟩ to be a number."""
+    if all(SCALAR in cell for cell in cells):
+        return set()
+    firsts = (factor for part in walk(*terms) if part.op == "mul" for factor in part.args[:-1])
+    return {
+        head
+        for factor in firsts
+        if expected.get(head := head_of(factor), ("", 0))[0] == SCALAR
+        and _MATRIX_LETTERS.fullmatch(base_letter(leaves[head].name))
+        and not (factor.is_called or "##" in factor.form)
+    }
+
+
+def _after_rows(terms: Sequence[Term], expected: Expected) -> set[Head]:
+    """The b of a^T b is no number, whatever its letter."""
+    found = set()
+    for product in (part for part in walk(*terms) if part.op == "mul"):
+        for at, (row, factor) in enumerate(pairwise(product.args), 2):
+            if row.op != "transpose" or not _is_leaf(factor) or head_of(factor) not in expected:
+                continue
+            may_be_a_power = row.form == "T" and (
+                expected.get(head_of(row.args[0]), (SCALAR, 0))[0] == SCALAR or _RATES.match(row.args[0].name)
+            )
+            shape = expected[head_of(factor)][0]
+            is_last = at == len(product.args) and row.args[0] not in product.args
+            if (
+                not may_be_a_power
+                and shape in ("", SCALAR)
+                and (is_last or not (shape or _RATES.match(factor.name)))
+            ):
+                found.add(head_of(factor))
+    return found
 
 
 def _beside_their_adjoints(terms: Sequence[Term]) -> set[Head]:
@@ -298,7 +343,7 @@ def _usual(leaf: Term, terms: Sequence[Term], has_arrays: bool) -> tuple[str, ..
         )
         is_numbered = any(index.op == "number" for index in leaf.args[0].args)
         return (MATRIX, SCALAR, VECTOR) if is_identity and not is_numbered else (SCALAR, VECTOR, MATRIX)
-    if _is_capital(leaf) and not leaf.name.startswith(r"\nabla"):
+    if is_capital(leaf) and not leaf.name.startswith(r"\nabla"):
         products = (
             part
             for part in walk(*terms)
@@ -316,7 +361,7 @@ def _is_vector_letter(leaf: Term) -> bool:
 
 def _multiplies_capitals(term: Term) -> bool:
     with_capitals = [
-        arg for arg in term.args if any(_is_leaf(part) and _is_capital(part) for part in _operands(arg))
+        arg for arg in term.args if any(_is_leaf(part) and is_capital(part) for part in _operands(arg))
     ]
     return len(with_capitals) > (term.op == "mul")
 

@@ -6,14 +6,17 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from proofkit.reader.actions import is_adjoint, is_operator, is_projection
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, call, number, symbol
-from proofkit.reader.usage import base_of, inside, is_argument_list, letter_of, opening, scripts_of
+from proofkit.reader.usage import Usage, base_of, inside, is_argument_list, letter_of, opening, scripts_of
 
 if TYPE_CHECKING:
     from proofkit.reader.phrasing import Phraser
 
 TRANSPOSES = (r"\top", "T", r"\mathrm{T}", r"\mathrm{t}")
+_ITERATES = re.compile(r"(?:\\\w+\{)*(?:[uvwxyz]|\\theta)\}*")
+_RATES = re.compile(r"[bcqr]|\\(?:alpha|beta|gamma|lambda|rho)")
 _MARKED = ("MARK", "WORD", "SIGN", "TIMES", "SUFFIX")
 
 
@@ -65,16 +68,30 @@ def read(phraser: Phraser, items: Sequence[Notation], at: int, prefix: str = "")
     if constant := _constant(phraser, item, following):
         return constant, at + 1
     base, usage = base_of(item), phraser.usage
+    if following and base.kind == "LETTER" and not prefix:
+        if is_operator(usage, item, following):
+            end = max(phraser.run_end(items, at + 1), phraser.unit(items, at + 1)[1])
+            return sealed(items[at:end]), end
+        if item.kind == "LETTER" and following.kind == "NUMBER" and at + 2 == len(items):
+            return symbol(f"{item.text}_{{{following.text}}}"), at + 2  # a term that is named T1
+    if _is_an_entry_of_a_power(item) or (prefix and _has_power(item) and not _is_numbered(usage, item)):
+        end = at + 1 + bool(prefix and following and opening(following) == "(")
+        return sealed([Notation("MARK", prefix)] * bool(prefix) + [*items[at:end]]), end
     bracket = following if following and opening(following) in ("(", "[") else None
     if bracket and base.kind == "LETTER" and not (prefix or is_argument_list(bracket)):
         transposed = any(top and top.text in TRANSPOSES for _, top in scripts_of(item))
-        if transposed or (usage.is_factor(letter_of(item)) and not _is_derived(item)):
+        if transposed or (
+            usage.is_factor(letter_of(item)) and not (_is_derived(item) or is_projection(item))
+        ):
             bracket = None
         elif not usage.is_called(letter_of(item)) and (scripts_of(bracket) or _has_power(item)):
             return sealed(items[at : at + 2]), at + 2  # the power falls elsewhere if this is a product
     elif bracket and any(top and top.text in TRANSPOSES for _, top in scripts_of(item)):
         bracket = None
-    if base.kind == "WORD" and not bracket and following and base_of(following).kind == "LETTER":
+    takes_it = following and (
+        base_of(following).kind in ("LETTER", "NUMBER", "fraction") or opening(following) == r"\{"
+    )
+    if (base.kind == "WORD" or is_adjoint(item)) and not bracket and takes_it:
         return sealed(items[at:]), len(items)  # it may be an operator
     name, form, args, rest = _scripts(phraser, item, called=bracket is not None)
     brackets: list[Notation] = []
@@ -107,9 +124,14 @@ def _scripts(
         mark = mark_of(top) if top else sign
         if sign == "!" or (sign == "^" and (rest or mark in TRANSPOSES)):
             rest.append((sign, top))
+        elif sign == "'" and not called and phraser.prime_transposes():
+            rest.append(("^", Notation("MARK", r"\top")))
+        elif top and sign == "_" and re.fullmatch(r"0\d+", top.text):  # two indices, as in p_{01}
+            marks[sign] += top.text
         elif top is None or (mark and (sign, mark) != ("_", "T")):
             marks["_" if sign == "_" else "^"] += mark
         elif sign == "_":
+            marks[sign] += "()" * (top.kind == "bracket" and opening(top) == "(")  # X_(i) is not X_i
             indices[sign] += _indices(phraser, top)
         elif (
             top.kind == "row"
@@ -129,22 +151,63 @@ def _scripts(
 
 
 def _indices(phraser: Phraser, script: Notation) -> list[Term]:
-    """`ij` and `i,j` are both two indices."""
-    if script.kind == "row" and all(base_of(part).kind == "LETTER" for part in script.parts):
-        return [phraser.value(part) for part in script.parts]
+    """`ij`, `i,j`, `1j` and `i(j+1)` are all two indices, and `2i` and `π(i)` are one."""
+    if script.kind == "row" and all(map(_may_be_an_index, script.parts)):
+        first = script.parts[0]
+        if first.kind != "NUMBER" or first.text in ("0", "1"):
+            return [phraser.value(part) for part in script.parts]
     form, args = phraser.arguments(script)
     return args if re.fullmatch(r"\([#,]+\)", form) else [phraser.value(script)]
+
+
+def _may_be_an_index(part: Notation) -> bool:
+    is_grouped = part.kind == "bracket" and opening(part) == "(" and not is_argument_list(part)
+    return base_of(part).kind == "LETTER" or part.kind == "NUMBER" or is_grouped
+
+
+def _is_an_entry_of_a_power(item: Notation) -> bool:
+    """A_{ij}^{-1} may be an entry of the inverse, and P_{ij}^n one of a power."""
+    scripts = {sign: "".join(x.text for x in top.leaves()) for sign, top in scripts_of(item) if top}
+    return bool(
+        re.match(r"(?:\\\w+\{)*\\?[A-Z]", base_of(item).text)
+        and re.fullmatch(r"[ijkl],?[ijkl]", scripts.get("_", ""))
+        and re.match(r"-[\d\\]|1/2", scripts.get("^", ""))
+    )
+
+
+def _is_numbered(usage: Usage, item: Notation) -> bool:
+    """Beside x^1, x^2 is no square."""
+    return usage.count("numbered above", base_of(item).text, 2) > 0
+
+
+def _is_a_label(usage: Usage, item: Notation, texts: Sequence[str]) -> bool:
+    """Whether a superscript names a policy, an iterate, the other players or the steps of a chain."""
+    letter = base_of(item).text
+    if base_of(item).kind == "LETTER" and re.fullmatch(r"(?:\\\w+\{)?\\pi\}?", texts[0]):
+        return True
+    if texts in (["-", "i"], ["-", "j"]):
+        return not _RATES.fullmatch(letter)
+    if letter_of(item) == "P_" and texts[0] in "nkt":
+        return True
+    is_half_step = "".join(texts[1:]) in ("+1/2", "-1/2", r"+\frac{1}{2}", r"-\frac{1}{2}")
+    is_iterate = _ITERATES.fullmatch(letter) and (is_half_step or usage.count("starred", letter, 2))
+    is_time = texts[0] in ("k", "t", "l", r"\ell")
+    return is_time and bool(is_iterate or usage.count("iterate", letter))
 
 
 def _is_exponent(phraser: Phraser, item: Notation, top: Notation, called: bool) -> bool:
     usage, letter = phraser.usage, base_of(item).text
     if called:
-        return top.text == "2" and not usage.count("indexed above", letter)
+        return top.text == "2" and not usage.count("indexed above", letter) and letter != "P"
     if top.kind == "NUMBER":
+        if _is_numbered(usage, item):
+            return False
         return top.text not in ("0", "1") and not (
             usage.count("indexed above", letter, 1) and not usage.count("bare", letter_of(item), 1) > 1
         )
     leaves = list(top.leaves())
+    if _is_a_label(usage, item, [leaf.text for leaf in leaves]):
+        return False
     if leaves[0].text == "-" or any(leaf.text in ("/", r"\frac") for leaf in leaves):
         return True
     if leaves[0].text in "kt" and usage.count("indexed above", letter) > 2:  # an iterate, as x^0 shows
@@ -166,7 +229,13 @@ def _constant(phraser: Phraser, item: Notation, following: Notation | None) -> T
         return INFINITY
     if any(sign != "^" or not top or mark_of(top) for sign, top in scripts) or usage.declared.get(letter):
         return None
+    if not scripts and usage.count("variable", letter, 2):
+        return None
     if letter in ("e", r"\mathrm{e}") and scripts and (top := scripts[0][1]):
+        if usage.count("iterate", letter) and re.fullmatch(
+            r"[kt](?:[-+]1)?", "".join(x.text for x in top.leaves())
+        ):
+            return None
         if letter == "e" and (is_upper_index(top) and top.kind != "bracket"):
             return None
         imaginary = any(leaf.text in (r"\mathrm{i}", r"\imath") for leaf in top.leaves()) or _starts_with_i(
@@ -174,7 +243,7 @@ def _constant(phraser: Phraser, item: Notation, following: Notation | None) -> T
         )
         return (
             sealed([item])
-            if imaginary
+            if imaginary or usage.is_complex(top)
             else phraser.decorate(call("exp", phraser.value(top)), scripts[1:], item)
         )
     if letter == r"\mathrm{e}" or (

@@ -34,7 +34,7 @@ NOT_NEGATIVE, POSITIVE, UNIT, COUNT = "[0, oo)", "(0, oo)", "[0, 1]", "int [0, o
 
 _OWN_NAMES = re.compile(
     r"[_^/*]|\\(?:dots|infty|top|cdot|in|o?dot|otimes|oplus|circ|cup|cap|setminus|wedge|vee|sub\w+|to|sim)(?![a-z])"
-    r"|\\mathrm\{(?:tuple|entry|size|member|holds|basis|norm\w*|power|inner|spread|log|exp|sqrt|Abs|trace|det)\}"
+    r"|\\mathrm\{(?:tuple|entry|size|member|holds|basis|norm\w*|power|ordered|inner|spread|log|exp|sqrt|Abs|trace|det)\}"
 )
 
 Head = tuple[str, str]  # a symbol without its arguments

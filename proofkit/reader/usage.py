@@ -67,6 +67,15 @@ def _is_an_activation(item: Notation, bracket: Notation) -> bool:
     return item.text in (r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell") and is_product
 
 
+def _is_transposed_by_a_prime(item: Notation, following: Sequence[Notation]) -> bool:
+    """As in X'X and x'Ax."""
+    if base_of(item).kind != "LETTER" or ("'", None) not in scripts_of(item) or not following:
+        return False
+    is_matrix = re.match(r"(?:\\\w+\{)*\\?[A-Z]", base_of(following[0]).text)
+    twin = following[-1] if is_matrix and base_of(following[0]).text != base_of(item).text else following[0]
+    return letter_of(twin) == letter_of(item) and ("'", None) not in scripts_of(twin)
+
+
 def tally(sides: Iterable[Notation]) -> Tally:
     found: Tally = Counter()
     for side in sides:
@@ -84,6 +93,10 @@ def _count(node: Notation, found: Tally, multiplied: bool = False) -> None:
         found["seen", letter_of(node)] += 1
         if tops and [leaf.text for leaf in tops[0].leaves()] == ["-", "1"]:
             found["inverted", letter_of(node)] += 1
+        if tops and tops[0].text in ("1", "*"):
+            found["numbered above" if tops[0].text == "1" else "starred", base.text] += 1
+        for below in (top for sign, top in scripts_of(node) if sign == "_" and top):
+            found.update(("index", leaf.text) for leaf in below.leaves() if leaf.text in ("i", "j"))
         if tops and tops[0].text in ("0", "1"):
             found["indexed above", base.text] += 1
         elif not tops or tops[0].kind == "NUMBER":
@@ -120,6 +133,10 @@ def _count_row(parts: Sequence[Notation], found: Tally) -> None:
             found["called", letter_of(part)] += 1
         if after and bracketed and any(leaf.text == base_of(part).text for leaf in after.leaves()):
             found["factor", letter_of(part)] += base_of(part).text not in "fgh"
+        if _is_transposed_by_a_prime(part, parts[at + 1 : at + 3]):
+            found["prime transposes", ""] += 1
+        if part.text == r"\pi" and [other.text for other in parts[:at]] == ["1", "-"] and after is None:
+            found["variable", part.text] += 1
         neighbours = [
             other
             for other in (before, after)
@@ -178,12 +195,25 @@ class Usage:
         """Whether `a(b + c)` is surely a product."""
         if letter in self.declared:
             return self.declared[letter] == "factor"
+        if self.count("function", letter, 2) or self.count("operator", letter, 2):
+            return False
+        if self.count("operator", letter) and not self.count("factor", letter, 1):
+            return False
         for depth, found in enumerate(self.tallies):
             called, factor = found["called", letter], found["factor", letter]
             if called or factor:
                 near = self.count("called", letter, 2)
-                return factor > 4 * called if depth > 1 else not near
+                is_mostly_called = depth > 0 and self.count("called", letter) > self.count("factor", letter)
+                return factor > 4 * called if depth > 1 else not (near or is_mostly_called)
         return False
+
+    def is_complex(self, node: Notation | None) -> bool:
+        """Whether it holds a complex number, or an i that multiplies and is nowhere an index."""
+        letters = {leaf.text for leaf in node.leaves()} if node else set()
+        units = letters & ({"i", "j"} if r"\omega" in letters else {"i"})
+        return any(self.count("complex", letter, 2) for letter in letters) or any(
+            self.count("factor", unit, 1) and not self.count("index", unit, 2) for unit in units
+        )
 
     def is_called(self, letter: str) -> bool:
         return self.declared.get(letter) == "called" or self.count("called", letter) > 0

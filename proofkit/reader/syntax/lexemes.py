@@ -379,7 +379,7 @@ def _notes(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
 
 
 def _is_word(run: str) -> bool:
-    return run in glyphs.BARE_WORDS or (len(run) > 3 and bool(re.search("[aeiou]", run[1:])))
+    return run in (*glyphs.BARE_WORDS, "II", "III") or (len(run) > 3 and bool(re.search("[aeiou]", run[1:])))
 
 
 def _is_label(letters: str) -> bool:
@@ -423,6 +423,10 @@ _PAIRS = {
     (">", "="): r"\ge",
     (r"\perp", r"\perp"): r"\perp",
 }
+_NAMES = {
+    (r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}",
+    (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}",
+}
 
 
 def _merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
@@ -438,6 +442,8 @@ def _merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
             out[-2:] = [out[-2]._replace(text=f"{out[-2].text}.{lexeme.text}")]
         elif lexeme.kind == "STOP" and last.kind in ("STOP", "DOTS"):
             out[-1] = last._replace(kind="DOTS", text=r"\dots")
+        elif (last.text, lexeme.text) in _NAMES:
+            out[-1] = last._replace(kind="WORD", text=_NAMES[last.text, lexeme.text])
         elif lexeme.text == "_" and last.text in (r"\cup", r"\cap"):
             out[-1:] = [last._replace(kind="WORD", text=rf"\big{last.text[1:]}"), lexeme]
         elif last.text == r"\arg" and lexeme.text in (r"\max", r"\min", r"\sup", r"\inf"):

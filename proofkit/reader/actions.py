@@ -1,0 +1,77 @@
+"""Notation that looks like a product and is none: an operator before its operand, or (f + g)(x)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from proofkit.reader.syntax.parser import Notation
+from proofkit.reader.usage import Usage, base_of, inside, is_argument_list, letter_of, opening, scripts_of
+
+_ALWAYS = re.compile(r"\\mathbb\{[GPQTV]\}|\\#|\\neg")
+_ON_FUNCTIONS = re.compile(r"(?:\\hat\{)?(?:\\math(?:cal|scr)\{[BLT]\}|P_|E_|D)\}?_?")
+_FUNCTION_LETTERS = re.compile(r"(?:\\(?:hat|bar|tilde)\{)?(?:[fgJQV]|\\Phi)\}?")
+_ADJOINTS = (r"\dagger", r"\mathrm{H}")
+
+
+def is_operator(usage: Usage, item: Notation, following: Notation) -> bool:
+    """Whether this letter acts on what stands after it, perhaps not linearly."""
+    letter, text, operand = letter_of(item), base_of(item).text, base_of(following)
+    if letter in usage.declared or following.kind in ("SIGN", "TIMES") or opening(following) in ("(", "["):
+        return False
+    if _ALWAYS.fullmatch(text) or usage.count("operator", letter, 2) or is_projection(item):
+        return True
+    if text == "E" and opening(following) in ("|", r"\|", r"\{"):
+        return True
+    if opening(following) == r"\{":
+        return usage.is_called(letter) or text in ("f", r"\phi", r"\varphi", r"\psi")
+    if text == "D" and operand.text != "f":  # more often a diameter
+        return False
+    may_act = _ON_FUNCTIONS.fullmatch(letter) or usage.count("operator", letter)
+    return bool(may_act and _FUNCTION_LETTERS.fullmatch(operand.text))
+
+
+def is_projection(item: Notation) -> bool:
+    """Π with a set below it."""
+    below = next((top for sign, top in scripts_of(item) if sign == "_" and top), None)
+    is_set = below is not None and re.match(r"\\mathcal|[CKX]$|\\Theta|\\Omega", base_of(below).text)
+    return base_of(item).text == r"\Pi" and bool(is_set)
+
+
+def is_adjoint(item: Notation) -> bool:
+    """Of a small letter, which would be taken for a number."""
+    is_small = len(base_of(item).text) == 1 and base_of(item).text.islower()
+    return is_small and any(sign == "^" and top and top.text in _ADJOINTS for sign, top in scripts_of(item))
+
+
+def is_applied(usage: Usage, item: Notation, following: Notation) -> bool:
+    """Whether a bracket or a fraction is a function, and what follows it is its argument."""
+    if opening(following) != "(":
+        return False
+    groups = base_of(item).parts[1:] if base_of(item).kind == "fraction" else [base_of(item)]
+    held = [part for group in groups if (part := inside(group))]
+    parts = [part for row in held for part in (row.parts if row.kind == "row" else [row])]
+    if any(part.kind == "NUMBER" for part in parts) or any(map(opening, parts)):
+        return False
+    argument = inside(base_of(following))
+    if argument is not None and argument.kind != "NUMBER" and is_argument_list(following):
+        return not scripts_of(following) or opening(item) in ("(", "[")
+    return any(is_function(usage, part) for part in parts)
+
+
+def is_function(usage: Usage, item: Notation) -> bool:
+    """Whether a letter that is printed with no argument is a function all the same."""
+    letter = letter_of(item)
+    if base_of(item).kind != "LETTER" or letter in usage.declared:
+        return usage.declared.get(letter) == "called"
+    is_called = usage.count("called", letter, 2) > usage.count("factor", letter, 2)
+    return letter == "f" or is_called or usage.count("function", letter, 2) > 0
+
+
+def holds_functions(usage: Usage, node: Notation | None) -> bool:
+    """As f - g does, and f(x) - g(x) and ∇f do not."""
+    parts: Sequence[Notation] = [] if node is None else node.parts if node.kind == "row" else [node]
+    is_bare = not any(opening(part) or base_of(part).text == r"\nabla" for part in parts)
+    return is_bare and any(
+        base_of(part).text == "f" or usage.count("function", letter_of(part), 2) for part in parts
+    )
