@@ -23,6 +23,12 @@ def is_operator(usage: Usage, item: Notation, following: Notation) -> bool:
         return True
     if text == "E" and opening(following) in ("|", r"\|", r"\{"):
         return True
+    if text == "E" and operand.text in ("X", "Y", "Z") and usage.is_called("E"):
+        return True
+    is_of_a_policy = any(top and top.text in (r"\pi", "*") for _, top in scripts_of(item))
+    is_a_backup = text in ("P", "T") and (is_of_a_policy or usage.count("decision process", ""))
+    if (is_a_backup and operand.text in ("J", "Q", "V")) or (text, operand.text) == ("P", "f"):
+        return True
     if opening(following) == r"\{":
         return usage.is_called(letter) or text in ("f", r"\phi", r"\varphi", r"\psi")
     if text == "D" and operand.text != "f":  # more often a diameter
@@ -32,10 +38,11 @@ def is_operator(usage: Usage, item: Notation, following: Notation) -> bool:
 
 
 def is_projection(item: Notation) -> bool:
-    """Π with a set below it."""
+    """Π or P with a set below it."""
     below = next((top for sign, top in scripts_of(item) if sign == "_" and top), None)
     is_set = below is not None and re.match(r"\\mathcal|[CKX]$|\\Theta|\\Omega", base_of(below).text)
-    return base_of(item).text == r"\Pi" and bool(is_set)
+    is_a_law = below is not None and below.text in ("X", r"\Theta")
+    return bool(is_set) and base_of(item).text in ((r"\Pi",) if is_a_law else (r"\Pi", "P", r"\mathcal{P}"))
 
 
 def is_adjoint(item: Notation) -> bool:
@@ -46,17 +53,34 @@ def is_adjoint(item: Notation) -> bool:
 
 def is_applied(usage: Usage, item: Notation, following: Notation) -> bool:
     """Whether a bracket or a fraction is a function, and what follows it is its argument."""
-    if opening(following) != "(":
-        return False
     groups = base_of(item).parts[1:] if base_of(item).kind == "fraction" else [base_of(item)]
     held = [part for group in groups if (part := inside(group))]
     parts = [part for row in held for part in (row.parts if row.kind == "row" else [row])]
-    if any(part.kind == "NUMBER" for part in parts) or any(map(opening, parts)):
+    if any(map(opening, parts)) or following.kind in ("SIGN", "TIMES"):
         return False
+    if all(
+        usage.declared.get(letter_of(part)) == "factor" for part in parts if base_of(part).kind == "LETTER"
+    ):
+        return False
+    if opening(item) == "(" and _are_operators([part for part in parts if part.kind != "SIGN"], following):
+        return True
+    if opening(following) != "(":
+        return False
+    has_numbers = any(part.kind == "NUMBER" for part in parts)
+    has_functions = any(is_function(usage, part) for part in parts)
     argument = inside(base_of(following))
     if argument is not None and argument.kind != "NUMBER" and is_argument_list(following):
-        return not scripts_of(following) or opening(item) in ("(", "[")
-    return any(is_function(usage, part) for part in parts)
+        return has_functions or not has_numbers
+    return has_functions and not has_numbers
+
+
+def _are_operators(parts: Sequence[Notation], following: Notation) -> bool:
+    """As in (P_n - P)f, (1 - E)X and (I + ∂g)^{-1}x."""
+    texts = [base_of(part).text for part in parts]
+    are_laws = len(texts) == 2 and all(re.fullmatch(r"(?:\\\w+\{)*P\}*", text) for text in texts)
+    is_a_bare_mean = bool(texts) and texts[-1] == r"\mathbb{E}"
+    is_a_resolvent = texts[:1] == ["I"] and r"\partial" in texts
+    return is_a_bare_mean or is_a_resolvent or (are_laws and base_of(following).text in ("f", "g", "V"))
 
 
 def is_function(usage: Usage, item: Notation) -> bool:

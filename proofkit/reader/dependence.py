@@ -80,6 +80,10 @@ def _outside(term: Term, binder: str = "") -> frozenset[Term]:
     return frozenset([term] * (term.op == "symbol")).union(*(_outside(arg, binder) for arg in term.args))
 
 
+def _is_a_draw(index: Term) -> bool:
+    return index.op == "symbol" and index.name in ("i", "j", "A", "I", "J") and index.form == "_#"
+
+
 def _is_mean(term: Term) -> bool:
     return term.op == "mean"
 
@@ -197,7 +201,7 @@ class Dependence:
     def _varies(self, symbol: Term, binder: Term, is_law: bool) -> bool:
         if _is_mean(binder):
             return is_law or symbol not in self._fixed_under_mean(binder)
-        if (definition := self.evidence.definition_of(symbol)) and _depends_on(definition, binder):
+        if self._is_defined_by(binder, symbol):
             return True
         is_explicit = binder.name in loose(binder.args[0])
         has_others = any(
@@ -209,6 +213,16 @@ class Dependence:
         if (is_explicit and is_whole) or ((is_explicit or has_others) and self.evidence.is_parameter(symbol)):
             return False
         return not (symbol in _outside(self.terms[0], binder.name) and (is_explicit or is_whole))
+
+    def _is_defined_by(self, binder: Term, symbol: Term, depth: int = 2) -> bool:
+        if not (definition := self.evidence.definition_of(symbol)):
+            return False
+        further = (
+            part for part in _outside(definition.args[1]) if depth and part.is_plain and part != symbol
+        )
+        return _depends_on(definition, binder) or any(
+            self._is_defined_by(binder, x, depth - 1) for x in further
+        )
 
     def _fixed_under_mean(self, mean: Term) -> set[Term]:
         law = mean.args[1]
@@ -252,7 +266,11 @@ class Dependence:
     def _is_drawn_by(self, mean: Term, symbol: Term) -> bool:
         """Whether a condition plainly leaves it random: x_{t+1} at time t, a_i under E_i, or X given Z."""
         law = mean.args[1]
-        if mean.form != "conditional" or symbol.form == SEALED:
+        if symbol.form == SEALED:
+            return False
+        if not mean.form:
+            return self._is_sampled(symbol)
+        if mean.form != "conditional":
             return False
         if r"\mid" in law.name:
             are_variables = all(re.fullmatch("[UVWXYZ]", term.name) for term in (symbol, *law.args))
@@ -272,6 +290,16 @@ class Dependence:
         return any(
             base is not None and base.name == time and (shift > 0 or (shift == 0 and time in "ij"))
             for base, shift in map(offset, symbol.args)
+        )
+
+    def _is_sampled(self, symbol: Term) -> bool:
+        """A seeming constant is random if its index is drawn, as in L_{i_t}, or if it is made of a sample."""
+        if not self.evidence.is_parameter(symbol):
+            return not symbol.is_called and any(map(_is_a_draw, symbol.args))
+        definition = self.evidence.definition_of(symbol)
+        parts = _outside(definition.args[1]) if definition else ()
+        return any(map(_is_a_draw, symbol.args)) or any(
+            re.fullmatch("[XYZ]", part.name) and part.shape == SCALAR for part in parts
         )
 
     def _is_made_of(self, symbol: Term, varying: set[Term], depth: int = 3) -> bool:

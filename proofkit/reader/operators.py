@@ -124,7 +124,10 @@ def read(phraser: Phraser, items: Items, at: int) -> Read:
     rules: tuple[Callable[[Phraser, Items, int], Read], ...] = (
         (_largest,) if word in _EXTREMES
         else (_integral,) if word == "int"
-        else (_power_of_a_mean, _mean, _chance, _spread, _indicator, _order, _gradient, _differential, _spectral, _entropy)
+        else (
+            _power_of_a_mean, _mean, _chance, _spread, _indicator, _order, _gradient, _differential,
+            _spectral, _entropy,
+        )
     )  # fmt: skip
     return next(filter(None, (rule(phraser, items, at) for rule in rules)), None) or _lone_indicator(
         phraser, item, at
@@ -153,8 +156,12 @@ def _function(phraser: Phraser, items: Items, at: int, name: str) -> Read:
             and items[at + 2].kind != "TIMES"
             and not reaches(items[at + 2])
         )
+        # As in log (1 + x)(1 + y).
+        goes_on |= name == "log" and [
+            _is_a_sum(inside(x)) for x in items[at + 1 : at + 3] if x.kind == "bracket" and opening(x) == "("
+        ] == [True, True]
         if (has_power and phraser.choose(f"what the power after {name} falls on")) or (
-            goes_on and phraser.choose("how far a trace reaches")
+            goes_on and phraser.choose(f"how far {name} reaches")
         ):
             end = phraser.run_end(items, at + 2) if goes_on else at + 2
             argument = phraser.product(items[at + 1 : end])
@@ -328,7 +335,12 @@ def _mean(phraser: Phraser, items: Items, at: int) -> Read:
         return None
     held = inside(base_of(following)) if mark in _BRACKETS else None
     body, given = _conditioned(held)
-    goes_on = mark == "(" and at + 2 < len(items) and opening(items[at + 2]) == "("
+    later = items[at + 2] if at + 2 < len(items) else None
+    goes_on = later is not None and (
+        opening(later) == mark == "["
+        or (mark == "(" and later.kind != "TIMES" and not reaches(later) and _is_a_sum(held))
+        or opening(later) == mark == "("
+    )
     unclear = goes_on or (scripts_of(following) and (mark == "(" or _is_a_sum(held)))
     if held and (given or not (unclear and phraser.choose("how far a mean reaches"))):
         mean = _averaged(item, given, phraser.value(body))
@@ -496,7 +508,7 @@ def _spectral(phraser: Phraser, items: Items, at: int) -> Read:
     held = inside(base_of(following)) if opening(following) == "(" else None
     if not (name and held) or held.kind == "items" or (above and above.text != "2"):
         return None
-    if not any(leaf.kind == "LETTER" and re.search(r"[A-Z]", leaf.text) for leaf in held.leaves()):
+    if not any(leaf.kind == "LETTER" and re.search(r"[A-Z]|nabla", leaf.text) for leaf in held.leaves()):
         return None
     term = call(name, phraser.value(held))
     return phraser.decorate(

@@ -1,4 +1,4 @@
-"""Arrays that a formula's shapes could only fit as numbers, as in CAB/(CB) or AB ≤ BA.
+"""Arrays that a formula's shapes could only fit as numbers, as in CAB/(CB), AB ≤ BA or m/√v.
 
 A product of them is kept whole, so that it is not commuted, and no rule for numbers opens a function of one.
 """
@@ -6,71 +6,119 @@ A product of them is kept whole, so that it is not commuted, and no rule for num
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from proofkit.reader.products import Misfit
+from proofkit.reader.products import Misfit, unknown
 from proofkit.reader.shapes import Prior, head_of, is_capital
-from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, key, symbol, walk
+from proofkit.reader.terms import MATRIX, NOT_NEGATIVE, SCALAR, SEALED, VECTOR, Head, Term, key, walk
 
-ORDERED = r"\mathrm{ordered}"
+_ORDERED, _POWER = r"\mathrm{ordered}", r"\mathrm{power}"
 _SAME_RESULT = 12  # the weight of one use there
+_SPELT_AS_AN_ARRAY = re.compile(r"(?:\\(?:hat|bar|tilde)\{)?\\(?:boldsymbol|vec|Sigma)")
+_SECOND_MOMENT = re.compile(r"(?:\\\w+\{)*v\}*")
 
 
 def misread_arrays(term: Term, shapes: Mapping[Head, str], prior: Prior) -> dict[Head, str]:
-    """The symbols that came out as numbers against their spelling or their use, each with that shape."""
+    """The symbols that came out as numbers, each with the shape that its spelling or its use gives it.
+
+    That is empty for a number that the user has not vouched for.
+    """
     found = {}
     for leaf in dict.fromkeys(walk(term)):
         if leaf.op != "symbol" or leaf.form == SEALED or shapes.get(head_of(leaf)) != SCALAR:
             continue
         shape, weight = prior(leaf)
-        is_spelt = re.match(r"(?:\\(?:hat|bar|tilde)\{)?\\(?:boldsymbol|vec|Sigma)", leaf.name)
         may_be_an_entry = leaf.form.count("#") > (is_capital(leaf) and "(" not in leaf.form)
-        if (shape not in ("", SCALAR) and weight > _SAME_RESULT) or (is_spelt and not may_be_an_entry):
-            found[head_of(leaf)] = MATRIX if is_capital(leaf) or shape == MATRIX else VECTOR
+        is_spelt = _SPELT_AS_AN_ARRAY.match(leaf.name) and not may_be_an_entry
+        is_array = is_spelt or (shape not in ("", SCALAR) and weight > _SAME_RESULT)
+        found[head_of(leaf)] = (
+            "" if not is_array else MATRIX if is_capital(leaf) or shape == MATRIX else VECTOR
+        )
     return found
 
 
 def in_order(term: Term, arrays: Mapping[Head, str]) -> Term:
     """`term` has its shapes. Raises `Misfit`."""
     term = term.with_args(in_order(arg, arrays) for arg in term.args)
+    if term.op in ("mul", "div") and term.shape != SCALAR:
+        return _with_an_array(term, arrays)
     if term.op == "mul":
-        shapes = [_shape(arg, arrays) for arg in term.args]
-        if MATRIX in shapes and term.shape != SCALAR:
-            raise Misfit("an array and a matrix that only fits as a number")
-        factors = [arg for arg, shape in zip(term.args, shapes, strict=True) if shape]
-        if len(factors) > 1:
-            is_inner = [*filter(None, shapes)] == [VECTOR, VECTOR]
-            whole = _unknown(ORDERED, sorted(factors, key=key) if is_inner else factors)
-            numbers = [arg for arg in term.args if arg not in factors]
-            return term.with_args((*numbers, whole)) if numbers else whole
-    if (
-        term.op in ("pow", "call")
-        and _shape(term.args[0], arrays) == MATRIX
-        and not _is_product(term.args[0])
-    ):
-        return _unknown(rf"\mathrm{{{term.name or 'power'}}}", term.args)
+        return _whole(term, arrays)
+    shape = _shape(term.args[0], arrays) if term.op in ("pow", "call") else ""
+    if shape == MATRIX and not _is_product(term.args[0]):
+        return unknown(rf"\mathrm{{{term.name}}}" if term.name else _POWER, term.args, SCALAR)
+    if shape == VECTOR and term.name == "Abs":
+        return unknown(r"\mathrm{normbars}", term.args, SCALAR, NOT_NEGATIVE)
     return term
 
 
-def _unknown(name: str, args: list[Term] | tuple[Term, ...]) -> Term:
-    return symbol(name, f"({','.join('#' * len(args))})", *args).shaped(SCALAR)
+def _whole(product: Term, arrays: Mapping[Head, str]) -> Term:
+    factors = [arg for arg in product.args if _shape(arg, arrays)]
+    if len(factors) < 2:
+        return product
+    is_inner = [_shape(factor, arrays) for factor in factors] == [VECTOR, VECTOR]
+    return _replaced(
+        product, factors, unknown(_ORDERED, sorted(factors, key=key) if is_inner else factors, SCALAR)
+    )
+
+
+def _with_an_array(term: Term, arrays: Mapping[Head, str]) -> Term:
+    """A factor that may act on the array, entry by entry or as a matrix, cannot be taken out of it."""
+    if any(_shape(arg, arrays) == MATRIX for arg in term.args):
+        raise Misfit("an array and a matrix that only fits as a number")
+    factors = [
+        arg for arg in term.args if arg.shape != SCALAR or _shape(arg, arrays) or _may_act(arg, arrays)
+    ]
+    if len(factors) < 2:
+        return term
+    whole = unknown("/" if term.op == "div" else _ORDERED, factors, term.shape)
+    return _replaced(term, factors, whole)
+
+
+def _replaced(product: Term, factors: Sequence[Term], whole: Term) -> Term:
+    numbers = [arg for arg in product.args if arg not in factors]
+    return product.with_args((*numbers, whole)) if numbers else whole
+
+
+def _may_act(factor: Term, arrays: Mapping[Head, str]) -> bool:
+    """The √v of an adaptive method is taken by entries, and exp(tA) or (H + λ)^{-1} is a matrix."""
+    if factor.op in ("symbol", "norm", "inner", "sum") or not any(x.head in arrays for x in _terms(factor)):
+        return False
+    is_a_root = factor.name == "sqrt" and any(
+        part.op == "symbol" and _SECOND_MOMENT.fullmatch(part.name) and part.form in ("", "_#")
+        for part in _terms(factor.args[0])
+    )
+    is_of_a_matrix = factor.name in ("exp", "sqrt") or factor.op in ("add", "pow")
+    return (
+        is_a_root
+        or (is_of_a_matrix and any(x.is_plain and x.name in ("A", "H") for x in _terms(factor)))
+        or any(_may_act(arg, arrays) for arg in factor.args)
+    )
+
+
+def _terms(term: Term) -> list[Term]:
+    """Its symbols, less those that a norm or an inner product has made numbers of."""
+    if term.op in ("symbol", "norm", "inner"):
+        return [term] if term.shape == SCALAR else []
+    return [part for arg in term.args for part in _terms(arg)]
 
 
 def _is_product(term: Term) -> bool:
     """It may be a number in truth, as a row times a column is."""
-    return any(part.name == ORDERED for part in walk(term))
+    return any(part.name == _ORDERED for part in walk(term))
 
 
 def _shape(term: Term, arrays: Mapping[Head, str]) -> str:
-    """Empty for a true number."""
+    """What a seeming number is in truth. Empty for a true number, and for an array that is read as such."""
     if term.shape != SCALAR:
         return ""
     if term.op == "symbol":
-        is_of_arrays = term.name == r"\mathrm{power}" and _shape(term.args[0], arrays)
+        is_of_arrays = term.name in (_POWER, r"\mathrm{exp}", r"\mathrm{sqrt}") and _shape(
+            term.args[0], arrays
+        )
         return MATRIX if is_of_arrays else arrays.get(head_of(term), "")
-    shapes = [_shape(arg, arrays) for arg in term.args]
-    if term.op == "add" and all(map(_is_product, term.args)) and all(arg.op != "div" for arg in term.args):
+    if term.op == "add" and all(_is_product(arg) and arg.op != "div" for arg in term.args):
         return MATRIX
-    if term.op in ("add", "neg", "mul"):
-        return next(filter(None, shapes), "")
-    return shapes[0] if term.op in ("div", "sum", "mean") else ""
+    if term.op in ("add", "neg", "mul", "div") or term.name == "sqrt":
+        return next(filter(None, (_shape(arg, arrays) for arg in term.args)), "")
+    return _shape(term.args[0], arrays) if term.op in ("sum", "mean", "pow") else ""

@@ -251,8 +251,7 @@ class Paper:
         )
         norms = self.conventions.matrix_norms
         typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
-        typed = typer.typed(term)
-        return in_order(typed, arrays) if arrays else typed, shapes
+        return in_order(typer.typed(term), arrays), shapes
 
 
 def tally_of_set(side: Side) -> Tally:

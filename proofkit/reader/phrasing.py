@@ -350,6 +350,10 @@ class Phraser:
         scripts = scripts_of(item)
         if scripts and base_of(item).kind == "fraction" and base_of(item).parts[0].text == r"\frac":
             return sealed([item])  # the script may be meant for the numerator
+        below = next((top for sign, top in scripts if sign == "_" and top), None)
+        is_an_end = below is not None and (below.kind == "NUMBER" or below.text == "a")
+        if opening(item) == "[" and is_an_end and len(scripts) == 2:
+            return sealed([item])  # a difference of two values, as after an integral
         return self.decorate(term, sorted(scripts, key=lambda script: script[0] != "_"), item)
 
     def decorate(self, term: Term, scripts: Sequence[tuple[str, Notation | None]], item: Notation) -> Term:

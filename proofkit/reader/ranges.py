@@ -81,13 +81,16 @@ def _ends(
 ) -> tuple[Term, Term] | None:
     sides = stated.parts[::2]
     if signs == ["="] and above:
+        if above.text in ("0", "1") and sides[1].kind != "NUMBER":  # it runs downwards
+            return None
         return phraser.value(sides[1]), phraser.value(above)
     if above:
         return None
     if signs == [r"\in"]:
         return listed(phraser, sides[1])
     whole = variable.name in INDEX_LETTERS - set("rst")
-    if signs == [r"\le", r"\le"] and (whole or sides[0].text == "1") and base_of(sides[2]).kind != "NUMBER":
+    is_counted = sides[0].text == "1" and variable.name not in ("x", "y", "z", r"\lambda", r"\theta")
+    if signs == [r"\le", r"\le"] and (whole or is_counted) and base_of(sides[2]).kind != "NUMBER":
         return phraser.value(sides[0]), phraser.value(sides[2])
     if signs == [r"\ge"] and whole and value_of(low := phraser.value(sides[1])) is not None:
         return low, INFINITY

@@ -15,7 +15,7 @@ from proofkit.reader.usage import base_of, letter_of, scripts_of
 Role = tuple[Sentence, str, str]  # where it is shown, the role and the letter
 
 _NOUNS = {
-    "operator": r"operators?|projection|generator|permutations?",
+    "operator": r"operators?|projection|generator|permutations?|non-?expansive|maximally monotone",
     "Laplacian": "Laplacian",
     "function": r"functions?|loss|activation|sigmoid|mapping",
     "collection": r"(?:sub)?sets?",
@@ -36,6 +36,9 @@ _SOME_NORM = re.compile(r"\b(?:an?|any|some) (?:\w+ )?norm\b")
 
 
 def roles(links: Sequence[Link], mentions: Sequence[Mention]) -> Iterator[Role]:
+    for sentence in dict.fromkeys(mention.sentence for mention in mentions):
+        if re.search(r"Bellman|\bMDP|Markov decision", sentence.words):
+            yield sentence, "decision process", ""
     for mention in mentions:
         yield from _in_words(mention.sentence, mention.index, mention.side)
     for link in links:
@@ -63,6 +66,8 @@ def _in_words(sentence: Sentence, index: int, side: Side) -> Iterator[Role]:
     before, after = gaps[index], FORMULA.join(gaps[index + 1 :])
     said = None if re.search(r"\b(?:of|on|in|at|to|over) $", before) else _SAID_TO_BE.match(after)
     phrases = [" ".join(before.split()[-3:]), _END_OF_NOUN.split(said[2])[0].strip() if said else ""]
+    if said and re.search(r"function of\b", said[2]):  # it only depends on something
+        phrases.pop()
     for role, nouns in _NOUNS.items():
         fitting = (phrase for phrase in phrases if re.search(rf"\b(?:{nouns})$", phrase))
         # "Set" is also a verb.

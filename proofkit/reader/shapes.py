@@ -46,6 +46,7 @@ _LOOSE_TIMES = {**_TIMES, (VECTOR, VECTOR): SCALAR}
 _VECTOR_LETTERS = re.compile(
     r"^(?:\\\w+\{)*(?:[beghuvwxyz]|\\(?:theta|beta|xi|zeta|(?:var)?epsilon|(?:var)?phi))\}*$"
 )
+_MATRICES = re.compile(r"\\nabla ?(?:_\{.*?\})?\^ ?\{ ?2|\\nabla_\{[w-z]{2}\} |\\mathrm\{(?:[dD]iag|basis)")
 _MATRIX_LETTERS = re.compile(r"P|\\(?:Phi|Psi|Pi|Sigma)")
 _RATES = re.compile(r"\\(?:alpha|beta|gamma|eta|lambda|rho)")
 _OPERATIONS = re.compile(r"[_^]|\\(?:o?dot|otimes|circ|oplus|mathrm\{(?:entry|tuple)\})")
@@ -85,7 +86,7 @@ def is_capital(leaf: Term) -> bool:
 
 def _by_spelling(leaf: Term) -> tuple[str, int]:
     name = head_of(leaf)[0]
-    if block_shapes(leaf) or re.match(r"\\nabla ?(?:_\{.*?\})?\^ ?\{ ?2|\\mathrm\{(?:[dD]iag|basis)", name):
+    if block_shapes(leaf) or _MATRICES.match(name):
         return MATRIX, 1000
     if leaf.span:
         return SCALAR, 1000

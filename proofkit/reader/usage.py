@@ -209,7 +209,7 @@ class Usage:
 
     def is_complex(self, node: Notation | None) -> bool:
         """Whether it holds a complex number, or an i that multiplies and is nowhere an index."""
-        letters = {leaf.text for leaf in node.leaves()} if node else set()
+        letters = {leaf.text for leaf in node.leaves()} - self.declared.keys() if node else set()
         units = letters & ({"i", "j"} if r"\omega" in letters else {"i"})
         return any(self.count("complex", letter, 2) for letter in letters) or any(
             self.count("factor", unit, 1) and not self.count("index", unit, 2) for unit in units
