@@ -84,6 +84,22 @@ def _is_a_draw(index: Term) -> bool:
     return index.op == "symbol" and index.name in ("i", "j", "A", "I", "J") and index.form == "_#"
 
 
+def _running_into(terms: Sequence[Term], varying: set[Term]) -> set[Term]:
+    """The g_s of a sum up to t varies if g_t does."""
+    keys = set(map(key, varying))
+    return {
+        symbol
+        for total in walk(*terms)
+        if total.op in BINDERS and len(total.args) == 3
+        for symbol in _outside(total.args[0])
+        if total.name in loose(symbol) and key(_at_its_end(total, symbol)) in keys
+    }
+
+
+def _at_its_end(binder: Term, term: Term) -> Term:
+    return tidied(substituted(term, {Term("bound", name=binder.name, shape=SCALAR): binder.args[2]}))
+
+
 def _is_mean(term: Term) -> bool:
     return term.op == "mean"
 
@@ -260,6 +276,7 @@ class Dependence:
         means = (other for other in walk(step) if _is_mean(other) and other.args[1] == law)
         varying = {symbol for other in means for symbol in _outside(other.args[0])} - fixed
         fixed -= {symbol for symbol in fixed & set(walk(step)) if self._is_made_of(symbol, varying)}
+        fixed -= _running_into(self.terms, varying)
         self._fixed[law] = fixed
         return fixed
 
@@ -313,12 +330,12 @@ class Dependence:
             return False
         value = tidied(substituted(value, values))
         lasts = (
-            tidied(substituted(part.args[0], {Term("bound", name=part.name, shape=SCALAR): part.args[2]}))
+            _at_its_end(part, part.args[0])
             for part in walk(value)
             if part.op in ("sum", "sup") and len(part.args) == 3 and not any(map(_is_mean, walk(value)))
         )
         parts = _outside(value).union(*map(_outside, lasts))
-        return bool(parts & varying) or any(
+        return bool({*map(key, parts)} & {*map(key, varying)}) or any(
             self._is_made_of(part, varying, depth - 1)
             for part in parts
             if part.head != symbol.head and not loose(part)

@@ -37,6 +37,17 @@ def misread_arrays(term: Term, shapes: Mapping[Head, str], prior: Prior) -> dict
     return found
 
 
+def beside_misread(term: Term, arrays: Mapping[Head, str]) -> set[Head]:
+    """The matrices in bold that were read as such, and that a misread matrix multiplies."""
+    return {
+        head_of(factor)
+        for product in walk(term)
+        if product.op == "mul" and any(arrays.get(head_of(factor)) == MATRIX for factor in product.args)
+        for factor in product.args
+        if _SPELT_AS_AN_ARRAY.match(factor.name) and is_capital(factor) and head_of(factor) not in arrays
+    }
+
+
 def in_order(term: Term, arrays: Mapping[Head, str]) -> Term:
     """`term` has its shapes. Raises `Misfit`."""
     term = term.with_args(in_order(arg, arrays) for arg in term.args)

@@ -13,7 +13,7 @@ from proofkit.reader import declarations
 from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind
 from proofkit.reader.links import Link, Links, Side
-from proofkit.reader.order import in_order, misread_arrays
+from proofkit.reader.order import beside_misread, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
 from proofkit.reader.readings import phrased
@@ -246,9 +246,14 @@ class Paper:
         """The term with its shapes, and `known` with those of its symbols. Raises `Misfit`."""
         prior = partial(self.shape_of, sentence=sentence)
         shapes = solved([term], prior, {**self._stated_shapes, **known})
-        arrays = misread_arrays(
-            term, {h: s for h, s in shapes.items() if h not in self._stated_shapes}, prior
-        )
+        guessed = {head: shape for head, shape in shapes.items() if head not in self._stated_shapes}
+        arrays = misread_arrays(term, guessed, prior)
+        if MATRIX in arrays.values():  # the A of CAB/(CB) then fits as a number too, and keeps its place
+            alike = {
+                head: SCALAR for head in beside_misread(term, arrays) if head in guessed.keys() - known.keys()
+            }
+            shapes |= alike
+            arrays |= dict.fromkeys(alike, MATRIX)
         norms = self.conventions.matrix_norms
         typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
         return in_order(typer.typed(term), arrays), shapes

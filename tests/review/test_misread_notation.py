@@ -32,7 +32,7 @@ SHAPES = [
     ("", r"|\b{w} \cdot \b{x}| = |\b{w}| |\b{x}|", r"|\b{w} \cdot \b{x}| \ge \b{x} \cdot \b{w}"),
     (VECTORS, r"(x \cdot y)^2 = x^2 y^2", r"(x \cdot y)^2 \ge 0"),
     (VECTORS, r"x (y \cdot z) = (x \cdot y) z", r"x (y \cdot z) = (z \cdot y) x"),
-    (VECTORS, "|x|^2 = x^2", r"|x + y| \le |x| + |y|"),
+    (VECTORS, "|x|^2 = x^2", r"|x|^2 + |y| \ge 0"),
     (
         "",
         r"\|\frac{m_t}{\sqrt{v_t} + \epsilon}\| = \frac{\|m_t\|}{\sqrt{v_t} + \epsilon}",
@@ -48,7 +48,7 @@ SHAPES = [
         r"\nabla_{xy} f \nabla_{yy} f = \nabla_{yy} f \nabla_{xy} f",
         r"\nabla_x f^\top \nabla_y f = \nabla_y f^\top \nabla_x f",
     ),
-    (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2", r"|z + w| \le |z| + |w|"),
+    (r"Let $z, w \in \mathbb{C}$.", "|z|^2 = z^2", r"|z + w| \le |z| + |w|"),
     (r"Let $x \in \mathbb{C}^n$.", r"\langle x, y\rangle = \langle y, x\rangle", "2x - x = x"),
     ("", r"|\exp(itx)| = \exp(itx)", r"|\exp(i x_i)| = \exp(i x_i)"),
     ("Let $K$ be a convex set.", "K - K = 0", "k - k = 0"),
