@@ -3,7 +3,7 @@
 | stage | modules | from, to |
 |---|---|---|
 | grammar | `syntax`, `links` | tokens, to a tree of notation for each side of each relation sign |
-| types | `usage`, `phrasing`, `declarations`, `shapes`, `products` | notation, to `terms` with shapes |
+| types | `usage`, `roles`, `phrasing`, `shapes`, `products`, `order` | notation, to `terms` with shapes |
 | meaning | `dependence`, `naming`, `claims` | terms, to text in the claim language |
 
 `paper` gathers the evidence of a whole paper, and `alone` reads one formula by itself.

@@ -51,6 +51,15 @@ def is_adjoint(item: Notation) -> bool:
     return is_small and any(sign == "^" and top and top.text in _ADJOINTS for sign, top in scripts_of(item))
 
 
+def is_a_score(usage: Usage, items: Sequence[Notation]) -> bool:
+    """w·x is an inner product, and w_i·x_i a product of entries."""
+    if len(items) != 3 or items[1].text != r"\cdot" or letter_of(items[0]) in usage.declared:
+        return False
+    scripts = [top.text for item in items[::2] for _, top in scripts_of(item) if top]
+    is_whole = all(text in ("t", "*") for text in scripts)
+    return is_whole and base_of(items[0]).text in ("w", r"\theta") and base_of(items[2]).text == "x"
+
+
 def is_applied(usage: Usage, item: Notation, following: Notation) -> bool:
     """Whether a bracket or a fraction is a function, and what follows it is its argument."""
     groups = base_of(item).parts[1:] if base_of(item).kind == "fraction" else [base_of(item)]

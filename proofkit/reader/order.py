@@ -92,7 +92,7 @@ def _replaced(product: Term, factors: Sequence[Term], whole: Term) -> Term:
 
 
 def _may_act(factor: Term, arrays: Mapping[Head, str]) -> bool:
-    """The √v of an adaptive method is taken by entries, and exp(tA) or (H + λ)^{-1} is a matrix."""
+    """The √v of an adaptive method is taken by entries, and exp(tA), B^k or (H + λ)^{-1} is a matrix."""
     if factor.op in ("symbol", "norm", "inner", "sum") or not any(x.head in arrays for x in _terms(factor)):
         return False
     is_a_root = factor.name == "sqrt" and any(
@@ -100,8 +100,12 @@ def _may_act(factor: Term, arrays: Mapping[Head, str]) -> bool:
         for part in _terms(factor.args[0])
     )
     is_of_a_matrix = factor.name in ("exp", "sqrt") or factor.op in ("add", "pow")
+    is_iterated = (
+        factor.op == "pow" and factor.args[0].name in ("B", "P", "W") and factor.args[1].op != "number"
+    )
     return (
         is_a_root
+        or is_iterated
         or (is_of_a_matrix and any(x.is_plain and x.name in ("A", "H") for x in _terms(factor)))
         or any(_may_act(arg, arrays) for arg in factor.args)
     )

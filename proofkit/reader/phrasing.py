@@ -173,6 +173,8 @@ class Phraser:
             return sealed(items)
         if _is_a_label(items):
             return sealed(items)
+        if actions.is_a_score(self.usage, items):
+            return apply("inner", self.value(items[0]), self.value(items[2]))
         if items[1:2] and items[1].text == "*" and actions.is_function(self.usage, items[0]):
             return sealed(items)  # a convolution
         if at := next((k for k, x in enumerate(items) if x.kind == "TIMES" and x.text not in _PRODUCTS), 0):

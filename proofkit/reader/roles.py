@@ -36,7 +36,8 @@ _SOME_NORM = re.compile(r"\b(?:an?|any|some) (?:\w+ )?norm\b")
 
 
 def roles(links: Sequence[Link], mentions: Sequence[Mention]) -> Iterator[Role]:
-    for sentence in dict.fromkeys(formula.sentence for formula in (*links, *mentions)):
+    formulas: list[Link | Mention] = [*links, *mentions]
+    for sentence in dict.fromkeys(formula.sentence for formula in formulas):
         if re.search(r"Bellman|\bMDP|Markov decision", sentence.words):
             yield sentence, "decision process", ""
     for mention in mentions:

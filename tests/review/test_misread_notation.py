@@ -28,6 +28,8 @@ SHAPES = [
     ("", r"a^\top b = b a^\top", r"a^\top b = b^\top a"),
     ("", r"\beta' \Gamma \beta = \Gamma \beta' \beta", r"\beta' \gamma = \gamma \beta'"),
     ("", r"u^\dagger v = v u^\dagger", r"u^\dagger v + u^\dagger v = 2 u^\dagger v"),
+    ("", r"|w \cdot x| = |w| |x|", r"|w \cdot x| \le \|w\| \|x\|"),
+    (r"Let $B \le 1$.", r"\|B^{n/2} x\| = B^{n/2} \|x\|", r"\|B x\| = |B| \|x\|"),
     ("", "1^T x = x", "1^T (x + y) = 1^T x + 1^T y"),
     ("", r"|\b{w} \cdot \b{x}| = |\b{w}| |\b{x}|", r"|\b{w} \cdot \b{x}| \ge \b{x} \cdot \b{w}"),
     (VECTORS, r"(x \cdot y)^2 = x^2 y^2", r"(x \cdot y)^2 \ge 0"),
