@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from proofkit.reader.matching import tidied
+from proofkit.reader.matching import match, offset, tidied
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import (
     BINDERS,
@@ -78,6 +78,26 @@ def _outside(term: Term, binder: str = "") -> frozenset[Term]:
     if (term.op in BINDERS and term.name == binder) if binder else _is_mean(term):
         return frozenset()
     return frozenset([term] * (term.op == "symbol")).union(*(_outside(arg, binder) for arg in term.args))
+
+
+def _is_a_draw(index: Term) -> bool:
+    return index.op == "symbol" and index.name in ("i", "j", "A", "I", "J") and index.form == "_#"
+
+
+def _running_into(terms: Sequence[Term], varying: set[Term]) -> set[Term]:
+    """The g_s of a sum up to t varies if g_t does."""
+    keys = set(map(key, varying))
+    return {
+        symbol
+        for total in walk(*terms)
+        if total.op in BINDERS and len(total.args) == 3
+        for symbol in _outside(total.args[0])
+        if total.name in loose(symbol) and key(_at_its_end(total, symbol)) in keys
+    }
+
+
+def _at_its_end(binder: Term, term: Term) -> Term:
+    return tidied(substituted(term, {Term("bound", name=binder.name, shape=SCALAR): binder.args[2]}))
 
 
 def _is_mean(term: Term) -> bool:
@@ -197,7 +217,7 @@ class Dependence:
     def _varies(self, symbol: Term, binder: Term, is_law: bool) -> bool:
         if _is_mean(binder):
             return is_law or symbol not in self._fixed_under_mean(binder)
-        if (definition := self.evidence.definition_of(symbol)) and _depends_on(definition, binder):
+        if self._is_defined_by(binder, symbol):
             return True
         is_explicit = binder.name in loose(binder.args[0])
         has_others = any(
@@ -209,6 +229,16 @@ class Dependence:
         if (is_explicit and is_whole) or ((is_explicit or has_others) and self.evidence.is_parameter(symbol)):
             return False
         return not (symbol in _outside(self.terms[0], binder.name) and (is_explicit or is_whole))
+
+    def _is_defined_by(self, binder: Term, symbol: Term, depth: int = 2) -> bool:
+        if not (definition := self.evidence.definition_of(symbol)):
+            return False
+        further = (
+            part for part in _outside(definition.args[1]) if depth and part.is_plain and part != symbol
+        )
+        return _depends_on(definition, binder) or any(
+            self._is_defined_by(binder, x, depth - 1) for x in further
+        )
 
     def _fixed_under_mean(self, mean: Term) -> set[Term]:
         law = mean.args[1]
@@ -236,14 +266,80 @@ class Dependence:
             )
             and not evidence.looks_random(symbol, mean)
         }
+        fixed -= {symbol for symbol in fixed if self._is_drawn_by(mean, symbol)}
         for other in walk(*self.terms):
             if _is_mean(other) and other.args[1] == law and mean.form != "integral":
                 inside = set(_outside(other.args[0]))
                 is_a_bound = SLACK in walk(other)
                 if inside <= fixed and not is_a_bound:  # no one takes the mean of a constant
                     fixed -= {symbol for symbol in inside if not evidence.is_parameter(symbol)} or inside
+        means = (other for other in walk(step) if _is_mean(other) and other.args[1] == law)
+        varying = {symbol for other in means for symbol in _outside(other.args[0])} - fixed
+        fixed -= {symbol for symbol in fixed & set(walk(step)) if self._is_made_of(symbol, varying)}
+        fixed -= _running_into(self.terms, varying)
         self._fixed[law] = fixed
         return fixed
+
+    def _is_drawn_by(self, mean: Term, symbol: Term) -> bool:
+        """Whether a condition plainly leaves it random: x_{t+1} at time t, a_i under E_i, or X given Z."""
+        law = mean.args[1]
+        if symbol.form == SEALED:
+            return False
+        if not mean.form:
+            return self._is_sampled(symbol)
+        if mean.form != "conditional":
+            return False
+        if r"\mid" in law.name:
+            are_variables = all(re.fullmatch("[UVWXYZ]", term.name) for term in (symbol, *law.args))
+            return (
+                are_variables
+                and symbol.is_plain
+                and symbol not in law.args
+                and not self.evidence.definition_of(symbol)
+            )
+        if (
+            len(law.args) != 1
+            or self.evidence.is_parameter(symbol)
+            or not re.search(r"_ \{ #1 \}$", law.name)
+        ):
+            return False
+        time = law.args[0].name
+        return any(
+            base is not None and base.name == time and (shift > 0 or (shift == 0 and time in "ij"))
+            for base, shift in map(offset, symbol.args)
+        )
+
+    def _is_sampled(self, symbol: Term) -> bool:
+        """A seeming constant is random if its index is drawn, as in L_{i_t}, or if it is made of a sample."""
+        if not self.evidence.is_parameter(symbol):
+            return not symbol.is_called and any(map(_is_a_draw, symbol.args))
+        definition = self.evidence.definition_of(symbol)
+        parts = _outside(definition.args[1]) if definition else ()
+        return any(map(_is_a_draw, symbol.args)) or any(
+            re.fullmatch("[XYZ]", part.name) and part.shape == SCALAR for part in parts
+        )
+
+    def _is_made_of(self, symbol: Term, varying: set[Term], depth: int = 3) -> bool:
+        """A step size that is defined by the newest gradient is as random as that is."""
+        if not (depth and varying and (definition := self.evidence.definition_of(symbol))):
+            return False
+        defined, value = definition.args
+        holes = [part for part in walk(*defined.args) if part.is_plain]
+        values = match(defined, symbol, holes)
+        if values is None:
+            return False
+        value = tidied(substituted(value, values))
+        lasts = (
+            _at_its_end(part, part.args[0])
+            for part in walk(value)
+            if part.op in ("sum", "sup") and len(part.args) == 3 and not any(map(_is_mean, walk(value)))
+        )
+        parts = _outside(value).union(*map(_outside, lasts))
+        return bool({*map(key, parts)} & {*map(key, varying)}) or any(
+            self._is_made_of(part, varying, depth - 1)
+            for part in parts
+            if part.head != symbol.head and not loose(part)
+        )
 
 
 def _listed(binder: Term, body: Term, collection: Term, bound: Term) -> tuple[Term, list[Term]]:
