@@ -118,7 +118,7 @@ class Point:
             ">": -difference,
             ">=": -difference,
         }
-        return (
+        return float(
             signed.get(relation.name, -abs(difference) if relation.name == "!=" else abs(difference)) / scale
         )
 

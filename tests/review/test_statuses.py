@@ -333,3 +333,10 @@ def test_provisos_are_shown(last_step):
 )
 def test_other_statuses(last_step, text, status):
     assert last_step(text).status == status
+
+
+def test_a_false_step_on_eigenvalues_is_examined_to_the_end(last_step):
+    most = r"\lambda_{\max}"
+    assert (
+        last_step(rf"\[ {most}(A+B) \le {most}(A) + {most}(B) + {most}(A) - \|A\| \]").status != "certified"
+    )

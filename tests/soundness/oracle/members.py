@@ -246,4 +246,6 @@ def key(value):
 def leading(value):
     """A number that depends measurably on a value."""
     first = next(iter(atoms(value)), ZERO)
+    if isinstance(first, Token) and not isinstance(first.name, int):
+        raise Unknown  # it stands for a law or a function
     return mpq(first.name) if isinstance(first, Token) else arrays.entries(first)[0]
