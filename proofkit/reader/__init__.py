@@ -6,5 +6,6 @@
 | types | `usage`, `roles`, `phrasing`, `shapes`, `products`, `order` | notation, to `terms` with shapes |
 | meaning | `dependence`, `naming`, `claims` | terms, to text in the claim language |
 
+`moods`, `cues`, `qualifiers` and `lifetimes` read the words: what they do with a formula, and for how long.
 `paper` gathers the evidence of a whole paper, and `alone` reads one formula by itself.
 """

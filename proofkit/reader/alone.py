@@ -13,10 +13,10 @@ from proofkit.language.errors import InputError
 from proofkit.model.document import Statement, domains
 from proofkit.reader.claims import Written, written
 from proofkit.reader.convention import Convention
-from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind, of_domain
 from proofkit.reader.dependence import written_out
 from proofkit.reader.links import Link, Links
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration, Paper
 from proofkit.reader.phrasing import Choices
 from proofkit.reader.products import Misfit

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
-from proofkit.reader.cues import Mood
+from proofkit.reader.moods import Mood
 
 if TYPE_CHECKING:
     from proofkit.reader.links import Link, Mention

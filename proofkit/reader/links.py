@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.manuscript import Part, PrintedFormula, Sentence
 from proofkit.reader import cues, qualifiers
-from proofkit.reader.cues import Mood
 from proofkit.reader.lifetimes import Lifetimes
+from proofkit.reader.moods import Mood, moods
 from proofkit.reader.syntax.clauses import Clause, clauses_of
 from proofkit.reader.syntax.lexemes import Lexeme, printed
 from proofkit.reader.syntax.lists import with_lists_as_sets
@@ -110,13 +110,13 @@ class Links:
             self._sentence(sentence)
 
     def _sentence(self, sentence: Sentence) -> None:
-        start, mentioned, moods = len(self.links), len(self.mentions), cues.moods(sentence)
+        start, mentioned, found = len(self.links), len(self.mentions), moods(sentence)
         if sentence.part in self._listing and qualifiers.is_an_item(sentence):
-            moods = [mood if mood is Mood.QUANTIFIED else Mood.MENTIONED for mood in moods]
+            found = [mood if mood is Mood.QUANTIFIED else Mood.MENTIONED for mood in found]
         elif qualifiers.opens_alternatives(sentence):
             self._listing.add(sentence.part)
         self._lifetimes.begin(sentence, start)
-        for index, (formula, mood) in enumerate(zip(sentence.formulas, moods, strict=True)):
+        for index, (formula, mood) in enumerate(zip(sentence.formulas, found, strict=True)):
             self._formula(sentence, index, formula, mood)
         self._lifetimes.add(sentence, self.links[start:], self.mentions[mentioned:], start)
 

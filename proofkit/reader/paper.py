@@ -10,9 +10,9 @@ from functools import partial
 
 from proofkit.formats.latex.manuscript import Manuscript, Part, Sentence
 from proofkit.reader import declarations
-from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind
 from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.moods import Mood
 from proofkit.reader.order import beside_misread, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer

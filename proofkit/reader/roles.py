@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from proofkit.formats.latex.manuscript import FORMULA, Sentence
 from proofkit.formats.latex.tokens import spell
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link, Mention, Side
+from proofkit.reader.moods import Mood
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.usage import base_of, letter_of, scripts_of
 

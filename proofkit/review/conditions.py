@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from proofkit.formats.latex.files import Place
 from proofkit.reader import declarations
 from proofkit.reader.claims import shown
-from proofkit.reader.cues import Mood, restricts_to_an_event
+from proofkit.reader.cues import restricts_to_an_event
 from proofkit.reader.links import Link
 from proofkit.reader.matching import instance, offset
+from proofkit.reader.moods import Mood
 from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import INDEX_LETTERS, UNSTATED
 from proofkit.reader.terms import SCALAR, Term, atoms, key, loose, number, relation, value_of, walk

@@ -8,9 +8,9 @@ from functools import partial
 
 from proofkit.model.review import Status, Use
 from proofkit.reader.claims import shown
-from proofkit.reader.cues import Mood
 from proofkit.reader.dependence import written_out
 from proofkit.reader.links import Link
+from proofkit.reader.moods import Mood
 from proofkit.reader.products import Misfit
 from proofkit.reader.readings import Ambiguous, each_reading
 from proofkit.reader.syntax.parser import Unread

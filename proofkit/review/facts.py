@@ -14,13 +14,14 @@ from itertools import islice, takewhile
 
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues, qualifiers
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Stated
+from proofkit.review.quantifiers import Quantifiers
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements, is_beside_iff
 from proofkit.review.steps import ARGUED, defines, is_a_further_claim, is_assumed, subject
 
@@ -54,7 +55,7 @@ class Facts:
     def __init__(self, paper: Paper, stated: Stated | None = None) -> None:
         self.paper, self.stated = paper, stated or Stated()
         self.statements = Statements(paper)
-        self.glossary = Glossary(self.statements, self.stated)
+        self.glossary, self.quantifiers = Glossary(self.statements), Quantifiers(paper, self.stated)
         self.invocations = Invocations(self.statements)
         self._stated = [
             (Fact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
@@ -132,7 +133,7 @@ class Facts:
         return [
             fact
             for fact in {fact.links: fact for fact in reversed(list(usable))}.values()
-            if not (self._restates(fact, step) or self.glossary.is_another_value(fact.link, step))
+            if not (self._restates(fact, step) or self.quantifiers.is_another_value(fact.link, step))
         ][::-1]
 
     def _kind(self, link: Link) -> str:

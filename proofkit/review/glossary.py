@@ -10,12 +10,10 @@ from collections.abc import Iterator, Sequence
 
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues, qualifiers
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link, Mention
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration
-from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import Head, Term, base_letter, stems, value_of, walk
-from proofkit.review.notation import Stated
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
 from proofkit.review.steps import defines, subject
 
@@ -25,7 +23,7 @@ _PLACING = ("<", ">", r"\le", r"\ge", r"\in")
 
 
 class Glossary:
-    def __init__(self, statements: Statements, stated: Stated) -> None:
+    def __init__(self, statements: Statements) -> None:
         self.statements, self.paper = statements, statements.paper
         self._mentioning: dict[str, list[Link]] = defaultdict(list)
         # For each symbol that is one side of an equation, the stems on the other.
@@ -34,10 +32,6 @@ class Glossary:
         self._classes: dict[Part, list[Declaration]] = defaultdict(list)
         self._definitions: dict[Head, list[Link]] = defaultdict(list)
         self._declared: dict[str, list[Declaration]] = defaultdict(list)
-        self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
-        self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
-        self._singled: dict[Sentence | Part, set[str]] = defaultdict(set)
-        self._ranged: dict[Sentence, set[str]] = defaultdict(set)  # by "all", or by a set
         self._ends: dict[Sentence, float] = {}  # where what its words declare expires
         self._bare: dict[tuple[Part, str], list[Link | Mention]] = defaultdict(list)  # by result and letter
         for link in self.paper.links:
@@ -49,34 +43,12 @@ class Glossary:
                 self._classes[declaration.sentence.part].append(declaration)
         for mention in self.paper.mentions:
             self._ends[mention.sentence] = mention.expires
-            if qualifiers.says_any(mention.sentence, mention.index):
-                self._ranged[mention.sentence].add(mention.side.tex)
-            if len(mention.side.lexemes) == 1 and qualifiers.singles_out(mention.sentence, mention.index):
-                self._single_out(mention.sentence, mention.side.tex, mention.mood)
             if len(mention.side.lexemes) == 1:
                 self._bare[mention.sentence.part.result, mention.side.tex].append(mention)
-            if mention.mood is Mood.QUANTIFIED and len(mention.side.lexemes) == 1:
-                self._quantified[mention.sentence].add(mention.side.tex)
 
     def _note(self, link: Link) -> None:
         for letter in {lexeme.text for side in (link.left, link.right) for lexeme in side.lexemes}:
             self._mentioning[letter].append(link)
-        if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1 and link.sign != "=":
-            self._varying[link.sentence].add(link.left.tex)
-            if (
-                link.sign not in (">", r"\ge")
-                or link.beside
-                or qualifiers.says_any(link.sentence, link.index)
-            ):
-                self._ranged[link.sentence].add(link.left.tex)
-            if link.sign == r"\in" or link.right.tex in "01":
-                self._quantified[link.sentence].add(link.left.tex)
-        if (
-            len(link.left.lexemes) == 1
-            and not link.beside
-            and qualifiers.singles_out(link.sentence, link.index)
-        ):
-            self._single_out(link.sentence, link.left.tex, link.mood)
         if link.sign in (r"\in", "=", ":=", r"\gets") and link.mood not in NO_FACTS and not link.previous:
             is_short = len(link.left.lexemes) < 16
             if is_short and (placed := self.paper.value(link.sentence, link.left)) and placed.op == "symbol":
@@ -108,24 +80,6 @@ class Glossary:
         ):
             self._definitions[symbol.head].append(link)
 
-    def _single_out(self, sentence: Sentence, letter: str, mood: Mood) -> None:
-        self._singled[sentence].add(letter)
-        if mood is not Mood.QUANTIFIED and sentence.part.kind != "text":
-            self._singled[sentence.part].add(letter)
-
-    def quantified(self, link: Link) -> set[str]:
-        """The letters of which its sentence says "for all"."""
-        return self._quantified.get(link.sentence, set())
-
-    def singled_out(self, link: Link) -> set[str]:
-        """The letters for only some values of which it speaks."""
-        named = self._singled.get(link.part, set()) - self.quantified(link)
-        found = named | self._singled.get(link.sentence, set())
-        # What a proof supposes of a_t, as in an induction, it supposes for that t alone.
-        if link.part.kind == "proof" and link.mood is Mood.ASSUMED:
-            found |= INDEX_LETTERS - self._ranged.get(link.sentence, set())
-        return found
-
     def is_introduced(self, letter: str, step: Link) -> bool:
         """Whether its statement says "let η < 1", so that what the text said of η is forgotten."""
         return any(
@@ -133,11 +87,6 @@ class Glossary:
             for part in self.statements.enclosing(step.part)
             for link in self.statements.hypotheses(part)
         )
-
-    def is_another_value(self, link: Link, step: Link) -> bool:
-        """Whether it gives a number to a letter of which the step says "for all"."""
-        letters = self.quantified(step) | self._varying.get(step.sentence, set())
-        return link.gives_a_number and link.left.tex in letters and link.sentence is not step.sentence
 
     def are_ordered(self, first: Term, second: Term, step: Link) -> bool:
         """Whether its result compares these two letters anywhere, in scope or not."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues
 from proofkit.reader.links import Link
+from proofkit.reader.moods import Mood, announces
 from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.review.statements import NO_FACTS, Statements
 from proofkit.review.steps import defines
@@ -58,7 +59,7 @@ class Invocations:
                 self._concluded[sentence.part] |= self._names_in(concluded)
         self._alone: dict[object, set[str]] = defaultdict(set)  # letters that are a whole formula
         for mention in self.paper.mentions:
-            if len(mention.side.lexemes) == 1 and mention.mood is not cues.Mood.QUANTIFIED:
+            if len(mention.side.lexemes) == 1 and mention.mood is not Mood.QUANTIFIED:
                 self._alone[mention.sentence].add(mention.side.tex)
                 self._alone[mention.sentence.part.result].add(mention.side.tex)
 
@@ -68,7 +69,7 @@ class Invocations:
     def names(self, step: Link, reasons: Iterable[Sentence]) -> set[str]:
         """Those that its statement supposes, and those in its reasons that are not what is to be shown."""
         statements = self.statements.enclosing(step.part)
-        said = {name for each in reasons if not cues.announces(each) for name in self._names_in(each.words)}
+        said = {name for each in reasons if not announces(each) for name in self._names_in(each.words)}
         said -= {name for part in statements for name in self._concluded[part]}
         return said.union(*(self._shared[part] for part in statements))
 

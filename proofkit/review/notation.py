@@ -17,9 +17,9 @@ from proofkit.formats.latex.manuscript import FORMULA, Manuscript, Part, Printed
 from proofkit.formats.latex.paper import stamp_of
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
-from proofkit.reader.cues import Mood
 from proofkit.reader.declarations import Kind, of_domain
 from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.syntax.brackets import flat, paired

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from proofkit.reader.cues import Mood
 from proofkit.reader.matching import match, offset
+from proofkit.reader.moods import Mood
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import (
     SEALED,
@@ -39,7 +39,7 @@ def variables_of(
     facts: Facts, fact: Fact, term: Term, is_definition: bool
 ) -> tuple[frozenset[Term], frozenset[Term]]:
     """The `variables` of its premise, and those that are `summed`."""
-    singled = facts.glossary.singled_out(fact.link)
+    singled = facts.quantifiers.singled_out(fact.link)
     variables, summed = (
         frozenset(letter for letter in letters if letter.name not in singled)
         for letters in _general_letters(facts, fact, term, is_definition)
@@ -60,7 +60,7 @@ def _general_letters(
         if (base := offset(arg)[0]) in plain and base.name in INDEX_LETTERS
     }
     ends = {end for part in walk(term) if part.op in ("sum", "product") for end in walk(*part.args[1:])}
-    quantified = {part for part in plain if part.name in facts.glossary.quantified(fact.link)}
+    quantified = {part for part in plain if part.name in facts.quantifiers.quantified(fact.link)}
     if fact.link.mood is Mood.QUANTIFIED:
         return frozenset(), frozenset()  # it is the range, and holds only within it
     if fact.is_a_case or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):

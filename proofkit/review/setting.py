@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
-from proofkit.reader.cues import Mood, loses_no_generality
+from proofkit.reader.cues import loses_no_generality
 from proofkit.reader.dependence import with_starts_averaged
 from proofkit.reader.links import Link, Side
 from proofkit.reader.matching import instance
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.phrasing import Choices
 from proofkit.reader.products import Misfit
@@ -143,7 +144,7 @@ class Setting(Randomness):
             # The z of "for all z" is what the step's z_k is.
             like = {
                 (letter, ""): self._shapes[letter, "_#"]
-                for letter in self.facts.glossary.quantified(fact.link)
+                for letter in self.facts.quantifiers.quantified(fact.link)
                 if (letter, "_#") in self._shapes
             }
             typed, self._shapes = self.paper.typed(term, fact.link.sentence, choices, like | self._shapes)

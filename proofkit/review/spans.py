@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass, replace
 
 from proofkit.reader.convention import Convention
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import (
@@ -124,7 +124,7 @@ class Spans(Convention):
         """Whether it is said of only some of a family, as in "for all i ≠ 1"."""
         letters = {index.name for index in member.args if index.is_plain}
         nearby = self.paper.links[max(link.position - 4, 0) : link.position + 4] if letters else []
-        return bool(letters & self.facts.glossary.singled_out(link)) or any(
+        return bool(letters & self.facts.quantifiers.singled_out(link)) or any(
             other.sentence is link.sentence
             and other.mood in (Mood.QUANTIFIED, Mood.CONDITION)
             and other.left.tex in letters

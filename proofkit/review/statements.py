@@ -10,8 +10,8 @@ from itertools import groupby
 
 from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
+from proofkit.reader.moods import Mood, moods
 from proofkit.reader.paper import Paper
 from proofkit.reader.syntax.glyphs import SPELLINGS
 from proofkit.review.steps import defines, subject
@@ -161,7 +161,7 @@ class Statements:
         items = [{link.tex for link in item} for _, item in groupby(links, lambda link: link.sentence)]
         if not any(item <= supposed for item in items):
             return []
-        return [link for link in links if cues.moods(link.sentence)[link.index] is Mood.CLAIMED]
+        return [link for link in links if moods(link.sentence)[link.index] is Mood.CLAIMED]
 
     def repeats(self, part: Part, own: Part) -> bool:
         """A paper may state one result twice."""

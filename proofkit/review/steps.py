@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from proofkit.reader import cues
-from proofkit.reader.cues import Mood
 from proofkit.reader.links import Link
+from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.syntax.glyphs import DEFINING
 from proofkit.reader.terms import SEALED, Term
