@@ -11,7 +11,7 @@ from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.facts.scene import Scene
-from proofkit.search.prove.probability import gaussians, integrability
+from proofkit.search.prove.probability import drawing, gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import finite, primitives, series
 from proofkit.trusted.algebra.choices import holds
@@ -144,7 +144,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             provide(script, cause)
         case Bind("Sum"):
             if not (
-                script.attempt(series.evaluate, term, share=0.8, splits=True)
+                script.attempt(series.dominate, term, share=0.6)
+                or script.attempt(series.evaluate, term, share=0.8, splits=True)
                 or script.attempt(series.enclose, term, share=0.7, splits=True)
             ):
                 primitives.enclose(script, term)
@@ -158,7 +159,10 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             gaussians.evaluate(script, term)
         case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):
             pass
-        case Call("Expect") | Bind("Mean" | "Sup" | "Inf"):
+        case Bind("Mean"):
+            if not script.attempt(integrability.dominate, term, share=0.5):
+                drawing.define(script, term)
+        case Call("Expect") | Bind("Sup" | "Inf"):
             integrability.dominate(script, term)
         case _:
             raise Stuck

@@ -269,11 +269,14 @@ def by_extreme(script: Script) -> None:
         line = next(filter(None, (_pressing(script, target, term) for target in targets)), None)
         finite = isinstance(domain := term.args[0], Integers) and len(domain.parameters) == 2
         loose = line is None and not shapes.linear_in_term(gap, term)
-        if not (line or (finite and loose)) or not script.first_time(("extreme", term)):
+        inverse = shapes.zero_of(gap, term)[:1] if loose and not finite else []
+        if not (line or inverse or (finite and loose)) or not script.first_time(("extreme", term)):
             continue
         script.tried |= {("nested extreme", term)}
         if line and not (finite and script.strict):
             tactic = partial(_bounded, term=term, bound=script.scalar(shapes.root(*line)).expr)
+        elif inverse:
+            tactic = partial(_by_inverse, term=term, bound=inverse[0])
         else:
             tactic = partial(_attained, term=term)
         if script.attempt(tactic, share=0.7):
@@ -300,6 +303,14 @@ def _bounded(script: Script, term: Bind, bound: Expr) -> None:
     }
     script.use("theorem", essential=True, name=name, at={**parts, "c": bound})
     script.finish_lightly()
+
+
+def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:
+    """The goal bounds a power, an exponential or a logarithm of the extreme, and so the extreme itself."""
+    script.deriving(add_facts)
+    script.theorem(f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded", **_parts(script, term), c=bound)
+    script.tried |= {"numbers"}
+    script.finish()
 
 
 def _attained(script: Script, term: Bind) -> None:

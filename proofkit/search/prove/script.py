@@ -292,6 +292,11 @@ class Script:
     def finish(self) -> None:
         self.solver(self)
 
+    def finish_as_claim(self) -> None:
+        """For a goal that has taken the place of the claim, and deserves all its methods."""
+        self.is_main = True
+        self.finish()
+
     def finish_lightly(self) -> None:
         self.thorough = False
         self.tried |= {"equations"}

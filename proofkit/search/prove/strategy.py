@@ -36,14 +36,16 @@ from proofkit.search.prove.probability import (
     averages,
     chords,
     conditioning,
+    drawing,
     entropies,
     events,
     laws,
     moments,
     parabolas,
+    products,
 )
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, induction, primitives, telescoping
+from proofkit.search.prove.sums import double, finite, induction, primitives, relaxing, telescoping
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
@@ -64,6 +66,8 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     moments.add_bounds,
     telescoping.add_facts,
     finite.add_exceptions,
+    finite.add_terms,
+    double.add_products,
     extremes.add_means,
     ranges.add_ends,
 )
@@ -430,14 +434,18 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
         plan += [
             (simplifying.by_products, 2 * script.small_share),
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
-            (averages.by_pointwise_bound, 0.8),
+            (products.by_cauchy_schwarz, 0.3),
+            (double.by_other_order, 0.5),
+            (relaxing.by_simpler_terms, 0.5),
+            (averages.by_pointwise_bound, 0.6 if script.terms("Mean") else 0.8),
+            (drawing.by_drawing, 0.8),
             (partial(tiers.finishing, last=0, finish=averages.through_facts), 0.6),
             (chords.by_chord, 0.8),
         ]
         if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
             early = early or induction.follows_recurrence(script)
-            plan.insert(2 if early else 4, (induction.by_induction, 0.8))
+            plan.insert(2 if early else len(plan) - 1, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return
@@ -504,6 +512,8 @@ def _by_factors(script: Script) -> None:
 def _equal(script: Script) -> None:
     inductive = script.thorough and script.terms("Sum", "Product", "index")
     if script.thorough and script.attempt(tiers.by_instances, (1, 2), set[int](), share=0.25):
+        return
+    if script.thorough and any(script.attempt(way, share=0.6) for way in (double.by_other_order, drawing.by_drawing)):
         return
     if inductive and script.attempt(induction.by_induction, share=0.7):
         return

@@ -45,6 +45,7 @@ _THEOREMS = {
     "Lebesgue": ("lebesgue_nonnegative", "ab"),
 }
 _SKETCHED = ("Expect", "At", "Sum", "Mean")
+_WEIGHTED = ("Sum", "Lebesgue")
 _MAX_NESTING = 4
 _MAX_AVERAGED = 4
 _MAX_RELAXED = 24
@@ -53,11 +54,11 @@ _MAX_WEIGHTS = 2
 
 def by_pointwise_bound(script: Script) -> None:
     gap = script.gap
-    terms = _averages(gap)
+    terms = averages_in(gap)
     if (
         not terms
         or script.times("pointwise") >= _MAX_NESTING
-        or not script.first_time(("pointwise", _over(terms[0])))
+        or not script.first_time(("pointwise", over(terms[0])))
     ):
         raise Stuck
     if terms[0].op == "Expect" and any(
@@ -70,7 +71,7 @@ def by_pointwise_bound(script: Script) -> None:
     if script.comparison.op == "==":
         _through(script, gap, None)
         return
-    targets = (gap, *relaxations(script, gap, lambda fact: bool(_averages(fact))))
+    targets = (gap, *relaxations(script, gap, lambda fact: bool(averages_in(fact))))
     if not any(script.attempt(_through, target, None, share=0.8) for target in targets):
         _add_nonnegative(script, terms[0], *_first_order(script, gap, adjusted=True))
         script.finish_lightly()
@@ -78,7 +79,7 @@ def by_pointwise_bound(script: Script) -> None:
 
 def are_alike(script: Script) -> bool:
     """Whether the averages in the goal are all over one range."""
-    return len({*map(_over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
+    return len({*map(over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
 
 
 def are_divergences(script: Script) -> bool:
@@ -89,29 +90,29 @@ def are_divergences(script: Script) -> bool:
 
 def are_left(script: Script) -> bool:
     """Whether the goal has an average that has not yet been gone into."""
-    return any(("pointwise", _over(term)) not in script.tried for term in _averages(script.gap))
+    return any(("pointwise", over(term)) not in script.tried for term in averages_in(script.gap))
 
 
 def through_facts(script: Script) -> None:
     """Where a theorem has bounded a term of the goal by an average."""
     derived = {fact: poly for fact, poly in script.context.facts.items() if fact in script.generations}
     replaced = [script.gap] * any(op_of(term) == "Expect" for term in script.context.values)
-    relaxed = relaxations(script, script.gap, lambda fact: bool(_averages(fact)), derived)
+    relaxed = relaxations(script, script.gap, lambda fact: bool(averages_in(fact)), derived)
     if script.times("pointwise") >= _MAX_NESTING or not script.first_time(
         ("pointwise", script.goal.relation)
     ):
         raise Stuck
     # Those in which the bound has taken the place of the goal's own averages come first.
-    own = set(_averages(script.gap))
-    found = islice(filter(_averages, relaxed), _MAX_RELAXED)
-    targets = [*filter(_averages, replaced), *sorted(found, key=lambda one: own <= set(shapes.unknowns(one)))]
+    own = set(averages_in(script.gap))
+    found = islice(filter(averages_in, relaxed), _MAX_RELAXED)
+    targets = [*filter(averages_in, replaced), *sorted(found, key=lambda one: own <= set(shapes.unknowns(one)))]
     if not any(script.attempt(_through, target, None, share=0.5) for target in targets[:_MAX_AVERAGED]):
         raise Stuck
 
 
 def _through(script: Script, target: Poly, given: Expr | None) -> None:
     names, body = _first_order(script, target)
-    first, equal = _averages(target)[0], script.comparison.op == "=="
+    first, equal = averages_in(target)[0], script.comparison.op == "=="
     add, weighted = _add_zero if equal else _add_nonnegative, _with_weights(script, first, names, target)
     if given is not None:
         script.theorem("zero_mean_given" if equal else "expectation_nonnegative_given", U=body, G=given)
@@ -126,7 +127,7 @@ def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: 
     """Where weights add up to 1, a constant is better spread as they are than evenly."""
     context = script.context
     sums = (side for fact in context.facts if op_of(fact) == "==" for side in children(fact)[:1])
-    totals = [t for t in sums if isinstance(t, Bind) and first.op == t.op == "Sum" and t.args == first.args]
+    totals = [t for t in sums if isinstance(t, Bind) and t.op in _WEIGHTED and over(t) == over(first)]
     present = free_names(target.expr)
     weights = [
         opened(total, *names)
@@ -135,7 +136,7 @@ def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: 
     ]
     # The weights that most terms of the target carry come first.
     weights.sort(
-        key=lambda w: -sum(free_names(w) - {names[0].name} <= free_names(t) for t in _averages(target))
+        key=lambda w: -sum(free_names(w) - {names[0].name} <= free_names(t) for t in averages_in(target))
     )
     del weights[_MAX_WEIGHTS:]
     for weight in weights:
@@ -148,9 +149,9 @@ def _with_weights(script: Script, first: Call | Bind, names: list[Var], target: 
 
 def add_facts(script: Script) -> bool:
     """The averages of what theorems and premises say, at one point, of the functions under the averages."""
-    terms = _averages(script.gap)
+    terms = averages_in(script.gap)
     opaque = [term for term in terms if any(op_of(node) in ("apply", "grad") for node in walk(term))]
-    if not opaque or terms[0].op not in _SKETCHED or not script.first_time(("averaged", _over(terms[0]))):
+    if not opaque or terms[0].op not in _SKETCHED or not script.first_time(("averaged", over(terms[0]))):
         return False
     names, body = _first_order(script, script.gap)
     inner, outcomes = script.context.outcome() if not names else (script.context, {})
@@ -163,7 +164,7 @@ def add_facts(script: Script) -> bool:
     sketch = script.branch(Goal(inner, inner.statement(call(">=", there(body), num(0)))))
     if not sketch.attempt(rounds.add_instances, 0, Reach.BASIC, share=0.15, thorough=False):
         return False
-    forms = (sketch.context.scalar_if_defined(there(_body(term, names))) for term in opaque)
+    forms = (sketch.context.scalar_if_defined(there(body_of(term, names))) for term in opaque)
     wanted = {u for form in forms if form for u in shapes.unknowns(form) if op_of(u)}
     found = [
         fact
@@ -186,18 +187,18 @@ def _gradients(*exprs: Expr) -> set[Expr]:
     return set(shapes.terms_of(exprs, "grad"))
 
 
-def _over(term: Call | Bind) -> tuple[Expr | str, ...]:
+def over(term: Call | Bind) -> tuple[Expr | str, ...]:
     """What an average is taken over."""
     if term.op == "At":
         return term.op, children(term.args[0])[1], term.args[1]
     return (term.op,) if term.op == "Expect" else (term.op, *term.args)
 
 
-def _averages(poly: Poly) -> list[Call | Bind]:
+def averages_in(poly: Poly) -> list[Call | Bind]:
     """The averages that are taken over the same range or law as the first."""
     found = [u for u in shapes.unknowns(poly) if isinstance(u, Call | Bind) and u.op in KINDS]
     found = [term for term in found if term.op != "Sum" or INFINITY not in term.args]
-    return [term for term in found if _over(term) == _over(found[0])]
+    return [term for term in found if over(term) == over(found[0])]
 
 
 def relaxations(
@@ -228,10 +229,10 @@ def relaxations(
 
 
 def _unaveraged(poly: Poly) -> Poly:
-    return Poly({m: weight for m, weight in poly.terms.items() if not _averages(shapes.unit(m))})
+    return Poly({m: weight for m, weight in poly.terms.items() if not averages_in(shapes.unit(m))})
 
 
-def _body(term: Call | Bind, names: list[Var]) -> Expr:
+def body_of(term: Call | Bind, names: list[Var]) -> Expr:
     if term.op == "At":
         return children(term.args[0])[0]
     return opened(term, *names) if isinstance(term, Bind) else term.args[0]
@@ -244,7 +245,7 @@ def _first_order(
 
     If `adjusted`, it also uses a known mean or variance.
     """
-    terms, unknowns = _averages(poly), shapes.unknowns(poly)
+    terms, unknowns = averages_in(poly), shapes.unknowns(poly)
     if not terms:
         raise Stuck
     if script.comparison.op == "==":  # a tangent would only be a bound
@@ -258,15 +259,15 @@ def _first_order(
     parts: list[Expr] = []
     for term in terms:
         slope = shapes.slope(poly.expr, term, unknowns)
-        parts.append(call("mul", slope, _body(term, names)))
+        parts.append(call("mul", slope, body_of(term, names)))
         constant = minus(constant, call("mul", slope, term))
     for term in shapes.terms_of(unknowns, "apply"):
         # The tangent of a function at an average, whose own average is zero.
         point = term.args[1]
         inside: dict[Expr, Expr] = {
-            t: call("mul", count, _body(t, names))
+            t: call("mul", count, body_of(t, names))
             for t in shapes.terms_of([point], first.op)
-            if _over(t) == _over(first)
+            if over(t) == over(first)
         }
         if inside and term in unknowns:
             tangent = call("dot", Call("grad", term.args), minus(shapes.replaced(point, inside), point))
@@ -282,12 +283,26 @@ def _first_order(
         slope = substitute(shapes.slope(call("add", *parts), names[0], names), {names[0].name: first.args[0]})
         if script.context.scalar_if_defined(slope):
             parts.append(call("mul", slope, minus(first.args[0], names[0])))
+    if first.op == "Expect":
+        rest, inner = _without_inner_means(rest)
+        parts += inner
     spread = call("mul", rest.expr, weight) if weight else call("div", rest.expr, count)
     body: Expr = call("add", spread if rest.terms else num(0), *parts)
     if first.op == "At":
         (outcome,) = free_names(first.args[1])
         body = as_random(body, script.context.outcome_named(outcome)[0])
     return names, _centred(script, body) if adjusted and first.op == "Expect" else body
+
+
+def _without_inner_means(poly: Poly) -> tuple[Poly, list[Expr]]:
+    """The normal form reads the mean of `dot(X, w)` as `dot(Expect(X), w)`. These are the bodies of such terms."""
+    bodies: list[Expr] = []
+    for term in shapes.terms_of(shapes.plain_unknowns(poly), "dot"):
+        means, line = shapes.terms_of(term.args, "Expect"), shapes.linear_in(poly, term)
+        if line and len(means) == 1 and term.args.count(means[0]) == 1:
+            bodies.append(call("mul", line[0].expr, shapes.replaced(term, {means[0]: means[0].args[0]})))
+            poly = line[1]
+    return poly, bodies
 
 
 def _add_nonnegative(script: Script, like: Call | Bind, names: list[Var], body: Expr) -> None:

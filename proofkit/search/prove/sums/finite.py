@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from itertools import combinations, islice
 
+from proofkit.language.operators import range_of
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, minus, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.script import Function, Script
 from proofkit.search.prove.sums import antidifferences
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.signs import NONNEGATIVE
 
 _MAX_PAIRS = 6
 
@@ -73,6 +75,20 @@ def add_exceptions(script: Script) -> bool:
                         added |= script.first_time(("exception", one, other)) and script.attempt(
                             _differing_at, one, other, point, share=0.5
                         )
+    return added
+
+
+def add_terms(script: Script) -> bool:
+    """A sum of terms that are not negative is at least its term at each index that the goal reads."""
+    added, members = False, shapes.terms_of(shapes.unknowns(script.gap), "index")
+    for term in occurring(script.gap, *script.related)[:_MAX_PAIRS] if members else ():
+        k = script.fresh("k", term)
+        families = {children(node)[0] for node in walk(opened(term, k)) if op_of(node) == "index"}
+        inner = script.context.declare(k.name, range_of(term))
+        body = inner.scalar_if_defined(opened(term, k))
+        if body is not None and inner.signs(body) <= NONNEGATIVE:
+            for place in dict.fromkeys(one.args[-1] for one in members if one.args[0] in families):
+                added |= script.offer("term_below_sum", **parts(script, term), i=place)
     return added
 
 

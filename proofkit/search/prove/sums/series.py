@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, opened, substitute
+from proofkit.language.operators import range_of
+from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, op_of, opened, substitute
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import end_values
+from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import antidifferences
+from proofkit.trusted.algebra.signs import NONNEGATIVE
 
 
 def evaluate(script: Script, term: Bind) -> None:
@@ -43,6 +47,32 @@ def respell(script: Script, term: Expr) -> bool:
         for other in others
         if known.same(opened(other, k), opened(term, k))
     )
+
+
+def dominate(script: Script, term: Bind) -> None:
+    """Put a series between two with a closed form, by a bound on the members of families in its terms."""
+    k = script.fresh("k", term)
+    inner, body = script.context.declare(k.name, range_of(term)), opened(term, k)
+    sizes, factors = Magnitudes(script, inner, frozenset([k.name])), forms.factors(body)
+    opaque = [one for one in factors if sizes.moves(one) and any(map(op_of, shapes.written_unknowns(one)))]
+    bounds = [sizes.of(one) for one in opaque]
+    if not bounds or any(sizes.moves(bound.value) for bound in bounds):
+        raise Stuck
+    above = forms.product([*(bound.value for bound in bounds), *(one for one in factors if one not in opaque)])
+    signed = inner.scalar_if_defined(body) and inner.signs_of(body) <= NONNEGATIVE
+    below = num(0) if signed else call("neg", above)
+    for part in (below, above):
+        evaluate(script, Bind("Sum", (k.name,), part, term.args))
+
+    def show(goal: Script) -> None:
+        if op_of(goal.goal.relation) == "All":
+            goal.use("fix", name=k.name)
+            for bound in bounds:
+                bound.add(goal)
+        goal.finish()
+
+    f, g, h = (Function((k.name,), part) for part in (body, below, above))
+    script.use("theorem", show, name="series_between", at={"f": f, "g": g, "h": h, "a": term.args[0]})
 
 
 def enclose(script: Script, term: Bind) -> None:

@@ -1,0 +1,48 @@
+"""Means over a law, read as those of a variable drawn from it. All that is known of means then serves them."""
+
+from __future__ import annotations
+
+from proofkit.language.tree import ONE, ZERO, Bind, Expr, call, children, opened
+from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.script import Function, Script, Stuck
+
+_MAX_MEANS = 8
+
+
+def by_drawing(script: Script) -> None:
+    relation = script.goal.relation
+    own = shapes.binders_of([relation], "Mean")
+    if not own or script.context.is_random(relation) or not script.first_time(("drawn", own[0].args)):
+        raise Stuck
+    means = [mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args]
+    point = _draw(script, own[0])
+    drawn: dict[Expr, Expr] = {mean: call("Expect", opened(mean, point)) for mean in means[:_MAX_MEANS]}
+    for mean in means[:_MAX_MEANS]:
+        _equate(script, "mean_by_law", mean, point)
+    script.tried |= {"equations"}
+    script.have(shapes.replaced(relation, drawn), Script.finish_as_claim)
+    simplifying.from_facts_alone(script)
+
+
+def define(script: Script, mean: Bind) -> None:
+    """Show that a mean over a law exists."""
+    if not script.first_time(("drawn", mean.args)):
+        raise Stuck
+    point = _draw(script, mean)
+    stated = (fact for fact in script.context.facts if fact not in script.generations)
+    for other in shapes.binders_of(stated, "Mean")[:_MAX_MEANS]:
+        if other.args == mean.args and script.context.is_defined(other):
+            _equate(script, "mean_by_law", other, point)
+    _equate(script, "law_by_mean", mean, point)
+    script.tried -= {("drawn", mean.args)}
+
+
+def _draw(script: Script, mean: Bind) -> Expr:
+    (law, support), copies = children(mean.args[0]), script.fresh("X")
+    script.theorem("copies_exist", H=support, Q=law, n=ONE, G=ZERO, X=copies.name)
+    return call("index", copies, ONE)
+
+
+def _equate(script: Script, theorem: str, mean: Bind, point: Expr) -> None:
+    (law, support), x = children(mean.args[0]), script.fresh("h", mean)
+    script.theorem(theorem, H=support, Q=law, X=point, f=Function((x.name,), opened(mean, x)))

@@ -1,0 +1,160 @@
+"""The Cauchy–Schwarz inequality between three averages, however their bodies are written.
+
+In `Sum(Abs(d[k]))**2 <= Sum(d[k]**2/q[k])`, the square of the first body is the second times `q[k]`, whose
+sum is known. So the method looks for bodies w, u and v with `w**2 <= u*v`, and not for a pattern.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from proofkit.language.operators import range_of
+from proofkit.language.outcomes import as_random, at_outcome
+from proofkit.language.tree import ONE, Bind, Call, Expr, Num, call, children, minus, op_of
+from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.probability import averages
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.polynomial import Poly, fraction
+from proofkit.trusted.algebra.signs import NONNEGATIVE
+
+_KINDS = ("Expect", "Sum", "Mean", "At")
+_SIZES = ("Abs", *shapes.LENGTHS)
+_MAX_BODIES = 10
+_MAX_TERMS = 12  # of one body
+_MAX_TRIED = 3
+
+
+class _Triple(NamedTuple):
+    """Bodies with `w**2 <= u*v`."""
+
+    w: Expr
+    u: Expr
+    v: Expr
+
+
+class _Point:
+    """A typical point of the range or the law of an average."""
+
+    def __init__(self, script: Script, like: Call | Bind) -> None:
+        self.like, self.name = like, script.fresh("k", like)
+        self.context, self.outcomes = (
+            (script.context.declare(self.name.name, range_of(like)), {})
+            if isinstance(like, Bind)
+            else script.context.outcome()
+        )
+
+    def body(self, term: Call | Bind) -> Expr:
+        return averages.body_of(term, [self.name])
+
+    def form(self, body: Expr) -> Poly | None:
+        return self.context.scalar_if_defined(at_outcome(body, self.outcomes) if self.outcomes else body)
+
+    def written(self, form: Poly) -> Expr:
+        return as_random(form.expr, self.outcomes) if self.outcomes else form.expr
+
+    def average(self, body: Expr) -> Expr:
+        if isinstance(self.like, Bind):
+            return Bind(self.like.op, (self.name.name,), body, self.like.args)
+        if self.like.op == "At":
+            mean, outcome = self.like.args
+            return call("At", call("Expect_given", body, children(mean)[1]), outcome)
+        return call("Expect", body)
+
+
+def by_cauchy_schwarz(script: Script) -> None:
+    terms = [term for term in averages.averages_in(script.gap) if term.op in _KINDS]
+    if not terms or script.comparison.op in ("==", "!=") or not script.first_time("Cauchy-Schwarz"):
+        raise Stuck
+    point = _Point(script, terms[0])
+    triples = [*islice(_triples(script, point), _MAX_TRIED)]
+    choices = [[one] for one in triples] + [triples] * (len(triples) > 1)
+    if not any(script.attempt(_through, point, choice, share=0.5) for choice in choices):
+        raise Stuck
+
+
+def _bodies(script: Script, point: _Point) -> Iterator[Expr]:
+    """As the goal and its facts write them, which keeps a square whole, and then as their normal forms do."""
+    facts = [fact for fact in script.stated() if not shapes.only_defines(fact)]
+    written = [script.goal.relation, *facts]
+    for term in shapes.terms_of(written, "Var", "Cov") if point.like.op == "Expect" else ():
+        first, *others = (minus(part, call("Expect", part)) for part in term.args)
+        yield call("mul", first, *(others or [first]))
+    for term in shapes.terms_of(written, "Prob") if point.like.op == "Expect" else ():
+        yield call("Indicator", *term.args)
+    forms = [poly.expr for poly in (script.gap, *script.related)]
+    for term in shapes.terms_of([*written, *forms], point.like.op):
+        if averages.over(term) == averages.over(point.like):
+            yield point.body(term)
+
+
+def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
+    found: dict[Poly, Expr] = {}
+    for body in _bodies(script, point):
+        form = point.form(body)
+        if form is not None and 0 < len(form.terms) <= _MAX_TERMS and len(found) < _MAX_BODIES:
+            found.setdefault(form, body)
+    found.setdefault(Poly.number(1), ONE)
+    signed = [form for form, body in found.items() if _is_nonnegative(point, form, body)]
+    wanted = set(averages.averages_in(script.gap))
+
+    def is_in_goal(body: Expr) -> bool:
+        mean = script.context.scalar_if_defined(point.average(body))
+        return mean is not None and not wanted.isdisjoint(shapes.unknowns(mean))
+
+    for form, body in found.items():
+        square = _square(point, form)
+        for u, v in combinations([other for other in signed if other != form], 2):
+            script.spend(20)
+            product = u * v
+            ratio = abs(square.lead / product.lead) if product.terms and square.terms else 0
+            if ratio and point.context.signs(product.scaled(ratio) - square) <= NONNEGATIVE:
+                if any(map(is_in_goal, (body, found[u], found[v]))):
+                    yield _Triple(body, call("mul", Num(fraction(ratio)), found[u]), found[v])
+    # A magnitude or a root is averaged more easily once it is squared.
+    for form, body in found.items():
+        rooted = any(atom.op in _SIZES or k.denominator == 2 for part in form.terms for atom, k in part)
+        if rooted and len(form.terms) == 1 and form * form not in found and is_in_goal(body):
+            yield _Triple(body, point.written(form * form), ONE)
+
+
+def _is_nonnegative(point: _Point, form: Poly, body: Expr) -> bool:
+    squared = op_of(body) == "mul" and len(children(body)) == 2 and len({*children(body)}) == 1
+    there = at_outcome(body, point.outcomes) if point.outcomes else body
+    return squared or point.context.signs_of(there) <= NONNEGATIVE or point.context.signs(form) <= NONNEGATIVE
+
+
+def _square(point: _Point, form: Poly) -> Poly:
+    """A bound on it, if it is that of an inner product."""
+    lengths: dict[Expr, Expr] = {
+        term: call("mul", *(call("norm", side) for side in term.args))
+        for term in shapes.terms_of([form.expr], "dot")
+        if len(form.terms) == 1
+    }
+    size = point.context.scalar_if_defined(shapes.replaced(form.expr, lengths)) or form
+    return size * size
+
+
+def _through(script: Script, point: _Point, triples: list[_Triple]) -> None:
+    for triple in triples:
+        _add(script, point, triple)
+    if script.attempt(simplifying.from_facts_alone, share=0.3):
+        return
+    for triple in triples:
+        script.theorem("below_roots", **{key: point.average(body) for key, body in triple._asdict().items()})
+    simplifying.from_facts_alone(script)
+
+
+def _add(script: Script, point: _Point, triple: _Triple) -> None:
+    like, (w, u, v) = point.like, triple
+    at = {key: Function((point.name.name,), body) for key, body in zip("wfg", triple, strict=True)}
+    if like.op == "Sum":
+        script.theorem("product_of_sums", **at, a=like.args[0], b=like.args[1])
+    elif like.op == "Mean":
+        law, support = children(like.args[0])
+        script.theorem("product_of_means_over_law", **at, H=support, Q=law)
+    elif like.op == "At":
+        script.theorem("product_of_conditional_means", W=w, U=u, V=v, G=children(like.args[0])[1])
+    else:
+        script.theorem("product_of_means", W=w, U=u, V=v)

@@ -1,0 +1,116 @@
+"""Bounding the terms of a sum first, and then the simpler sum that is left.
+
+With `All(r[t] <= c/sqrt(t))`, the goal `Sum(r[t]) <= 2*c*sqrt(T)` holds neither term by term nor as a sum of
+facts. It becomes `Sum(c/sqrt(t)) <= 2*c*sqrt(T)`, which is a new claim for the whole search.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from proofkit.language.operators import range_of
+from proofkit.language.tree import ZERO, Bind, Expr, Var, call, free_names, minus, op_of, opened, substitute
+from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.facts import forms, rounds
+from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.probability.averages import relaxations
+from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.search.prove.sums import finite
+from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.proof import Goal
+
+_MAX_NESTED = 4
+_MAX_TRIED = 2
+
+
+def by_simpler_terms(script: Script) -> None:
+    gap = script.gap
+    if script.times("relaxed") >= _MAX_NESTED or not script.first_time(("relaxed", gap)):
+        raise Stuck
+    k = script.fresh("k", gap.expr)
+    for term in [*{term.args: term for term in finite.occurring(gap)}.values()]:
+        body, rest = _merged(gap, term, k)
+        inner = script.context.declare(k.name, range_of(term))
+        sketch = script.branch(Goal(inner, inner.statement(call(">=", body, ZERO))))
+        if body == ZERO or not sketch.attempt_easily(Script.scalar, body):
+            continue
+        lesser = chain(_by_premises(sketch, k), _by_inner_sums(sketch), _by_logarithms(sketch, k, term, rest))
+        for less in islice(lesser, _MAX_TRIED):
+            if script.attempt(_through, Bind("Sum", (k.name,), less, term.args), body, rest, share=0.8):
+                return
+    raise Stuck
+
+
+def _merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
+    """The sums over one range as the term of a single sum, and what is left."""
+    parts: list[Expr] = []
+    for term in finite.occurring(poly):
+        line = shapes.linear_in(poly, term) if term.args == like.args else None
+        if line and not finite.occurring(line[0]):
+            parts.append(call("mul", line[0].expr, opened(term, k)))
+            poly = line[1]
+    return forms.total(parts), poly
+
+
+def _through(script: Script, lesser: Bind, body: Expr, rest: Poly) -> None:
+    script.have(call(">" if script.strict else ">=", call("add", lesser, rest.expr), ZERO), Script.finish_as_claim)
+    loss = Function(lesser.names, minus(body, lesser.body))
+    script.theorem("sum_nonnegative", f=loss, a=lesser.args[0], b=lesser.args[1])
+    simplifying.from_facts_alone(script)
+
+
+def _by_premises(sketch: Script, k: Var) -> Iterator[Expr]:
+    """A premise takes out a term, and leaves no earlier or later member of its family in its place."""
+    if not rounds.universals(sketch) or not sketch.attempt_easily(rounds.add_instances, 0, Reach.PREMISES):
+        return
+    gap, seen = sketch.gap, set[Poly]()
+    derived = {fact: sketch.context.facts.get(fact) for fact in sketch.generations if k.name in free_names(fact)}
+    own = [term for term in shapes.unknowns(gap) if op_of(term) and k.name in free_names(term)]
+    for less in relaxations(sketch, gap, lambda fact: len(fact.terms) > 1, derived):
+        left = shapes.unknowns(less)
+        kept = {(op_of(term), frozenset(free_names(term))) for term in left}
+        gone = [term for term in own if (op_of(term), frozenset(free_names(term))) not in kept]
+        if gone and less not in seen and less.terms:
+            seen.add(less)
+            yield less.expr
+
+
+def _by_inner_sums(sketch: Script) -> Iterator[Expr]:
+    """The magnitude or the square of an inner sum goes inside it, so that the two sums can change places."""
+    gap, j = sketch.gap, sketch.fresh("j")
+    for monomial, weight in gap.terms.items():
+        for atom, power in monomial:
+            others = Poly({tuple(pair for pair in monomial if pair[0] != atom): weight})
+            if not sketch.context.signs(others) <= NONPOSITIVE:
+                continue
+            bound = None
+            if atom.op == "Abs" and power == 1:
+                inside = sketch.scalar(shapes.argument(atom))
+                for term in finite.occurring(inside)[:1]:
+                    body, rest = _merged(inside, term, j)
+                    bound = None if rest.terms else Bind("Sum", (j.name,), call("Abs", body), term.args)
+            elif isinstance(term := atom.expr, Bind) and term.op == "Sum" and power == 2:
+                bound = _above_square(sketch, term, j)
+            if bound is not None:
+                yield call("add", (gap - Poly({monomial: weight})).expr, call("mul", others.expr, bound))
+
+
+def _above_square(sketch: Script, term: Bind, j: Var) -> Expr:
+    """The factors that are not negative serve as weights."""
+    inner, factors = sketch.context.declare(j.name, range_of(term)), forms.factors(opened(term, j))
+    signed = [one for one in factors if inner.scalar_if_defined(one) and inner.signs_of(one) <= NONNEGATIVE]
+    weights = signed if len(signed) < len(factors) else signed[:-1]
+    values = [one for one in factors if one not in weights]
+    sums = (forms.product(parts) for parts in (weights, [*weights, *values, *values]))
+    return call("mul", *(Bind("Sum", (j.name,), body, term.args) for body in sums))
+
+
+def _by_logarithms(sketch: Script, k: Var, term: Bind, rest: Poly) -> Iterator[Expr]:
+    """A logarithm grows so slowly that its last value is bound enough."""
+    gap, last = sketch.gap, term.args[1]
+    slow = [one for one in shapes.terms_of([gap.expr], "log") if k.name in free_names(one)]
+    plain = not any(op_of(unknown) for one in slow for unknown in shapes.written_unknowns(one))
+    if slow and plain and any(free_names(one) & free_names(last) for one in shapes.terms_of([rest.expr], "log")):
+        yield shapes.replaced(gap.expr, {one: substitute(one, {k.name: last}) for one in slow})
