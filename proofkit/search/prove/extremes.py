@@ -28,6 +28,7 @@ from proofkit.language.tree import (
 from proofkit.search.prove import existence, shapes, simplifying
 from proofkit.search.prove.facts.scene import PRESENT, Scene
 from proofkit.search.prove.facts.sides import LARGE, SMALL
+from proofkit.search.prove.probability.averages import KINDS as AVERAGES
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Split, Stuck
 from proofkit.trusted.algebra import signs
@@ -124,11 +125,32 @@ def by_average(script: Script) -> None:
     raise Stuck
 
 
+def both_ways(script: Script) -> None:
+    """An equation between extremes is two bounds, which hold for different reasons."""
+    if len(script.terms(*KINDS)) < 2 or not script.first_time("both ways"):
+        raise Stuck
+    simplifying.both_ways(script)
+
+
 def by_points(script: Script) -> None:
     if not script.deriving(add_facts):
         raise Stuck
     if not simplifying.is_settled(script):
         _by_multiples(script)
+
+
+def by_one_value(script: Script) -> None:
+    """Put in its value at the latest point, where that is an average which must then be compared with others."""
+    domains, gap = script.context.domains, script.gap
+    for term in shapes.binders_of([gap.expr], *KINDS):
+        named = [Var(name) for name, domain in domains.items() if domain == term.args[0]]
+        if named and shapes.terms_of([term.body], *AVERAGES) and _pressing(script, -gap, term):
+            relaxed = shapes.replaced(gap.expr, {term: opened(term, named[-1])})
+            script.have(call(">" if script.strict else ">=", relaxed, ZERO), Script.finish_as_claim)
+            script.theorem(f"{_WORDS[term.op]}_at_point", **_parts(script, term), u=named[-1])
+            simplifying.from_facts_alone(script)
+            return
+    raise Stuck
 
 
 def _by_multiples(script: Script) -> None:
@@ -269,7 +291,7 @@ def by_extreme(script: Script) -> None:
         line = next(filter(None, (_pressing(script, target, term) for target in targets)), None)
         finite = isinstance(domain := term.args[0], Integers) and len(domain.parameters) == 2
         loose = line is None and not shapes.linear_in_term(gap, term)
-        inverse = shapes.zero_of(gap, term)[:1] if loose and not finite else []
+        inverse = _solved_for(script, gap, term) if loose and not finite else []
         if not (line or inverse or (finite and loose)) or not script.first_time(("extreme", term)):
             continue
         script.tried |= {("nested extreme", term)}
@@ -303,6 +325,19 @@ def _bounded(script: Script, term: Bind, bound: Expr) -> None:
     }
     script.use("theorem", essential=True, name=name, at={**parts, "c": bound})
     script.finish_lightly()
+
+
+def _solved_for(script: Script, poly: Poly, term: Bind) -> list[Expr]:
+    """The value of the term at which a polynomial is 0, if it stands in one power, exponential or logarithm."""
+    atoms = [atom for atom in poly.atoms if shapes.depends(atom, term)]
+    if len(atoms) != 1 or atoms[0].op not in ("exp", "log"):
+        return shapes.zero_of(poly, term)[:1]
+    line = shapes.linear_in_term(poly, atoms[0].expr)
+    inner = shapes.linear_in(script.scalar(shapes.argument(atoms[0])), term)
+    if line is None or inner is None:
+        return []
+    value = call("log" if atoms[0].op == "exp" else "exp", shapes.root(*line))
+    return [call("div", minus(value, inner[1].expr), inner[0].expr)]
 
 
 def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:

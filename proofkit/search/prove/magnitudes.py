@@ -147,6 +147,8 @@ class Magnitudes:
                 ends.setdefault(side, end)
         if len(ends) < 2:
             return None
+        if self.scene.forms.same(ends[0], call("neg", ends[1])):
+            return Bound(term, ends[1], Script.finish)
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)
 
     def _floor_of_divisor(self, term: Expr) -> Expr | None:
@@ -168,7 +170,8 @@ class Magnitudes:
         """What the facts put above the term, or below it if `side` is 0."""
         known, names = self.scene.forms, free_names(term) & self.moving
         for fact in self.script.context.facts:
-            if names <= free_names(fact) and op_of(fact) in (*OPPOSITE, "All"):
+            general = op_of(fact) == "All" and free_names(term) - names <= free_names(fact)
+            if general or (names <= free_names(fact) and op_of(fact) in (*OPPOSITE, "All")):
                 rule = rules.of_premise(fact) if isinstance(fact, Bind) else Rule("", {}, (), fact)
                 matcher = Matcher(self.script, known, {}, lambda name, value: True)
                 for link in rule.links if not rule.given else ():

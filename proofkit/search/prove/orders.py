@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import chain, islice, product, repeat
 from typing import cast
 
 from proofkit.language.domains import Numbers
@@ -30,6 +30,7 @@ _SPREADS = (2, 6)  # a constant must serve far out too
 _ROOMS = (4, 1, 1000)
 _MAX_TRIED = 9
 _MAX_SHAPES = 4
+_SHARE, _ONLY_SHARE = 0.3, 0.5
 
 
 def by_constants(script: Script) -> None:
@@ -43,7 +44,10 @@ def by_constants(script: Script) -> None:
     plain = all(isinstance(domain, Numbers) for domain in script.context.domains.values())
     batches = iter(lambda: [*islice(plausible, 1 if plain else _MAX_SHAPES)], [])
     tries = (_times(room, values) for batch in batches for room in _ROOMS for values in batch)
-    if not any(script.attempt(_with, values, share=0.3) for values in islice(tries, _MAX_TRIED)):
+    # A constant that depends on nothing has one shape, and seldom needs a second size.
+    first = _SHARE if any(children(order)[2:] for order in orders) else _ONLY_SHARE
+    shares = chain([first], repeat(_SHARE, _MAX_TRIED - 1))
+    if not any(script.attempt(_with, values, share=share) for share, values in zip(shares, tries, strict=False)):
         raise Stuck
 
 
@@ -88,7 +92,7 @@ def _shapes(script: Script, listed: tuple[Expr, ...]) -> Iterator[Expr]:
             for end, bracket, text in zip(domain.args, domain.op, ("1/(x - e)", "1/(e - x)"), strict=True):
                 if bracket in "()" and end not in (*INFINITE, ZERO):
                     yield forms.product([*forms.factors(base), shapes.formula(text, x=x, e=end)])
-            for text in ("x", "1/x", "2**x", "x**2", "1/x**2", "x**x"):
+            for text in ("x", "1/x", "1 + x**2", "2**x", "x**2", "1/x**2", "x**x"):
                 yield forms.product([*forms.factors(base), shapes.formula(text, x=x)])
     if cited:
         yield from (forms.product([*cited, *cited]), forms.product([*generous, *generous]))

@@ -39,6 +39,7 @@ from proofkit.search.prove.probability import (
     drawing,
     entropies,
     events,
+    exchanging,
     laws,
     moments,
     parabolas,
@@ -59,6 +60,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
     entropies.add_facts,
     laws.add_facts,
+    laws.add_values,
     unfolding.add_facts,
     averages.add_facts,
     moments.add_facts,
@@ -276,7 +278,11 @@ def _comparison(script: Script) -> None:
         and script.attempt(averages.by_pointwise_bound, share=0.4)
     ):
         return
+    if thorough and _settled_by(script, exchanging.add_facts):
+        return
     waiting: list[Instance] = []
+    if thorough and op == "==" and script.terms(*extremes.KINDS) and script.attempt(extremes.both_ways, share=0.4):
+        return
     if _is_settled_by_extremes(script, thorough and op != "=="):
         return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
@@ -372,6 +378,8 @@ def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
             return True
         if script.attempt(extremes.by_extreme, share=0.8, splits=True):
             return True
+    if bounding and script.attempt(extremes.by_one_value, share=0.5):
+        return True
     if bounding and script.attempt(extremes.by_average, share=0.5):
         return True
     return _settled_by(script, extremes.add_facts)
@@ -444,8 +452,8 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
         ]
         if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
-            early = early or induction.follows_recurrence(script)
-            plan.insert(2 if early else len(plan) - 1, (induction.by_induction, 0.8))
+            early = (early and not induction.has_weights(script)) or induction.follows_recurrence(script)
+            plan.insert(5 if early else len(plan) - 1, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return

@@ -285,6 +285,8 @@ class Completion:
                     return end
         if op_of(term) == "step":
             return num(side > 0)
+        if op_of(term) == "apply" and isinstance(own := declared(self.context, term), Numbers):
+            return end if (end := own.span.args[side > 0]) not in INFINITE else None
         owner = children(term)[0] if op_of(term) == "index" else term
         domain = self.context.domains.get(owner.name) if isinstance(owner, Var) else None
         domain = domain.values if isinstance(domain, Sequences) else domain

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from proofkit.language.sorts import Array
 from proofkit.language.tree import ONE, Bind, Call, Expr, children, free_names, op_of, walk
 from proofkit.search.prove import shapes
@@ -29,13 +31,25 @@ def _add_facts(script: Script) -> bool:
         and sort.columns == ONE
         for name in free_names(owner)
     }
+    entries = (node for binder in binders for node in walk(binder) if op_of(node) == "index")
+    matrices = free_names(*(children(entry)[0] for entry in entries if len(children(entry)) == 3))
     added = False
     for term in shapes.terms_of(shapes.unknowns(script.gap), "dot")[: _MAX_PRODUCTS * bool(vectors)]:
         if free_names(term) & vectors and isinstance(sort := context.typed(term.args[0]).sort, Array):
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(
                 _as_sum, term, sort.rows
             )
+    for term in shapes.terms_of(shapes.unknowns(script.gap), "index")[:_MAX_PRODUCTS]:
+        if op_of(image := term.args[0]) == "matmul" and len(term.args) == 2 and free_names(image) & matrices:
+            added |= script.first_time(("coordinates", term)) and script.attempt_easily(_as_row_sum, term)
     return added
+
+
+def _as_row_sum(script: Script, term: Call | Bind) -> None:
+    (a, v), i = children(term.args[0]), term.args[1]
+    sort = cast(Array, script.context.typed(a).sort)
+    script.theorem("image_by_entries", m=sort.rows, n=sort.columns, A=a, v=v, i=i)
+    script.replace(term, shapes.formula("Sum(A[i, k]*v[k], (k, 1, n))", A=a, v=v, i=i, n=sort.columns))
 
 
 def _as_sum(script: Script, term: Call | Bind, size: Expr) -> None:

@@ -12,15 +12,17 @@ _MAX_MEANS = 8
 def by_drawing(script: Script) -> None:
     relation = script.goal.relation
     own = shapes.binders_of([relation], "Mean")
-    if not own or script.context.is_random(relation) or not script.first_time(("drawn", own[0].args)):
+    own = [mean for mean in own if mean.args == own[0].args]
+    if not 0 < len(own) <= _MAX_MEANS or script.context.is_random(relation) or not script.first_time(("drawn", own[0].args)):
         raise Stuck
     means = [mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args]
     point = _draw(script, own[0])
     drawn: dict[Expr, Expr] = {mean: call("Expect", opened(mean, point)) for mean in means[:_MAX_MEANS]}
     for mean in means[:_MAX_MEANS]:
         _equate(script, "mean_by_law", mean, point)
-    script.tried |= {"equations"}
     script.have(shapes.replaced(relation, drawn), Script.finish_as_claim)
+    for mean in own:
+        script.attempt_easily(Script.replace, mean, drawn[mean])
     simplifying.from_facts_alone(script)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from proofkit.language.domains import Copies, Random
+from proofkit.language.domains import Copies, Integers, Random
 from proofkit.language.tree import (
     ONE,
     ZERO,
@@ -19,6 +19,7 @@ from proofkit.language.tree import (
     with_children,
 )
 from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.patterns import abstracted
 from proofkit.search.prove.facts.values import declared
 from proofkit.search.prove.script import Function, Script, Stuck, Tactic
@@ -46,6 +47,29 @@ def add_facts(script: Script) -> bool:
             else:
                 added |= script.offer("law_by_mean", **law, X=term, f=Function((x.name,), formula))
     return added
+
+
+def add_values(script: Script) -> bool:
+    """A mean of a function of one random index is a sum, where the chances of its values are spoken of."""
+    added, spoken = False, (script.goal.relation, *rounds.universals(script))
+    for mean in script.terms("Expect")[:_MAX_MEANS]:
+        variables, k = list(dict(_variables(script, mean)).items()), script.fresh("k", mean)
+        for index, domain in variables if len(variables) == 1 else ():
+            if not isinstance(values := domain.values, Integers) or len(values.parameters) != 2:
+                continue
+            at = {"I": index, "f": Function((k.name,), abstracted(mean.args[0], {index: k}))}
+            at |= dict(zip("ab", values.span.args, strict=True))
+            for relation in (one for one in spoken if any(_is_chance(node, index) for node in walk(one))):
+                sides = children(opened(relation, k)) if isinstance(relation, Bind) else ()
+                if len(sides) == 2 and _is_chance(sides[0], index):
+                    added |= script.offer("mean_by_chances", **at, g=Function((k.name,), sides[1]))
+                else:
+                    added |= script.offer("mean_by_values", **at)
+    return added
+
+
+def _is_chance(term: Expr, index: Expr) -> bool:
+    return op_of(term) == "Prob" and op_of(event := children(term)[0]) == "==" and index in children(event)
 
 
 def _variables(script: Script, body: Expr) -> Iterator[tuple[Expr, Random]]:

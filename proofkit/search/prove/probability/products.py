@@ -12,18 +12,25 @@ from typing import NamedTuple
 
 from proofkit.language.operators import range_of
 from proofkit.language.outcomes import as_random, at_outcome
+from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import ONE, Bind, Call, Expr, Num, call, children, minus, op_of
 from proofkit.search.prove import shapes, simplifying
-from proofkit.search.prove.probability import averages
+from proofkit.search.prove.algebra import roots
+from proofkit.search.prove.facts import rounds, tiers
+from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.probability import averages, moments
 from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly, fraction
 from proofkit.trusted.algebra.signs import NONNEGATIVE
+from proofkit.trusted.proof import Goal
 
 _KINDS = ("Expect", "Sum", "Mean", "At")
 _SIZES = ("Abs", *shapes.LENGTHS)
 _MAX_BODIES = 10
 _MAX_TERMS = 12  # of one body
 _MAX_TRIED = 3
+_LEAST_AVERAGES = 3  # of a goal that is only a guess or a condition
 
 
 class _Triple(NamedTuple):
@@ -39,17 +46,31 @@ class _Point:
 
     def __init__(self, script: Script, like: Call | Bind) -> None:
         self.like, self.name = like, script.fresh("k", like)
-        self.context, self.outcomes = (
+        context, self.outcomes = (
             (script.context.declare(self.name.name, range_of(like)), {})
             if isinstance(like, Bind)
             else script.context.outcome()
         )
+        self._sketch = script.branch(Goal(context, call("==", ONE, ONE)))
+
+    @property
+    def context(self) -> Context:
+        return self._sketch.context
+
+    def use_premises(self, body: Expr) -> None:
+        """They may give the sign of a member, or show that it can be divided by."""
+        if not self.outcomes and rounds.universals(self._sketch):
+            self._sketch.goal = Goal(self.context, call("==", body, ONE))
+            self._sketch.attempt_easily(rounds.add_instances, 0, Reach.PREMISES)
 
     def body(self, term: Call | Bind) -> Expr:
         return averages.body_of(term, [self.name])
 
     def form(self, body: Expr) -> Poly | None:
         return self.context.scalar_if_defined(at_outcome(body, self.outcomes) if self.outcomes else body)
+
+    def is_number(self, body: Expr) -> bool:
+        return self.context.typed(body).sort == NUMBER
 
     def written(self, form: Poly) -> Expr:
         return as_random(form.expr, self.outcomes) if self.outcomes else form.expr
@@ -67,6 +88,8 @@ def by_cauchy_schwarz(script: Script) -> None:
     terms = [term for term in averages.averages_in(script.gap) if term.op in _KINDS]
     if not terms or script.comparison.op in ("==", "!=") or not script.first_time("Cauchy-Schwarz"):
         raise Stuck
+    if not script.is_main and (len(terms) < _LEAST_AVERAGES or shapes.is_linear(script.gap)):
+        raise Stuck
     point = _Point(script, terms[0])
     triples = [*islice(_triples(script, point), _MAX_TRIED)]
     choices = [[one] for one in triples] + [triples] * (len(triples) > 1)
@@ -76,22 +99,23 @@ def by_cauchy_schwarz(script: Script) -> None:
 
 def _bodies(script: Script, point: _Point) -> Iterator[Expr]:
     """As the goal and its facts write them, which keeps a square whole, and then as their normal forms do."""
-    facts = [fact for fact in script.stated() if not shapes.only_defines(fact)]
-    written = [script.goal.relation, *facts]
+    stated = (fact for fact in script.context.facts if fact not in script.generations)
+    written = [script.goal.relation, *(fact for fact in stated if not shapes.only_defines(fact))]
     for term in shapes.terms_of(written, "Var", "Cov") if point.like.op == "Expect" else ():
         first, *others = (minus(part, call("Expect", part)) for part in term.args)
         yield call("mul", first, *(others or [first]))
     for term in shapes.terms_of(written, "Prob") if point.like.op == "Expect" else ():
         yield call("Indicator", *term.args)
-    forms = [poly.expr for poly in (script.gap, *script.related)]
-    for term in shapes.terms_of([*written, *forms], point.like.op):
+    for term in shapes.terms_of([*written, *shapes.unknowns(script.gap, *script.related)], point.like.op):
         if averages.over(term) == averages.over(point.like):
             yield point.body(term)
 
 
 def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
     found: dict[Poly, Expr] = {}
-    for body in _bodies(script, point):
+    bodies = [*dict.fromkeys(_bodies(script, point))]
+    point.use_premises(call("add", ONE, *filter(point.is_number, bodies)))
+    for body in bodies:
         form = point.form(body)
         if form is not None and 0 < len(form.terms) <= _MAX_TERMS and len(found) < _MAX_BODIES:
             found.setdefault(form, body)
@@ -137,13 +161,23 @@ def _square(point: _Point, form: Poly) -> Poly:
 
 
 def _through(script: Script, point: _Point, triples: list[_Triple]) -> None:
+    before = set(shapes.unknowns(script.gap, *script.related))
     for triple in triples:
         _add(script, point, triple)
-    if script.attempt(simplifying.from_facts_alone, share=0.3):
+    if script.attempt(simplifying.from_facts_alone, share=0.2):
         return
     for triple in triples:
         script.theorem("below_roots", **{key: point.average(body) for key, body in triple._asdict().items()})
-    simplifying.from_facts_alone(script)
+    if script.attempt(simplifying.from_facts_alone, share=0.3):
+        return
+    if script.terms(*shapes.LENGTHS) and script.attempt(roots.by_squaring, simplifying.from_facts_alone, share=0.4):
+        return
+    if set(shapes.unknowns(*script.related)) <= before:
+        raise Stuck
+    # An average that the inequality has brought in still needs a bound.
+    script.tried -= {"moments"}
+    if not (script.deriving(moments.add_facts) and script.attempt(simplifying.from_facts_alone, share=0.5)):
+        tiers.by_instances(script, (0, 1), set())
 
 
 def _add(script: Script, point: _Point, triple: _Triple) -> None:

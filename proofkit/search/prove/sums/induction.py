@@ -77,6 +77,12 @@ def may_help(script: Script) -> bool:
     return any(is_recurrence(fact) for fact in premises if families & free_names(fact))
 
 
+def has_weights(script: Script) -> bool:
+    """Whether the goal reads a point of the simplex. Its first entries are not one, so induction loses it."""
+    domains = script.context.domains
+    return any(op_of(part) == "simplex" for name in free_names(script.gap.expr) for part in walk(domains[name]))
+
+
 def follows_recurrence(script: Script) -> bool:
     """Whether a premise ties each member of a family in the goal to the next."""
     return not stepped(script).isdisjoint(walk(script.goal.relation))

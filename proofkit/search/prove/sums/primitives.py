@@ -47,7 +47,9 @@ def by_primitive(script: Script) -> None:
         bound = call("add", gain, *[opened(term, low if early else high)] * apart)
         left = call("add", call("mul", line[0].expr, bound), line[1].expr)
         script.spend(3 * len(points) * shapes.size(left))
-        if all(_may_be_positive(sampling.value(left, point)) for point in points):
+        edge = _at(body, x, start if early else end)
+        reached = all(sampling.value(edge, point).is_finite() for point in points)
+        if reached and all(_may_be_positive(sampling.value(left, point)) for point in points):
             f, g = (Function((x.name,), one if falling else call("neg", one)) for one in (body, primitive))
             if script.attempt(partial(_through, f=f, g=g, early=early, apart=apart), term, bound, share=0.7):
                 return

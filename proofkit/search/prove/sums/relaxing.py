@@ -63,7 +63,7 @@ def _through(script: Script, lesser: Bind, body: Expr, rest: Poly) -> None:
 
 def _by_premises(sketch: Script, k: Var) -> Iterator[Expr]:
     """A premise takes out a term, and leaves no earlier or later member of its family in its place."""
-    if not rounds.universals(sketch) or not sketch.attempt_easily(rounds.add_instances, 0, Reach.PREMISES):
+    if not rounds.universals(sketch) or not sketch.attempt_easily(rounds.add_instances, 1, Reach.PREMISES):
         return
     gap, seen = sketch.gap, set[Poly]()
     derived = {fact: sketch.context.facts.get(fact) for fact in sketch.generations if k.name in free_names(fact)}
