@@ -12,25 +12,33 @@ from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Function, Script, Stuck
 
 # For the norm of the ball: the lemma, and the dual norm.
-_DUALS = {"norm(u)": ("linear_over_ball", "norm(x)"), "norm(u, 1)": ("linear_over_cross", "norm(x, oo)")}
+_DUALS = {
+    "norm(u)": ("linear_over_ball", "norm(x)"),
+    "norm(u, 1)": ("linear_over_cross", "norm(x, oo)"),
+    "norm(u, oo)": ("linear_over_cube", "norm(x, 1)"),
+}
 
 
 def by_closed_forms(script: Script) -> None:
     relation, values = script.goal.relation, dict[Expr, Expr]()
     means = [mean for mean in shapes.terms_of([relation], "Expect") if op_of(mean.args[0]) == "Sup"]
+    equations: list[tuple[Bind, str, Expr, bool]] = []
     for term in (*means, *shapes.binders_of([relation], "Sup")):
         extreme = term.args[0] if term in means else term
         if isinstance(extreme, Bind) and isinstance(extreme.args[0], Subset):
             lemma, _, value = _closed_form(script, extreme)
-            script.have(call("==", extreme, value), partial(_by_lemma, lemma=lemma))
             values[term] = call("Expect", value) if term in means else value
-            if term in means:
-                script.normal(values[term])
-                script.theorem("equal_integrable", U=value, V=extreme, m=ONE, n=ONE)
-                script.theorem("expectation_congruent", U=extreme, V=value)
+            equations.append((extreme, lemma, value, term in means))
     if not values:
         raise Stuck
+    # The equations come after it, or they might be used to put the suprema back.
     script.have(shapes.replaced(relation, values), essential=True)
+    for extreme, lemma, value, averaged in equations:
+        script.have(call("==", extreme, value), partial(_by_lemma, lemma=lemma))
+        if averaged:
+            script.normal(call("Expect", value))
+            script.theorem("equal_integrable", U=value, V=extreme, m=ONE, n=ONE)
+            script.theorem("expectation_congruent", U=extreme, V=value)
     simplifying.from_facts_alone(script)
 
 

@@ -139,7 +139,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
                 script.decide(call(">", base, num(0)))
                 raise Split(call(">=", exponent, num(0)))
         case Call("If", (condition, _, _)):
-            raise Split(condition)
+            rounds.choose(script, condition)
         case _ if cause is not None and script.in_scope(cause.condition):
             provide(script, cause)
         case Bind("Sum"):

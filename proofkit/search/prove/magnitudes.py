@@ -136,6 +136,9 @@ class Magnitudes:
                     return Bound(term, call("fronorm", value), Script.finish)
         if (floor := self._floor_of_divisor(term)) is not None:
             return Bound(term, call("div", num(1), floor), Script.finish)
+        if op_of(term) == "log" and (floor := self._floor_of_divisor(call("div", num(1), *children(term)))):
+            inner = self.of(children(term)[0])
+            return Bound(term, call("add", inner.value, call("div", num(1), floor)), partial(_of_log, inner=inner, floor=floor))
         domain, ends = declared_domain(term, self.script.context.domains), dict[int, Expr]()
         if isinstance(domain, Numbers):
             ends = {side: end for side, end in enumerate(domain.span.args) if end not in INFINITE}
@@ -202,6 +205,12 @@ def _after(script: Script, parts: list[Bound]) -> None:
     for part in parts:
         part.add(script)
     script.close("evident")
+
+
+def _of_log(script: Script, inner: Bound, floor: Expr) -> None:
+    inner.add(script)
+    script.theorem("logarithm_bounded", s=inner.term, c=floor, u=inner.value)
+    script.finish_lightly()
 
 
 def _by_lemma(script: Script, instance: Instance, parts: dict[Expr, Tactic]) -> None:

@@ -239,7 +239,11 @@ class Script:
         if isinstance(value, list):
             return [self.text(item) for item in value]
         value = value.expr if isinstance(value, Poly) else value
-        return to_text(value, self.context.domains) if isinstance(value, Expr) else value
+        if not isinstance(value, Expr):
+            return value
+        # A substitution marks the bound variables that it renames, and no text can hold the mark.
+        text = to_text(value, self.context.domains)
+        return to_text(canonical(value), self.context.domains) if "`" in text else text
 
     def apply(self, rule: str, **arguments: Any) -> list[Goal]:
         step = Made(rule=rule, **self.text(arguments))

@@ -70,6 +70,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     finite.add_exceptions,
     finite.add_terms,
     double.add_products,
+    relaxing.add_constant_bounds,
     extremes.add_means,
     ranges.add_ends,
 )
@@ -264,7 +265,7 @@ def _comparison(script: Script) -> None:
     if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
-        raise Split(choice.args[0])
+        rounds.choose(script, choice.args[0])
     if thorough and script.attempt(descent.by_exchange, share=0.7):
         return
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
@@ -297,6 +298,8 @@ def _comparison(script: Script) -> None:
     ):
         return
     if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
+        return
+    if asks and coordinates.are_stated(script) and script.attempt(coordinates.by_coordinates, share=0.4):
         return
     termwise = thorough and op == "==" and averages.are_alike(script)
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
@@ -394,6 +397,8 @@ def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Ins
     general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
     if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
         return True
+    if script.is_main and _settled_by(script, partial(tiers.add_values, waiting=waiting)):
+        return True
     if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
         return True
     return any(_settled_by(script, method) for method in _METHODS) or tiers.is_settled(script, 1, Reach.BASIC)
@@ -447,12 +452,13 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (relaxing.by_simpler_terms, 0.5),
             (averages.by_pointwise_bound, 0.6 if script.terms("Mean") else 0.8),
             (drawing.by_drawing, 0.8),
+            (relaxing.by_constant_bounds, 0.3),
             (partial(tiers.finishing, last=0, finish=averages.through_facts), 0.6),
             (chords.by_chord, 0.8),
         ]
         if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
-            early = (early and not induction.has_weights(script)) or induction.follows_recurrence(script)
+            early = early or induction.follows_recurrence(script)
             plan.insert(5 if early else len(plan) - 1, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):

@@ -6,14 +6,14 @@ from enum import Enum, auto
 from functools import partial
 
 from proofkit.language.domains import Functions
-from proofkit.language.tree import Bind, Expr, walk
+from proofkit.language.tree import Bind, Expr, op_of, walk
 from proofkit.library import entry_named
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rules import Rule
 from proofkit.search.prove.facts.scene import Scene, operators_about
-from proofkit.search.prove.script import Script, Stuck
+from proofkit.search.prove.script import Script, Split, Stuck
 
 MAX_INSTANCES = 60  # in one round
 _MAX_OF_ONE_RULE = 24
@@ -23,6 +23,13 @@ _RULE_COST = 25
 def universals(script: Script, defining: bool = False) -> list[Bind]:
     every = (fact for fact in script.context.facts if isinstance(fact, Bind) and fact.op == "All")
     return [fact for fact in every if defining or not shapes.only_defines(fact)]
+
+
+def choose(script: Script, condition: Expr) -> None:
+    """Ask for cases, unless a premise gives the condition. In the other case the goal may not even be defined."""
+    stated = universals(script) and op_of(condition) == ">" and script.first_time(("choice", condition))
+    if not (stated and script.can_have(condition)):
+        raise Split(condition)
 
 
 def is_all_polynomial(script: Script) -> bool:

@@ -38,6 +38,7 @@ OPAQUE = ("index", "apply", "grad")  # terms about which nothing is known but wh
 MAGNITUDES = ("Abs", "norm", "fronorm")
 # No arithmetic makes these out of other terms.
 _RIGID = ("Sum", "Product", "Integral", "Sup", "Inf", "Prob", "Mean", "lmin", "lmax", "det", "proj", "grad")
+_STATISTICS = ("Expect", "Prob", "Var")
 _MAX_CUES = 24
 _WORDS = {"Normal": "Expect", "Normal2": "Expect", "Sup": "Max", "Inf": "Min", "maxnorm": "norm"}
 
@@ -217,7 +218,7 @@ class Rule:
                 side: FALLBACK for side in children(link) if is_arithmetic(side) and self._variables(side)
             }
         # A premise on the mean of a member says something of it in any other mean too.
-        means = (node for link in relations for node in walk(link) if op_of(node) == "Expect")
+        means = (node for link in relations for node in walk(link) if op_of(node) in _STATISTICS)
         for member in (node for mean in means for node in walk(mean) if op_of(node) == "index"):
             if self._variables(member) and free_names(member) <= free_names(self.then):
                 costs.setdefault(member, 0 if shapes.only_defines(self.then) else 1)

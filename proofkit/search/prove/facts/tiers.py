@@ -63,6 +63,19 @@ def add_prompted(script: Script) -> bool:
     return sum(script.first_time(one.tag) and script.attempt(one.use, share=0.5) for one in found) > 0
 
 
+def add_values(script: Script, waiting: Sequence[Instance]) -> bool:
+    """A lemma that works out the mean of a whole sum is worth real effort on its conditions."""
+    means = [mean for mean in script.terms("Expect") if shapes.terms_of(mean.args, "Sum")]
+    giving = [one for one in waiting if one.rule.triggers and one.rule.is_basic and not one.rule.cited]
+    for one in giving[:_MAX_POSTPONED] if means else ():
+        lefts = (instance_of(children(link)[0], one.values) for link in one.rule.links)
+        forms = filter(None, map(script.context.scalar_if_defined, lefts))
+        fits = not set(means).isdisjoint(shapes.unknowns(*forms))
+        if fits and script.first_time(("value", one.tag)) and script.attempt(one.use, share=0.6):
+            return True
+    return False
+
+
 def add_last_alternatives(script: Script) -> bool:
     """Of an `or` whose other parts evidently fail."""
     added = False

@@ -19,6 +19,14 @@ def by_coordinates(script: Script) -> None:
     script.finish()
 
 
+def are_stated(script: Script) -> bool:
+    """Whether the goal has no sums, and the premises speak entry by entry of both sides of an inner product."""
+    entries = (node for fact in rounds.universals(script) for node in walk(fact) if op_of(node) == "index")
+    owners = {children(entry)[0] for entry in entries}
+    products = (term for term in script.terms("dot") if term.args[0] != term.args[1])
+    return not script.terms("Sum", "Sup") and any(owners.issuperset(term.args) for term in products)
+
+
 def _add_facts(script: Script) -> bool:
     context = script.context
     binders = [*script.nearby_terms("Sum", "Sup", "Inf"), *rounds.universals(script)]

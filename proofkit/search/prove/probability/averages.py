@@ -6,7 +6,7 @@ expression is the gap itself. This is the proof of the inequalities of Markov, C
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import islice, permutations
 from typing import cast
 
@@ -58,13 +58,17 @@ def by_pointwise_bound(script: Script) -> None:
     if (
         not terms
         or script.times("pointwise") >= _MAX_NESTING
-        or not script.first_time(("pointwise", over(terms[0])))
+        or not script.first_time(_visit(terms[0]))
     ):
         raise Stuck
     if terms[0].op == "Expect" and any(
         is_conditional(node) for fact in rounds.universals(script) for node in walk(fact)
     ):
         rounds.add_instances(script, 0, Reach.PREMISES)
+    if terms[0].op == "Sum" and _add_totals(script):
+        if simplifying.is_settled(script):
+            return
+        gap = script.gap
     sources = conditioning.sources(script) if terms[0].op == "Expect" else []
     if any(script.attempt(_through, gap, given, share=0.5) for given in sources):
         return
@@ -75,6 +79,19 @@ def by_pointwise_bound(script: Script) -> None:
     if not any(script.attempt(_through, target, None, share=0.8) for target in targets):
         _add_nonnegative(script, terms[0], *_first_order(script, gap, adjusted=True))
         script.finish_lightly()
+
+
+def _add_totals(script: Script) -> bool:
+    """What premises say of the sum of each row, for the rows that the goal's sums run along."""
+    members = [children(node) for node in dict.fromkeys(walk(script.gap.expr)) if op_of(node) == "index"]
+    added = False
+    for fact in rounds.universals(script):
+        if op_of(fact.body) in ("==", "<=") and op_of(total := children(fact.body)[0]) == "Sum":
+            own = {children(node)[0] for node in walk(total) if op_of(node) == "index"}
+            rows = (place for owner, *places in members if owner in own for place in places)
+            for row in filter(script.in_scope, dict.fromkeys(rows)):
+                added |= script.first_time(("total", fact, row)) and script.attempt_easily(Script.instance, fact, row)
+    return added
 
 
 def are_alike(script: Script) -> bool:
@@ -90,7 +107,7 @@ def are_divergences(script: Script) -> bool:
 
 def are_left(script: Script) -> bool:
     """Whether the goal has an average that has not yet been gone into."""
-    return any(("pointwise", over(term)) not in script.tried for term in averages_in(script.gap))
+    return any(_visit(term) not in script.tried for term in averages_in(script.gap))
 
 
 def through_facts(script: Script) -> None:
@@ -192,6 +209,11 @@ def over(term: Call | Bind) -> tuple[Expr | str, ...]:
     if term.op == "At":
         return term.op, children(term.args[0])[1], term.args[1]
     return (term.op,) if term.op == "Expect" else (term.op, *term.args)
+
+
+def _visit(term: Call | Bind) -> Hashable:
+    """Inside a conditional mean, those of the goal stand at a new outcome, and are not worth going into again."""
+    return "pointwise", over(term)[:2] if term.op == "At" else over(term)
 
 
 def averages_in(poly: Poly) -> list[Call | Bind]:

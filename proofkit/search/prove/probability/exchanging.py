@@ -63,7 +63,7 @@ def _orders(script: Script) -> Iterator[_Way]:
                 z = script.fresh("z", mean, x)
                 body = forms.product([opened(one, z) if one is inner else one for one in factors])
                 at = dict(zip("PADZ", (*children(mean.args[0]), *children(inner.args[0])), strict=True))
-                yield "means_exchanged", Function((x.name, z.name), body), [range_of(mean), range_of(inner)], at
+                yield "laws_exchanged", Function((x.name, z.name), body), [range_of(mean), range_of(inner)], at
                 return
 
 
@@ -82,6 +82,11 @@ def _use(script: Script, lemma: str, f: Function, domains: list[Domain], at: Map
             for name in f.names:
                 inner.use("fix", name=name)
             bound.add(inner)
+            if lemma == "laws_exchanged":
+                inner.theorem("below_magnitude", u=f.body)
         inner.finish_lightly()
 
-    script.use("theorem", show, name=lemma, at={**at, "f": f, "c": bound.value})
+    values: dict[str, Expr | Function] = {"f": f, "c": bound.value}
+    if lemma == "laws_exchanged":  # it is about maps, whose means are evidently defined
+        values = {"f": Bind("Map", f.names, f.body, tuple(domains)), "u": call("neg", bound.value), "v": bound.value}
+    script.use("theorem", show, name=lemma, at={**at, **values})

@@ -127,7 +127,7 @@ def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
         mean = script.context.scalar_if_defined(point.average(body))
         return mean is not None and not wanted.isdisjoint(shapes.unknowns(mean))
 
-    for form, body in found.items():
+    for form, body in found.items() if _needs_products(script) else ():
         square = _square(point, form)
         for u, v in combinations([other for other in signed if other != form], 2):
             script.spend(20)
@@ -141,6 +141,14 @@ def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
         rooted = any(atom.op in _SIZES or k.denominator == 2 for part in form.terms for atom, k in part)
         if rooted and len(form.terms) == 1 and form * form not in found and is_in_goal(body):
             yield _Triple(body, point.written(form * form), ONE)
+
+
+def _needs_products(script: Script) -> bool:
+    """A goal that only adds averages up, with no fact about any, is shown point by point."""
+    gap, terms = script.gap, averages.averages_in(script.gap)
+    lines = [shapes.linear_in(gap, term) for term in terms]
+    linear = all(line and not averages.averages_in(line[0]) for line in lines)
+    return not linear or any(len(fact.terms) > 1 and averages.averages_in(fact) for fact in script.related)
 
 
 def _is_nonnegative(point: _Point, form: Poly, body: Expr) -> bool:

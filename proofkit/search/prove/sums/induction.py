@@ -38,7 +38,7 @@ _CARRIED = (*_ITERATED, "gamma", "index")  # terms that only the hypothesis can 
 
 def by_induction(script: Script) -> None:
     n = _variable(script)
-    if script.times("pointwise") or not script.first_time("induction"):
+    if script.times("pointwise") or _counts_weights(script, n) or not script.first_time("induction"):
         raise Stuck
     if script.comparison.op != "==" and script.attempt(_by_invariant, n, share=0.85):
         return
@@ -77,10 +77,10 @@ def may_help(script: Script) -> bool:
     return any(is_recurrence(fact) for fact in premises if families & free_names(fact))
 
 
-def has_weights(script: Script) -> bool:
-    """Whether the goal reads a point of the simplex. Its first entries are not one, so induction loses it."""
-    domains = script.context.domains
-    return any(op_of(part) == "simplex" for name in free_names(script.gap.expr) for part in walk(domains[name]))
+def _counts_weights(script: Script, n: Var) -> bool:
+    """Whether it is the size of a point of the simplex in the goal. The first entries of that are no such point."""
+    domains = (script.context.domains[name] for name in free_names(script.goal.relation))
+    return any(op_of(part) == "simplex" and n in children(part) for domain in domains for part in walk(domain))
 
 
 def follows_recurrence(script: Script) -> bool:

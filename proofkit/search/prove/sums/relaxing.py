@@ -12,8 +12,9 @@ from itertools import chain, islice
 from proofkit.language.operators import range_of
 from proofkit.language.tree import ZERO, Bind, Expr, Var, call, free_names, minus, op_of, opened, substitute
 from proofkit.search.prove import shapes, simplifying
-from proofkit.search.prove.facts import forms, rounds
+from proofkit.search.prove.facts import forms, rounds, tiers
 from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import finite
@@ -41,6 +42,39 @@ def by_simpler_terms(script: Script) -> None:
             if script.attempt(_through, Bind("Sum", (k.name,), less, term.args), body, rest, share=0.8):
                 return
     raise Stuck
+
+
+def add_constant_bounds(script: Script) -> bool:
+    """Under a root, or in a fact, a sum is at most its length times a bound that the premises give on its terms."""
+    sums = finite.occurring(script.gap, *script.related) if rounds.universals(script) else []
+    inner = [term for term in sums if not shapes.linear_in(script.gap, term)][:_MAX_NESTED]
+    return sum(script.first_time(("bounded", one)) and script.attempt(_by_count, one, share=0.2) for one in inner) > 0
+
+
+def by_constant_bounds(script: Script) -> None:
+    """The same, for the sums by which lemmas bound a mean."""
+    if not (script.is_main and script.terms("Expect") and rounds.universals(script)):
+        raise Stuck
+    if not tiers.is_settled(script, 0):
+        if not script.deriving(add_constant_bounds):
+            raise Stuck
+        simplifying.from_facts_alone(script)
+
+
+def _by_count(script: Script, term: Bind) -> None:
+    k = script.fresh("k", term)
+    sizes = Magnitudes(script, script.context.declare(k.name, range_of(term)), frozenset([k.name]))
+    bound = sizes.of(opened(term, k))
+    if sizes.moves(bound.value):
+        raise Stuck
+
+    def show(inner: Script) -> None:
+        if op_of(inner.goal.relation) == "All":
+            inner.use("fix", name=k.name)
+            bound.add(inner)
+        inner.finish_lightly()
+
+    script.use("theorem", show, name="sum_within", at={**finite.parts(script, term), "c": bound.value})
 
 
 def _merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
@@ -108,9 +142,10 @@ def _above_square(sketch: Script, term: Bind, j: Var) -> Expr:
 
 
 def _by_logarithms(sketch: Script, k: Var, term: Bind, rest: Poly) -> Iterator[Expr]:
-    """A logarithm grows so slowly that its last value is bound enough."""
-    gap, last = sketch.gap, term.args[1]
+    """A logarithm grows so slowly that its value at one end is bound enough."""
+    gap, (first, last) = sketch.gap, term.args
     slow = [one for one in shapes.terms_of([gap.expr], "log") if k.name in free_names(one)]
     plain = not any(op_of(unknown) for one in slow for unknown in shapes.written_unknowns(one))
-    if slow and plain and any(free_names(one) & free_names(last) for one in shapes.terms_of([rest.expr], "log")):
-        yield shapes.replaced(gap.expr, {one: substitute(one, {k.name: last}) for one in slow})
+    if slow and plain and not shapes.binders_of([rest.expr], "Sum"):
+        grows = any(free_names(one) & free_names(last) for one in shapes.terms_of([rest.expr], "log"))
+        yield shapes.replaced(gap.expr, {one: substitute(one, {k.name: last if grows else first}) for one in slow})

@@ -92,16 +92,18 @@ def _moved(expr: Expr, members: set[Call], place: Expr) -> Expr:
 def _sum_premises(script: Script) -> bool:
     terms, found = finite.occurring(script.gap), False
     for fact in rounds.universals(script) if terms else ():
-        for gap, ends in product(_gaps(fact.body), _ranges(fact.args[0], terms[0])):
+        for gap, ends in product(_gaps(fact.body, terms[0]), _ranges(fact.args[0], terms[0])):
             found |= script.offer(
                 "sum_nonnegative", **finite.parts(script, Bind("Sum", fact.names, gap, ends))
             )
     return found
 
 
-def _gaps(relation: Expr) -> Iterator[Expr]:
+def _gaps(relation: Expr, like: Bind) -> Iterator[Expr]:
     """What a relation says is not negative."""
     for link in conjuncts(relation):
+        if isinstance(link, Bind) and link.op == "All" and like.args in _ranges(link.args[0], like):
+            yield from (Bind("Sum", link.names, gap, like.args) for gap in _gaps(link.body, like))
         if op_of(link) in (">", ">=", "=="):
             yield minus(*children(link))
         if op_of(link) in ("<", "<=", "=="):
