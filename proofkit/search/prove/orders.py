@@ -37,18 +37,25 @@ def by_constants(script: Script) -> None:
     """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
-    sized = (_times(size, list(factors)) for size, factors in product(_SIZES, candidates))
+    sized = (_times(size, list(factors)) for size, (_, factors) in sorted(product(_SIZES, enumerate(candidates)), key=_rank))
     plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
     # A little room comes first, since samples allow too little and a sharp bound may be out of reach.
     # Samples do not tell the shapes apart where there is more than numbers, so each gets a turn early.
     plain = all(isinstance(domain, Numbers) for domain in script.context.domains.values())
-    batches = iter(lambda: [*islice(plausible, 1 if plain else _MAX_SHAPES)], [])
+    varied = any(children(order)[2:] for order in orders)
+    batches = iter(lambda: [*islice(plausible, 1 + varied if plain else _MAX_SHAPES)], [])
     tries = (_times(room, values) for batch in batches for room in _ROOMS for values in batch)
     # A constant that depends on nothing has one shape, and seldom needs a second size.
-    first = _SHARE if any(children(order)[2:] for order in orders) else _ONLY_SHARE
+    first = _SHARE if varied else _ONLY_SHARE
     shares = chain([first], repeat(_SHARE, _MAX_TRIED - 1))
     if not any(script.attempt(_with, values, share=share) for share, values in zip(shares, tries, strict=False)):
         raise Stuck
+
+
+def _rank(choice: tuple[int, tuple[int, object]]) -> tuple[int, int]:
+    """Twice a simple shape is easier to prove than a more involved one, so it soon follows the shape itself."""
+    size, (place, _) = choice
+    return (1, place + 2) if size == 2 and place else (size, place)
 
 
 def _times(factor: int, values: list[Expr]) -> list[Expr]:
@@ -91,8 +98,9 @@ def _shapes(script: Script, listed: tuple[Expr, ...]) -> Iterator[Expr]:
             # A constant is apt to grow towards an end that is left out.
             for end, bracket, text in zip(domain.args, domain.op, ("1/(x - e)", "1/(e - x)"), strict=True):
                 if bracket in "()" and end not in (*INFINITE, ZERO):
-                    yield forms.product([*forms.factors(base), shapes.formula(text, x=x, e=end)])
-            for text in ("x", "1/x", "1 + x**2", "2**x", "x**2", "1/x**2", "x**x"):
+                    for shape in (text, f"1 + {text}"):
+                        yield forms.product([*forms.factors(base), shapes.formula(shape, x=x, e=end)])
+            for text in ("x", "1/x", "1/x**2", "1 + x**2", "2**x", "x**2", "x**x"):
                 yield forms.product([*forms.factors(base), shapes.formula(text, x=x)])
     if cited:
         yield from (forms.product([*cited, *cited]), forms.product([*generous, *generous]))

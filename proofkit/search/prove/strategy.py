@@ -201,6 +201,8 @@ def _comparison(script: Script) -> None:
         return
     if thorough and script.attempt(balls.by_closed_forms, share=0.9):
         return
+    if thorough and op == "==" and _settled_by(script, exchanging.add_facts):
+        return
     large = thorough and shapes.size(relation) > _LARGE
     if large and script.attempt(statements.by_premise, share=0.2):
         return
@@ -279,7 +281,7 @@ def _comparison(script: Script) -> None:
         and script.attempt(averages.by_pointwise_bound, share=0.4)
     ):
         return
-    if thorough and _settled_by(script, exchanging.add_facts):
+    if thorough and op != "==" and _settled_by(script, exchanging.add_facts):
         return
     waiting: list[Instance] = []
     if thorough and op == "==" and script.terms(*extremes.KINDS) and script.attempt(extremes.both_ways, share=0.4):
@@ -449,7 +451,7 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
             (products.by_cauchy_schwarz, 0.3),
             (double.by_other_order, 0.5),
-            (relaxing.by_simpler_terms, 0.5),
+            (relaxing.by_simpler_terms, 0.6),
             (averages.by_pointwise_bound, 0.6 if script.terms("Mean") else 0.8),
             (drawing.by_drawing, 0.8),
             (relaxing.by_constant_bounds, 0.3),

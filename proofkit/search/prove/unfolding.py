@@ -65,12 +65,27 @@ def is_settled(script: Script) -> bool:
     if not equal or script.attempt(simplifying.from_facts_alone, share=0.15):
         return bool(equal)
     unfolded = shapes.replaced(script.goal.relation, equal)
-    return unfolded != script.goal.relation and script.attempt(_through, unfolded, share=0.6)
+    return unfolded != script.goal.relation and script.attempt(_through, unfolded, equal, share=0.6)
 
 
-def _through(script: Script, relation: Expr) -> None:
+def _through(script: Script, relation: Expr, equal: dict[Expr, Expr]) -> None:
+    for old, new in equal.items():  # left to itself, an equation might be used to fold the goal up again
+        script.attempt_easily(Script.replace, old, new)
+    # A definition that nothing needs any more could only put its family back in place of a parameter.
+    stated = [fact for fact in script.context.facts if fact not in script.generations]
+    for fact in rounds.universals(script):
+        others = free_names(relation, *(one for one in stated if one != fact and not _declares(one)))
+        if op_of(fact.body) == "==" and free_names(_spine(children(fact.body)[0])[0]).isdisjoint(others):
+            script.tried |= {("used up", fact)}
     script.have(relation, essential=True)
     simplifying.from_facts_alone(script)
+
+
+def _declares(fact: Expr) -> bool:
+    """Whether it says no more than a domain does: that a member is defined, or lies beyond some number."""
+    while isinstance(fact, Bind):
+        fact = fact.body
+    return shapes.only_defines(fact) or any(isinstance(side, Num) for side in children(fact))
 
 
 def _equate(script: Script, old: Expr, new: Expr) -> bool:

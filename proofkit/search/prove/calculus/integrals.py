@@ -112,7 +112,8 @@ def _kink(script: Script, inner: Script, body: Expr, x: Var, low: Expr, high: Ex
 def enclose(script: Script, term: Bind) -> None:
     """Bound an integral by what the goal itself suggests: the slope of the other side, or its mean."""
     x, (low, high) = script.fresh("x", term), term.args
-    target = shapes.other_side(script.context, script.difference, term)
+    sized = call("Abs", term) if call("Abs", term) in shapes.terms_of([script.difference], "Abs") else term
+    target = shapes.other_side(script.context, script.difference, sized)
     if target is None:
         raise Stuck
     bound: Expr = call("div", target, minus(high, low))

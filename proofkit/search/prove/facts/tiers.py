@@ -12,7 +12,7 @@ from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import instances, rounds
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.facts.scene import Scene, operators
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.instances import instance_of
@@ -67,13 +67,14 @@ def add_values(script: Script, waiting: Sequence[Instance]) -> bool:
     """A lemma that works out the mean of a whole sum is worth real effort on its conditions."""
     means = [mean for mean in script.terms("Expect") if shapes.terms_of(mean.args, "Sum")]
     giving = [one for one in waiting if one.rule.triggers and one.rule.is_basic and not one.rule.cited]
+    giving = [one for one in giving if "Sum" in operators(one.rule.then)]
+    added = False
     for one in giving[:_MAX_POSTPONED] if means else ():
         lefts = (instance_of(children(link)[0], one.values) for link in one.rule.links)
         forms = filter(None, map(script.context.scalar_if_defined, lefts))
         fits = not set(means).isdisjoint(shapes.unknowns(*forms))
-        if fits and script.first_time(("value", one.tag)) and script.attempt(one.use, share=0.6):
-            return True
-    return False
+        added |= fits and script.first_time(("value", one.tag)) and script.attempt(one.use, share=0.6)
+    return added
 
 
 def add_last_alternatives(script: Script) -> bool:

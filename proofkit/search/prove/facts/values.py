@@ -140,7 +140,9 @@ class Completion:
                 if isinstance(domain.args[1], Named):
                     yield from self.matcher.match(domain.args[1], own.args[-1], more)
                 else:
-                    yield from self._between(call("index", value, num(1)), domain.values, more)
+                    first = call("index", value, num(1))
+                    fit = self._shaped if isinstance(domain.values, Arrays) else self._between
+                    yield from fit(first, domain.values, more)
         elif type(domain) is Random and isinstance(last := domain.args[0], Named):
             laws = self.rule.domains.get(last.term.name) if isinstance(last.term, Var) else None
             of_law = isinstance(last, Distributed) or isinstance(laws, Laws) or not isinstance(last.term, Var)

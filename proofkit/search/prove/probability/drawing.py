@@ -13,7 +13,7 @@ def by_drawing(script: Script) -> None:
     relation = script.goal.relation
     own = shapes.binders_of([relation], "Mean")
     own = [mean for mean in own if mean.args == own[0].args]
-    if not 0 < len(own) <= _MAX_MEANS or script.context.is_random(relation) or not script.first_time(("drawn", own[0].args)):
+    if not 0 < len(own) <= _MAX_MEANS or script.context.is_random(relation) or script.times("pointwise") or not script.first_time(("drawn", own[0].args)):
         raise Stuck
     means = [mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args]
     point = _draw(script, own[0])

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 from proofkit.language.domains import Copies, Domain, Random
 from proofkit.language.operators import range_of
-from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, op_of, opened, substitute
+from proofkit.language.tree import Bind, Expr, Var, call, children, free_names, op_of, opened, substitute, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.magnitudes import Magnitudes
@@ -17,6 +17,10 @@ _MAX_MEANS = 4
 
 
 def add_facts(script: Script) -> bool:
+    relation, domains = script.goal.relation, script.context.domains
+    samples = [name for name in free_names(relation) if isinstance(domains[name], Copies)]
+    if len(samples) < 2 and len({mean.args for mean in shapes.binders_of([relation], "Mean")}) < 2:
+        return False
     ways = [*_renamings(script), *_orders(script)]
     return sum(script.first_time((name, f)) and script.attempt(_use, name, f, domains, at, share=0.5) for name, f, domains, at in ways) > 0
 
@@ -78,7 +82,8 @@ def _use(script: Script, lemma: str, f: Function, domains: list[Domain], at: Map
         raise Stuck
 
     def show(inner: Script) -> None:
-        if op_of(inner.goal.relation) == "All":
+        goal = inner.goal.relation
+        if op_of(goal) == "All" and not {*map(op_of, walk(goal))}.isdisjoint(("Abs", "Map")):
             for name in f.names:
                 inner.use("fix", name=name)
             bound.add(inner)

@@ -54,6 +54,8 @@ def add_bounds(script: Script) -> bool:
         magnitudes = Magnitudes(script, context, frozenset(outcomes.values()))
         if context.typed(body).sort == NUMBER and script.first_time(("bounded", body, given)):
             bound = magnitudes.of(at_outcome(body, outcomes)).value
+            if context.signs_of(at_outcome(body, outcomes)) <= NONNEGATIVE:
+                added |= script.offer("conditional_nonnegative", U=body, G=given)
             for side in (body, call("neg", body)) if not magnitudes.moves(bound) else ():
                 values = {"U": minus(bound, side), "G": given}
                 added |= script.attempt(

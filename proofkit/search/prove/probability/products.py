@@ -13,7 +13,7 @@ from typing import NamedTuple
 from proofkit.language.operators import range_of
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import ONE, Bind, Call, Expr, Num, call, children, minus, op_of
+from proofkit.language.tree import ONE, Bind, Call, Expr, call, children, free_names, minus, op_of
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import roots
 from proofkit.search.prove.facts import rounds, tiers
@@ -21,7 +21,7 @@ from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.probability import averages, moments
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.context import Context
-from proofkit.trusted.algebra.polynomial import Poly, fraction
+from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE
 from proofkit.trusted.proof import Goal
 
@@ -68,6 +68,9 @@ class _Point:
 
     def form(self, body: Expr) -> Poly | None:
         return self.context.scalar_if_defined(at_outcome(body, self.outcomes) if self.outcomes else body)
+
+    def moves(self, atom: Atom) -> bool:
+        return not free_names(atom.expr).isdisjoint({self.name.name, *self.outcomes.values()})
 
     def is_number(self, body: Expr) -> bool:
         return self.context.typed(body).sort == NUMBER
@@ -123,24 +126,40 @@ def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
     signed = [form for form, body in found.items() if _is_nonnegative(point, form, body)]
     wanted = set(averages.averages_in(script.gap))
 
-    def is_in_goal(body: Expr) -> bool:
+    def unknowns(body: Expr) -> list[Expr]:
         mean = script.context.scalar_if_defined(point.average(body))
-        return mean is not None and not wanted.isdisjoint(shapes.unknowns(mean))
+        return [body] if mean is None else shapes.unknowns(mean)
 
-    for form, body in found.items() if _needs_products(script) else ():
+    needed = _needs_products(script)
+    for form, body in found.items():
         square = _square(point, form)
         for u, v in combinations([other for other in signed if other != form], 2):
             script.spend(20)
-            product = u * v
-            ratio = abs(square.lead / product.lead) if product.terms and square.terms else 0
-            if ratio and point.context.signs(product.scaled(ratio) - square) <= NONNEGATIVE:
-                if any(map(is_in_goal, (body, found[u], found[v]))):
-                    yield _Triple(body, call("mul", Num(fraction(ratio)), found[u]), found[v])
+            if (ratio := _ratio(point, square, u * v)) is not None:
+                means = [unknowns(one) for one in (body, found[u], found[v])]
+                # With two of the three known, the inequality is linear in the third.
+                if any(map(wanted.intersection, means)) and (needed or means.count([]) > 1):
+                    yield _Triple(body, call("mul", point.written(ratio), found[u]), found[v])
     # A magnitude or a root is averaged more easily once it is squared.
-    for form, body in found.items():
-        rooted = any(atom.op in _SIZES or k.denominator == 2 for part in form.terms for atom, k in part)
-        if rooted and len(form.terms) == 1 and form * form not in found and is_in_goal(body):
-            yield _Triple(body, point.written(form * form), ONE)
+    for form, body in found.items() if needed or _has_root(script.gap) else ():
+        if _has_root(form) and len(form.terms) == 1 and form * form not in found:
+            if wanted.intersection(unknowns(body)):
+                yield _Triple(body, point.written(form * form), ONE)
+
+
+def _has_root(poly: Poly) -> bool:
+    return any(atom.op in _SIZES or k.denominator == 2 for part in poly.terms for atom, k in part)
+
+
+def _ratio(point: _Point, square: Poly, product: Poly) -> Poly | None:
+    """A constant that makes the product at least the square."""
+    if not (square.terms and product.terms):
+        return None
+    ratio = Poly.number(abs(square.lead / product.lead))
+    if len(square.terms) == 1:
+        ratio *= shapes.unit(shapes.separated(next(iter(square.terms)), point.moves)[1])
+    signs = point.context.signs
+    return ratio if signs(ratio) <= NONNEGATIVE and signs(ratio * product - square) <= NONNEGATIVE else None
 
 
 def _needs_products(script: Script) -> bool:

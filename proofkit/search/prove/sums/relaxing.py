@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from proofkit.language.operators import range_of
-from proofkit.language.tree import ZERO, Bind, Expr, Var, call, free_names, minus, op_of, opened, substitute
+from proofkit.language.outcomes import at_outcome
+from proofkit.language.tree import ZERO, Bind, Expr, Var, call, children, free_names, minus, op_of, opened, substitute
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import forms, rounds, tiers
 from proofkit.search.prove.facts.rounds import Reach
@@ -37,9 +38,9 @@ def by_simpler_terms(script: Script) -> None:
         sketch = script.branch(Goal(inner, inner.statement(call(">=", body, ZERO))))
         if body == ZERO or not sketch.attempt_easily(Script.scalar, body):
             continue
-        lesser = chain(_by_premises(sketch, k), _by_inner_sums(sketch), _by_logarithms(sketch, k, term, rest))
+        lesser = chain(_by_premises(sketch, k), _by_inner_sums(sketch), _by_logarithms(sketch, k, term, rest), _by_ranges(sketch, k, rest))
         for less in islice(lesser, _MAX_TRIED):
-            if script.attempt(_through, Bind("Sum", (k.name,), less, term.args), body, rest, share=0.8):
+            if script.attempt(_through, Bind("Sum", (k.name,), less, term.args), body, rest, share=0.9):
                 return
     raise Stuck
 
@@ -125,6 +126,10 @@ def _by_inner_sums(sketch: Script) -> Iterator[Expr]:
                 for term in finite.occurring(inside)[:1]:
                     body, rest = _merged(inside, term, j)
                     bound = None if rest.terms else Bind("Sum", (j.name,), call("Abs", body), term.args)
+            elif atom.op == "norm" and power == 1:
+                for term in shapes.binders_of([shapes.argument(atom)], "Sum"):
+                    if term == shapes.argument(atom):
+                        bound = Bind("Sum", (j.name,), call("norm", opened(term, j)), term.args)
             elif isinstance(term := atom.expr, Bind) and term.op == "Sum" and power == 2:
                 bound = _above_square(sketch, term, j)
             if bound is not None:
@@ -139,6 +144,23 @@ def _above_square(sketch: Script, term: Bind, j: Var) -> Expr:
     values = [one for one in factors if one not in weights]
     sums = (forms.product(parts) for parts in (weights, [*weights, *values, *values]))
     return call("mul", *(Bind("Sum", (j.name,), body, term.args) for body in sums))
+
+
+def _by_ranges(sketch: Script, k: Var, rest: Poly) -> Iterator[Expr]:
+    """Bounded factors give way to their bounds, where that leaves a sum of numbers that is not just a count."""
+    gap = sketch.gap
+    if len(gap.terms) != 1 or finite.occurring(rest):
+        return
+    factors = forms.factors(gap.expr)
+    opaque = [one for one in factors if k.name in free_names(one) and any(map(op_of, shapes.written_unknowns(one)))]
+    weight = forms.product([one for one in factors if one not in opaque])
+    if opaque and k.name in free_names(weight) and sketch.context.signs_of(weight) <= NONPOSITIVE:
+        context, outcomes = sketch.context.outcome()
+        sizes = Magnitudes(sketch, context, frozenset([k.name, *outcomes.values()]))
+        bodies = (at_outcome(children(one)[0], outcomes) if op_of(one) == "Expect" else one for one in opaque)
+        bounds = [sizes.of(body).value for body in bodies]
+        if not any(map(sizes.moves, bounds)):
+            yield forms.product([weight, *bounds])
 
 
 def _by_logarithms(sketch: Script, k: Var, term: Bind, rest: Poly) -> Iterator[Expr]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 from itertools import permutations, product
 
@@ -13,6 +13,7 @@ from proofkit.language.tree import (
     Call,
     Expr,
     Num,
+    Var,
     call,
     children,
     conjuncts,
@@ -91,12 +92,23 @@ def _moved(expr: Expr, members: set[Call], place: Expr) -> Expr:
 
 def _sum_premises(script: Script) -> bool:
     terms, found = finite.occurring(script.gap), False
+    present = free_names(script.goal.relation, *script.stated())
     for fact in rounds.universals(script) if terms else ():
+        if _defines_absent(fact.body, present):
+            continue
         for gap, ends in product(_gaps(fact.body, terms[0]), _ranges(fact.args[0], terms[0])):
             found |= script.offer(
                 "sum_nonnegative", **finite.parts(script, Bind("Sum", fact.names, gap, ends))
             )
     return found
+
+
+def _defines_absent(relation: Expr, present: Set[str]) -> bool:
+    """The sum of a definition that has been unfolded already would only bring its family back."""
+    match relation:
+        case Call("==", (Call("index", (Var(family), _)), _)):
+            return family not in present
+    return False
 
 
 def _gaps(relation: Expr, like: Bind) -> Iterator[Expr]:
