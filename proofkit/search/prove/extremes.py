@@ -140,7 +140,7 @@ def by_points(script: Script) -> None:
 
 
 def by_one_value(script: Script) -> None:
-    """Put in its value at the latest point, where that is an average which must then be compared with others."""
+    """Put in its value at the latest point, where that is an average to be compared with others."""
     domains, gap = script.context.domains, script.gap
     for term in shapes.binders_of([gap.expr], *KINDS):
         named = [Var(name) for name, domain in domains.items() if domain == term.args[0]]
@@ -328,14 +328,14 @@ def _bounded(script: Script, term: Bind, bound: Expr) -> None:
 
 
 def _solved_for(script: Script, poly: Poly, term: Bind) -> list[Expr]:
-    """The value of the term at which a polynomial is 0, if it stands in one power, exponential or logarithm."""
+    """Where a polynomial is 0, if the term stands in one power, exponential or logarithm."""
     atoms = [atom for atom in poly.atoms if shapes.depends(atom, term)]
     if len(atoms) != 1 or atoms[0].op not in ("exp", "log"):
         return shapes.zero_of(poly, term)[:1]
     line = shapes.linear_in_term(poly, atoms[0].expr)
     inner = shapes.linear_in(script.scalar(shapes.argument(atoms[0])), term)
     if line is None or inner is None:
-        return []
+        return shapes.zero_of(poly, term)[:1]
     value = call("log" if atoms[0].op == "exp" else "exp", shapes.root(*line))
     return [call("div", minus(value, inner[1].expr), inner[0].expr)]
 
@@ -343,7 +343,11 @@ def _solved_for(script: Script, poly: Poly, term: Bind) -> list[Expr]:
 def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:
     """The goal bounds a power, an exponential or a logarithm of the extreme, and so the extreme itself."""
     script.deriving(add_facts)
-    script.theorem(f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded", **_parts(script, term), c=bound)
+    script.theorem(
+        f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded",
+        **_parts(script, term),
+        c=bound,
+    )
     script.tried |= {"numbers"}
     script.finish()
 

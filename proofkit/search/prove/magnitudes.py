@@ -138,7 +138,11 @@ class Magnitudes:
             return Bound(term, call("div", num(1), floor), Script.finish)
         if op_of(term) == "log" and (floor := self._floor_of_divisor(call("div", num(1), *children(term)))):
             inner = self.of(children(term)[0])
-            return Bound(term, call("add", inner.value, call("div", num(1), floor)), partial(_of_log, inner=inner, floor=floor))
+            return Bound(
+                term,
+                call("add", inner.value, call("div", num(1), floor)),
+                partial(_of_log, inner=inner, floor=floor),
+            )
         domain, ends = declared_domain(term, self.script.context.domains), dict[int, Expr]()
         if isinstance(domain, Numbers):
             ends = {side: end for side, end in enumerate(domain.span.args) if end not in INFINITE}

@@ -37,7 +37,10 @@ def by_constants(script: Script) -> None:
     """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
-    sized = (_times(size, list(factors)) for size, (_, factors) in sorted(product(_SIZES, enumerate(candidates)), key=_rank))
+    sized = (
+        _times(size, list(factors))
+        for size, (_, factors) in sorted(product(_SIZES, enumerate(candidates)), key=_rank)
+    )
     plausible = (values for values in sized if not script.attempt(_fails_at_a_point, values, share=0.05))
     # A little room comes first, since samples allow too little and a sharp bound may be out of reach.
     # Samples do not tell the shapes apart where there is more than numbers, so each gets a turn early.
@@ -48,12 +51,14 @@ def by_constants(script: Script) -> None:
     # A constant that depends on nothing has one shape, and seldom needs a second size.
     first = _SHARE if varied else _ONLY_SHARE
     shares = chain([first], repeat(_SHARE, _MAX_TRIED - 1))
-    if not any(script.attempt(_with, values, share=share) for share, values in zip(shares, tries, strict=False)):
+    if not any(
+        script.attempt(_with, values, share=share) for share, values in zip(shares, tries, strict=False)
+    ):
         raise Stuck
 
 
 def _rank(choice: tuple[int, tuple[int, object]]) -> tuple[int, int]:
-    """Twice a simple shape is easier to prove than a more involved one, so it soon follows the shape itself."""
+    """Twice a simple shape is easier to prove than an involved one, so it soon follows the shape itself."""
     size, (place, _) = choice
     return (1, place + 2) if size == 2 and place else (size, place)
 

@@ -284,7 +284,12 @@ def _comparison(script: Script) -> None:
     if thorough and op != "==" and _settled_by(script, exchanging.add_facts):
         return
     waiting: list[Instance] = []
-    if thorough and op == "==" and script.terms(*extremes.KINDS) and script.attempt(extremes.both_ways, share=0.4):
+    if (
+        thorough
+        and op == "=="
+        and script.terms(*extremes.KINDS)
+        and script.attempt(extremes.both_ways, share=0.4)
+    ):
         return
     if _is_settled_by_extremes(script, thorough and op != "=="):
         return
@@ -529,7 +534,9 @@ def _equal(script: Script) -> None:
     inductive = script.thorough and script.terms("Sum", "Product", "index")
     if script.thorough and script.attempt(tiers.by_instances, (1, 2), set[int](), share=0.25):
         return
-    if script.thorough and any(script.attempt(way, share=0.6) for way in (double.by_other_order, drawing.by_drawing)):
+    if script.thorough and any(
+        script.attempt(way, share=0.6) for way in (double.by_other_order, drawing.by_drawing)
+    ):
         return
     if inductive and script.attempt(induction.by_induction, share=0.7):
         return

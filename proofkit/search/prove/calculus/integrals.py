@@ -120,7 +120,7 @@ def enclose(script: Script, term: Bind) -> None:
     for end, side in ((low, -1), (high, 1)):
         if isinstance(end, Var) and end.name not in free_names(term.body):
             bound = call("mul", num(side), substitute(derivative(target, end.name), {end.name: x}))
-    ways = [(num(0), bound), (call("neg", bound), bound), (bound, num(1))]
+    ways: list[tuple[Expr, Expr]] = [(num(0), bound), (call("neg", bound), bound), (bound, num(1))]
     if shapes.terms_of([term.body], "apply", "grad"):
         # What a function of some class changes by along a line grows with the way gone.
         slope = shapes.formula("2*Abs(c)*(x - a)/(b - a)**2", c=target, x=x, a=low, b=high)

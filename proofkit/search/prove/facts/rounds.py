@@ -26,7 +26,7 @@ def universals(script: Script, defining: bool = False) -> list[Bind]:
 
 
 def choose(script: Script, condition: Expr) -> None:
-    """Ask for cases, unless a premise gives the condition. In the other case the goal may not even be defined."""
+    """Ask for cases, unless a premise gives the condition. The other case may leave the goal undefined."""
     stated = universals(script) and op_of(condition) == ">" and script.first_time(("choice", condition))
     if not (stated and script.can_have(condition)):
         raise Split(condition)

@@ -20,7 +20,7 @@ def by_coordinates(script: Script) -> None:
 
 
 def are_stated(script: Script) -> bool:
-    """Whether the goal has no sums, and the premises speak entry by entry of both sides of an inner product."""
+    """Whether the goal has no sums, and premises speak of the entries on both sides of an inner product."""
     entries = (node for fact in rounds.universals(script) for node in walk(fact) if op_of(node) == "index")
     owners = {children(entry)[0] for entry in entries}
     products = (term for term in script.terms("dot") if term.args[0] != term.args[1])

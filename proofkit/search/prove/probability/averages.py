@@ -55,11 +55,7 @@ _MAX_WEIGHTS = 2
 def by_pointwise_bound(script: Script) -> None:
     gap = script.gap
     terms = averages_in(gap)
-    if (
-        not terms
-        or script.times("pointwise") >= _MAX_NESTING
-        or not script.first_time(_visit(terms[0]))
-    ):
+    if not terms or script.times("pointwise") >= _MAX_NESTING or not script.first_time(_visit(terms[0])):
         raise Stuck
     if terms[0].op == "Expect" and any(
         is_conditional(node) for fact in rounds.universals(script) for node in walk(fact)
@@ -90,7 +86,9 @@ def _add_totals(script: Script) -> bool:
             own = {children(node)[0] for node in walk(total) if op_of(node) == "index"}
             rows = (place for owner, *places in members if owner in own for place in places)
             for row in filter(script.in_scope, dict.fromkeys(rows)):
-                added |= script.first_time(("total", fact, row)) and script.attempt_easily(Script.instance, fact, row)
+                added |= script.first_time(("total", fact, row)) and script.attempt_easily(
+                    Script.instance, fact, row
+                )
     return added
 
 
@@ -122,7 +120,10 @@ def through_facts(script: Script) -> None:
     # Those in which the bound has taken the place of the goal's own averages come first.
     own = set(averages_in(script.gap))
     found = islice(filter(averages_in, relaxed), _MAX_RELAXED)
-    targets = [*filter(averages_in, replaced), *sorted(found, key=lambda one: own <= set(shapes.unknowns(one)))]
+    targets = [
+        *filter(averages_in, replaced),
+        *sorted(found, key=lambda one: own <= set(shapes.unknowns(one))),
+    ]
     if not any(script.attempt(_through, target, None, share=0.5) for target in targets[:_MAX_AVERAGED]):
         raise Stuck
 
@@ -212,7 +213,7 @@ def over(term: Call | Bind) -> tuple[Expr | str, ...]:
 
 
 def _visit(term: Call | Bind) -> Hashable:
-    """Inside a conditional mean, those of the goal stand at a new outcome, and are not worth going into again."""
+    """Inside a conditional mean the goal's own stand at a new outcome, and are not worth going into again."""
     return "pointwise", over(term)[:2] if term.op == "At" else over(term)
 
 
@@ -317,7 +318,7 @@ def _first_order(
 
 
 def _without_inner_means(poly: Poly) -> tuple[Poly, list[Expr]]:
-    """The normal form reads the mean of `dot(X, w)` as `dot(Expect(X), w)`. These are the bodies of such terms."""
+    """The normal form reads the mean of `dot(X, w)` as `dot(Expect(X), w)`. This gives back the bodies."""
     bodies: list[Expr] = []
     for term in shapes.terms_of(shapes.plain_unknowns(poly), "dot"):
         means, line = shapes.terms_of(term.args, "Expect"), shapes.linear_in(poly, term)

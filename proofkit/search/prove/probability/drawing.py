@@ -1,4 +1,4 @@
-"""Means over a law, read as those of a variable drawn from it. All that is known of means then serves them."""
+"""Means over a law, read as those of a variable drawn from it, so that all lemmas on means serve them."""
 
 from __future__ import annotations
 
@@ -13,16 +13,22 @@ def by_drawing(script: Script) -> None:
     relation = script.goal.relation
     own = shapes.binders_of([relation], "Mean")
     own = [mean for mean in own if mean.args == own[0].args]
-    if not 0 < len(own) <= _MAX_MEANS or script.context.is_random(relation) or script.times("pointwise") or not script.first_time(("drawn", own[0].args)):
+    if (
+        not 0 < len(own) <= _MAX_MEANS
+        or script.context.is_random(relation)
+        or script.times("pointwise")
+        or not script.first_time(("drawn", own[0].args))
+    ):
         raise Stuck
-    means = [mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args]
+    means = [
+        mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args
+    ]
     point = _draw(script, own[0])
     drawn: dict[Expr, Expr] = {mean: call("Expect", opened(mean, point)) for mean in means[:_MAX_MEANS]}
     for mean in means[:_MAX_MEANS]:
         _equate(script, "mean_by_law", mean, point)
+        script.attempt_easily(Script.replace, mean, drawn[mean])  # or it might be used the other way
     script.have(shapes.replaced(relation, drawn), Script.finish_as_claim)
-    for mean in own:
-        script.attempt_easily(Script.replace, mean, drawn[mean])
     simplifying.from_facts_alone(script)
 
 

@@ -142,9 +142,9 @@ def _triples(script: Script, point: _Point) -> Iterator[_Triple]:
                     yield _Triple(body, call("mul", point.written(ratio), found[u]), found[v])
     # A magnitude or a root is averaged more easily once it is squared.
     for form, body in found.items() if needed or _has_root(script.gap) else ():
-        if _has_root(form) and len(form.terms) == 1 and form * form not in found:
-            if wanted.intersection(unknowns(body)):
-                yield _Triple(body, point.written(form * form), ONE)
+        squarable = _has_root(form) and len(form.terms) == 1 and form * form not in found
+        if squarable and wanted.intersection(unknowns(body)):
+            yield _Triple(body, point.written(form * form), ONE)
 
 
 def _has_root(poly: Poly) -> bool:
@@ -197,7 +197,9 @@ def _through(script: Script, point: _Point, triples: list[_Triple]) -> None:
         script.theorem("below_roots", **{key: point.average(body) for key, body in triple._asdict().items()})
     if script.attempt(simplifying.from_facts_alone, share=0.3):
         return
-    if script.terms(*shapes.LENGTHS) and script.attempt(roots.by_squaring, simplifying.from_facts_alone, share=0.4):
+    if script.terms(*shapes.LENGTHS) and script.attempt(
+        roots.by_squaring, simplifying.from_facts_alone, share=0.4
+    ):
         return
     if set(shapes.unknowns(*script.related)) <= before:
         raise Stuck

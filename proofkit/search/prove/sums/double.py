@@ -31,7 +31,9 @@ def _doubles(script: Script) -> Iterator[_Double]:
     for term in finite.occurring(script.gap):
         i = script.fresh("i", term)
         j, factors = script.fresh("j", term, i), forms.factors(opened(term, i))
-        sums = [one for one in factors if isinstance(one, Bind) and one.op == "Sum" and INFINITY not in one.args]
+        sums = [
+            one for one in factors if isinstance(one, Bind) and one.op == "Sum" and INFINITY not in one.args
+        ]
         if len(sums) == 1:
             outer = [one for one in factors if one is not sums[0]]
             yield _Double(term, i, j, sums[0].args, [*outer, *forms.factors(opened(sums[0], j))])
@@ -42,6 +44,7 @@ def by_other_order(script: Script) -> None:
     for double in _doubles(script):
         term, i, j, (low, high), factors = double
         body, (first, last) = Function((i.name, j.name), forms.product(factors)), term.args
+        outer: tuple[Expr, ...]
         if i.name not in free_names(low, high):
             theorem, inner, outer, ends = "sums_exchanged", term.args, (low, high), {"c": low, "d": high}
         elif (low, high) == (first, i):
@@ -72,8 +75,12 @@ def add_products(script: Script) -> bool:
         if j.name not in free_names(left) and i.name not in free_names(right):
             at = {
                 "F": Function((i.name,), forms.product([*rows, left])),
-                "G": Function((j.name,), forms.product([*(one for one in columns if one not in rows), right])),
+                "G": Function(
+                    (j.name,), forms.product([*(one for one in columns if one not in rows), right])
+                ),
                 "n": cast(Array, script.context.declare(i.name, range_of(term)).typed(left).sort).rows,
             }
-            added |= script.offer("inner_product_of_sums", **at, a=term.args[0], b=term.args[1], c=low, d=high)
+            added |= script.offer(
+                "inner_product_of_sums", **at, a=term.args[0], b=term.args[1], c=low, d=high
+            )
     return added

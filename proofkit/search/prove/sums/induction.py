@@ -78,9 +78,11 @@ def may_help(script: Script) -> bool:
 
 
 def _counts_weights(script: Script, n: Var) -> bool:
-    """Whether it is the size of a point of the simplex in the goal. The first entries of that are no such point."""
+    """Whether it is the size of a point of the simplex in the goal, whose first entries are no such point."""
     domains = (script.context.domains[name] for name in free_names(script.goal.relation))
-    return any(op_of(part) == "simplex" and n in children(part) for domain in domains for part in walk(domain))
+    return any(
+        op_of(part) == "simplex" and n in children(part) for domain in domains for part in walk(domain)
+    )
 
 
 def follows_recurrence(script: Script) -> bool:

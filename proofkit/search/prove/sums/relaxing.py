@@ -7,19 +7,35 @@ facts. It becomes `Sum(c/sqrt(t)) <= 2*c*sqrt(T)`, which is a new claim for the 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import chain, islice
 
 from proofkit.language.operators import range_of
 from proofkit.language.outcomes import at_outcome
-from proofkit.language.tree import ZERO, Bind, Expr, Var, call, children, free_names, minus, op_of, opened, substitute
+from proofkit.language.tree import (
+    ZERO,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    minus,
+    op_of,
+    opened,
+    substitute,
+)
 from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.algebra import factoring
 from proofkit.search.prove.facts import forms, rounds, tiers
 from proofkit.search.prove.facts.rounds import Reach
+from proofkit.search.prove.facts.rules import FALLBACK
 from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import finite
-from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
 from proofkit.trusted.proof import Goal
 
@@ -38,7 +54,12 @@ def by_simpler_terms(script: Script) -> None:
         sketch = script.branch(Goal(inner, inner.statement(call(">=", body, ZERO))))
         if body == ZERO or not sketch.attempt_easily(Script.scalar, body):
             continue
-        lesser = chain(_by_premises(sketch, k), _by_inner_sums(sketch), _by_logarithms(sketch, k, term, rest), _by_ranges(sketch, k, rest))
+        lesser = chain(
+            _by_premises(sketch, k),
+            _by_inner_sums(sketch),
+            _by_logarithms(sketch, k, term, rest),
+            _by_ranges(sketch, k, rest),
+        )
         for less in islice(lesser, _MAX_TRIED):
             if script.attempt(_through, Bind("Sum", (k.name,), less, term.args), body, rest, share=0.9):
                 return
@@ -46,10 +67,15 @@ def by_simpler_terms(script: Script) -> None:
 
 
 def add_constant_bounds(script: Script) -> bool:
-    """Under a root, or in a fact, a sum is at most its length times a bound that the premises give on its terms."""
+    """Under a root, or in a fact, a sum is at most its length times what premises allow its terms."""
     sums = finite.occurring(script.gap, *script.related) if rounds.universals(script) else []
     inner = [term for term in sums if not shapes.linear_in(script.gap, term)][:_MAX_NESTED]
-    return sum(script.first_time(("bounded", one)) and script.attempt(_by_count, one, share=0.2) for one in inner) > 0
+    return (
+        sum(
+            script.first_time(("bounded", one)) and script.attempt(_by_count, one, share=0.2) for one in inner
+        )
+        > 0
+    )
 
 
 def by_constant_bounds(script: Script) -> None:
@@ -90,10 +116,23 @@ def _merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
 
 
 def _through(script: Script, lesser: Bind, body: Expr, rest: Poly) -> None:
-    script.have(call(">" if script.strict else ">=", call("add", lesser, rest.expr), ZERO), Script.finish_as_claim)
+    script.have(
+        call(">" if script.strict else ">=", call("add", lesser, rest.expr), ZERO), Script.finish_as_claim
+    )
     loss = Function(lesser.names, minus(body, lesser.body))
-    script.theorem("sum_nonnegative", f=loss, a=lesser.args[0], b=lesser.args[1])
+    at: dict[str, Expr | Function] = {"f": loss, "a": lesser.args[0], "b": lesser.args[1]}
+    script.use("theorem", _at_each_index, name="sum_nonnegative", at=at)
     simplifying.from_facts_alone(script)
+
+
+def _at_each_index(script: Script) -> None:
+    """The loss is mostly one bound times factors whose signs are evident."""
+    if op_of(script.goal.relation) == "All" and not shapes.only_defines(script.goal.relation):
+        script.use("fix", name=script.fresh("k").name)
+        rounds.add_instances(script, FALLBACK, Reach.PREMISES)  # also one on a norm whose square is there
+        if script.attempt(factoring.by_factors, share=0.5):
+            return
+    script.finish()
 
 
 def _by_premises(sketch: Script, k: Var) -> Iterator[Expr]:
@@ -101,7 +140,9 @@ def _by_premises(sketch: Script, k: Var) -> Iterator[Expr]:
     if not rounds.universals(sketch) or not sketch.attempt_easily(rounds.add_instances, 1, Reach.PREMISES):
         return
     gap, seen = sketch.gap, set[Poly]()
-    derived = {fact: sketch.context.facts.get(fact) for fact in sketch.generations if k.name in free_names(fact)}
+    derived = {
+        fact: sketch.context.facts.get(fact) for fact in sketch.generations if k.name in free_names(fact)
+    }
     own = [term for term in shapes.unknowns(gap) if op_of(term) and k.name in free_names(term)]
     for less in relaxations(sketch, gap, lambda fact: len(fact.terms) > 1, derived):
         left = shapes.unknowns(less)
@@ -118,22 +159,21 @@ def _by_inner_sums(sketch: Script) -> Iterator[Expr]:
     for monomial, weight in gap.terms.items():
         for atom, power in monomial:
             others = Poly({tuple(pair for pair in monomial if pair[0] != atom): weight})
-            if not sketch.context.signs(others) <= NONPOSITIVE:
-                continue
-            bound = None
-            if atom.op == "Abs" and power == 1:
-                inside = sketch.scalar(shapes.argument(atom))
-                for term in finite.occurring(inside)[:1]:
-                    body, rest = _merged(inside, term, j)
-                    bound = None if rest.terms else Bind("Sum", (j.name,), call("Abs", body), term.args)
-            elif atom.op == "norm" and power == 1:
-                for term in shapes.binders_of([shapes.argument(atom)], "Sum"):
-                    if term == shapes.argument(atom):
-                        bound = Bind("Sum", (j.name,), call("norm", opened(term, j)), term.args)
-            elif isinstance(term := atom.expr, Bind) and term.op == "Sum" and power == 2:
-                bound = _above_square(sketch, term, j)
-            if bound is not None:
+            if sketch.context.signs(others) <= NONPOSITIVE and (bound := _above(sketch, atom, power, j)):
                 yield call("add", (gap - Poly({monomial: weight})).expr, call("mul", others.expr, bound))
+
+
+def _above(sketch: Script, atom: Atom, power: int | Fraction, j: Var) -> Expr | None:
+    match atom.expr, power:
+        case Call("Abs", (inner,)), 1:
+            for term in finite.occurring(inside := sketch.scalar(inner))[:1]:
+                body, rest = _merged(inside, term, j)
+                return None if rest.terms else Bind("Sum", (j.name,), call("Abs", body), term.args)
+        case Call("norm", (Bind("Sum") as term,)), 1:
+            return Bind("Sum", (j.name,), call("norm", opened(term, j)), term.args)
+        case Bind("Sum") as term, 2:
+            return _above_square(sketch, term, j)
+    return None
 
 
 def _above_square(sketch: Script, term: Bind, j: Var) -> Expr:
@@ -147,12 +187,14 @@ def _above_square(sketch: Script, term: Bind, j: Var) -> Expr:
 
 
 def _by_ranges(sketch: Script, k: Var, rest: Poly) -> Iterator[Expr]:
-    """Bounded factors give way to their bounds, where that leaves a sum of numbers that is not just a count."""
+    """Bounded factors give way to their bounds, where that leaves a sum of numbers and no mere count."""
     gap = sketch.gap
     if len(gap.terms) != 1 or finite.occurring(rest):
         return
     factors = forms.factors(gap.expr)
-    opaque = [one for one in factors if k.name in free_names(one) and any(map(op_of, shapes.written_unknowns(one)))]
+    opaque = [
+        one for one in factors if k.name in free_names(one) and any(map(op_of, shapes.written_unknowns(one)))
+    ]
     weight = forms.product([one for one in factors if one not in opaque])
     if opaque and k.name in free_names(weight) and sketch.context.signs_of(weight) <= NONPOSITIVE:
         context, outcomes = sketch.context.outcome()
@@ -170,4 +212,6 @@ def _by_logarithms(sketch: Script, k: Var, term: Bind, rest: Poly) -> Iterator[E
     plain = not any(op_of(unknown) for one in slow for unknown in shapes.written_unknowns(one))
     if slow and plain and not shapes.binders_of([rest.expr], "Sum"):
         grows = any(free_names(one) & free_names(last) for one in shapes.terms_of([rest.expr], "log"))
-        yield shapes.replaced(gap.expr, {one: substitute(one, {k.name: last if grows else first}) for one in slow})
+        yield shapes.replaced(
+            gap.expr, {one: substitute(one, {k.name: last if grows else first}) for one in slow}
+        )

@@ -3,7 +3,19 @@
 from __future__ import annotations
 
 from proofkit.language.operators import range_of
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, call, free_names, minus, num, op_of, opened, substitute
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Expr,
+    Var,
+    call,
+    free_names,
+    minus,
+    num,
+    op_of,
+    opened,
+    substitute,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import end_values
 from proofkit.search.prove.facts import forms
@@ -58,7 +70,9 @@ def dominate(script: Script, term: Bind) -> None:
     bounds = [sizes.of(one) for one in opaque]
     if not bounds or any(sizes.moves(bound.value) for bound in bounds):
         raise Stuck
-    above = forms.product([*(bound.value for bound in bounds), *(one for one in factors if one not in opaque)])
+    above = forms.product(
+        [*(bound.value for bound in bounds), *(one for one in factors if one not in opaque)]
+    )
     signed = inner.scalar_if_defined(body) and inner.signs_of(body) <= NONNEGATIVE
     below = num(0) if signed else call("neg", above)
     for part in (below, above):
