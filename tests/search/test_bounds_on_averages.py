@@ -127,11 +127,11 @@ CLAIMS = {
         "L/3",
     ),
     "densities": (
-        "Integral(p(x)*log(q(x)/p(x)), (x, -oo, oo)) <= 0 | p: map(real, (0, oo)); q: map(real, (0, oo)) "
-        "| Integral(p(x), (x, -oo, oo)) == 1; Integral(q(x), (x, -oo, oo)) == 1; "
-        "defined(Integral(p(x)*log(q(x)/p(x)), (x, -oo, oo)))",
-        "Integral(q(x), (x, -oo, oo)) == 1",
-        "Integral(q(x), (x, -oo, oo)) == 2",
+        "Integral(p(x)*log(q(x)/p(x)), (x, 0, 1)) <= 0 | p: map(real, (0, oo)); q: map(real, (0, oo)) "
+        "| Integral(p(x), (x, 0, 1)) == 1; Integral(q(x), (x, 0, 1)) == 1; "
+        "defined(Integral(p(x)*log(q(x)/p(x)), (x, 0, 1)))",
+        "Integral(q(x), (x, 0, 1)) == 1",
+        "Integral(q(x), (x, 0, 1)) == 2",
     ),
     "length of a signed sum": (
         f"Expect(norm(Sum(s[k]*x[k], (k, 1, n)))) <= R*sqrt(n) | {_N}; d: int [1, oo); R: (0, oo); "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import ONE, ZERO, Bind, Expr, call, children, opened
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.script import Function, Script, Stuck
@@ -25,10 +26,14 @@ def by_drawing(script: Script) -> None:
     ]
     point = _draw(script, own[0])
     drawn: dict[Expr, Expr] = {mean: call("Expect", opened(mean, point)) for mean in means[:_MAX_MEANS]}
-    for mean in means[:_MAX_MEANS]:
+    # An equation between vectors would be used to undo the drawing, so it comes last.
+    numbers = [mean for mean in means[:_MAX_MEANS] if script.context.typed(mean).sort == NUMBER]
+    for mean in numbers:
         _equate(script, "mean_by_law", mean, point)
-        script.attempt_easily(Script.replace, mean, drawn[mean])  # or it might be used the other way
+        script.attempt_easily(Script.replace, mean, drawn[mean])
     script.have(shapes.replaced(relation, drawn), Script.finish_as_claim)
+    for mean in (mean for mean in own if mean not in numbers):
+        _equate(script, "mean_by_law", mean, point)
     simplifying.from_facts_alone(script)
 
 

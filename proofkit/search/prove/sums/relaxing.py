@@ -30,7 +30,6 @@ from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import factoring
 from proofkit.search.prove.facts import forms, rounds, tiers
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.facts.rules import FALLBACK
 from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.probability.averages import relaxations
 from proofkit.search.prove.script import Function, Script, Stuck
@@ -129,7 +128,6 @@ def _at_each_index(script: Script) -> None:
     """The loss is mostly one bound times factors whose signs are evident."""
     if op_of(script.goal.relation) == "All" and not shapes.only_defines(script.goal.relation):
         script.use("fix", name=script.fresh("k").name)
-        rounds.add_instances(script, FALLBACK, Reach.PREMISES)  # also one on a norm whose square is there
         if script.attempt(factoring.by_factors, share=0.5):
             return
     script.finish()
