@@ -45,6 +45,14 @@ CLAIMS = {
         "<= G |",
         "<= G/2 |",
     ),
+    "premises on means over a law": (
+        "Expect(f(u, z), (z, D)) <= Inf(Expect(f(h, z), (z, D)), (h, 'H')) + 2*e "
+        f"| {_LOSS}; {_N}; x: seq(1, n, Z); u: H; e: (0, oo) "
+        "| All(Abs(Expect(f(h, z), (z, D)) - Sum(f(h, x[i]), (i, 1, n))/n) <= e, (h, 'H')); "
+        "All(Sum(f(u, x[i]), (i, 1, n)) <= Sum(f(h, x[i]), (i, 1, n)), (h, 'H'))",
+        "2*e",
+        "e",
+    ),
     "laws in either order": (
         "Expect(Expect(f(h, z)**2, (h, Q)), (z, D)) == Expect(Expect(f(h, z)**2, (z, D)), (h, Q)) "
         f"| {_LOSS}; Q: law(H)",

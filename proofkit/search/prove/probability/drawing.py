@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import ONE, ZERO, Bind, Expr, call, children, opened
+from proofkit.language.tree import ONE, ZERO, Bind, Expr, call, children, op_of, opened, walk
 from proofkit.search.prove import shapes, simplifying
+from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.script import Function, Script, Stuck
 
 _MAX_MEANS = 8
@@ -20,6 +21,9 @@ def by_drawing(script: Script) -> None:
         or script.times("pointwise")
         or not script.first_time(("drawn", own[0].args))
     ):
+        raise Stuck
+    # A general premise on such means would no longer fit them.
+    if any(op_of(node) == "Mean" for fact in rounds.universals(script) for node in walk(fact)):
         raise Stuck
     means = [
         mean for mean in shapes.binders_of([relation, *script.stated()], "Mean") if mean.args == own[0].args
