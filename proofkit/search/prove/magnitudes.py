@@ -136,6 +136,13 @@ class Magnitudes:
                     return Bound(term, call("fronorm", value), Script.finish)
         if (floor := self._floor_of_divisor(term)) is not None:
             return Bound(term, call("div", num(1), floor), Script.finish)
+        if op_of(term) == "log" and (floor := self._floor_of_divisor(call("div", num(1), *children(term)))):
+            inner = self.of(children(term)[0])
+            return Bound(
+                term,
+                call("add", inner.value, call("div", num(1), floor)),
+                partial(_of_log, inner=inner, floor=floor),
+            )
         domain, ends = declared_domain(term, self.script.context.domains), dict[int, Expr]()
         if isinstance(domain, Numbers):
             ends = {side: end for side, end in enumerate(domain.span.args) if end not in INFINITE}
@@ -147,6 +154,8 @@ class Magnitudes:
                 ends.setdefault(side, end)
         if len(ends) < 2:
             return None
+        if self.scene.forms.same(ends[0], call("neg", ends[1])):
+            return Bound(term, ends[1], Script.finish)
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)
 
     def _floor_of_divisor(self, term: Expr) -> Expr | None:
@@ -168,7 +177,8 @@ class Magnitudes:
         """What the facts put above the term, or below it if `side` is 0."""
         known, names = self.scene.forms, free_names(term) & self.moving
         for fact in self.script.context.facts:
-            if names <= free_names(fact) and op_of(fact) in (*OPPOSITE, "All"):
+            general = op_of(fact) == "All" and free_names(term) - names <= free_names(fact)
+            if general or (names <= free_names(fact) and op_of(fact) in (*OPPOSITE, "All")):
                 rule = rules.of_premise(fact) if isinstance(fact, Bind) else Rule("", {}, (), fact)
                 matcher = Matcher(self.script, known, {}, lambda name, value: True)
                 for link in rule.links if not rule.given else ():
@@ -199,6 +209,12 @@ def _after(script: Script, parts: list[Bound]) -> None:
     for part in parts:
         part.add(script)
     script.close("evident")
+
+
+def _of_log(script: Script, inner: Bound, floor: Expr) -> None:
+    inner.add(script)
+    script.theorem("logarithm_bounded", s=inner.term, c=floor, u=inner.value)
+    script.finish_lightly()
 
 
 def _by_lemma(script: Script, instance: Instance, parts: dict[Expr, Tactic]) -> None:

@@ -36,14 +36,17 @@ from proofkit.search.prove.probability import (
     averages,
     chords,
     conditioning,
+    drawing,
     entropies,
     events,
+    exchanging,
     laws,
     moments,
     parabolas,
+    products,
 )
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, induction, primitives, telescoping
+from proofkit.search.prove.sums import double, finite, induction, primitives, relaxing, telescoping
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
@@ -57,6 +60,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     substitution.add_facts,
     entropies.add_facts,
     laws.add_facts,
+    laws.add_values,
     unfolding.add_facts,
     averages.add_facts,
     moments.add_facts,
@@ -64,6 +68,9 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     moments.add_bounds,
     telescoping.add_facts,
     finite.add_exceptions,
+    finite.add_terms,
+    double.add_products,
+    relaxing.add_constant_bounds,
     extremes.add_means,
     ranges.add_ends,
 )
@@ -194,6 +201,8 @@ def _comparison(script: Script) -> None:
         return
     if thorough and script.attempt(balls.by_closed_forms, share=0.9):
         return
+    if thorough and op == "==" and _settled_by(script, exchanging.add_facts):
+        return
     large = thorough and shapes.size(relation) > _LARGE
     if large and script.attempt(statements.by_premise, share=0.2):
         return
@@ -260,7 +269,7 @@ def _comparison(script: Script) -> None:
     if guided or (script.terms("step") and op != "!="):
         kinks.split_at_kink(script)
     for choice in script.terms("If", "Indicator"):
-        raise Split(choice.args[0])
+        rounds.choose(script, choice.args[0])
     if thorough and script.attempt(descent.by_exchange, share=0.7):
         return
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
@@ -274,7 +283,16 @@ def _comparison(script: Script) -> None:
         and script.attempt(averages.by_pointwise_bound, share=0.4)
     ):
         return
+    if thorough and op != "==" and _settled_by(script, exchanging.add_facts):
+        return
     waiting: list[Instance] = []
+    if (
+        thorough
+        and op == "=="
+        and script.terms(*extremes.KINDS)
+        and script.attempt(extremes.both_ways, share=0.4)
+    ):
+        return
     if _is_settled_by_extremes(script, thorough and op != "=="):
         return
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
@@ -289,6 +307,8 @@ def _comparison(script: Script) -> None:
     ):
         return
     if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
+        return
+    if asks and coordinates.are_stated(script) and script.attempt(coordinates.by_coordinates, share=0.4):
         return
     termwise = thorough and op == "==" and averages.are_alike(script)
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
@@ -370,6 +390,8 @@ def _is_settled_by_extremes(script: Script, bounding: bool) -> bool:
             return True
         if script.attempt(extremes.by_extreme, share=0.8, splits=True):
             return True
+    if bounding and script.attempt(extremes.by_one_value, share=0.5):
+        return True
     if bounding and script.attempt(extremes.by_average, share=0.5):
         return True
     return _settled_by(script, extremes.add_facts)
@@ -383,6 +405,8 @@ def _is_settled_thoroughly(script: Script, fruitful: set[int], waiting: list[Ins
         script.tried |= {"prompted"}
     general = [one for one in waiting if any(op_of(premise) == "All" for premise in one.rule.given)]
     if script.attempt(tiers.by_instances, (0,), fruitful, general, share=0.6 if general else 0.3):
+        return True
+    if script.is_main and _settled_by(script, partial(tiers.add_values, waiting=waiting)):
         return True
     if (script.is_main or not _is_on_numbers(script)) and script.attempt(descent.by_descent, share=0.25):
         return True
@@ -432,14 +456,19 @@ def _inequality(script: Script, fruitful: set[int]) -> None:
         plan += [
             (simplifying.by_products, 2 * script.small_share),
             (partial(tiers.by_instances, tiers=(1,), fruitful=fruitful), 0.25),
-            (averages.by_pointwise_bound, 0.8),
+            (products.by_cauchy_schwarz, 0.3),
+            (double.by_other_order, 0.5),
+            (relaxing.by_simpler_terms, 0.6),
+            (averages.by_pointwise_bound, 0.6 if script.terms("Mean") else 0.8),
+            (drawing.by_drawing, 0.8),
+            (relaxing.by_constant_bounds, 0.3),
             (partial(tiers.finishing, last=0, finish=averages.through_facts), 0.6),
             (chords.by_chord, 0.8),
         ]
         if induction.may_help(script):
             early = script.terms("Product") or any(map(induction.comes_first, script.terms("Sum")))
             early = early or induction.follows_recurrence(script)
-            plan.insert(2 if early else 4, (induction.by_induction, 0.8))
+            plan.insert(5 if early else len(plan) - 1, (induction.by_induction, 0.8))
         plan.append((partial(tiers.by_instances, tiers=(2, 3), fruitful=fruitful), 0.2))
     if any(script.attempt(tactic, share=share) for tactic, share in plan):
         return
@@ -506,6 +535,10 @@ def _by_factors(script: Script) -> None:
 def _equal(script: Script) -> None:
     inductive = script.thorough and script.terms("Sum", "Product", "index")
     if script.thorough and script.attempt(tiers.by_instances, (1, 2), set[int](), share=0.25):
+        return
+    if script.thorough and any(
+        script.attempt(way, share=0.6) for way in (double.by_other_order, drawing.by_drawing)
+    ):
         return
     if inductive and script.attempt(induction.by_induction, share=0.7):
         return

@@ -112,14 +112,20 @@ def _kink(script: Script, inner: Script, body: Expr, x: Var, low: Expr, high: Ex
 def enclose(script: Script, term: Bind) -> None:
     """Bound an integral by what the goal itself suggests: the slope of the other side, or its mean."""
     x, (low, high) = script.fresh("x", term), term.args
-    target = shapes.other_side(script.context, script.difference, term)
+    sized = call("Abs", term) if call("Abs", term) in shapes.terms_of([script.difference], "Abs") else term
+    target = shapes.other_side(script.context, script.difference, sized)
     if target is None:
         raise Stuck
     bound: Expr = call("div", target, minus(high, low))
     for end, side in ((low, -1), (high, 1)):
         if isinstance(end, Var) and end.name not in free_names(term.body):
             bound = call("mul", num(side), substitute(derivative(target, end.name), {end.name: x}))
-    for below, above in ((num(0), bound), (call("neg", bound), bound), (bound, num(1))):
+    ways: list[tuple[Expr, Expr]] = [(num(0), bound), (call("neg", bound), bound), (bound, num(1))]
+    if shapes.terms_of([term.body], "apply", "grad"):
+        # What a function of some class changes by along a line grows with the way gone.
+        slope = shapes.formula("2*Abs(c)*(x - a)/(b - a)**2", c=target, x=x, a=low, b=high)
+        ways.insert(0, (call("neg", slope), slope))
+    for below, above in ways:
         if script.attempt(_between, term, x, below, above, share=0.5, splits=True):
             return
     raise Stuck

@@ -140,7 +140,9 @@ class Completion:
                 if isinstance(domain.args[1], Named):
                     yield from self.matcher.match(domain.args[1], own.args[-1], more)
                 else:
-                    yield from self._between(call("index", value, num(1)), domain.values, more)
+                    first = call("index", value, num(1))
+                    fit = self._shaped if isinstance(domain.values, Arrays) else self._between
+                    yield from fit(first, domain.values, more)
         elif type(domain) is Random and isinstance(last := domain.args[0], Named):
             laws = self.rule.domains.get(last.term.name) if isinstance(last.term, Var) else None
             of_law = isinstance(last, Distributed) or isinstance(laws, Laws) or not isinstance(last.term, Var)
@@ -285,6 +287,8 @@ class Completion:
                     return end
         if op_of(term) == "step":
             return num(side > 0)
+        if op_of(term) == "apply" and isinstance(own := declared(self.context, term), Numbers):
+            return end if (end := own.span.args[side > 0]) not in INFINITE else None
         owner = children(term)[0] if op_of(term) == "index" else term
         domain = self.context.domains.get(owner.name) if isinstance(owner, Var) else None
         domain = domain.values if isinstance(domain, Sequences) else domain

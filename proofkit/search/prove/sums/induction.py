@@ -38,7 +38,7 @@ _CARRIED = (*_ITERATED, "gamma", "index")  # terms that only the hypothesis can 
 
 def by_induction(script: Script) -> None:
     n = _variable(script)
-    if script.times("pointwise") or not script.first_time("induction"):
+    if script.times("pointwise") or _counts_weights(script, n) or not script.first_time("induction"):
         raise Stuck
     if script.comparison.op != "==" and script.attempt(_by_invariant, n, share=0.85):
         return
@@ -75,6 +75,14 @@ def may_help(script: Script) -> bool:
     families |= {name for mean in script.terms("Expect", "At") for name in free_names(mean)}
     premises = (fact for fact in script.context.facts if op_of(fact) == "All")
     return any(is_recurrence(fact) for fact in premises if families & free_names(fact))
+
+
+def _counts_weights(script: Script, n: Var) -> bool:
+    """Whether it is the size of a point of the simplex in the goal, whose first entries are no such point."""
+    domains = (script.context.domains[name] for name in free_names(script.goal.relation))
+    return any(
+        op_of(part) == "simplex" and n in children(part) for domain in domains for part in walk(domain)
+    )
 
 
 def follows_recurrence(script: Script) -> bool:

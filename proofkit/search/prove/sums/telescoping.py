@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 from itertools import permutations, product
 
@@ -13,6 +13,7 @@ from proofkit.language.tree import (
     Call,
     Expr,
     Num,
+    Var,
     call,
     children,
     conjuncts,
@@ -91,17 +92,30 @@ def _moved(expr: Expr, members: set[Call], place: Expr) -> Expr:
 
 def _sum_premises(script: Script) -> bool:
     terms, found = finite.occurring(script.gap), False
+    present = free_names(script.goal.relation, *script.stated())
     for fact in rounds.universals(script) if terms else ():
-        for gap, ends in product(_gaps(fact.body), _ranges(fact.args[0], terms[0])):
+        if _defines_absent(fact.body, present):
+            continue
+        for gap, ends in product(_gaps(fact.body, terms[0]), _ranges(fact.args[0], terms[0])):
             found |= script.offer(
                 "sum_nonnegative", **finite.parts(script, Bind("Sum", fact.names, gap, ends))
             )
     return found
 
 
-def _gaps(relation: Expr) -> Iterator[Expr]:
+def _defines_absent(relation: Expr, present: Set[str]) -> bool:
+    """The sum of a definition that has been unfolded already would only bring its family back."""
+    match relation:
+        case Call("==", (Call("index", (Var(family), _)), _)):
+            return family not in present
+    return False
+
+
+def _gaps(relation: Expr, like: Bind) -> Iterator[Expr]:
     """What a relation says is not negative."""
     for link in conjuncts(relation):
+        if isinstance(link, Bind) and link.op == "All" and like.args in _ranges(link.args[0], like):
+            yield from (Bind("Sum", link.names, gap, like.args) for gap in _gaps(link.body, like))
         if op_of(link) in (">", ">=", "=="):
             yield minus(*children(link))
         if op_of(link) in ("<", "<=", "=="):
