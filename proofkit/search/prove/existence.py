@@ -31,6 +31,7 @@ from proofkit.search.prove.sums import induction
 
 _MAX_CANDIDATES = 6
 _CONSTANTS = (1, 4, 100)
+_SHRINKINGS = (2, 100, 10_000)
 _WHOLE = ("floor(x) + 1", "floor(x)", "floor(Abs(x)) + 1")
 
 
@@ -150,6 +151,8 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
         yield from (end for end, bracket in zip(span.args, span.op, strict=True) if bracket in "[]")
         if op_of(statement.body) == "All" and span.args[1] == INFINITY:  # it asks for a constant
             yield from map(num, _CONSTANTS)
+        elif op_of(statement.body) == "All" and span.args[0] == num(0):  # or for one that is small enough
+            yield from (shapes.formula(f"b/{size}", b=span.args[1]) for size in _SHRINKINGS)
     if isinstance(domain, Domain):
         yield from (
             Var(name) for name in reversed(context.domains) if context.domains[name].sort == domain.sort

@@ -295,7 +295,13 @@ def _comparison(script: Script) -> None:
         return
     if _is_settled_by_extremes(script, thorough and op != "=="):
         return
+    had_extremes = bool(script.nearby_terms(*extremes.KINDS))
     if _settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting):
+        return
+    # A premise may have said that a term of the goal is a maximum.
+    if not had_extremes and _is_settled_by_extremes(script, thorough and op != "=="):
+        return
+    if thorough and _settled_by(script, substitution.add_entries):
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
         return
@@ -335,6 +341,8 @@ def _comparison(script: Script) -> None:
 
 def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
     """Methods that are otherwise tried late, for the goals that they were made for."""
+    if script.context.random and rounds.universals(script):
+        yield events.by_weak_tail, min(0.4, 15 * script.small_share)
     unknowns = shapes.unknowns(script.gap)
     if all(op_of(term) in _PLAIN for term in unknowns) and script.nearby_terms("dot"):
         if any(op_of(node) == "grad" for term in shapes.unknowns(*script.related) for node in walk(term)):

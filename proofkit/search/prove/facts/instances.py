@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from proofkit.language.domains import Sets, named
 from proofkit.language.operators import OPPOSITE, is_relation
@@ -12,7 +13,7 @@ from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import cues, guesses
 from proofkit.search.prove.facts.cues import Found
 from proofkit.search.prove.facts.patterns import Match, Matcher, without_surely
-from proofkit.search.prove.facts.rules import FALLBACK, MAGNITUDES, Rule
+from proofkit.search.prove.facts.rules import FALLBACK, MAGNITUDES, Rule, what_rules_out
 from proofkit.search.prove.facts.scene import Scene, operators
 from proofkit.search.prove.facts.values import Completion
 from proofkit.search.prove.script import Function, Script, Tactic
@@ -53,6 +54,8 @@ class Instance:
                 script.have(relation, tactic)
         if isinstance(source, Bind):
             script.use("instance", tactic, essential, fact=script.context.statement(source), at=values)
+            if op_of(choice := next(reversed(script.context.facts))) == "or" and self.rule.given:
+                _rule_out_others(script, choice, tactic)
             return
         at: dict[str, object] = {
             name[1:]: Function(value.names, value.body)
@@ -63,6 +66,31 @@ class Instance:
         for position, (name, _) in enumerate(self.rule.exists):
             at[name[1:]] = names[position] if position < len(names) else script.fresh(name[1:]).name
         script.use("theorem", tactic, essential, name=source, at=at)
+
+
+def _rule_out_others(script: Script, choice: Expr, tactic: Tactic | None) -> None:
+    """The checker takes only a `not` for a hypothesis, so an `Exists` is refuted at its witness."""
+    *others, conclusion = children(choice)
+    hypotheses = [*filter(None, map(what_rules_out, others))]
+    if len(hypotheses) < len(others) or not any(op_of(other) == "Exists" for other in others):
+        return
+    for hypothesis in hypotheses:
+        script.have(hypothesis, tactic)
+
+    def by_cases(inner: Script) -> None:
+        *denied, last = inner.apply("split", fact=choice)
+        for goal, other, hypothesis in zip(denied, others, hypotheses, strict=True):
+            inner.settle(goal, partial(_contradict, alternative=other, hypothesis=hypothesis))
+        inner.settle(last, lambda case: case.close("evident"))
+
+    script.have(conclusion, by_cases)
+
+
+def _contradict(script: Script, alternative: Expr, hypothesis: Expr) -> None:
+    if op_of(alternative) == "Exists":
+        script.use("obtain", fact=alternative, name=(witness := script.fresh("c")).name)
+        script.instance(hypothesis, witness)
+    script.close("evident")
 
 
 def suggested(scene: Scene, rule: Rule, tier: int, start: Match | None = None) -> list[Instance]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from proofkit.language.domains import Domain, Functions, Interval, Numbers, Partial
 from proofkit.language.operators import OPERATORS, OPPOSITE, is_scalar
+from proofkit.language.outcomes import opposite
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -260,6 +261,15 @@ def _marked(rule: Rule) -> Rule:
     )
 
 
+def what_rules_out(alternative: Expr) -> Expr | None:
+    """The hypothesis that an alternative stands for. One may write "if all p" as "some is not p, or"."""
+    if op_of(alternative) == "not":
+        return children(alternative)[0]
+    if isinstance(alternative, Bind) and alternative.op == "Exists" and op_of(alternative.body) in OPPOSITE:
+        return Bind("All", alternative.names, opposite(alternative.body), alternative.args)
+    return None
+
+
 @lru_cache(maxsize=4096)
 def of_premise(fact: Bind, triggers: tuple[Trigger, ...] = ()) -> Rule:
     """Its variables keep their names, unless one would then be taken for another."""
@@ -271,9 +281,9 @@ def of_premise(fact: Bind, triggers: tuple[Trigger, ...] = ()) -> Rule:
         domains[own], body = domain, substitute(body.body, {name: Var(own)})
     given: tuple[Expr, ...] = ()
     implication = children(body)[0] if op_of(body) == "surely" else body
-    if op_of(implication) == "or" and all(op_of(part) == "not" for part in children(implication)[:-1]):
+    if op_of(implication) == "or" and all(map(what_rules_out, children(implication)[:-1])):
         *denied, body = children(implication)
-        given = tuple(children(part)[0] for part in denied)
+        given = tuple(filter(None, map(what_rules_out, denied)))
     return _marked(Rule(fact, domains, given, body, triggers))
 
 

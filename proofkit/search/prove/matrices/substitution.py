@@ -25,6 +25,18 @@ def add_facts(script: Script) -> bool:
     return len(script.context.facts) > count
 
 
+def add_entries(script: Script) -> bool:
+    """An equation between vectors, at the places where the goal has an entry of one of its sides."""
+    count, entries = len(script.context.facts), script.terms("index")
+    for equation in list(equations.between_arrays(script.context)) if entries else ():
+        left, right = equation.args
+        for entry in entries:
+            if entry.args[0] == left and script.first_time(("entry", equation, entry)):
+                same = call("==", entry, call("index", right, *entry.args[1:]))
+                script.attempt_easily(Script.have, same, partial(_by_replacing, term=left, value=right))
+    return len(script.context.facts) > count
+
+
 def _use(script: Script, equation: Call) -> None:
     difference = as_array(script.context, script.normal(minus(*equation.args)))
     wanted = list(filter(None, difference.terms))

@@ -34,6 +34,7 @@ from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra import choices
 
 _MEANS = ("Prob", "Expect")
+_WEAK = {"<": "<=", "<=": "<=", ">": ">=", ">=": ">="}
 _MAX_EVENTS = 6
 
 
@@ -88,6 +89,27 @@ def _by_each_case(script: Script) -> None:
     holding, failing = script.apply("cases", on=first)
     script.settle(holding, partial(Script.close_by, lemma=second))
     script.settle(failing, partial(Script.close_by, lemma=opposite(second)) if op == "==" else None)
+
+
+def by_weak_tail(script: Script) -> None:
+    """Lemmas bound the chance of `U >= t`. That bounds that of `U > t`, and of `U <= t` from below."""
+    op, low, high = oriented(script.goal.relation)
+    term, other = (low, high) if op_of(low) == "Prob" else (high, low)
+    if op != "<=" or op_of(term) != "Prob" or _has_mean(other):
+        raise Stuck
+    (event,) = children(term)
+    tail = event if term is low else opposite(event)
+    if op_of(tail) not in _WEAK or (term is low and op_of(tail) == _WEAK[op_of(tail)]):
+        raise Stuck
+    chance = call("Prob", call(_WEAK[op_of(tail)], *children(tail)))
+    noted = script.ledger.open
+    try:
+        script.have(call("<=", chance, other if term is low else minus(ONE, other)), essential=True)
+    finally:
+        script.ledger.open = noted  # it asks for more than the claim, and so is no residue
+    less, more = (term, chance) if term is low else (minus(ONE, chance), term)
+    script.theorem("expectation_monotone", U=_random(less), V=_random(more))
+    simplifying.from_facts_alone(script)
 
 
 def by_gathering(script: Script) -> None:
