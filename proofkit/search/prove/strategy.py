@@ -438,7 +438,10 @@ def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
 
     def extending(trial: Script) -> None:
         if not trial.deriving(extend):
-            script.tried = trial.tried
+            # What it showed to be defined on the way is lost with it, and may be shown again.
+            for kind in ("defined", "defining", "premises", "instance") if trial.steps else ():
+                trial.forget(kind)
+            script.tried |= trial.tried
             raise Stuck
 
     return script.attempt(extending, share=0.7) and simplifying.is_settled(script)
