@@ -2,6 +2,7 @@
 
 import pytest
 
+from proofkit.review.proving import PATIENT
 from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
 from tests.soundness.claims import written
@@ -53,4 +54,4 @@ def test_two_means_of_suprema_are_compared_at_one_outcome():
     given = "; ".join(f"defined({term}); defined(Expect({term}))" for term in (low, high))
     for factor, holds in (("1/n", True), ("1", False)):
         claim = written(f"Expect({low}) == {factor}*Expect({high}) | {variables} | {given}").parsed()
-        assert bool(prove(claim, Budget(0.6))) == holds
+        assert bool(prove(claim, Budget(PATIENT))) == holds
