@@ -65,6 +65,8 @@ def written(terms: Sequence[Term], names: Names | None = None) -> Written:
         writer.measure(term, {})
     claim, *given = (writer.text(term) for term in terms)
     defined = {condition: shown for term in terms for condition, shown in writer.conditions(term)}
+    if terms[0].name == "finite":  # that it converges is the claim, and so no proviso
+        defined = {condition: shown for condition, shown in defined.items() if "defined(" not in condition}
     return Written(claim, writer.domains(), given, defined, writer.legend(), writer.spelt())
 
 

@@ -63,6 +63,7 @@ class Lifetimes:
             _end((link for link in inline if link.mood is not Mood.DEFINED), end)
         # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
         _end((x for x in inline if x.gives_a_number and (x.mood is Mood.QUANTIFIED or not is_a_case)), end)
+        _end(filter(_names_a_point, inline), end)
         if qualifiers.ends_a_part(sentence):
             _end((link for link in inline if link.mood is Mood.DEFINED), end)
         self._reuse(sentence, links, mentions, start)
@@ -98,6 +99,12 @@ def _trails(link: Link) -> bool:
     gap = link.sentence.words.split(FORMULA)[link.index]
     is_of_numbers = link.sign != r"\in" or _is_an_interval(link)
     return is_of_numbers and not link.beside and bool(re.fullmatch(r" for (?:all |any |every )?", gap))
+
+
+def _names_a_point(link: Link) -> bool:
+    """As in "the minimum lies in x = b"."""
+    is_bare = len(link.left.lexemes) == len(link.right.lexemes) == 1
+    return is_bare and link.sign == "=" and link.mood is Mood.CLAIMED
 
 
 def _gives_a_value(link: Link) -> bool:

@@ -106,7 +106,9 @@ def prepared(setting: Setting, plan: Plan) -> Attempt:
     terms, facts = claim_and_hypotheses(plan)
     with setting.spans(plan.spans):
         lowered = written_out(terms, setting)
-    names = Names(lowered, LEVELS[plan.level], plan.named) if plan.level < AS_PRINTED else None
+    # A name is a number, and so would be finite whatever it stands for.
+    has_names = plan.level < AS_PRINTED and plan.relation.name != "finite"
+    names = Names(lowered, LEVELS[plan.level], plan.named) if has_names else None
     text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):

@@ -183,7 +183,11 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
         return
     premise = setting.premise(Fact((link,), "assumption"))
     if premise is None:
-        if not any(fact.link.tex == link.tex for fact in setting.near):
+        if any(fact.link.tex == link.tex for fact in setting.near):
+            return
+        if link.sign in _RANGING:  # such as an order between vectors
+            found.unmet.append(link.tex)
+        else:
             found.in_words.append(link.place)
         return
     if premise.is_definition and (link.mood is Mood.DEFINED or link.sign == ":="):

@@ -14,7 +14,7 @@ from proofkit.reader.moods import Mood
 from proofkit.reader.products import Misfit
 from proofkit.reader.readings import Ambiguous, each_reading
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import SEALED, Term, is_the_authors, key, visible
+from proofkit.reader.terms import SEALED, Term, is_the_authors, key, visible, walk
 from proofkit.review import sampling, suspicion
 from proofkit.review.attempts import Attempt, Plan, prepared
 from proofkit.review.facts import TEXTBOOK, Facts
@@ -77,6 +77,8 @@ def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
     match prover.noted_open(situation):
         case [str(remark), str(needs)]:
             return _open(settings[0], remark, needs)
+    if any(_hides_what_may_diverge(setting.relation) for setting in settings):
+        return _open(settings[0], "Whether it is finite depends on a term that was not opened.", "")
     sampling.point_at.cache_clear()
     searches = [Search(setting, prover) for setting in settings]
     proofs: list[Attempt] = []
@@ -98,6 +100,16 @@ def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
         remark, needs = "It holds at every point tried, but no proof was found.", last.residue
     prover.note_open(situation, [remark, needs])
     return _open(settings[0], remark, needs)
+
+
+def _hides_what_may_diverge(step: Term) -> bool:
+    """In `R(f) < ∞`, R may take the value ∞, though every symbol is read as a number."""
+
+    if step.name != "finite":
+        return False
+    parts = list(walk(step))
+    has_a_limit = any(part.op in ("sum", "integral", "mean") for part in parts)
+    return not has_a_limit or any(part.is_called or part.form == SEALED for part in parts)
 
 
 def _open(setting: Setting, remark: str, needs: str) -> Outcome:

@@ -340,3 +340,20 @@ def test_a_false_step_on_eigenvalues_is_examined_to_the_end(last_step):
     assert (
         last_step(rf"\[ {most}(A+B) \le {most}(A) + {most}(B) + {most}(A) - \|A\| \]").status != "certified"
     )
+
+
+@pytest.mark.parametrize(
+    ("term", "is_certified"),
+    [
+        (r"c \int_0^\infty g(z) dz", False),
+        (r"2 \sum_{t=1}^\infty a_t", False),
+        (r"c \sum_{t=1}^\infty \frac{1}{t}", False),
+        (r"2 \E[X]", False),
+        (r"2 \sup_t a_t", False),
+        ("R(f)", False),
+        ("C + 1", False),
+        (r"c \sum_{t=1}^\infty \frac{1}{t^2}", True),
+    ],
+)
+def test_a_term_is_finite_only_if_that_is_shown(last_step, term, is_certified):
+    assert (last_step(rf"So \[ {term} < \infty \]").status == "certified") == is_certified
