@@ -63,7 +63,7 @@ class Lifetimes:
             _end((link for link in inline if link.mood is not Mood.DEFINED), end)
         # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
         _end((x for x in inline if x.gives_a_number and (x.mood is Mood.QUANTIFIED or not is_a_case)), end)
-        _end(filter(_names_a_point, inline), end)
+        _end((link for link in inline if _names_a_point(link)), end)
         if qualifiers.ends_a_part(sentence):
             _end((link for link in inline if link.mood is Mood.DEFINED), end)
         self._reuse(sentence, links, mentions, start)
