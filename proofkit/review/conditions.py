@@ -185,7 +185,7 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     if premise is None:
         if any(fact.link.tex == link.tex for fact in setting.near):
             return
-        if link.sign in _RANGING:  # such as an order between vectors
+        if link.sign in _RANGING and link.right.tex != r"\infty":  # such as an order between vectors
             found.unmet.append(link.tex)
         else:
             found.in_words.append(link.place)
