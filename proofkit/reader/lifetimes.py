@@ -15,7 +15,7 @@ from proofkit.reader.moods import Mood
 if TYPE_CHECKING:
     from proofkit.reader.links import Link, Mention
 
-_ARGUED = ("proof", "text", "remark")
+ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
 
 
 def _end(said: Iterable[Link | Mention], position: float) -> None:
@@ -50,7 +50,7 @@ class Lifetimes:
             self._branches.setdefault(part, [])
         if part in self._branches:
             self._branches[part] += [*links, *mentions]
-        if part.kind not in _ARGUED:
+        if part.kind not in ARGUED:
             return
         is_a_case = cues.starts_a_case(sentence)
         _end_conditions(links, is_a_case, end)

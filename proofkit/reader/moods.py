@@ -21,6 +21,9 @@ class Mood(Enum):
     MENTIONED = auto()  # denied, one of several, or the description of an event
 
 
+NO_FACTS = (Mood.WANTED, Mood.MENTIONED, Mood.PLACED)
+
+
 def any_of(*alternatives: str) -> str:
     """A pattern for any of these words. Within a string, commas part them."""
     return rf"\b(?:{'|'.join(word for text in alternatives for word in text.split(', '))})"

@@ -12,7 +12,7 @@ from proofkit.formats.latex.manuscript import Manuscript, Part, Sentence
 from proofkit.reader import declarations
 from proofkit.reader.declarations import Kind
 from proofkit.reader.links import Link, Links, Side
-from proofkit.reader.moods import Mood
+from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.order import beside_misread, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
@@ -25,7 +25,6 @@ from proofkit.reader.usage import Conventions, Tally, Usage, tally
 
 _WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
 _DECLARATION = 4  # counts for as much as so many uses
-_NOT_STATED = (Mood.MENTIONED, Mood.WANTED, Mood.PLACED)
 
 
 @dataclass(frozen=True)
@@ -139,7 +138,7 @@ class Paper:
             kind = declarations.of_set(link.right.tex) if link.sign in (r"\in", ":") else None
             kind = replace(kind or Kind(), is_function=True) if link.sign == ":" else kind
             kind = Kind(is_random=True) if link.sign == r"\sim" else kind
-            if kind and link.mood not in _NOT_STATED and (symbol := self.value(link.sentence, link.left)):
+            if kind and link.mood not in NO_FACTS and (symbol := self.value(link.sentence, link.left)):
                 for member in (
                     symbol.args if symbol.name == r"\mathrm{tuple}" and kind.is_random else [symbol]
                 ):
@@ -159,7 +158,7 @@ class Paper:
                     link.position,
                 )
         for sentence, index, side, mood, position in subjects.values():
-            kinds = [] if mood in _NOT_STATED else list(declarations.in_words(sentence, index))
+            kinds = [] if mood in NO_FACTS else list(declarations.in_words(sentence, index))
             if (
                 any(kind != Kind() for kind in kinds)
                 and (symbol := self.value(sentence, side))

@@ -80,10 +80,10 @@ def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) ->
         and _limits(other, fact, step, changed)
     ]
     # A letter that is used for all its values keeps the range in which it was fixed.
-    for letter in sorted({*changed} - {*map(bounded_letter, found)}):
+    keeps_ranges = fact.kind != "definition" and link.part.kind != "text"
+    for letter in sorted({*changed} - {*map(bounded_letter, found)}) if keeps_ranges else ():
         ranges = (x for x in earlier if x.left.tex == letter and x.sign in _RANGING and x.mood in LAID_DOWN)
-        if fact.kind != "definition" and link.part.kind != "text":
-            found += [x for x in ranges if x.sign == r"\in" or x.expires > link.position][-1:]
+        found += [x for x in ranges if x.sign == r"\in" or x.expires > link.position][-1:]
     if statement := facts.other_statement(fact, step):
         found += facts.statements.hypotheses(statement)
         if link.part is statement:

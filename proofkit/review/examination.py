@@ -104,7 +104,6 @@ def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
 
 def _hides_what_may_diverge(step: Term) -> bool:
     """In `R(f) < ∞`, R may take the value ∞, though every symbol is read as a number."""
-
     if step.name != "finite":
         return False
     parts = list(walk(step))

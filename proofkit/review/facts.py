@@ -14,16 +14,17 @@ from itertools import islice, takewhile
 
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues, qualifiers
+from proofkit.reader.lifetimes import ARGUED
 from proofkit.reader.links import Link
-from proofkit.reader.moods import Mood
+from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Stated
 from proofkit.review.quantifiers import Quantifiers
-from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements, is_beside_iff
-from proofkit.review.steps import ARGUED, defines, is_a_further_claim, is_assumed, subject
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, Statements, is_beside_iff
+from proofkit.review.steps import defines, is_a_further_claim, is_assumed, subject
 
 TEXTBOOK = "textbook"  # the kind of a fact that standard notation implies
 MAX_ASSUMPTIONS = 40

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues, qualifiers
 from proofkit.reader.links import Link, Mention
-from proofkit.reader.moods import Mood
+from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.terms import Head, Term, base_letter, stems, value_of, walk
-from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, NO_FACTS, Statements
+from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, Statements
 from proofkit.review.steps import defines, subject
 
 NEAR, FAR = 150, 400  # links between a definition and a step

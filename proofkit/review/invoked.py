@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues
 from proofkit.reader.links import Link
-from proofkit.reader.moods import Mood, announces
+from proofkit.reader.moods import NO_FACTS, Mood, announces
 from proofkit.reader.syntax.glyphs import COMPARISONS
-from proofkit.review.statements import NO_FACTS, Statements
+from proofkit.review.statements import Statements
 from proofkit.review.steps import defines
 
 MAX_RELATIONS = 2  # in the definition of a property

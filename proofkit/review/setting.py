@@ -323,11 +323,12 @@ class Setting(Randomness):
             for found, own in glossary.declarations(name, self.step)
             if found.kind.classes and classes.is_general(found.symbol)
         ]
-        assumed = [found for found, _ in said if found.sentence.part.kind == "hypothesis"]
-        assumed = [
-            each for each in assumed if self.facts.statements.may_assume(each.sentence.part, self.step)
+        chosen = [
+            found
+            for found, own in said
+            for part in [found.sentence.part]
+            if own or (part.kind == "hypothesis" and self.facts.statements.may_assume(part, self.step))
         ]
-        chosen = [found for found, own in said if own or found in assumed]
         chosen += filter(None, [self.paper.stated.get((name, "(#)"))])
         stated = [(kind, found) for found in chosen for kind, _ in found.kind.classes]
         # "By smoothness" means what was last said of it.

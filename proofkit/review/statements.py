@@ -11,14 +11,13 @@ from itertools import groupby
 from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
 from proofkit.reader.links import Link
-from proofkit.reader.moods import Mood, moods
+from proofkit.reader.moods import NO_FACTS, Mood, moods
 from proofkit.reader.paper import Paper
 from proofkit.reader.syntax.glyphs import SPELLINGS
 from proofkit.review.steps import defines, subject
 
 MAX_EARLIER = 60  # links of the step's own argument
 LAID_DOWN = (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED, Mood.CONDITION)
-NO_FACTS = (Mood.WANTED, Mood.MENTIONED, Mood.PLACED)
 _STRETCH = re.compile(r"§\)? ?(?:[-–—]+|to|through) ?\(?§")
 
 

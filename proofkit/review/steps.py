@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from proofkit.reader import cues
+from proofkit.reader.lifetimes import ARGUED
 from proofkit.reader.links import Link
 from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.syntax.glyphs import DEFINING
 from proofkit.reader.terms import SEALED, Term
 
-ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
 MAX_RANGE = 12  # signs in a side condition
 # These say where a thing lies or tends, and are not worth listing as steps that could not be read.
 _NO_STEPS = (r"\in", r"\notin", r"\to", r"\mapsto", r"\sim", r"\perp", ":")

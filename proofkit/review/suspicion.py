@@ -284,8 +284,8 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
 
 def _has_a_lone_chance(rest: Term) -> bool:
     """A bound on a probability of which no fact has spoken fails for want of that fact."""
-    left, right = ({key(part) for part in walk(side) if part.op == "indicator"} for side in rest.args)
-    return bool(left) != bool(right)
+    left, right = (any(part.op == "indicator" for part in walk(side)) for side in rest.args)
+    return left != right
 
 
 def _widens_a_sum(edit: Edit, step: Term) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from proofkit.language.domains import Integers
 from proofkit.language.tree import INFINITY, ONE, Bind, Call, Expr, call, children, num, op_of, walk
 from proofkit.search.prove import extremes, shapes
 from proofkit.search.prove.calculus import end_values, integrals
@@ -39,7 +38,7 @@ def provide(script: Script, need: Needs) -> None:
     ways: list[tuple[Tactic, float]] = [(method, 0.9), (facts, 0.9), (dearer, 0.9), (parts, 0.9)]
     if op_of(term) in ("Sum", "Product") and INFINITY not in children(term):
         del ways[2:]
-    elif _is_a_maximum(term):
+    elif extremes.is_finite(term):
         ways = [(partial(_by_lemma, term=term), 0.6), *ways]
     elif op_of(term) in _AVERAGES:  # a bound is a guess, and guesses cost more than matches
         lemma = partial(_by_lemma, term=term)
@@ -64,12 +63,6 @@ def provide(script: Script, need: Needs) -> None:
     if any(script.attempt(way, share=share, splits=True) for way, share in ways):
         return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove
-
-
-def _is_a_maximum(term: Expr) -> bool:
-    """Or a minimum, of finitely many."""
-    domain = term.args[0] if isinstance(term, Bind) and term.op in extremes.KINDS else None
-    return isinstance(domain, Integers) and len(domain.parameters) == 2
 
 
 def _never(script: Script) -> None:

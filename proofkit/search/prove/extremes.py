@@ -58,6 +58,12 @@ def around(script: Script, by_points: bool) -> list[Bind]:
     return sorted(dict.fromkeys([*taken, *wanted]), key=lambda term: term not in own)
 
 
+def is_finite(term: Expr) -> bool:
+    """Whether it is a maximum or a minimum of finitely many."""
+    domain = term.args[0] if isinstance(term, Bind) and term.op in KINDS else None
+    return isinstance(domain, Integers) and len(domain.parameters) == 2
+
+
 def _parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
     x, domain = script.fresh("h", term), cast(Domain, term.args[0])
     parts: dict[str, Expr | Function] = {"H": domain, "f": Function((x.name,), opened(term, x))}
@@ -108,8 +114,12 @@ def by_average(script: Script) -> None:
     """Where no single term is known to be small, the least may be so because their sum is."""
     for term in shapes.binders_of([script.gap.expr], *KINDS) if existence.speaks_of_sums(script) else ():
         domain, line = term.args[0], shapes.linear_in_term(script.gap, term)
-        finite = isinstance(domain, Integers) and len(domain.parameters) == 2
-        if finite and line and _pressing(script, -script.gap, term) and script.first_time(("average", term)):
+        if (
+            is_finite(term)
+            and line
+            and _pressing(script, -script.gap, term)
+            and script.first_time(("average", term))
+        ):
             if script.attempt(by_points, share=0.3):
                 return
             first, last = cast(Integers, domain).span.args
@@ -289,7 +299,7 @@ def by_extreme(script: Script) -> None:
             raise Split(call(op, own[0].expr, ZERO))
         targets = (gap, *relaxations(script, gap, lambda poly: shapes.has_atom(poly, *KINDS)))
         line = next(filter(None, (_pressing(script, target, term) for target in targets)), None)
-        finite = isinstance(domain := term.args[0], Integers) and len(domain.parameters) == 2
+        finite = is_finite(term)
         loose = line is None and not shapes.linear_in_term(gap, term)
         inverse = _solved_for(script, gap, term) if loose and not finite else []
         if not (line or inverse or (finite and loose)) or not script.first_time(("extreme", term)):
@@ -316,14 +326,17 @@ def _pressing(script: Script, poly: Poly, term: Bind) -> tuple[Poly, Poly] | Non
     )
 
 
+def _bounding(term: Bind) -> str:
+    """The theorem that bounds it by a bound at every point."""
+    return f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded"
+
+
 def _bounded(script: Script, term: Bind, bound: Expr) -> None:
-    parts = _parts(script, term)
-    name = f"{_WORDS[term.op]}_{'where_' * ('g' in parts)}bounded"
     # What is left to show is about one point, and about no extreme that the bound does not mention.
     script.tried |= {
         ("extreme", other) for other in around(script, by_points=False) if other not in walk(bound)
     }
-    script.use("theorem", essential=True, name=name, at={**parts, "c": bound})
+    script.use("theorem", essential=True, name=_bounding(term), at={**_parts(script, term), "c": bound})
     script.finish_lightly()
 
 
@@ -343,11 +356,7 @@ def _solved_for(script: Script, poly: Poly, term: Bind) -> list[Expr]:
 def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:
     """The goal bounds a power, an exponential or a logarithm of the extreme, and so the extreme itself."""
     script.deriving(add_facts)
-    script.theorem(
-        f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded",
-        **_parts(script, term),
-        c=bound,
-    )
+    script.theorem(_bounding(term), **_parts(script, term), c=bound)
     script.tried |= {"numbers"}
     script.finish()
 
