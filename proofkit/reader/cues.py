@@ -16,7 +16,7 @@ _LAYS_DOWN = re.compile(r"(?i)\W*(?:let|assume|suppose|if|fix|consider|given)\b(
 _LIKELY = re.compile(
     r"(?i)\bwith (?:\w+ ){0,2}probability(?! (?:one|1)\b)|\bw\.?h\.?p\b"
     r"|\bw\.p\.|\b(?:on|under) (?:the|this|that) (?:\w+ )?event"
-    r"|^\W*condition(?:ed|al|ing) on (?:the event )?\$,"
+    r"|^\W*(?:condition(?:ed|al|ing) )?on (?:the event )?\$,"
 )
 _LOOPS = re.compile(r"(?i)\b(?:until|backtrack\w*|repeat\w*)\b")
 _OPENING = (
@@ -42,6 +42,7 @@ _ENDS = re.compile(
         "(?:both|either|all|any|two|three) case, contradict, impossible, absurd, violates, in general",
         r"(?:other|opposite|remaining|general) case, (?:drop|remove|relax) (?:this|that) assumption",
         r"to the induct\w+ step, ^else\b, if this fails",
+        r"(?:on|under) the complement(?:ary)?, for general \$, ^\W*now let \$ be",
     )
 )
 _JOINS = re.compile("(?i)" + any_of("combin, together, overall, in summary"))
@@ -71,6 +72,16 @@ _ADOPTS = re.compile(
     r"(?i)^[^§]*\b(?:(?:assumptions|conditions|hypothes[ei]s|setting|setup) (?:of|in|from)"
     r"|(?<!defined )(?<!denoted )as (?:in|for)) (?:\w+ ?)?§"
 )
+_WITHOUT = any_of(
+    r"without(?! (?:any )?(?:loss|further|additional)), except(?: for)?, instead of, in place of",
+    r"drop\w*, remov\w+, relax\w*, replac\w+, weaken\w*, but not, rather than",
+    r"(?:not|no longer|never) (?:assum|need|requir|us|impos|rel)\w+",
+)
+_REFERENCES = r"(?:\w+ ?)?\(?§\)?(?:(?:,|,? and|,? or) \(?§\)?)*"
+_DENIES = re.compile(
+    rf"(?i){_WITHOUT} (?:[\w-]+ ){{0,3}}{_REFERENCES}|{_REFERENCES} (?:(?:does|do|need|may) not hold|fails?\b"
+    r"|(?:(?:is|are) )?(?:violated|replaced|dropped|removed|not (?:needed|required|assumed|satisfied)))"
+)
 _EXPLAINS = re.compile(
     r"(?i)\W*(?:where|since|because|using|here|(?:in |for )?the (?:\w+ ){1,3}(?:in)?(?:equalit|step|line)"
     r"|(?:note that )?we (?:have )?used?\b|this (?:is|holds|follows) (?:true )?(?:because|since|from))"
@@ -95,6 +106,36 @@ def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
     return bool(_ENDS.search(sentence.words) or (has_sibling and _JOINS.search(sentence.words)))
 
 
+def turns_to_the_opposite(sentence: Sentence) -> bool:
+    return bool(re.search(r"(?i)^\W*otherwise\b|\bthe (?:other|opposite) case\b", sentence.words))
+
+
+def dismisses_its_case(sentence: Sentence) -> bool:
+    """As in "The case t = 1 is trivial"."""
+    return bool(re.search(r"(?i)\bcase \$ is (?:trivial|clear|obvious|immediate)\s*$", sentence.words))
+
+
+def denied_references(sentence: Sentence) -> list[str]:
+    """Those that it does without. If one sign stands for several, any of them may be meant."""
+    places = [found.start() for found in re.finditer("§", sentence.words)]
+    spans = [range(*found.span()) for found in _DENIES.finditer(sentence.words)]
+    is_denied = [any(place in span for span in spans) for place in places]
+    if len(places) != len(sentence.references):
+        return sentence.references * any(is_denied)
+    return [name for name, denied in zip(sentence.references, is_denied, strict=True) if denied]
+
+
+def denies_an_assumption(sentence: Sentence) -> bool:
+    """One that it does not refer to by a label, as in "without Assumption 2"."""
+    return bool(
+        re.search(rf"(?i){_WITHOUT} (?:[\w-]+ ){{0,3}}(?:assumption|hypothes)(?!\w* \(?§)", sentence.words)
+    )
+
+
+def denies_convexity(words: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:non[- ]*|not necessarily |without )convex", words))
+
+
 def goes_on_to_change(sentence: Sentence) -> bool:
     """Whether a value that it sets is only a first guess."""
     return bool(_LOOPS.search(sentence.words))
@@ -102,10 +143,6 @@ def goes_on_to_change(sentence: Sentence) -> bool:
 
 def restricts_to_an_event(sentence: Sentence) -> bool:
     return bool(_LIKELY.search(sentence.words))
-
-
-def picks_one(sentence: Sentence) -> bool:
-    return bool(re.search(r"(?i)\bfor some\b|\bexists?\b|\bthere is\b", sentence.words))
 
 
 def promises(sentence: Sentence) -> bool:

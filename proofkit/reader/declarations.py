@@ -49,6 +49,8 @@ _CLASSES = re.compile(
     r"|(?P<lipschitz>\$-Lipschitz(?![ -](?:continuous )?(?:gradient|smooth|Hessian|differentiable)))"
     r"|(?P<convex>convex(?!-| (?:set|domain|body|hull|comb|subset|cone)))|(?P<concave>concave))\b"
 )
+_REGION = re.compile(r"\b(?:on|over|near|around|within|in(?= an? (?:neighbo|ball)))(?: [\w-]+)*(?: \$|\b)")
+_NAMED_SET = re.compile(r"(?:on|over)(?: (?:an?|the|some)(?: \w+)* (?:set|ball|interval|region|body))? \$")
 _WITH_RESPECT_TO = re.compile(r"\b(?:with respect to|w\.?r\.?t\.?|in|under) (?:the )?(?:norm )?$")
 _OTHER_NORM = re.compile(r"(?:\\ell|^[lL]|\||Vert)_\{?(?:1|p|\\infty)")
 
@@ -62,6 +64,7 @@ class Kind:
     is_function: bool = False
     is_random: bool = False
     classes: tuple[tuple[str, int], ...] = ()  # each with the index of its constant among the formulas
+    region: int | None = None  # the index of the set on which alone it has them
 
 
 def of_set(tex: str) -> Kind | None:
@@ -140,7 +143,7 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
             kind = replace(
                 kind, classes=tuple(each for each in kind.classes if each[0] in ("convex", "concave"))
             )
-        yield kind
+        yield _regional(kind, sentence, index, after, said.end())
     words = _BEFORE.search(before)[1]  # type: ignore[index]
     if (
         (nouns := list(_NOUNS.finditer(words)))
@@ -148,7 +151,17 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
         and not after.startswith("-")
     ):
         words = re.split(r"\b(?:an?|the|any|all|some|every|of|and)\b", words)[-1]
-        yield _kind(words, index - words.count(FORMULA))
+        yield _regional(_kind(words, index - words.count(FORMULA)), sentence, index, after, 0)
+
+
+def _regional(kind: Kind, sentence: Sentence, index: int, after: str, end: int) -> Kind:
+    """ "Convex on C" holds between points of C. On a set that only words describe, it cannot be used."""
+    found = _REGION.search(after[: end + 60], max(end - 60, 0)) if kind.classes else None
+    if not found or found.start() > end + 1 or re.search(r"domain|whole|entire|real line", found[0]):
+        return kind
+    if not _NAMED_SET.fullmatch(found[0]):
+        return replace(kind, classes=())
+    return replace(kind, region=index + after.count(FORMULA, 0, found.end()))
 
 
 def _names_another_norm(sentence: Sentence, index: int) -> bool:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from proofkit.reader.links import Link, Mention
 
 ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
+_ORDERS = ("<", ">", r"\le", r"\ge")
 
 
 def _end(said: Iterable[Link | Mention], position: float) -> None:
@@ -28,11 +29,14 @@ class Lifetimes:
 
     def __init__(self) -> None:
         self._branches: dict[Part, list[Link | Mention]] = {}  # what the open case of each part has said
+        self._supposed: dict[Part, list[Link]] = {}  # all since the last "let a < b" that opened no case
         self._forked: set[Part] = set()  # those in which one case has followed another
         self._given: dict[tuple[Part, str], list[Link]] = defaultdict(list)  # values and intervals, by symbol
 
     def begin(self, sentence: Sentence, position: int) -> None:
         part, begins = sentence.part, cues.starts_a_branch(sentence)
+        if cues.turns_to_the_opposite(sentence) and part not in self._branches:
+            _end(self._supposed.pop(part, ()), position)
         if begins or cues.ends_a_branch(sentence, part in self._forked):
             self._forked |= {part} if begins and part in self._branches else set()
             _end(self._branches.pop(part, ()), position)
@@ -52,8 +56,14 @@ class Lifetimes:
             self._branches[part] += [*links, *mentions]
         if part.kind not in ARGUED:
             return
+        if any(link.mood in (Mood.ASSUMED, Mood.DEFINED) and link.sign in _ORDERS for link in links):
+            self._supposed[part] = []
+        self._supposed.get(part, []).extend(links)
+        if cues.dismisses_its_case(sentence):
+            _end(links, end)
         is_a_case = cues.starts_a_case(sentence)
         _end_conditions(links, is_a_case, end)
+        self._end_cases(links)
         for claim, link in pairwise(links):  # the range of an inequality that is quoted in passing
             is_quoted = not claim.displayed and claim.mood in (Mood.CLAIMED, Mood.REASON)
             if is_quoted and link.mood is Mood.QUANTIFIED and _trails(link):
@@ -67,6 +77,16 @@ class Lifetimes:
         if qualifiers.ends_a_part(sentence):
             _end((link for link in inline if link.mood is Mood.DEFINED), end)
         self._reuse(sentence, links, mentions, start)
+
+    def _end_cases(self, links: Sequence[Link]) -> None:
+        """What one case of a sentence says ends with it. One with no "if" there began before the sentence."""
+        for link, following in pairwise([None, *links]):
+            if following and following.case > max(link.case if link else 0, 1):
+                earlier = [other for other in links if 0 < other.case < following.case]
+                opened = (
+                    x for x in self._branches.get(following.part, ()) if x.position < following.position
+                )
+                _end(earlier or opened, following.position)
 
     def _reuse(
         self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int

@@ -10,9 +10,11 @@ from functools import cached_property, lru_cache
 
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.manuscript import Part, PrintedFormula, Sentence
-from proofkit.reader import cues, qualifiers
+from proofkit.reader import qualifiers
+from proofkit.reader.cases import cases
 from proofkit.reader.lifetimes import Lifetimes
 from proofkit.reader.moods import Mood, moods
+from proofkit.reader.restrictions import restrictions
 from proofkit.reader.syntax.clauses import Clause, clauses_of
 from proofkit.reader.syntax.lexemes import Lexeme, printed
 from proofkit.reader.syntax.lists import with_lists_as_sets
@@ -64,6 +66,8 @@ class Link:
     labels: list[str] = field(default_factory=list)
     cites: bool = False
     expires: float = math.inf  # the position at which its case ends
+    case: int = 0  # among those of its sentence
+    restriction: str = ""  # words that say when it holds
 
     @property
     def part(self) -> Part:
@@ -102,9 +106,11 @@ class Links:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.links: list[Link] = []
         self.mentions: list[Mention] = []
+        self.witnesses: list[tuple[Sentence, str]] = []  # the letters of which a formula says "for some"
         self._chain: Link | None = None  # the last link of the last display
         self._unfinished: tuple[Side, Lexeme] | None = None  # a display that ends with its sign
         self._lifetimes = Lifetimes()
+        self._restricted = -1, ""  # a paragraph, and the restriction with which its last sentence ended
         self._listing: set[Part] = set()  # those whose items are alternatives
         for sentence in sentences:
             self._sentence(sentence)
@@ -118,7 +124,16 @@ class Links:
         self._lifetimes.begin(sentence, start)
         for index, (formula, mood) in enumerate(zip(sentence.formulas, found, strict=True)):
             self._formula(sentence, index, formula, mood)
+        self._qualify(sentence, self.links[start:], found)
         self._lifetimes.add(sentence, self.links[start:], self.mentions[mentioned:], start)
+
+    def _qualify(self, sentence: Sentence, links: Sequence[Link], found: Sequence[Mood]) -> None:
+        paragraph, inherited = self._restricted
+        phrases = restrictions(sentence, inherited * (paragraph == sentence.paragraph))
+        self._restricted = sentence.paragraph, "".join(phrases[-1:])
+        numbers = cases(sentence, found)
+        for link in links:
+            link.case, link.restriction = numbers[link.index], phrases[link.index]
 
     def _formula(self, sentence: Sentence, index: int, formula: PrintedFormula, mood: Mood) -> None:
         clauses = [*with_lists_as_sets(clauses_of(formula.tokens))]
@@ -136,7 +151,7 @@ class Links:
             if (
                 _is_a_range(clause)
                 and own not in (Mood.WANTED, Mood.MENTIONED)
-                and not cues.picks_one(sentence)
+                and not qualifiers.singles_out(sentence, index)
             ):
                 own = Mood.QUANTIFIED
             if any(re.fullmatch(r"[\s,]*or", other.lead) for other in clauses[at + 1 : at + 2]):
@@ -185,6 +200,8 @@ class Links:
                 self.mentions.append(
                     Mention(sentence, index, Side(clause.sides[0]), Mood.QUANTIFIED, len(self.links))
                 )
+            elif clause.sides[0] and re.search(r"\\exists|\bfor some\b", clause.lead):
+                self.witnesses.append((sentence, clause.sides[0][0].text))
 
     def _finishes(self, sentence: Sentence, clause: Clause, mood: Mood) -> bool:
         """Whether this display is the right side that the one before it lacked."""
@@ -263,7 +280,7 @@ def _arrow(clause: Clause) -> str:
 @lru_cache(maxsize=1024)
 def _mood_of_words(lead: str) -> Mood | None:
     for pattern, mood in (
-        (r"\bor\b|\bnot\b|\bunless\b|\\exists|\\impliedby|\botherwise", Mood.MENTIONED),
+        (r"\bor\b|\bnot\b|\bunless\b|\\exists|\bfor some\b|\\impliedby|\botherwise", Mood.MENTIONED),
         (r"\\forall|\bfor\b", Mood.QUANTIFIED),
         (r"\b(?:if|when|whenever|provided)\b", Mood.CONDITION),
         (r"\b(?:where|with|let)\b", Mood.DEFINED),

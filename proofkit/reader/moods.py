@@ -37,7 +37,7 @@ def _directly(words: str) -> str:
 # Of two cues at one place the first wins. A "strong" one ends a goal or a condition.
 _CUES = {
     "strong": any_of(
-        r"we (?:\w+ )?(?:have|get|obtain|see|find|conclude|deduce|know|arrive)",
+        r"we (?!will see)(?:\w+ )?(?:have(?! to)|get|obtain|see|find|conclude|deduce|know|arrive)",
         r"(?:easy|easily|straightforward|can|may) (?:to )?(?:be )?(?:show|check|verif|prove|see)\w*",
         "note that, notice, observe, recall, it follows, it holds, one (?:has|gets|obtains)",
     ),
@@ -82,6 +82,10 @@ _CONCLUDES = re.compile(r"(?:[,:]|\b(?:satisf\w+|obeys?|holds?|is|by|with \$))\s
 _OR_BEFORE = re.compile(rf"(?:^[\s,]*or|\bor (?:that|else|{qualifiers.ITEM_LABEL}))\s*$")
 _OR_AFTER = re.compile(rf",? or (?:that|else|{qualifiers.ITEM_LABEL})")
 _NARROWS = re.compile(r"[\s,]*(?:such that|with|satisfying|for which|s\.t\.)\s*")
+_TO_SHOW = re.compile(
+    r"(?i)(?<!^to )\b(?:show|prove|claim|verify|check|establish)(?: by \w+)?(?: on \$)? that,?"
+    r"(?: (?:for|if|when|with|under)\b[^,;]*,?)*(?: then)? $"
+)
 _QUANTITY = re.compile(r"(?i)probability|number")
 _HAS_THE_VALUE = re.compile(r"\b(?:is|equals)(?: then| therefore| thus)?(?: given by| equal to)?[\s:]*$")
 _UP_TO = re.compile(r"\s*(?:up |down )?(?:to|through|until)\s*")
@@ -105,7 +109,9 @@ def moods(sentence: Sentence) -> list[Mood]:
         in_a_list = at > 0 and bool(_GLUE.fullmatch(gap)) and not formula.displayed
         if near is Mood.QUANTIFIED and in_a_list:  # "for all x, f(x) > 0" is no list
             texts = [token.text for token in formula.tokens if token.text != " "]
-            in_a_list = len(texts) <= 3 or r"\in" in texts
+            is_the_claim = at + 1 == len(sentence.formulas) and gap == ", " and not gaps[-1].strip()
+            is_the_claim = is_the_claim and all(mood is Mood.QUANTIFIED for mood in found)
+            in_a_list = (len(texts) <= 3 or r"\in" in texts) and not is_the_claim
         narrows = near is Mood.QUANTIFIED and not formula.displayed and _NARROWS.fullmatch(gap)
         if not in_a_list and (at == 0 or formula.displayed or len(gap.split()) > 3 or "," in gap):
             near = base
@@ -116,9 +122,12 @@ def moods(sentence: Sentence) -> list[Mood]:
             and not (has_then or "and" in gap.split())
         ):
             base = near = Mood.CLAIMED
+        gaps_so_far = FORMULA.join([*gaps[:at], ""])
         for cue in _CUE.finditer(gap):
             if cue.lastgroup == "MENTIONED":
                 outer = base if _QUANTITY.match(cue[0]) else None
+            if cue.lastgroup == "strong" and _is_governed(base, gaps_so_far + gap[: cue.start()]):
+                continue
             base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
         near = Mood.QUANTIFIED if narrows else near  # "for all x such that |x| < 1"
         if outer and base is Mood.MENTIONED and formula.displayed and _HAS_THE_VALUE.search(gap):
@@ -152,6 +161,13 @@ def moods(sentence: Sentence) -> list[Mood]:
         )
         found.append(_of_a_value(sentence, at) or (Mood.MENTIONED if is_idle else near))
     return found
+
+
+def _is_governed(base: Mood, before: str) -> bool:
+    """Whether the "we have" that follows is part of a goal or of an assumption."""
+    if base is Mood.WANTED:
+        return bool(_TO_SHOW.search(before))
+    return base is Mood.ASSUMED and bool(re.search(r"(?i)\b(?:assume|suppose)(?: that)? $", before))
 
 
 def _of_a_value(sentence: Sentence, at: int) -> Mood | None:

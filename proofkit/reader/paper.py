@@ -37,6 +37,7 @@ class Declaration:
     link: Link | None = None
     constants: tuple[Term | None, ...] = ()  # one for each of its classes
     side: Side | None = None  # the symbol as printed, if words declare it
+    region: Term | None = None  # the set on which alone it has its classes
 
     def as_link(self) -> Link:
         """For citing it."""
@@ -56,7 +57,7 @@ class Paper:
     def __init__(self, manuscript: Manuscript, stated: Mapping[Head, Declaration] = {}) -> None:
         self.manuscript, self.stated = manuscript, stated
         found = Links(manuscript.sentences)
-        self.links, self.mentions = found.links, found.mentions
+        self.links, self.mentions, self.witnesses = found.links, found.mentions, found.witnesses
         self.words: dict[Part, str] = _words_by_result(manuscript.sentences)
         self._tallies: dict[object, Tally] = defaultdict(Counter)
         self._shown = list(roles(self.links, self.mentions))
@@ -167,7 +168,9 @@ class Paper:
                 for kind in kinds:
                     constants = (subjects.get((id(sentence), at)) for _, at in kind.classes)
                     values = tuple(found and self.value(sentence, found[2]) for found in constants)
-                    yield Declaration(symbol, kind, sentence, position, mood, None, values, side)
+                    region = subjects.get((id(sentence), kind.region or -1))
+                    within = region and self.value(sentence, region[2])
+                    yield Declaration(symbol, kind, sentence, position, mood, None, values, side, within)
 
     # Shapes, and other things that use shows.
 

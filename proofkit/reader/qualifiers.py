@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from proofkit.formats.latex.manuscript import FORMULA, Sentence
 
@@ -40,9 +41,8 @@ _DESCRIBES = re.compile(
 _IS_DENIED = re.compile(
     r" (?:is (?:impossible|false)|(?:does|need) not hold|cannot hold|(?:may )?fails?|would)\b"
 )
-_ROUGHLY = re.compile(
-    r"(?i)\$ (?:in expectation|eventually)|^\W*(?:in expectation|up to constants|ignoring)\b"
-)
+_ROUGHLY = re.compile(r"(?i)\$ (?:in expectation|eventually)|^\W*(?:in expectation|in the limit)\b")
+_LOOSELY = re.compile(r"(?i)\W*(?:up to (?:\w+ )?(?:constant|factor)s|ignoring)\b")
 _ADDS_A_PART = re.compile(r"(?i)\W*(?:if,? (?:in addition|additionally|moreover|further\w*)|in particular)\b")
 _SPECIALISES = re.compile(
     r"(?i)\b(?:in particular|if|when|choos\w+|choice|setting|taking|picking|in addition|additionally)\b"
@@ -59,9 +59,15 @@ _GOES_ON = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
+def places(words: str) -> tuple[int, ...]:
+    """Where each formula stands."""
+    return tuple(at for at, letter in enumerate(words) if letter == FORMULA)
+
+
 def _around(sentence: Sentence, index: int) -> tuple[str, str]:
-    gaps = sentence.words.split(FORMULA)
-    return FORMULA.join(gaps[: index + 1]), FORMULA.join(gaps[index + 1 :])
+    place = places(sentence.words)[index]
+    return sentence.words[:place], sentence.words[place + 1 :]
 
 
 def says_any(sentence: Sentence, index: int) -> bool:
@@ -119,6 +125,8 @@ def only_describes(sentence: Sentence, index: int) -> bool:
     if _IS_DENIED.match(after) or (
         _ROUGHLY.search(sentence.words) and not sentence.formulas[index].displayed
     ):
+        return True
+    if _LOOSELY.match(sentence.words):
         return True
     found = _DESCRIBES.search(before)
     return bool(found and not re.search(r"(?i)\b(?:then|we|so|hence|if)\b", before[found.end() :]))

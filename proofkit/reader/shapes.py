@@ -102,7 +102,7 @@ def _signatures(op: str, name: str, loose: bool) -> list[tuple[tuple[str, ...], 
     """The shapes that two operands may have, each with the result. `loose` admits rarer uses."""
     same = _ALL if loose else (SCALAR,)
     if op == "mul":
-        return list((_LOOSE_TIMES if loose else _TIMES).items())
+        return list((_LOOSE_TIMES if loose and not name else _TIMES).items())
     if op == "add":
         return [((shape, shape), shape) for shape in _ALL]
     if op == "relation":
@@ -143,6 +143,11 @@ def _fitting(
     return tuple(map(frozenset, zip(*fits, strict=True))) if fits else ()
 
 
+def _has_a_row(term: Term) -> bool:
+    """Whether it is a product in which something follows a transpose."""
+    return term.op == "mul" and any(arg.op == "transpose" and arg.form != "T" for arg in term.args[:-1])
+
+
 class _Network:
     """A cell for each head and each inner node, and a rule for each operation between cells."""
 
@@ -152,6 +157,8 @@ class _Network:
         self.leaves: dict[Head, Term] = {}
         self._rules: list[tuple[str, str, tuple[int, ...]]] = []
         self._watchers: list[list[int]] = []
+        # Where inner products are written with a transpose, two vectors side by side are not one.
+        self._products = "transposing" * any(_has_a_row(part) for part in walk(*terms))
         for term in terms:
             self._cell_of(term)
 
@@ -178,7 +185,7 @@ class _Network:
         if term.op in ("add", "mul"):
             result = args[0]
             for arg in args[1:]:
-                result = self._rule(term.op, "", result, arg)
+                result = self._rule(term.op, self._products, result, arg)
             return result
         if term.op in ("relation", "div", "pow", "inner", "spread"):
             return self._rule(term.op, term.name, *args)
@@ -256,6 +263,8 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         expected[head] = "", 0
     for head in _after_rows(terms, expected):
         expected[head] = ARRAY, 1
+    for head in _between_arrays(terms, expected):
+        expected[head] = MATRIX, 1000
     for head in _beside_their_adjoints(terms) & expected.keys():
         expected[head] = MATRIX, 1000
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
@@ -313,6 +322,20 @@ def _after_rows(terms: Sequence[Term], expected: Expected) -> set[Head]:
             ):
                 found.add(head_of(factor))
     return found
+
+
+def _between_arrays(terms: Sequence[Term], expected: Expected) -> set[Head]:
+    """The D of a^T D b is a matrix, if it is a capital that is not known as a number."""
+    return {
+        head_of(factor)
+        for product in walk(*terms)
+        if product.op == "mul"
+        for row, factor, after in zip(product.args, product.args[1:], product.args[2:], strict=False)
+        if row.op == "transpose" and row.form != "T" and _is_leaf(factor) and is_capital(factor)
+        if expected.get(head_of(factor), (SCALAR, 0))[0] in (ARRAY, MATRIX)
+        and expected.get(head_of(after), (VECTOR, 0))[0] in (VECTOR, MATRIX, ARRAY)
+        and after.op in ("symbol", "sum")
+    }
 
 
 def _beside_their_adjoints(terms: Sequence[Term]) -> set[Head]:

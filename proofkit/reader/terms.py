@@ -262,6 +262,10 @@ def is_fresh(term: Term) -> bool:
     return term.form == SEALED and bool(re.search(r"<\S*\.\d+>", term.name))
 
 
+def is_whole_space(collection: Term) -> bool:
+    return (collection.args[0] if collection.op == "pow" else collection).name == r"\mathbb{R}"
+
+
 def is_the_authors(symbol: Term) -> bool:
     """Whether it is a symbol that the paper prints, and no name of the reader's for other notation."""
     return symbol.form != SEALED and not symbol.form.startswith("@") and not _OWN_NAMES.match(symbol.name)

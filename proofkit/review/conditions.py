@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofkit.formats.latex.files import Place
-from proofkit.reader import declarations
+from proofkit.reader import declarations, restrictions
 from proofkit.reader.claims import shown
 from proofkit.reader.cues import restricts_to_an_event
 from proofkit.reader.links import Link
@@ -19,16 +19,27 @@ from proofkit.reader.matching import instance, offset
 from proofkit.reader.moods import Mood
 from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import INDEX_LETTERS, UNSTATED
-from proofkit.reader.terms import SCALAR, Term, atoms, key, loose, number, relation, value_of, walk
+from proofkit.reader.terms import (
+    SCALAR,
+    Term,
+    atoms,
+    is_whole_space,
+    key,
+    loose,
+    number,
+    relation,
+    value_of,
+    walk,
+)
 from proofkit.review.facts import Fact, Facts
-from proofkit.review.indices import binders_of, bounded_letter, lies_in, range_in
+from proofkit.review.indices import binders_of, bounded_letter, lies_in, range_in, stated_range
 from proofkit.review.moves import Move
 from proofkit.review.setting import Setting
 from proofkit.review.spans import covers
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
-_RANGING = (r"\in", "<", ">", r"\le", r"\ge", r"\ne")
+_RANGING = (r"\in", "<", ">", r"\le", r"\ge", r"\ne", r"\notin")
 _CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
 
 
@@ -48,20 +59,47 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
         if statement:
             found.in_words.append(statement.place)
             found.unmet += _missing_classes(setting, fact)
+        found.unmet += [
+            f"{link.tex} holds here, and not only {link.restriction}"
+            for link in fact.links[-1:]
+            if link.restriction and not _is_as_restricted(setting, move)
+        ]
         if _is_taken_as_sure(setting, move):
             found.unmet.append(f"{fact.link.tex} holds almost surely")
         for link in _asked_by(setting.facts, fact, setting.step, _changed(move)):
             _add(found, setting, move, link, terms)
         for variable, ends in move.premise.ranges:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
-                found.unmet.append(f"{shown(value)} is in the range of {variable.name.lstrip('#')}")
+                found.unmet.append(f"{shown(value)} is in {_range_of(variable, ends)}")
     return found
+
+
+def _range_of(variable: Term, ends: Sequence[Term]) -> str:
+    is_named = len(ends) == 1 and ends[0].is_plain
+    return ends[0].name if is_named else f"the range of {variable.name.lstrip('#')}"
 
 
 def _changed(move: Move) -> set[str]:
     """The letters of a fact that it is used at other values of."""
     bound = {old.name for old in move.premise.summed if old.name in loose(move.relation)}
     return bound | {old.name for old, new in move.values.items() if old.is_plain and key(old) != key(new)}
+
+
+def _is_as_restricted(setting: Setting, move: Move) -> bool:
+    """Whether the step stands under the words that restrict its fact, as far as can be told."""
+    fact, step = move.premise.fact, setting.step
+    phrase = fact.link.restriction
+    is_repeated = restrictions.is_repeated(phrase, step.restriction)
+    is_own = fact.is_local or fact.link.part in setting.facts.statements.enclosing(step.part)
+    if not is_own:
+        is_repeated |= restrictions.is_repeated(phrase, setting.facts.statements.words(step))
+    if _changed(move):
+        return is_repeated and not (is_own and step.sentence is not fact.link.sentence)
+    is_at_hand = is_own or fact.is_cited or setting.facts.other_statement(fact, step)
+    has_moved_on = step.sentence is not fact.link.sentence and (
+        step.restriction or restrictions.widens(step.sentence)
+    )
+    return is_repeated or bool(is_at_hand and not has_moved_on)
 
 
 def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) -> list[Link]:
@@ -85,7 +123,7 @@ def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) ->
         ranges = (x for x in earlier if x.left.tex == letter and x.sign in _RANGING and x.mood in LAID_DOWN)
         found += [x for x in ranges if x.sign == r"\in" or x.expires > link.position][-1:]
     if statement := facts.other_statement(fact, step):
-        found += facts.statements.hypotheses(statement)
+        found += [*facts.statements.hypotheses(statement), *facts.statements.afterthoughts(statement)]
         if link.part is statement:
             shared = facts.statements.shared(statement)
             found += [
@@ -152,14 +190,22 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
     letter = left.name if left and left.is_plain else ""
     value = values.get(letter) or _bound_for(letter, move) or left
     stated = range_in(link) if link.sign == r"\in" or letter in INDEX_LETTERS else None
+    if re.fullmatch("[u-z]", letter) and link.sign != r"\in":
+        stated = None
     if stated and stated.last and stated.last[0] in _changed(move):
         stated = None  # both letters of "i < j" have values, which must be compared
-    if move.unfolds and link.mood is Mood.QUANTIFIED and not _may_be_another_case(link, move, value):
+    own = stated_range(value, setting.near, setting.step, link) if value else None
+    is_outside = value and stated and own and not lies_in(value, stated, terms, own)
+    is_a_rule = move.unfolds and link.mood is Mood.QUANTIFIED
+    if is_a_rule and not (is_outside or _may_be_another_case(link, move, value)):
         return  # outside its range, the symbol that it defines would have no value
     is_an_index = value and (
         is_whole_index(value.shaped(SCALAR)) or (value.op == "symbol" and link.sign == r"\in")
     )
-    if value and stated and is_an_index and lies_in(value, stated, terms):
+    if value and stated and is_an_index and lies_in(value, stated, terms, own):
+        return
+    if is_outside:
+        found.unmet.append(f"{link.tex} at each index of the step")
         return
     if link.sign == r"\in" and value:
         places = setting.facts.glossary.memberships(letter, setting.step)
@@ -195,7 +241,7 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
         if not any(rival.fact.is_local and rival.fact.link.tex != link.tex for rival in rivals):
             return  # the step has that symbol from this very statement
     asked = instance(premise.relation, move.values)
-    if asked and _is_stated(setting, asked, premise.relation):
+    if asked and _is_stated(setting, asked, premise.relation, _changed(move)):
         return
     if asked is None or loose(asked):
         found.unmet.append(link.tex)
@@ -219,14 +265,14 @@ def _bound_for(letter: str, move: Move) -> Term | None:
     return Term("bound", name=letter, shape=SCALAR) if letter in loose(move.relation) else None
 
 
-def _is_stated(setting: Setting, asked: Term, general: Term) -> bool:
+def _is_stated(setting: Setting, asked: Term, general: Term, changed: Collection[str]) -> bool:
     """Among what is laid down for the step, as it stands or for all values of the same letters."""
     laid_down = (
         premise
         for fact in setting.near
         if fact.kind in ("assumption", "definition") and (premise := setting.premise(fact))
     )
-    free = {part for part in walk(general) if part.is_plain} - set(walk(asked))
+    free = {part for part in walk(general) if part.is_plain and part.name in changed}
     return any(
         key(premise.relation) == key(asked)
         or (key(premise.relation) == key(general) and free <= premise.variables | premise.summed)
@@ -250,7 +296,7 @@ def _is_within(
     """`ends` are two whole numbers, or one set."""
     if not ends:
         return False
-    if ends[0].name.startswith((UNSTATED, r"\mathbb{R}")) or _is_whole_space(ends[0]):
+    if ends[0].name.startswith(UNSTATED) or is_whole_space(ends[0]):
         return True
     if binders := binders_of(value, terms) if value.op == "bound" else []:
         return all([*map(key, binder.args[1:])] == [*map(key, ends)] for binder in binders)
@@ -260,10 +306,6 @@ def _is_within(
         link is not asking and _puts_in(setting, link, value, ends[0])
         for link in setting.facts.glossary.memberships(value.name, setting.step)
     )
-
-
-def _is_whole_space(collection: Term) -> bool:
-    return collection.op == "pow" and collection.args[0].name == r"\mathbb{R}"
 
 
 def _puts_in(setting: Setting, link: Link, value: Term, collection: Term) -> bool:

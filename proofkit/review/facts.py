@@ -130,6 +130,10 @@ class Facts:
             *self._standing_at(step),
             *self._uncited(step, names),
         ]
+        denied = self.statements.denied[step.part.result]
+        own.update(
+            link for name in denied if (link := self._labelled.get(name)) and link.part is not step.part
+        )
         usable = (fact for fact in found if not any(link in own or link in barred for link in fact.links))
         return [
             fact
@@ -206,6 +210,7 @@ class Facts:
                 is_later = link.sentence is step.sentence and qualifiers.goes_on_between(
                     link.sentence, step.index, link.index
                 )
+                is_later |= link.sentence is step.sentence and 0 < step.case != link.case
                 if link.sign == ":=" or (
                     not is_later and (link.mood in (Mood.DEFINED, Mood.REASON) or conditional)
                 ):
@@ -226,6 +231,7 @@ class Facts:
 
     def _cited(self, step: Link, names: Iterable[str], is_near: bool) -> Iterator[Fact]:
         own = step.part.result
+        names = (name for name in names if name not in self.statements.denied[own])
         for name in islice(dict.fromkeys(names), MAX_EARLIER):
             link, part = self._labelled.get(name), self.paper.manuscript.labelled.get(name)
             if link and link.part.kind in ARGUED:
@@ -282,7 +288,8 @@ class Facts:
         """Those that its result names. If it names none, all earlier ones."""
         anchor = self.statements.anchor(step)
         earlier = [part for part in self._assumptions if self.statements.links[part][0].position < anchor]
-        chosen = self.statements.assumptions_named(step.part.result) or earlier[::-1]
+        named = self.statements.assumptions_named(step.part.result)
+        chosen = named or [part for part in earlier[::-1] if self.statements.may_assume(part, step)]
         return islice((fact for part in chosen for fact in self._of_statement(part, False)), MAX_ASSUMPTIONS)
 
     def _uncited(self, step: Link, names: set[str]) -> Iterator[Fact]:

@@ -14,6 +14,7 @@ from proofkit.reader.links import Link, Mention
 from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.terms import Head, Term, base_letter, stems, value_of, walk
+from proofkit.review.algorithms import Algorithms
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, Statements
 from proofkit.review.steps import defines, subject
 
@@ -25,6 +26,7 @@ _PLACING = ("<", ">", r"\le", r"\ge", r"\in")
 class Glossary:
     def __init__(self, statements: Statements) -> None:
         self.statements, self.paper = statements, statements.paper
+        self._algorithms = Algorithms(statements)
         self._mentioning: dict[str, list[Link]] = defaultdict(list)
         # For each symbol that is one side of an equation, the stems on the other.
         self.equated: dict[Head, set[str]] = defaultdict(set)
@@ -65,6 +67,8 @@ class Glossary:
             Mood.CONDITION,
         )
         if not (term and symbol and is_general) or cues.goes_on_to_change(link.sentence):
+            return
+        if self._algorithms.is_conditional(link):
             return
         is_in_passing = qualifiers.is_an_aside(link.sentence) or qualifiers.is_conditional(link.sentence)
         if link.part.kind == "text" and is_in_passing and not link.sentence.in_algorithm:
@@ -125,18 +129,6 @@ class Glossary:
             elif link.part.kind in ("text", "hypothesis", "definition"):
                 yield from [link] * (link.mood not in (Mood.QUANTIFIED, Mood.CONDITION))
 
-    def is_chosen(self, letter: str, link: Link) -> bool:
-        """Whether the proof has picked one value of this index, so that a line about it is about no other."""
-        return cues.picks_one(link.sentence) or any(
-            other.part is link.part
-            and other.position <= link.position
-            and other.left.tex == letter
-            and (other.mood is Mood.DEFINED or r"\mathrm{arg" in other.right.tex)
-            and (other.sign != r"\in" or r"\mathrm{arg" in other.right.tex)
-            and r"\dots" not in other.right.tex
-            for other in self._placing.get(letter, ())
-        )
-
     def is_arbitrary(self, letter: Term, link: Link) -> bool:
         """Whether a proof has this letter in one line alone, and nothing singles out a value of it."""
         if link.part.kind != "proof" or link.mood not in (Mood.CLAIMED, Mood.REASON):
@@ -146,7 +138,7 @@ class Glossary:
             other.sentence is not link.sentence or (other.mood is not Mood.QUANTIFIED and other is not link)
             for other in others
         )
-        return not (is_elsewhere or self.definitions(letter, link) or self.is_chosen(letter.name, link))
+        return not (is_elsewhere or self.definitions(letter, link))
 
     def is_all_that_is_said(self, step: Link, letters: frozenset[str]) -> bool:
         """Whether no words of its result, and no relation but a range, bear on these symbols."""
@@ -215,13 +207,14 @@ class Glossary:
             reach = [link for link in reach if link.sentence.section in sections or len(links) == 1]
         if symbol.is_plain and self.is_introduced(symbol.name, step):
             reach = [link for link in reach if link.displayed or link.sign == ":="]
-        return [
+        found = [
             link
             for link in sorted(reach, key=distance)
             if link not in step.chain()
             and (link.mood is not Mood.CLAIMED or self.statements.may_assume(link.part, step))
             and not _is_one_branch(link, links)
         ]
+        return self._algorithms.meant(found, step) if symbol.args else found
 
     def defining(self, link: Link) -> Iterator[Link]:
         """Those that may define a symbol in this link."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import BINDERS, Term, loose, value_of, walk
+from proofkit.review.facts import Fact
+from proofkit.review.statements import LAID_DOWN
 
 _END = r"(?P<name>\\?\w+(?:\^\{'\}|')?)(?P<shift> ?[-+] ?\d+)?"
 _SETS = re.compile(
@@ -58,19 +60,38 @@ def range_in(link: Link) -> Range | None:
     return None
 
 
+def stated_range(value: Term, near: Iterable[Fact], step: Link, other_than: Link) -> Range | None:
+    """The range that the step's own sentence, or else its proof, last gives to the letter of this index."""
+    base = offset(value)[0]
+    said = [
+        (fact.link.sentence is step.sentence, fact.link.position, stated)
+        for fact in near
+        if base and base.is_plain and fact.link.part is step.part and fact.link is not other_than
+        if fact.link.mood in LAID_DOWN and bounded_letter(fact.link) == base.name
+        if (stated := range_in(fact.link)) and fact.link.right.tex != r"\mathbb{N}"
+    ]
+    return max(said, key=lambda entry: entry[:2])[2] if said else None
+
+
 def binders_of(value: Term, terms: Sequence[Term]) -> list[Term]:
     return [part for part in walk(*terms) if part.op in BINDERS and part.name in loose(value)]
 
 
-def lies_in(value: Term, stated: Range, terms: Sequence[Term]) -> bool:
-    """A free index is taken to lie where its family does. A number, or the ends of a sum, must be seen to."""
+def lies_in(value: Term, stated: Range, terms: Sequence[Term], own: Range | None = None) -> bool:
+    """A free index is taken to lie where its family does, unless it has a range of its `own`.
+
+    A number, or the ends of a sum, must be seen to.
+    """
     base, shift = offset(value)
     if base is None:
         return stated.first is None or shift >= stated.first
     sums = [binder for binder in binders_of(value, terms) if len(binder.args) == 3]
     if not sums:
         is_past_the_end = stated.last and base.name == stated.last[0] and shift > stated.last[1]
-        return (stated.first or 0) <= 1 + max(int(shift), 0) and not is_past_the_end
+        if own and own.last and stated.last and own.last[0] == stated.last[0]:
+            is_past_the_end = own.last[1] + shift > stated.last[1]
+        first = own.first if own and own.first is not None else 1
+        return (not stated.first or stated.first <= first + shift) and not is_past_the_end
     return all(
         _starts_in(each.args[1], shift, stated) and _ends_in(each.args[2], shift, stated) for each in sums
     )

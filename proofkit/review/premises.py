@@ -39,7 +39,8 @@ def variables_of(
     facts: Facts, fact: Fact, term: Term, is_definition: bool
 ) -> tuple[frozenset[Term], frozenset[Term]]:
     """The `variables` of its premise, and those that are `summed`."""
-    singled = facts.quantifiers.singled_out(fact.link)
+    is_a_rule = is_definition and fact.kind == "definition"
+    singled = facts.quantifiers.singled_out(fact.link, or_given_a_value=fact.is_local and not is_a_rule)
     variables, summed = (
         frozenset(letter for letter in letters if letter.name not in singled)
         for letters in _general_letters(facts, fact, term, is_definition)
@@ -84,16 +85,13 @@ def _general_letters(
         if arg in plain and re.fullmatch(r"(?:\\boldsymbol\{)?[u-z]\}?(?:\^\{'\})?", arg.name)
     }
     if fact.is_local:
-        general = {
-            index for index in indices - quantified if not facts.glossary.is_chosen(index.name, fact.link)
-        }
         arbitrary = {
             part
             for part in plain
             if (part in arguments or (fact.link.mood is Mood.REASON and part.name in _DUMMIES))
             and facts.glossary.is_arbitrary(part, fact.link)
         }
-        return frozenset(quantified | arbitrary), frozenset(general)
+        return frozenset(quantified | arbitrary), frozenset(indices - quantified)
     conditions = (
         [facts.paper.term(link) for link in facts.statements.hypotheses(fact.link.part)]
         if fact.kind == "result"

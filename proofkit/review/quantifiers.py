@@ -7,7 +7,7 @@ from collections import defaultdict
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import qualifiers
 from proofkit.reader.links import Link, Mention
-from proofkit.reader.moods import Mood
+from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.notation import Stated
@@ -19,6 +19,9 @@ class Quantifiers:
         self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
         self._ranged: dict[Sentence, set[str]] = defaultdict(set)  # by "all", or by a set
         self._singled: dict[Sentence | Part, set[str]] = defaultdict(set)
+        self._chosen: dict[Part, dict[str, int]] = defaultdict(dict)  # where a letter first gets one value
+        for sentence, letter in paper.witnesses:
+            self._singled[sentence].add(letter)
         for link in paper.links:
             if len(link.left.lexemes) == 1 and not link.sentence.in_doubt:
                 self._note_link(link)
@@ -34,6 +37,8 @@ class Quantifiers:
                 self._ranged[sentence].add(letter)
             if link.sign == r"\in" or link.right.tex in "01":
                 self._quantified[sentence].add(letter)
+        if _chooses(link):
+            self._chosen[link.part].setdefault(letter, link.position)
         if not link.beside and qualifiers.singles_out(sentence, link.index):
             self._single_out(sentence, letter, link.mood)
 
@@ -55,10 +60,11 @@ class Quantifiers:
         """The letters of which its sentence says "for all"."""
         return self._quantified.get(link.sentence, set())
 
-    def singled_out(self, link: Link) -> set[str]:
+    def singled_out(self, link: Link, or_given_a_value: bool = False) -> set[str]:
         """The letters for only some values of which it speaks."""
-        named = self._singled.get(link.part, set()) - self.quantified(link)
-        found = named | self._singled.get(link.sentence, set())
+        chosen = self._chosen.get(link.part, {}) if or_given_a_value else {}
+        named = self._singled.get(link.part, set()) | {x for x, at in chosen.items() if at <= link.position}
+        found = named - self.quantified(link) | self._singled.get(link.sentence, set())
         # What a proof supposes of a_t, as in an induction, it supposes for that t alone.
         if link.part.kind == "proof" and link.mood is Mood.ASSUMED:
             found |= INDEX_LETTERS - self._ranged.get(link.sentence, set())
@@ -68,3 +74,12 @@ class Quantifiers:
         """Whether it gives a number to a letter of which the step says "for all"."""
         letters = self.quantified(step) | self._varying.get(step.sentence, set())
         return link.gives_a_number and link.left.tex in letters and link.sentence is not step.sentence
+
+
+def _chooses(link: Link) -> bool:
+    """As "let t = n/2" does, or a definition as a minimiser."""
+    if link.previous or link.mood in NO_FACTS or r"\dots" in link.right.tex:
+        return False
+    if r"\mathrm{arg" in link.right.tex:
+        return link.sign in (r"\in", "=", ":=", r"\gets")
+    return link.mood is Mood.DEFINED and link.sign in ("=", ":=", r"\gets")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
-from proofkit.reader.cues import loses_no_generality
+from proofkit.reader.cues import denies_convexity, loses_no_generality
 from proofkit.reader.dependence import with_starts_averaged
 from proofkit.reader.links import Link, Side
 from proofkit.reader.matching import instance
@@ -26,6 +26,7 @@ from proofkit.reader.terms import (
     Term,
     atoms,
     base_letter,
+    is_whole_space,
     key,
     relation,
     stems,
@@ -300,11 +301,22 @@ class Setting(Randomness):
         }
         terms = [self.relation, *self._unfolded_calls()]
         return [
-            Premise(Fact((said.as_link(),), "assumption", is_unconditional=True), term, variables)
+            Premise(fact, term, points, ranges=tuple((x, (region,)) for x in points if region))
             for name in sorted(functions)
             for kind, constant, said in self.classes(name)
-            for term, variables in classes.inequalities(kind, said.symbol, constant, terms)
+            for fact in [Fact((said.as_link(),), "assumption", is_unconditional=True)]
+            for region in [self._region(said)]
+            for term, points in classes.inequalities(kind, said.symbol, constant, terms)
+            if points or not region
         ]
+
+    def _region(self, said: Declaration) -> Term | None:
+        """None if the function has its class wherever it is defined."""
+        maps = (found.link for found, _ in self.facts.glossary.declarations(said.symbol.name, self.step))
+        # The arrow of "f: C → R" is the link just before its colon.
+        domains = (self.paper.links[link.position - 1].left.tex for link in maps if link and link.sign == ":")
+        is_whole = said.region and (is_whole_space(said.region) or said.region.name in domains)
+        return None if is_whole else said.region
 
     def _unfolded_calls(self) -> Iterator[Term]:
         """Each f(x) of the step with the definition of x, which may show it to be an average."""
@@ -329,6 +341,8 @@ class Setting(Randomness):
             for part in [found.sentence.part]
             if own or (part.kind == "hypothesis" and self.facts.statements.may_assume(part, self.step))
         ]
+        if denies_convexity(self.facts.statements.words(self.step)):
+            chosen = [found for found in chosen if not _assumes_convexity(found)]
         chosen += filter(None, [self.paper.stated.get((name, "(#)"))])
         stated = [(kind, found) for found in chosen for kind, _ in found.kind.classes]
         # "By smoothness" means what was last said of it.
@@ -350,6 +364,10 @@ class Setting(Randomness):
     def span(self, symbol: Term) -> str:
         found = self.span_of(symbol, self._spans == ASSUMED) if self._spans else None
         return found.interval if found else ""
+
+
+def _assumes_convexity(said: Declaration) -> bool:
+    return said.sentence.part.kind == "hypothesis" and any("convex" in kind for kind, _ in said.kind.classes)
 
 
 def _forms_of(definition: Link) -> Iterator[tuple[Link, ...]]:

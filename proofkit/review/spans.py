@@ -24,7 +24,7 @@ from proofkit.reader.terms import (
     walk,
 )
 from proofkit.review.facts import Fact, Facts
-from proofkit.review.indices import range_in
+from proofkit.review.indices import lies_in, range_in
 
 _WHOLE = "int [1, oo)"
 _COUNTED = {POSITIVE: _WHOLE, "[1, oo)": _WHOLE, "(1, oo)": "int [2, oo)"}  # for the last index of a sum
@@ -82,7 +82,7 @@ class Spans(Convention):
                 and declaration.kind.span
                 and declaration.link is not self.step
                 and (is_own or r"\dots" not in declaration.as_link().right.tex)
-                and not self._is_for_some(about, declaration.as_link())
+                and not self._is_for_some(about, declaration.as_link(), symbol)
                 and (
                     is_own
                     or (
@@ -108,7 +108,7 @@ class Spans(Convention):
                 term
                 and (bound := _lower_bound(term))
                 and covers(bound[0], symbol)
-                and not self._is_for_some(bound[0], fact.link)
+                and not self._is_for_some(bound[0], fact.link, symbol)
                 and not (found and found[0][0])
             ):
                 return Span(bound[1], fact)
@@ -120,15 +120,22 @@ class Spans(Convention):
         is_far = declaration.sentence.part.kind == "text" and symbol.is_plain and not is_a_sign
         return is_far and self.facts.glossary.is_introduced(symbol.name, self.step)
 
-    def _is_for_some(self, member: Term, link: Link) -> bool:
+    def _is_for_some(self, member: Term, link: Link, symbol: Term) -> bool:
         """Whether it is said of only some of a family, as in "for all i ≠ 1"."""
         letters = {index.name for index in member.args if index.is_plain}
         nearby = self.paper.links[max(link.position - 4, 0) : link.position + 4] if letters else []
-        return bool(letters & self.facts.quantifiers.singled_out(link)) or any(
+        if letters & self.facts.quantifiers.singled_out(link) or (letters and link.restriction):
+            return True
+        values = {index.name: value for index, value in zip(member.args, symbol.args, strict=False)}
+        return any(
             other.sentence is link.sentence
             and other.mood in (Mood.QUANTIFIED, Mood.CONDITION)
             and other.left.tex in letters
-            and not ((stated := range_in(other)) and (stated.first or 0) <= 1)
+            and not (
+                (stated := range_in(other))
+                and (stated.first or 0) <= 1
+                and lies_in(values[other.left.tex], stated, ())
+            )
             for other in nearby
         )
 
@@ -139,6 +146,9 @@ class Spans(Convention):
         """A proviso is for a constant, or for what the paper divides by. It may not be the step itself."""
         sentence = self.step.sentence
         if any(side == symbol for side in self.relation.args) and ZERO in self.relation.args:
+            return False
+        bounds = (fact.link for fact in self.near if fact.link.sign in ("<", r"\le"))
+        if any((link.left.tex, link.right.tex) == (symbol.name, "0") for link in bounds):
             return False
         indices = [index for part in walk(self.relation) if part.op == "symbol" for index in part.args]
         uses = [*walk(self.relation)].count(symbol)

@@ -18,6 +18,8 @@ from proofkit.review.steps import defines, subject
 
 MAX_EARLIER = 60  # links of the step's own argument
 LAID_DOWN = (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED, Mood.CONDITION)
+_WITH = re.compile(r"\bwith (?:\w+ ){0,3}(?:\$,? (?:and )?)*$")
+_ONLY_RANGES = re.compile(r"(?:[\s,$]|\b(?:and|for|all|any|every|each|almost|surely)\b)*")
 _STRETCH = re.compile(r"§\)? ?(?:[-–—]+|to|through) ?\(?§")
 
 
@@ -31,12 +33,17 @@ class Statements:
         self._adopted: dict[Part, list[Part]] = defaultdict(list)  # "under the assumptions of Theorem 1"
         self._sentences: dict[Part, list[Sentence]] = defaultdict(list)
         self.references: dict[Part, list[str]] = defaultdict(list)  # by result
+        self.denied: dict[Part, set[str]] = defaultdict(set)  # "without Assumption 1", by result
+        self._doing_without: set[Part] = set()  # the results that deny an assumption, and give no label
         self._spanning: set[Part] = set()  # the results that cite a stretch, as in "Assumptions 1-3"
         for link in (link for links in self.links.values() for link in links):
             self.references[link.part.result] += link.references
         for sentence in paper.manuscript.sentences:
             self._sentences[sentence.part].append(sentence)
             self.references[sentence.part.result] += sentence.references
+            if sentence.part.kind == "result":
+                self.denied[sentence.part.result].update(cues.denied_references(sentence))
+                self._doing_without.update([sentence.part.result] * cues.denies_an_assumption(sentence))
             if _STRETCH.search(sentence.words):
                 self._spanning.add(sentence.part.result)
             if sentence.part.kind == "result" and cues.adopts_hypotheses(sentence):
@@ -68,13 +75,35 @@ class Statements:
         named = [self.paper.manuscript.labelled.get(name) for name in self.references[result]]
         places = [at for at, part in enumerate(self._assumptions) if part in named]
         if places and result in self._spanning:
-            return self._assumptions[places[0] : places[-1] + 1]
-        return [self._assumptions[at] for at in places]
+            places = [*range(places[0], places[-1] + 1)]
+        return [part for at in places if not self._is_denied(part := self._assumptions[at], result)]
+
+    def _is_denied(self, assumption: Part, result: Part) -> bool:
+        return assumption in map(self.paper.manuscript.labelled.get, self.denied[result])
 
     def may_assume(self, part: Part, step: Link) -> bool:
         """False for an assumption that the step's result leaves out of those that it names."""
-        named = self.assumptions_named(step.part.result)
-        return part.kind != "hypothesis" or not named or part in named
+        if part.kind != "hypothesis":
+            return True
+        result = step.part.result
+        if named := self.assumptions_named(result):
+            return part in named
+        return result not in self._doing_without and not self._is_denied(part, result)
+
+    def words(self, step: Link) -> str:
+        """Of the statements that it stands under, with their titles."""
+        parts = self.enclosing(step.part)
+        return " ".join(
+            [
+                *(part.title for part in parts),
+                *(each.words for part in parts for each in self._sentences[part]),
+            ]
+        )
+
+    def afterthoughts(self, part: Part) -> list[Link]:
+        """As in "The error is small, with e < 1/n". Such a bound may be asked for, or be the conclusion."""
+        links = self.links.get(part, []) if part.kind == "result" else []
+        return [link for link in links if _is_an_afterthought(link)]
 
     def _find_shared(self, part: Part) -> set[Sentence]:
         """The sentences of a statement that are about no single one of its parts."""
@@ -102,6 +131,7 @@ class Statements:
         ]
         laid_down = [link for link in links if link.mood in LAID_DOWN or defines(self.paper, link)]
         laid_down = [link for link in laid_down if not (part.kind == "result" and _is_promised(link))]
+        laid_down = [link for link in laid_down if link not in self.afterthoughts(part)]
         concluded = {link.sentence for link in links if link not in laid_down}
         if part.kind == "result" and links:
             own = _of_single_parts(links, laid_down) | (
@@ -199,6 +229,16 @@ def _is_promised(link: Link) -> bool:
     before = link.sentence.words.split(FORMULA)[link.index]
     is_added = link.mood is Mood.DEFINED and not re.search(r"(?i)\b(?:let|choos|set)", before)
     return is_a_bound and is_added and cues.promises(link.sentence)
+
+
+def _is_an_afterthought(link: Link) -> bool:
+    is_a_sign = "0" in (link.left.tex, link.right.tex) and len(link.left.lexemes) == len(link.right.lexemes)
+    if link.sign not in ("<", ">", r"\le", r"\ge") or link.mood is not Mood.DEFINED or is_a_sign:
+        return False
+    gaps = link.sentence.words.split(FORMULA)
+    before, after = FORMULA.join(gaps[: link.index + 1]), FORMULA.join(gaps[link.index + 1 :])
+    is_concluding = not cues.supposed_and_concluded(link.sentence)[0] or re.search(r"\bthen\b", before)
+    return bool(is_concluding and _WITH.search(before) and _ONLY_RANGES.fullmatch(after))
 
 
 def is_beside_iff(link: Link) -> bool:

@@ -170,7 +170,7 @@ ON_PART = (
             r"Let $v = \arg\min_{x \in C} R(x)$, and let $w \in SET$. Then \[ R(v) - R(w) \le 0 \]",
             "D",
             "C",
-            "w is in the range of x",
+            "w is in C",
         ),
         (
             lemma(r"For all $t \ge 1$, we have $c_t \le 3$.") + proof(r"By \ref{a}, \[ 2c_SET \le 6 \]"),

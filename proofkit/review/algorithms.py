@@ -1,0 +1,80 @@
+"""Which of several updates of one symbol a result is about. The nearest need not be it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from proofkit.formats.latex.manuscript import Sentence
+from proofkit.reader.links import Link
+from proofkit.review.statements import Statements
+
+_NAMES = re.compile(r"\b[A-Z][\w-]*[A-Z]\w*|\b[A-Za-z][a-z-]{4,}")
+_COMMON = re.compile(
+    r"algorithms?|methods?|updates?|iterat\w+|where|given|defined?|following|follows|consider|rules?|steps?"
+    r"|which|takes|performs|sequence|generated|their|these|then|lemma|theorem|using|function"
+)
+_OPENS_A_BRANCH = re.compile(r"(?i)\W*(?:if|else|option)\b")
+
+
+class Algorithms:
+    def __init__(self, statements: Statements) -> None:
+        self._statements = statements
+        self._listing: dict[Sentence, Sequence[Sentence]] = {}  # all the lines of the algorithm that it is in
+        sentences = statements.paper.manuscript.sentences
+        for (in_algorithm, _), run in groupby(sentences, lambda each: (each.in_algorithm, each.part)):
+            lines = list(run)
+            self._listing |= dict.fromkeys(lines if in_algorithm else (), lines)
+
+    def is_conditional(self, link: Link) -> bool:
+        """Whether it is one of the options of an algorithm."""
+        return link.sentence.in_algorithm and bool(_OPENS_A_BRANCH.match(link.sentence.words))
+
+    def meant(self, definitions: list[Link], step: Link) -> list[Link]:
+        """`definitions` has the nearest first. Empty if another may be meant as well as that one."""
+        rivals = [link for link in definitions[1:] if _are_rivals(definitions[0], link)]
+        if not rivals or step.part.result.kind != "result":
+            return definitions
+        nearest = definitions[0]
+        named = self._named(step, [nearest, *rivals])
+        if len(named) == 1 and named[0] is not nearest:
+            return [named[0]]
+        is_a_toss_up = any(
+            rival.sentence.in_algorithm and nearest.sentence.in_algorithm and rival.part is nearest.part
+            for rival in rivals
+        )
+        is_passed_over = bool(named) and nearest not in named
+        return [] if is_passed_over or (is_a_toss_up and len(named) != 1) else definitions
+
+    def _named(self, step: Link, updates: Sequence[Link]) -> list[Link]:
+        """Those that its result points to: by the label of an algorithm, or else by words of their own."""
+        labelled = self._statements.paper.manuscript.labelled
+        labels = (name for name in self._statements.references[step.part.result] if "alg" in name.lower())
+        sections = set(map(labelled.get, labels))
+        by_label = [link for link in updates if link.sentence.in_algorithm and link.part in sections]
+        if len(by_label) == 1:
+            return by_label
+        section = self._statements.paper.links[self._statements.anchor(step)].sentence.section
+        updates = [link for link in updates if link.sentence.section == section] or updates
+        said, names = _names(self._statements.words(step)), [self._names_of(link) for link in updates]
+        common = set.intersection(*names)
+        return [link for link, own in zip(updates, names, strict=True) if said & (own - common)] or by_label
+
+    def _names_of(self, update: Link) -> set[str]:
+        """The words just before it, or those of the caption and the lines of its algorithm."""
+        lines = self._listing.get(update.sentence, [update.sentence])
+        return _names(" ".join(line.words for line in lines[: lines.index(update.sentence) + 1]))
+
+
+def _names(words: str) -> set[str]:
+    return {word for word in map(str.lower, _NAMES.findall(words)) if not _COMMON.fullmatch(word)}
+
+
+def _are_rivals(first: Link, second: Link) -> bool:
+    """Two recursions for one symbol."""
+    is_recursive = all(
+        link.left.lexemes[0].text in (lexeme.text for lexeme in link.right.lexemes)
+        for link in (first, second)
+    )
+    return is_recursive and first.right.tex != second.right.tex and first.sentence is not second.sentence
