@@ -19,12 +19,14 @@ _NEXT = re.compile(
     rf"(?i)(?:;|\b(?:and|but|while|whereas|finally|similarly)|{ITEM_LABEL}|^\s*[,.]?(?= ?(?-i:[IW])))"
     rf"\W*(?:finally\W*)?(?:{_IF}|for $)"
 )
+_ASIDE = re.compile(r"\([^()]{6,}\)")
 _CONDITIONS = (Mood.CONDITION, Mood.QUANTIFIED)
 
 
 def cases(sentence: Sentence, moods: Sequence[Mood]) -> list[int]:
     """For each formula, the number of its case. What stands before them all has 0."""
-    gaps, case, found = sentence.words.split(FORMULA), 0, list[int]()
+    words = _ASIDE.sub(lambda aside: FORMULA * aside[0].count(FORMULA), sentence.words)
+    gaps, case, found = words.split(FORMULA), 0, list[int]()
     has_concluded = trails = False
     for at, (gap, mood) in enumerate(zip(gaps, moods, strict=False)):
         is_a_label = _is_a_label(sentence, at)

@@ -71,6 +71,10 @@ class Lifetimes:
         inline = [link for link in links if not link.displayed]
         if has_a_condition and not is_a_case:
             _end((link for link in inline if link.mood is not Mood.DEFINED), end)
+        if not is_a_case:  # its condition is in words
+            _end((link for link in inline if link.case and link.mood is Mood.CLAIMED), end)
+        applied = (x for x in inline if x.sign == "=" and qualifiers.applies_a_result(sentence, x.index))
+        _end(applied, end)
         # "n = 1" is an instance that is looked at in passing, unless it is what a case is about.
         _end((x for x in inline if x.gives_a_number and (x.mood is Mood.QUANTIFIED or not is_a_case)), end)
         _end((link for link in inline if _names_a_point(link)), end)

@@ -113,7 +113,8 @@ def moods(sentence: Sentence) -> list[Mood]:
             is_the_claim = is_the_claim and all(mood is Mood.QUANTIFIED for mood in found)
             in_a_list = (len(texts) <= 3 or r"\in" in texts) and not is_the_claim
         narrows = near is Mood.QUANTIFIED and not formula.displayed and _NARROWS.fullmatch(gap)
-        if not in_a_list and (at == 0 or formula.displayed or len(gap.split()) > 3 or "," in gap):
+        is_apart = len(gap.split()) > 3 or "," in gap or (near is Mood.REASON and "satisf" in gap)
+        if not in_a_list and (at == 0 or formula.displayed or is_apart):
             near = base
         if (
             at
@@ -205,7 +206,7 @@ def _after(cue: str, base: Mood, near: Mood, rest: str, displayed: bool) -> tupl
         if (
             not is_close
             or base is Mood.MENTIONED
-            or (cue == "REASON" and base is Mood.DEFINED and not rest.strip())
+            or (cue == "REASON" and base in (Mood.DEFINED, Mood.CONDITION) and not rest.strip())
         ):
             return base, base
         return base, Mood.DEFINED if cue == "where" else Mood[cue]

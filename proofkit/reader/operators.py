@@ -26,7 +26,7 @@ from proofkit.reader.terms import (
     symbol,
     walk,
 )
-from proofkit.reader.usage import base_of, inside, letter_of, opening, scripts_of
+from proofkit.reader.usage import base_of, inside, is_argument_list, letter_of, opening, scripts_of
 
 if TYPE_CHECKING:
     from proofkit.reader.phrasing import Phraser
@@ -474,6 +474,7 @@ def _gradient(phraser: Phraser, items: Items, at: int) -> Read:
 def _differential(phraser: Phraser, items: Items, at: int) -> Read:
     text, usage = base_of(items[at]).text, phraser.usage
     is_increment = items[at].text == r"\Delta" and usage.count("factor", text) == usage.count("seen", text)
+    is_increment |= items[at].text == r"\Delta" and _is_a_value_of_a_function(items[at + 1 : at + 3])
     if not (text in _DIFFERENTIALS[1:] or (text == "d" and phraser.has_differentials) or is_increment):
         return None
     if items[at + 1].kind == "SIGN" or (
@@ -482,6 +483,11 @@ def _differential(phraser: Phraser, items: Items, at: int) -> Read:
         return None
     end = phraser.unit(items, at + 1)[1]
     return sealed(items[at:end]), end
+
+
+def _is_a_value_of_a_function(items: Items) -> bool:
+    is_bracketed = len(items) == 2 and opening(items[1]) == "(" and is_argument_list(items[1])
+    return is_bracketed and base_of(items[0]).kind == "LETTER"
 
 
 def derivative(phraser: Phraser, items: Items, at: int) -> Read:

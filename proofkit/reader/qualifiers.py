@@ -35,6 +35,7 @@ _DESCRIBES = re.compile(
     r"(?i)\b(?:be|denotes?|is|as|define) the (?:\w+ )?event (?:that|where|[io]n which)\b"
     r"|\b(?:two|three|four|several|following) (?:\w+ )?(?:cases|possibilities)\b[^.]*:"
     r"|\b(?:stops?|terminates?) (?:as soon as|once)|\bdistinguish between|\bone of the following"
+    r"|\b(?:reject|accept|stop|abstain|restart|switch)\w*(?: \S+){0,4} (?:when|if|whenever)\b"
     r"|\b(?:indices|terms|rounds|iterations) (?:with|where)\b"
     r"|\b(?:first|last) (?:iteration|round|step|index|epoch)\b[^.,]*\b(?:where|which|when|such that|with)\b"
 )
@@ -43,6 +44,10 @@ _IS_DENIED = re.compile(
 )
 _ROUGHLY = re.compile(r"(?i)\$ (?:in expectation|eventually)|^\W*(?:in expectation|in the limit)\b")
 _LOOSELY = re.compile(r"(?i)\W*(?:up to (?:\w+ )?(?:constant|factor)s|ignoring)\b")
+_APPLIES = re.compile(
+    r"(?i)(?:\b(?:appl|invok)\w+[^$,]*|\b(?:using|use|by) [^$,]*(?:§|inequality|lemma)[^$,]*)"
+    r" (?:with|to|for|at) (?:\$,? (?:and )?)*$"
+)
 _ADDS_A_PART = re.compile(r"(?i)\W*(?:if,? (?:in addition|additionally|moreover|further\w*)|in particular)\b")
 _SPECIALISES = re.compile(
     r"(?i)\b(?:in particular|if|when|choos\w+|choice|setting|taking|picking|in addition|additionally)\b"
@@ -130,6 +135,11 @@ def only_describes(sentence: Sentence, index: int) -> bool:
         return True
     found = _DESCRIBES.search(before)
     return bool(found and not re.search(r"(?i)\b(?:then|we|so|hence|if)\b", before[found.end() :]))
+
+
+def applies_a_result(sentence: Sentence, index: int) -> bool:
+    """As in "Applying Lemma 1 with x = y": the letter is that lemma's, and keeps its own meaning here."""
+    return bool(_APPLIES.search(_around(sentence, index)[0]))
 
 
 def specialises(sentence: Sentence) -> bool:

@@ -51,7 +51,7 @@ _OF_THE_TEXT = re.compile(
     + r"\b|§|^(?:after|before|on|in|for) \w+ing\b(?! (?:rounds|phase))"
 )
 _ANY_MEMBER = re.compile(
-    r"(?:for|at|in|on) (?:all|any|every|each|an?(?= .*\$)|some(?= .*\$)|(?=\S+ \$))"
+    r"(?:for|at|in|on) (?:all|any|every|each|an?(?= .*\$)|some(?= .*\$)|(?=(?:time )?\S+ \$))"
     r"(?: ?(?:the|two|fixed|given|arbitrary|real|random|measurable|time|positive(?= integer)|hypothesis))*"
     r"(?: ?[\w-]+)?(?: of(?: [\w-]+)*)?(?: \$)?"
 )

@@ -156,7 +156,11 @@ class Search:
             kept = found.plan.moves if moves is None else moves
             for plan in [replace(found.plan, moves=kept, spans=spans) for spans in choices]:
                 attempt = prepared(self.setting, plan)
-                if plan.spans > found.plan.spans or attempt.statement == found.statement:
+                if plan.spans > found.plan.spans:
+                    continue
+                if attempt.statement == found.statement:
+                    if plan.spans < found.plan.spans and found.result:
+                        found = attempt.with_result(found.result)  # the intervals were hidden under names
                     continue
                 if is_certified(leaner := attempt.with_result(self.prover.prove(attempt.statement, GLANCE))):
                     found = leaner

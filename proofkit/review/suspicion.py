@@ -15,9 +15,22 @@ from itertools import islice
 
 from proofkit.language.operators import REVERSED
 from proofkit.reader.naming import LEVELS, is_whole_index
-from proofkit.reader.terms import SCALAR, Term, atoms, is_fresh, key, negated, relation, size, stems, walk
+from proofkit.reader.terms import (
+    SCALAR,
+    ZERO,
+    Term,
+    atoms,
+    is_fresh,
+    key,
+    negated,
+    relation,
+    size,
+    stems,
+    walk,
+)
 from proofkit.review import sampling
 from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
+from proofkit.review.degenerate import is_degenerate
 from proofkit.review.edits import DIFFERENCE, NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.facts import TEXTBOOK
 from proofkit.review.lost_means import with_means_restored
@@ -215,6 +228,8 @@ def _is_firm(search: Search, route: Route) -> bool:
     step = search.setting.step
     if len(route.moves) > 1 and any(move.premise.fact.kind == TEXTBOOK for move in route.moves):
         return False
+    if any(ZERO in move.relation.args and move.old.is_plain and not move.unfolds for move in route.moves):
+        return False  # many edits are exact where a positive symbol is 0
     # A line that is also an event under a probability was only supposed, to see what follows from it.
     terms = search.setting.relation, *(move.relation for move in route.moves)
     events = {key(part.args[0]) for part in walk(*terms) if part.op == "indicator"}
@@ -240,6 +255,8 @@ def _is_firm(search: Search, route: Route) -> bool:
 
 def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     step = search.setting.relation
+    if is_degenerate(edit, step):
+        return False
     if key(edit.relation.args[0]) == key(edit.relation.args[1]):
         # A missing fact may make the sides equal, but hardly if they differ only in a sign or a number.
         return edit.kind == NUMBER and step.name == "==" and size(step) >= SHORT
@@ -266,8 +283,6 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return not any(atom.shape == SCALAR and not atom.is_called for atom in changed) and bool(changed)
     if edit.kind == POWER:
         return all(not atom.is_called for atom in changed) or edit.old.op in ("norm", "pow")
-    if _differences_of_twins(edit.relation) - _differences_of_twins(step):
-        return False  # no one meant x - x
     if edit.old.head != edit.new.head and (edit.old.is_called != edit.new.is_called):
         return False  # no slip of the pen, but a value that is put in
     if any(move.old is edit.new and not move.premise.fact.is_local for move in trial.route.moves):
@@ -278,6 +293,8 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
         return False  # the step may go from one to the other
     # The paper may say somewhere that the two symbols are equal.
     swaps = [(edit.old, edit.new), *[edit.context] * (edit.context[0].op == "symbol")]
+    if edit.old.head == edit.new.head and edit.old.is_called:
+        swaps += zip(edit.old.args, edit.new.args, strict=True)
     is_tied = step.name == "==" or any(move.relation.name != "==" for move in trial.route.moves)
     return is_tied and not any(search.setting.may_be_equal(*pair) for pair in swaps)
 
@@ -308,11 +325,6 @@ def _quotes_a_fact(edit: Edit, route: Route) -> bool:
         and key(edit.old) not in map(key, walk(facts[0]))
         and {*map(key, atoms(edit.relation))} == {*map(key, atoms(facts[0]))}
     )
-
-
-def _differences_of_twins(term: Term) -> set[Term]:
-    sums = (part for part in walk(term) if part.op == "add")
-    return {part for part in sums if len(part.args) == 2 and negated(part.args[0]) == part.args[1]}
 
 
 def _has_ordered_indices(step: Term) -> bool:

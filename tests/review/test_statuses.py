@@ -263,6 +263,14 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
             r"Fix $k \le j$. \[ 2\exp(-\frac{(d - k) t^2}{2S^2}) \le 2\exp(-\frac{(d - n) t^2}{2S^2}) \]",
             r"We have $a < t$ and $j \le n$.",
         ),
+        # Edits that empty a step.
+        r"They are disjoint, so \[ \alpha \sum_{j=1}^n \Pr(W = j) \le \alpha \]",
+        r"They have one law, so \[ c \E(\frac{1}{m} \sum_{i=1}^m |X_i|^p) = c \E[|X_1|^p] \]",
+        r"We have \[ \E_{p(x)p(y)}[q(y \mid x)/p(y)] = 1 \]",
+        r"By symmetry, \[ \E(|x - Z_i| - |Z_i| + 2 a) = \E(|x + Z_i| - |Z_i| + 2 a) \]",
+        r"It is odd, so \[ \mathrm{Var}(\psi(W^\top x)) = \E(|\psi(W^\top x)|^2) \]",
+        r"Let $f$ be convex. So \[ f(y) \ge f(z) + \nabla f(z)^\top (y - \mathbf{z}) \]",
+        r"Let $t > 0$. We have \[ \Pr(X \ge t) \le 2e^{-t}. \] Also \[ \Pr(Y \ge 2t) \le e^{-t} \]",
         # Equal terms that are summed on purpose.
         r"They decrease, so \[ \sum_{s=1}^t \eta_s \ge \sum_{s=1}^t \eta_t \]",
         r"So \[ r_k \le \sum_{t=1}^T \Delta_k \]",

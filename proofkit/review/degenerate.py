@@ -1,0 +1,40 @@
+"""Edits that make a step true by emptying it. No author meant such a line, so they show no slip."""
+
+from __future__ import annotations
+
+import re
+
+from proofkit.reader.terms import Term, key, loose, negated, walk
+from proofkit.review.edits import NUMBER, SYMBOL, Edit
+
+
+def is_degenerate(edit: Edit, step: Term) -> bool:
+    if edit.kind == SYMBOL and _is_another_font(edit.old, edit.new):
+        return True
+    if edit.kind != NUMBER and _trivial_parts(edit.relation) > _trivial_parts(step):
+        return True
+    means = [
+        part for part in walk(step.args[edit.side]) if part.op == "mean" and edit.old in walk(*part.args)
+    ]
+    is_the_centre = (edit.old.args[0] if edit.old.op == "neg" else edit.old).op == "mean"
+    # Two means may be equal by symmetry, and the centre of a variance is not printed.
+    is_by_symmetry = edit.new == negated(edit.old) and len({*map(key, edit.relation.args)}) == 1
+    return bool(means) and (is_the_centre or is_by_symmetry)
+
+
+def _trivial_parts(term: Term) -> int:
+    return sum(map(_is_trivial, walk(term)))
+
+
+def _is_trivial(term: Term) -> bool:
+    """As x - x and x/x are, and a sum with one term or with the same term throughout."""
+    if term.op in ("sum", "product"):
+        return term.name not in loose(term.args[0]) or term.args[1:2] == term.args[2:]
+    if term.op == "add":
+        return len(term.args) == 2 and negated(term.args[0]) == term.args[1]
+    return term.op == "div" and term.args[0] == term.args[1]
+
+
+def _is_another_font(old: Term, new: Term) -> bool:
+    plain = {re.sub(r"\\(?:boldsymbol|mathrm)|[{}]", "", each.name) for each in (old, new)}
+    return old.name != new.name and len(plain) == 1 and (old.form, old.args) == (new.form, new.args)
