@@ -181,6 +181,8 @@ CALCULUS = {
 }
 
 _SUM, _PRODUCT = "Sum(f(k), (k, a, b))", "Product(f(k), (k, a, b))"
+_ITS_SUM = "Sum(f(k), (k, a, oo)) == L"
+_NEAR_ITS_SUM = "Exists(All(Abs(Sum(f(k), (k, a, n)) - L) <= eps, (n, 'int [m, oo)')), (m, 'int [a, oo)'))"
 SUMS = {
     "sum_defined": _row({**_ANY_SHAPE, **_RANGE}, _each("defined(f(k))"), f"defined({_SUM})"),
     "product_defined": _row({**_F, **_RANGE}, _each("number(f(k))"), f"defined({_PRODUCT})"),
@@ -192,6 +194,11 @@ SUMS = {
     ),
     "product_last": _row(
         {**_F, **_RANGE}, "a <= b", _each("number(f(k))"), f"{_PRODUCT} == Product(f(k), (k, a, b - 1))*f(b)"
+    ),
+    "series": _row(  # either implies the other
+        {**_F, "a": "int", "L": "real"},
+        *("All(number(f(k)), (k, 'int [a, oo)'))", f"All({_NEAR_ITS_SUM}, (eps, '(0, oo)')) or {_ITS_SUM}"),
+        f"All({_NEAR_ITS_SUM} and {_ITS_SUM}, (eps, '(0, oo)'))",
     ),
     "series_telescopes": _row(
         {**_FG, "a": "int", "L": "real"},
@@ -573,11 +580,6 @@ PATHS = {
         {**_F, "c": "real", "v": "real"},
         *("All(number(f(x)), (x, 'real'))", f"All({_TANGENT}, (eps, '(0, oo)')) or {_SLOPE}"),
         f"All({_TANGENT} and {_SLOPE}, (eps, '(0, oo)'))",
-    ),
-    "same_derivative": _row(
-        {**_FG, "c": "real"},
-        *("All(f(x) == g(x), (x, 'real'))", "defined(Diff(g(x), (x, c)))"),
-        "Diff(f(x), (x, c)) == Diff(g(x), (x, c))",
     ),
     "lebesgue_dominated": _row(
         {**_PATH, "c": "[a, b]"},

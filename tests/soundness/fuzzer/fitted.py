@@ -21,6 +21,9 @@ _LINES = """
     antiderivative  g = x -> -1/x; f = x -> 1/x**2; a = $c; b = $b
     integral_between  g = x -> $n; f = x -> $1 + x**2; h = x -> $1 + x**2 + Abs($c*x); a = $c; b = $b
     integral_between  g = x -> 0; f = x -> exp(-x**2); h = x -> $c*exp(-x**2); a = $b; b = $b
+    series  f = k -> $c/2**k; a = 0; L = 2*$1
+    series  f = k -> $c/(k*(k + 1)); a = 1; L = $c
+    series  f = k -> (-1)**k*$c**k; a = $i
     series_between  g = k -> 0; f = k -> (1/2)**k; h = k -> $c*(1/2)**k; a = $i
     series_between  g = k -> $c/3**k; f = k -> 1/3**k; h = k -> 1/3**k + 1/2**k; a = $i
     limsup_subadditive  f = m -> 1/m[1]; g = m -> 1/m[1] + $c; h = m -> $c/m[2]; r = $i; n = n
