@@ -153,8 +153,7 @@ def _glance(prover: _Prover, hunter: Hunter, budget: Budget) -> dict[str, Any] |
 
 def _so_far(hunter: Hunter, claim: Claim, residue: Residue | None) -> Finding:
     """What stands if the clock ends the search. It names the obstacle, where that is known by now."""
-    left = residue.claim if residue else ""
-    if (term := left[: len(left) // 2 - 2]) and left == f"{term} == {term}":  # that a term is defined
+    if residue and residue.claim.startswith("defined("):
         _seek_infinite(hunter)
     if hunter.unreached or (hunter.by_models and not hunter.point):
         return _unproved(hunter, claim)

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 from functools import partial
 
-from proofkit.language.tree import INFINITY, ONE, Bind, Call, Expr, call, children, num, op_of, walk
-from proofkit.search.prove import extremes, shapes
-from proofkit.search.prove.calculus import end_values, integrals
+from proofkit.language.sorts import NUMBER
+from proofkit.language.tree import (
+    INFINITY,
+    ONE,
+    Bind,
+    Call,
+    Expr,
+    call,
+    children,
+    num,
+    op_of,
+    walk,
+)
+from proofkit.search.prove import extremes, shapes, unfolding
+from proofkit.search.prove.calculus import end_values, integrals, slopes, squeezing
 from proofkit.search.prove.facts import instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.probability import drawing, gaussians, integrability
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import finite, primitives, series
+from proofkit.search.prove.sums import finite, primitives, series, series_algebra
 from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.instances import instance_of
@@ -60,12 +72,22 @@ def provide(script: Script, need: Needs) -> None:
                 (lemma, 0.6),
                 (method, 0.9),
             ]
+    ways = [(partial(unfolding.define, term=term), 0.7), (partial(_by_summands, term=term), 0.5), *ways]
     if any(script.attempt(way, share=share, splits=True) for way, share in ways):
         return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove
 
 
 def _never(script: Script) -> None:
+    raise Stuck
+
+
+def _by_summands(script: Script, term: Expr) -> None:
+    match term:
+        case Call("Expect", (Bind("Sum", _, _, (_, last)) as total,)) if last != INFINITY:
+            if script.first_time(("summands", term)) and script.context.typed(total).sort == NUMBER:
+                script.theorem("mean_of_sum", **finite.parts(script, total))
+                return
     raise Stuck
 
 
@@ -146,7 +168,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             provide(script, cause)
         case Bind("Sum"):
             if not (
-                script.attempt(series.dominate, term, share=0.6)
+                script.attempt(series_algebra.define, term, share=0.5)
+                or script.attempt(series.dominate, term, share=0.6)
                 or script.attempt(series.evaluate, term, share=0.8, splits=True)
                 or script.attempt(series.enclose, term, share=0.7, splits=True)
             ):
@@ -156,7 +179,10 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):
                 integrals.enclose(script, term)
         case Bind("Limit"):
-            end_values.evaluate(script, term)
+            if not script.attempt(squeezing.by_estimate, term, share=0.6, splits=True):
+                end_values.evaluate(script, term)
+        case Bind("Diff"):
+            slopes.differentiate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
         case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):

@@ -59,7 +59,7 @@ def by_descent(script: Script) -> None:
         raise Stuck
     terms: list[list[Expr]] = []
     try:
-        for pair in _paired(lows, highs):
+        for pair in paired(lows, highs):
             less, more, factor = _without_common_factors(script, known, *pair)
             _descend(script, op, less, more, alone=len(lows) == 1)
             terms.append([factor, minus(more, less)])
@@ -150,7 +150,7 @@ def by_exchange(script: Script) -> None:
     raise Stuck
 
 
-def _paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
+def paired(lows: list[Expr], highs: list[Expr]) -> list[tuple[Expr, Expr]]:
     """Each term with the one that is most like it."""
     pairs, left = [], list(highs)
     for low in lows:

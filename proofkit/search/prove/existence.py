@@ -154,6 +154,7 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
         elif op_of(statement.body) == "All" and span.args[0] == num(0):  # or for one that is small enough
             yield from (shapes.formula(f"b/{size}", b=span.args[1]) for size in _SHRINKINGS)
     if isinstance(domain, Domain):
+        yield from (shapes.formula("0*ones(d)", d=size) for size in domain.args if domain.op == "vector")
         yield from (
             Var(name) for name in reversed(context.domains) if context.domains[name].sort == domain.sort
         )

@@ -64,7 +64,7 @@ def is_finite(term: Expr) -> bool:
     return isinstance(domain, Integers) and len(domain.parameters) == 2
 
 
-def _parts(script: Script, term: Bind) -> dict[str, Expr | Function]:
+def parts_of(script: Script, term: Bind) -> dict[str, Expr | Function]:
     x, domain = script.fresh("h", term), cast(Domain, term.args[0])
     parts: dict[str, Expr | Function] = {"H": domain, "f": Function((x.name,), opened(term, x))}
     if isinstance(domain, Subset):
@@ -78,7 +78,7 @@ def add_facts(script: Script) -> bool:
     while terms := [term for term in around(script, by_points=True) if term not in seen]:
         seen.update(terms)
         for term in terms:
-            parts = _parts(script, term)
+            parts = parts_of(script, term)
             name = f"{_WORDS[term.op]}_{'bounds' if 'g' in parts else 'at_point'}"
             domain = cast(Domain, parts["H"])
             if isinstance(domain, Members) and not any(True for _ in _points(script, domain)):
@@ -95,7 +95,7 @@ def add_means(script: Script) -> bool:
     added = False
     for mean in script.terms("Expect"):
         term = mean.args[0]
-        if isinstance(term, Bind) and term.op in KINDS and "g" not in (parts := _parts(script, term)):
+        if isinstance(term, Bind) and term.op in KINDS and "g" not in (parts := parts_of(script, term)):
             domain = cast(Domain, parts["H"])
             if isinstance(domain, Members) and not any(True for _ in _points(script, domain)):
                 script.offer("inhabited", H=domain, u=script.fresh("h").name)
@@ -129,7 +129,7 @@ def by_average(script: Script) -> None:
             )
             bound = script.scalar(call("mul", count, shapes.root(*line))).expr
             script.have(call(">=" if term.op == "Sup" else "<=", total, bound))
-            script.theorem("extremes_and_average", f=_parts(script, term)["f"], a=first, b=last)
+            script.theorem("extremes_and_average", f=parts_of(script, term)["f"], a=first, b=last)
             simplifying.from_facts_alone(script)
             return
     raise Stuck
@@ -157,7 +157,7 @@ def by_one_value(script: Script) -> None:
         if named and shapes.terms_of([term.body], *AVERAGES) and _pressing(script, -gap, term):
             relaxed = shapes.replaced(gap.expr, {term: opened(term, named[-1])})
             script.have(call(">" if script.strict else ">=", relaxed, ZERO), Script.finish_as_claim)
-            script.theorem(f"{_WORDS[term.op]}_at_point", **_parts(script, term), u=named[-1])
+            script.theorem(f"{_WORDS[term.op]}_at_point", **parts_of(script, term), u=named[-1])
             simplifying.from_facts_alone(script)
             return
     raise Stuck
@@ -243,10 +243,10 @@ def define(script: Script, term: Bind) -> None:
     if isinstance(domain := term.args[0], Subset):
         wider = Bind(term.op, term.names, term.body, (domain.base,))
         script.normal(wider)
-        script.theorem(f"{_WORDS[term.op]}_where_bounded", **_parts(script, term), c=wider)
+        script.theorem(f"{_WORDS[term.op]}_where_bounded", **parts_of(script, term), c=wider)
         return
     for point in stationary(script, term):
-        at = {**_parts(script, term), "c": opened(term, point)}
+        at = {**parts_of(script, term), "c": opened(term, point)}
         script.use("theorem", partial(_about, point=point), name=f"{_WORDS[term.op]}_bounded", at=at)
         return
     raise Stuck
@@ -326,7 +326,7 @@ def _pressing(script: Script, poly: Poly, term: Bind) -> tuple[Poly, Poly] | Non
     )
 
 
-def _bounding(term: Bind) -> str:
+def bounding(term: Bind) -> str:
     """The theorem that bounds it by a bound at every point."""
     return f"{_WORDS[term.op]}_{'where_' * isinstance(term.args[0], Subset)}bounded"
 
@@ -336,7 +336,7 @@ def _bounded(script: Script, term: Bind, bound: Expr) -> None:
     script.tried |= {
         ("extreme", other) for other in around(script, by_points=False) if other not in walk(bound)
     }
-    script.use("theorem", essential=True, name=_bounding(term), at={**_parts(script, term), "c": bound})
+    script.use("theorem", essential=True, name=bounding(term), at={**parts_of(script, term), "c": bound})
     script.finish_lightly()
 
 
@@ -356,7 +356,7 @@ def _solved_for(script: Script, poly: Poly, term: Bind) -> list[Expr]:
 def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:
     """The goal bounds a power, an exponential or a logarithm of the extreme, and so the extreme itself."""
     script.deriving(add_facts)
-    script.theorem(_bounding(term), **_parts(script, term), c=bound)
+    script.theorem(bounding(term), **parts_of(script, term), c=bound)
     script.tried |= {"numbers"}
     script.finish()
 
@@ -364,6 +364,6 @@ def _by_inverse(script: Script, term: Bind, bound: Expr) -> None:
 def _attained(script: Script, term: Bind) -> None:
     first, last = cast(Integers, term.args[0]).span.args
     name = "maximum_attained" if term.op == "Sup" else "minimum_attained"
-    script.theorem(name, f=_parts(script, term)["f"], a=first, b=last)
+    script.theorem(name, f=parts_of(script, term)["f"], a=first, b=last)
     existence.obtain_all(script)
     script.finish()

@@ -20,7 +20,7 @@ from proofkit.language.tree import (
     op_of,
     walk,
 )
-from proofkit.search.prove import probing, sampling, shapes
+from proofkit.search.prove import estimates, probing, sampling, shapes
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.proof import Goal
@@ -36,6 +36,8 @@ _SHARE, _ONLY_SHARE = 0.3, 0.5
 def by_constants(script: Script) -> None:
     """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
+    if orders == [script.goal.relation] and script.attempt(_by_estimate, share=0.6):
+        return
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
     sized = (
         _times(size, list(factors))
@@ -55,6 +57,26 @@ def by_constants(script: Script) -> None:
         script.attempt(_with, values, share=share) for share, values in zip(shares, tries, strict=False)
     ):
         raise Stuck
+
+
+def _by_estimate(script: Script) -> None:
+    """Once the premises are put in, the constant can be read off the coefficients of the two sides."""
+    low, high, *listed = children(script.goal.relation)
+    if not any(map(op_of, shapes.written_unknowns(low))):
+        raise Stuck
+    if (found := estimates.towards(script, low, high, estimates.ABOVE)) is None:
+        raise Stuck
+    allowed = {*free_names(*listed), *script.context.constants}
+    above, below = (_coefficients(script, side, allowed) for side in (found.value, high))
+    ratios = (call("div", call("Abs", a), call("Abs", b)) for a, b in product(above, below))
+    constant = script.scalar(forms.total([num(1), *ratios]))
+    if not script.attempt(_with, [constant.expr], share=0.7):
+        _with(script, _times(_ROOMS[0], [constant.expr]))
+
+
+def _coefficients(script: Script, side: Expr, allowed: set[str]) -> list[Expr]:
+    groups = shapes.grouped(script.scalar(side), lambda atom: not free_names(atom.expr) <= allowed)
+    return list(dict.fromkeys(weight.expr for weight in groups.values()))
 
 
 def _rank(choice: tuple[int, tuple[int, object]]) -> tuple[int, int]:

@@ -443,3 +443,26 @@ class Script:
         if added := list(islice(self.context.facts, count, None)):
             self.generations = {**dict.fromkeys(added, generation), **self.generations}
         return found
+
+
+def finishing(*preparations: Tactic, finish: Tactic = Script.finish) -> Tactic:
+    def show(script: Script) -> None:
+        for prepare in preparations:
+            prepare(script)
+        finish(script)
+
+    return show
+
+
+def for_each(index: Var, tactic: Tactic) -> Tactic:
+    """For the conditions of a theorem, of which this tactic shows the one that is about each index."""
+
+    def show(script: Script) -> None:
+        relation = script.goal.relation
+        if isinstance(relation, Bind) and relation.op == "All" and not shapes.only_defines(relation):
+            script.use("fix", name=index.name)
+            tactic(script)
+        else:
+            script.finish()
+
+    return show

@@ -12,7 +12,18 @@ import flint
 
 from proofkit.language import Claim, InputError, to_text
 from proofkit.language.operators import OPPOSITE
-from proofkit.language.tree import Bind, Expr, Var, children, free_names, op_of, opened, with_children
+from proofkit.language.tree import (
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    op_of,
+    opened,
+    with_children,
+)
 from proofkit.library import Entry
 from proofkit.model.advice import NO_ADVICE, Advice, Source
 from proofkit.model.outline import OWN
@@ -141,7 +152,9 @@ class Search:
 
 
 def readable(expr: Expr, taken: Collection[str]) -> Expr:
-    """With a plain letter for each bound variable, in place of the checker's names."""
+    """With plain letters in place of the checker's bound variables, and `defined(e)` for `e == e`."""
+    if isinstance(expr, Call) and shapes.only_defines(expr):
+        return call("apply", Var("defined"), readable(expr.args[0], taken))
     if isinstance(expr, Bind):
         free = [
             letter

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 from flint import fmpq
 
 from proofkit.language import derivative, parse, tree
-from proofkit.language.domains import REAL
-from proofkit.language.operators import OPPOSITE, averages, is_relation, is_scalar
+from proofkit.language.domains import REAL, Subset
+from proofkit.language.operators import OPPOSITE, averages, is_relation, is_scalar, range_of
 from proofkit.language.tree import (
     Bind,
     Call,
@@ -236,6 +236,13 @@ def other_side(context: Context, difference: Expr, term: Expr) -> Expr | None:
     gap = context.declare(stand_in.name, REAL).scalar_if_defined(replaced(difference, {term: stand_in}))
     line = gap and linear_in(gap, stand_in)
     return root(*line) if line else None
+
+
+def at_point(context: Context, binder: Bind, point: Var) -> Context:
+    """With a new variable that is any point of the binder's range."""
+    if isinstance(domain := range_of(binder), Subset):
+        return context.declare(point.name, domain.base).assume(domain.condition(point))
+    return context.declare(point.name, domain)
 
 
 # A context never changes, and every tactic asks for these.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from proofkit.language.tree import call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination, equations, multiples
-from proofkit.search.prove.calculus import exponentials, integrals
+from proofkit.search.prove.calculus import end_values, exponentials, integrals
 from proofkit.search.prove.probability import gaussians
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.search.prove.sums import finite
@@ -61,6 +61,11 @@ def _evaluate(script: Script) -> bool:
             and script.first_time(("evaluate", term))
             and script.attempt(integrals.evaluate, term, share=0.3)
         ):
+            return True
+    for term in shapes.binders_of(script.nearby_terms("Limit"), "Limit") if script.thorough else ():
+        plain = not shapes.terms_of([term.body], "apply")
+        fresh = plain and script.first_time(("evaluate", term))
+        if fresh and script.attempt(end_values.evaluate, term, share=0.3, splits=True):
             return True
     return any(
         script.first_time(("evaluate", term))

@@ -15,6 +15,7 @@ from proofkit.search.budget import MICROSECONDS_A_STEP
 from proofkit.search.prove import (
     balls,
     descent,
+    estimates,
     existence,
     extremes,
     inequalities,
@@ -32,6 +33,7 @@ from proofkit.search.prove.facts import peeling, rounds, spellings, statements, 
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
+from proofkit.search.prove.matrices import powers as matrix_powers
 from proofkit.search.prove.probability import (
     averages,
     chords,
@@ -46,7 +48,15 @@ from proofkit.search.prove.probability import (
     products,
 )
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
-from proofkit.search.prove.sums import double, finite, induction, primitives, relaxing, telescoping
+from proofkit.search.prove.sums import (
+    double,
+    finite,
+    induction,
+    primitives,
+    relaxing,
+    series_algebra,
+    telescoping,
+)
 from proofkit.trusted.algebra import dependence
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.algebra.terms import canonical
@@ -68,6 +78,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     moments.add_bounds,
     telescoping.add_facts,
     finite.add_exceptions,
+    finite.add_picked,
     finite.add_terms,
     double.add_products,
     relaxing.add_constant_bounds,
@@ -143,6 +154,8 @@ def _by_form(script: Script) -> None:
         script.close_by(Call("==", relation.args[::-1]))  # only on the right does 0 take the other's shape
     elif relation.op not in OPPOSITE:
         statements.by_statement(script)
+    elif relation.op == ">" and op_of(relation.args[0]) == "Indicator" and relation.args[1] == ZERO:
+        script.close_by(*children(relation.args[0]))
     elif op_of(relation.args[0]) == "FromAbove":
         script.close("limit")
     else:
@@ -206,6 +219,8 @@ def _comparison(script: Script) -> None:
     large = thorough and shapes.size(relation) > _LARGE
     if large and script.attempt(statements.by_premise, share=0.2):
         return
+    if large and script.attempt(estimates.by_estimates, share=0.4):
+        return
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
     if large and script.attempt(descent.by_terms, share=0.5):
@@ -227,17 +242,25 @@ def _comparison(script: Script) -> None:
         and any(op_of(term) not in _TOTAL for term in shapes.written_unknowns(relation))
         and not script.context.scalar_if_defined(script.difference)
     )
+    if thorough and script.attempt(series_algebra.by_terms, share=0.4):
+        return
     if doubtful and script.attempt(statements.by_statement, share=0.55):
         return
     if doubtful and script.attempt(descent.by_arguments, share=0.6):
         return
+    if doubtful and script.attempt(estimates.by_estimates, share=0.4):
+        return
     if simplifying.is_settled(script):
+        return
+    if thorough and _settled_by(script, matrix_powers.add_facts):
         return
     if asks and _is_plainly_false(script):
         raise Stuck
     if asks and len(shapes.terms_of([relation], "Abs")) > 1 and script.attempt(lipschitz.by_slope, share=0.6):
         return
     plain = rounds.is_all_polynomial(script)
+    if asks and not plain and _has_only_kinks(script) and script.attempt(_as_numbers, share=0.2):
+        return
     if thorough and not plain and script.attempt(peeling.by_peeling, share=0.5):
         return
     if asks and not doubtful and not plain and script.attempt(statements.by_statement, share=0.3):
@@ -271,6 +294,10 @@ def _comparison(script: Script) -> None:
     for choice in script.terms("If", "Indicator"):
         rounds.choose(script, choice.args[0])
     if thorough and script.attempt(descent.by_exchange, share=0.7):
+        return
+    if thorough and double.picks(script) and script.attempt(double.by_other_order, share=0.6):
+        return
+    if asks and script.attempt(estimates.by_estimates, share=0.3):
         return
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
         return
@@ -312,7 +339,11 @@ def _comparison(script: Script) -> None:
         _settled_by(script, way) for way in (whole_numbers.add_rounded_facts, tiers.add_last_alternatives)
     ):
         return
-    if thorough and script.terms("Sum", "Sup") and script.attempt(coordinates.by_coordinates, share=0.7):
+    if (
+        thorough
+        and script.terms("Sum", "Sup", "trace")
+        and script.attempt(coordinates.by_coordinates, share=0.7)
+    ):
         return
     if asks and coordinates.are_stated(script) and script.attempt(coordinates.by_coordinates, share=0.4):
         return
@@ -357,6 +388,21 @@ def _shortcuts(script: Script) -> Iterator[tuple[Tactic, float]]:
         yield parabolas.by_parabola, 0.8
     elif script.terms("Sum"):
         yield primitives.by_primitive, 0.5
+
+
+def _has_only_kinks(script: Script) -> bool:
+    """Whether it may hold by cases alone, whatever its members and inner products are."""
+    gap = script.context.scalar_if_defined(script.difference)
+    plain = gap and all(op_of(term) in ("", "index", "apply", "dot") for term in shapes.unknowns(gap))
+    if not plain or not 1 < len(script.terms("Abs")) <= 2 * _MAX_KINKS:
+        return False
+    return -1 not in sampling.signs_at(script, script.gap, sampling.samples(script, script.gap))
+
+
+def _as_numbers(script: Script) -> None:
+    script.tried |= {"numbers"}
+    if not _with_cases(script, _between_numbers):
+        raise Stuck
 
 
 def _by_hypotheses(script: Script) -> None:

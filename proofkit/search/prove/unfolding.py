@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import (
+    ZERO,
     Bind,
     Call,
     Expr,
@@ -24,8 +25,11 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import descent, shapes, simplifying
 from proofkit.search.prove.facts import rounds, rules
-from proofkit.search.prove.facts.patterns import without_surely
-from proofkit.search.prove.script import Script
+from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.patterns import Matcher, without_surely
+from proofkit.search.prove.facts.rules import OPAQUE
+from proofkit.search.prove.matrices import operands
+from proofkit.search.prove.script import Script, Stuck
 
 _BINDERS = ("Sum", "Product", "Expect", "Mean", "Sup", "Inf")
 _MAX_TERMS = 4
@@ -33,20 +37,45 @@ _MAX_SIZE = 150  # nodes, of what a definition may put in
 
 
 class _Definition(NamedTuple):
-    pattern: Expr  # a function or a family at the variables, or a random variable
+    pattern: Expr  # a term that fixes all the variables of its premise, or a random variable
     value: Expr
 
 
 def add_facts(script: Script) -> bool:
-    """For the terms that instances of general statements have brought in."""
-    return bool(_equations(script, [fact for fact in script.generations if fact in script.context.facts]))
+    """For the terms that the normal form and instances of general statements have brought in."""
+    derived = (fact for fact in script.generations if fact in script.context.facts)
+    return bool(_equations(script, [*derived, call(">=", script.gap.expr, ZERO)]))
+
+
+def define(script: Script, term: Expr) -> None:
+    """Show that a term is defined, as it equals one that is once the definitions are put in."""
+    new = _unfolded(script, term, list(_definitions(script))) if op_of(term) in _BINDERS else term
+    if new == term or not script.first_time(("unfolded", term)):
+        raise Stuck
+    script.normal(new)
+    script.have(call("==", new, term), _congruent)
+
+
+def _congruent(script: Script) -> None:
+    known, other = script.comparison.args
+    if op_of(known) != "Expect":
+        descent.inside(script)
+        return
+    if Forms(script.context).normal(known) is None:
+        known, other = other, known
+    (one,), (same,) = children(known), children(other)
+    if operands.is_array(script, known):
+        script.theorem("same_mean_of_arrays", **operands.shape(script, known), X=one, Y=same)
+    else:
+        script.theorem("same_mean", U=one, V=same)
+    script.finish_lightly()
 
 
 def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
     comparisons = [one for one in relations if op_of(one) in OPPOSITE and not shapes.only_defines(one)]
     terms = shapes.terms_of(comparisons, *_BINDERS)
     if definitions := list(_definitions(script)) if terms else []:
-        pairs = [(term, _unfolded(term, definitions)) for term in terms]
+        pairs = [(term, _unfolded(script, term, definitions)) for term in terms]
     else:
         pairs = [(term, _with_diagonal(term)) for term in terms]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
@@ -89,7 +118,9 @@ def _declares(fact: Expr) -> bool:
 
 
 def _equate(script: Script, old: Expr, new: Expr) -> bool:
-    return script.attempt(Script.have, call("==", old, new), descent.inside, share=0.4)
+    if op_of(old) == "Expect" and Forms(script.context).normal(old) is None:
+        script.attempt(Script.normal, new, share=0.4)
+    return script.attempt(Script.have, call("==", old, new), _congruent, share=0.4)
 
 
 def _definitions(script: Script) -> Iterator[_Definition]:
@@ -106,9 +137,12 @@ def _definitions(script: Script) -> Iterator[_Definition]:
 def _solved(link: Expr, variables: set[str]) -> Iterator[_Definition]:
     if op_of(link) == "==" and shapes.size(value := children(link)[1]) <= _MAX_SIZE:
         head, points = _spine(pattern := children(link)[0])
-        fixed = isinstance(head, Var) and head.name not in {*variables, *free_names(value)}
-        general = all(isinstance(x, Var) for x in points) and free_names(*points) == variables
-        if fixed and (general or not (variables or free_names(*points))):
+        if isinstance(head, Var):
+            fixed = head.name not in {*variables, *free_names(value)}
+            plain = all(isinstance(x, Var | Num) or op_of(x) in OPAQUE for x in points)
+        else:
+            fixed, plain = bool(free_names(head) - variables - free_names(value)), op_of(head) in _BINDERS
+        if fixed and plain and variables <= free_names(pattern) and (variables or not free_names(*points)):
             yield _Definition(pattern, value)
 
 
@@ -129,25 +163,21 @@ def _spine(term: Expr) -> tuple[Expr, tuple[Expr, ...]]:
     return head, (*points, *children(term)[1:])
 
 
-def _unfolded(term: Expr, definitions: list[_Definition]) -> Expr:
+def _unfolded(script: Script, term: Expr, definitions: list[_Definition]) -> Expr:
     bound = {name for node in walk(term) if isinstance(node, Bind) for name in node.names}
+    matcher = Matcher(script, Forms(script.context), {}, lambda name, value: True)
 
     def rewritten(expr: Expr) -> Expr:
         expr = with_children(expr, map(rewritten, children(expr)))
-        head, points = _spine(expr)
         for pattern, value in definitions:
-            own, variables = _spine(pattern)
-            if expr == pattern and not free_names(*points) and bound.isdisjoint(free_names(value)):
-                return value
+            own = {name for name in free_names(pattern) if name[0] != "?"}
             if (
-                own == head
-                and all(map(free_names, variables))
-                and len(variables) == len(points)
+                op_of(expr) == op_of(pattern)
+                and own <= free_names(expr)
                 and bound.isdisjoint(free_names(value))
             ):
-                return substitute(
-                    value, {min(free_names(x)): at for x, at in zip(variables, points, strict=True)}
-                )
+                for match in matcher.match(pattern, expr, {}):
+                    return substitute(value, match)
         return expr
 
-    return rewritten(term)
+    return with_children(term, map(rewritten, children(term)))

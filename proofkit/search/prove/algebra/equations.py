@@ -215,11 +215,11 @@ def _zero_vector(script: Script, vector: Expr) -> None:
 
 
 def _read_as_zero(script: Script, vector: Expr) -> bool:
-    """For a vector of norm zero: add that it is zero times some other vector."""
-    for name, domain in script.context.domains.items():
-        if domain.op == "vector" and _is_letter(script, vector, Var(name)):
-            return script.offer("norm_zero", m=domain.args[0], n=num(1), A=vector, B=Var(name))
-    return False
+    """For a vector of norm zero: add that it is zero times another, since 0 has no shape."""
+    size = operands.shape(script, vector)
+    other = call("ones", size["m"])
+    plain = size["n"] == num(1) and _is_letter(script, vector, other)
+    return plain and script.offer("norm_zero", **size, A=vector, B=other)
 
 
 def _is_letter(script: Script, term: Expr, value: Expr) -> bool:

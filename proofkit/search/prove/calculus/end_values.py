@@ -26,6 +26,7 @@ from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.terms import canonical
 
 _FAR = 8  # far enough out, and its reciprocal close enough in, to be past the usual kinks and poles
+FAR_OUT = num(_FAR)
 
 
 def at_end(script: Script, expr: Expr, name: str, low: Expr, high: Expr, upper: bool) -> Expr:
@@ -71,7 +72,7 @@ def _holds_between(script: Script, relation: Expr, x: Var, low: Expr, high: Expr
 
 def _at_infinity(script: Script, term: Bind, x: Var, sizes: list[Expr]) -> Expr:
     body, upward = opened(term, x), term.args[0] == INFINITY
-    for far in (num(_FAR), joined("add", [num(_FAR), *sizes])):
+    for far in (FAR_OUT, joined("add", [FAR_OUT, *sizes])):
         low, high = (far, INFINITY) if upward else (MINUS_INFINITY, canonical(call("neg", far)))
         if _holds_between(script, defined(body), x, low, high):
             break

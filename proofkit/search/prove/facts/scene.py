@@ -16,6 +16,7 @@ from proofkit.search.prove.facts.sides import EITHER, LARGE, SMALL, terms_with_s
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.polynomial import Atom, Monomial, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.algebra.words import Array, Letter
 
 Wants = dict[int, int]  # for a side, the generation from which on the goal would gain by a term being so
 PRESENT = 0  # in place of a side: from which generation on the term is there at all
@@ -58,6 +59,9 @@ class Scene:
                 self._add(fact, poly, generation, is_goal=False)
             elif poly is not None:
                 self.unknowns.update(shapes.plain_unknowns(poly))
+        for letter in (letter for word in gap.terms for letter in word) if isinstance(gap, Array) else ():
+            if isinstance(letter, Letter) and op_of(letter.source) == "Expect":
+                self._note(letter.source, _both(EITHER), 0)
         if about is not None:
             for term, _ in terms_with_sides(script.goal.relation, self.sign):
                 if about in walk(term) and self.forms.normal(term) is None:

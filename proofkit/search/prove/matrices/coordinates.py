@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from proofkit.language.sorts import Array
-from proofkit.language.tree import ONE, Bind, Call, Expr, children, free_names, op_of, walk
+from proofkit.language.tree import ONE, Bind, Call, Expr, Var, children, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.script import Script, Stuck
@@ -47,10 +47,21 @@ def _add_facts(script: Script) -> bool:
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(
                 _as_sum, term, sort.rows
             )
+    for term in shapes.terms_of(shapes.unknowns(script.gap), "trace")[:_MAX_PRODUCTS]:
+        if isinstance(term.args[0], Var) and free_names(term) & matrices:
+            added |= script.first_time(("coordinates", term)) and script.attempt_easily(
+                _as_diagonal_sum, term
+            )
     for term in shapes.terms_of(shapes.unknowns(script.gap), "index")[:_MAX_PRODUCTS]:
         if op_of(image := term.args[0]) == "matmul" and len(term.args) == 2 and free_names(image) & matrices:
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(_as_row_sum, term)
     return added
+
+
+def _as_diagonal_sum(script: Script, term: Call | Bind) -> None:
+    size = cast(Array, script.context.typed(term.args[0]).sort).rows
+    script.theorem("trace_by_entries", n=size, A=term.args[0])
+    script.replace(term, shapes.formula("Sum(A[k, k], (k, 1, n))", A=term.args[0], n=size))
 
 
 def _as_row_sum(script: Script, term: Call | Bind) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from proofkit.language.tree import ONE, ZERO, call, minus
+from proofkit.language.tree import ONE, ZERO, call, children, minus, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.matrices import entries, operands
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.arrays import as_array, value_expr
@@ -14,7 +15,10 @@ _MAX_CANCELLATIONS = 4
 
 
 def equation(script: Script) -> None:
-    ways = ((_by_combination, 0.5), (_by_cancellation, 0.5), (entries.by_entries, 0.7), (_by_length, 0.9))
+    ways = (
+        *((_by_combination, 0.5), (_by_cancellation, 0.5)),
+        *((entries.by_entries, 0.7), (_by_each_entry, 0.7), (_by_length, 0.9)),
+    )
     if not any(script.attempt(way, share=share) for way, share in ways):
         raise Stuck
 
@@ -41,6 +45,24 @@ def _by_combination(script: Script) -> None:
             script.close("evident")
             return
     raise Stuck
+
+
+def _by_each_entry(script: Script) -> None:
+    """Where premises speak of the entries of an array in the goal."""
+    places = (node for fact in rounds.universals(script) for node in walk(fact) if op_of(node) == "index")
+    owners, (left, right) = {children(place)[0] for place in places}, script.comparison.args
+    if (
+        not script.thorough
+        or owners.isdisjoint(walk(script.goal.relation))
+        or not script.first_time("entries")
+    ):
+        raise Stuck
+    size = operands.shape(script, left)
+    if size["n"] == ONE:
+        script.use("theorem", essential=True, name="same_entries", at={"n": size["m"], "x": left, "y": right})
+    else:
+        script.use("theorem", essential=True, name="matrices_by_entries", at={**size, "A": left, "B": right})
+    script.close("evident")
 
 
 def _by_length(script: Script) -> None:

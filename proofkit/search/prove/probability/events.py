@@ -44,10 +44,11 @@ def by_outcomes(script: Script) -> None:
     chances = shapes.terms_of(sides, "Prob")
     extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
     mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
+    counted = op == "==" and any(shapes.terms_of([term.body], "Prob") for term in sums)
     cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
     respelt = op == "==" and len(extremes) == 2 and free_names(extremes[0]) == free_names(extremes[1])
     if (
-        not (mixed or cut or respelt or _are_events_alone(sides))
+        not (mixed or counted or cut or respelt or _are_events_alone(sides))
         or op not in ("<=", "==")
         or not script.first_time("outcomes")
     ):

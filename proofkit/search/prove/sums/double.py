@@ -7,11 +7,22 @@ from typing import NamedTuple, cast
 
 from proofkit.language.operators import range_of
 from proofkit.language.sorts import Array
-from proofkit.language.tree import INFINITY, ZERO, Bind, Expr, Var, call, children, free_names, op_of, opened
+from proofkit.language.tree import (
+    INFINITY,
+    ZERO,
+    Bind,
+    Expr,
+    Var,
+    call,
+    children,
+    free_names,
+    op_of,
+    opened,
+    walk,
+)
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Function, Script, Stuck
-from proofkit.search.prove.sums import finite
 
 
 class _Double(NamedTuple):
@@ -26,9 +37,20 @@ class _Double(NamedTuple):
     def without(self, index: Var) -> list[Expr]:
         return [factor for factor in self.factors if index.name not in free_names(factor)]
 
+    @property
+    def picks(self) -> bool:
+        """Whether an equation leaves one term of the sum over i."""
+        nodes = (node for factor in self.factors for node in walk(factor))
+        return any(op_of(node) == "==" and self.i in children(node) for node in nodes)
 
-def _doubles(script: Script) -> Iterator[_Double]:
-    for term in finite.occurring(script.gap):
+
+def picks(script: Script) -> bool:
+    """The normal form has its own spelling of an indicator, so the goal is read as it is written."""
+    return any(double.picks for double in _doubles(script, script.goal.relation))
+
+
+def _doubles(script: Script, expr: Expr) -> Iterator[_Double]:
+    for term in (term for term in shapes.binders_of([expr], "Sum") if INFINITY not in term.args):
         i = script.fresh("i", term)
         j, factors = script.fresh("j", term, i), forms.factors(opened(term, i))
         sums = [
@@ -40,8 +62,10 @@ def _doubles(script: Script) -> Iterator[_Double]:
 
 
 def by_other_order(script: Script) -> None:
-    """It pays where a factor then comes out of the inner sum."""
-    for double in _doubles(script):
+    """It pays where a factor then comes out of the inner sum, or an equation picks one of its terms."""
+    op = {"<": ">", "<=": ">="}.get(script.comparison.op, script.comparison.op)
+    relation = script.goal.relation if picks(script) else call(op, script.gap.expr, ZERO)
+    for double in _doubles(script, relation):
         term, i, j, (low, high), factors = double
         body, (first, last) = Function((i.name, j.name), forms.product(factors)), term.args
         outer: tuple[Expr, ...]
@@ -51,11 +75,9 @@ def by_other_order(script: Script) -> None:
             theorem, inner, outer, ends = "triangle_exchanged", (j, last), term.args, {}
         else:
             continue
-        if any(map(op_of, double.without(i))) and script.first_time("other order"):
+        if (double.picks or any(map(op_of, double.without(i)))) and script.first_time("other order"):
             exchanged = Bind("Sum", (j.name,), Bind("Sum", (i.name,), body.body, inner), outer)
-            restated = shapes.replaced(script.gap.expr, {term: exchanged})
-            op = {"<": ">", "<=": ">="}.get(script.comparison.op, script.comparison.op)
-            script.have(call(op, restated, ZERO), Script.finish_as_claim)
+            script.have(shapes.replaced(relation, {term: exchanged}), Script.finish_as_claim)
             script.theorem(theorem, g=body, a=first, b=last, **ends)
             simplifying.from_facts_alone(script)
             return
@@ -65,7 +87,7 @@ def by_other_order(script: Script) -> None:
 def add_products(script: Script) -> bool:
     """A double sum of inner products is the inner product of two sums."""
     added = False
-    for double in _doubles(script):
+    for double in _doubles(script, script.gap.expr):
         term, i, j, (low, high), factors = double
         rows, columns = double.without(j), double.without(i)
         both = [one for one in factors if one not in rows and one not in columns]

@@ -5,7 +5,19 @@ from __future__ import annotations
 from itertools import combinations, islice
 
 from proofkit.language.operators import range_of
-from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, minus, op_of, opened, walk
+from proofkit.language.tree import (
+    INFINITY,
+    Bind,
+    Expr,
+    Var,
+    children,
+    conjuncts,
+    free_names,
+    minus,
+    op_of,
+    opened,
+    walk,
+)
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.script import Function, Script
@@ -90,6 +102,25 @@ def add_terms(script: Script) -> bool:
             for place in dict.fromkeys(one.args[-1] for one in members if one.args[0] in families):
                 added |= script.offer("term_below_sum", **parts(script, term), i=place)
     return added
+
+
+def add_picked(script: Script) -> bool:
+    """An equation among the conditions of a summand leaves one term of the sum."""
+    added = False
+    for term in shapes.binders_of([script.goal.relation], "Sum")[:_MAX_PAIRS]:
+        k = script.fresh("k", term)
+        events = (one.args[0] for one in shapes.terms_of([opened(term, k)], "Indicator", "If"))
+        links = (link for event in events if op_of(event) == "and" for link in conjuncts(event))
+        sides = (
+            side for link in links if op_of(link) == "==" and k in children(link) for side in children(link)
+        )
+        for point in filter(script.in_scope, sides):
+            added |= script.first_time(("picked", term)) and script.attempt(_only_at, term, point, share=0.4)
+    return added
+
+
+def _only_at(script: Script, term: Bind, point: Expr) -> None:
+    script.theorem("single_term", **parts(script, term), i=point)
 
 
 def _differing_at(script: Script, one: Bind, other: Bind, point: Expr) -> None:

@@ -32,7 +32,7 @@ from proofkit.search.prove.facts import forms, rounds, tiers
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.probability.averages import relaxations
-from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.search.prove.script import Function, Script, Stuck, finishing, for_each
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra.polynomial import Atom, Poly
 from proofkit.trusted.algebra.signs import NONNEGATIVE, NONPOSITIVE
@@ -93,13 +93,7 @@ def _by_count(script: Script, term: Bind) -> None:
     bound = sizes.of(opened(term, k))
     if sizes.moves(bound.value):
         raise Stuck
-
-    def show(inner: Script) -> None:
-        if op_of(inner.goal.relation) == "All":
-            inner.use("fix", name=k.name)
-            bound.add(inner)
-        inner.finish_lightly()
-
+    show = for_each(k, finishing(bound.add, finish=Script.finish_lightly))
     script.use("theorem", show, name="sum_within", at={**finite.parts(script, term), "c": bound.value})
 
 
@@ -120,17 +114,14 @@ def _through(script: Script, lesser: Bind, body: Expr, rest: Poly) -> None:
     )
     loss = Function(lesser.names, minus(body, lesser.body))
     at: dict[str, Expr | Function] = {"f": loss, "a": lesser.args[0], "b": lesser.args[1]}
-    script.use("theorem", _at_each_index, name="sum_nonnegative", at=at)
+    script.use("theorem", for_each(script.fresh("k", lesser), _at_one_index), name="sum_nonnegative", at=at)
     simplifying.from_facts_alone(script)
 
 
-def _at_each_index(script: Script) -> None:
+def _at_one_index(script: Script) -> None:
     """The loss is mostly one bound times factors whose signs are evident."""
-    if op_of(script.goal.relation) == "All" and not shapes.only_defines(script.goal.relation):
-        script.use("fix", name=script.fresh("k").name)
-        if script.attempt(factoring.by_factors, share=0.5):
-            return
-    script.finish()
+    if not script.attempt(factoring.by_factors, share=0.5):
+        script.finish()
 
 
 def _by_premises(sketch: Script, k: Var) -> Iterator[Expr]:

@@ -21,7 +21,7 @@ from proofkit.search.prove.calculus import end_values
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.magnitudes import Magnitudes
-from proofkit.search.prove.script import Function, Script, Stuck
+from proofkit.search.prove.script import Function, Script, Stuck, finishing, for_each
 from proofkit.search.prove.sums import antidifferences
 from proofkit.trusted.algebra.signs import NONNEGATIVE
 
@@ -77,14 +77,7 @@ def dominate(script: Script, term: Bind) -> None:
     below = num(0) if signed else call("neg", above)
     for part in (below, above):
         evaluate(script, Bind("Sum", (k.name,), part, term.args))
-
-    def show(goal: Script) -> None:
-        if op_of(goal.goal.relation) == "All":
-            goal.use("fix", name=k.name)
-            for bound in bounds:
-                bound.add(goal)
-        goal.finish()
-
+    show = for_each(k, finishing(*(bound.add for bound in bounds)))
     f, g, h = (Function((k.name,), part) for part in (body, below, above))
     script.use("theorem", show, name="series_between", at={"f": f, "g": g, "h": h, "a": term.args[0]})
 

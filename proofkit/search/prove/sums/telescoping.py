@@ -146,7 +146,7 @@ def _align(script: Script) -> bool:
 
 def _alignments(script: Script, terms: list[Bind]) -> Iterator[Tactic]:
     for term in terms:
-        if (offset := _least_offset(term)) and script.first_time(("shift", term)):
+        if (offset := least_offset(term)) and script.first_time(("shift", term)):
             yield partial(finite.rewrite, term=term, theorem="sum_shifted", s=num(offset))
     for term, other in permutations(terms, 2):
         if term.body != other.body:
@@ -161,15 +161,10 @@ def _alignments(script: Script, terms: list[Bind]) -> Iterator[Tactic]:
                 yield partial(finite.rewrite, term=term, theorem=theorem)
 
 
-def _least_offset(term: Bind) -> int:
+def least_offset(term: Bind) -> int:
     """Where the summand reads its sequences, relative to the index."""
     offsets = []
     for node in walk(term.body):
-        match node:
-            case Call("index", (_, Call("add", (Num(offset), moving)))) if term.names[0] in free_names(
-                moving
-            ):
-                offsets.append(int(offset))
-            case Call("index", (_, place, *_)) if term.names[0] in free_names(place):
-                offsets.append(0)
+        if op_of(node) == "index" and term.names[0] in free_names(place := children(node)[1]):
+            offsets.append(sum(int(part.value) for part in forms.summands(place) if isinstance(part, Num)))
     return min(offsets, default=0)

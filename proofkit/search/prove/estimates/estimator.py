@@ -1,0 +1,249 @@
+"""Working out a bound on a term, from the outside in, and with it the way to prove it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice, takewhile
+from typing import cast
+
+from proofkit.language.domains import Numbers, declared_domain
+from proofkit.language.operators import OPERATORS, is_scalar
+from proofkit.language.operators.record import Trend
+from proofkit.language.outcomes import as_random, at_outcome
+from proofkit.language.tree import (
+    INFINITE,
+    INFINITY,
+    ONE,
+    ZERO,
+    Bind,
+    Call,
+    Expr,
+    call,
+    children,
+    free_names,
+    op_of,
+    opened,
+    walk,
+    with_children,
+)
+from proofkit.search.prove import shapes
+from proofkit.search.prove.estimates import steps
+from proofkit.search.prove.estimates.splitting import SIZES, splits
+from proofkit.search.prove.estimates.steps import ABOVE, BELOW, Estimate
+from proofkit.search.prove.estimates.wanted import Wanted
+from proofkit.search.prove.facts import forms, rules
+from proofkit.search.prove.facts.instances import Instance
+from proofkit.search.prove.facts.patterns import oriented
+from proofkit.search.prove.facts.scene import Scene
+from proofkit.search.prove.facts.values import Completion
+from proofkit.search.prove.script import Script, finishing
+from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.signs import ANY, NONNEGATIVE, NONPOSITIVE
+from proofkit.trusted.instances import instance_of
+from proofkit.trusted.proof import Goal
+
+_NODE_COST = 150
+_MAX_CHOICES = 3
+
+
+class Estimator:
+    """It bounds the terms that are not wanted, and leaves the others as they are."""
+
+    def __init__(
+        self, script: Script, context: Context, wanted: Wanted, using: tuple[Expr, ...] = ()
+    ) -> None:
+        self.script, self.wanted = script.branch(Goal(context, call("==", ZERO, ZERO))), wanted
+        self.context, self.scene = context, Scene(self.script, ZERO)
+        self.using = using  # the premises on the way here, none of which may serve twice
+
+    def of(self, term: Expr, side: int) -> Estimate | None:
+        if term in self.wanted:
+            return None
+        self.script.spend(_NODE_COST)
+        stated = islice(self._stated(term, side), _MAX_CHOICES)
+        found = min(stated, key=lambda one: len([*self.wanted.missing(one.value)]), default=None)
+        return found or self._by_parts(term, side) or self._by_split(term, side) or self._by_range(term, side)
+
+    def _stated(self, term: Expr, side: int) -> Iterator[Estimate]:
+        """By the premises that have the term, or its magnitude, on one side."""
+        names, before = free_names(term), self.using
+        for fact in reversed(self.context.facts):
+            if fact in before or fact in self.script.generations or names.isdisjoint(free_names(fact)):
+                continue
+            general = op_of(fact) == "All"
+            rule = rules.of_premise(cast(Bind, fact)) if general else rules.Rule("", {}, (), fact)
+            completion = Completion(self.scene, rule)
+            for pattern, value in (one for link in rule.links for one in _bounds_in(link, side)):
+                # A mere sign is seldom the bound that is meant.
+                fits = value != ZERO and not names.isdisjoint(free_names(pattern))
+                matches = completion.matcher.match(pattern, term, {}) if fits else ()
+                for values in islice((whole for match in matches for whole in completion.of(match)), 1):
+                    if term not in walk(bound := instance_of(value, values)):
+                        show = partial(steps.by_premise, instance=Instance(rule, values) if general else None)
+                        self.using = (*before, fact)
+                        found = Estimate(term, bound, side, show).then(self.of(bound, side))
+                        self.using = before
+                        yield found
+
+    def _by_range(self, term: Expr, side: int) -> Estimate | None:
+        if op_of(term) in ("Indicator", "Prob", "step") and side == ABOVE:
+            return Estimate(term, ONE, side, Script.finish)
+        if op_of(term) in SIZES and side == ABOVE and self._evident_sign(inner := children(term)[0]) > 0:
+            return Estimate(term, inner, side, Script.finish_lightly).then(self.of(inner, side))
+        domain = declared_domain(term, self.context.domains) if op_of(term) else None
+        if isinstance(domain, Numbers) and (end := domain.span.args[side == ABOVE]) not in (*INFINITE, ZERO):
+            return Estimate(term, end, side, Script.finish_lightly)
+        return None
+
+    def _by_split(self, term: Expr, side: int) -> Estimate | None:
+        """By an inequality such as that of the triangle, if that leaves only what is wanted."""
+        if side == BELOW and op_of(term) == "dot":
+            least = call("neg", call("Abs", term))
+            found = self.of(least, side)
+            return found and Estimate(term, least, side, Script.finish).then(found)
+        for split in splits(self.scene.forms, term) if side == ABOVE else ():
+            found = Estimate(term, split, side, steps.by_lemma).then(self.of(split, side))
+            if not any(self.wanted.missing(found.value)):
+                return found
+        return None
+
+    def _by_parts(self, term: Expr, side: int) -> Estimate | None:
+        match term:
+            case Call("add" | "Max" | "Min" as op, parts):
+                found = [self.of(part, side) for part in parts]
+                values = (one.value if one else part for one, part in zip(found, parts, strict=True))
+                show = (steps.after if op == "add" else steps.inside)(*filter(None, found))
+                return Estimate(term, call(op, *values), side, show) if any(found) else None
+            case Call("div", (above, _)) if above == ONE:
+                return self._through(term, 1, side, -1)
+            case Call("neg" | "mul" | "div"):
+                return self._of_product(term, side)
+            case Call("pow", (base, exponent)):
+                return self._through(term, 0, side, self._sign(exponent)) or self._through(
+                    term, 1, side, self._sign(call("log", base)) if exponent not in self.wanted else 0
+                )
+            case Call(op, (_,)) if is_scalar(term) and OPERATORS[op].trend is Trend.RISING:
+                return self._through(term, 0, side, 1)
+            case Call("Expect", (body,)):
+                first = self._of_mean(term, body, side)
+                further = self._by_linearity(first.value if first else term, side)
+                return first.then(further) if first else further
+            case Bind(op) if op in steps.MONOTONE:
+                return self._of_binder(term, side)
+        return None
+
+    def _through(self, term: Call, place: int, side: int, trend: int) -> Estimate | None:
+        """For a function that is monotone in one argument, at least where that is positive."""
+        if not trend or (inner := self.of(term.args[place], side * trend)) is None:
+            return None
+        needs_sign = (term.op, place) in (("div", 1), ("pow", 0), ("sqrt", 0), ("log", 0))
+        if needs_sign and self._sign(children(inner.relation)[0], strict=trend < 0 or term.op == "log") <= 0:
+            return None
+        value = Call(term.op, (*term.args[:place], inner.value, *term.args[place + 1 :]))
+        if (term.op, place, trend) == ("pow", 0, 1) and not self._sign(term.args[1], strict=True):
+            return Estimate(term, value, side, partial(steps.by_whole_power, inner=inner, count=term.args[1]))
+        return Estimate(term, value, side, steps.inside(inner))
+
+    def _of_product(self, term: Expr, side: int) -> Estimate | None:
+        """One factor after another, each while the sign of the others is known."""
+        parts, made, done = forms.factors(term), list[Estimate](), set[int]()
+        for place in [*range(len(parts))] * 2:
+            if place in done or parts[place] in self.wanted:
+                continue
+            others = parts[:place] + parts[place + 1 :]
+            if len(signs := self._all_against_zero(others)) < len(others):
+                continue
+            done.add(place)
+            if inner := self.of(parts[place], side * math.prod(-one.side for one in signs)):
+                before, parts[place] = forms.product(parts), inner.value
+                show = partial(steps.scaled, inner=inner, signs=signs)
+                made.append(Estimate(before, forms.product(parts), side, show))
+        return Estimate(term, forms.product(parts), side, steps.after(*made)) if made else None
+
+    def _against_zero(self, term: Expr) -> Estimate | None:
+        """A sign that is evident, or that of a bound, or one that is easily shown."""
+        if not self._evident_sign(term) and op_of(term) in ("mul", "div", "neg"):
+            parts = [children(term)[1]] if children(term)[0] == ONE else forms.factors(term)
+            if len(signs := self._all_against_zero(parts)) == len(parts):
+                side = -math.prod(-one.side for one in signs)
+                return Estimate(term, ZERO, side, finishing(*(one.add for one in signs)))
+        if not self._evident_sign(term):
+            for bound in islice(self._stated(term, BELOW), _MAX_CHOICES):
+                if (sign := self._against_zero(bound.value)) and sign.side == BELOW:
+                    return bound.then(sign)
+        return Estimate(term, ZERO, -side, Script.finish) if (side := self._sign(term)) else None
+
+    def _all_against_zero(self, terms: list[Expr]) -> list[Estimate]:
+        """Up to the first that has no sign."""
+        return cast(list[Estimate], [*takewhile(bool, map(self._against_zero, terms))])
+
+    def _evident_sign(self, term: Expr) -> int:
+        is_number = not self.context.is_random(term) and self.context.scalar_if_defined(term) is not None
+        found = self.context.signs_of(term) if is_number else ANY
+        return 1 if found <= NONNEGATIVE else -1 if found <= NONPOSITIVE else 0
+
+    def _sign(self, term: Expr, strict: bool = False) -> int:
+        """1 or -1 if that is easily shown, and else 0."""
+        if (evident := self._evident_sign(term)) and not strict:
+            return evident
+        known = self.script.ledger.memories.setdefault("signs", {})
+        if (key := (term, strict, self.context)) not in known:
+            relations = {sign: call("<" if strict else "<=", *(ZERO, term)[::sign]) for sign in (1, -1)}
+            likely = (sign for sign in relations if sign != -evident)
+            trial = self.script.branch(self.script.goal)
+            known[key] = next((sign for sign in likely if trial.can_have(relations[sign])), 0)
+        return cast(int, known[key])
+
+    def _of_binder(self, term: Bind, side: int) -> Estimate | None:
+        k = self.script.fresh("k", term)
+        inner = Estimator(self.script, shapes.at_point(self.context, term, k), self.wanted, self.using)
+        if (found := inner.of(opened(term, k), side)) is None:
+            return None
+        if term.op == ("Sup" if side == ABOVE else "Inf") and k.name not in free_names(found.value):
+            return Estimate(term, found.value, side, partial(steps.by_constant, term=term, k=k, inner=found))
+        value = Bind(term.op, (k.name,), found.value, term.args)
+        return Estimate(term, value, side, partial(steps.at_each_point, like=term, k=k, inner=found))
+
+    def _by_linearity(self, mean: Expr, side: int) -> Estimate | None:
+        """Premises may bound the means of its parts."""
+        if (parted := _parted(self.context, children(mean)[0], concave=side == ABOVE)) == mean:
+            return next(self._stated(mean, side), None)
+        found = self.of(parted, side)
+        return found and Estimate(mean, parted, side, steps.by_lemma).then(found)
+
+    def _of_mean(self, term: Expr, body: Expr, side: int) -> Estimate | None:
+        context, outcomes = self.context.outcome()
+        inner = Estimator(self.script, context, self.wanted.at(outcomes), self.using)
+        if (found := inner.of(at_outcome(body, outcomes), side)) is None:
+            return None
+        value = as_random(found.value, outcomes)
+        at = dict(zip("UV", (body, value)[::side], strict=True))
+        dominated = side == ABOVE and inner._evident_sign(found.term) > 0
+        name = "expectation_dominated" if dominated else "expectation_monotone"
+        show = partial(steps.at_each_outcome, name=name, at=at, inner=found)
+        return Estimate(term, call("Expect", value), side, show)
+
+
+def _parted(context: Context, body: Expr, concave: bool = False) -> Expr:
+    """The mean of a term, with all that linearity takes out of it, or Jensen's inequality if `concave`."""
+    if concave and op_of(body) in ("sqrt", "log"):
+        return call(op_of(body), call("Expect", *children(body)))
+    if not context.is_random(body):
+        return body
+    if op_of(body) in ("add", "Sum") and INFINITY not in children(body):
+        return with_children(body, (_parted(context, part) for part in children(body)))
+    random = [factor for factor in forms.factors(body) if context.is_random(factor)]
+    if fixed := [factor for factor in forms.factors(body) if factor not in random]:
+        return forms.product([*fixed, _parted(context, forms.product(random))])
+    return call("Expect", body)
+
+
+def _bounds_in(link: Expr, side: int) -> Iterator[tuple[Expr, Expr]]:
+    """What a comparison bounds from this side, and by what."""
+    if op_of(link) in ("<", "<=", ">", ">="):
+        _, low, high = oriented(link)
+        yield (low, high) if side == ABOVE else (high, low)
+        if op_of(low) == "Abs":
+            yield children(low)[0], high if side == ABOVE else call("neg", high)
