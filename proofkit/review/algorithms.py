@@ -55,11 +55,15 @@ class Algorithms:
         by_label = [link for link in updates if link.sentence.in_algorithm and link.part in sections]
         if len(by_label) == 1:
             return by_label
-        section = self._statements.paper.links[self._statements.anchor(step)].sentence.section
-        updates = [link for link in updates if link.sentence.section == section] or updates
         said, names = _names(self._statements.words(step)), [self._names_of(link) for link in updates]
         common = set.intersection(*names)
-        return [link for link, own in zip(updates, names, strict=True) if said & (own - common)] or by_label
+        shared = {link: said & (own - common) for link, own in zip(updates, names, strict=True)}
+        # One ordinary word in common with another section is chance.
+        return [
+            link
+            for link, words in shared.items()
+            if len(words) > (link.part is not updates[0].part) or any(map(str.isupper, words))
+        ] or by_label
 
     def _names_of(self, update: Link) -> set[str]:
         """The words just before it, or those of the caption and the lines of its algorithm."""
@@ -68,7 +72,8 @@ class Algorithms:
 
 
 def _names(words: str) -> set[str]:
-    return {word for word in map(str.lower, _NAMES.findall(words)) if not _COMMON.fullmatch(word)}
+    found = (word if word.isupper() else word.lower() for word in _NAMES.findall(words))
+    return {word for word in found if not _COMMON.fullmatch(word)}
 
 
 def _are_rivals(first: Link, second: Link) -> bool:

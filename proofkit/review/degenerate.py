@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from proofkit.reader.terms import Term, key, loose, negated, walk
+from proofkit.reader.terms import Term, loose, negated, walk
 from proofkit.review.edits import NUMBER, SYMBOL, Edit
 
 
@@ -17,9 +17,7 @@ def is_degenerate(edit: Edit, step: Term) -> bool:
         part for part in walk(step.args[edit.side]) if part.op == "mean" and edit.old in walk(*part.args)
     ]
     is_the_centre = (edit.old.args[0] if edit.old.op == "neg" else edit.old).op == "mean"
-    # Two means may be equal by symmetry, and the centre of a variance is not printed.
-    is_by_symmetry = edit.new == negated(edit.old) and len({*map(key, edit.relation.args)}) == 1
-    return bool(means) and (is_the_centre or is_by_symmetry)
+    return bool(means) and is_the_centre  # the centre of a variance is not printed
 
 
 def _trivial_parts(term: Term) -> int:

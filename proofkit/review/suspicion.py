@@ -257,6 +257,9 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     step = search.setting.relation
     if is_degenerate(edit, step):
         return False
+    is_by_symmetry = "symmetr" in search.setting.step.sentence.words and edit.new == negated(edit.old)
+    if is_by_symmetry and any(part.op == "mean" for part in walk(step)):
+        return False
     if key(edit.relation.args[0]) == key(edit.relation.args[1]):
         # A missing fact may make the sides equal, but hardly if they differ only in a sign or a number.
         return edit.kind == NUMBER and step.name == "==" and size(step) >= SHORT
