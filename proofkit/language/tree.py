@@ -10,88 +10,122 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 
-@dataclass(frozen=True, slots=True)
-class Num:
-    value: Fraction
-
-    # Both are far quicker than a fraction's own.
-    def __hash__(self) -> int:
-        return hash(self.value.as_integer_ratio())
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Num and self.value.as_integer_ratio() == other.value.as_integer_ratio()
-
-
-@dataclass(frozen=True, slots=True)
-class Var:
-    name: str
-
-
-@lru_cache(maxsize=200_000)
-def _shared(kind: Any, *values: object) -> Any:
-    """Equal nodes are mostly one object, which saves memory and is compared at once."""
-    node = object.__new__(kind)
-    for name, value in zip(kind.__match_args__, values, strict=True):
-        object.__setattr__(node, name, value)
-    object.__setattr__(node, "_hash", hash(values))
-    object.__setattr__(node, "_free", None)
-    return node
-
-
-@dataclass(frozen=True, slots=True, init=False)
-class Form:
-    """A node that binds no name."""
-
-    op: str
-    args: tuple[Expr, ...] = ()
-    _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] | None = field(init=False, repr=False, compare=False)
-
-    def __new__(cls, op: str, args: tuple[Expr, ...] = ()) -> Self:
-        return _shared(cast(Any, cls), op, args)
+@dataclass(frozen=True, slots=True, init=False, eq=False)
+class _Node:
+    __match_args__: ClassVar[tuple[str, ...]]
+    _hash: int = field(init=False, repr=False)
+    free: frozenset[str] = field(init=False, repr=False)  # the names that nothing in it binds
 
     def __hash__(self) -> int:
         return self._hash
 
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return False
+        return self is other or (self._hash == other._hash and self._fields() == other._fields())
+
     def __reduce__(self) -> tuple[type, tuple]:
         # String hashes differ between processes, so the cached one must not travel.
-        return type(self), (self.op, self.args)
+        return type(self), self._fields()
+
+    def _fields(self) -> tuple:
+        return tuple([getattr(self, name) for name in self.__match_args__])
+
+
+@dataclass(frozen=True, slots=True, init=False, eq=False)
+class Num(_Node):
+    value: Fraction
+
+    def __new__(cls, value: Fraction) -> Num:
+        return _number(*value.as_integer_ratio())  # which is far quicker to hash than a fraction
+
+
+@dataclass(frozen=True, slots=True, init=False, eq=False)
+class Var(_Node):
+    name: str
+
+    def __new__(cls, name: str) -> Var:
+        return _variable(name)
+
+
+@dataclass(frozen=True, slots=True, init=False, eq=False)
+class Form(_Node):
+    """A node that binds no name."""
+
+    op: str
+    args: tuple[Expr, ...] = ()
+
+    def __new__(cls, op: str, args: tuple[Expr, ...] = ()) -> Self:
+        return _form(cls, op, args)  # type: ignore[arg-type]
 
 
 class Call(Form):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True, init=False)
-class Bind:
+@dataclass(frozen=True, slots=True, init=False, eq=False)
+class Bind(_Node):
     """`args` lie outside the scope of `names`."""
 
     op: str
     names: tuple[str, ...]
     body: Expr
     args: tuple[Expr, ...]
-    _hash: int = field(init=False, repr=False, compare=False)
-    _free: frozenset[str] | None = field(init=False, repr=False, compare=False)
 
-    def __new__(cls, op: str, names: tuple[str, ...], body: Expr, args: tuple[Expr, ...]) -> Self:
-        return _shared(cast(Any, cls), op, names, body, args)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __reduce__(self) -> tuple[type, tuple]:
-        return Bind, (self.op, self.names, self.body, self.args)
+    def __new__(cls, op: str, names: tuple[str, ...], body: Expr, args: tuple[Expr, ...]) -> Bind:
+        return _binder(op, names, body, args)
 
 
+# Equal nodes are mostly one object, which saves memory and is compared at once.
+
+
+@lru_cache(maxsize=20_000)
+def _number(numerator: int, denominator: int) -> Num:
+    return _made(Num, hash((numerator, denominator)), _NO_NAMES, Fraction(numerator, denominator))
+
+
+@lru_cache(maxsize=20_000)
+def _variable(name: str) -> Var:
+    return _made(Var, hash((name,)), frozenset((name,)), name)
+
+
+@lru_cache(maxsize=150_000)
+def _form(kind: type[Form], op: str, args: tuple[Expr, ...]) -> Any:
+    return _made(kind, hash((op, args)), _with_names_of(args, _NO_NAMES), op, args)
+
+
+@lru_cache(maxsize=50_000)
+def _binder(op: str, names: tuple[str, ...], body: Expr, args: tuple[Expr, ...]) -> Bind:
+    free = _with_names_of(args, body.free.difference(names))
+    return _made(Bind, hash((op, names, body, args)), free, op, names, body, args)
+
+
+def _made(kind: Any, hashed: int, free: frozenset[str], *fields: object) -> Any:
+    node, fill = object.__new__(kind), object.__setattr__
+    fill(node, "_hash", hashed)
+    fill(node, "free", free)
+    for name, value in zip(kind.__match_args__, fields, strict=True):
+        fill(node, name, value)
+    return node
+
+
+def _with_names_of(parts: Iterable[Expr], names: frozenset[str]) -> frozenset[str]:
+    for part in parts:  # a set is shared where it can be, to save memory
+        if not part.free <= names:
+            names = part.free if names <= part.free else names | part.free
+    return names
+
+
+_NO_NAMES: frozenset[str] = frozenset()
 Expr = Num | Var | Form | Bind
 AnyExpr = TypeVar("AnyExpr", bound=Expr)
 
 
 def call(op: str, *args: Expr) -> Call:
-    return Call(op, args)
+    return _form(Call, op, args)
 
 
 def num(value: int | Fraction) -> Num:
@@ -159,20 +193,8 @@ def ops_in(expr: Expr) -> frozenset[str]:
 def free_names(*exprs: Expr) -> set[str]:
     names: set[str] = set()
     for expr in exprs:
-        if type(expr) is Var:
-            names.add(expr.name)
-        elif type(expr) is not Num:
-            names |= _free_in(expr)  # type: ignore[arg-type]
+        names |= expr.free
     return names
-
-
-def _free_in(expr: Form | Bind) -> frozenset[str]:
-    if (free := expr._free) is None:
-        names = free_names(*expr.args)
-        if type(expr) is Bind:
-            names |= free_names(expr.body).difference(expr.names)
-        object.__setattr__(expr, "_free", free := frozenset(names))
-    return free
 
 
 def fresh_name(stem: str, taken: Iterable[str]) -> str:
@@ -184,13 +206,13 @@ def fresh_name(stem: str, taken: Iterable[str]) -> str:
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """Replace free variables all at once, renaming a bound one that would capture a value's variable."""
-    if isinstance(expr, Var):
-        return values.get(expr.name, expr)
-    if isinstance(expr, Num) or _free_in(expr).isdisjoint(values):
+    if expr.free.isdisjoint(values) or isinstance(expr, Num):
         return expr
+    if isinstance(expr, Var):
+        return values[expr.name]
     if not isinstance(expr, Bind):
         return type(expr)(expr.op, tuple([substitute(part, values) for part in expr.args]))
-    free = free_names(expr.body)
+    free = expr.body.free
     inner = {name: value for name, value in values.items() if name in free and name not in expr.names}
     incoming = free_names(*inner.values())
     names: list[str] = []
@@ -208,6 +230,7 @@ def filled(expr: AnyExpr, values: Mapping[str, Expr]) -> AnyExpr:
     return cast(AnyExpr, substitute(expr, values)) if values else expr
 
 
+@lru_cache(maxsize=20_000)
 def opened(binder: Bind, *values: Expr) -> Expr:
     """The body, at these values of the bound names."""
     return substitute(binder.body, dict(zip(binder.names, values, strict=True)))
