@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from proofkit.language.domains import SIZES, Domain, Integers, Subset, named
+from proofkit.language.errors import InputError
 from proofkit.language.operators import ALONG_SIZES, OPERATORS
 from proofkit.language.reading import Reading, items
 from proofkit.language.tree import INFINITE, ONE, ZERO, Bind, Call, Expr, Var, call, free_names, fresh_name
@@ -32,20 +33,23 @@ def _usage(word: str) -> str:
 
 
 def read_binder(reading: Reading, word: str, node: ast.Call, depth: int) -> Expr:
-    usage, keywords = reading.source.error(node, f"write {_usage(word)}"), reading.keywords(node)
+    def misused() -> InputError:
+        return reading.source.error(node, f"write {_usage(word)}")
+
+    keywords = reading.keywords(node)
     where = keywords.pop("where", None) if word in (*NEUTRAL, *_EXTREMES, *_EXTREMES.values()) else None
     if keywords or len(node.args) < 2 or (len(node.args) > 2 and word not in ("All", "Exists", "Map")):
-        raise usage
+        raise misused()
     written, clause, *more = node.args
     if (found := _clause(reading, word, clause, depth)) is None:
-        raise usage
+        raise misused()
     op, names, args = found
     for clause in more if word == "Map" else ():
         if (found := _clause(reading, word, clause, depth)) is None:
-            raise usage
+            raise misused()
         names, args = names + found[1], args + found[2]
     if "" in names or len(set(names)) < len(names):
-        raise usage
+        raise misused()
     inner = reading.inside(*names)
     if word in ("All", "Exists"):
         remaining = ast.copy_location(ast.Call(node.func, [written, *more], []), node)
