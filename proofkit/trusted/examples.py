@@ -46,7 +46,7 @@ class Examples:
             for link in self._links(node_id)
             if (example := _as_example(link, argument))
         ]
-        self._defined = cache(self._defined_by)
+        self._defined, self._give_values = cache(self._defined_by), cache(self._all_give_values)
 
     def covering(self, obligation: Obligation) -> str | None:
         """An ancestor that shows the premises to have a model, once all in `relied_on` are certified."""
@@ -102,11 +102,16 @@ class Examples:
         used: set[str] = set()
         for link in (link for node in nodes for link in self._links(node)):
             name = _head(tree.children(link.relation)[0])[0]
-            if name in used or name not in self.argument.shared or not self._gives_a_value(link):
+            if name in used or name not in self.argument.shared:
                 return None
             equations.setdefault(name, []).append(link)
             used |= free_names(link.relation, *link.given, *dict(link.variables).values()) - {name}
+        if not all(map(self._give_values, nodes)):
+            return None
         return frozenset(equations) if all(_is_recursion(*pair) for pair in equations.items()) else None
+
+    def _all_give_values(self, node_id: str) -> bool:
+        return all(map(self._gives_a_value, self._links(node_id)))
 
     def _gives_a_value(self, link: Link) -> bool:
         """Both sides are evidently defined, and the right one lies where the left must."""
