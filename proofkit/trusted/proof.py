@@ -24,8 +24,10 @@ are all elaborated, and so are about laws. The rules:
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache, reduce
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import flint
@@ -109,6 +111,26 @@ def check_proof(claim: Claim, proof: Any, lemmas: Mapping[str, Claim] | None = N
         raise Rejected(f"the proof ends with {len(goals)} of its goals open")
 
 
+class Subproof(NamedTuple):
+    """A proof as text, with the statements of the lemmas that it may use. It can be checked by itself."""
+
+    claim: Claim
+    proof: str
+    lemmas: frozenset[tuple[str, Claim]]
+
+    def check(self) -> None:
+        check_proof(self.claim, json.loads(self.proof), dict(self.lemmas))
+
+
+def subproofs(claim: Claim, proof: list[Step]) -> Iterator[Subproof]:
+    """The lemmas that a proof opens with, and then the rest. If all are accepted, the claim holds."""
+    known: dict[str, Claim] = {}
+    for step in takewhile(lambda step: step["rule"] == "lemma", proof):
+        yield (subproof := _read_lemma(known, **{key: step[key] for key in step if key != "rule"}))
+        known[step["name"]] = subproof.claim
+    yield Subproof(claim, json.dumps(proof[len(known) :]), frozenset(known.items()))
+
+
 def theorems_of(proof: list[Step]) -> set[str]:
     """The axioms and lemmas that a proof uses, with those in the proofs of its lemmas."""
     inner = (theorems_of(step["proof"]) for step in proof if step["rule"] == "lemma")
@@ -168,25 +190,35 @@ def denied(goal: Goal) -> Context:
     return goal.context.assume(negation(_decidable(goal, goal.relation)))
 
 
+@contextmanager
+def _unless_contradictory(context: Context) -> Iterator[None]:
+    """Anything follows from a contradiction. One is looked for only if the goal is not shown otherwise."""
+    try:
+        yield
+    except Exception:
+        if not context.contradictory:
+            raise
+
+
 def evident(goal: Goal) -> list[Goal]:
     context, relation = goal
-    if not (context.contradictory or context.states(relation) or context.evident(relation)):
-        raise Rejected(f"{to_text(relation)} is not evident")
+    with _unless_contradictory(context):
+        if not (context.states(relation) or context.evident(relation)):
+            raise Rejected(f"{to_text(relation)} is not evident")
     return []
 
 
 def positive(goal: Goal, terms: list[list[str]]) -> list[Goal]:
     context, total, sign = denied(goal), [], signs.NULL
-    if context.contradictory:
-        return []
-    for term in terms:
-        factors = [_term(goal, text) for text in term]
-        total.append(reduce(Poly.__mul__, map(context.scalar, factors), ONE))
-        sign = signs.plus(sign, signs.product(map(context.signs_of, factors)))
-    if not sign <= signs.POSITIVE:
-        raise Rejected("the sum of products is not evidently positive")
-    if not Poly.sum(total).is_zero:
-        raise Rejected("the sum of products is not identically zero")
+    with _unless_contradictory(context):
+        for term in terms:
+            factors = [_term(goal, text) for text in term]
+            total.append(reduce(Poly.__mul__, map(context.scalar, factors), ONE))
+            sign = signs.plus(sign, signs.product(map(context.signs_of, factors)))
+        if not sign <= signs.POSITIVE:
+            raise Rejected("the sum of products is not evidently positive")
+        if not Poly.sum(total).is_zero:
+            raise Rejected("the sum of products is not identically zero")
     return []
 
 
@@ -235,25 +267,31 @@ def evaluate(goal: Goal) -> list[Goal]:
     return []
 
 
-def lemma(
-    goal: Goal, name: str, variables: list[list[str]], given: list[str], claim: str, proof: Any
-) -> list[Goal]:
-    known = goal.context.lemmas
+def lemma(goal: Goal, name: str, **stated: Any) -> list[Goal]:
+    subproof = _read_lemma(known := goal.context.lemmas, name, **stated)
+    try:
+        _check_lemma(subproof)
+    except Rejected as reason:
+        raise Rejected(f"in the lemma {name}, {reason}") from None
+    return [Goal(goal.context.knowing({**known, name: subproof.claim}), goal.relation)]
+
+
+def _read_lemma(
+    known: Mapping[str, Claim],
+    name: str,
+    variables: list[list[str]],
+    given: list[str],
+    claim: str,
+    proof: Any,
+) -> Subproof:
     if name in AXIOMS or name in known:
         raise Rejected(f"the name {name} is already in use")
     stated = instances.read_lemma(tuple(map(tuple, variables)), tuple(given), claim)
     used = frozenset((other, known[other]) for other in theorems_of(proof) if other in known)
-    try:
-        _check_lemma(stated, json.dumps(proof), used)
-    except Rejected as reason:
-        raise Rejected(f"in the lemma {name}, {reason}") from None
-    return [Goal(goal.context.knowing({**known, name: stated}), goal.relation)]
+    return Subproof(stated, json.dumps(proof), used)
 
 
-@lru_cache(maxsize=1024)
-def _check_lemma(claim: Claim, proof: str, lemmas: frozenset[tuple[str, Claim]]) -> None:
-    """Many proofs hold the same lemma, and it is replayed once."""
-    check_proof(claim, json.loads(proof), dict(lemmas))
+_check_lemma = lru_cache(maxsize=1024)(Subproof.check)  # many proofs hold the same lemma
 
 
 def constants(goal: Goal, values: list[str]) -> list[Goal]:

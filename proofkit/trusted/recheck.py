@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 import msgspec
 
-from proofkit.language import Domain, InputError
+from proofkit.language import Claim, Domain, InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
 from proofkit.model.links import Entry, Link, Reader
@@ -21,7 +20,7 @@ from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.examples import Examples
 from proofkit.trusted.premises import Argument, Obligation, keeping
-from proofkit.trusted.proof import axioms_of, check_proof
+from proofkit.trusted.proof import Subproof, axioms_of, check_proof, subproofs
 
 
 def recheck(
@@ -32,8 +31,8 @@ def recheck(
 ) -> Recheck:
     """`starting` hears of each claim before it is replayed, so that a caller can time it.
 
-    The share `(k, n)` replays every n-th proof from the k-th, and takes the others on trust. So a certificate
-    is accepted only when all n shares accept it.
+    The share `(k, n)` replays every n-th proof or lemma, and takes the others on trust. So a
+    certificate is accepted only when all n shares accept it.
     """
     document = document_of(certificate)
     faults: list[str] = []
@@ -51,6 +50,23 @@ def recheck(
     return Recheck(results, faults)
 
 
+class _Share:
+    """Every share deals out the same subproofs in the same order, so each falls to just one."""
+
+    def __init__(self, turn: int, count: int) -> None:
+        self.turn, self.count = turn, count
+        self.dealt: set[Subproof] = set()
+
+    def check(self, claim: Claim, proof: Any) -> None:
+        if self.count == 1:  # whole, so that a fault is found in each proof that it is part of
+            return check_proof(claim, proof)
+        for subproof in subproofs(claim, proof):
+            if subproof not in self.dealt:
+                self.dealt.add(subproof)
+                if len(self.dealt) % self.count == self.turn:
+                    subproof.check()
+
+
 class _Replay:
     def __init__(
         self, argument: Argument, faults: list[str], starting: Callable[[str], object], share: tuple[int, int]
@@ -58,7 +74,7 @@ class _Replay:
         self.argument, self.faults, self.starting = argument, faults, starting
         self.standing = Standing(argument.ids, argument.ancestors)
         self.examples = Examples(argument)
-        self.is_my_turn = cycle([turn == share[0] for turn in range(share[1])])
+        self.share = _Share(*share)
 
     def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
         links = self.argument.links[node.id]
@@ -122,8 +138,7 @@ class _Replay:
             )
         result = _matching(recorded, obligation.described(result))
         if verdict is Verdict.CERTIFIED:
-            if next(self.is_my_turn):
-                check_proof(keeping(obligation.claim, kept), recorded.evidence["proof"])
+            self.share.check(keeping(obligation.claim, kept), recorded.evidence["proof"])
             self.require_model(obligation, recorded.evidence)
             self.argument.certified(obligation)
         if verdict is Verdict.REFUTED:

@@ -36,3 +36,43 @@ def test_a_broken_proof_is_found_whichever_worker_has_it(text, position, tmp_pat
     alone, shared = alone_and_shared(tmp_path / "broken.json", monkeypatch)
     assert alone == shared
     assert f"node s{position}" in shared[0][0]
+
+
+def with_lemmas(text, *lemmas):
+    """The last two proofs open with these lemmas, which they do not use."""
+    data = json.loads(text)
+    for node in data["nodes"][-2:]:
+        node["claims"][0]["evidence"]["proof"][:0] = lemmas
+    return json.dumps(data)
+
+
+def lemma(name, claim, *steps):
+    proof = [*steps, {"rule": "evident"}]
+    return {"rule": "lemma", "name": name, "variables": [], "given": [], "claim": claim, "proof": proof}
+
+
+def using(name):
+    return {"rule": "theorem", "name": name, "at": {}}
+
+
+def test_a_lemma_may_rest_on_one_that_another_worker_replays(text, tmp_path, monkeypatch):
+    path = tmp_path / "sound.json"
+    path.write_text(with_lemmas(text, lemma("first", "1 < 2"), lemma("second", "1 < 3", using("first"))))
+    alone, shared = alone_and_shared(path, monkeypatch)
+    assert alone == shared == ([], ["cited", *["certified"] * 4])
+
+
+@pytest.mark.parametrize(
+    "lemmas",
+    [
+        *([*(lemma(f"true_{k}", f"0 <= {k}") for k in range(n)), lemma("false", "1 < 0")] for n in range(3)),
+        [lemma("circular", "1 < 0", using("circular"))],
+        [lemma("first", "1 < 0", using("second")), lemma("second", "1 < 0", using("first"))],
+        [lemma("twice", "1 < 2"), lemma("twice", "1 < 2")],
+    ],
+)
+def test_a_broken_lemma_is_found_in_each_proof_that_holds_it(text, lemmas, tmp_path, monkeypatch):
+    (tmp_path / "broken.json").write_text(with_lemmas(text, *lemmas))
+    alone, shared = alone_and_shared(tmp_path / "broken.json", monkeypatch)
+    assert alone == shared
+    assert shared[1][-2:] == ["error", "error"]

@@ -53,7 +53,9 @@ class Context:
         self.values: dict[Expr, Expr] = {}  # terms to be read as other, equal terms
         self.by_entries = False
         self.lemmas: Mapping[str, Claim] = {}  # elaborated, and proved with no other context
-        self.contradictory = False
+        self._denies_a_fact = False
+        # Each comparison's gap and its signs, with what was known before it.
+        self._comparisons: tuple[tuple[Context, Poly, Signs], ...] = ()
         self.constants: tuple[str, ...] = ()  # of the premises that are orders of growth
         self.is_first = False  # nothing has been assumed or chosen since the start of the proof
         self._unsettled: tuple[Expr, ...] = ()
@@ -85,6 +87,14 @@ class Context:
     def signs_of(self, expr: Expr, allowed: Signs = frozenset()) -> Signs:
         """The signs of a number. Its written shape is consulted unless they are already `allowed`."""
         raise NotImplementedError
+
+    @property
+    def contradictory(self) -> bool:
+        """Whether a fact evidently clashes with those before it. Most contexts are never asked."""
+        clashes = (not before.signs(gap) & found for before, gap, found in reversed(self._comparisons))
+        with suppress(Rejected):
+            return self._denies_a_fact or any(clashes)
+        return False
 
     def typed(self, expr: Expr) -> Typed:
         try:
@@ -226,7 +236,7 @@ class Context:
     def _digest_denial(self, fact: Expr, denied: Expr) -> None:
         """The fact is weak: it only says that `denied` is false or undefined."""
         self._unsettled += (fact,)
-        self.contradictory |= denied in self.facts and not is_weak(denied)
+        self._denies_a_fact |= denied in self.facts and not is_weak(denied)
         if isinstance(denied, Call) and denied.op in ("and", "or"):
             self._record(negation(denied))
         elif isinstance(denied, Call) and denied.op == "not":
@@ -251,7 +261,7 @@ class Context:
             return
         poly = self._shared(poly)
         self._unsettled += (fact,) * bool(self.questions(gap))
-        self.contradictory |= not self.signs(poly) & found
+        self._comparisons += ((self._extended(), poly, found),)
         if self.facts[fact] == poly:
             return
         self.facts[fact] = poly
