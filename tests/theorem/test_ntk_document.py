@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -182,3 +184,9 @@ def test_a_planted_slip_stops_its_node_passing(slipped, name):
 def test_dropping_a_hypothesis_has_the_stated_effect(experiment):
     necessity = run_experiment(experiment, 0, false_alarm_share(DOCUMENT))
     assert necessity.outcome == experiment.outcome, necessity.evidence
+
+
+def test_reading_the_document_loads_no_large_library():
+    code = "import sys, theorem.ntk_limit; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert {"sympy", "scipy.special", "scipy.integrate"}.isdisjoint(loaded.split())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 FEWEST_SAMPLES = 8
 
@@ -20,8 +20,8 @@ class Interval(NamedTuple):
 
 def _student_width(alpha: float, freedom: Any, skewness: Any) -> Any:
     """Student's quantile, widened by the Cornish-Fisher term for an estimate of this skewness."""
-    normal = -special.ndtri(alpha / 2)
-    return -special.stdtrit(freedom, alpha / 2) + np.abs(skewness) * (2 * normal**2 + 1) / 6
+    normal = -scipy.special.ndtri(alpha / 2)
+    return -scipy.special.stdtrit(freedom, alpha / 2) + np.abs(skewness) * (2 * normal**2 + 1) / 6
 
 
 def _ratio(numerator: Any, denominator: Any) -> Any:
@@ -51,8 +51,8 @@ def bounded_mean_interval(samples: np.ndarray, span: float, alpha: float) -> Int
 def proportion_interval(hits: np.ndarray, trials: np.ndarray, alpha: float) -> Interval:
     """The exact interval of Clopper and Pearson."""
     misses = trials - hits
-    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
-    high = np.where(misses > 0, 1 - special.betaincinv(np.maximum(misses, 1), hits + 1, alpha / 2), 1.0)
+    low = np.where(hits > 0, scipy.special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
+    high = np.where(misses > 0, 1 - scipy.special.betaincinv(np.maximum(misses, 1), hits + 1, alpha / 2), 1.0)
     return Interval(hits / trials, low, high)
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 import numpy as np
-from scipy.integrate import quad
+import scipy
 
 from proofkit import (
     Balls,
@@ -93,7 +93,9 @@ def derivative_almost_everywhere(
     for sigma, s in [(smooth, smooth_slope), (kinked, kinked_slope)]:
         quotients = (sigma.ball(points + h) - sigma.ball(points)) * h.denominator
         yield Balls(f"quotients of `{sigma.text}` with step 1e-30", quotients, "~", s.ball(points), digits=25)
-        integrals, errors = np.transpose([quad(s, a, b, points=kinks) for a, b in pairwise(ends)])
+        integrals, errors = np.transpose(
+            [scipy.integrate.quad(s, a, b, points=kinks) for a, b in pairwise(ends)]
+        )
         yield Floats("its increments", integrals, "==", np.diff(sigma(ends)), error=errors)
 
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.integrate import cumulative_simpson
-from scipy.linalg import expm
+import scipy
 
 from proofkit import (
     Evaluator,
@@ -58,7 +57,7 @@ def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements
     flows = [run.shared(trained, SMOOTH, n, 1.0, 1.0) for n in widths]
 
     def largest_error(flow: Any) -> float:
-        pushed = cumulative_simpson(flow.directions, x=TIMES, axis=0, initial=0)
+        pushed = scipy.integrate.cumulative_simpson(flow.directions, x=TIMES, axis=0, initial=0)
         return np.sqrt(
             (error(N, kernel, flow.outputs.T, flow.outputs[:1].T, pushed.T) ** 2).mean(axis=0)
         ).max()
@@ -83,7 +82,9 @@ def in_training(run: Run, error: Evaluator, exponent: Evaluator) -> Measurements
 
 def outputs_plot(flow: Any, kernel: np.ndarray, width: int) -> Plot:
     times = np.linspace(0, TIMES[-1], 41)
-    limiting = np.array([TARGETS + expm(-t * kernel / N) @ (flow.outputs[0] - TARGETS) for t in times])
+    limiting = np.array(
+        [TARGETS + scipy.linalg.expm(-t * kernel / N) @ (flow.outputs[0] - TARGETS) for t in times]
+    )
     series = []
     for i in range(N):
         series.append(

@@ -12,7 +12,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import sympy
 
 Scalar = Callable[[Any], Any]
 
@@ -21,13 +20,6 @@ RATIONAL: dict[str, tuple[str, Scalar, Scalar]] = {
     "smooth": ("x/(1 + x**2)", lambda u: u / (1 + u**2), lambda u: (1 - u**2) / (1 + u**2) ** 2),
     "kinked": ("Max(x, x/8)", lambda u: np.maximum(u, u / 8), lambda u: (7 * (u > 0) + Fraction(1)) / 8),
 }
-
-
-class Sigma(sympy.Function):
-    """An activation of which SymPy knows only that its derivative is called s."""
-
-    def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return sympy.Function("s")(*self.args)
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,7 @@ class ExactNetwork:
         return found
 
 
-def _parameter_count(widths: Sequence[int]) -> int:
+def parameter_count(widths: Sequence[int]) -> int:
     return sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(widths))
 
 
@@ -79,10 +71,4 @@ def rationals(count: int, name: str) -> np.ndarray:
 
 
 def rational_network(widths: Sequence[int], beta: Fraction) -> ExactNetwork:
-    return ExactNetwork(widths, rationals(_parameter_count(widths), "parameters"), beta)
-
-
-def symbolic_network(widths: Sequence[int], beta: Any) -> ExactNetwork:
-    return ExactNetwork(
-        widths, np.array(sympy.symbols(f"theta:{_parameter_count(widths)}")), beta, sympy.sqrt
-    )
+    return ExactNetwork(widths, rationals(parameter_count(widths), "parameters"), beta)

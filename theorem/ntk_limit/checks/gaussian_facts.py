@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtr, chdtrc
+import scipy
 
 from proofkit import (
     Balls,
@@ -71,7 +71,7 @@ def chi_squared_tail(run: Run, variance: Evaluator, chebyshev: Evaluator) -> Mea
     yield Exact("the variance of the mean", exact, "==", variance.exact(sizes))
 
     n, eta = sizes[:, None], np.array([0.1, 0.5, 2.0, 5.0])
-    tail = chdtrc(n, n * (1 + eta)) + chdtr(n, n * np.maximum(1 - eta, 0))
+    tail = scipy.special.chdtrc(n, n * (1 + eta)) + scipy.special.chdtr(n, n * np.maximum(1 - eta, 0))
     yield Floats("the χ² tail", tail, "<=", chebyshev(variance(n), eta))
 
     chance, spread = Fraction(1, 3), np.array([Fraction(1, 5), Fraction(7, 2)])

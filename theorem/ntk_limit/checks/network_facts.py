@@ -3,9 +3,9 @@
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-import sympy
 
 from proofkit import (
     Evaluator,
@@ -22,7 +22,7 @@ from proofkit import (
 )
 
 from ..notation import COUNT, POSITIVE
-from .exact_network import RATIONAL, Sigma, rational_network, rationals, symbolic_network
+from .exact_network import RATIONAL, rational_network, rationals
 from .setting import ACTIVATIONS, BETA, FIRST_LAYER, FUNCTION, KINKED, N0, SMOOTH, X_EXACT, Checks, X
 
 LAYER = Formula(
@@ -54,6 +54,8 @@ def forward_pass(run: Run, layer: Evaluator, hidden: Evaluator, output: Evaluato
 
 @measured(r"The first preactivations $U^1$ have covariance $\Sigma^1$.", layer=LAYER, first_layer=FIRST_LAYER)
 def first_covariance(run: Run, layer: Evaluator, first_layer: Evaluator) -> Measurements:
+    import sympy
+
     x, y, w = (sympy.symbols(f"{letter}:{N0}") for letter in "xyw")
     b, beta = sympy.symbols("b beta")
     at_x, at_y = (layer.symbolic(N0, 1, [w], point, [b], beta)[0] for point in (x, y))
@@ -79,8 +81,12 @@ CHAIN_INPUT = rationals(1, "input")
 
 
 @cache
-def derivative_by_sympy(activation: str) -> list[sympy.Rational]:
+def derivative_by_sympy(activation: str) -> list[Any]:
     """The gradient of the symbolic network, with the activation and the parameters put in afterwards."""
+    import sympy
+
+    from .symbolic_network import Sigma, symbolic_network
+
     network, x = symbolic_network(CHAIN_WIDTHS, BETA), sympy.Symbol("x", real=True)
     output = network.preactivations(CHAIN_INPUT, np.vectorize(Sigma))[-1][0]
     values = map(sympy.Rational, rational_network(CHAIN_WIDTHS, BETA).parameters)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from proofkit import (
     Balls,
@@ -38,7 +38,7 @@ def conditional_law(run: Run, variance: Evaluator, floor: Evaluator) -> Measurem
         network = ntk.Network((N0, 3, 50_000, 1), name, beta, seed=run.rng)
         first, second, _ = network.preactivations(X[2:])
         deviation = np.sqrt(variance(3, network.activation(first[0]), beta))
-        yield Law(f"the second layer with {name}", second[0] / deviation, ndtr)
+        yield Law(f"the second layer with {name}", second[0] / deviation, scipy.special.ndtr)
 
 
 @measured(r"The first Jacobian block is $\delta_{ab} \Sigma^1_{ij}$.", first_layer=FIRST_LAYER)

@@ -5,12 +5,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import sympy
 
 from proofkit import Evaluator, Exact, Formula, Identity, Measurements, Run, Slip, measured
 
 from ..notation import COUNT, POSITIVE
-from .exact_network import RATIONAL, ExactNetwork, Sigma, rational_network, rationals, symbolic_network
+from .exact_network import RATIONAL, ExactNetwork, rational_network, rationals
 from .setting import BETA, Checks
 
 OWN_LAYER = "eye(m)[c, d]*(dot(z_i, z_j)/n + beta**2)"
@@ -74,6 +73,10 @@ def in_rationals(run: Run, block: Evaluator) -> Measurements:
 
 @cache
 def symbolic_layers() -> list[Layer]:
+    import sympy
+
+    from .symbolic_network import Sigma, symbolic_network
+
     network = symbolic_network((1, 2, 2, 1), sympy.Symbol("beta"))
     features, slopes, jacobians = [], [], []
     for i in "ij":

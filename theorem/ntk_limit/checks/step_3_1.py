@@ -1,7 +1,8 @@
 """Numeric checks of step 3.1."""
 
+from typing import Any
+
 import numpy as np
-import sympy
 
 from proofkit import (
     Evaluator,
@@ -64,8 +65,10 @@ def conditional_moments(
         yield Mean(f"variances for {label}", (terms - means) ** 2, "<=", bounds)
 
 
-def peel_last(series: sympy.Expr, last: sympy.Expr) -> sympy.Expr:
+def peel_last(series: Any, last: Any) -> Any:
     """Split off the last term of a sum, or the last factor of a product, that ends at `last`."""
+    import sympy
+
     (index, low, high), body = series.limits[0], series.function
     if high != last or low == last + 1:
         return series
@@ -82,6 +85,8 @@ def peel_last(series: sympy.Expr, last: sympy.Expr) -> sympy.Expr:
     ),
 )
 def induction(run: Run, recursion: Evaluator, unrolled: Evaluator) -> Measurements:
+    import sympy
+
     sigma, dot = sympy.Function("Sigma"), sympy.Function("Sigma_dot")
 
     def theta(depth: sympy.Expr) -> sympy.Expr:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.integrate import cumulative_simpson
+import scipy
 
 from proofkit import Evaluator, Floats, Formula, Measurements, Run, Slip, measured, ntk
 
@@ -28,7 +28,9 @@ def narrow_flow(rng: np.random.Generator, direction: str) -> Any:
 
 def integral(values: np.ndarray) -> tuple[np.ndarray, float]:
     """From 0 to every fourth time by Simpson's rule, and how much halving the step changed any of these."""
-    fine, coarse = (cumulative_simpson(values[::k], x=TIMES[::k], axis=0, initial=0) for k in (1, 2))
+    fine, coarse = (
+        scipy.integrate.cumulative_simpson(values[::k], x=TIMES[::k], axis=0, initial=0) for k in (1, 2)
+    )
     return fine[::4], np.abs(fine[::4] - coarse[::2]).max()
 
 
