@@ -8,6 +8,7 @@ error of the first, which is the larger.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -93,9 +94,14 @@ class _Step:
         return result
 
 
-def _interpolant(fraction: float) -> Array:
+@cache
+def _interpolant_terms() -> Array:
     whole, (first, last) = np.pad(DOP853.B, (0, len(_NODES) - _END)), np.eye(len(_NODES))[[0, _END]]
-    terms = np.array([whole, first - whole, 2 * whole - first - last, *DOP853.D])
+    return np.array([whole, first - whole, 2 * whole - first - last, *DOP853.D])
+
+
+def _interpolant(fraction: float) -> Array:
+    terms = _interpolant_terms()
     return np.cumprod(np.resize([fraction, 1 - fraction], len(terms))) @ terms
 
 
