@@ -11,7 +11,7 @@ from proofkit.model.document import Document, domains
 from proofkit.model.results import Recheck
 from proofkit.trusted.certificate import FORMAT, VERSION, Certificate, document_of, record
 from proofkit.workers.processes import Crew, Outcome, require_timeout, usable_cores
-from proofkit.workers.worker import checkpoint
+from proofkit.workers.worker import checkpoint, keeps_its_terms
 
 CLAIM_SECONDS = 10.0  # a search has 5 s to find its evidence and to replay it
 READING_SECONDS_PER_MB = 5.0
@@ -66,6 +66,7 @@ def _as_text(document: Document) -> Certificate:
     return Certificate(FORMAT, VERSION, document.title, nodes, variables=variables, define=define)
 
 
+@keeps_its_terms
 def _in_worker(inputs: bytes, seconds: float, share: tuple[int, int]) -> Recheck:
     from proofkit.migration import upgraded
     from proofkit.trusted.recheck import recheck

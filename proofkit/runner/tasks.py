@@ -9,6 +9,7 @@ from proofkit.model.advice import Advice
 from proofkit.model.checks import Check
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
+from proofkit.workers.worker import keeps_its_terms
 
 
 def settle_claim(
@@ -31,6 +32,7 @@ def settle_claim(
             yield widened(claim, result, seconds, seed)
 
 
+@keeps_its_terms
 def replay_claims(stored: Sequence[tuple[Claim, str]]) -> list[ClaimResult | None]:
     from proofkit.search.findings import replayed
 

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 from queue import SimpleQueue
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from proofkit.workers import family
 from proofkit.workers.watchdog import Watchdog
@@ -24,6 +24,8 @@ from proofkit.workers.watchdog import Watchdog
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # Terms are made by the million, and few form a circle. An author's code may leave large arrays in one.
 _COLLECT_RARELY, _COLLECT_AS_USUAL = (50_000, 50), gc.get_threshold()
+_COLLECT_AT_LAST = (1_500_000, 50)
+_Task = TypeVar("_Task")
 
 
 class _Line:
@@ -59,6 +61,12 @@ def checkpoint(seconds: float, value: Any) -> None:
     _line().watchdog.start(seconds)
 
 
+def keeps_its_terms(function: _Task) -> _Task:
+    """Marks a task that leaves little garbage, so that looking for it would be wasted."""
+    function.gc_threshold = _COLLECT_AT_LAST  # type: ignore[attr-defined]
+    return function
+
+
 def serve() -> None:
     line, pid = _line(), os.getpid()
     # A check that reads or prints must touch neither these pipes nor the JSON that the user asked for.
@@ -71,9 +79,10 @@ def serve() -> None:
     with suppress(BrokenPipeError):
         while os.getpid() == pid:
             task, limit, pure = line.tasks.get()
-            gc.set_threshold(*(_COLLECT_RARELY if pure else _COLLECT_AS_USUAL))
             try:
                 function, args = pickle.loads(task)
+                usual = _COLLECT_RARELY if pure else _COLLECT_AS_USUAL
+                gc.set_threshold(*getattr(function, "gc_threshold", usual))
                 line.watchdog.start(limit)
                 result = function(*args)
                 for value in result if isinstance(result, Iterator) else [result]:
