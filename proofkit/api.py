@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -99,7 +100,8 @@ def verified(
         executor.warm_up()
         run = _run(document, loaded, executor, seed, timeout, out)
         plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
-        results = run.results(only, progress, None if out is None else lambda: _load_report(plots))
+        meanwhile = None if out is None else partial(_prepare_report, plots, loaded.define)
+        results = run.results(only, progress, meanwhile)
     return replace(results, portable=portable(name_of(document), loaded.root))
 
 
@@ -205,10 +207,11 @@ def _load(source: Source, root: Folder | None) -> Document:
         return document_from_latex(with_latex)
 
 
-def _load_report(plots: bool) -> None:
-    from proofkit.report.page import warm_up
+def _prepare_report(plots: bool, define: Mapping[str, str], claims: Iterable[ClaimResult]) -> None:
+    from proofkit.report.page import typeset_ahead, warm_up
 
     warm_up(plots)
+    typeset_ahead(claims, define)
 
 
 def _shown_in_notebooks(result_type: type, renderer: str) -> None:

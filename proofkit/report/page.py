@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import importlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import islice
 
 from markupsafe import Markup
 
 from proofkit.model.printed import Words
-from proofkit.model.results import Finding, NodeResult, Results, Theorem
+from proofkit.model.results import ClaimResult, Finding, NodeResult, Results, Theorem
 from proofkit.report.contents import main_results
 from proofkit.report.marks import anchor, mark
 from proofkit.report.notation import Notation
 from proofkit.report.overview import Overview, name_of
+from proofkit.report.proofs import proof_lines
 from proofkit.report.repeating import command_for
 from proofkit.report.templating import environment, notation_for, render
 from proofkit.report.tree import Drawing
+from proofkit.report.typeset import equation
 
 LARGE = 40  # with more nodes, the whole tree cannot be taken in at a glance
+MOST_AHEAD = 200  # claims; the caches would not hold the formulas of many more
 
 
 def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: str = "") -> str:
@@ -91,3 +95,13 @@ def warm_up(plots: bool = True) -> None:
         environment().get_template(template)
     if plots:
         importlib.import_module("proofkit.report.plots")
+
+
+def typeset_ahead(claims: Iterable[ClaimResult], define: Mapping[str, str]) -> None:
+    """Fill the caches of formulas with what the report will show of these claims and their proofs."""
+    for claim in islice(claims, MOST_AHEAD):
+        notation = notation_for(claim.variables, define)
+        equation(claim.latex)
+        for premise in claim.given:
+            notation(premise)
+        proof_lines(claim, notation, {})

@@ -6,9 +6,12 @@ import concurrent.futures
 import functools
 import io
 import sys
+import threading
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -16,6 +19,13 @@ from proofkit.language.errors import InputError
 from proofkit.workers.processes import Crew, Outcome, usable_cores
 
 DEFAULT_LIMIT = 600.0
+
+
+class _Task(NamedTuple):
+    future: Future[Outcome]
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    limit: float
 
 
 class Executor(concurrent.futures.Executor):
@@ -35,29 +45,54 @@ class Executor(concurrent.futures.Executor):
             self._cluster = Cluster(scheduler)
         self.jobs = jobs or (self._cluster.slots if self._cluster else usable_cores())
         self._threads = ThreadPoolExecutor(self.jobs)
+        # By whether they are pure.
+        self._waiting: dict[bool, deque[_Task]] = {False: deque(), True: deque()}
+        self._running: Counter[bool] = Counter()
+        self._lock = threading.Lock()
 
     def submit(  # type: ignore[override]
         self, function: Callable[..., Any], /, *args: Any, limit: float = DEFAULT_LIMIT, pure: bool = False
     ) -> Future[Outcome]:
         """`pure` promises that the task loads no code of an author's, so later runs may reuse its worker."""
-        return self._threads.submit(self._run, function, args, limit, pure)
+        task = _Task(Future(), function, args, limit)
+        self._waiting[pure].append(task)
+        self._threads.submit(self._run_next)
+        return task.future
 
     def warm_up(self) -> None:
         """Start a worker now, so that it boots while the input is being read."""
         if not self._cluster:
             self._crew.start_one()
 
-    def _run(self, function: Callable[..., Any], args: tuple[Any, ...], limit: float, pure: bool) -> Outcome:
-        task = io.BytesIO()
+    def _run_next(self) -> None:
+        """Of the kind that fewer workers run. So each keeps to one kind, and loads only what that needs."""
+        with self._lock:
+            pure = min(filter(self._waiting.get, self._waiting), key=self._running.__getitem__)
+            task = self._waiting[pure].popleft()
+            self._running[pure] += 1
         try:
-            _Pickler(task).dump((function, args))
+            if task.future.set_running_or_notify_cancel():
+                task.future.set_result(self._run(task, pure))
+        except BaseException as error:
+            task.future.set_exception(error)
+        finally:
+            with self._lock:
+                self._running[pure] -= 1
+
+    def _run(self, task: _Task, pure: bool) -> Outcome:
+        sent = io.BytesIO()
+        try:
+            _Pickler(sent).dump((task.function, task.args))
         except Exception as error:
             return Outcome(crash=f"it cannot be sent to a worker process: {error}")
-        return (self._cluster or self._crew).run(task.getvalue(), limit, pure)
+        return (self._cluster or self._crew).run(sent.getvalue(), task.limit, pure)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if cancel_futures:
             self._threads.shutdown(wait=False, cancel_futures=True)
+            with self._lock:
+                for task in chain(*self._waiting.values()):
+                    task.future.cancel()
             (self._cluster or self._crew).stop()
         self._threads.shutdown(wait)
         if wait:

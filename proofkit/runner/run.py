@@ -56,22 +56,27 @@ class DocumentRun:
         self,
         only: str | None = None,
         progress: Progress | None = None,
-        meanwhile: Callable[[], object] | None = None,
+        meanwhile: Callable[[Iterable[ClaimResult]], object] | None = None,
     ) -> Results:
-        """Check every node, or one with its ancestors. `meanwhile` is called while the workers are busy."""
+        """Check every node, or one with its ancestors.
+
+        `meanwhile` is called while the workers are busy, with any stored claims as they are replayed.
+        """
         nodes = list(self.document.nodes)
         if only is not None:
             require_node(only, self.argument.nodes)
             chosen = [*Ancestors(self.argument.ids, self.argument.ancestors[only]), only]
             nodes = [self.argument.nodes[node_id] for node_id in chosen]
         # A verdict is about "premises imply claim", so no check has to wait for another.
-        # Python checks go first: they take longest, and short tasks then fill the gaps.
+        stored = self.checker.stored
+        stored.start(self.executor, self._obligations(nodes))
         measured = {node.id: self._start_checks(node) for node in nodes}
-        self.checker.stored.start(self.executor, self._obligations(nodes))
+        if meanwhile and stored.is_replaying:  # a search must wait for these anyway
+            meanwhile(stored.accepted())
         standing = Standing(self.argument.ids, self.argument.ancestors)
         pending = [self._start_node(node, measured[node.id], standing) for node in nodes]
         if meanwhile:
-            meanwhile()
+            meanwhile(())
         found: list[NodeResult] = []
         for finish in pending:
             if progress:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 
 from proofkit.language import Claim
 from proofkit.model.document import Document, domains
@@ -24,8 +25,9 @@ from proofkit.trusted.certificate import (
 from proofkit.trusted.premises import Obligation
 from proofkit.workers.processes import Outcome
 
-_BATCH = 16  # claims in one task, since most take less time to replay than to hand out
-_SECONDS_A_CLAIM = 2.0
+# Most claims take less time to replay than to hand out. But a long last task would leave workers idle.
+_BATCH_CLAIMS, _BATCH_CHARACTERS = 16, 60_000
+_BATCH_SECONDS = 40.0
 
 
 class Stored:
@@ -33,33 +35,55 @@ class Stored:
         self._evidence: dict[Hashable, dict] = {}
         self._unchanged: set[str] = set()
         self._replays: dict[Claim, tuple[Future[Outcome], int]] = {}
+        self._described: dict[Claim, ClaimResult] = {}
         for certificate in (one for one in certificates if one.version == VERSION):
             settled = (c for c in claims_of(certificate) if c.verdict in (Verdict.CERTIFIED, Verdict.REFUTED))
             self._evidence |= {_key(claim): claim.evidence for claim in settled}
             self._unchanged = _unchanged(certificate, document) if document else set()
 
     def start(self, executor: Executor, obligations: Iterable[Obligation]) -> None:
-        found = []
-        for obligation in obligations if self._evidence else ():
-            key = _key(checked(obligation.described(ClaimResult("", Verdict.UNDECIDED))))
-            found += [(obligation, json.dumps(self._evidence[key]))] if key in self._evidence else []
-        for first in range(0, len(found), _BATCH):
-            batch = found[first : first + _BATCH]
-            claims = [(obligation.claim, evidence) for obligation, evidence in batch]
-            future = executor.submit(
-                tasks.replay_claims, claims, limit=_SECONDS_A_CLAIM * (4 + len(batch)), pure=True
-            )
-            self._replays |= {
-                obligation.claim: (future, position) for position, (obligation, _) in enumerate(batch)
-            }
+        for batch in _batches(self._with_evidence(obligations) if self._evidence else ()):
+            future = executor.submit(tasks.replay_claims, batch, limit=_BATCH_SECONDS, pure=True)
+            self._replays |= {claim: (future, position) for position, (claim, _) in enumerate(batch)}
+
+    @property
+    def is_replaying(self) -> bool:
+        return bool(self._replays)
+
+    def _with_evidence(self, obligations: Iterable[Obligation]) -> Iterator[tuple[Claim, str]]:
+        for obligation in obligations:
+            described = obligation.described(ClaimResult("", Verdict.UNDECIDED))
+            if (key := _key(checked(described))) in self._evidence:
+                self._described[obligation.claim] = described
+                yield obligation.claim, json.dumps(self._evidence[key])
 
     def result(self, obligation: Obligation) -> ClaimResult | None:
         """Waits for the replay, if there is one. None if there is not, or the checker rejects it."""
-        future, position = self._replays.get(obligation.claim, (None, 0))
+        return self._replayed(obligation.claim)
+
+    def accepted(self) -> Iterator[ClaimResult]:
+        """Each claim as its replay ends, with the evidence. It has no verdict yet."""
+        for claim, described in self._described.items():
+            if found := self._replayed(claim):
+                yield replace(described, certificate=found.certificate)
+
+    def _replayed(self, claim: Claim) -> ClaimResult | None:
+        future, position = self._replays.get(claim, (None, 0))
         return results[position] if future and (results := future.result().value) else None
 
     def is_unchanged(self, nodes: Iterable[str]) -> bool:
         return self._unchanged.issuperset(nodes)
+
+
+def _batches(claims: Iterable[tuple[Claim, str]]) -> Iterator[list[tuple[Claim, str]]]:
+    batch: list[tuple[Claim, str]] = []
+    for claim in claims:
+        batch.append(claim)
+        if len(batch) == _BATCH_CLAIMS or sum(len(evidence) for _, evidence in batch) >= _BATCH_CHARACTERS:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _unchanged(certificate: Certificate, document: Document) -> set[str]:

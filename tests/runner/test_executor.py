@@ -14,7 +14,7 @@ import pytest
 
 from proofkit import Document, Exact, fact, measured, verify
 from proofkit.runner.executor import Executor
-from proofkit.workers.worker import checkpoint
+from proofkit.workers.worker import checkpoint, keeps_its_terms
 
 psutil = pytest.importorskip("psutil")
 posix = pytest.mark.skipif(os.name != "posix", reason="uses signals and the C library")
@@ -244,3 +244,34 @@ def test_the_code_of_an_author_has_its_garbage_collected_as_usual():
     with Executor(1) as executor:
         ours, theirs = (executor.submit(gc.get_threshold, pure=pure).result().value for pure in (True, False))
     assert ours[0] > 10 * theirs[0]
+
+
+def test_neither_kind_of_task_keeps_the_other_waiting(tmp_path):
+    def wait_for(path):
+        while not path.exists():
+            time.sleep(0.01)
+
+    first, second, third = (tmp_path / name for name in "abc")
+    with Executor(2) as executor:
+        waiting = [executor.submit(wait_for, path, limit=60) for path in (third, first, third)]
+        pure = executor.submit(second.touch, pure=True)
+        first.touch()
+        pure.result()
+        third.touch()
+        assert not any(future.result().timed_out for future in waiting)
+
+
+def test_tasks_that_have_not_started_are_cancelled_on_leaving():
+    with Executor(1) as executor:
+        futures = [executor.submit(time.sleep, 600, pure=pure) for pure in (False, False, True)]
+    assert sum(future.cancelled() for future in futures) >= 2
+
+
+def test_a_task_that_keeps_its_terms_puts_off_only_its_own_collection():
+    def threshold():
+        return gc.get_threshold()[0]
+
+    with Executor(1) as executor:
+        tasks = (threshold, keeps_its_terms(lambda: threshold()), threshold)
+        before, during, after = (executor.submit(task, pure=True).result().value for task in tasks)
+    assert before == after < during
