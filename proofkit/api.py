@@ -92,12 +92,15 @@ def verified(
 ) -> Results:
     """`verify`, up to the writing of its files."""
     from proofkit.runner.executor import Executor
+    from proofkit.runner.tasks import load_checker
 
     if out is not None:
         require_folder(Path(out))
     loaded = _load(document, root)
     with Executor(jobs) as executor:
-        executor.warm_up()
+        # Reading the claims keeps one core busy. On another, there is time for two workers to get ready.
+        for _ in range(min(executor.jobs, 2)):
+            executor.submit(load_checker, pure=True)
         run = _run(document, loaded, executor, seed, timeout, out)
         plots = any(isinstance(claim, Check) for node in loaded.nodes for claim in node.claims)
         meanwhile = None if out is None else partial(_prepare_report, plots, loaded.define)

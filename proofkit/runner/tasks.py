@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 
 from proofkit.language import Claim
 from proofkit.model.advice import Advice
@@ -10,6 +11,10 @@ from proofkit.model.checks import Check
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.workers.worker import keeps_its_terms
+
+
+def load_checker() -> None:
+    import_module("proofkit.search.findings")
 
 
 def settle_claim(
