@@ -91,19 +91,25 @@ def _attack(probe: Probe, link: Link) -> Haul:
     return Haul()
 
 
-def _bracket(constant: _Constant) -> tuple[Fraction, Fraction] | None:
+def _first_bracket(constant: _Constant) -> tuple[Fraction, Fraction] | None:
     stated = constant.stated
     if any(constant.refuted(stated * NUDGE**way) for way in (1, -1)):
         return None
-    for factor in map(Fraction, FAR):
-        if ends := [stated * factor**way for way in (1, -1) if constant.refuted(stated * factor**way)]:
-            break
-    # If both ways fail, the number is no bound, and neither way would improve it.
-    if len(ends) != 1:
+    # A far value is worth a search only on a side where a near one is proved.
+    ways = [way for way in (1, -1) if shown_true(constant.at(stated * NUDGE**way))]
+    factors = [*map(Fraction, FAR)]
+    for count, factor in enumerate(factors, 1):
+        if way := next((way for way in ways if constant.refuted(stated * factor**way)), 0):
+            # If both ways fail, the number is no bound, and neither way would improve it.
+            both = any(constant.refuted(stated / nearer**way) for nearer in factors[:count])
+            return None if both else (stated * NUDGE**way, stated * factor**way)
+    return None
+
+
+def _bracket(constant: _Constant) -> tuple[Fraction, Fraction] | None:
+    if not (first := _first_bracket(constant)):
         return None
-    good, bad = stated * NUDGE ** (1 if ends[0] > stated else -1), ends[0]
-    if not shown_true(constant.at(good)):
-        return None
+    good, bad = first
     unsettled: list[Fraction] = []
     for _ in range(NARROWINGS):
         # Values that were neither proved nor refuted split the bracket: go on in its widest part.
