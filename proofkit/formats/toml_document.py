@@ -80,6 +80,7 @@ class _Node(_Table):
     provenance: _Provenance = field(default_factory=_Provenance)
     note: str | _Note | list[str | _Note] = []
     slip: list[_Slip] = []
+    example: list[dict[str, str]] = []
     outline: Moves = []
     triggers: str | list[Texts] = []
     fallback: str | list[Texts] = []
@@ -215,6 +216,7 @@ def _node(table: _Node, place: str = "") -> Node:
         provenance=_provenance(table.provenance),
         notes=notes,
         slips=[Slip(slip.name, slip.replace) for slip in table.slip],
+        examples=table.example,
         place=place,
         outline=_moves(table.outline),
         triggers=table.triggers,

@@ -106,6 +106,7 @@ class Node:
     provenance: Provenance = Provenance()
     notes: Sequence[Note] = ()
     slips: Sequence[Slip] = ()
+    examples: Sequence[Mapping[str, str]] = ()  # values of its variables, at which the audit tries an axiom
     mentions: Sequence[str] = ()  # references in a paper's text: drawn, never premises
     place: str = ""  # "paper.tex:12"
     part_of: str = ""  # the result in whose proof this is a line, and whose citations it inherits
@@ -118,6 +119,8 @@ class Node:
 
     def __post_init__(self) -> None:
         _as_tuples(self, "uses", "claims", "given", "constrains", "notes", "slips", "triggers", "fallback")
+        one = isinstance(self.examples, Mapping)
+        object.__setattr__(self, "examples", (self.examples,) if one else several(self.examples))
 
 
 @dataclass(frozen=True)
