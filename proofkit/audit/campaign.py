@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from functools import partial
 
-from proofkit.audit import assumptions, citations, hypotheses, mutants, slack
+from proofkit.audit import assumptions, citations, hypotheses, mutants, restrictions, slack
+from proofkit.audit.named_examples import read_examples
 from proofkit.audit.probe import Haul, Probe
 from proofkit.model.results import NodeResult, Results
 from proofkit.runner.graph import require_node
@@ -29,7 +30,10 @@ def audit_run(run: DocumentRun, progress: Progress | None = None, only: str | No
     """The results of the run, with mutants and findings. `only` limits the attacks to one node."""
     for planned in run.document.experiments:
         require_node(planned.node, run.argument.nodes)
+    for node_id in run.argument.ids:
+        read_examples(run.argument, node_id)  # so that bad input is refused before any work
     results = run.results(only, progress)
+    proved = restrictions.proved_examples(run.argument, results)
     examples = {(claim.certificate or {}).get("example") for node in results for claim in node.claims}
     probes = {node.id: Probe(run, node, node.id in examples) for node in results}
     attacks: list[tuple[str, Callable[[], Haul]]] = [
@@ -38,6 +42,7 @@ def audit_run(run: DocumentRun, progress: Progress | None = None, only: str | No
         if only in (None, planned.node)
     ]
     for name in [only] if only else probes:
+        attacks += [(name, attack) for attack in restrictions.attacks(probes[name], proved)]
         attacks += [
             (name, attack)
             for part in (assumptions, mutants, hypotheses, slack)

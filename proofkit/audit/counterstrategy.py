@@ -15,6 +15,7 @@ from itertools import islice
 
 from flint import ctx, fmpq
 
+from proofkit.audit.sightings import Tally
 from proofkit.audit.specimens import Witness, specimens
 from proofkit.language import Claim, InputError, parse
 from proofkit.language.domains import Numbers
@@ -46,44 +47,46 @@ _FAR = [
 ]
 
 
-def try_examples(claim: Claim, seconds: float) -> Iterator[tuple[int, Witness | None]]:
-    """Yields how many examples have been tried so far, and the one that refutes the claim.
-
-    An example counts if it seems to meet the hypotheses, and the innermost relation could be evaluated.
-    """
-    budget, tried = Budget(seconds), 0
+def try_examples(claim: Claim, seconds: float) -> Iterator[Tally]:
+    """An example is tried if it seems to meet the hypotheses, and the innermost relation has a value."""
+    budget, tried, decided = Budget(seconds), 0, 0
     with suppress(Exhausted, Rejected), ctx.workprec(PRECISIONS[0]):
         plain = opened(claim)
         for witness, values in islice(specimens(plain.variables, budget), _MOST_EXAMPLES):
             at = Guessing(_STEPS_AN_EXAMPLE)
             with suppress(Rejected, InputError):
                 if all(at.holds(premise, values) for premise in plain.given):
-                    if _is_false(plain, witness, values, at, budget):
-                        yield tried + 1, witness
+                    holds = _decision(plain, witness, values, at, budget)
+                    tried, decided = tried + 1, decided + bool(holds)
+                    yield Tally(tried, decided, witness if holds is False else None)
+                    if holds is False:
                         return
-                    yield (tried := tried + 1), None
             budget.spend(200 + at.steps * MICROSECONDS_A_STEP)
 
 
-def _is_false(claim: Claim, witness: Witness, values: Values, at: Guessing, budget: Budget) -> bool:
-    """True only on the checker's word. Raises Rejected if the claim cannot be evaluated here."""
+def _decision(claim: Claim, witness: Witness, values: Values, at: Guessing, budget: Budget) -> bool | None:
+    """True or False only on the checker's word. Raises Rejected if the claim cannot be evaluated here."""
     if op_of(claim.relation) != "Exists":
         with suppress(CannotTell):
-            if at.holds(claim.relation, values):
-                return False
-        if try_model(claim, witness, budget.share(0.3)).outcome is Outcome.FAILS:
-            return True
+            if at.holds(claim.relation, values) and at.guessed:
+                return None
+        if (outcome := try_model(claim, witness, budget.share(0.3)).outcome) in (
+            Outcome.HOLDS,
+            Outcome.FAILS,
+        ):
+            return outcome is Outcome.HOLDS
     denial = opposite(residual(claim, witness, claim.relation, True).relation)
     numbers = dict.fromkeys(tree_of(x) for x in (*values.values(), fmpq(0)) if isinstance(x, fmpq))
     game = _Game(at, list(numbers))
     try:
         for outline in islice(game.outlines(denial, [{}]), _MOST_PROOFS):
             if _is_proved(denial, outline, budget):
-                return try_model(replace(claim, relation=NEVER), witness, budget.share(0.5)).met
+                met = try_model(replace(claim, relation=NEVER), witness, budget.share(0.5)).met
+                return False if met else None
     except CannotTell:
         if not game.played_out:
             raise
-    return False
+    return None
 
 
 def _is_proved(denial: Expr, outline: Outline, budget: Budget) -> bool:

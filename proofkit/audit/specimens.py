@@ -24,12 +24,12 @@ from proofkit.trusted.interpretation.values import Values
 from proofkit.trusted.interpretation.witnesses import FORMULA
 
 _NUMBERS = [fmpq(text) for text in ("0", "1/10", "1", "-1", "2")]
-_MAPS = (
+MAPS = (
     *("step(x)", "x", "Abs(x)", "x**2", "sign(x)", "sin(x)", "sqrt(Abs(x))", "exp(-x**2)", "1/x"),
     *("Indicator(x == 0)", "floor(x)", "1", "0"),
 )
-_MAPS_OF_TWO = ("x*y", "step(x - y)", "Indicator(x == y)", "y/(1 + Abs(x))", "y**x", "x + y", "1", "0")
-_SEQUENCES = ("(-1)**t", "1/(t + 1)", "t", "1", "t/(t + 1)", "(-1)**t/(t + 1)", "1/2**t", "sqrt(t)", "0")
+MAPS_OF_TWO = ("x*y", "step(x - y)", "Indicator(x == y)", "y/(1 + Abs(x))", "y**x", "x + y", "1", "0")
+SEQUENCES = ("(-1)**t", "1/(t + 1)", "t", "1", "t/(t + 1)", "(-1)**t/(t + 1)", "1/2**t", "sqrt(t)", "0")
 _DRAWS, _STEPS_A_LIST = 8, 50_000
 
 Witness = dict[str, Any]
@@ -87,9 +87,9 @@ def _candidates(at: ExactEvaluator, domain: Domain, values: Values) -> Iterator[
             numbers = sorted(span.choices(_NUMBERS), key=lambda x: x not in (span.low, span.high))
             yield from map(str, numbers[: len(_NUMBERS)])
         case Maps() if all(isinstance(part, Numbers) for part in domain.args):
-            yield from ({RULE: text} for text in (_MAPS_OF_TWO if domain.arguments[1:] else _MAPS))
+            yield from ({RULE: text} for text in (MAPS_OF_TWO if domain.arguments[1:] else MAPS))
         case Sequences() if domain.args[1] == INFINITY and isinstance(domain.values, Numbers):
-            yield from ({FORMULA: text} for text in _SEQUENCES)
+            yield from ({FORMULA: text} for text in SEQUENCES)
         case _ if not domain.random:
             for turn in range(_DRAWS):
                 with suppress(Rejected):

@@ -26,7 +26,8 @@ def uniformly(term):
 def tried(statement, seconds=5):
     argument = Argument(Document("", [axiom("a", "", statement)]))
     claim = argument.obligation("a", argument.links["a"].claims[0], ()).claim
-    return list(try_examples(claim, seconds))[-1]
+    last = list(try_examples(claim, seconds))[-1]
+    return last.tried, last.witness
 
 
 @pytest.mark.parametrize(
@@ -73,5 +74,5 @@ def test_the_printed_fact_on_gaussian_means_is_refuted_and_the_repaired_one_is_n
 def test_the_audit_says_how_it_tried_what_it_could_not_refute():
     node = axiom("a", "", CONTINUOUS, variables={"g": "function(real, convex)", "x": "real", **EPS})
     results = proofkit.audit(Document("", [node]))
-    assert results["a"].verdict == "cited" and "examples and refuted none" in results["a"].claims[0].evidence
+    assert results["a"].verdict == "cited" and "seen by sampling at" in results["a"].claims[0].evidence
     assert "false-assumption" not in [finding.kind for finding in results.findings]

@@ -84,6 +84,8 @@ def off_null_set(relation: str, domain: str = "real") -> str:
     return f"Exists(null(E) and {for_all(f'E(y) != 0 or {relation}', y=domain)}, (E, '{FUNCTION}'))"
 
 
+_WEIERSTRASS = "Sum(cos(4**k*u)/2**k, (k, 0, oo))"  # which has a derivative nowhere
+
 F9 = axiom(
     "F9",
     """An absolutely continuous function on a compact interval has a derivative at almost every point. This
@@ -94,6 +96,12 @@ F9 = axiom(
         [absolutely_continuous()],
     ),
     title="Differentiability almost everywhere",
+    examples=[
+        {"g": "Map(Abs(u - 1/2) + sqrt(Abs(u)), (u, 'real'))", "a": "-1", "b": "1"},
+        {"g": f"Map(If(Abs(u) <= 1, Abs(u), {_WEIERSTRASS}), (u, 'real'))", "a": "-1", "b": "1"},
+        # This one is continuous, but not absolutely. It counts if the hypothesis is ever weakened.
+        {"g": f"Map({_WEIERSTRASS}, (u, 'real'))", "a": "0", "b": "1"},
+    ],
 )
 
 NODES = [A1, F7, F8, F9]

@@ -2,7 +2,16 @@
 
 from proofkit import Statement, Variable, axiom
 
-from .notation import ANY_PARAMETER, FUNCTION, NONNEGATIVE, PARAMETERS, derivative_at, for_all, vanishes
+from .notation import (
+    ANY_PARAMETER,
+    FUNCTION,
+    NONNEGATIVE,
+    ORIGIN,
+    PARAMETERS,
+    derivative_at,
+    for_all,
+    vanishes,
+)
 
 TRAINING = {
     "sigma1": Variable(FUNCTION, "the derivative of the activation"),
@@ -39,6 +48,29 @@ def drift(origin: str) -> str:
     return f"Sup(opnorm(NTK(flow(n, t), n) - {origin}), (t, '[0, T]'))"
 
 
+def _of_time(term: str) -> str:
+    return f"Map({term}, (n, 'sizes'), (t, 'real'))"
+
+
+def _weights_times(factor: str) -> str:
+    return _of_time(ORIGIN.replace("Family(0,", f"Family({factor}*W[l][p][q],"))
+
+
+# Where an example gives no flow, the audit integrates the one that the hypotheses state.
+_TANH = {
+    **{"N": "2", "n0": "2", "L": "2", "beta": "1/2", "T": "1", "Lip": "1", "S": "1", "curvature": "1"},
+    **{"sigma": "Map(tanh(y), (y, 'real'))", "E0": "Map(0, (y, 'real'))"},
+}
+_STILL = _of_time("0*ones(N)")
+EXAMPLES = [
+    {**_TANH, "d": _of_time("f(flow(n, t), n) - ones(N)")},
+    {**_TANH, "sigma": "Map(sin(y), (y, 'real'))", "d": _of_time("cos(t)*ones(N)")},
+    # Each of these misses one hypothesis, and the kernel moves. It counts if that hypothesis is ever lost.
+    {**_TANH, "d": _of_time("sqrt(n[1])*ones(N)")},
+    {**_TANH, "d": _STILL, "flow": _weights_times("2")},
+    {**_TANH, "d": _STILL, "flow": _weights_times("(1 + t)")},
+]
+
 F6 = axiom(
     "F6",
     r"""Let $\sigma$ have a bounded, continuous second derivative, let the training path exist on $[0, T]$ as
@@ -48,6 +80,7 @@ F6 = axiom(
     Statement(vanishes(drift("NTK(W, n)"), "L - 1"), TRAINING, HYPOTHESES),
     title="The kernel stays near its initial value",
     uses=["kernel"],
+    examples=EXAMPLES,
     unchecked="""F6 carries the whole training result, and the text cites it without proof. It is assumed here
     too, and tested only at depth 2, with tanh and squared loss, on a grid of times.""",
 )
