@@ -389,10 +389,8 @@ FUNCTIONS = {
         f"-L*norm(y - x)**2/2 <= {_GAP} <= L*norm(y - x)**2/2 and norm({_CHANGE}) <= L*norm(y - x)",
         L="[0, oo)",
     ),
-    "fermat": _row(
-        {"d": _SIZE, "f": "function(vector(d), differentiable)", "x": "vector(d)"},
-        "All(f(x) <= f(y), (y, 'vector(d)'))",
-        "grad(f, x) == 0*x",
+    "directional_derivative": _of_class(
+        "differentiable", "Diff(f(x + s*y), (s, t)) == dot(grad(f, x + t*y), y)", t="real"
     ),
     "lipschitz": _of_class(
         "lipschitz(G)",

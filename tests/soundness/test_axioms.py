@@ -85,6 +85,7 @@ SLIPS = [
     ("limsup_subadditive", "+ Limsup(h(m), (m, r, n))", ""),
     ("limsup_of_fixed", "r + 1", "r"),
     ("limsup_outermost", "p[r + 1] < b", "p[r + 1] > b"),
+    ("directional_derivative", "x + t*y), y)", "x), y)"),
     ("derivative", "eps*Abs(x - c)", "eps"),
     ("same_derivative", "All(f(x) == g(x), (x, 'real'))", "f(c) == g(c)"),
     ("lebesgue_dominated", "fronorm(f(x)) <=", "f(x) <="),

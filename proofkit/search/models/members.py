@@ -260,13 +260,21 @@ class Draw:
         return self.member(domain)
 
     def _rule(self, domain: Indexed) -> Rule | None:
-        """A simple curve in one coordinate of one argument, cut off at the ends of its values."""
+        """A simple curve in one coordinate of one argument, cut off at the ends of its values.
+
+        A map between vectors is a multiple of its argument.
+        """
         usable = [
             k for k, kind in enumerate(domain.arguments) if isinstance(kind, Numbers) or kind.op == "vector"
         ]
+        names = tuple(f"#argument {k}" for k in range(len(domain.arguments)))
+        if domain.values.op == "vector" and domain.values in domain.arguments:
+            x: Expr = Var(names[domain.arguments.index(domain.values)])
+            factor = {f"#a {len(self.cells)}": self.cell(number=self.rng.choice((fmpq(1), None)))}
+            multiple = call("mul", Var(min(factor)), x)
+            return Rule(domain.arguments, self.values, self.sort(domain), names, multiple, factor)
         if not usable or not isinstance(span := domain.values, Interval):
             return None
-        names = tuple(f"#argument {k}" for k in range(len(domain.arguments)))
         chosen = self.rng.choice(usable)
         x = (
             Var(names[chosen])

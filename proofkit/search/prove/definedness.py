@@ -19,7 +19,7 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import extremes, shapes, unfolding
 from proofkit.search.prove.calculus import end_values, integrals, slopes, squeezing
-from proofkit.search.prove.facts import instances, rounds, rules
+from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.facts.scene import Scene
@@ -83,12 +83,17 @@ def _never(script: Script) -> None:
 
 
 def _by_summands(script: Script, term: Expr) -> None:
-    match term:
-        case Call("Expect", (Bind("Sum", _, _, (_, last)) as total,)) if last != INFINITY:
-            if script.first_time(("summands", term)) and script.context.typed(total).sort == NUMBER:
-                script.theorem("mean_of_sum", **finite.parts(script, total))
-                return
-    raise Stuck
+    """For the mean of a sum, or of multiples of sums beside other terms, as it is written."""
+    parts = forms.summands(children(term)[0]) if op_of(term) == "Expect" else []
+    random = ([*filter(script.context.is_random, forms.factors(part))] for part in parts)
+    sums = [one for one, *others in filter(None, random) if not others and op_of(one) == "Sum"]
+    sums = [one for one in sums if INFINITY not in children(one) and script.context.typed(one).sort == NUMBER]
+    if not sums or not script.first_time(("summands", term)):
+        raise Stuck
+    for total in shapes.binders_of(sums, "Sum"):
+        script.theorem("mean_of_sum", **finite.parts(script, total))
+    if not _is_defined(script, term):
+        raise Stuck
 
 
 def _by_facts(script: Script, term: Expr, postponed: list[instances.Instance]) -> None:
@@ -164,6 +169,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
                 raise Split(call(">=", exponent, num(0)))
         case Call("If", (condition, _, _)):
             rounds.choose(script, condition)
+        case Bind("Diff") if script.attempt(slopes.differentiate, term, share=0.7):
+            pass
         case _ if cause is not None and script.in_scope(cause.condition):
             provide(script, cause)
         case Bind("Sum"):
@@ -181,8 +188,6 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
         case Bind("Limit"):
             if not script.attempt(squeezing.by_estimate, term, share=0.6, splits=True):
                 end_values.evaluate(script, term)
-        case Bind("Diff"):
-            slopes.differentiate(script, term)
         case Bind("Normal"):
             gaussians.evaluate(script, term)
         case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):

@@ -14,6 +14,7 @@ from proofkit.language.tree import (
     Var,
     children,
     conjuncts,
+    free_names,
     minus,
     num,
     op_of,
@@ -129,7 +130,7 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
         body = opened(statement, unknown)
         if isinstance(body, Bind) and body.op == "All" and isinstance(later := body.args[0], Numbers):
             # What holds from some point on holds at that point.
-            body = opened(body, unknown) if later.span.args[0] == unknown else body
+            body = opened(body, start) if unknown.name in free_names(start := later.span.args[0]) else body
         for link in conjuncts(body):
             if op_of(link) in OPPOSITE and not context.is_random(link):
                 edge = shapes.other_side(context, minus(*children(link)), unknown)

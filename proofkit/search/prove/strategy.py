@@ -29,7 +29,7 @@ from proofkit.search.prove import (
 from proofkit.search.prove.algebra import combination, kinks, multiples, powers, ranges, whole_numbers
 from proofkit.search.prove.algebra.rates.proof import by_weights
 from proofkit.search.prove.calculus import boxes, lipschitz
-from proofkit.search.prove.facts import peeling, rounds, spellings, statements, tiers
+from proofkit.search.prove.facts import forms, peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
@@ -46,6 +46,7 @@ from proofkit.search.prove.probability import (
     moments,
     parabolas,
     products,
+    unions,
 )
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import (
@@ -91,6 +92,7 @@ _MAX_REPLAYED = 60  # steps
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
 _LARGE = 80  # nodes, of a goal whose shared parts are better named than multiplied out
+_LONG = 4  # summands, of a side that no lemma has
 # Terms that the methods for numbers understand, once the hypotheses have been used.
 _PLAIN = ("", "index", "apply", "gamma", "binomial", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
 
@@ -244,7 +246,8 @@ def _comparison(script: Script) -> None:
     )
     if thorough and script.attempt(series_algebra.by_terms, share=0.4):
         return
-    if doubtful and script.attempt(statements.by_statement, share=0.55):
+    long = any(len(forms.summands(side)) > _LONG for side in children(relation))
+    if doubtful and script.attempt(statements.by_statement, share=0.1 if long else 0.55):
         return
     if doubtful and script.attempt(descent.by_arguments, share=0.6):
         return
@@ -328,6 +331,8 @@ def _comparison(script: Script) -> None:
     # A premise may have said that a term of the goal is a maximum.
     if not had_extremes and _is_settled_by_extremes(script, thorough and op != "=="):
         return
+    if asks and _settled_by(script, coordinates.add_lengths):
+        return
     if thorough and _settled_by(script, substitution.add_entries):
         return
     if tiers.is_settled(script, 0, Reach.BASIC if thorough else Reach.ALL, waiting):
@@ -347,9 +352,11 @@ def _comparison(script: Script) -> None:
         return
     if asks and coordinates.are_stated(script) and script.attempt(coordinates.by_coordinates, share=0.4):
         return
-    termwise = thorough and op == "==" and averages.are_alike(script)
+    termwise = thorough and op == "==" and averages.are_alike(script) and averages.are_linear(script)
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
     if termwise and script.attempt(averages.by_pointwise_bound, share=0.6):
+        return
+    if thorough and script.context.random and script.attempt(unions.by_premises, share=0.5):
         return
     if thorough and script.attempt(telescoping.by_potential, share=0.6):
         return

@@ -73,7 +73,8 @@ def _congruent(script: Script) -> None:
 
 def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
     comparisons = [one for one in relations if op_of(one) in OPPOSITE and not shapes.only_defines(one)]
-    terms = shapes.terms_of(comparisons, *_BINDERS)
+    terms: list[Expr] = [*shapes.terms_of(comparisons, *_BINDERS)]
+    terms += [at.args[0] for at in shapes.terms_of(comparisons, "At") if op_of(at.args[0]) == "Expect_given"]
     if definitions := list(_definitions(script)) if terms else []:
         pairs = [(term, _unfolded(script, term, definitions)) for term in terms]
     else:
@@ -118,9 +119,16 @@ def _declares(fact: Expr) -> bool:
 
 
 def _equate(script: Script, old: Expr, new: Expr) -> bool:
+    if op_of(old) == "Expect_given":
+        return script.attempt(_conditionally, old, new, share=0.5)
     if op_of(old) == "Expect" and Forms(script.context).normal(old) is None:
         script.attempt(Script.normal, new, share=0.4)
     return script.attempt(Script.have, call("==", old, new), _congruent, share=0.4)
+
+
+def _conditionally(script: Script, old: Expr, new: Expr) -> None:
+    (body, given), same = children(old), children(new)[0]
+    script.theorem("same_conditional_mean", U=body, V=same, G=given)
 
 
 def _definitions(script: Script) -> Iterator[_Definition]:

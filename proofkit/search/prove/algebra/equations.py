@@ -134,7 +134,7 @@ def _as_read(script: Script, term: Expr) -> Expr:
     """A member as the normal form spells it, as `x[t]` for `x[(t - 1) + 1]`. Only that stands for all."""
     form = script.normal(term)
     letters = [letter for word in form.terms for letter in word] if isinstance(form, Array) else []
-    same = len(letters) == 1 and op_of(term) == "index" == op_of(letters[0].source)
+    same = len(letters) == 1 and op_of(term) == op_of(letters[0].source) in ("index", "apply")
     return letters[0].source if same and not letters[0].transposed else term
 
 

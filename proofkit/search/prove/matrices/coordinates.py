@@ -8,6 +8,7 @@ from proofkit.language.sorts import Array
 from proofkit.language.tree import ONE, Bind, Call, Expr, Var, children, free_names, op_of, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
+from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
 
 _MAX_PRODUCTS = 6
@@ -25,6 +26,16 @@ def are_stated(script: Script) -> bool:
     owners = {children(entry)[0] for entry in entries}
     products = (term for term in script.terms("dot") if term.args[0] != term.args[1])
     return not script.terms("Sum", "Sup") and any(owners.issuperset(term.args) for term in products)
+
+
+def add_lengths(script: Script) -> bool:
+    """A length is at least the entry at each place where the goal reads one of the vectors in it."""
+    entries, added = [term for term in script.terms("index") if len(term.args) == 2], False
+    for length in script.nearby_terms("norm")[:_MAX_PRODUCTS] if entries else ():
+        (x,) = length.args
+        for place in dict.fromkeys(entry.args[1] for entry in entries if entry.args[0] in walk(x)):
+            added |= script.offer("entry_below_length", n=operands.shape(script, x)["m"], x=x, i=place)
+    return added
 
 
 def _add_facts(script: Script) -> bool:

@@ -97,6 +97,10 @@ def are_alike(script: Script) -> bool:
     return len({*map(over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
 
 
+def are_linear(script: Script) -> bool:
+    return all(shapes.linear_in(script.gap, term) for term in averages_in(script.gap))
+
+
 def are_divergences(script: Script) -> bool:
     """Whether the goal adds up divergences and sums over one range, and nothing else."""
     several = len(shapes.terms_of([script.goal.relation], "KL", "entropy")) > 1

@@ -53,6 +53,12 @@ def by_outcomes(script: Script) -> None:
         or not script.first_time("outcomes")
     ):
         raise Stuck
+    by_indicators(script)
+
+
+def by_indicators(script: Script) -> None:
+    """Compare the means by what they average."""
+    op, *sides = oriented(script.goal.relation)
     low, high = map(_random, sides)
 
     def pointwise(inner: Script) -> None:
@@ -60,7 +66,7 @@ def by_outcomes(script: Script) -> None:
         inner.close("evident")
 
     script.have(call(op, call("Expect", low), call("Expect", high)), pointwise)
-    for term in sums:
+    for term in filter(_has_mean, shapes.binders_of(sides, "Sum")):
         _exchange(script, term)
     script.tried |= {"equations"}
     simplifying.from_facts_alone(script)

@@ -156,12 +156,14 @@ def _variable(script: Script) -> Var:
     places = [term.args[1] for term in (*finite.occurring(script.gap, ops=_ITERATED), *script.terms("index"))]
     members = (node for mean in script.terms("Expect") for node in walk(mean) if op_of(node) == "index")
     places += [place for member in members if script.in_scope(place := children(member)[1])]
-    for place in places or [term.args[0] for term in script.terms("gamma", "exp", "pow")]:
-        for name in sorted(free_names(place)):
-            # A size that only the normal form mentions cannot be made smaller in the statement.
-            if script.context.domains[name].op == "int" and name in free_names(script.goal.relation):
-                return Var(name)
-    raise Stuck
+    places = places or [term.args[0] for term in script.terms("gamma", "exp", "pow")]
+    # A size that only the normal form mentions cannot be made smaller in the statement.
+    written, domains = free_names(script.goal.relation), script.context.domains
+    names = [x for place in places for x in sorted(free_names(place) & written) if domains[x].op == "int"]
+    starts = free_names(*(cast(Integers, domains[name]).span.args[0] for name in names))
+    if (name := next((name for name in names if name not in starts), None)) is None:
+        raise Stuck
+    return Var(name)
 
 
 def _first_value(context: Context, n: Var) -> Expr:
