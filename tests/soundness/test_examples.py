@@ -75,6 +75,9 @@ CONTRADICTORY = {
     "a circle of definitions": defining("y == z + 1", "z == y", y="real", z="real"),
     "an inequality": defining("y < y", y="real"),
     "a value outside the domain": defining("y == 2", y="[0, 1]"),
+    "a later definition outside its domain": document(
+        ("definition", "y == 1"), ("definition", "z == 1", "w == 2"), y="real", z="real", w="[0, 1]"
+    ),
     "a value that is not whole": defining("y == 1/2", y="int"),
     "a value that is undefined": defining("y == 1/0", y="real"),
     "a value that empties a domain": defining("y == -1", y="real", z="[0, y]"),

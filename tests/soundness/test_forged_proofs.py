@@ -57,6 +57,15 @@ def lemma(claim, *proof, name="mine", variables=(("u", "real"),), given=()):
 USE = step("theorem", name="mine", at={"u": "x"})
 SOME = "Exists(u > 0, (u, 'real'))"
 OBTAIN = step("obtain", fact=SOME, name="x")
+
+
+def series(term, total="0"):
+    return step("theorem", name="series", at={"f": f"k -> {term}", "a": "0", "L": total})
+
+
+SLOPE = step("theorem", name="directional_derivative", at={"d": "1", "f": "f", "x": "0", "y": "1", "t": "0"})
+HAS_SLOPE = "Diff(f(0 + s*1), (s, 0)) == dot(grad(f, 0 + 0*1), 1)"
+NEVER = step("cases", on="x**2 < 0")
 # Each has the claim, its proof, and the words of the rejection.
 MISUSES = {
     "a lemma with no proof": ("x > 0 | x: real", [lemma("u > 0"), USE, EVIDENT], "goals open"),
@@ -115,6 +124,33 @@ MISUSES = {
         "0 > 1 | y: real | All(u < y, (u, '(y, y)'))",
         [step("obtain", fact="All(u < y, (u, '(y, y)'))", name="x"), EVIDENT],
         "Exists",
+    ),
+    "a contradiction from another case": ("x > 0 | x: real", [NEVER, EVIDENT, EVIDENT], "step 3"),
+    "a contradiction from a denied goal": (
+        "x**2 >= 0 and x > 0 | x: real",
+        [step("parts"), step("positive", terms=[]), EVIDENT],
+        "step 3",
+    ),
+    "a lemma proved from the goal's contradiction": (
+        "x > 0 | x: real",
+        [NEVER, lemma("u > 0", EVIDENT)],
+        "in the lemma mine",
+    ),
+    "a malformed sum of products": ("x > 0 | x: real", [step("positive", terms=7)], "malformed"),
+    "a number with the hash of another": ("x > -1 | x: real | x > -2", [EVIDENT], "not evident"),
+    "a series with an undefined term": ("0 > 1", [series("0/k"), EVIDENT], "step 2"),
+    "a series that diverges": ("0 > 1", [series("(-1)**k"), EVIDENT, EVIDENT], "step 3"),
+    "a series with an infinite sum": ("0 > 1", [series("1", total="oo")], "step 1"),
+    "a series of random terms": ("0 > 1 | X: random([0, 1])", [series("X")], "must not be random"),
+    "a slope at a kink": (
+        f"{HAS_SLOPE} | f: function(real, convex, lipschitz(1))",
+        [SLOPE, EVIDENT, EVIDENT],
+        "not declared",
+    ),
+    "a slope at the end of a function's domain": (
+        f"{HAS_SLOPE} | f: function([0, 1], differentiable)",
+        [SLOPE, EVIDENT, EVIDENT],
+        "not declared",
     ),
 }
 
