@@ -107,7 +107,11 @@ def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
 
 
 def turns_to_the_opposite(sentence: Sentence) -> bool:
-    return bool(re.search(r"(?i)^\W*otherwise\b|\bthe (?:other|opposite) case\b", sentence.words))
+    return bool(
+        re.search(
+            r"(?i)^\W*otherwise\b|\bthe (?:other|opposite) case\b|^\W*on the complement", sentence.words
+        )
+    )
 
 
 def dismisses_its_case(sentence: Sentence) -> bool:

@@ -29,7 +29,7 @@ class Lifetimes:
 
     def __init__(self) -> None:
         self._branches: dict[Part, list[Link | Mention]] = {}  # what the open case of each part has said
-        self._supposed: dict[Part, list[Link]] = {}  # all since the last "let a < b" that opened no case
+        self._supposed: dict[Part, list[Link]] = {}  # all since the last "let a < b", or the last event
         self._forked: set[Part] = set()  # those in which one case has followed another
         self._given: dict[tuple[Part, str], list[Link]] = defaultdict(list)  # values and intervals, by symbol
 
@@ -56,7 +56,8 @@ class Lifetimes:
             self._branches[part] += [*links, *mentions]
         if part.kind not in ARGUED:
             return
-        if any(link.mood in (Mood.ASSUMED, Mood.DEFINED) and link.sign in _ORDERS for link in links):
+        is_bounded = any(x.mood in (Mood.ASSUMED, Mood.DEFINED) and x.sign in _ORDERS for x in links)
+        if is_bounded or cues.restricts_to_an_event(sentence):
             self._supposed[part] = []
         self._supposed.get(part, []).extend(links)
         if cues.dismisses_its_case(sentence):
@@ -128,7 +129,7 @@ def _trails(link: Link) -> bool:
 def _names_a_point(link: Link) -> bool:
     """As in "the minimum lies in x = b"."""
     is_bare = len(link.left.lexemes) == len(link.right.lexemes) == 1
-    return is_bare and link.sign == "=" and link.mood is Mood.CLAIMED
+    return is_bare and link.sign == "=" and link.mood in (Mood.CLAIMED, Mood.REASON)
 
 
 def _gives_a_value(link: Link) -> bool:

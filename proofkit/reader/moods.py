@@ -45,7 +45,7 @@ _CUES = {
         "show, showing, prove, proving, want, needs?, suffices?, sufficient, enough, claim, verify, check",
         "whether, remains, goal, aim, wish, hope, establish, equivalent to, would, should, requires?, ensure",
         "guarantee, solve, solution (?:of|to), iff, only if, amounts to, reduces to, conjecture, might, seek",
-        "to find (?:some|an?), look(?:ing)? for, argue(?= that), will see",
+        "to find (?:some|an?), look(?:ing)? for, argue(?= that), will see, objective is to",
     ),
     "MENTIONED": any_of(
         r"(?:not|never|no longer|without) (?:\w+ )?(?:assum|requir|suppos)\w+",

@@ -43,6 +43,7 @@ _IS_DENIED = re.compile(
     r" (?:is (?:impossible|false)|(?:does|need) not hold|cannot hold|(?:may )?fails?|would)\b"
 )
 _ROUGHLY = re.compile(r"(?i)\$ (?:in expectation|eventually)|^\W*(?:in expectation|in the limit)\b")
+_ELSEWHERE = re.compile(r" (?:on|for) \$,? and (?:\w+|\$) (?:elsewhere|otherwise)")
 _LOOSELY = re.compile(r"(?i)\W*(?:up to (?:\w+ )?(?:constant|factor)s|ignoring)\b")
 _APPLIES = re.compile(
     r"(?i)(?:\b(?:appl|invok)\w+[^$,]*|\b(?:using|use|by) [^$,]*(?:§|inequality|lemma)[^$,]*)"
@@ -57,7 +58,7 @@ _ENDS_A_PART = re.compile(
     r" (?:claim|part|statement|assertion|tail)"
 )
 _GOES_ON = re.compile(
-    r"(?i)\b(?:so(?! long| that)|hence|thus|therefore|with equality|tight|and if"
+    r"(?i)\b(?:so(?! long| that)|hence|thus|therefore|with equality|tight|and if|is (?:min|max)imi[sz]ed"
     r"|and (?:choos|tak|sett|lett|pick)ing"
     r"|which(?! (?:\w+ )?(?:holds|follows|uses|is (?:true|valid|due))))\b"
     r"(?!.*\b(?:where|since|because)\b)"
@@ -101,6 +102,8 @@ def singles_out(sentence: Sentence, index: int) -> bool:
 def is_an_aside(sentence: Sentence) -> bool:
     """Whether it speaks of an example, or of what others do."""
     words = sentence.words
+    if sentence.cites and re.match(r"\W*(?:also )?assumes?\b", words):
+        return True
     return bool(_EXAMPLE.search(words) or (_OF_OTHERS.search(words) and not re.search(r"(?i)\bwe\b", words)))
 
 
@@ -131,7 +134,7 @@ def only_describes(sentence: Sentence, index: int) -> bool:
         _ROUGHLY.search(sentence.words) and not sentence.formulas[index].displayed
     ):
         return True
-    if _LOOSELY.match(sentence.words):
+    if _LOOSELY.match(sentence.words) or _ELSEWHERE.match(after):
         return True
     found = _DESCRIBES.search(before)
     return bool(found and not re.search(r"(?i)\b(?:then|we|so|hence|if)\b", before[found.end() :]))

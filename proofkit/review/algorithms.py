@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from proofkit.formats.latex.manuscript import Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Sentence
 from proofkit.reader.links import Link
+from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.statements import Statements
 
 _NAMES = re.compile(r"\b[A-Z][\w-]*[A-Z]\w*|\b[A-Za-z][a-z-]{4,}")
@@ -27,9 +28,18 @@ class Algorithms:
             lines = list(run)
             self._listing |= dict.fromkeys(lines if in_algorithm else (), lines)
 
-    def is_conditional(self, link: Link) -> bool:
-        """Whether it is one of the options of an algorithm."""
-        return link.sentence.in_algorithm and bool(_OPENS_A_BRANCH.match(link.sentence.words))
+    def is_one_branch(self, link: Link, definitions: Sequence[Link]) -> bool:
+        """Whether it is an update that an algorithm may or may not make."""
+        if not link.sentence.in_algorithm:
+            return False
+        beside = (x for x in definitions if x.sentence.in_algorithm and abs(x.position - link.position) == 1)
+        if any(x.left.tex == link.left.tex and x.right.tex != link.right.tex for x in beside):
+            return True
+        # The word of an \If command is lost, and leaves a line that is only a test.
+        test = self._statements.paper.links[max(link.position - 1, 0)]
+        is_a_test = test.sentence.words.strip() == FORMULA and test.sign in ("<", ">", r"\le", r"\ge", r"\ne")
+        is_guarded = is_a_test and test.sentence.in_algorithm and test.left.tex not in INDEX_LETTERS
+        return is_guarded or bool(_OPENS_A_BRANCH.match(link.sentence.words))
 
     def meant(self, definitions: list[Link], step: Link) -> list[Link]:
         """`definitions` has the nearest first. Empty if another may be meant as well as that one."""

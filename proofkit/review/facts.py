@@ -119,11 +119,7 @@ class Facts:
             *self._as_facts(self._explaining(step), cited=True),
             *self._cited(step, self._references_at(step), is_near=True),
             *self._as_facts(self._earlier(step)),
-            *(
-                Fact((link,), self._kind(link))
-                for part in self.statements.enclosing(step.part)
-                for link in self.statements.hypotheses(part)
-            ),
+            *(Fact((link,), self._kind(link)) for link in self.statements.hypotheses_at(step)),
             *self._cited(step, self.statements.references[step.part.result], is_near=False),
             *self._named(step, names),
             *self._assumed(step),

@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader import cues, qualifiers
@@ -67,8 +67,6 @@ class Glossary:
             Mood.CONDITION,
         )
         if not (term and symbol and is_general) or cues.goes_on_to_change(link.sentence):
-            return
-        if self._algorithms.is_conditional(link):
             return
         is_in_passing = qualifiers.is_an_aside(link.sentence) or qualifiers.is_conditional(link.sentence)
         if link.part.kind == "text" and is_in_passing and not link.sentence.in_algorithm:
@@ -212,7 +210,7 @@ class Glossary:
             for link in sorted(reach, key=distance)
             if link not in step.chain()
             and (link.mood is not Mood.CLAIMED or self.statements.may_assume(link.part, step))
-            and not _is_one_branch(link, links)
+            and not self._algorithms.is_one_branch(link, links)
         ]
         return self._algorithms.meant(found, step) if symbol.args else found
 
@@ -285,17 +283,6 @@ class Glossary:
                 and declaration.mood is not Mood.CONDITION
             ):
                 yield declaration, False
-
-
-def _is_one_branch(link: Link, definitions: Sequence[Link]) -> bool:
-    """Whether it is one of two updates of a symbol that an algorithm chooses between."""
-    return link.sentence.in_algorithm and any(
-        other.sentence.in_algorithm
-        and abs(other.position - link.position) == 1
-        and other.left.tex == link.left.tex
-        and other.right.tex != link.right.tex
-        for other in definitions
-    )
 
 
 def _is_recursive_or_initial(symbol: Term, link: Link) -> bool:

@@ -140,6 +140,8 @@ class Setting(Randomness):
             ]
             if not all(links) or not (term := end_to_end(links)):  # type: ignore[arg-type]
                 return None
+            if _is_an_assignment(fact.link, term):
+                return None
             if fact.link.sign == "=:" and len(links) == 1:
                 term = relation("==", *term.args[::-1])
             # The z of "for all z" is what the step's z_k is.
@@ -364,6 +366,15 @@ class Setting(Randomness):
     def span(self, symbol: Term) -> str:
         found = self.span_of(symbol, self._spans == ASSUMED) if self._spans else None
         return found.interval if found else ""
+
+
+def _is_an_assignment(link: Link, term: Term) -> bool:
+    """The update "w = w - g" does not say that g is 0."""
+    is_an_update = (
+        link.sign in (":=", r"\gets") or link.sentence.in_algorithm or "update" in link.sentence.words
+    )
+    left, right = term.args
+    return is_an_update and term.name == "==" and left.op == "symbol" and left in walk(right)
 
 
 def _assumes_convexity(said: Declaration) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -64,6 +64,16 @@ class Statements:
                 found += [current] * (current.kind != "proof" and current.kind != "remark")
                 pending += [*self._adopted.get(current, ()), current.parent, current.proves]
         return found
+
+    def hypotheses_at(self, step: Link) -> Iterator[Link]:
+        """A bound that a statement gives a symbol takes the place of one that it adopts."""
+        bounded: set[tuple[str, str]] = set()
+        parts = self.enclosing(step.part)
+        adopted = {other for part in parts for other in self._adopted.get(part, ())}
+        for part in parts:
+            links = self.hypotheses(part)
+            yield from (x for x in links if part not in adopted or (x.left.tex, x.sign) not in bounded)
+            bounded.update((x.left.tex, x.sign) for x in links if "0" not in (x.left.tex, x.right.tex))
 
     def anchor(self, step: Link) -> int:
         """Where its result is stated. A proof in an appendix speaks the language of that place."""

@@ -45,6 +45,7 @@ def proof(text, statement=""):
         (r"\[ \sum_{k=0}^{K-1} (\E[f(w_k)] - \E[f(w_{k+1})]) = f(w_0) - \E[f(w_K)] \]", []),
         (r"Let $w_n \in (0, 1)$. \[ w_n + \sum_{i=1}^{n-1} w_i = \sum_{i=1}^n w_i \]", ["assumption"]),
         (r"We get \[ 2a + b = c. \] So \[ h(2a + b) + 1 = 1 + h(c) \]", ["line"]),
+        (r"\[ 2(a + b) \xlongequal{\text{Fact 1}} 2a + 2b \]", []),
         (r"\[ 2a_j = a_j + a_j, \quad 1 \le j \le n - 1 \]", []),
         (r"\[ \sum_{f \in F} f(x) - \sum_{f \in F} f(y) = \sum_{f \in F} (f(x) - f(y)) \]", []),
         (r"Let $f$ be given, with $\eta \le 1/L$." + proof(r"\[ \eta^2 L \le \eta \]"), ["assumption"]),

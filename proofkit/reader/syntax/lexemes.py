@@ -210,6 +210,11 @@ class _Lexer:
         elif text in (r"\xrightarrow", r"\xleftarrow", r"\xRightarrow"):
             stream.skip("om")
             self.add("RELATION", r"\to", place)
+        elif text == r"\xlongequal":
+            stream.skip("o")
+            note = [Token("{", place), *stream.argument(), Token("}", place)]
+            stream.push([*note, Token("=", place)])
+            self._stacked("^", place)
         elif text in glyphs.FENCES:
             stream.skip("so")
             opening, closing = glyphs.FENCES[text]
