@@ -80,7 +80,7 @@ def main() -> None:
     # Being told to stop is handled as Ctrl-C is: workers are stopped and half-written files removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # What this process loads and reads it keeps to the end, so looking for garbage is mostly wasted.
-    gc.set_threshold(200_000, 50)
+    gc.set_threshold(1_000_000, 50)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
