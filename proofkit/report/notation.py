@@ -27,6 +27,7 @@ _FIRST_STAND_IN = 0xF0000  # a private character stands for a paper's symbol unt
 LONGEST = 6000
 
 _latex = lru_cache(maxsize=8192)(to_latex)
+_domain = lru_cache(maxsize=1024)(parse_domain)
 
 
 class Notation:
@@ -75,9 +76,12 @@ class Notation:
         return with_children(expr, map(self._filled, children(expr)))
 
     def read(self, text: str) -> Expr | None:
-        # Only the names that it uses matter, and one text is quoted by many proofs.
+        return _read(text, self._names_in(text))
+
+    def _names_in(self, text: str) -> frozenset[str]:
+        """Only these matter to its reading, so a text that many claims quote is read once."""
         spelt = normal_name(text)
-        return _read(text, frozenset(name for name in self.names if name in spelt))
+        return frozenset(name for name in self.names if name in spelt)
 
     def latex(self, expr: Expr) -> str:
         return _latex(self._spelt(expr)).translate(self._spelling)
@@ -100,7 +104,7 @@ class Notation:
 
     def _declaration(self, names: list[str], text: str) -> Markup:
         try:
-            domain = parse_domain(text, self.names)
+            domain = _domain(text, self._names_in(text))
         except InputError:
             return as_typed(f"{', '.join(names)} in {text}")
         if names[0] in self._templates:

@@ -8,11 +8,11 @@ from typing import Any
 from markupsafe import Markup
 
 from proofkit.model.results import ClaimResult, Theorem
-from proofkit.report.notation import LONGEST, Notation
+from proofkit.report.notation import Notation
 from proofkit.report.typeset import formula
 
 MOST_LINES, MOST_TERMS = 40, 12
-LONGEST_FACT = 1000  # characters, or about ten printed lines
+LONGEST_FORMULA = 1000  # characters, or about ten printed lines
 _PLAIN = {
     "limit": "Read the limit off the shape of the expression.",
     "evaluate": "Evaluate both sides, exactly or with rigorous bounds.",
@@ -83,7 +83,7 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
 
 
 def _part(step: Mapping[str, Any], key: str, notation: Notation) -> Markup:
-    if key == "fact" and len(step[key]) > LONGEST_FACT:
+    if key == "fact" and len(step[key]) > LONGEST_FORMULA:
         return Markup("a long earlier fact (the certificate quotes it)")
     return notation(step[key])
 
@@ -98,7 +98,7 @@ def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:
 
 def _positive(terms: list[list[str]], notation: Notation) -> Markup:
     text = " + ".join("*".join(f"({factor})" for factor in term) or "1" for term in terms)
-    if len(terms) > MOST_TERMS or len(text) > LONGEST:
+    if len(terms) > MOST_TERMS or len(text) > LONGEST_FORMULA:
         total = Markup("a sum of {} products").format(len(terms))
     else:
         total = notation(text)
