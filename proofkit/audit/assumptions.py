@@ -58,9 +58,11 @@ def _against(probe: Probe, position: int, stated: Obligation, examples: Sequence
     if shown_true(result):
         return Haul(remarks={position: f"the audit found it {result.verdict}"})
     named = [within(example, stated.claim) for example in examples]
+    # No finite model settles a limit in probability.
+    exact = all(ops_in(part).isdisjoint(ALONG_SIZES) for part in (stated.claim.relation, *stated.claim.given))
     proved = set()
     for number, example in enumerate(named, 1):
-        if example:
+        if example and exact:
             claim = instance(stated.claim, example)
             if (there := probe.settle(replace(stated, claim=claim))).verdict is Verdict.REFUTED:
                 values = {name: to_text(term) for name, term in example.items()}
@@ -71,8 +73,6 @@ def _against(probe: Probe, position: int, stated: Obligation, examples: Sequence
                     probe.command(),
                 )
             proved |= {number} if there.verdict is Verdict.CERTIFIED else set()
-    # No finite model settles a limit in probability.
-    exact = all(ops_in(part).isdisjoint(ALONG_SIZES) for part in (stated.claim.relation, *stated.claim.given))
     tally = (exact and _on_a_worker(probe, 1, _try_exactly, stated.claim)) or Tally()
     if tally.witness is not None and not stated.blockers:
         return _refuted(probe, stated, replace(result, witness=tally.witness), probe.command())

@@ -14,14 +14,15 @@ from proofkit.model.document import ClaimEntry, Statement
 from proofkit.model.links import Link
 from proofkit.model.results import Finding, Mutant
 from proofkit.model.verdict import Verdict
-from proofkit.runner import tasks
-from proofkit.runner.advice import advice_for
 from proofkit.runner.claims import start_claim
 from proofkit.trusted.premises import Obligation
+from proofkit.workers.processes import Outcome
 
 MUTANTS_EACH = 10  # for each link and each formula
 BATCH = 25  # mutants of Python checks that share one process, and so its simulations
 BATCH_SECONDS = 120.0
+# The parts of a claim's budget at which an outline is tried. Its slip gets a multiple of the one that served.
+_SHARES, _MARGIN = (0.1, 0.3, 1.0), 3
 
 Fate = tuple[str, str]  # an outcome and its evidence
 _PRECEDENCE = ("killed", "inconclusive", "survived", "holds")
@@ -36,6 +37,7 @@ class Variant:
     checks: Sequence[Check] = ()
     formulas: Sequence[tuple[Formula, str]] = ()  # what differs in those checks
     fault: str = ""
+    named: bool = False  # a slip that the author asks to see caught
 
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
@@ -88,7 +90,7 @@ def _slip_variant(probe: Probe, slip: Slip) -> Variant:
     ]
     if not links and not checks:
         return Variant(change, fault="It changes no formula or claim of this node that passes.")
-    return Variant(change, links, [check.replacing(slip.replace) for check in checks], formulas)
+    return Variant(change, links, [check.replacing(slip.replace) for check in checks], formulas, named=True)
 
 
 def _rewritten(entry: ClaimEntry, texts: Mapping[str, str]) -> ClaimEntry:
@@ -106,7 +108,7 @@ def _attack(probe: Probe, variants: Sequence[Variant]) -> Haul:
         fates = [("inconclusive", variant.fault)] if variant.fault else []
         if measured:
             fates.append(_formula_fate(probe, variant, measured))
-        fates += [_link_fate(probe, old, new) for old, new in variant.links]
+        fates += [_link_fate(probe, old, new, variant.named) for old, new in variant.links]
         outcome, evidence = min(fates, key=lambda fate: _PRECEDENCE.index(fate[0]))
         haul.mutants.append(Mutant(variant.change, outcome, evidence))
         if outcome == "survived":
@@ -117,10 +119,10 @@ def _attack(probe: Probe, variants: Sequence[Variant]) -> Haul:
     return haul
 
 
-def _link_fate(probe: Probe, original: Link | None, mutant: Link) -> Fate:
+def _link_fate(probe: Probe, original: Link | None, mutant: Link, named: bool) -> Fate:
     obligation = probe.obligation(mutant)
-    if original in probe.beside_example:
-        return _fate_of_proof(probe, obligation)
+    if original is not None and original in probe.beside_example:
+        return _fate_of_proof(probe, probe.obligation(original), obligation)
     result = probe.settle(obligation)
     if result.verdict.holds and not shown_true(result):
         if original is not None:
@@ -128,23 +130,30 @@ def _link_fate(probe: Probe, original: Link | None, mutant: Link) -> Fate:
             if shown_true(implied := probe.settle(probe.obligation(assuming))):
                 return "holds", f"It follows from the claim as stated ({implied.verdict})."
         result = probe.settle(obligation, share=1)
+    elif named and result.verdict is Verdict.UNDECIDED:
+        result = probe.settle(obligation, share=1)
     if result.verdict is Verdict.REFUTED:
         return "killed", f"Refuted{at_point(result)}."
     outcome = "holds" if shown_true(result) else "survived" if result.verdict.holds else "inconclusive"
     return outcome, f"{result.verdict.capitalize()}: {result.evidence}"
 
 
-def _fate_of_proof(probe: Probe, obligation: Obligation) -> Fate:
+def _fate_of_proof(probe: Probe, original: Obligation, mutant: Obligation) -> Fate:
     """No point can refute it, so all that can be seen is whether the outline still proves it."""
-    advice, seconds = advice_for(probe.argument, obligation), probe.run.checker.seconds
-    outcome = probe.run.executor.submit(
-        tasks.residue_of, obligation.claim, seconds, advice, pure=True
-    ).result()
+    # The original's proof may be a stored one. Unless the search finds that again, a failure shows nothing.
+    enough = next((share for share in _SHARES if _proves(probe.residue(original, share))), None)
+    if enough is None:
+        return "inconclusive", "The search does not prove the claim as it stands either."
+    outcome = probe.residue(mutant, min(_MARGIN * enough, 1))
+    if _proves(outcome):
+        return "holds", "The outline proves it too."
     if outcome.crash or outcome.timed_out:
         return "inconclusive", "The search for a proof was stopped."
-    if outcome.value is None:
-        return "holds", "The outline proves it too."
     return "killed", f"It is no longer certified. Left to prove: {outcome.value}"
+
+
+def _proves(outcome: Outcome) -> bool:
+    return outcome.value is None and not (outcome.crash or outcome.timed_out)
 
 
 def _formula_fate(probe: Probe, variant: Variant, measured: Fate) -> Fate:

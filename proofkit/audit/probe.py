@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
@@ -12,8 +13,11 @@ from proofkit.model.links import Link
 from proofkit.model.phrases import witness_text
 from proofkit.model.results import ClaimResult, Finding, Mutant, Necessity, NodeResult
 from proofkit.model.verdict import Verdict
+from proofkit.runner import tasks
+from proofkit.runner.advice import advice_for
 from proofkit.runner.run import DocumentRun
 from proofkit.trusted.premises import Obligation
+from proofkit.workers.processes import Outcome
 
 QUICK = 0.2  # the part of a claim's budget that an altered claim gets at first
 
@@ -56,6 +60,7 @@ class Probe:
         ]
         self.passing = [(entry, result) for entry, result in self.passing if entry not in self.beside_example]
         self.links = [entry for entry, _ in self.passing if isinstance(entry, Link)]
+        self._searches: dict[tuple[Claim, float], Future[Outcome]] = {}
 
     def descends(self, node_id: str, ancestor: str) -> bool:
         return bool(self.argument.ancestors[node_id] >> self.argument.position[ancestor] & 1)
@@ -65,6 +70,15 @@ class Probe:
 
     def settle(self, obligation: Obligation, share: float = QUICK) -> ClaimResult:
         return self.run.settle([obligation], share * self.run.checker.seconds)[0]
+
+    def residue(self, obligation: Obligation, share: float) -> Outcome:
+        """Of a search for a proof alone: what it leaves to be proved, or None."""
+        if (key := (obligation.claim, share)) not in self._searches:
+            advice, seconds = advice_for(self.argument, obligation), share * self.run.checker.seconds
+            self._searches[key] = self.run.executor.submit(
+                tasks.residue_of, obligation.claim, seconds, advice, pure=True
+            )
+        return self._searches[key].result()
 
     def command(self, verb: str = "audit", only: bool = True) -> str:
         """The command that repeats this node's part of the run."""

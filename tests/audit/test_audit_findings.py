@@ -14,6 +14,7 @@ from click.testing import CliRunner
 import proofkit
 from proofkit import Document, Slip, fact, hypothesis, step, theorem
 from proofkit.cli import commands
+from theorem import load
 
 DOCUMENTS = Path(__file__).parent / "documents"
 
@@ -183,3 +184,16 @@ def test_an_example_gets_no_generated_mutants():
     assert audit(example)["example"].mutants
     results = audit(example, negative, step("small", "", "x < 0", uses=["negative"]), x="real")
     assert results["small"].verdict == "certified" and not results["example"].mutants
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("outlined", "outcome"), [(True, "killed"), (False, "inconclusive")])
+def test_a_slip_beside_an_example_is_killed_only_if_the_search_proves_the_original(outlined, outcome):
+    def altered(node):
+        bare = node.id == "forward" and not outlined
+        return replace(node, claims=[replace(node.claims[0], outline=())]) if bare else node
+
+    document = load("ntk-limit")
+    results = proofkit.audit(replace(document, nodes=[*map(altered, document.nodes)]), only="forward")
+    assert results["forward"].verdict == "certified"
+    assert [mutant.outcome for mutant in results["forward"].mutants] == [outcome]
