@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from proofkit.audit.named_examples import Example, instance, read_examples, within
+from proofkit.audit.named_examples import Example, instance, read_examples, sized, within
 from proofkit.audit.probe import Haul, Probe, at_point, shown_true
 from proofkit.audit.sightings import Sighting, Status, Tally
 from proofkit.language import Claim, to_text
@@ -17,7 +17,7 @@ from proofkit.language.tree import ops_in
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
-from proofkit.model.phrases import counted
+from proofkit.model.phrases import counted, witness_text
 from proofkit.model.results import ClaimResult, Finding
 from proofkit.model.verdict import Verdict
 from proofkit.trusted.premises import Argument, Obligation
@@ -57,31 +57,26 @@ def _against(probe: Probe, position: int, stated: Obligation, examples: Sequence
         return _refuted(probe, stated, result, probe.check_command(stated))
     if shown_true(result):
         return Haul(remarks={position: f"the audit found it {result.verdict}"})
-    named = [within(example, stated.claim) for example in examples]
+    named = {k: own for k, example in enumerate(examples, 1) if (own := within(example, stated.claim))}
+    left = {number: (sized(stated.claim, example), example) for number, example in named.items()}
+    tally = Tally()
     # No finite model settles a limit in probability.
-    exact = all(ops_in(part).isdisjoint(ALONG_SIZES) for part in (stated.claim.relation, *stated.claim.given))
-    proved = set()
-    for number, example in enumerate(named, 1):
-        if example and exact:
-            claim = instance(stated.claim, example)
-            if (there := probe.settle(replace(stated, claim=claim))).verdict is Verdict.REFUTED:
-                values = {name: to_text(term) for name, term in example.items()}
-                return _refuted(
-                    probe,
-                    stated,
-                    replace(there, witness={**values, **(there.witness or {})}),
-                    probe.command(),
-                )
-            proved |= {number} if there.verdict is Verdict.CERTIFIED else set()
-    tally = (exact and _on_a_worker(probe, 1, _try_exactly, stated.claim)) or Tally()
+    if all(ops_in(part).isdisjoint(ALONG_SIZES) for part in (stated.claim.relation, *stated.claim.given)):
+        for number, example in named.items():
+            there = probe.settle(replace(stated, claim=instance(*left[number])))
+            if there.verdict is Verdict.REFUTED:
+                witness = {name: to_text(term) for name, term in example.items()} | dict(there.witness or {})
+                return _refuted(probe, stated, replace(there, witness=witness), probe.command())
+            if there.verdict is Verdict.CERTIFIED:
+                del left[number]
+        tally = _on_a_worker(probe, 1, _try_exactly, stated.claim) or tally
     if tally.witness is not None and not stated.blockers:
         return _refuted(probe, stated, replace(result, witness=tally.witness), probe.command())
-    left = {number: example for number, example in enumerate(named, 1) if example and number not in proved}
     shares = 1 + SECONDS_A_NAMED * len(left)
     seen = _on_a_worker(probe, shares, _sample, stated.claim, left, probe.run.seed) or []
     if failure := next((sighting for sighting in seen if sighting.status is Status.FAILS), None):
         return _doubted(probe, position, stated, failure)
-    return Haul(remarks={position: _evidence(result, len(proved), tally, seen)})
+    return Haul(remarks={position: _evidence(result, len(named) - len(left), tally, seen)})
 
 
 def _on_a_worker(probe: Probe, shares: int, task: Callable[..., Any], *args: Any) -> Any:
@@ -101,12 +96,14 @@ def _try_exactly(claim: Claim, seconds: float) -> Iterator[Tally]:
     yield from try_examples(claim, seconds)
 
 
-def _sample(claim: Claim, named: dict[int, Example], seed: int, seconds: float) -> Iterator[list[Sighting]]:
+def _sample(
+    claim: Claim, named: dict[int, tuple[Claim, Example]], seed: int, seconds: float
+) -> Iterator[list[Sighting]]:
     from proofkit.audit.sampling.trials import at_named, at_stock
 
     seen = []
-    for number, example in named.items():
-        seen.append(replace(at_named(claim, example, SECONDS_A_NAMED * seconds, seed), number=number))
+    for number, pair in named.items():
+        seen.append(replace(at_named(*pair, SECONDS_A_NAMED * seconds, seed), number=number))
         yield seen
         if seen[-1].status is Status.FAILS:
             return
@@ -134,7 +131,11 @@ def _evidence(result: ClaimResult, proved: int, tally: Tally, seen: Sequence[Sig
         unclear = Counter(s.detail for s in seen if s.status is Status.UNCLEAR).most_common(1)
         reason = unclear[0][0] if unclear else "none was seen to meet its premises"
         parts = [f"the audit could test it at no example: {reason}"]
-    if tally.tried > tally.decided:
+    if tally.witness is not None:
+        parts.append(
+            f"it fails at `{witness_text(tally.witness)}`, which a premise in prose or Python may exclude"
+        )
+    elif tally.tried > tally.decided:
         parts.append(
             f"an exact denial was sought in vain at {counted(tally.tried - tally.decided, 'stock example')}"
         )
@@ -145,9 +146,8 @@ def _evidence(result: ClaimResult, proved: int, tally: Tally, seen: Sequence[Sig
 
 
 def _doubted(probe: Probe, position: int, stated: Obligation, failure: Sighting) -> Haul:
-    places = [f"example {failure.number}"] * bool(failure.number) + [f"`{failure.values}`"] * bool(
-        failure.values
-    )
+    places = [f"example {failure.number}"] if failure.number else []
+    places += [f"`{failure.values}`"] if failure.values else []
     where = f" at {' with '.join(places)}" if places else ""
     seen = f"in sampling it seemed to fail{where}: {failure.detail}"
     excuse = f" A premise in {', '.join(stated.blockers)} may exclude the example." if stated.blockers else ""

@@ -7,9 +7,9 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from proofkit.language import Claim, InputError, Scope, parse
-from proofkit.language.claim import elaborated
+from proofkit.language.elaboration import Condition
 from proofkit.language.tokens import normal_name
-from proofkit.language.tree import Expr, Var, filled, free_names, substitute
+from proofkit.language.tree import Expr, Var, call, filled, free_names, substitute
 from proofkit.model.links import Link, located
 from proofkit.trusted.premises import Argument
 
@@ -40,7 +40,7 @@ def _read(argument: Argument, links: list[Link], texts: object) -> Example:
     for link in links:
         variables = argument.shared | dict(link.variables)
         whole = Claim(link.relation, tuple(variables.items()), link.given)
-        elaborated(instance(whole, within(example, whole)))  # which refuses a term of the wrong sort
+        instance(sized(whole, own := within(example, whole)), own)  # these refuse what cannot be meant
     return example
 
 
@@ -48,6 +48,20 @@ def within(example: Example, claim: Claim) -> Example:
     """The values that this claim has a use for."""
     names = dict(claim.variables).keys()
     return {name: term for name, term in example.items() if name in names and free_names(term) <= names}
+
+
+def sized(claim: Claim, example: Example) -> Claim:
+    """With the premises on sizes under which each term has the sort of its variable."""
+    scope, conditions = Scope.of(claim.variables), list[Condition]()
+    for name, term in example.items():
+        with located(f"for {name}"):
+            domain = scope.domains[name]
+            if (
+                scope.term(call("belongs", term, dict(claim.variables)[name]), conditions).random
+                and not domain.random
+            ):
+                raise InputError("the term is random, and the variable is not")
+    return replace(claim, given=(*(relation for relation, _ in conditions), *claim.given))
 
 
 def instance(claim: Claim, example: Example) -> Claim:

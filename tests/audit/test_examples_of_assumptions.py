@@ -78,3 +78,17 @@ def test_a_bad_example_is_refused(kind, example, complaint):
     node = kind("a", "", "g(x) <= 1", variables={"x": "real", "g": "map(real, [0, 1])"}, examples=[example])
     with pytest.raises(InputError, match=complaint):
         audited(node)
+
+
+def test_a_random_term_cannot_stand_for_a_constant():
+    variables = {"c": "real", "X": "random([0, 1])"}
+    node = axiom("a", "", "Expect(c*X) == c*Expect(X)", variables=variables, examples=[{"c": "X"}])
+    with pytest.raises(InputError, match="random"):
+        audited(node)
+
+
+def test_a_term_of_another_size_refutes_nothing():
+    claim = "dim(x) + erf(norm(x))*(2 + gamma(2 + norm(x)) - gamma(1 + norm(x))) >= n"
+    variables = {"n": "int [1, oo)", "x": "vector(n)"}
+    results = audited(axiom("a", "", claim, variables=variables, examples=[{"n": "3", "x": "0*ones(2)"}]))
+    assert not faults(results) and "`2 == n` fails" in results["a"].claims[0].evidence

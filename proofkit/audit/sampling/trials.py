@@ -15,7 +15,7 @@ from proofkit.audit.sampling.members import Member, Stock
 from proofkit.audit.sampling.quantifiers import Sampler
 from proofkit.audit.sampling.relations import TRUE, UNDEFINED, UNKNOWN
 from proofkit.audit.sampling.solutions import Solution
-from proofkit.audit.sampling.values import OUTCOME, Lazy, Unreadable, Values
+from proofkit.audit.sampling.values import NAN, OUTCOME, Lazy, Unreadable, Values
 from proofkit.audit.sightings import Sighting, Status
 from proofkit.language import Claim, IllTyped, Scope, to_text
 from proofkit.language.claim import elaborated
@@ -95,7 +95,7 @@ class _Trials:
             if name in self.named:
                 continue
             if equations and is_complete(equations):
-                default = next(Stock(at, name, values).of(domain)).value
+                default = next((member.value for member in Stock(at, name, values).of(domain)), NAN)
                 values[name] = Solution(at, equations, domain, values, default).variable
             else:
                 text, values[name] = self._picked(at, name, domain, values, turn)
