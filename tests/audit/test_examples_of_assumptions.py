@@ -4,6 +4,11 @@ import pytest
 
 import proofkit
 from proofkit import Document, InputError, axiom, definition, hypothesis, step
+from proofkit.audit.named_examples import sized
+from proofkit.audit.sampling.trials import at_named
+from proofkit.audit.sightings import Status
+from proofkit.language import parse
+from proofkit.language.claim import parse_claim
 
 
 def audited(*nodes, variables=None):
@@ -87,8 +92,8 @@ def test_a_random_term_cannot_stand_for_a_constant():
         audited(node)
 
 
-def test_a_term_of_another_size_refutes_nothing():
-    claim = "dim(x) + erf(norm(x))*(2 + gamma(2 + norm(x)) - gamma(1 + norm(x))) >= n"
-    variables = {"n": "int [1, oo)", "x": "vector(n)"}
-    results = audited(axiom("a", "", claim, variables=variables, examples=[{"n": "3", "x": "0*ones(2)"}]))
-    assert not faults(results) and "`2 == n` fails" in results["a"].claims[0].evidence
+@pytest.mark.parametrize(("size", "status"), [(2, Status.HOLDS), (3, Status.MISSES)])
+def test_a_term_of_another_size_misses_its_domain(size, status):
+    claim = parse_claim("dim(x) == n", {"n": "int [1, oo)", "x": "vector(n)"})
+    example = {"n": parse(str(size)), "x": parse("ones(2)")}
+    assert at_named(sized(claim, example), example, 1, 0).status is status
