@@ -29,12 +29,14 @@ from proofkit.language.tree import (
     opened,
     walk,
 )
+from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import forms, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import KINDS, Match, Matcher, oriented
 from proofkit.search.prove.facts.rules import MAGNITUDES, Rule
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.facts.values import Completion
+from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Tactic
 from proofkit.trusted.algebra import choices
 from proofkit.trusted.algebra.context import Context
@@ -153,10 +155,31 @@ class Magnitudes:
             for end in self._ends(term, side):
                 ends.setdefault(side, end)
         if len(ends) < 2:
-            return None
+            return self._nearby(term)
         if self.scene.forms.same(ends[0], call("neg", ends[1])):
             return Bound(term, ends[1], Script.finish)
         return Bound(term, forms.total([call("Abs", end) for end in ends.values()]), Script.finish)
+
+    def _nearby(self, term: Expr) -> Bound | None:
+        """A variable of which a premise says only that it is close to other terms."""
+        averaged = shapes.terms_of(self.script.context.facts, "Expect")
+        if not isinstance(term, Var) or self.script.about_laws(term) in (
+            x for mean in averaged for x in walk(mean)
+        ):
+            return None
+        for fact in self.script.context.facts:
+            size, gap = oriented(fact)[1:] if op_of(fact) in ("<", "<=") else (fact, fact)
+            parts = forms.summands(children(size)[0]) if op_of(size) in MAGNITUDES else []
+            if term in parts[:1] and len(parts) > 1 and not self.moves(gap):
+                rest = forms.total(parts[1:])
+                if term not in walk(rest) and self.script.first_time(("nearby", fact)):
+                    other = self.of(rest)
+                    self.script.forget("nearby")
+                    at = {**operands.shape(self.script, term), "A": children(size)[0], "B": call("neg", rest)}
+                    return Bound(
+                        term, call("add", gap, other.value), partial(_by_triangle, other=other, at=at)
+                    )
+        return None
 
     def _floor_of_divisor(self, term: Expr) -> Expr | None:
         """A positive number below x, for a term 1/x or a power of one."""
@@ -209,6 +232,12 @@ def _after(script: Script, parts: list[Bound]) -> None:
     for part in parts:
         part.add(script)
     script.close("evident")
+
+
+def _by_triangle(script: Script, other: Bound, at: dict[str, Expr]) -> None:
+    other.add(script)
+    script.theorem("triangle", **at)
+    script.finish_lightly()
 
 
 def _of_log(script: Script, inner: Bound, floor: Expr) -> None:

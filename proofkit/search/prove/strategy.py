@@ -331,7 +331,7 @@ def _comparison(script: Script) -> None:
     # A premise may have said that a term of the goal is a maximum.
     if not had_extremes and _is_settled_by_extremes(script, thorough and op != "=="):
         return
-    if asks and _settled_by(script, coordinates.add_lengths):
+    if asks and any(_settled_by(script, way) for way in (coordinates.add_lengths, laws.add_chances)):
         return
     if thorough and _settled_by(script, substitution.add_entries):
         return
@@ -503,6 +503,7 @@ def _settled_by(script: Script, extend: Callable[[Script], bool]) -> bool:
 def _between_arrays(script: Script) -> None:
     if not (
         tiers.is_settled(script, 0)
+        or _settled_by(script, laws.add_values)
         or script.attempt(descent.by_descent, share=0.3)
         or (script.thorough and script.attempt(induction.of_arrays, share=0.6))
         or tiers.is_settled(script, 1)
@@ -597,7 +598,7 @@ def _by_factors(script: Script) -> None:
 
 
 def _equal(script: Script) -> None:
-    inductive = script.thorough and script.terms("Sum", "Product", "index")
+    inductive = script.thorough and script.terms("Sum", "Product", "index") and induction.may_help(script)
     if script.thorough and script.attempt(tiers.by_instances, (1, 2), set[int](), share=0.25):
         return
     if script.thorough and any(

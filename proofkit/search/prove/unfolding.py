@@ -24,7 +24,7 @@ from proofkit.language.tree import (
     with_children,
 )
 from proofkit.search.prove import descent, shapes, simplifying
-from proofkit.search.prove.facts import rounds, rules
+from proofkit.search.prove.facts import forms, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import Matcher, without_surely
 from proofkit.search.prove.facts.rules import OPAQUE
@@ -78,7 +78,7 @@ def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
     if definitions := list(_definitions(script)) if terms else []:
         pairs = [(term, _unfolded(script, term, definitions)) for term in terms]
     else:
-        pairs = [(term, _with_diagonal(term)) for term in terms]
+        pairs = [(term, _picked_out(_with_diagonal(term))) for term in terms]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
     return {
         old: new
@@ -161,6 +161,18 @@ def _with_diagonal(term: Expr) -> Expr:
             if {*sides} == {Var(i), Var(j)} and ends == own:
                 row = minus(Bind("Sum", (j,), body, ends), substitute(body, {j: Var(i)}))
                 return Bind("Sum", (i,), row, own)
+    return term
+
+
+def _picked_out(term: Expr) -> Expr:
+    """A double sum, with the one term of the inner sum that an equation picks."""
+    match term:
+        case Bind("Sum", names, Bind("Sum", (j,), body, _), ends):
+            for factor in (factors := forms.factors(body)):
+                match factor:
+                    case Call("Indicator", (Call("==", sides),)) if sides.count(Var(j)) == 1:
+                        rest = forms.product([one for one in factors if one is not factor])
+                        return Bind("Sum", names, substitute(rest, {j: sides[sides[0] == Var(j)]}), ends)
     return term
 
 

@@ -167,7 +167,7 @@ def _eliminate_number(script: Script, equation: Poly) -> bool:
     unknowns = shapes.unknowns(equation)
     if any(op_of(unknown) and unknown in wanted for unknown in unknowns):
         # A term that could be worked out must not give way to one of the goal's that cannot.
-        unknowns = [unknown for unknown in unknowns if unknown in wanted or not isinstance(unknown, Bind)]
+        unknowns = [unknown for unknown in unknowns if unknown in wanted or not _may_be_worked_out(unknown)]
     for unknown in sorted(unknowns, key=partial(_rank, context, wanted), reverse=True):
         unit = op_of(unknown) == "dot" and len(equation.atoms) == 1 and equation.offset
         if op_of(unknown) in _SIGNED and not (unit or shapes.terms_of([equation.expr], "Sum")):
@@ -181,6 +181,10 @@ def _eliminate_number(script: Script, equation: Poly) -> bool:
             _replace, unknown, equation, *solution
         )
     return False
+
+
+def _may_be_worked_out(term: Expr) -> bool:
+    return isinstance(term, Bind) and not (term.op == "Sum" and shapes.terms_of([term.body], "Expect"))
 
 
 def _rank(context: Context, wanted: list[Expr], unknown: Expr) -> tuple[int, bool, int]:

@@ -92,7 +92,10 @@ class Estimator:
             return Estimate(term, ONE, side, Script.finish)
         if op_of(term) in SIZES and side == ABOVE and self._evident_sign(inner := children(term)[0]) > 0:
             return Estimate(term, inner, side, Script.finish_lightly).then(self.of(inner, side))
-        domain = declared_domain(term, self.context.domains) if op_of(term) else None
+        # A premise on a family is more likely to be meant than its range.
+        premises = (fact for facts in self.script.ledger.nodes.values() for fact in facts)
+        unspoken = op_of(term) and free_names(children(term)[0]).isdisjoint(free_names(*premises))
+        domain = declared_domain(term, self.context.domains) if unspoken else None
         if isinstance(domain, Numbers) and (end := domain.span.args[side == ABOVE]) not in (*INFINITE, ZERO):
             return Estimate(term, end, side, Script.finish_lightly)
         return None
@@ -115,6 +118,8 @@ class Estimator:
                 found = [self.of(part, side) for part in parts]
                 values = (one.value if one else part for one, part in zip(found, parts, strict=True))
                 show = (steps.after if op == "add" else steps.inside)(*filter(None, found))
+                if not any(found) and op == ("Min" if side == ABOVE else "Max"):
+                    return Estimate(term, max(parts, key=shapes.size), side, Script.finish)
                 return Estimate(term, call(op, *values), side, show) if any(found) else None
             case Call("div", (above, _)) if above == ONE:
                 return self._through(term, 1, side, -1)

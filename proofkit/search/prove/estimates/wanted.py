@@ -40,6 +40,8 @@ class Wanted:
     def __contains__(self, term: Expr) -> bool:
         """Plain numbers count too, since the methods for them do better with the premises as they are."""
         plain = all(isinstance(x, Var) and x.name not in self.random for x in shapes.written_unknowns(term))
+        inner = free_names(term) - self.forms.context.domains.keys()
+        plain &= not (inner and shapes.terms_of([term], "Min", "Max"))
         return plain or self._shape(term) in self.present
 
     def missing(self, term: Expr) -> Iterator[Expr]:

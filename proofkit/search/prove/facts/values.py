@@ -56,6 +56,7 @@ from proofkit.search.prove.facts.scene import Scene
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.members import fitting
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.errors import Rejected
 from proofkit.trusted.instances import instance_of
 
 _MAX_CHOICES = 4
@@ -177,7 +178,7 @@ class Completion:
         """A set that is still open is the one in which the value is declared."""
         own = declared_domain(value, self.context.domains)
         if not self.matcher.unbound(domain, found):
-            with suppress(InputError):
+            with suppress(InputError, Rejected):
                 wanted = cast(Domain, instance_of(domain, found))
                 # An axiom's domains are as written, and do not say what kind of set they name.
                 wanted = self.context.scope.domain(wanted) if type(wanted) is Named else wanted

@@ -46,6 +46,7 @@ def by_outcomes(script: Script) -> None:
     mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
     counted = op == "==" and any(shapes.terms_of([term.body], "Prob") for term in sums)
     cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
+    cut = cut and all(map(_has_mean, sides))
     respelt = op == "==" and len(extremes) == 2 and free_names(extremes[0]) == free_names(extremes[1])
     if (
         not (mixed or counted or cut or respelt or _are_events_alone(sides))

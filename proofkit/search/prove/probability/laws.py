@@ -22,6 +22,7 @@ from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.facts import rounds
 from proofkit.search.prove.facts.patterns import abstracted
 from proofkit.search.prove.facts.values import declared
+from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Function, Script, Stuck, Tactic
 
 _MAX_MEANS = 6
@@ -52,7 +53,9 @@ def add_facts(script: Script) -> bool:
 def add_values(script: Script) -> bool:
     """A mean of a function of one random index is a sum, where the chances of its values are spoken of."""
     added, spoken = False, (script.goal.relation, *rounds.universals(script))
-    for mean in script.terms("Expect")[:_MAX_MEANS]:
+    means = shapes.terms_of([script.goal.relation], "Expect")
+    means += [] if operands.is_array(script, script.difference) else script.terms("Expect")
+    for mean in list(dict.fromkeys(means))[:_MAX_MEANS]:
         variables, k = list(dict(_variables(script, mean)).items()), script.fresh("k", mean)
         for index, domain in variables if len(variables) == 1 else ():
             if not isinstance(values := domain.values, Integers) or len(values.parameters) != 2:
@@ -61,10 +64,29 @@ def add_values(script: Script) -> bool:
             at |= dict(zip("ab", values.span.args, strict=True))
             for relation in (one for one in spoken if any(_is_chance(node, index) for node in walk(one))):
                 sides = children(opened(relation, k)) if isinstance(relation, Bind) else ()
-                if len(sides) == 2 and _is_chance(sides[0], index):
+                size = operands.shape(script, mean)["m"]
+                if len(sides) != 2 or not _is_chance(sides[0], index):
+                    added |= size == ONE and script.offer("mean_by_values", **at)
+                elif size == ONE:
                     added |= script.offer("mean_by_chances", **at, g=Function((k.name,), sides[1]))
                 else:
-                    added |= script.offer("mean_by_values", **at)
+                    added |= script.offer("vector_by_chances", **at, g=Function((k.name,), sides[1]), n=size)
+    return added
+
+
+def add_chances(script: Script) -> bool:
+    """The chance that an index which is drawn from a point of the simplex has a value that the goal names."""
+    added = False
+    for event in (
+        node for node in walk(script.goal.relation) if op_of(node) == "==" and script.in_scope(node)
+    ):
+        for index, value in (children(event), children(event)[::-1]):
+            law = domain.law if isinstance(domain := declared(script.context, index), Random) else None
+            if law and op_of(law) == "Categorical" and not script.context.is_random(value):
+                (p,) = children(law)
+                added |= script.offer(
+                    "chance_of_value", n=operands.shape(script, p)["m"], p=p, I=index, i=value
+                )
     return added
 
 

@@ -53,6 +53,12 @@ def by_potential(script: Script) -> None:
             raise Stuck
         rest = line[1]
         terms.append(call("mul", line[0].expr, opened(term, k)))
+    # What each step adds, the goal has added up.
+    gained = Poly({m: w for m, w in rest.terms.items() if families.isdisjoint(walk(shapes.unit(m).expr))})
+    per_step = script.context.scalar_if_defined(call("div", gained.expr, shapes.plus(minus(last, first), 1)))
+    own = free_names(gained.expr) - free_names(first, last)
+    if per_step and own and own <= free_names(*induction.recurrences(script)):
+        terms.append(per_step.expr)
     for shift in (0, -1):
         start = script.scalar(shapes.plus(first, shift)).expr
         members = {call("index", family, start) for family in families}
