@@ -90,7 +90,8 @@ class Estimator:
     def _by_range(self, term: Expr, side: int) -> Estimate | None:
         if op_of(term) in ("Indicator", "Prob", "step") and side == ABOVE:
             return Estimate(term, ONE, side, Script.finish)
-        if op_of(term) in SIZES and side == ABOVE and self._evident_sign(inner := children(term)[0]) > 0:
+        inner = children(term)[0] if op_of(term) in SIZES and side == ABOVE else None
+        if inner and op_of(inner) != "dot" and self._evident_sign(inner) > 0:
             return Estimate(term, inner, side, Script.finish_lightly).then(self.of(inner, side))
         # A premise on a family is more likely to be meant than its range.
         premises = (fact for facts in self.script.ledger.nodes.values() for fact in facts)
