@@ -1,7 +1,7 @@
 import pytest
 
 from proofkit.formats.documents import load_document
-from proofkit.formats.latex import expansion, files
+from proofkit.formats.latex import expander, files
 from proofkit.formats.latex.paper import read_paper
 from proofkit.language import InputError
 
@@ -36,7 +36,7 @@ DOUBLING = "".join(
     ],
 )
 def test_trouble_is_reported_with_its_place(read, monkeypatch, text, message):
-    monkeypatch.setattr(expansion, "MAX_TOKENS_FROM_ONE_USE", 5_000)
+    monkeypatch.setattr(expander, "MAX_TOKENS_FROM_ONE_USE", 5_000)
     monkeypatch.setattr(files, "MAX_FILES", 50)
     with pytest.raises(InputError, match=message):
         read(text)

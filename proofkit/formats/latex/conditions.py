@@ -8,16 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from proofkit.formats.latex import forks, markers, predicates
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.macros import Macro
 from proofkit.formats.latex.predicates import BRANCH_ENDS, CHOICES
 from proofkit.formats.latex.tokens import Token, join
 from proofkit.language.errors import InputError
-
-if TYPE_CHECKING:
-    from proofkit.formats.latex.expansion import Expander
 
 _SETTER = re.compile(
     r"\\(?:set(?:boolean|toggle|bool)|(?:toggle|bool)(?:true|false))\{(\w+)\}|\\let\\if([\w@]+)"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from proofkit.formats.latex.expander import Expander, Meaning
 from proofkit.formats.latex.macros import (
     REQUIRED,
     Macro,
@@ -16,9 +16,6 @@ from proofkit.formats.latex.macros import (
     xparse_parameters,
 )
 from proofkit.formats.latex.tokens import Token, commands, is_command, join, key_values, spell
-
-if TYPE_CHECKING:
-    from proofkit.formats.latex.expansion import Expander, Meaning
 
 PRELUDE = r"""
 \def\@empty{}\def\empty{}\def\xspace{}\def\protect{}\def\makeatletter{}\def\makeatother{}

@@ -7,22 +7,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
 from proofkit.formats.latex import markers
+from proofkit.formats.latex.expander import FORK, Expander, Fork, Group, Meaning
 from proofkit.formats.latex.macros import Macro, texts_of
 from proofkit.formats.latex.tokens import PARAGRAPH, Token, is_standard, spell
 
-if TYPE_CHECKING:
-    from proofkit.formats.latex.expansion import Expander, Group, Meaning
-
-# The token of a fork goes on with its number, and a condition that is never decided with its doubt.
-FORK, UNDECIDED = r"\fork number ", r"\if in doubt: "
-
-
-class Fork(NamedTuple):
-    opening: Token
-    branches: Sequence[Sequence[Token]]
+UNDECIDED = r"\if in doubt: "  # a condition that is never decided goes on with its doubt
 
 
 @dataclass(frozen=True)
@@ -47,10 +38,6 @@ def push(expander: Expander, condition: Token, branches: Sequence[Sequence[Token
     doubt = name.removeprefix(UNDECIDED) if name.startswith(UNDECIDED) else f"whether {name} holds"
     expander.forks.append(Fork(Token(markers.EITHER + doubt, condition.place), branches))
     expander.stream.push([Token(f"{FORK}{len(expander.forks) - 1}", condition.place)])
-
-
-def named_by(expander: Expander, token: Token) -> Fork | None:
-    return expander.forks[int(token.text.removeprefix(FORK))] if token.text.startswith(FORK) else None
 
 
 def undecided_switch(name: str) -> str:

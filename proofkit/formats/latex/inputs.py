@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from proofkit.formats.latex import conditions
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.tokens import Token, is_command, spell, tokenize
 from proofkit.language.errors import InputError
-
-if TYPE_CHECKING:
-    from proofkit.formats.latex.expansion import Expander
 
 # The commonest commands of packages that are not among a paper's own files.
 _PACKAGE_MACROS = {
@@ -25,14 +21,6 @@ _PACKAGE_MACROS = {
 }
 # A file with such an ending may be installed with TeX.
 _INSTALLED = (".sty", ".cls", ".def", ".cfg", ".fd", ".ldf")
-
-
-@dataclass
-class Options:
-    """The options of the paper's own classes and packages, which often set its switches."""
-
-    given: dict[str, set[str]] = field(default_factory=dict)  # by package; those of the class under ""
-    declared: dict[str, list[Token]] = field(default_factory=dict)  # by the file that is being read
 
 
 def _find(expander: Expander, name: str, command: Token) -> Path | None:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from proofkit.formats.latex import markers
 from proofkit.formats.latex.displays import read_math
-from proofkit.formats.latex.expansion import Expander, expand_paper
+from proofkit.formats.latex.expander import Expander
+from proofkit.formats.latex.expansion import expand_paper
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT
 from proofkit.formats.latex.outline import HEADINGS, REFERENCES, Block, Outline, labels_in, proved_by_title

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from proofkit.formats.latex.counters import Counters
 from proofkit.formats.latex.displays import read_math
-from proofkit.formats.latex.expansion import Expander
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.outline import HEADINGS, REFERENCES, Block
 from proofkit.formats.latex.rows import SourceRow, rows_of
 from proofkit.formats.latex.tokens import Stream, Token, spell

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from proofkit.formats.latex import markers
-from proofkit.formats.latex.expansion import Expander
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.tokens import Stream, Token, key_values, spell
 from proofkit.language.errors import InputError

@@ -5,17 +5,14 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from proofkit.formats.latex import forks
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.macros import NO_VALUE, TRUE, Macro
 from proofkit.formats.latex.modes import in_formula
 from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, is_standard, spell
 
-if TYPE_CHECKING:
-    from proofkit.formats.latex.expansion import Expander
-
-Test = Callable[["Expander"], bool | None]
+Test = Callable[[Expander], bool | None]
 
 BRANCH_ENDS = commands("else or fi")
 _CONSTANT = {r"\iftrue": True, r"\iffalse": False}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofkit.formats.latex.displays import read_math
-from proofkit.formats.latex.expansion import Expander
+from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT, formula
 from proofkit.formats.latex.numbers import Numbers

@@ -16,8 +16,8 @@ from proofkit.numerics.floats.arrays import Matrix, Unsupported, apply_matrix, r
 from proofkit.numerics.floats.evaluator import FloatEvaluator
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.margins import is_strict, margin
-from proofkit.search.hunt.pins import Pin, gap
-from proofkit.search.hunt.space import Space, literals
+from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
+from proofkit.search.hunt.space import literals
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.interpretation.values import Endless, Values
 from proofkit.trusted.interpretation.witnesses import Reader
@@ -38,7 +38,7 @@ class Batch:
 class _Templates(Reader):
     """Reads a witness that has formulas in the genes for its numbers."""
 
-    def __init__(self, at: FloatEvaluator, space: Space) -> None:
+    def __init__(self, at: FloatEvaluator, space: PinnedSpace) -> None:
         super().__init__(at, dict(space.claim.variables), space.templates)
         self.space = space
 
@@ -52,7 +52,7 @@ class _Templates(Reader):
         return Endless(first, formula, {name: values[name] for name in free_names(formula) - {"t"}})
 
 
-def floats_reach(space: Space, genes: list[float], met: bool) -> bool:
+def floats_reach(space: PinnedSpace, genes: list[float], met: bool) -> bool:
     """Whether floats give the claim a steady value here; or, if not `met`, show a premise to fail."""
     runs = [FloatEvaluator(jitter) for jitter in (None, *map(np.random.default_rng, range(2)))]
 
@@ -79,7 +79,7 @@ def floats_reach(space: Space, genes: list[float], met: bool) -> bool:
 class Descent:
     """One run in one space. `floor` is added to the scale of the margin: 0 is relative, 1 nearly absolute."""
 
-    def __init__(self, space: Space, rng: np.random.Generator, budget: Budget, floor: float) -> None:
+    def __init__(self, space: PinnedSpace, rng: np.random.Generator, budget: Budget, floor: float) -> None:
         self.space, self.rng, self.budget, self.floor = space, rng, budget, floor
         self.domains = dict(space.claim.variables)
         self.constants = np.array([float(value) for value in literals(space.claim)])

@@ -14,8 +14,8 @@ from flint import arb, fmpq, fmpq_mat
 from proofkit.language import to_text
 from proofkit.language.domains import Functions
 from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
-from proofkit.search.hunt.pins import Pin, gap, gene_number
-from proofkit.search.hunt.space import Space
+from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
+from proofkit.search.hunt.space import gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.arithmetic import rational
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
@@ -145,7 +145,12 @@ class Draft:
     """One exact point of a space. Raises Rejected if the genes cannot be brought into their domains."""
 
     def __init__(
-        self, space: Space, choose: Choose, at: ExactEvaluator, irrational: bool = False, tight: bool = False
+        self,
+        space: PinnedSpace,
+        choose: Choose,
+        at: ExactEvaluator,
+        irrational: bool = False,
+        tight: bool = False,
     ) -> None:
         """With `tight`, premises that are inequalities are met with equality where that can be done."""
         self.space, self.at, self.irrational = space, at, irrational

@@ -18,8 +18,9 @@ from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
 from proofkit.search.hunt.findings import Findings
+from proofkit.search.hunt.pins import PinnedSpace
 from proofkit.search.hunt.reach import Reach
-from proofkit.search.hunt.space import MAX_GENES, Shape, Space, literals, shapes, size_names
+from proofkit.search.hunt.space import MAX_GENES, Shape, literals, shapes, size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.search.models.outline import Outline
 from proofkit.search.models.seeker import Seeker
@@ -49,7 +50,7 @@ class Hunter(Findings):
             itertools.islice(shapes(self.claim, self._rng, 3000), first, None) for first in (0, 9)
         ]
         self._turns, self._runs = itertools.count(), itertools.count()
-        self._spaces: dict[Shape, Space | None] = {}
+        self._spaces: dict[Shape, PinnedSpace | None] = {}
         self._tried: dict[str, Trial] = {}
         self._met: list[Draft] = []
         self._open: list[tuple[Draft, Trial]] = []  # where exact evaluation could not tell
@@ -60,11 +61,11 @@ class Hunter(Findings):
         """Whether a point has shown that the claim cannot be proved."""
         return bool(self.refutation or self.undefined)
 
-    def _space(self, shape: Shape | None, budget: Budget) -> Space | None:
+    def _space(self, shape: Shape | None, budget: Budget) -> PinnedSpace | None:
         budget.spend(40)
         if shape is not None and shape not in self._spaces:
             try:
-                self._spaces[shape] = space = Space(self.claim, shape)
+                self._spaces[shape] = space = PinnedSpace(self.claim, shape)
                 for name, size in self._sizes(space).items():
                     self.reach.offered[name].add(size)
                 budget.spend(100 + 12 * len(space.genes) + 300 * len(space.premises))
@@ -72,11 +73,17 @@ class Hunter(Findings):
                 self._spaces[shape], self.doubt = None, str(reason)
         return None if shape is None else self._spaces[shape]
 
-    def _sizes(self, space: Space) -> dict[str, int]:
+    def _sizes(self, space: PinnedSpace) -> dict[str, int]:
         return {name: size for name, size in space.sizes.items() if name in self._arrays}
 
     def _try(
-        self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False, tight: bool = False
+        self,
+        space: PinnedSpace,
+        choose: Choose,
+        budget: Budget,
+        hard: bool,
+        odd: bool = False,
+        tight: bool = False,
     ) -> Any:
         """Returns the draft and its trial, or None if the genes give no point."""
         try:
@@ -103,7 +110,13 @@ class Hunter(Findings):
         return draft, self._tried[key]
 
     def _refutes(
-        self, space: Space, choose: Choose, budget: Budget, hard: bool, odd: bool = False, tight: bool = False
+        self,
+        space: PinnedSpace,
+        choose: Choose,
+        budget: Budget,
+        hard: bool,
+        odd: bool = False,
+        tight: bool = False,
     ) -> bool:
         found = self._try(space, choose, budget, hard, odd, tight)
         if found is None or found[1].outcome is not Outcome.FAILS:
@@ -117,7 +130,7 @@ class Hunter(Findings):
     def _simplify(self, draft: Draft, budget: Budget) -> None:
         """Shrink the ranges, then each number in turn, as long as the claim still fails."""
 
-        def accepted(space: Space, genes: list[Fraction]) -> bool:
+        def accepted(space: PinnedSpace, genes: list[Fraction]) -> bool:
             nonlocal draft
             for tight in (False, True)[: 1 + bool(space.pins)]:
                 found = self._try(space, lambda number, *_: genes[number], budget, hard=False, tight=tight)
@@ -168,7 +181,7 @@ class Hunter(Findings):
                         space, choose, budget, hard=not self.claim.variables, odd=odd, tight=turn % 5 == 4
                     )
 
-    def _near(self, space: Space, met: Draft, fresh: Choose) -> Choose:
+    def _near(self, space: PinnedSpace, met: Draft, fresh: Choose) -> Choose:
         """Mostly the genes of a point that met the premises, since its neighbours often do too."""
         source, share = space.inherited(met.space, 0), self._rng.choice((0.6, 0.85))
 
@@ -246,7 +259,7 @@ class Hunter(Findings):
                 continue
             return
 
-    def _run(self, space: Space, run: int, budget: Budget) -> None:
+    def _run(self, space: PinnedSpace, run: int, budget: Budget) -> None:
         import numpy as np
 
         from proofkit.search.hunt.descent import ROUNDING, Descent

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import graphlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from proofkit.language import Claim
 from proofkit.language.domains import REAL
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.tree import Bind, Call, Expr, Var, call, children, free_names, num, op_of, walk
-
-if TYPE_CHECKING:
-    from proofkit.search.hunt.space import Space
+from proofkit.search.hunt.space import Shape, Space, gene_number
 
 _MAX_COUPLED = 8
 _LINEAR = ("add", "neg", "Expect", "transpose", "trace", "index", "grad", "apply")
@@ -27,15 +26,19 @@ class Pin:
     premise: Call | None = None  # as it was written, if `relation` has brought in roots
 
 
+class PinnedSpace(Space):
+    """A space with the pins of its premises."""
+
+    def __init__(self, claim: Claim, shape: Shape) -> None:
+        super().__init__(claim, shape)
+        self.pins, self.coupled = _choose_pins(self)
+
+
 def gap(relation: Call) -> Expr:
     return call("add", relation.args[0], call("neg", relation.args[1]))
 
 
-def gene_number(leaf: Any) -> int | None:
-    return int(leaf.name[1:]) if isinstance(leaf, Var) and leaf.name[0] == "@" else None
-
-
-def choose_pins(space: Space) -> tuple[list[Pin], list[Pin]]:
+def _choose_pins(space: Space) -> tuple[list[Pin], list[Pin]]:
     """The pins, each after those whose genes it uses; and the equalities among them that form cycles."""
     uses: dict[Pin, set[int]] = {}
     taken: set[int] = set()

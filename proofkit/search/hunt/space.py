@@ -33,7 +33,6 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.hunt.couplings import Couplings
-from proofkit.search.hunt.pins import choose_pins, gene_number
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
 from proofkit.trusted.evaluation.matrices import MAX_SIZE
@@ -59,6 +58,10 @@ class Gene:
 class Shape:
     sizes: tuple[tuple[str, int], ...]
     variant: int  # picks the outcomes and their ties, the knots, and the form of an infinite sequence
+
+
+def gene_number(leaf: Any) -> int | None:
+    return int(leaf.name[1:]) if isinstance(leaf, Var) and leaf.name[0] == "@" else None
 
 
 def size_names(claim: Claim) -> tuple[set[str], set[str]]:
@@ -173,7 +176,6 @@ class Space:
             if name in self.sizes or (domain.op == "seq" and domain.args[1] == INFINITY):
                 self.penalties += list(bounds(Var(name), domain))[domain.op == "seq" :]
         self.premises = [case for given in claim.given for case in self._unrolled(given)] + self.penalties
-        self.pins, self.coupled = choose_pins(self)
 
     def size(self, expr: Expr) -> int:
         if not free_names(expr) <= self.sizes.keys():
