@@ -14,7 +14,7 @@ from proofkit.language.errors import InputError
 from proofkit.model.verdict import Verdict, weakest
 
 if TYPE_CHECKING:
-    from proofkit.formats.claim_lines import Line
+    from proofkit.formats.claim_lines import ClaimLine
     from proofkit.model.results import ClaimResult
     from proofkit.runner.checker import Checker, Pending
 
@@ -73,7 +73,7 @@ def command(
 
     with Executor(jobs, scheduler) as executor:
         executor.warm_up()
-        from proofkit.formats.claim_lines import Line, read_claim_lines
+        from proofkit.formats.claim_lines import ClaimLine, read_claim_lines
         from proofkit.formats.files import require_folder
         from proofkit.language.declarations import declarations
         from proofkit.model.document import Statement
@@ -90,7 +90,7 @@ def command(
             answers = _answer_lines(checker, lines, file, as_json)
         else:
             typed = from_latex(Statement(claim or "", declarations(variables), given))
-            lines = [Line(1, "claim", spelled_out(typed))]
+            lines = [ClaimLine(1, "claim", spelled_out(typed))]
             answers = {1: start_claim(checker, lines[0].statement)()}
             _print(answers[1], as_json)
     if out and answers:
@@ -103,14 +103,16 @@ def command(
     )
 
 
-def _answer_lines(checker: Checker, lines: list[Line], file: Path, as_json: bool) -> dict[int, ClaimResult]:
+def _answer_lines(
+    checker: Checker, lines: list[ClaimLine], file: Path, as_json: bool
+) -> dict[int, ClaimResult]:
     """Print an answer for every line, in order. Returns those of the lines that could be read."""
     from proofkit.model.results import ClaimResult
     from proofkit.reader.typed import from_latex
     from proofkit.report.wording import plain
     from proofkit.runner.claims import start_claim
 
-    def start(line: Line) -> Pending | str:
+    def start(line: ClaimLine) -> Pending | str:
         try:
             return line.fault or start_claim(checker, from_latex(line.statement))
         except InputError as error:
@@ -146,7 +148,7 @@ def _print(answer: ClaimResult, as_json: bool, **label: object) -> None:
         click.echo("".join(f"\n    {plain(line)}" for line in table_lines(table)))
 
 
-def _write(answered: list[tuple[Line, ClaimResult]], seed: int, out: Path, as_json: bool) -> None:
+def _write(answered: list[tuple[ClaimLine, ClaimResult]], seed: int, out: Path, as_json: bool) -> None:
     from proofkit.api import write_report
     from proofkit.reader.typed import from_latex
     from proofkit.report.wording import plain

@@ -14,7 +14,7 @@ from proofkit.cli import common
 from proofkit.model.commands import command_line, root_option
 
 if TYPE_CHECKING:
-    from proofkit.formats.latex.paper import Paper
+    from proofkit.formats.latex.paper import ImportedPaper
 
 
 @click.command("import")
@@ -53,7 +53,7 @@ def command(paper_path: Path, out: Path | None, root: Path | None, as_json: bool
         click.echo(plain(line))
 
 
-def _write(paper: Paper, paper_path: Path, out: Path, root: Path | None) -> None:
+def _write(paper: ImportedPaper, paper_path: Path, out: Path, root: Path | None) -> None:
     from proofkit.formats.files import read_text, write_named_file
     from proofkit.formats.latex.manuscript import read_manuscript
     from proofkit.formats.latex.worksheet import worksheet
@@ -65,7 +65,7 @@ def _write(paper: Paper, paper_path: Path, out: Path, root: Path | None) -> None
     write_named_file(out, text.replace("\n", "\r\n") if "\r\n" in existing else text)
 
 
-def _as_data(paper: Paper) -> dict[str, Any]:
+def _as_data(paper: ImportedPaper) -> dict[str, Any]:
     return {
         "title": paper.title,
         "nodes": [
@@ -92,7 +92,7 @@ def _document_for(paper: Path) -> Path:
     return paper / "paper.toml" if paper.is_dir() else paper.with_suffix(".toml")
 
 
-def _summary(paper: Paper, paper_path: Path, out: Path | None, root: Path | None) -> list[str]:
+def _summary(paper: ImportedPaper, paper_path: Path, out: Path | None, root: Path | None) -> list[str]:
     results = paper.results
     width = min(max((len(result.id) for result in results), default=0), 40)
     listing = [f"{result.id:<{width}}  {result.kind:<10}  {result.place}" for result in results]

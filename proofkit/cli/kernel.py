@@ -64,7 +64,7 @@ def command(
 
     from proofkit import ntk
     from proofkit.formats.files import require_folder, write_named_file
-    from proofkit.formats.tables import Stated, read_table
+    from proofkit.formats.tables import TableOptions, read_table
     from proofkit.ntk import inputs
 
     if out:
@@ -72,7 +72,7 @@ def command(
             raise click.BadParameter(f"{out} must end in .npz", param_hint="--out")
         require_folder(out.parent)
     function = ntk.activation(activation)
-    stated = Stated(header, row_labels, _MARKS[decimal] if decimal else None)
+    stated = TableOptions(header, row_labels, _MARKS[decimal] if decimal else None)
     x = read_table(path, digits is not None, stated)
     x2 = None if second is None else read_table(second, digits is not None, stated)
     # Checked here too, so that a message names the file.

@@ -20,14 +20,14 @@ _OTHER_NAMES = {"vars": "for", "variables": "for", "assume": "given", "hypothese
 
 
 @dataclass(frozen=True)
-class Line:
+class ClaimLine:
     number: int
     id: Any
     statement: Statement
     fault: str = ""
 
 
-def read_claim_lines(path: Path) -> list[Line]:
+def read_claim_lines(path: Path) -> list[ClaimLine]:
     texts = re.split(r"\r\n?|\n", read_text(path, errors="surrogateescape"))
     numbered = [(number, text) for number, text in enumerate(texts, 1) if text.strip()]
     if not 0 < len(numbered) <= MAX_LINES:
@@ -35,14 +35,16 @@ def read_claim_lines(path: Path) -> list[Line]:
     return [_line(number, text) for number, text in numbered]
 
 
-def _line(number: int, text: str) -> Line:
+def _line(number: int, text: str) -> ClaimLine:
     record: dict[str, Any] = {}
     try:
         record = _record(text)
-        return Line(number, record.get("id", number), spelled_out(_statement(record)))
+        return ClaimLine(number, record.get("id", number), spelled_out(_statement(record)))
     except InputError as error:
         claim = record.get("claim")
-        return Line(number, record.get("id"), Statement(claim if isinstance(claim, str) else ""), str(error))
+        return ClaimLine(
+            number, record.get("id"), Statement(claim if isinstance(claim, str) else ""), str(error)
+        )
 
 
 def _record(text: str) -> dict[str, Any]:

@@ -130,10 +130,10 @@ def read_toml(path: Path, root: Path | None = None) -> Document:
     )
     if not top.source:
         return document
-    from proofkit.formats.latex.attach import Entry, attach_paper
+    from proofkit.formats.latex.attach import Attachment, attach_paper
 
-    def entry_of(table: _Node) -> Entry:
-        return Entry(_node(table), table.stamp, [entry_of(line) for line in table.line])
+    def entry_of(table: _Node) -> Attachment:
+        return Attachment(_node(table), table.stamp, [entry_of(line) for line in table.line])
 
     return attach_paper(
         document, [entry_of(table) for table, _ in tables], path, top.source, top.source_permit, root

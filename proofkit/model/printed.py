@@ -37,7 +37,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Row:
+class DisplayRow:
     """One row of a display, cut at its alignment mark if it has one."""
 
     left: str
@@ -50,7 +50,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Display:
-    rows: Sequence[Row]
+    rows: Sequence[DisplayRow]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Passage:
     section_labels: Sequence[str] = ()  # of the sections that it lies in
 
     @property
-    def parts(self) -> Iterator[Paragraph | Row]:
+    def parts(self) -> Iterator[Paragraph | DisplayRow]:
         for block in filter(None, self.blocks):
             yield from block.rows if isinstance(block, Display) else [block]
 

@@ -10,7 +10,7 @@ import numpy as np
 from proofkit.language.errors import InputError
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.inputs import Array
-from proofkit.numerics.gaussian.floats.pairs import EPS, Block, inverse
+from proofkit.numerics.gaussian.floats.pairs import EPS, PairBlock, inverse
 
 # Errors are mended from the first on where that is quick, and from the second on they must be.
 TOLERANCE, LEAST_ACCURACY = 1e-12, 1e-9
@@ -33,7 +33,7 @@ class ClosePairs:
         self._found: list[tuple[Array, np.ndarray, np.ndarray]] = []
         self._count = 0
 
-    def watch(self, block: Block, deviations: Array, stretch: float, sensitivity: float) -> None:
+    def watch(self, block: PairBlock, deviations: Array, stretch: float, sensitivity: float) -> None:
         """Later layers magnify an angle by `stretch`, and Σ̇ magnifies its square by `sensitivity`."""
         assert block.angles is not None
         slack = (

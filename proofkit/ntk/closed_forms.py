@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from proofkit.numerics.gaussian.floats.general import Refined
-from proofkit.numerics.gaussian.floats.mesh import Function
-from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, inverse, outer, scale
+from proofkit.numerics.gaussian.floats.mesh import KinkedFunction
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, PairBlock, inverse, outer, scale
 from proofkit.numerics.gaussian.floats.tables import Tables
 
 
@@ -23,13 +23,13 @@ class Homogeneous:
         self.norms = deviations * self.slope_norms
         self.sensitivity = math.inf if self._even else 1.0
 
-    def moments(self, block: Block) -> tuple[Array, Array]:
+    def moments(self, block: PairBlock) -> tuple[Array, Array]:
         if not self._even:
             return self._odd * block.covariance, np.full_like(block.covariance, self._odd)
         angles, slopes = self.angles(block)
         return scale(1 - angles.below, self.norms[block.rows], self.norms[block.columns]), slopes
 
-    def angles(self, block: Block) -> tuple[Angles, Array]:
+    def angles(self, block: PairBlock) -> tuple[Angles, Array]:
         assert block.angles is not None
         below, above = block.angles
         share = self._even / self._total if self._total else 0.0
@@ -64,7 +64,7 @@ class _Elementary(Refined):
 
     _sensitivity_power = 2
 
-    def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
+    def __init__(self, function: KinkedFunction, deviations: Array, tables: Tables) -> None:
         super().__init__(function, deviations, tables)
         q = deviations**2
         self.norms, self.slope_norms = np.sqrt(self._formula(q, q, q.copy(), np.zeros_like(q)))
@@ -74,7 +74,7 @@ class _Elementary(Refined):
         """From the variances, the covariance and pq − c². It may overwrite `determinant`."""
         raise NotImplementedError
 
-    def moments(self, block: Block) -> tuple[Array, Array]:
+    def moments(self, block: PairBlock) -> tuple[Array, Array]:
         p, q = self.deviations[block.rows] ** 2, self.deviations[block.columns] ** 2
         determinant = outer(p, q)
         if block.angles is None:
@@ -84,7 +84,7 @@ class _Elementary(Refined):
             determinant *= slack * (2 - slack)
         return self._formula(p[:, None], q, block.covariance, determinant)
 
-    def correlations(self, block: Block) -> tuple[Array, Array, None]:
+    def correlations(self, block: PairBlock) -> tuple[Array, Array, None]:
         values, slopes = (
             scale(moment, inverse(norms[block.rows]), inverse(norms[block.columns]))
             for moment, norms in zip(self.moments(block), (self.norms, self.slope_norms), strict=True)

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, Block, scale
+from proofkit.numerics.gaussian.floats.pairs import CLOSE, Angles, Array, PairBlock, scale
 
 GATHERED_FLOATS = 2**16
 TINY = 1e-140
@@ -29,17 +29,17 @@ class FirstLayer:
         self.deviations[tiny] = np.hypot.reduce(self._units[tiny], axis=1)
         self._units /= np.where(self.deviations, self.deviations, 1)[:, None]
 
-    def block(self, rows: slice, columns: slice, with_angles: bool) -> Block:
+    def block(self, rows: slice, columns: slice, with_angles: bool) -> PairBlock:
         left, right = self._units[rows], self._units[columns]
         correlation = left @ right.T
         covariance = scale(correlation, self.deviations[rows], self.deviations[columns])
         if not with_angles:
-            return Block(rows, columns, covariance, None)
+            return PairBlock(rows, columns, covariance, None)
         above = _sharpen(1 + correlation, left, -right) if correlation.min() < CLOSE - 1 else None
         below = _sharpen(np.subtract(1, correlation, out=correlation), left, right)
         if above is not None:
             np.minimum(below, 2, out=below)
-        return Block(rows, columns, covariance, Angles(below, above))
+        return PairBlock(rows, columns, covariance, Angles(below, above))
 
 
 def _sharpen(gaps: Array, left: Array, right: Array) -> Array:

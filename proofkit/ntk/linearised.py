@@ -17,7 +17,7 @@ from proofkit.ntk.model import Model
 from proofkit.ntk.network import Network
 
 
-class Path(NamedTuple):
+class Trajectory(NamedTuple):
     """The changes since time 0, with a row for each time, and estimates of their errors."""
 
     outputs: Array
@@ -31,7 +31,7 @@ class Path(NamedTuple):
 
 def linear_path(
     model: Network | Model, x: Array, x_test: Array | None, kernel: Array, residual: Array, times: Array
-) -> Path:
+) -> Trajectory:
     """`kernel` is a square matrix, and `residual` the flat y − f₀."""
     flow = LinearFlow(kernel, len(x), lambda: _rank(model, x))
     across = np.empty((0, len(kernel))) if x_test is None else model.ntk(x_test, x).reshape(-1, len(kernel))
@@ -57,7 +57,7 @@ def _by_kernel(
     across: Array,
     residual: Array,
     times: Array,
-) -> Path | None:
+) -> Trajectory | None:
     """None if rounding would spoil it."""
     if not flow.resolves(times[-1]):
         return None
@@ -69,7 +69,7 @@ def _by_kernel(
     # First-order effect of an error of N·eps·‖K‖ in the kernel.
     gain = flow.gains(times[-1]).max(initial=0)
     in_outputs = float(len(kernel) * EPS * flow.values.max(initial=0) * flow.size(residual, times[-1]))
-    return Path(
+    return Trajectory(
         moves,
         tested,
         np.sqrt(np.maximum((alphas * moves).sum(axis=1), 0)),
@@ -82,7 +82,7 @@ def _by_kernel(
 
 def _by_jacobian(
     model: Network | Model, x: Array, x_test: Array | None, residual: Array, times: Array
-) -> Path:
+) -> Trajectory:
     """The kernel has the square of the Jacobian's condition number, so this loses half as many digits."""
     rows = len(residual) // len(x) * (3 * len(x) + (0 if x_test is None else 2 * len(x_test)))
     require_memory(rows * model.parameters.size, "the Jacobian, needed as the kernel is nearly singular,")
@@ -120,7 +120,7 @@ def _by_jacobian(
             f"at time {times[-1]:g}: give earlier times, or fewer inputs"
         )
     errors = map(float, (in_outputs, in_tests.max(initial=0), in_shift))
-    return Path(moves, tested, distances, lambda index: shifts[index] @ right, *errors)
+    return Trajectory(moves, tested, distances, lambda index: shifts[index] @ right, *errors)
 
 
 def _may_have_other_zeros(model: Network | Model, x: Array) -> bool:

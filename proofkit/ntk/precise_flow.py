@@ -25,7 +25,7 @@ TOLERANCE = 1e-10
 Result = TypeVar("Result")
 
 
-class Problem(NamedTuple):
+class FlowProblem(NamedTuple):
     x: Array
     x_test: Array
     activation: Activation
@@ -49,7 +49,7 @@ class _Kernels(NamedTuple):
 class PreciseFlow:
     """As `LinearFlow`, with the same estimate of the error. A result is None if it would cost too much."""
 
-    def __init__(self, problem: Problem, digits: int) -> None:
+    def __init__(self, problem: FlowProblem, digits: int) -> None:
         self._problem, self._digits = problem, digits
         self._kernels: _Kernels | None = None
 

@@ -81,9 +81,11 @@ def predict(
 
     @cache
     def precise() -> PreciseFlow:
-        from proofkit.ntk.precise_flow import PreciseFlow, Problem
+        from proofkit.ntk.precise_flow import FlowProblem, PreciseFlow
 
-        problem = Problem(x, x_test, activation, depth, bias, scale, inputs.exact(ridge, "ridge"), spanning())
+        problem = FlowProblem(
+            x, x_test, activation, depth, bias, scale, inputs.exact(ridge, "ridge"), spanning()
+        )
         # Eigenvalues mostly go on falling as they do until float64 loses them.
         lost = 14 * len(spanning()) / max(int((flow.values > flow.noise).sum()), 1)
         needed = min(lost, math.log10(max(flow.gains(times.max()).max(initial=0) * flow.values[-1], 1)))

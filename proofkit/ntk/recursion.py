@@ -14,8 +14,16 @@ from proofkit.ntk.activation import Activation
 from proofkit.ntk.chaos import STRETCH, ClosePairs
 from proofkit.ntk.first_layer import FirstLayer
 from proofkit.numerics.gaussian.floats.general import General
-from proofkit.numerics.gaussian.floats.mesh import Function
-from proofkit.numerics.gaussian.floats.pairs import Angles, Array, Block, Expectations, inverse, outer, scale
+from proofkit.numerics.gaussian.floats.mesh import KinkedFunction
+from proofkit.numerics.gaussian.floats.pairs import (
+    Angles,
+    Array,
+    Expectations,
+    PairBlock,
+    inverse,
+    outer,
+    scale,
+)
 from proofkit.numerics.gaussian.floats.tables import Tables
 
 MAX_VARIANCE = 1e75
@@ -32,7 +40,7 @@ class _Layer:
         self.expectations, self.beta, self.weight_scale = expectations, beta, weight_scale
         self.deviations = np.hypot(weight_scale * expectations.norms, beta)
 
-    def advance(self, block: Block, with_angles: bool) -> tuple[Block, Array]:
+    def advance(self, block: PairBlock, with_angles: bool) -> tuple[PairBlock, Array]:
         """The next block, and Σ̇."""
         rows, columns, gain = block.rows, block.columns, self.weight_scale**2
         if with_angles:
@@ -46,7 +54,7 @@ class _Layer:
             covariance += self.beta**2
         if gain != 1:
             slopes *= gain
-        return Block(rows, columns, covariance, angles), slopes
+        return PairBlock(rows, columns, covariance, angles), slopes
 
     def _add_bias(self, features: Angles, rows: slice, columns: slice) -> Angles:
         """The bias tilts by angles a and b: 1 ∓ ρ becomes cos a cos b (1 ∓ ρ) + 1 − cos(a ∓ b)."""
@@ -166,11 +174,11 @@ def _method(activation: Activation, blocks: int, stop: threading.Event) -> Calla
 
 
 @lru_cache(maxsize=32)
-def _function(activation: Activation) -> Function:
+def _function(activation: Activation) -> KinkedFunction:
     def kinks(radius: float) -> Array:
         return np.array(activation.within(radius).kinks, dtype=float)
 
-    return Function(
+    return KinkedFunction(
         activation,
         activation.slope,
         kinks,

@@ -21,14 +21,14 @@ GRAPHVIZ_MOST_CROSSED = 600
 
 
 @dataclass(frozen=True)
-class Layout:
+class TreeLayout:
     width: float
     height: float
     centres: Mapping[str, Point]
     curves: Mapping[Edge, Sequence[Point]]  # the control points of a cubic spline, up to the arrowhead
 
 
-def arrange(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
+def arrange(widths: Mapping[str, int], edges: Sequence[Edge]) -> TreeLayout:
     """Lay out boxes of these widths, which come in dependency order. Edges may form cycles."""
     sources = defaultdict(list)
     for source, target in edges:
@@ -50,7 +50,7 @@ def arrange(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
 
 def in_columns(
     columns: Sequence[Sequence[str]], widths: Mapping[str, int], edges: Sequence[Edge], centred: bool = True
-) -> Layout:
+) -> TreeLayout:
     """Boxes in the given columns, joined by plain curves. The cost is linear."""
     pitch = BOX_HEIGHT + ROW_GAP
     height = max(map(len, columns)) * pitch - ROW_GAP + 2 * MARGIN
@@ -70,10 +70,10 @@ def in_columns(
         # A long level edge would run straight through the boxes of its row, and seem to join them.
         sag = BOX_HEIGHT if x1 - x0 > 4 * COLUMN_GAP and y0 == y1 else 0
         curves[source, target] = [(x0, y0), (x0 + bend, y0 + sag), (x1 - bend, y1 + sag), (x1, y1)]
-    return Layout(left - COLUMN_GAP + MARGIN, height + ROW_GAP, centres, curves)
+    return TreeLayout(left - COLUMN_GAP + MARGIN, height + ROW_GAP, centres, curves)
 
 
-def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
+def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> TreeLayout:
     import pygraphviz
 
     # Graphviz sees numbers and sizes alone, so no user text reaches it. Its sizes are in inches.
@@ -100,4 +100,4 @@ def _by_graphviz(widths: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
 
     centres = {name: point(graph.get_node(number[name]).attr["pos"]) for name in widths}
     curves = {edge: curve(*edge) for edge in edges}
-    return Layout(right - left + 2 * MARGIN, top - bottom + 2 * MARGIN, centres, curves)
+    return TreeLayout(right - left + 2 * MARGIN, top - bottom + 2 * MARGIN, centres, curves)

@@ -30,7 +30,7 @@ _latex = lru_cache(maxsize=8192)(to_latex)
 _domain = lru_cache(maxsize=1024)(parse_domain)
 
 
-class Notation:
+class ReportNotation:
     """`symbols` spells some names in LaTeX, and `terms` says what others stand for. `laws` are no sets.
 
     Under a key such as `f()`, the LaTeX has a hole `#1` for each argument.

@@ -14,7 +14,7 @@ from proofkit.model.printed import Words
 from proofkit.model.results import ClaimResult, Finding, NodeResult, Results, Theorem
 from proofkit.report.contents import main_results
 from proofkit.report.marks import anchor, mark
-from proofkit.report.notation import Notation
+from proofkit.report.notation import ReportNotation
 from proofkit.report.overview import Overview, name_of
 from proofkit.report.proofs import proof_lines
 from proofkit.report.repeating import command_for
@@ -60,7 +60,7 @@ def _link(overview: Overview, name: str) -> Markup:
     return link.format(marked.style, anchor(name), marked.word, name_of(node))
 
 
-def _notation_at(overview: Overview, name: str) -> Notation:
+def _notation_at(overview: Overview, name: str) -> ReportNotation:
     claims = overview.nodes[name].claims if name in overview.nodes else ()
     variables = dict(overview.results.variables)
     for claim in claims:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 
-from proofkit.model.printed import Display, Line, Passage, Row, Words
+from proofkit.model.printed import Display, DisplayRow, Line, Passage, Words
 from proofkit.model.review import Review, Status, Step, Use
 from proofkit.report.contents import main_results
 from proofkit.report.marks import Count, Mark, anchor
@@ -49,7 +49,7 @@ def step_census(steps: Iterable[Step]) -> list[Count]:
     ]
 
 
-class Paper:
+class ReportedPaper:
     def __init__(self, review: Review) -> None:
         self.review = review
         self.steps = {step.id: step for step in review.steps}
@@ -74,12 +74,14 @@ class Paper:
 
     def _unplaced(self) -> Iterable[Passage]:
         """No step may go missing, even if its row was not found."""
-        rows = (part for passage in self.review.passages for part in passage.parts if isinstance(part, Row))
+        rows = (
+            part for passage in self.review.passages for part in passage.parts if isinstance(part, DisplayRow)
+        )
         placed = {name for row in rows for name in row.steps}
         rest = (step for step in self.review.steps if step.id not in placed)
         for result, steps in groupby(rest, lambda step: step.result):
             display = Display(
-                [Row(step.tex, lines=[(step.file, step.line)], steps=[step.id]) for step in steps]
+                [DisplayRow(step.tex, lines=[(step.file, step.line)], steps=[step.id]) for step in steps]
             )
             name = self.review.results.get(result, "")
             yield Passage("text", result, name, section=["Further steps"], blocks=[display])
@@ -90,11 +92,11 @@ class Paper:
         self.anchors |= dict.fromkeys(passage.labels, own)
         for number, part in enumerate(passage.parts):
             self._owners[address := f"p{at}-{number}"] = passage.result
-            printed = part.number if isinstance(part, Row) else ""
-            is_statement = not isinstance(part, Row) and number == 0
+            printed = part.number if isinstance(part, DisplayRow) else ""
+            is_statement = not isinstance(part, DisplayRow) and number == 0
             self.anchors |= dict.fromkeys(part.labels, own if is_statement else address)
             self._lines.update(dict.fromkeys(part.lines, (address, printed)))
-            self._numbers |= dict.fromkeys(part.steps if isinstance(part, Row) else (), printed)
+            self._numbers |= dict.fromkeys(part.steps if isinstance(part, DisplayRow) else (), printed)
 
     @cached_property
     def links(self) -> dict[str, str]:

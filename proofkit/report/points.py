@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from proofkit.language import Var
 from proofkit.model.phrases import value_text, variable_text
 from proofkit.model.results import ClaimResult
-from proofkit.report.notation import Notation, as_typed, at_commas
+from proofkit.report.notation import ReportNotation, as_typed, at_commas
 from proofkit.report.typeset import formula, prose
 
 _MOST_ENTRIES = 8
@@ -30,11 +30,11 @@ _CRASH = re.compile(
 )
 
 
-def values(witness: Mapping[str, Any], notation: Notation) -> list[Markup]:
+def values(witness: Mapping[str, Any], notation: ReportNotation) -> list[Markup]:
     return [_variable(name, value, notation) for name, value in witness.items()]
 
 
-def cell(text: str, notation: Notation) -> Markup:
+def cell(text: str, notation: ReportNotation) -> Markup:
     """Of a table of outcomes or of values."""
     value = text.removesuffix(" on")
     return (
@@ -44,7 +44,7 @@ def cell(text: str, notation: Notation) -> Markup:
     )
 
 
-def _variable(name: str, value: Any, notation: Notation) -> Markup:
+def _variable(name: str, value: Any, notation: ReportNotation) -> Markup:
     if not name.isidentifier():
         return as_typed(variable_text(name, value))
     if isinstance(value, dict):
@@ -55,7 +55,7 @@ def _variable(name: str, value: Any, notation: Notation) -> Markup:
     return formula(f"{notation.latex(Var(name))} = {latex}")
 
 
-def _array(value: Any, notation: Notation) -> str | None:
+def _array(value: Any, notation: ReportNotation) -> str | None:
     if not isinstance(value, list):
         expr = None if isinstance(value, dict) else notation.read(str(value))
         return None if expr is None else notation.latex(expr)
@@ -70,7 +70,7 @@ def _array(value: Any, notation: Notation) -> str | None:
     return r"\begin{pmatrix}" + r" \\ ".join(" & ".join(map(str, row)) for row in rows) + r"\end{pmatrix}"
 
 
-def _phrase(text: str, notation: Notation) -> Markup:
+def _phrase(text: str, notation: ReportNotation) -> Markup:
     """Values with words between them, as `phrases` writes them."""
     if text[:1] + text[-1:] in ("[]", "{}") and _is_one_group(text):
         inside = Markup(", ").join(_phrase(part, notation) for part in at_commas(text[1:-1]))
@@ -93,7 +93,7 @@ def _is_one_group(text: str) -> bool:
     return False
 
 
-def message(text: str, notation: Notation) -> Markup:
+def message(text: str, notation: ReportNotation) -> Markup:
     """One whose claims and points stand between backquotes, and its LaTeX between dollar signs."""
     text = without_crash(text)
     parts = (text if "`" in text else _POINT.sub(r"`\g<0>`", text)).split("`")
@@ -102,7 +102,7 @@ def message(text: str, notation: Notation) -> Markup:
     )
 
 
-def quoted(text: str, notation: Notation) -> Markup:
+def quoted(text: str, notation: ReportNotation) -> Markup:
     """A claim, perhaps after the kind of slip that made it, or a point."""
     kind, colon, rest = text.rpartition(": ")
     if kind == "slip":
@@ -110,7 +110,7 @@ def quoted(text: str, notation: Notation) -> Markup:
     return escape(kind + colon) + Markup(", ").join(_equation(part, notation) for part in at_commas(rest))
 
 
-def _equation(text: str, notation: Notation) -> Markup:
+def _equation(text: str, notation: ReportNotation) -> Markup:
     name, sign, value = text.partition(" = ")
     if sign and notation.read(name) and not notation.read(text):
         return Markup("{} = {}").format(notation(name), _phrase(value, notation))
@@ -122,7 +122,7 @@ def without_crash(text: str) -> str:
     return _CRASH.sub(lambda found: f"{found[1]}{found[2] or ''}.", text)
 
 
-def evidence(claim: ClaimResult, notation: Notation) -> Markup:
+def evidence(claim: ClaimResult, notation: ReportNotation) -> Markup:
     """A sentence that does not repeat the point."""
     text = without_crash(claim.evidence)
     if claim.witness:
@@ -145,11 +145,11 @@ def evidence(claim: ClaimResult, notation: Notation) -> Markup:
 
 
 def _is_strict(claim: ClaimResult) -> bool:
-    relation = Notation(claim.variables).read(claim.claim)
+    relation = ReportNotation(claim.variables).read(claim.claim)
     return getattr(relation, "op", "") in ("<", ">")
 
 
-def _value(text: str, notation: Notation) -> Markup:
+def _value(text: str, notation: ReportNotation) -> Markup:
     if text[0] == "[":
         try:
             latex = _array(json.loads(re.sub(r"[^][, ]+", r'"\g<0>"', text)), notation)

@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from proofkit.model.results import ClaimResult, Theorem
-from proofkit.report.notation import Notation
+from proofkit.report.notation import ReportNotation
 from proofkit.report.typeset import formula
 
 MOST_LINES, MOST_TERMS = 40, 12
@@ -33,7 +33,9 @@ _FILLED = {
 }
 
 
-def proof_lines(claim: ClaimResult, notation: Notation, theorems: Mapping[str, Theorem]) -> list[Markup]:
+def proof_lines(
+    claim: ClaimResult, notation: ReportNotation, theorems: Mapping[str, Theorem]
+) -> list[Markup]:
     """Goals that are evident get one line together, and lemmas are named where they are used."""
     steps = [step for step in (claim.certificate or {}).get("proof", ()) if step["rule"] != "lemma"]
     shown = [step for step in steps if step["rule"] != "evident"]
@@ -51,7 +53,7 @@ def proof_lines(claim: ClaimResult, notation: Notation, theorems: Mapping[str, T
     return lines
 
 
-def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Theorem]) -> Markup:
+def _line(step: Mapping[str, Any], notation: ReportNotation, theorems: Mapping[str, Theorem]) -> Markup:
     match step["rule"]:
         case "theorem":
             theorem = theorems.get(step["name"])
@@ -82,21 +84,23 @@ def _line(step: Mapping[str, Any], notation: Notation, theorems: Mapping[str, Th
     return Markup("{}").format(_PLAIN.get(step["rule"], f"Use the rule “{step['rule']}”."))
 
 
-def _part(step: Mapping[str, Any], key: str, notation: Notation) -> Markup:
+def _part(step: Mapping[str, Any], key: str, notation: ReportNotation) -> Markup:
     if key == "fact" and len(step[key]) > LONGEST_FORMULA:
         return Markup("a long earlier fact (the certificate quotes it)")
     return notation(step[key])
 
 
-def _values(at: Mapping[str, str], notation: Notation) -> Iterator[Markup]:
+def _values(at: Mapping[str, str], notation: ReportNotation) -> Iterator[Markup]:
     for name, text in at.items():
         *arguments, value = (part.strip() for part in str(text).split("->"))
         if value != name or arguments:
             head = f"{name}({', '.join(arguments)})" if arguments else name
-            yield Markup("{}{}{}").format(Notation([name])(head), formula(r"{}\coloneqq{}"), notation(value))
+            yield Markup("{}{}{}").format(
+                ReportNotation([name])(head), formula(r"{}\coloneqq{}"), notation(value)
+            )
 
 
-def _positive(terms: list[list[str]], notation: Notation) -> Markup:
+def _positive(terms: list[list[str]], notation: ReportNotation) -> Markup:
     text = " + ".join("*".join(f"({factor})" for factor in term) or "1" for term in terms)
     if len(terms) > MOST_TERMS or len(text) > LONGEST_FORMULA:
         total = Markup("a sum of {} products").format(len(terms))

@@ -11,8 +11,8 @@ from proofkit.model.results import Theorem
 from proofkit.model.review import Review, Step
 from proofkit.report import review_text
 from proofkit.report.changes import marked_sides
-from proofkit.report.notation import Notation
-from proofkit.report.paper import Paper, step_census, step_lists, step_mark
+from proofkit.report.notation import ReportNotation
+from proofkit.report.paper import ReportedPaper, step_census, step_lists, step_mark
 from proofkit.report.points import without_crash
 from proofkit.report.templating import render
 from proofkit.report.typeset import formula, typesets
@@ -25,7 +25,7 @@ def review_html(review: Review, theorems: Mapping[str, Theorem] = {}) -> str:
     return render(
         "review.html",
         review=review,
-        paper=Paper(review),
+        paper=ReportedPaper(review),
         theorems=theorems,
         text=review_text,
         **{f.__name__: f for f in (step_census, step_lists, step_mark, marked_sides, notation_of, families)},
@@ -43,22 +43,22 @@ def declared(step: Step) -> dict[str, str]:
     return {name: domain for name, domain in step.variables.items() if not _SIZE.fullmatch(name)}
 
 
-def notation_of(step: Step) -> Notation:
+def notation_of(step: Step) -> ReportNotation:
     sizes = {name: rf"\mathrm{{dim}}_{{{name[5:]}}}" for name in step.variables if _SIZE.fullmatch(name)}
     indexed = {name: rf"\mathsf{{u}}^{{({at})}}" for at, name in enumerate(families(step), 1)}
     terms = {name: term for name, term in step.names.items() if name not in indexed}
-    return Notation(
+    return ReportNotation(
         step.variables, {**step.symbols, "outcome": r"\mathrm{outcome}", **sizes, **indexed}, terms
     )
 
 
-def repair(step: Step, notation: Notation) -> Markup:
+def repair(step: Step, notation: ReportNotation) -> Markup:
     if (found := _REPAIR.fullmatch(step.repair)) is None:
         return escape(step.repair)
     return Markup("On the {}, write {} for {}.").format(found[1], notation(found[2]), notation(found[3]))
 
 
-def proviso(text: str, notation: Notation) -> Markup:
+def proviso(text: str, notation: ReportNotation) -> Markup:
     term = text.removesuffix(" is defined")
     return notation(term) + text[len(term) :]
 

@@ -9,7 +9,7 @@ import click
 
 from proofkit.model.phrases import counted, variable_text
 from proofkit.model.review import Review, Status, Step
-from proofkit.report.paper import MEANINGS, Paper
+from proofkit.report.paper import MEANINGS, ReportedPaper
 from proofkit.report.referee import as_code, as_command, as_text
 from proofkit.report.repeating import check_command
 from proofkit.report.wording import one_line
@@ -83,7 +83,7 @@ def terminal_text(review: Review, colour: bool = False) -> str:
 
 
 def referee_markdown(review: Review) -> str:
-    lines, paper = [f"# Steps checked in: {as_text(review.title)}", ""], Paper(review)
+    lines, paper = [f"# Steps checked in: {as_text(review.title)}", ""], ReportedPaper(review)
     for step in flagged(review):
         lines += [
             f"## {step.status.capitalize()}: {as_code(step.place)}, in {as_text(paper.step_name(step))}",
@@ -112,7 +112,7 @@ def referee_markdown(review: Review) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _title(paper: Paper, result: str) -> str:
+def _title(paper: ReportedPaper, result: str) -> str:
     return as_text(f"{paper.name(result)} ({result})")
 
 

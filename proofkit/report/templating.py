@@ -20,7 +20,7 @@ from proofkit.model.results import ClaimResult, Plot, Results
 from proofkit.model.tables import witness_tables
 from proofkit.model.verdict import Verdict
 from proofkit.report import marks, overview, points, typeset, wording, words
-from proofkit.report.notation import NAME, Notation
+from proofkit.report.notation import NAME, ReportNotation
 from proofkit.report.proofs import proof_lines
 from proofkit.report.repeating import check_command
 
@@ -60,9 +60,11 @@ def definitions_of(text: str, define: Mapping[str, str]) -> dict[str, str]:
     return used
 
 
-def notation_for(variables: Mapping[str, str], define: Mapping[str, str] = {}) -> Notation:
+def notation_for(variables: Mapping[str, str], define: Mapping[str, str] = {}) -> ReportNotation:
     laws = [name for name, domain in variables.items() if domain.startswith(("law(", "simplex("))]
-    return Notation((*variables, *(name for head in define for name in re.findall(NAME, head))), laws=laws)
+    return ReportNotation(
+        (*variables, *(name for head in define for name in re.findall(NAME, head))), laws=laws
+    )
 
 
 @cache

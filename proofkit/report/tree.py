@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from markupsafe import Markup, escape
 
 from proofkit.model.results import NodeResult
-from proofkit.report.layout import BOX_HEIGHT, Edge, Layout, arrange, in_columns
+from proofkit.report.layout import BOX_HEIGHT, Edge, TreeLayout, arrange, in_columns
 from proofkit.report.marks import anchor, mark
 from proofkit.report.overview import Overview, name_of
 from proofkit.report.wording import one_line
@@ -79,7 +79,7 @@ class Drawing:
         edges = ((a, b) for b in targets for a in sources if a in self.before[b])
         return islice(edges, 8 * self.rows)
 
-    def _svg(self, layout: Layout, heavy: set[str], whole: bool) -> Markup:
+    def _svg(self, layout: TreeLayout, heavy: set[str], whole: bool) -> Markup:
         label = "The dependency tree" if whole else "Results within two steps"
         size = f'viewBox="0 0 {layout.width:.0f} {layout.height:.0f}" style="--width:{layout.width:.0f}px"'
         parts = [f'<svg class="graph" {size} role="group" aria-label="{label}">', BACKDROP * whole]

@@ -20,7 +20,7 @@ from proofkit.model.paths import without_paths
 from proofkit.model.results import ClaimResult, Necessity, Plot
 from proofkit.model.verdict import Verdict, weakest
 from proofkit.numerics.measured.arithmetics import NoValue
-from proofkit.numerics.measured.comparison import Comparison, Status, compare
+from proofkit.numerics.measured.comparison import Agreement, Comparison, compare
 from proofkit.numerics.measured.formula import Evaluator
 
 FALSE_ALARM = 1e-6  # for a whole document
@@ -59,9 +59,9 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckOutcome:
     result: ClaimResult
-    status: Status
+    status: Agreement
 
 
 def false_alarm_share(document: Document) -> float:
@@ -72,7 +72,7 @@ def false_alarm_share(document: Document) -> float:
     return FALSE_ALARM / max(1, sum(isinstance(entry, Check) for entry in entries))
 
 
-def run_check(check: Check, seed: int = 0, false_alarm: float = FALSE_ALARM) -> Outcome:
+def run_check(check: Check, seed: int = 0, false_alarm: float = FALSE_ALARM) -> CheckOutcome:
     """Stops at the first measurement that is rejected. A crash is an outcome, not an exception."""
     typeset: dict[str, str] = {}
     plots: list[Plot] = []
@@ -90,22 +90,24 @@ def run_check(check: Check, seed: int = 0, false_alarm: float = FALSE_ALARM) -> 
                 # The shares 1/2, 1/6, 1/12, ... add up to at most 1, however many tests follow.
                 comparison = compare(item, false_alarm / max(1, tests * (tests + 1)))
                 found.append((item.label, comparison))
-                if comparison.status is Status.REJECTED:
+                if comparison.status is Agreement.REJECTED:
                     break
     except NoValue as error:
-        found.append(("No value", Comparison(Status.INCONCLUSIVE, str(error))))
+        found.append(("No value", Comparison(Agreement.INCONCLUSIVE, str(error))))
     except (Exception, SystemExit) as error:
-        found.append(("The check crashed", Comparison(Status.CRASHED, _describe(error), Verdict.ERROR)))
+        found.append(("The check crashed", Comparison(Agreement.CRASHED, _describe(error), Verdict.ERROR)))
     status, verdict, evidence = _summary(found)
-    if tests and status is not Status.CRASHED:
+    if tests and status is not Agreement.CRASHED:
         evidence += f" Seed {seed}, false-alarm rate {false_alarm:.1e}."
-    return Outcome(ClaimResult(check.statement, verdict, evidence, formulas=typeset, plots=plots), status)
+    return CheckOutcome(
+        ClaimResult(check.statement, verdict, evidence, formulas=typeset, plots=plots), status
+    )
 
 
 def run_experiment(experiment: Experiment, seed: int = 0, false_alarm: float = FALSE_ALARM) -> Necessity:
     """The stated outcome if the experiment's check passes, and otherwise `unknown`."""
     outcome = run_check(experiment.check, seed, false_alarm)
-    result, passed = outcome.result, outcome.status is Status.PASSED
+    result, passed = outcome.result, outcome.status is Agreement.PASSED
     evidence = f"{'' if passed else 'Not shown: '}{result.claim} [{result.verdict}] {result.evidence}"
     return Necessity(
         experiment.node, experiment.hypothesis, experiment.outcome if passed else "unknown", evidence
@@ -118,15 +120,15 @@ def _items(returned: Any) -> Iterable[Any]:
     return returned if isinstance(returned, Iterable) else (returned,)
 
 
-def _summary(found: list[tuple[str, Comparison]]) -> tuple[Status, Verdict, str]:
+def _summary(found: list[tuple[str, Comparison]]) -> tuple[Agreement, Verdict, str]:
     if not found:
-        return Status.INCONCLUSIVE, Verdict.UNDECIDED, "The check measured nothing."
-    for status in (Status.REJECTED, Status.CRASHED, Status.INCONCLUSIVE):
+        return Agreement.INCONCLUSIVE, Verdict.UNDECIDED, "The check measured nothing."
+    for status in (Agreement.REJECTED, Agreement.CRASHED, Agreement.INCONCLUSIVE):
         for label, comparison in found:
             if comparison.status is status:
                 return status, comparison.verdict, f"{label}: {comparison.detail}."
     evidence = "; ".join(f"{label}: {comparison.detail}" for label, comparison in found)
-    return Status.PASSED, weakest(comparison.verdict for _, comparison in found), f"{evidence}."
+    return Agreement.PASSED, weakest(comparison.verdict for _, comparison in found), f"{evidence}."
 
 
 def _describe(error: BaseException) -> str:

@@ -32,7 +32,7 @@ def settle_claim(
     for result in settle(claim, seconds, seed, advice):
         yield result
         if clearly and result.verdict is Verdict.REFUTED:
-            from proofkit.runner.margins import widened
+            from proofkit.runner.widening import widened
 
             yield widened(claim, result, seconds, seed)
 

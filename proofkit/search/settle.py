@@ -197,26 +197,28 @@ def _unreached(hunter: Hunter) -> str:
                 f"it fails {at_point(trial.witness)}, where a hypothesis could not be decided: {trial.reason}"
             )
         return f"it could not be evaluated {at_point(trial.witness)}: {trial.reason}"
-    stuck = hunter.reach.stuck()
+    stuck = hunter.coverage.stuck()
     return f"only points with {stuck} could be evaluated" if stuck else ""
 
 
 def _tried(hunter: Hunter) -> str:
     """The sizes, couplings and tails that `tested` speaks for."""
-    claim, reach = hunter.claim, hunter.reach
+    claim, coverage = hunter.claim, hunter.coverage
     parts = [f"seed {hunter.seed}"]
-    parts += [f"{name} up to {max(seen):,}" for name, seen in sorted(reach.evaluated.items()) if seen]
-    parts += [f"the ratio along {reach.curves:,} curves"] * bool(reach.curves)
+    parts += [f"{name} up to {max(seen):,}" for name, seen in sorted(coverage.evaluated.items()) if seen]
+    parts += [f"the ratio along {coverage.curves:,} curves"] * bool(coverage.curves)
     if hunter.by_models:
         parts.append("small finite models only")
-        return "; ".join(parts + ["infinite domains of binders at a few points"] * reach.guessed)
+        return "; ".join(parts + ["infinite domains of binders at a few points"] * coverage.guessed)
     if Couplings(claim).possible:
         parts.append(
-            "random variables both coupled and not" if reach.coupled else "independent random variables only"
+            "random variables both coupled and not"
+            if coverage.coupled
+            else "independent random variables only"
         )
     if any(isinstance(domain, Gaussian) for _, domain in claim.variables):
         parts.append(
-            "Gaussian tails from stretched samples" if reach.sampled else "Gaussian tails by formula"
+            "Gaussian tails from stretched samples" if coverage.sampled else "Gaussian tails by formula"
         )
     if any(isinstance(domain, Random) and not isinstance(domain, Gaussian) for _, domain in claim.variables):
         parts.append(
@@ -243,7 +245,7 @@ def _unproved(hunter: Hunter, claim: Claim) -> Finding:
         return Finding(
             Verdict.UNDECIDED, f"no proof was found, and {region}", (hunter.unreached or Trial({})).witness
         )
-    if _has_order(claim) and not hunter.reach.curves:
+    if _has_order(claim) and not hunter.coverage.curves:
         return Finding(
             Verdict.UNDECIDED, "no proof was found, and no curve could be followed to test the order"
         )

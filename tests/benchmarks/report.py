@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 
 from proofkit.formats.latex.manuscript import read_manuscript
-from proofkit.model.printed import Math, Paragraph, Row
+from proofkit.model.printed import DisplayRow, Math, Paragraph
 from proofkit.report.typeset import typesets
 from proofkit.review.passages import passages
 
 
-def formulas_of(part: Paragraph | Row) -> list[list[str]]:
-    if isinstance(part, Row):
+def formulas_of(part: Paragraph | DisplayRow) -> list[list[str]]:
+    if isinstance(part, DisplayRow):
         return [[cell for cell in (part.left, part.right) if cell]]
     return [[word.latex] for word in part.words if isinstance(word, Math)]
 

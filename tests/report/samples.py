@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import cycle
 
 from proofkit.model.document import Provenance
-from proofkit.model.printed import Display, Math, Paragraph, Passage, Reference, Row
+from proofkit.model.printed import Display, DisplayRow, Math, Paragraph, Passage, Reference
 from proofkit.model.results import (
     ClaimResult,
     Finding,
@@ -250,7 +250,7 @@ def review_of_markup():
         symbols={"x": m},
         checked=ClaimResult(m, V.REFUTED, m, {m: m}),
     )
-    blocks = [Paragraph(words, [m]), Display([Row(m, m, m, [m], [(m, 1)], [m])])]
+    blocks = [Paragraph(words, [m]), Display([DisplayRow(m, m, m, [m], [(m, 1)], [m])])]
     return Review(
         m, [step], {m: m}, [m], passages=[Passage("result", m, m, words, words, blocks, [m], m)], only=m
     )

@@ -11,7 +11,7 @@ from proofkit.library.entries import catalogue
 from proofkit.model.results import ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.report import points
-from proofkit.report.notation import Notation
+from proofkit.report.notation import ReportNotation
 from proofkit.report.proofs import proof_lines
 from proofkit.trusted.proof import RULES
 from tests.language.forms import VARIABLES
@@ -26,7 +26,7 @@ def signs(markup):
 def test_every_form_and_domain_is_typeset():
     lines = (Path(__file__).parents[1] / "cases/form_pairs.jsonl").read_text().splitlines()
     for case in (*map(json.loads, lines), {"claim": "1 < 2", "for": VARIABLES, "given": []}):
-        notation = Notation(case["for"])
+        notation = ReportNotation(case["for"])
         for shown in (*map(notation, (case["claim"], *case["given"])), *notation.declarations(case["for"])):
             assert not PROGRAM.search(shown), case
 
@@ -43,14 +43,17 @@ def test_every_form_and_domain_is_typeset():
     ],
 )
 def test_a_domain_is_said_as_a_paper_would(name, domain, expected):
-    (shown,) = Notation(["n", "D", "Z", name], laws=["D"]).declarations({name: domain})
+    (shown,) = ReportNotation(["n", "D", "Z", name], laws=["D"]).declarations({name: domain})
     assert signs(shown).replace("\ufe00", "").replace("∶", ":") == expected
 
 
 def test_a_point_is_typeset_and_said_once():
     witness = {"A": [["1", "0"], ["0", "1/2"]], "X": {"values": ["0", "2"], "probabilities": ["1/2", "1/2"]}}
     text = "false at A = [[1, 0], [0, 1/2]], X = [0, 2] with probabilities [1/2, 1/2]: both sides are -1"
-    claim, notation = ClaimResult("trace(A) < 1", Verdict.REFUTED, text, witness, "x"), Notation(witness)
+    claim, notation = (
+        ClaimResult("trace(A) < 1", Verdict.REFUTED, text, witness, "x"),
+        ReportNotation(witness),
+    )
     matrix, law = points.values(witness, notation)
     assert (
         matrix.count("<mtr>") == 2
@@ -67,7 +70,7 @@ def test_the_proofs_of_the_library_read_as_lines():
     assert entries
     for entry in entries:
         claim = ClaimResult("", Verdict.CERTIFIED, certificate={"proof": entry.stored_proof})
-        lines = proof_lines(claim, Notation(entry.variables), {})
+        lines = proof_lines(claim, ReportNotation(entry.variables), {})
         assert lines and not any("<code" in line for line in lines), entry.name
 
 
@@ -85,12 +88,16 @@ def test_every_rule_has_its_own_words(rule):
             "parts": "a00",
         },
     }
-    lines = proof_lines(ClaimResult("", Verdict.CERTIFIED, certificate={"proof": [step]}), Notation(), {})
+    lines = proof_lines(
+        ClaimResult("", Verdict.CERTIFIED, certificate={"proof": [step]}), ReportNotation(), {}
+    )
     assert len(lines) == 1 and "the rule" not in lines[0]
 
 
 def test_a_long_fact_is_not_printed_again_where_it_is_used():
     fact = "All(" + " + ".join(["x"] * 400) + " >= x, (x, '[0, 1]'))"
     proof = [{"rule": "instance", "fact": fact, "at": ["1"]}]
-    [line] = proof_lines(ClaimResult("", Verdict.CERTIFIED, certificate={"proof": proof}), Notation(), {})
+    [line] = proof_lines(
+        ClaimResult("", Verdict.CERTIFIED, certificate={"proof": proof}), ReportNotation(), {}
+    )
     assert line.striptags() == "Apply a long earlier fact (the certificate quotes it) at 1."

@@ -4,7 +4,7 @@ import pytest
 
 import proofkit
 from proofkit.formats.latex.manuscript import read_manuscript
-from proofkit.model.printed import Paragraph, Row
+from proofkit.model.printed import DisplayRow, Paragraph
 from proofkit.report.page import report_html
 from proofkit.report.typeset import typesets
 from proofkit.report.words import words_text
@@ -83,7 +83,7 @@ def test_commands_of_common_packages_typeset(printed, latex):
 
 def test_each_step_stands_in_its_own_row_and_unneeded_text_is_left_out(reviewed):
     parts = [part for passage in reviewed.passages for part in passage.parts]
-    assert [(part.number, list(part.steps)) for part in parts if isinstance(part, Row)][1:] == [
+    assert [(part.number, list(part.steps)) for part in parts if isinstance(part, DisplayRow)][1:] == [
         ("", ["lem:step/1"]),
         ("(2)", ["lem:step/2"]),
         ("(3)", ["lem:step/3"]),

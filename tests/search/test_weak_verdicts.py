@@ -99,7 +99,7 @@ _UNCORRELATED = (
 def test_equations_between_means_are_met_by_laws_that_vary(line):
     hunter = Hunter(written(line).parsed(), seed=0)
     hunter.models.run(Budget(2), 2000)
-    assert hunter.models.findings.refutation
+    assert hunter.models.record.refutation
 
 
 @pytest.mark.parametrize(

@@ -8,22 +8,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from proofkit.formats.latex.displays import Line
+from proofkit.formats.latex.displays import DisplayLine
 from proofkit.formats.latex.files import folder_of, may_read, require_root
 from proofkit.formats.latex.paper import Result, read_paper, stamp_of
 from proofkit.formats.latex.printing import Printer
 from proofkit.language.errors import InputError
 from proofkit.model.document import ClaimEntry, Document, Node
-from proofkit.model.printed import Display, Paragraph, Row, in_words
+from proofkit.model.printed import Display, DisplayRow, Paragraph, in_words
 
 
 @dataclass(frozen=True)
-class Entry:
+class Attachment:
     """What the document says of one result, or of one line of its proof."""
 
     node: Node
     stamp: str = ""
-    lines: Sequence[Entry] = ()
+    lines: Sequence[Attachment] = ()
 
 
 def source_folder(document: Path, source: str) -> Path:
@@ -44,7 +44,7 @@ def permit_for(paper: Path, folder: Path, root: Path | None) -> str:
     return stamp_of([f"{target}:{number!r}"]) + stamp_of([f"{number!r}:{target}"])
 
 
-def line_stamp(line: Line) -> str:
+def line_stamp(line: DisplayLine) -> str:
     return stamp_of(token.text for token in line.tokens)
 
 
@@ -53,13 +53,13 @@ def statement_part(stamp: str) -> str:
     return stamp.partition(".")[0]
 
 
-def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[Line]) -> list[Line | None]:
+def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[DisplayLine]) -> list[DisplayLine | None]:
     """For each written (id, stamp), the line with that text wherever it moved, or else with that id."""
     free = {line.id: line for line in lines}
-    by_stamp: dict[str, list[Line]] = {}
+    by_stamp: dict[str, list[DisplayLine]] = {}
     for line in lines:
         by_stamp.setdefault(line_stamp(line), []).append(line)
-    matches: list[Line | None] = []
+    matches: list[DisplayLine | None] = []
     for name, stamp in written:
         same = [line for line in by_stamp.get(statement_part(stamp), []) if line.id in free]
         best = min(same, key=lambda line: line.id != name, default=None)
@@ -68,7 +68,12 @@ def match_lines(written: Sequence[tuple[str, str]], lines: Sequence[Line]) -> li
 
 
 def attach_paper(
-    document: Document, entries: Sequence[Entry], toml_path: Path, source: str, permit: str, root: Path | None
+    document: Document,
+    entries: Sequence[Attachment],
+    toml_path: Path,
+    source: str,
+    permit: str,
+    root: Path | None,
 ) -> Document:
     """The document with a node for each result of its paper, and one for each line that has a claim."""
     require_root(root)
@@ -81,14 +86,14 @@ def attach_paper(
     if not os.path.exists(folder / source):
         raise InputError(f"{toml_path}: its source {source} is not there")
     paper = read_paper(folder / source, root)
-    written: dict[str, Entry] = {}
+    written: dict[str, Attachment] = {}
     for entry in entries:
         if written.setdefault(entry.node.id, entry) is not entry:
             raise InputError(f"{toml_path}: two nodes have the id {entry.node.id}")
     nodes: list[Node] = []
     printer = paper.printer() if paper.printer else None
     for result in paper.results:
-        entry = written.pop(result.id, Entry(Node(result.id, "")))
+        entry = written.pop(result.id, Attachment(Node(result.id, "")))
         nodes += _with_lines(
             _stated(entry, result, printer), entry.lines, result.lines if entry.lines else []
         )
@@ -113,7 +118,7 @@ def _has_claims(node: Node) -> bool:
     return bool(node.claims or node.printed)
 
 
-def _changed(entry: Entry, stamp: str, what: str) -> list[str]:
+def _changed(entry: Attachment, stamp: str, what: str) -> list[str]:
     claimed = _has_claims(entry.node) or any(_has_claims(line.node) for line in entry.lines)
     if not claimed or statement_part(entry.stamp) in ("", stamp):
         return []
@@ -127,7 +132,7 @@ def _with_remark(text: str, node: Node) -> str:
     return f"{text}\n\nNote: {node.text}" if node.text else text
 
 
-def _stated(entry: Entry, result: Result, printer: Printer | None) -> Node:
+def _stated(entry: Attachment, result: Result, printer: Printer | None) -> Node:
     node = entry.node
     passage = printer.statement(result.statement, result.body, result.id, result.labels) if printer else None
     if passage:
@@ -147,7 +152,7 @@ def _stated(entry: Entry, result: Result, printer: Printer | None) -> Node:
     )
 
 
-def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
+def _not_in_paper(entry: Attachment, toml_path: Path, source: str) -> list[Node]:
     """A node of the user's own, or one whose result has gone from the paper."""
     node = entry.node
     if not entry.stamp:
@@ -162,7 +167,7 @@ def _not_in_paper(entry: Entry, toml_path: Path, source: str) -> list[Node]:
     return nodes if any(map(_has_claims, nodes)) else []
 
 
-def _with_lines(node: Node, entries: Sequence[Entry], lines: Sequence[Line]) -> list[Node]:
+def _with_lines(node: Node, entries: Sequence[Attachment], lines: Sequence[DisplayLine]) -> list[Node]:
     """Each claimed line is a step of its own, so that checking it never passes for checking the result."""
     matches = match_lines([(entry.node.id, entry.stamp) for entry in entries], lines)
     steps: list[Node] = []
@@ -176,7 +181,7 @@ def _with_lines(node: Node, entries: Sequence[Entry], lines: Sequence[Line]) -> 
     return [*steps, replace(node, uses=[*node.uses, *uncited])]
 
 
-def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) -> Node:
+def _step(parent: Node, entry: Attachment, line: DisplayLine | None, previous: Node | None) -> Node:
     node = entry.node
     inherited = [name for name in parent.uses if not name.startswith(f"{parent.id}/")]
     step = replace(
@@ -200,7 +205,7 @@ def _step(parent: Node, entry: Entry, line: Line | None, previous: Node | None) 
     if (whole := parent.passage) is None:
         return step
     remark = [Paragraph(in_words(f"Note: {node.text}"))] * bool(node.text)
-    blocks: list[Display | Paragraph] = [Display([Row(line.latex)]), *remark]
+    blocks: list[Display | Paragraph] = [Display([DisplayRow(line.latex)]), *remark]
     name = f"{whole.name}, line {node.id}"
     return replace(
         step, passage=replace(whole, name=name, title=in_words(node.title), blocks=blocks, labels=())

@@ -28,7 +28,7 @@ _CARRIES_ON = frozenset(
 
 
 @dataclass(frozen=True)
-class Line:
+class DisplayLine:
     """One relation of a display. A line that continues a chain is given the side that it starts from."""
 
     id: str  # "2.3" is the third line of the second display
@@ -175,7 +175,7 @@ def _displays(tokens: Sequence[Token]) -> Iterator[tuple[list[Token], bool]]:
         depth = max(depth + sum(map(markers.opens, found)) - found.count(markers.END), 0)
 
 
-def lines_of(tokens: Sequence[Token]) -> list[Line]:
+def lines_of(tokens: Sequence[Token]) -> list[DisplayLine]:
     """Every displayed line in some text. A relation that was broken for its length is put together again."""
     lines = []
     for number, (display, in_doubt) in enumerate(_displays(tokens), start=1):
@@ -193,7 +193,7 @@ def lines_of(tokens: Sequence[Token]) -> list[Line]:
         previous: list[Token] = []
         for count, row in enumerate(whole, start=1):
             start = [*_last_side(previous), Token(" ", row[0].place)] if _continues(row) and previous else []
-            lines.append(Line(f"{number}.{count}", row[0].place, [*start, *row], len(start), in_doubt))
+            lines.append(DisplayLine(f"{number}.{count}", row[0].place, [*start, *row], len(start), in_doubt))
             previous = row
     return lines
 

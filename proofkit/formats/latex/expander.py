@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofkit.formats.latex import markers
 from proofkit.formats.latex.files import Files, Place
 from proofkit.formats.latex.macros import Macro
-from proofkit.formats.latex.sources import Source
+from proofkit.formats.latex.sources import PaperSource
 from proofkit.formats.latex.tokens import VERBATIM, Stream, Token, spell, tokenize
 from proofkit.language.errors import InputError
 
@@ -53,7 +53,7 @@ class Expander(ABC):
     Commands call back into the reading loop, so it is declared here and written in `expansion`, above them.
     """
 
-    def __init__(self, source: Source, root: Path | None) -> None:
+    def __init__(self, source: PaperSource, root: Path | None) -> None:
         self.files = Files(source.main, root, source.project)
         self.stream: Stream = Stream(())
         self.open_files: list[Path] = []

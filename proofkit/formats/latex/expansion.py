@@ -12,7 +12,7 @@ from proofkit.formats.latex import conditions, definitions, forks, inputs, marke
 from proofkit.formats.latex.expander import Expander, Group, is_switch
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.macros import Macro
-from proofkit.formats.latex.sources import Source, opened
+from proofkit.formats.latex.sources import PaperSource, opened
 from proofkit.formats.latex.tokens import (
     PARAGRAPH,
     Stream,
@@ -213,7 +213,7 @@ def expand_paper(paper: Path, root: Path | None = None) -> Expander:
         return _expand(source, root)
 
 
-def _expand(source: Source, root: Path | None) -> Expander:
+def _expand(source: PaperSource, root: Path | None) -> Expander:
     expander, main = _Interpreter(source, root), source.main
     start = Place(main.name, 1)
     path = expander.files.find([main.name], start)

@@ -14,7 +14,14 @@ from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.expansion import expand_paper
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT
-from proofkit.formats.latex.outline import HEADINGS, REFERENCES, Block, Outline, labels_in, proved_by_title
+from proofkit.formats.latex.outline import (
+    HEADINGS,
+    REFERENCES,
+    Block,
+    BlockReader,
+    labels_in,
+    proved_by_title,
+)
 from proofkit.formats.latex.paper import kind_of, unlabelled_id
 from proofkit.formats.latex.prose import prose
 from proofkit.formats.latex.tokens import PARAGRAPH, Stream, Token, is_command, spell, tokenize
@@ -83,7 +90,7 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PrintLayout:
     """What it takes to print the paper again."""
 
     expander: Expander
@@ -98,7 +105,7 @@ class Manuscript:
     labelled: dict[str, Part]
     warnings: Sequence[str]
     expand: Callable[[str], list[Token]]  # more LaTeX, with the paper's macros
-    layout: Layout | None = None
+    layout: PrintLayout | None = None
 
 
 def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
@@ -108,7 +115,7 @@ def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
         token if token.text[0].isalnum() or token.text in " {}" else Token(token.text, Place(*token.place))
         for token in expander.output
     ]
-    outline = Outline(expander)
+    outline = BlockReader(expander)
     walk = _Walk(outline.blocks, expander.output)
     return Manuscript(
         " ".join(prose(outline.title).split()) or expander.files.main.stem,
@@ -116,7 +123,7 @@ def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
         walk.labelled,
         list(dict.fromkeys([*expander.warnings, *outline.warnings, *_repeated_labels(outline.blocks)])),
         lambda text: expander.expanded(list(tokenize(text, "the notation file"))),
-        Layout(expander, outline.blocks, walk.turns),
+        PrintLayout(expander, outline.blocks, walk.turns),
     )
 
 

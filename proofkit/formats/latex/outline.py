@@ -102,7 +102,7 @@ def proved_by_title(title: Sequence[Token]) -> list[str]:
     return _references_in(match[1]) if match else []
 
 
-class Outline:
+class BlockReader:
     """Reads the blocks of a paper in the order in which they begin."""
 
     def __init__(self, expander: Expander) -> None:

@@ -11,10 +11,10 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from proofkit.formats.latex import markers
-from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.displays import DisplayLine, lines_of
 from proofkit.formats.latex.expansion import expand_paper
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.outline import Block, Label, Outline
+from proofkit.formats.latex.outline import Block, BlockReader, Label
 from proofkit.formats.latex.printing import Printer
 from proofkit.formats.latex.prose import prose
 from proofkit.formats.latex.tokens import Token
@@ -89,13 +89,13 @@ class Result:
         return stamp_of(token.text for token in self.body if token.text != r"\par")
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[DisplayLine]:
         """The displayed lines of its proofs."""
         return lines_of(self.proof)
 
 
 @dataclass(frozen=True)
-class Paper:
+class ImportedPaper:
     title: str
     results: Sequence[Result]
     unresolved: Sequence[str]
@@ -104,11 +104,11 @@ class Paper:
     printer: Callable[[], Printer] | None = None
 
 
-def read_paper(path: Path, root: Path | None = None) -> Paper:
+def read_paper(path: Path, root: Path | None = None) -> ImportedPaper:
     """Reads within the paper's folder and `root`. Bad input raises `InputError` with its place."""
     expander = expand_paper(path, root)
     try:
-        outline = Outline(expander)
+        outline = BlockReader(expander)
         warnings = [*expander.warnings, *outline.warnings]
         results = _results(outline.blocks)
         graph = _Graph(outline.blocks, results, warnings)
@@ -128,7 +128,7 @@ def read_paper(path: Path, root: Path | None = None) -> Paper:
     title = _title(outline.title) or expander.files.main.stem
     warnings = list(dict.fromkeys(warnings))
     printer = partial(Printer, expander, outline.blocks)
-    return Paper(title, list(results.values()), list(graph.unresolved), warnings, unlabelled, printer)
+    return ImportedPaper(title, list(results.values()), list(graph.unresolved), warnings, unlabelled, printer)
 
 
 def _title(tokens: Sequence[Token]) -> str:

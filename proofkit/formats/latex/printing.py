@@ -18,7 +18,7 @@ from proofkit.formats.latex.prose import prose
 from proofkit.formats.latex.rows import SourceRow
 from proofkit.formats.latex.tokens import Stream, Token, commands, tokenize
 from proofkit.language.errors import InputError
-from proofkit.model.printed import Display, Line, Math, Paragraph, Passage, Reference, Row, Words
+from proofkit.model.printed import Display, DisplayRow, Line, Math, Paragraph, Passage, Reference, Words
 
 _NAMED = commands("cref Cref autoref vref nameref thmref")
 _REFERENCES = _NAMED | commands("ref eqref labelcref pageref subref")
@@ -235,7 +235,7 @@ class _Stretch:
             self._text.append(token)
 
     def _display(self, sources: Sequence[SourceRow], place: Place) -> None:
-        rows: list[Row] = []
+        rows: list[DisplayRow] = []
         for source in sources:
             if source.before:
                 self._end_display(rows, place)
@@ -249,11 +249,11 @@ class _Stretch:
                 rows[-1] = replace(rows[-1], labels=[*rows[-1].labels, *source.labels])
         self._end_display(rows, place)
 
-    def _end_display(self, rows: Sequence[Row], place: Place) -> None:
+    def _end_display(self, rows: Sequence[DisplayRow], place: Place) -> None:
         if rows:
             self._set_aside(Display(rows), place)
 
-    def _row(self, source: SourceRow) -> Row:
+    def _row(self, source: SourceRow) -> DisplayRow:
         left, *cells = map(self._printer.latex, source.cells)
         right = "".join(r" \quad " * (at % 2) + cell + " " for at, cell in enumerate(cells)).strip()
         tokens = [token for cell in source.cells for token in cell]
@@ -262,7 +262,7 @@ class _Stretch:
             tag = "".join(map(_as_text, self._printer.words(source.tag)))
             number = tag if source.bare_tag else f"({tag})"
         steps = (step for token in tokens for step in self._steps.get(id(token.place), ()))
-        return Row(
+        return DisplayRow(
             left, right if cells else None, number, source.labels, _lines(tokens), [*dict.fromkeys(steps)]
         )
 

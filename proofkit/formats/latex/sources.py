@@ -30,7 +30,7 @@ _BYTES_FOR_AN_INPUT = 10_000
 
 
 @dataclass(frozen=True)
-class Source:
+class PaperSource:
     main: Path
     project: Path | None = None  # the folder that was given or unpacked, all of which is the paper's own
     warnings: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ class _Member(NamedTuple):
 
 
 @contextmanager
-def opened(paper: Path) -> Iterator[Source]:
+def opened(paper: Path) -> Iterator[PaperSource]:
     """An archive lies in a scratch folder for as long as the block runs."""
     if os.path.isdir(paper):
         yield _in_folder(paper.resolve(), str(paper))
@@ -54,7 +54,7 @@ def opened(paper: Path) -> Iterator[Source]:
     elif paper.suffix.lower() == ".pdf":
         raise InputError(f"{paper.name}: proofkit reads a paper's LaTeX or Markdown source, not its PDF")
     else:
-        yield Source(paper)
+        yield PaperSource(paper)
 
 
 def _unpack(archive: Path, scratch: Path) -> None:
@@ -99,7 +99,7 @@ def _members(archive: Path) -> Iterator[_Member]:
         yield _Member("main.tex", 0, lambda: gzip.open(archive))  # type: ignore[arg-type, return-value]  # noqa: SIM115
 
 
-def _in_folder(folder: Path, shown: str) -> Source:
+def _in_folder(folder: Path, shown: str) -> PaperSource:
     paths = list(islice(_visible_files(folder), MAX_FILES + 1))
     if len(paths) > MAX_FILES:
         raise InputError(f"{shown} holds more than {MAX_FILES:,} files; name the paper's main file")
@@ -114,7 +114,7 @@ def _in_folder(folder: Path, shown: str) -> Source:
     main = max(weights, key=lambda path: (path.stem.lower() in _USUAL_NAMES, weights[path]))
     names = [path.relative_to(folder).as_posix() for path in (main, *sorted(weights.keys() - {main}))]
     doubt = f"{names[0]} is read as the main file, and not {', '.join(names[1:6])}; to read another, name it"
-    return Source(main, folder, [doubt] if names[1:] else [])
+    return PaperSource(main, folder, [doubt] if names[1:] else [])
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

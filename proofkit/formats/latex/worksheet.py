@@ -17,10 +17,10 @@ from pathlib import Path
 import tomlkit
 
 from proofkit.formats.latex.attach import line_stamp, match_lines, permit_for, source_folder, statement_part
-from proofkit.formats.latex.displays import Line, lines_of
+from proofkit.formats.latex.displays import DisplayLine, lines_of
 from proofkit.formats.latex.files import folder_of
 from proofkit.formats.latex.formulas import formula
-from proofkit.formats.latex.paper import Paper, Result, stamp_of
+from proofkit.formats.latex.paper import ImportedPaper, Result, stamp_of
 from proofkit.formats.latex.sections import Section, join_sections, split_sections
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
@@ -51,7 +51,7 @@ class _Offers:
 
 
 def worksheet(
-    paper: Paper,
+    paper: ImportedPaper,
     paper_path: Path,
     toml_path: Path,
     suggest: Suggest,
@@ -100,7 +100,7 @@ def _merge_results(written: Sequence[Section], results: Sequence[Result], shared
     return _interleave(kept, [known.get(result.id) or _result_section(result, shared) for result in results])
 
 
-def _merge_lines(kept: list[Section], lines: Sequence[Line], offers: _Offers) -> list[Section]:
+def _merge_lines(kept: list[Section], lines: Sequence[DisplayLine], offers: _Offers) -> list[Section]:
     matches = match_lines([(section.id, section.stamp) for section in kept], lines)
     known = {line.id: section for section, line in zip(kept, matches, strict=True) if line}
     taken = {section.id for section in kept}
@@ -192,12 +192,12 @@ def _result_comments(result: Result, offers: _Offers) -> list[str]:
     return comments + _claim_comments(lines_of(result.body), offers, result.kind == "hypothesis")
 
 
-def _line_comments(line: Line, offers: _Offers) -> list[str]:
+def _line_comments(line: DisplayLine, offers: _Offers) -> list[str]:
     printed = f"... {formula(line.tokens[line.carried :])}" if line.carried else line.latex
     return _quotation(f"{line.place}: {printed}") + _claim_comments([line], offers)
 
 
-def _claim_comments(lines: Sequence[Line], offers: _Offers, is_hypothesis: bool = False) -> list[str]:
+def _claim_comments(lines: Sequence[DisplayLine], offers: _Offers, is_hypothesis: bool = False) -> list[str]:
     """A hypothesis constrains variables that other nodes share, so it gets none of its own."""
     found = [
         suggestion for line in lines if not line.in_doubt and (suggestion := offers.suggest(line.tokens))

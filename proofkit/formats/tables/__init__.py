@@ -10,7 +10,7 @@ import numpy as np
 
 from proofkit.formats.files import decoded, read_bytes
 from proofkit.formats.tables import cells
-from proofkit.formats.tables.layout import Layout, Stated
+from proofkit.formats.tables.layout import TableLayout, TableOptions
 from proofkit.language.errors import InputError
 
 MAX_CSV_BYTES = 2**30
@@ -20,7 +20,7 @@ _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}(?!\d))")
 
 
-def read_table(path: Path, exact: bool = False, stated: Stated | None = None) -> np.ndarray:
+def read_table(path: Path, exact: bool = False, stated: TableOptions | None = None) -> np.ndarray:
     """One row for each record. With `exact`, the entries of a CSV file stay decimal strings."""
     if path.suffix.lower() == ".npy":
         return _read_npy(path)
@@ -32,7 +32,7 @@ def read_table(path: Path, exact: bool = False, stated: Stated | None = None) ->
     if not text.isascii():
         text = _GROUPING_SPACE.sub("'", text).translate(_TYPOGRAPHY)
     try:
-        return _read_csv(text.splitlines(), exact, stated or Stated())
+        return _read_csv(text.splitlines(), exact, stated or TableOptions())
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -47,8 +47,8 @@ def _read_npy(path: Path) -> np.ndarray:
     return array[:, None] if array.ndim == 1 else array
 
 
-def _read_csv(lines: list[str], exact: bool, stated: Stated) -> np.ndarray:
-    layout = Layout(lines, stated)
+def _read_csv(lines: list[str], exact: bool, stated: TableOptions) -> np.ndarray:
+    layout = TableLayout(lines, stated)
     # Semicolons are the sign of a country in which a point may group thousands.
     semicolons = layout.delimiter == ";" and any(";" in line for line in lines)
     in_doubt = semicolons or any(('"' if layout.delimiter == "," else ",") in line for line in lines)

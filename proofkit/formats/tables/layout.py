@@ -27,7 +27,7 @@ _SUMMARY = re.compile(r"(?i)(?:grand )?totals?|sum|mean|average")
 
 
 @dataclass(frozen=True)
-class Stated:
+class TableOptions:
     """What the user has said of a file. None leaves it to the contents."""
 
     header: bool | None = None
@@ -35,8 +35,8 @@ class Stated:
     decimal_mark: str | None = None
 
 
-class Layout:
-    def __init__(self, lines: list[str], stated: Stated) -> None:
+class TableLayout:
+    def __init__(self, lines: list[str], stated: TableOptions) -> None:
         self._lines = lines
         self.delimiter = _delimiter(lines, stated)
         opening = list(islice(_rows(lines, self.delimiter), OPENING_ROWS))
@@ -101,7 +101,7 @@ def _is_comment(cells: list[str]) -> bool:
     return not (failed or MISSING.fullmatch(cells[0]))
 
 
-def _delimiter(lines: list[str], stated: Stated) -> str:
+def _delimiter(lines: list[str], stated: TableOptions) -> str:
     if lines and (declared := re.fullmatch(r'"?sep=([\t;|,])"?', lines[0])):
         return declared[1]
     # Decimal commas can stand between commas only in quotes.
@@ -117,7 +117,7 @@ def _fit(lines: list[str], delimiter: str) -> int:
         return -1
 
 
-def _first_record(opening: list[Row], stated: Stated, lines: list[str]) -> int:
+def _first_record(opening: list[Row], stated: TableOptions, lines: list[str]) -> int:
     """Where the titles and the header end. A record with a bad cell must not pass for one of them."""
     widths = Counter(len(cells) for _, cells in opening if count_numbers(cells))
     if not widths:
@@ -150,7 +150,7 @@ def _numbers_the_columns(cells: list[str], later: list[Row]) -> bool:
     return cells == ["", *map(str, range(len(cells) - 1))] and bool(later) and all(row[0] for _, row in later)
 
 
-def _first_column(heading: list[str], records: list[Row], width: int, stated: Stated) -> int:
+def _first_column(heading: list[str], records: list[Row], width: int, stated: TableOptions) -> int:
     """Leave out empty columns on the left, and a column of row labels."""
     first = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in records)
     if stated.row_labels and width <= first + 1:

@@ -40,7 +40,7 @@ _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGNS = {"==": "", "!=": "≠ ", "<": "< ", "<=": "≤ ", ">": "> ", ">=": "≥ "}
 
 
-class Status(StrEnum):
+class Agreement(StrEnum):
     PASSED = "passed"
     REJECTED = "rejected"  # the data contradict the relation
     INCONCLUSIVE = "inconclusive"
@@ -49,7 +49,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Comparison:
-    status: Status
+    status: Agreement
     detail: str
     verdict: Verdict = Verdict.UNDECIDED
 
@@ -82,7 +82,7 @@ def compare(measurement: Measurement, alpha: float) -> Comparison:
             case Slope():
                 return _slope(measurement, alpha)
     except _Inconclusive as reason:
-        return Comparison(Status.INCONCLUSIVE, str(reason))
+        return Comparison(Agreement.INCONCLUSIVE, str(reason))
     raise TypeError(f"a check yields measurements and plots, not {type(measurement).__name__}")
 
 
@@ -117,7 +117,7 @@ def _samples(values: Any) -> np.ndarray:
 
 
 def _rejected(found: object, relation: str, expected: object) -> Comparison:
-    return Comparison(Status.REJECTED, f"found {found}, expected {_SIGNS[relation]}{expected}")
+    return Comparison(Agreement.REJECTED, f"found {found}, expected {_SIGNS[relation]}{expected}")
 
 
 def _identity(measurement: Identity) -> Comparison:
@@ -128,11 +128,11 @@ def _identity(measurement: Identity) -> Comparison:
         raise _Inconclusive("a side is undefined")
     for difference in differences:
         if gap := identities.numeric_gap(difference):
-            return Comparison(Status.REJECTED, f"the sides differ by {gap}")
+            return Comparison(Agreement.REJECTED, f"the sides differ by {gap}")
     if not all(identities.vanishes(difference) for difference in differences):
         raise _Inconclusive("no point tells the sides apart, but SymPy cannot reduce their difference to 0")
     where = "" if len(differences) == 1 else f" in all {len(differences)} entries"
-    return Comparison(Status.PASSED, f"SymPy reduces the difference to 0{where}", Verdict.SYMBOLIC)
+    return Comparison(Agreement.PASSED, f"SymPy reduces the difference to 0{where}", Verdict.SYMBOLIC)
 
 
 def _exact(measurement: Exact) -> Comparison:
@@ -146,7 +146,7 @@ def _exact(measurement: Exact) -> Comparison:
                 for value in (found, expected)
             )
             return _rejected(next(shown), measurement.relation, next(shown))
-    return Comparison(Status.PASSED, f"exact at {_count(len(pairs), 'value')}", Verdict.ENCLOSED)
+    return Comparison(Agreement.PASSED, f"exact at {_count(len(pairs), 'value')}", Verdict.ENCLOSED)
 
 
 def _balls(measurement: Balls) -> Comparison:
@@ -176,7 +176,7 @@ def _balls(measurement: Balls) -> Comparison:
     if doubt:
         raise _Inconclusive(doubt)
     how = f"to {digits} digits" if relation == "==" else "by rigorous balls"
-    return Comparison(Status.PASSED, f"{_count(len(pairs), 'value')} {how}", Verdict.ENCLOSED)
+    return Comparison(Agreement.PASSED, f"{_count(len(pairs), 'value')} {how}", Verdict.ENCLOSED)
 
 
 def _within(interval: Interval, relation: str, expected: Any, source: str) -> Comparison:
@@ -208,7 +208,7 @@ def _within(interval: Interval, relation: str, expected: Any, source: str) -> Co
     else:
         detail = f"{len(target):,} values {'agree' if relation == '==' else 'comply'}"
         detail += f" within {width.max():.2g}" if width.any() else ""
-    return Comparison(Status.PASSED, f"{detail} ({source})", Verdict.TESTED)
+    return Comparison(Agreement.PASSED, f"{detail} ({source})", Verdict.TESTED)
 
 
 def _floats(measurement: Floats) -> Comparison:
@@ -259,10 +259,10 @@ def _law(measurement: Law, alpha: float) -> Comparison:
         f"Kolmogorov distance {distance:.2g}, where chance explains {limit:.2g} ({len(samples):,} samples)"
     )
     if distance > limit:
-        return Comparison(Status.REJECTED, detail)
+        return Comparison(Agreement.REJECTED, detail)
     if limit >= 1 / 2:
         raise _Inconclusive(f"too few samples to reject any law with the same median: {detail}")
-    return Comparison(Status.PASSED, detail, Verdict.TESTED)
+    return Comparison(Agreement.PASSED, detail, Verdict.TESTED)
 
 
 def _slope(measurement: Slope, alpha: float) -> Comparison:

@@ -29,20 +29,20 @@ _BESIDE_END = Fraction(1, 2**24)
 _NARROWEST = Fraction(1, 2**160)
 
 
-class Cell(NamedTuple):
+class Subinterval(NamedTuple):
     centre: Fraction
     width: Fraction
 
 
 @lru_cache(maxsize=256)
-def narrow_cells(expr: Expr, first: int, last: int, bits: int) -> tuple[Cell, ...]:
+def narrow_cells(expr: Expr, first: int, last: int, bits: int) -> tuple[Subinterval, ...]:
     """In order, those that meet [first, last]. A slope that varies by less than 2**-bits counts as constant.
 
     A cell is left out if it is a quarter as wide as its distance from 0, and at least 1/2 wide: rules whose
     intervals grow fourfold from 0 have nodes enough for it.
     """
     reach = 2 ** max(-first, last, 1).bit_length()
-    cells: list[Cell] = []
+    cells: list[Subinterval] = []
     for piece in split(expr, reach=max(reach // 2, 64)):
         # Dyadic intervals, so that a wider range asks the same questions again.
         pending = [(Fraction(-reach), Fraction(reach))] if algebra.degree(piece.formula) is None else []
@@ -54,7 +54,7 @@ def narrow_cells(expr: Expr, first: int, last: int, bits: int) -> tuple[Cell, ..
             if not (_is_last(piece, low, high, bits) or _is_plain(piece.formula, low, high, bits)):
                 pending += [((start + end) / 2, end), (start, (start + end) / 2)]
             elif 4 * (end - start) < max(start, -end, Fraction(2)):
-                cells.append(Cell((low + high) / 2, high - low))
+                cells.append(Subinterval((low + high) / 2, high - low))
             if len(cells) > MAX_CELLS or end - start < _NARROWEST:
                 raise InputError(f"the function varies too fast to integrate near x = {float(low):.6g}")
     return tuple(cells)

@@ -31,7 +31,7 @@ _LIMITS = {
 }
 
 
-class Range(NamedTuple):
+class ExactRange(NamedTuple):
     """Exact ends, which may be infinite."""
 
     low: arb
@@ -54,32 +54,32 @@ class Range(NamedTuple):
         return self.low.union(self.high) if self.bounded else arb.nan()
 
 
-ANYTHING = Range(-INFINITY, INFINITY)
+ANYTHING = ExactRange(-INFINITY, INFINITY)
 
 
 class UndefinedError(ArithmeticError):
     """The formula is undefined on all of the interval."""
 
 
-def hull(values: Iterable[arb]) -> Range:
+def hull(values: Iterable[arb]) -> ExactRange:
     lows, highs = [], []
     for value in values:
         if not (value.is_finite() or value in (INFINITY, -INFINITY)):
             return ANYTHING
         lows.append(value if value.is_exact() else value.lower())
         highs.append(value if value.is_exact() else value.upper())
-    return Range(min(lows), max(highs))
+    return ExactRange(min(lows), max(highs))
 
 
-def between(*ends: Fraction | float) -> Range:
+def between(*ends: Fraction | float) -> ExactRange:
     return hull(map(ball, ends))
 
 
-def _sum(a: Range, b: Range) -> Range:
+def _sum(a: ExactRange, b: ExactRange) -> ExactRange:
     return hull([a.low + b.low, a.high + b.high])
 
 
-def _product(a: Range, b: Range) -> Range:
+def _product(a: ExactRange, b: ExactRange) -> ExactRange:
     return hull(arb(0) if p.is_zero() or q.is_zero() else _times(p, q) for p in a for q in b)
 
 
@@ -89,16 +89,16 @@ def _times(p: arb, q: arb) -> arb:
     return INFINITY if (p > 0) == (q > 0) else -INFINITY
 
 
-def _absolute(a: Range) -> Range:
+def _absolute(a: ExactRange) -> ExactRange:
     return hull([abs(a.low), abs(a.high), *([] if a.sign else [arb(0)])])
 
 
-def _power(base: Range, exponent: Fraction) -> Range:
+def _power(base: ExactRange, exponent: Fraction) -> ExactRange:
     whole = exponent.denominator == 1
     if (base.high < 0 and not whole) or (exponent < 0 and base.size.is_zero()):
         raise UndefinedError
     if not whole:
-        base = Range(max(base.low, arb(0)), base.high)
+        base = ExactRange(max(base.low, arb(0)), base.high)
     elif exponent % 2 == 0:
         base = _absolute(base)
     if exponent < 0 and base.low < 0 and not base.sign:
@@ -122,7 +122,7 @@ def _monotone(op: str, end: arb) -> arb:
     return getattr(end, op)() if end.is_finite() or op == "atan" else arb(_LIMITS[op][int(end > 0)])
 
 
-def _operate(node: Call, *args: Range) -> Range:
+def _operate(node: Call, *args: ExactRange) -> ExactRange:
     op = node.op
     if op in ("add", "mul"):
         return reduce(_sum if op == "add" else _product, args)
@@ -130,7 +130,7 @@ def _operate(node: Call, *args: Range) -> Range:
         return hull([arb.pi()])
     if op in ("Max", "Min"):
         pick = max if op == "Max" else min
-        return Range(pick(arg.low for arg in args), pick(arg.high for arg in args))
+        return ExactRange(pick(arg.low for arg in args), pick(arg.high for arg in args))
     (arg,) = args
     if op == "pow":
         return _power(arg, exponent_of(node))
@@ -140,7 +140,7 @@ def _operate(node: Call, *args: Range) -> Range:
         return hull(arb(int(end > 0) - int(op == "sign" and end < 0)) for end in arg)
     if op in ("sin", "cos"):
         wave = hull([getattr(arg.as_ball(), op)()])
-        return Range(max(wave.low, arb(-1)), min(wave.high, arb(1)))
+        return ExactRange(max(wave.low, arb(-1)), min(wave.high, arb(1)))
     if op == "gamma":
         return hull([arg.as_ball().gamma()])
     if (op == "log" and arg.high <= 0) or (op == "asin" and (arg.low > 1 or arg.high < -1)):
@@ -148,7 +148,7 @@ def _operate(node: Call, *args: Range) -> Range:
     return hull(_monotone(op, end) for end in arg)
 
 
-def range_on(core: Expr, low: Fraction | float, high: Fraction | float) -> Range:
+def range_on(core: Expr, low: Fraction | float, high: Fraction | float) -> ExactRange:
     """Holds every value that the formula takes where it is defined in [low, high]."""
     return fold(core, between(low, high), between, _operate)
 
@@ -163,19 +163,19 @@ def supremum(core: Expr, low: Fraction, high: Fraction, depth: int = 12) -> arb:
     return max(left, supremum(core, middle, high, depth - 1)) if left.is_finite() else left
 
 
-class Growth(NamedTuple):
+class TailGrowth(NamedTuple):
     """For all x from some start on, the function is exp(rate*x) * x**power times a number in `factor`."""
 
     rate: Fraction
     power: Fraction
-    factor: Range
+    factor: ExactRange
 
 
-def _level(factor: Range) -> Growth:
-    return Growth(*_LEVEL, factor)
+def _level(factor: ExactRange) -> TailGrowth:
+    return TailGrowth(*_LEVEL, factor)
 
 
-def _in_units(value: Growth, rate: Fraction | int, power: Fraction | int, start: Fraction) -> Range:
+def _in_units(value: TailGrowth, rate: Fraction | int, power: Fraction | int, start: Fraction) -> ExactRange:
     """The range of the function divided by exp(rate*x) * x**power."""
     rate, power = value.rate - rate, value.power - power
     if not rate and not power:
@@ -190,43 +190,49 @@ def _log_ratio(start: Fraction) -> Fraction:
     return Fraction(1, 2) if start < 3 else midpoint((ball(start).log() / ball(start)).upper())
 
 
-def growth(core: Expr, start: Fraction) -> Growth:
+def growth(core: Expr, start: Fraction) -> TailGrowth:
     """How the formula behaves on [start, oo), for a start of at least 1."""
 
-    def structured(node: Call, *args: Growth) -> Growth:
+    def structured(node: Call, *args: TailGrowth) -> TailGrowth:
         op = node.op
         if op in ("add", "Max", "Min", "Abs"):
             rate, power = max(arg[:2] for arg in args)
-            return Growth(rate, power, _operate(node, *(_in_units(arg, rate, power, start) for arg in args)))
+            return TailGrowth(
+                rate, power, _operate(node, *(_in_units(arg, rate, power, start) for arg in args))
+            )
         if op == "mul":
             rate, power = Fraction(sum(arg.rate for arg in args)), Fraction(sum(arg.power for arg in args))
-            return Growth(rate, power, _operate(node, *(arg.factor for arg in args)))
+            return TailGrowth(rate, power, _operate(node, *(arg.factor for arg in args)))
         if op == "pow":
             exponent = exponent_of(node)
-            return Growth(args[0].rate * exponent, args[0].power * exponent, _operate(node, args[0].factor))
+            return TailGrowth(
+                args[0].rate * exponent, args[0].power * exponent, _operate(node, args[0].factor)
+            )
         if op == "exp" and (line := polynomial(node.args[0])) is not None and line.degree() == 1:
-            return Growth(Fraction(int(line[1].p), int(line[1].q)), Fraction(0), hull([arb(line[0]).exp()]))
+            return TailGrowth(
+                Fraction(int(line[1].p), int(line[1].q)), Fraction(0), hull([arb(line[0]).exp()])
+            )
         plain = _operate(node, *(_in_units(arg, 0, 0, start) for arg in args))
         if op == "exp" and args[0][:2] > _LEVEL:
             slope = _in_units(args[0], 0, 1, start).high
             if slope.is_finite() and (slope < 0 or not plain.bounded):
-                return Growth(midpoint(slope), Fraction(0), between(0, 1))
+                return TailGrowth(midpoint(slope), Fraction(0), between(0, 1))
         if op == "log" and not plain.bounded:
             # log(exp(rate*x) * x**power * factor) / x, term by term.
             rate, power, factor = args[0]
             rest = _product(_operate(node, factor), between(0, 1 / start))
-            return Growth(
+            return TailGrowth(
                 Fraction(0), Fraction(1), _sum(between(rate, rate + power * _log_ratio(start)), rest)
             )
         if op == "floor":
             return structured(Call("add"), args[0], _level(between(-1, 0)))
         return _level(plain)
 
-    def operate(node: Call, *args: Growth) -> Growth:
+    def operate(node: Call, *args: TailGrowth) -> TailGrowth:
         result = structured(node, *args)
         return result if result.factor.bounded else _level(range_on(node, start, math.inf))
 
-    x = Growth(Fraction(0), Fraction(1), between(1))
+    x = TailGrowth(Fraction(0), Fraction(1), between(1))
     return fold(core, x, lambda value: _level(between(value)), operate)
 
 

@@ -16,14 +16,14 @@ from proofkit.language import Claim
 from proofkit.language.domains import Interval
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
+from proofkit.search.hunt.coverage import Coverage
 from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
-from proofkit.search.hunt.findings import Findings
 from proofkit.search.hunt.pins import PinnedSpace
-from proofkit.search.hunt.reach import Reach
+from proofkit.search.hunt.record import HuntRecord
 from proofkit.search.hunt.space import MAX_GENES, Shape, literals, shapes, size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
-from proofkit.search.models.outline import Outline
 from proofkit.search.models.seeker import Seeker
+from proofkit.search.models.traits import ClaimTraits
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 
@@ -32,13 +32,13 @@ FEW_FLOATS = 5_000
 _SURVEYED, _MODELS_A_RUN = 24, 12
 
 
-class Hunter(Findings):
+class Hunter(HuntRecord):
     def __init__(self, claim: Claim, seed: int) -> None:
         super().__init__()
         self.claim, self.seed = opened(claim), seed
-        self.by_models = Outline(self.claim).needs_models
+        self.by_models = ClaimTraits(self.claim).needs_models
         # Where floats can search, models only add the points that those miss.
-        beside = Findings(reach=Reach(spreads=self.reach.spreads))
+        beside = HuntRecord(coverage=Coverage(spreads=self.coverage.spreads))
         self.models = Seeker(self.claim, seed, self if self.by_models else beside)
         self.float_points = 0
         self.nearest: tuple[float, dict[str, Any]] | None = None  # the least margin of a descent, and where
@@ -67,7 +67,7 @@ class Hunter(Findings):
             try:
                 self._spaces[shape] = space = PinnedSpace(self.claim, shape)
                 for name, size in self._sizes(space).items():
-                    self.reach.offered[name].add(size)
+                    self.coverage.offered[name].add(size)
                 budget.spend(100 + 12 * len(space.genes) + 300 * len(space.premises))
             except Rejected as reason:
                 self._spaces[shape], self.doubt = None, str(reason)
@@ -95,13 +95,13 @@ class Hunter(Findings):
         if key not in self._tried:
             self._tried[key] = trial = try_point(self.claim, draft.witness, budget, hard)
             self._met += [draft] * trial.met
-            self.reach.spreads.offer(draft.values)
+            self.coverage.spreads.offer(draft.values)
             if trial.met:
-                self.reach.spreads.meet(draft.values)
+                self.coverage.spreads.meet(draft.values)
             self.point = self.point or (trial if trial.met else None)
             if trial.outcome in (Outcome.HOLDS, Outcome.CLOSE):
                 self.exact_points += 1
-                self.reach.saw(self._sizes(space), space.tied)
+                self.coverage.saw(self._sizes(space), space.tied)
             elif trial.outcome is Outcome.UNKNOWN or (trial.fails and not trial.met):
                 self._open.append((draft, trial))
             self.doubt = trial.reason if trial.outcome is Outcome.UNKNOWN else self.doubt
@@ -224,12 +224,12 @@ class Hunter(Findings):
 
     def _construct(self, budget: Budget, count: int) -> None:
         """Models meet equations, and tie random variables together, in ways that genes cannot."""
-        if self.refutation or not (self.models.outline.equations or len(self.models.outline.random) > 1):
+        if self.refutation or not (self.models.traits.equations or len(self.models.traits.random) > 1):
             return
         self.models.run(budget, count)
         self.refutation, self.point = (
-            self.models.findings.refutation,
-            self.point or self.models.findings.point,
+            self.models.record.refutation,
+            self.point or self.models.record.point,
         )
 
     def survey(self, budget: Budget) -> None:
@@ -284,8 +284,8 @@ class Hunter(Findings):
         finally:
             self.float_points += descent.evaluated
             if descent.evaluated:
-                self.reach.saw(self._sizes(space), space.tied)
-                self.reach.sampled |= descent.sampled
+                self.coverage.saw(self._sizes(space), space.tied)
+                self.coverage.sampled |= descent.sampled
         descent.budget = budget
         strict = is_strict(self.claim.relation)
         for place, chain in enumerate(descent.leaders(4)):

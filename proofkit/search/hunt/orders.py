@@ -106,7 +106,7 @@ class Orders:
                 _require_premises(balls, needs, s)
         finally:
             budget.charge(400 + 2 * MICROSECONDS_A_STEP * (at.steps + balls.steps))
-        self.hunter.reach.curves += 1
+        self.hunter.coverage.curves += 1
         bounds = (_lower_bound(shape, ratios, ladder) for shape in _RATIOS if growing)
         return list(itertools.islice(filter(None, bounds), 2))
 

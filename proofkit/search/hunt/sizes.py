@@ -129,7 +129,7 @@ class _Ladder:
             ]
             if all(point.truth(given, PRECISIONS[:1]) for given in (*sizes, *claim.given)):
                 small, large = (arb(at.value(side, point.values())) for side in self.sides)
-                self.hunter.reach.saw(dict.fromkeys(self.growing, size))
+                self.hunter.coverage.saw(dict.fromkeys(self.growing, size))
                 if small > 0 and large > 0:
                     return float(small / large)
                 return 2.0 if small > large else -float(large - small)

@@ -14,7 +14,7 @@ Address = tuple  # a random variable's name, and the indices of one of its parts
 
 
 @dataclass(eq=False)
-class Reader:
+class CoinReader:
     """A part of a random variable, or one time of a filtration."""
 
     address: Address
@@ -24,7 +24,7 @@ class Reader:
     lasting: bool = False  # later times of its filtration read it too
 
 
-Block = Sequence[Reader]
+Block = Sequence[CoinReader]
 
 
 def rank(features: Iterable[int]) -> int:
@@ -41,7 +41,7 @@ def _features(block: Block) -> list[int]:
 
 
 def deal(
-    rng: random.Random, readers: Sequence[Reader], count: int, fair: Sequence[int], pairwise: bool
+    rng: random.Random, readers: Sequence[CoinReader], count: int, fair: Sequence[int], pairwise: bool
 ) -> None:
     """Give each free reader some features: one, some, most, or all the coins up to its time.
 

@@ -12,21 +12,21 @@ from proofkit.language.tree import Bind, Call, Expr, Var, call, children, op_of
 from proofkit.trusted.interpretation.values import Values
 
 
-class Instance(NamedTuple):
+class GroundInstance(NamedTuple):
     relation: Expr
     bound: Values
     outcome: int | None = None
 
 
-Points = Callable[[Domain, Instance], Iterable[Any]]
+Points = Callable[[Domain, GroundInstance], Iterable[Any]]
 
 
 def instances(
-    whole: Instance,
+    whole: GroundInstance,
     points: Points,
     outcomes: Callable[[Expr], Iterable[int] | None],
-    settled: Callable[[Expr, Instance], bool | None],
-) -> Iterator[Instance]:
+    settled: Callable[[Expr, GroundInstance], bool | None],
+) -> Iterator[GroundInstance]:
     """Parts that must all hold.
 
     `outcomes` gives None for an event that stays whole, and `settled` the truth of what no move can change.
@@ -44,10 +44,10 @@ def instances(
         case Call("not", (inner,)) if negation(inner) != relation:
             parts = [whole._replace(relation=negation(inner))]
         case Call("surely", (event,)) if (listed := outcomes(event)) is not None:
-            parts = [Instance(event, whole.bound, k) for k in listed]
+            parts = [GroundInstance(event, whole.bound, k) for k in listed]
         case Bind("All", (name,), body):
             parts = [
-                Instance(body, {**whole.bound, name: x}, whole.outcome)
+                GroundInstance(body, {**whole.bound, name: x}, whole.outcome)
                 for x in points(range_of(relation), whole)
             ]
     if parts is None:

@@ -25,12 +25,12 @@ from proofkit.language.domains import (
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, op_of, walk
 from proofkit.search.hunt.trial import Outcome, Trial
-from proofkit.search.models.grounding import Instance, root
+from proofkit.search.models.grounding import GroundInstance, root
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.layouts import Cell
 from proofkit.search.models.margins import least
-from proofkit.search.models.model import Model
-from proofkit.search.models.outline import is_finite
+from proofkit.search.models.model import FiniteModel
+from proofkit.search.models.traits import is_finite
 from proofkit.trusted.counterexample import PRECISIONS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.matrices import entries
@@ -87,14 +87,14 @@ def _ranges_far(node: Expr) -> bool:
     return node.op in ("Mean", "Sup", "Inf") and not (isinstance(domain, Integers) and is_finite(domain))
 
 
-def _varying(model: Model, node: Expr) -> set[str]:
+def _varying(model: FiniteModel, node: Expr) -> set[str]:
     """The variables that can be large at some of the points that this node ranges over, and not at others."""
     terms = [term for term, _ in _watched(node)]
     if isinstance(node, Bind):
         named = (part for part in walk(node.args[0]) if isinstance(part, Distributed | ConvexMembers))
         moving, found = set(node.names), {root(domain.term) for domain in named}
     else:
-        moving = set().union(*map(names_outside_laws, terms)).intersection(model.outline.random)
+        moving = set().union(*map(names_outside_laws, terms)).intersection(model.traits.random)
         found = {*moving}
     for part in (part for term in terms for part in walk(term) if op_of(part) in ("index", "apply")):
         domain = model.domains.get(root(part) or "")
@@ -108,15 +108,15 @@ def _varying(model: Model, node: Expr) -> set[str]:
     }
 
 
-def _orders(model: Model, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]) -> dict[Expr, float]:
+def _orders(model: FiniteModel, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]) -> dict[Expr, float]:
     """The order at which each node's body grows with these cells. Empty if a premise forbids that."""
-    claim, before, seen = model.outline.claim, model.snapshot(), []
+    claim, before, seen = model.traits.claim, model.snapshot(), []
     pointwise = [premise for premise in claim.given if not any(map(_ranges_far, walk(premise)))]
     try:
         for bits in _BITS:
             far = [(cell, x) for cell in cells for x in [side * fmpq(2**bits)] if model.range(cell).admits(x)]
             model.move((cell, x + k) for k, (cell, x) in enumerate(far))
-            if not far or not all(least(model, Instance(premise, {})).holds for premise in pointwise):
+            if not far or not all(least(model, GroundInstance(premise, {})).holds for premise in pointwise):
                 return {}
             at = _Watching(nodes)
             at.every((relation, model.values) for relation in (*claim.given, claim.relation))
@@ -131,7 +131,7 @@ def _orders(model: Model, cells: Sequence[Cell], side: int, nodes: Sequence[Expr
     return {node: sum(map(order, _watched(node))) * _MEANS.get(op_of(node), 1) for node in nodes}
 
 
-def _takes_few_values(model: Model, term: Expr) -> bool:
+def _takes_few_values(model: FiniteModel, term: Expr) -> bool:
     domain = declared_domain(term, model.domains)
     while isinstance(domain, Sequences) and domain.args[1] != INFINITY:
         domain = domain.values.outcomes
@@ -140,12 +140,12 @@ def _takes_few_values(model: Model, term: Expr) -> bool:
     ):
         return True
     if isinstance(term, Var):
-        return term.name not in model.outline.random
+        return term.name not in model.traits.random
     return all(_takes_few_values(model, part) for part in children(term))
 
 
-def _endless_entropy(model: Model) -> Trial | None:
-    claim = model.outline.claim
+def _endless_entropy(model: FiniteModel) -> Trial | None:
+    claim = model.traits.claim
     stated = [
         {part for node in walk(x) if op_of(node) in _ENTROPIES for part in walk(node)} for x in claim.given
     ]
@@ -161,17 +161,17 @@ def _endless_entropy(model: Model) -> Trial | None:
     return None
 
 
-def _groups(model: Model, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+def _groups(model: FiniteModel, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """Each variable alone, and each two that are not said to be independent."""
-    apart = [free_names(node) for node in model.outline.nodes if op_of(node) == "independent"]
+    apart = [free_names(node) for node in model.traits.nodes if op_of(node) == "independent"]
     yield from ((name,) for name in names)
     yield from (pair for pair in combinations(names, 2) if not any({*pair} <= group for group in apart))
 
 
-def infinite_value(models: Sequence[Model]) -> Trial | None:
+def infinite_value(models: Sequence[FiniteModel]) -> Trial | None:
     """A mean or a supremum that grows faster, as some values grow, than all those in the premises."""
     for model in models[::-1]:
-        claim, model.at.max_steps = model.outline.claim, model.at.steps + 20_000
+        claim, model.at.max_steps = model.traits.claim, model.at.steps + 20_000
         own = [node for node in walk(claim.relation) if _ranges_far(node)]
         known = [node for premise in claim.given for node in walk(premise) if _ranges_far(node)]
         varying = {node: _varying(model, node) for node in (*own, *known)}
@@ -191,7 +191,7 @@ def infinite_value(models: Sequence[Model]) -> Trial | None:
     return _endless_entropy(models[0]) if models else None
 
 
-def _infinite(model: Model, node: Expr, names: Sequence[str]) -> Trial:
+def _infinite(model: FiniteModel, node: Expr, names: Sequence[str]) -> Trial:
     heavy = all(model.domains[name].random or isinstance(model.domains[name], Laws) for name in names)
     one, both = (
         ("has a heavy enough tail", "have heavy enough tails")

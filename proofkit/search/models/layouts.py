@@ -120,7 +120,7 @@ class Chart(Layout):
 
 
 @dataclass(eq=False)
-class Rule(Layout):
+class FormulaMap(Layout):
     """A map or an infinite sequence as a formula in its arguments, the variables and some constants."""
 
     arguments: tuple[Domain, ...]

@@ -9,8 +9,8 @@ from flint import arb, fmpq
 
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.tree import Call, children, op_of
-from proofkit.search.models.grounding import Instance
-from proofkit.search.models.model import Model
+from proofkit.search.models.grounding import GroundInstance
+from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.numbers import size
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.matrices import entries, shape
@@ -23,7 +23,7 @@ class Margin(NamedTuple):
     size: float  # in [-1, 1], and negative where it fails
 
 
-def _pairs(model: Model, instance: Instance) -> list[tuple[Any, Any]]:
+def _pairs(model: FiniteModel, instance: GroundInstance) -> list[tuple[Any, Any]]:
     left, right = model.at.sides(cast(Call, instance.relation), model.scope(instance))
     pairs = list(zip(entries(left), entries(right), strict=False))
     if shape(left) != shape(right) or not all(isinstance(x, fmpq | arb) for pair in pairs for x in pair):
@@ -31,11 +31,11 @@ def _pairs(model: Model, instance: Instance) -> list[tuple[Any, Any]]:
     return pairs
 
 
-def gaps(model: Model, equation: Instance) -> list[Any]:
+def gaps(model: FiniteModel, equation: GroundInstance) -> list[Any]:
     return [left - right for left, right in _pairs(model, equation)]
 
 
-def margin(model: Model, instance: Instance) -> Margin:
+def margin(model: FiniteModel, instance: GroundInstance) -> Margin:
     """Sides that agree to many digits count as equal."""
     op, parts = op_of(instance.relation), children(instance.relation)
     model.at.spend(4)
@@ -54,13 +54,16 @@ def margin(model: Model, instance: Instance) -> Margin:
     return Margin(holds := side in COMPARISONS[op], room if holds else -room)
 
 
-def least(model: Model, instance: Instance) -> Margin:
+def least(model: FiniteModel, instance: GroundInstance) -> Margin:
     """Of all the instances of a relation. A failure counts even if another instance has no value."""
     return _extreme(model, margin, model.instances(instance), sought=False)
 
 
 def _extreme(
-    model: Model, measure: Callable[[Model, Instance], Margin], parts: Iterable[Instance], sought: bool
+    model: FiniteModel,
+    measure: Callable[[FiniteModel, GroundInstance], Margin],
+    parts: Iterable[GroundInstance],
+    sought: bool,
 ) -> Margin:
     """The best margin if one that holds is sought, else the worst. The first that is as sought decides."""
     pick, found = (max, Margin(False, -1.0)) if sought else (min, Margin(True, 1.0))

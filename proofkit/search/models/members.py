@@ -41,7 +41,17 @@ from proofkit.language.tree import (
     num,
     substitute,
 )
-from proofkit.search.models.layouts import Cell, Chart, Derived, Grid, Layout, Row, Rule, fixed, rest_of_one
+from proofkit.search.models.layouts import (
+    Cell,
+    Chart,
+    Derived,
+    FormulaMap,
+    Grid,
+    Layout,
+    Row,
+    fixed,
+    rest_of_one,
+)
 from proofkit.search.models.numbers import Range
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation import maps
@@ -259,7 +269,7 @@ class Draw:
         self.owner = owner
         return self.member(domain)
 
-    def _rule(self, domain: Indexed) -> Rule | None:
+    def _rule(self, domain: Indexed) -> FormulaMap | None:
         """A simple curve in one coordinate of one argument, cut off at the ends of its values.
 
         A map between vectors is a multiple of its argument.
@@ -272,7 +282,7 @@ class Draw:
             x: Expr = Var(names[domain.arguments.index(domain.values)])
             factor = {f"#a {len(self.cells)}": self.cell(number=self.rng.choice((fmpq(1), None)))}
             multiple = call("mul", Var(min(factor)), x)
-            return Rule(domain.arguments, self.values, self.sort(domain), names, multiple, factor)
+            return FormulaMap(domain.arguments, self.values, self.sort(domain), names, multiple, factor)
         if not usable or not isinstance(span := domain.values, Interval):
             return None
         chosen = self.rng.choice(usable)
@@ -289,7 +299,7 @@ class Draw:
                 formula = call(op, formula, end if bracket in "[]" else inner)
                 letters |= {op: inner} if bracket in "()" else {}
         constants = {x.name: self.cell(REAL if letter in "ab" else span) for letter, x in letters.items()}
-        return Rule(domain.arguments, self.values, self.sort(domain), names, formula, constants)
+        return FormulaMap(domain.arguments, self.values, self.sort(domain), names, formula, constants)
 
     def _function(self, domain: Functions) -> Layout:
         size = self.reader.size(cast(sorts.Array, domain.argument.sort).rows, self.values)

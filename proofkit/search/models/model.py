@@ -13,12 +13,12 @@ from flint import fmpq
 from proofkit.language.domains import Copies, Domain, Gaussian, Indexed, Integers
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.tree import Expr, Var, children, free_names, op_of, walk
-from proofkit.search.models.grounding import Instance, instances
+from proofkit.search.models.grounding import GroundInstance, instances
 from proofkit.search.models.guesses import Guessing
-from proofkit.search.models.layouts import Cell, Chart, Derived, Grid, Layout, Row, Rule, fixed
+from proofkit.search.models.layouts import Cell, Chart, Derived, FormulaMap, Grid, Layout, Row, fixed
 from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import Range
-from proofkit.search.models.outline import Outline
+from proofkit.search.models.traits import ClaimTraits
 from proofkit.search.models.world import COINS, Spread, World, is_continuous
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation import maps
@@ -33,13 +33,13 @@ _ABOUT_COINS = ("known", "independent", "independent_members")
 Snapshot = list[tuple[Any, Any]]
 
 
-class Model:
+class FiniteModel:
     """Raises Rejected if the numbers that were drawn make no model."""
 
     def __init__(
-        self, outline: Outline, at: Guessing, rng: random.Random, palette: Sequence[fmpq], scale: int
+        self, traits: ClaimTraits, at: Guessing, rng: random.Random, palette: Sequence[fmpq], scale: int
     ) -> None:
-        self.outline, self.at, self.rng, self.domains = outline, at, rng, outline.domains
+        self.traits, self.at, self.rng, self.domains = traits, at, rng, traits.domains
         self.values: Values = {}
         self.draw = Draw(at, rng, self.values, palette, scale)
         self.layouts: dict[str, Layout] = {}
@@ -49,23 +49,23 @@ class Model:
         self._uses = {name: free_names(domain) for name, domain in self.domains.items()}
         for name, domain in self.domains.items():
             if not domain.random:
-                self.draw.owner, self.draw.tabled = name, name not in outline.everywhere
+                self.draw.owner, self.draw.tabled = name, name not in traits.everywhere
                 self._add(name, self._fixed_variable(name, domain))
-        if outline.random:
+        if traits.random:
             self._random_variables()
-        self._loose = [cell for cell in self.draw.cells if free_names(cell.span) - outline.sizes]
+        self._loose = [cell for cell in self.draw.cells if free_names(cell.span) - traits.sizes]
 
     def _add(self, name: str, layout: Layout) -> None:
         self.layouts[name], self.values[name] = layout, layout.value()
 
     def _fixed_variable(self, name: str, domain: Domain) -> Layout:
-        if name in self.outline.sizes and isinstance(domain, Integers):
-            return fixed(self._size(self.draw.range(domain.span, True), name in self.outline.dimensions))
-        for names, formula in self.outline.definitions.get(name, ()) if isinstance(domain, Indexed) else ():
+        if name in self.traits.sizes and isinstance(domain, Integers):
+            return fixed(self._size(self.draw.range(domain.span, True), name in self.traits.dimensions))
+        for names, formula in self.traits.definitions.get(name, ()) if isinstance(domain, Indexed) else ():
             used = free_names(formula) - set(names)
             if name not in self._needed(used) and isinstance(domain, Indexed):
                 self._uses[name] = self._uses[name] | used
-                return Rule(domain.arguments, self.values, self.draw.sort(domain), names, formula)
+                return FormulaMap(domain.arguments, self.values, self.draw.sort(domain), names, formula)
         return self.draw.member(domain)
 
     def _needed(self, names: Iterable[str]) -> set[str]:
@@ -87,7 +87,7 @@ class Model:
 
     def _random_variables(self) -> None:
         draw, tabled = self.draw, {}
-        for name in self.outline.random:
+        for name in self.traits.random:
             domain = self.domains[name]
             if is_continuous(draw, domain):
                 self._add(name, self._continuous(name, domain))
@@ -100,15 +100,15 @@ class Model:
                 )
             else:
                 tabled[name] = domain
-        sizes = [int(self.values[name].p) for name in self.outline.sizes]
-        alike = self.outline.equates_means and self.rng.random() < _ALIKE
-        copied = tabled.keys() - self.outline.solved_for if alike else set()
+        sizes = [int(self.values[name].p) for name in self.traits.sizes]
+        alike = self.traits.equates_means and self.rng.random() < _ALIKE
+        copied = tabled.keys() - self.traits.solved_for if alike else set()
         self.world = world = World(draw, tabled, min(max([0, *sizes]) + 1, 5), copied)
         about_coins = [
-            p for p in self.outline.claim.given if any(op_of(node) in _ABOUT_COINS for node in walk(p))
+            p for p in self.traits.claim.given if any(op_of(node) in _ABOUT_COINS for node in walk(p))
         ]
         world.arrange(
-            [part for premise in about_coins for part in self.instances(premise)], self.outline.solved_for
+            [part for premise in about_coins for part in self.instances(premise)], self.traits.solved_for
         )
         for name, domain in tabled.items():
             self._uses[COINS] = self._uses.get(COINS, set()) | free_names(domain)
@@ -121,7 +121,7 @@ class Model:
         count = self.draw.reader.whole(domain.args[0], self.values)
         if count < 1:
             raise CannotTell("there is no copy")
-        return len(self.outline.random) == 1 or count > 4 or (count > 2 and self.rng.random() < 0.5)
+        return len(self.traits.random) == 1 or count > 4 or (count > 2 and self.rng.random() < 0.5)
 
     def _continuous(self, name: str, domain: Domain) -> Layout:
         alike = [
@@ -190,41 +190,41 @@ class Model:
 
     # Relations in the model.
 
-    def scope(self, instance: Instance, values: Values | None = None) -> Values:
+    def scope(self, instance: GroundInstance, values: Values | None = None) -> Values:
         values = self.values if values is None else values
         if (k := instance.outcome) is not None:
             values = values | {name: Drawn(values[name], values[name].values[k]) for name in self.shared}
         return values | instance.bound
 
-    def instances(self, relation: Expr | Instance) -> list[Instance]:
-        def points(domain: Domain, whole: Instance) -> Iterable[Any]:
+    def instances(self, relation: Expr | GroundInstance) -> list[GroundInstance]:
+        def points(domain: Domain, whole: GroundInstance) -> Iterable[Any]:
             listed = maps.members(self.at, domain, scope := self.scope(whole))
             return (
                 self.at.samples(domain, scope) if listed is None else itertools.islice(listed, _MAX_INSTANCES)
             )
 
         def outcomes(event: Expr) -> Iterable[int] | None:
-            names = names_outside_laws(event).intersection(self.outline.random)
+            names = names_outside_laws(event).intersection(self.traits.random)
             return (
                 range(len(self.world.faces))
                 if self.world and self.shared and names <= {*self.shared}
                 else None
             )
 
-        def settled(option: Expr, whole: Instance) -> bool | None:
+        def settled(option: Expr, whole: GroundInstance) -> bool | None:
             with suppress(Undefined):
-                if free_names(option) <= {*self.outline.sizes, *whole.bound}:
+                if free_names(option) <= {*self.traits.sizes, *whole.bound}:
                     return self.at.holds(option, self.scope(whole))
             return None
 
-        whole = relation if isinstance(relation, Instance) else Instance(relation, {})
+        whole = relation if isinstance(relation, GroundInstance) else GroundInstance(relation, {})
         found = list(itertools.islice(instances(whole, points, outcomes, settled), _MAX_INSTANCES + 1))
         self.at.spend(2 * len(found))
         if len(found) > _MAX_INSTANCES:
             raise TooCostly("a relation has too many instances")
         return found
 
-    def locate(self, term: Expr, instance: Instance) -> Layout | None:
+    def locate(self, term: Expr, instance: GroundInstance) -> Layout | None:
         """The layout of a variable or of a part of one."""
         if isinstance(term, Var):
             layout = None if term.name in instance.bound else self.layouts[term.name]

@@ -18,14 +18,14 @@ from proofkit.language.domains import Domain, Numbers
 from proofkit.language.errors import Unhandled
 from proofkit.language.tree import Expr, op_of
 from proofkit.search.budget import Budget
-from proofkit.search.models.grounding import Instance
+from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.margins import least
-from proofkit.search.models.model import Model
+from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.numbers import PALETTES
-from proofkit.search.models.outline import Outline
 from proofkit.search.models.repair import Repair
 from proofkit.search.models.seeker import MICROSECONDS_A_STEP
+from proofkit.search.models.traits import ClaimTraits
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation import laws, maps
@@ -41,13 +41,13 @@ _PALETTES = (7, 4, 8, 7, 5, 8, 3, 9)
 def are_useful(claim: Claim) -> bool:
     """The methods for numbers alone have samples of their own."""
     plain = all(isinstance(domain, Numbers) for _, domain in claim.variables)
-    return not plain or any(op_of(node) == "Sum" for node in Outline(claim).nodes)
+    return not plain or any(op_of(node) == "Sum" for node in ClaimTraits(claim).nodes)
 
 
 class Probes:
     def __init__(self, claim: Claim) -> None:
         self.claim, self._rng = claim, random.Random(0)
-        self._models: list[Model] | None = None
+        self._models: list[FiniteModel] | None = None
 
     def refute(
         self,
@@ -79,7 +79,9 @@ class Probes:
                     break
         return False
 
-    def _points(self, model: Model, values: Values, variables: list[tuple[str, Domain]]) -> Iterator[Values]:
+    def _points(
+        self, model: FiniteModel, values: Values, variables: list[tuple[str, Domain]]
+    ) -> Iterator[Values]:
         if not variables:
             yield values
             return
@@ -89,16 +91,16 @@ class Probes:
         for member in self._rng.sample(members, min(len(members), _MEMBERS)):
             yield from self._points(model, {**values, name: member}, rest)
 
-    def _drawn(self, budget: Budget) -> list[Model]:
+    def _drawn(self, budget: Budget) -> list[FiniteModel]:
         if self._models is None:
             self._models, steps = [], 0
             with suppress(Rejected):
-                outline = Outline(replace(opened(replace(self.claim, relation=NEVER)), relation=NEVER))
-                outline.nodes = Outline(opened(self.claim)).nodes
+                traits = ClaimTraits(replace(opened(replace(self.claim, relation=NEVER)), relation=NEVER))
+                traits.nodes = ClaimTraits(opened(self.claim)).nodes
                 for turn in range(_DRAWS):
                     at, palette = Guessing(_STEPS_TO_DRAW), PALETTES[_PALETTES[turn % len(_PALETTES)]]
                     with suppress(Rejected):
-                        model = Model(outline, at, self._rng, palette, 3 - turn % 3 // 2)
+                        model = FiniteModel(traits, at, self._rng, palette, 3 - turn % 3 // 2)
                         wanted = turn >= _DRAWS // 2 or not _is_trivial(model)
                         # A premise that was only tried at a few points may be false.
                         if wanted and Repair(model).run(turn % 2 == 1) and not at.guessed:
@@ -110,16 +112,18 @@ class Probes:
         return self._models
 
 
-def _is_trivial(model: Model) -> bool:
+def _is_trivial(model: FiniteModel) -> bool:
     """With one term, a sum is like its terms."""
-    return any(model.values[name] < 2 for name in model.outline.sizes - model.outline.dimensions)
+    return any(model.values[name] < 2 for name in model.traits.sizes - model.traits.dimensions)
 
 
-def _fails(model: Model, values: Values, facts: Sequence[Expr], goal: Expr) -> bool:
+def _fails(model: FiniteModel, values: Values, facts: Sequence[Expr], goal: Expr) -> bool:
     model.at.guessed = False
-    if least(model, Instance(goal, values)).size >= 0 or model.at.guessed:
+    if least(model, GroundInstance(goal, values)).size >= 0 or model.at.guessed:
         return False
     model.at.max_steps += _STEPS_A_MODEL
     with suppress(Rejected):
-        return all(least(model, Instance(fact, values)).holds for fact in facts) and not model.at.guessed
+        return (
+            all(least(model, GroundInstance(fact, values)).holds for fact in facts) and not model.at.guessed
+        )
     return False

@@ -12,11 +12,11 @@ from flint import arb, fmpq
 
 from proofkit.language.operators import COMPARISONS, range_of
 from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
-from proofkit.search.models.grounding import Instance, isolated, root
+from proofkit.search.models.grounding import GroundInstance, isolated, root
 from proofkit.search.models.layouts import Cell, Grid
 from proofkit.search.models.linear import solutions
 from proofkit.search.models.margins import gaps, margin
-from proofkit.search.models.model import Model
+from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.numbers import ORDINARY, beside
 from proofkit.search.models.world import COINS
 from proofkit.trusted.errors import Rejected, TooCostly
@@ -39,23 +39,23 @@ def attempt() -> Iterator[None]:
         pass
 
 
-def _is_equation(instance: Instance) -> bool:
+def _is_equation(instance: GroundInstance) -> bool:
     return op_of(instance.relation) == "==" and len(set(children(instance.relation))) > 1
 
 
 class Repair:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: FiniteModel) -> None:
         self.model, self.rng, self.at = model, model.rng, model.at
         self.premises = sorted(
-            model.outline.claim.given, key=lambda p: not any(op_of(n) == "==" for n in walk(p))
+            model.traits.claim.given, key=lambda p: not any(op_of(n) == "==" for n in walk(p))
         )
-        self._solved_by: dict[Cell, Instance] = {}  # the equation that has set each cell
+        self._solved_by: dict[Cell, GroundInstance] = {}  # the equation that has set each cell
 
     def run(self, tight: bool = False) -> bool:
         """Whether the premises now seem to hold. With `tight`, bounds are met exactly where that is easy."""
         for turn in range(_PASSES + 1):
             moved = self.model.confine()
-            earlier: list[Instance] = []
+            earlier: list[GroundInstance] = []
             for premise in self.premises:
                 parts = self.model.instances(premise)
                 if turn == 0 and tight:
@@ -69,12 +69,12 @@ class Repair:
                 return True
         return False
 
-    def holds(self, instance: Instance) -> bool:
+    def holds(self, instance: GroundInstance) -> bool:
         with attempt():
             return margin(self.model, instance).holds
         return False
 
-    def _meet(self, parts: Sequence[Instance], earlier: Sequence[Instance]) -> bool:
+    def _meet(self, parts: Sequence[GroundInstance], earlier: Sequence[GroundInstance]) -> bool:
         equations = [part for part in parts if _is_equation(part)]
         for part in parts:
             if self.holds(part) or self._assign(part):
@@ -87,7 +87,7 @@ class Repair:
                 return False
         return True
 
-    def _assign(self, instance: Instance) -> bool:
+    def _assign(self, instance: GroundInstance) -> bool:
         """Set a part of a variable to what makes the two sides equal, or to a simple number beside that."""
         relation = instance.relation
         if op_of(relation) not in COMPARISONS or len(set(children(relation))) == 1:
@@ -101,7 +101,7 @@ class Repair:
                     return True
         return False
 
-    def _set(self, instance: Instance, term: Expr, solution: Expr) -> bool:
+    def _set(self, instance: GroundInstance, term: Expr, solution: Expr) -> bool:
         model, relation = self.model, instance.relation
         if (layout := model.locate(term, instance)) is None or not isinstance(layout, Cell | Grid):
             return False
@@ -125,7 +125,7 @@ class Repair:
         model.restore(before)
         return False
 
-    def _may_set(self, cell: Cell, instance: Instance) -> bool:
+    def _may_set(self, cell: Cell, instance: GroundInstance) -> bool:
         """In `All(Expect(Y[k]) == mu, ...)`, mu serves the first k, and the other members must follow it."""
         setter = self._solved_by.get(cell, instance)
         return setter.relation is instance.relation and setter.bound == instance.bound
@@ -140,12 +140,14 @@ class Repair:
                 near = beside(wanted[0], side, Fraction(1, self.rng.choice((2, 20))))
                 yield [fmpq(near.ceil() if side > 0 else near.floor()) if cell.whole else near]
 
-    def _owners(self, instance: Instance) -> list[str]:
+    def _owners(self, instance: GroundInstance) -> list[str]:
         names = sorted((free_names(instance.relation) - instance.bound.keys()) & self.model.layouts.keys())
         self.rng.shuffle(names)
-        return names + [COINS] * bool(set(names) & {*self.model.outline.random})
+        return names + [COINS] * bool(set(names) & {*self.model.traits.random})
 
-    def _solve(self, failing: Instance, equations: Sequence[Instance], earlier: Sequence[Instance]) -> bool:
+    def _solve(
+        self, failing: GroundInstance, equations: Sequence[GroundInstance], earlier: Sequence[GroundInstance]
+    ) -> bool:
         """Solve for one variable's numbers as if the equations were affine in them, keeping those met."""
         owners = self._owners(failing)
         for names in [*([name] for name in owners), owners]:
@@ -160,7 +162,7 @@ class Repair:
                         return True
         return False
 
-    def _solve_for(self, cells: list[Cell], system: Sequence[Instance]) -> bool:
+    def _solve_for(self, cells: list[Cell], system: Sequence[GroundInstance]) -> bool:
         model, before = self.model, self.model.snapshot()
         start = [gaps(model, equation) for equation in system]
         exact = [k for k, found in enumerate(start) if all(isinstance(x, fmpq) for x in found)]
@@ -191,9 +193,9 @@ class Repair:
                 model.restore(before)
         return False
 
-    def _choose(self, instance: Instance) -> bool:
+    def _choose(self, instance: GroundInstance) -> bool:
         """Meet one part of an `or`, or an `Exists` at one value."""
-        relation, options = instance.relation, list[Instance]()
+        relation, options = instance.relation, list[GroundInstance]()
         if op_of(relation) == "or":
             options = [instance._replace(relation=part) for part in children(relation)]
         elif isinstance(relation, Bind) and relation.op == "Exists":
@@ -202,12 +204,14 @@ class Repair:
                 listed = maps.members(self.at, domain, scope)
                 for x in itertools.islice(self.at.samples(domain, scope) if listed is None else listed, 6):
                     options.append(
-                        Instance(relation.body, {**instance.bound, relation.names[0]: x}, instance.outcome)
+                        GroundInstance(
+                            relation.body, {**instance.bound, relation.names[0]: x}, instance.outcome
+                        )
                     )
         self.rng.shuffle(options)
         return any(self._meet(self.model.instances(option), ()) for option in options[:3])
 
-    def _scale(self, instance: Instance, owner: str) -> bool:
+    def _scale(self, instance: GroundInstance, owner: str) -> bool:
         """Shrink a whole variable, which keeps the equations that are homogeneous in it."""
         model, before = self.model, self.model.snapshot()
         own = [(cell, cell.number) for cell in model.cells([owner])]
@@ -220,7 +224,7 @@ class Repair:
         model.restore(before)
         return False
 
-    def _shake(self, instance: Instance) -> bool:
+    def _shake(self, instance: GroundInstance) -> bool:
         """Try other small values for the numbers that the relation seems to read, and keep what helps."""
         model, cells = self.model, list[Cell]()
         for term in (

@@ -12,16 +12,16 @@ from flint import ctx, fmpq
 
 from proofkit.language import Claim
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.findings import Findings
+from proofkit.search.hunt.record import HuntRecord
 from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.extremes import UNBOUNDED
-from proofkit.search.models.grounding import Instance
+from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.margins import Margin, least
-from proofkit.search.models.model import Model
+from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.numbers import ORDINARY, PALETTES
-from proofkit.search.models.outline import Outline
 from proofkit.search.models.repair import Repair, attempt
+from proofkit.search.models.traits import ClaimTraits
 from proofkit.search.models.trials import try_model
 from proofkit.search.models.witnesses import witness_of
 from proofkit.trusted.counterexample import NEVER, PRECISIONS
@@ -38,10 +38,10 @@ _SIMPLE = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2")]
 
 
 class Seeker:
-    def __init__(self, claim: Claim, seed: int, findings: Findings) -> None:
+    def __init__(self, claim: Claim, seed: int, record: HuntRecord) -> None:
         """The claim has been opened."""
-        self.claim, self.outline, self.findings = claim, Outline(claim), findings
-        self.met: list[Model] = []  # a few that seemed to meet the premises
+        self.claim, self.traits, self.record = claim, ClaimTraits(claim), record
+        self.met: list[FiniteModel] = []  # a few that seemed to meet the premises
         self._rng, self._turns = random.Random(seed), itertools.count()
         self._work = {scale: 1000 * scale for scale in _SHARES}  # in steps, with a lead for the small ones
         self._climbed = 0
@@ -52,7 +52,7 @@ class Seeker:
     def run(self, budget: Budget, count: int) -> None:
         with suppress(Exhausted), ctx.workprec(PRECISIONS[0]):
             for turn in itertools.islice(self._turns, count if self.claim.variables else 1):
-                if self.findings.refutation:
+                if self.record.refutation:
                     break
                 scale = (
                     min(_SHARES, key=lambda k: self._work[k] / _SHARES[k]) if turn > 11 else 1 + (turn > 1)
@@ -60,11 +60,11 @@ class Seeker:
                 palette = self._rng.choice(PALETTES[: 4 + turn // 4])
                 at = Guessing(_STEPS_A_TRY)
                 with self._charged(at, budget):
-                    model = Model(self.outline, at, self._rng, palette, scale)
+                    model = FiniteModel(self.traits, at, self._rng, palette, scale)
                     self._explore(model, turn, budget)
                 self._work[scale] += 30 + at.steps
-        if self.findings.refutation and not self._polished and self.claim.relation != NEVER:
-            self._polish(self.findings.refutation)
+        if self.record.refutation and not self._polished and self.claim.relation != NEVER:
+            self._polish(self.record.refutation)
 
     def _polish(self, found: Trial) -> None:
         """The first failure is seldom the easiest to read, so a few more small models are drawn."""
@@ -72,30 +72,30 @@ class Seeker:
         with suppress(Exhausted), ctx.workprec(PRECISIONS[0]):
             for turn in range(len(str(found.witness)) // 3):
                 with self._charged(at := Guessing(_STEPS_A_TRY), budget):
-                    model = Model(self.outline, at, self._rng, PALETTES[turn % 4], 1 + (turn % 3 > 0))
+                    model = FiniteModel(self.traits, at, self._rng, PALETTES[turn % 4], 1 + (turn % 3 > 0))
                     failing = Repair(model).run(turn % 2 == 1) and self._fails(model)
                     if failing and len(str(witness_of(model))) < len(str(found.witness)) + 10:
                         found = self._shortest(found, model)
-        self.findings.refutation = found
+        self.record.refutation = found
 
-    def _fails(self, model: Model) -> bool:
-        return not least(model, Instance(self.claim.relation, {})).holds
+    def _fails(self, model: FiniteModel) -> bool:
+        return not least(model, GroundInstance(self.claim.relation, {})).holds
 
     @contextmanager
     def _charged(self, at: Guessing, budget: Budget) -> Iterator[None]:
         try:
             yield
         except Rejected as reason:
-            self.findings.doubt = self.findings.doubt or str(reason)
+            self.record.doubt = self.record.doubt or str(reason)
         budget.spend(150 + at.steps * MICROSECONDS_A_STEP)
 
-    def _explore(self, model: Model, turn: int, budget: Budget) -> None:
+    def _explore(self, model: FiniteModel, turn: int, budget: Budget) -> None:
         tight = turn % 2 == 1
-        self.findings.reach.spreads.offer(model.values)
+        self.record.coverage.spreads.offer(model.values)
         if not Repair(model).run(tight):
             return
         best = self._look(model, budget)
-        if best and best.holds and self.outline.equates_means:
+        if best and best.holds and self.traits.equates_means:
             best = self._tune(model, best, budget)
         if best and (len(self.met) < _KEPT or self._rng.random() < 0.1):
             self.met = [*self.met[1 - _KEPT :], model]
@@ -106,9 +106,9 @@ class Seeker:
             finally:
                 self._climbed += model.at.steps - start
 
-    def _tune(self, model: Model, best: Margin, budget: Budget) -> Margin:
+    def _tune(self, model: FiniteModel, best: Margin, budget: Budget) -> Margin:
         """Equations are dear to meet, so make the most of the numbers that can move without a repair."""
-        for cell in model.cells(self.outline.unconstrained):
+        for cell in model.cells(self.traits.unconstrained):
             for factor in _TUNINGS:
                 before = model.snapshot()
                 with attempt():
@@ -116,7 +116,7 @@ class Seeker:
                         if not best.holds or not model.range(cell).admits(number := cell.number * factor):
                             break
                         model.move([(cell, number)])
-                        if (room := least(model, Instance(self.claim.relation, {}))).size > best.size:
+                        if (room := least(model, GroundInstance(self.claim.relation, {}))).size > best.size:
                             break
                         before, best = model.snapshot(), room
                 model.restore(before)
@@ -124,21 +124,21 @@ class Seeker:
                     return self._look(model, budget) or best
         return best
 
-    def _climb(self, model: Model, best: Margin, tight: bool, budget: Budget) -> None:
+    def _climb(self, model: FiniteModel, best: Margin, tight: bool, budget: Budget) -> None:
         """Keep each small move that leaves the claim less room."""
         for _ in range(_CLIMBS):
             before = model.snapshot()
             with attempt():
                 self._nudge(model)
                 if Repair(model).run(tight) and (found := self._look(model, budget)):
-                    if self.findings.refutation:
+                    if self.record.refutation:
                         return
                     if found.size < best.size or best.size == 0:
                         best = found
                         continue
             model.restore(before)
 
-    def _nudge(self, model: Model) -> None:
+    def _nudge(self, model: FiniteModel) -> None:
         cell = self._rng.choice(model.draw.cells)
         span, old = model.range(cell), cell.number
         ends = [(end + old) / 2 for end in (span.low, span.high) if end is not None]
@@ -149,11 +149,11 @@ class Seeker:
         ]
         model.move([(cell, self._rng.choice([*filter(span.admits, near), span.pick(self._rng, ORDINARY)]))])
 
-    def _look(self, model: Model, budget: Budget) -> Margin | None:
+    def _look(self, model: FiniteModel, budget: Budget) -> Margin | None:
         """Record what the claim does in a model that seems to meet the premises."""
-        found = self.findings
+        found = self.record
         try:
-            room = least(model, Instance(self.claim.relation, {}))
+            room = least(model, GroundInstance(self.claim.relation, {}))
         except Undefined:
             if not found.undefined and (trial := self._confirmed(model, budget)):
                 found.undefined = (
@@ -178,43 +178,43 @@ class Seeker:
                 self._confirmed(model, budget)
         return room
 
-    def _sizes(self, model: Model) -> dict[str, int]:
-        sizes = {name: int(model.values[name].p) for name in sorted(self.outline.sizes)}
+    def _sizes(self, model: FiniteModel) -> dict[str, int]:
+        sizes = {name: int(model.values[name].p) for name in sorted(self.traits.sizes)}
         sets = {
             f"the points of {name}": x.size for name, x in model.values.items() if isinstance(x, FiniteSet)
         }
         return sizes | sets | ({"outcomes": len(model.world.faces)} if model.world and model.shared else {})
 
-    def _count(self, model: Model) -> None:
-        self.findings.exact_points += 1
-        self.findings.reach.saw(self._sizes(model), coupled=len(model.shared) > 1)
-        self.findings.reach.spreads.meet(model.values)
-        self.findings.reach.guessed |= model.at.guessed
+    def _count(self, model: FiniteModel) -> None:
+        self.record.exact_points += 1
+        self.record.coverage.saw(self._sizes(model), coupled=len(model.shared) > 1)
+        self.record.coverage.spreads.meet(model.values)
+        self.record.coverage.guessed |= model.at.guessed
 
-    def _confirmed(self, model: Model, budget: Budget) -> Trial | None:
+    def _confirmed(self, model: FiniteModel, budget: Budget) -> Trial | None:
         """Proofs are dear, so each failure to confirm makes the next try rarer."""
         if self._unconfirmed > 3 and self._rng.random() * self._unconfirmed > 3:
             return None
         with attempt():
             trial = try_model(self.claim, witness_of(model), budget.share(0.5))
             self._unconfirmed += not trial.met or trial.outcome is Outcome.UNKNOWN
-            self.findings.point = self.findings.point or (trial if trial.met else None)
-            self.findings.doubt = self.findings.doubt if trial.met or not trial.plausible else trial.reason
+            self.record.point = self.record.point or (trial if trial.met else None)
+            self.record.doubt = self.record.doubt if trial.met or not trial.plausible else trial.reason
             return trial
         return None
 
-    def _refute(self, model: Model, budget: Budget) -> None:
+    def _refute(self, model: FiniteModel, budget: Budget) -> None:
         if (trial := self._confirmed(model, budget)) is None:
             return
         if trial.outcome is Outcome.FAILS:
-            self.findings.refutation = trial
+            self.record.refutation = trial
             with suppress(Exhausted, Rejected):
                 if self.claim.relation != NEVER:
-                    self.findings.refutation = self._shortest(trial, model)
-        elif trial.plausible and trial.outcome is not Outcome.HOLDS and not self.findings.unreached:
-            self.findings.unreached = replace(trial, fails=True)
+                    self.record.refutation = self._shortest(trial, model)
+        elif trial.plausible and trial.outcome is not Outcome.HOLDS and not self.record.unreached:
+            self.record.unreached = replace(trial, fails=True)
 
-    def _shortest(self, known: Trial, model: Model) -> Trial:
+    def _shortest(self, known: Trial, model: FiniteModel) -> Trial:
         """Make each number as plain as it can be while the claim still fails."""
         model.at.max_steps = model.at.steps + _STEPS_A_TRY // 2
         with suppress(TooCostly):

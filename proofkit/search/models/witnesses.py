@@ -9,7 +9,7 @@ from flint import fmpq
 
 from proofkit.language import to_text
 from proofkit.language.domains import Copies, Filtrations
-from proofkit.search.models.model import Model
+from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.writing import Writer, tidied
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
@@ -19,7 +19,7 @@ from proofkit.trusted.interpretation.values import Table
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
-def witness_of(model: Model) -> dict[str, Any]:
+def witness_of(model: FiniteModel) -> dict[str, Any]:
     """A number that an equation has made irrational is written as its formula."""
     writer = Writer()
     balls = [cell for cell in model.draw.cells if cell.source and not isinstance(cell.number, fmpq)]
@@ -39,7 +39,7 @@ class _Unchecked(ExactReader):
     def confine(self, *_: Any) -> None: ...
 
 
-def _written(model: Model, writer: Writer) -> dict[str, Any]:
+def _written(model: FiniteModel, writer: Writer) -> dict[str, Any]:
     witness = {}
     for name, domain in model.domains.items():
         if not isinstance(value := model.values[name], Table):
@@ -54,7 +54,7 @@ def _written(model: Model, writer: Writer) -> dict[str, Any]:
     return witness
 
 
-def _merged(model: Model, witness: dict[str, Any]) -> dict[str, Any]:
+def _merged(model: FiniteModel, witness: dict[str, Any]) -> dict[str, Any]:
     """Outcomes that no variable tells apart become one, and the branches of a filtration get letters."""
     columns = {name: next(iter(witness[name].values())) for name in model.shared}
     for name in (name for name in model.shared if isinstance(model.domains[name], Filtrations)):

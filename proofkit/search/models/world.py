@@ -24,8 +24,8 @@ from proofkit.language.domains import (
 from proofkit.language.operators import averages, is_conditional, range_of
 from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
 from proofkit.search.models import coins
-from proofkit.search.models.coins import Address, Block, Reader
-from proofkit.search.models.grounding import Instance, root
+from proofkit.search.models.coins import Address, Block, CoinReader
+from proofkit.search.models.grounding import GroundInstance, root
 from proofkit.search.models.layouts import Chart, Derived, Layout, Row, fixed
 from proofkit.search.models.members import Draw
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
@@ -67,7 +67,7 @@ class Spread(Layout):
 class _Stated:
     """A part whose law is fixed, or is shared with other copies."""
 
-    reader: Reader
+    reader: CoinReader
     domain: Random
     faces: Sequence[Layout] = field(default_factory=list)
 
@@ -95,7 +95,7 @@ class World:
         """A filtration stops growing at the time `depth`. Parts of `alike` on one domain share a law."""
         self._alike = alike
         self.draw, self.rng, self.domains, self.depth = draw, draw.rng, domains, depth
-        self.readers: dict[Address, Reader] = {}
+        self.readers: dict[Address, CoinReader] = {}
         self.coins: list[Coin] = []
         self.faces: list[tuple[int, ...]] = [()]
         self.chances: Layout = fixed([fmpq(1)])
@@ -123,7 +123,7 @@ class World:
         )
         if isinstance(domain, Filtrations):
             for k in range(self.depth + 1):
-                self.readers[*address, (fmpq(k),)] = Reader((*address, (fmpq(k),)), time=k, lasting=True)
+                self.readers[*address, (fmpq(k),)] = CoinReader((*address, (fmpq(k),)), time=k, lasting=True)
         elif isinstance(domain, Copies):
             for point in self._indices(domain.outcomes)[0]:
                 self._state((*address, point), domain)
@@ -134,13 +134,13 @@ class World:
         elif isinstance(domain, Random) and (domain.law is not None or address[0] in self._alike):
             self._state(address, domain)
         else:
-            self.readers[address] = Reader(address, time=time)
+            self.readers[address] = CoinReader(address, time=time)
 
     def _state(self, address: Address, domain: Random) -> None:
-        self.readers[address] = reader = Reader(address, free=False)
+        self.readers[address] = reader = CoinReader(address, free=False)
         self._stated[address] = _Stated(reader, domain)
 
-    def arrange(self, premises: Sequence[Instance], full: set[str]) -> None:
+    def arrange(self, premises: Sequence[GroundInstance], full: set[str]) -> None:
         """Toss and deal the coins. The variables in `full` are given by equations, and so read them all."""
         # A function of variables may be known or independent when they are not, so that is left to chance.
         plain = self.rng.random() < 0.6
@@ -251,10 +251,10 @@ class World:
 
         self.chances = Derived(joint, each)
 
-    def _block(self, premise: Instance, position: int) -> Block:
+    def _block(self, premise: GroundInstance, position: int) -> Block:
         return list(dict.fromkeys(self._read(children(premise.relation)[position], premise.bound)))
 
-    def _independent(self, premise: Instance) -> list[Block]:
+    def _independent(self, premise: GroundInstance) -> list[Block]:
         if op_of(premise.relation) == "independent":
             return [self._block(premise, k) for k in range(len(children(premise.relation)))]
         if op_of(premise.relation) != "independent_members":
@@ -262,7 +262,7 @@ class World:
         (family,) = children(premise.relation)
         if isinstance(family, Bind):
             return [list(self._read(family.body, bound)) for bound in self._each(family, premise.bound)]
-        depth, blocks = len(self._address(family, premise.bound)), dict[Address, list[Reader]]()
+        depth, blocks = len(self._address(family, premise.bound)), dict[Address, list[CoinReader]]()
         for reader in self._read(family, premise.bound):
             blocks.setdefault(reader.address[: depth + 1], []).append(reader)
         return [*blocks.values()]
@@ -284,7 +284,7 @@ class World:
             return (*address, key(tuple(self.draw.at.value(x, self.draw.values | bound) for x in indices)))
         return (*address, None)
 
-    def _read(self, term: Expr, bound: Values) -> Iterator[Reader]:
+    def _read(self, term: Expr, bound: Values) -> Iterator[CoinReader]:
         """The parts that a term depends on."""
         self.draw.at.spend(3)
         if root(term) in self.domains and root(term) not in bound:

@@ -24,7 +24,7 @@ from proofkit.language.tree import (
 )
 from proofkit.search.models.layouts import Entries
 from proofkit.search.models.numbers import near
-from proofkit.search.models.outline import is_finite
+from proofkit.search.models.traits import is_finite
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.evaluator import evaluate

@@ -20,7 +20,7 @@ from proofkit.language.errors import InputError
 from proofkit.language.tree import Expr
 from proofkit.numerics.piecewise import algebra
 from proofkit.numerics.piecewise.pieces import Piece, split
-from proofkit.numerics.piecewise.ranges import Growth, growth, supremum
+from proofkit.numerics.piecewise.ranges import TailGrowth, growth, supremum
 from proofkit.numerics.piecewise.values import (
     analytic_value,
     ball,
@@ -61,7 +61,7 @@ class Approximation:
     tolerance: arb
 
 
-class Normal(NamedTuple):
+class NormalComponent(NamedTuple):
     mean: Fraction
     deviation: arb
 
@@ -79,7 +79,7 @@ class Normal(NamedTuple):
 def approximate(expr: Expr, mean: Fraction, variance: Fraction, bits: int) -> Approximation:
     """Aim at an error of 2**-bits times the function's own norm."""
     with precision(64):
-        law = Normal(mean, ball(variance).sqrt())
+        law = NormalComponent(mean, ball(variance).sqrt())
         fine = max(0, -log2(law.deviation))
         gap_bits = 256 * ((2 * bits + fine) // 256 + 2)
         tolerance = _scale(split(expr, gap_bits), law, fine) * arb(2) ** -bits
@@ -102,7 +102,7 @@ def approximate(expr: Expr, mean: Fraction, variance: Fraction, bits: int) -> Ap
         return Approximation(tuple(panels), error.upper(), tolerance)
 
 
-def _scale(pieces: tuple[Piece, ...], law: Normal, fine: int) -> arb:
+def _scale(pieces: tuple[Piece, ...], law: NormalComponent, fine: int) -> arb:
     """Roughly the function's norm. It sets the tolerance, and no bound depends on it."""
     step = midpoint(law.deviation)
     points = [law.mean + side * step * Fraction(z) for z in (0.3, 1.1, 2.3, 5, 11, 23) for side in (1, -1)]
@@ -120,7 +120,7 @@ def _scale(pieces: tuple[Piece, ...], law: Normal, fine: int) -> arb:
     return arb(2) ** log2(max(sizes))
 
 
-def window(expr: Expr, law: Normal, tolerance: arb) -> tuple[Fraction, Fraction, arb]:
+def window(expr: Expr, law: NormalComponent, tolerance: arb) -> tuple[Fraction, Fraction, arb]:
     """An interval round the mean, and a bound on the norm of the function outside it.
 
     The bound holds for every smaller deviation too.
@@ -136,7 +136,7 @@ def window(expr: Expr, law: Normal, tolerance: arb) -> tuple[Fraction, Fraction,
 
 
 @lru_cache(maxsize=1024)
-def _asymptote(expr: Expr, side: int, beyond: int) -> tuple[Fraction, Growth]:
+def _asymptote(expr: Expr, side: int, beyond: int) -> tuple[Fraction, TailGrowth]:
     """A start of at least `beyond`, and the growth of u -> f(side*u) from there on."""
     outermost = split(expr)[-1 if side > 0 else 0]
     inner, outer = (outermost.low, outermost.high)[::side]
@@ -151,7 +151,7 @@ def _asymptote(expr: Expr, side: int, beyond: int) -> tuple[Fraction, Growth]:
     )
 
 
-def _tail(expr: Expr, side: int, law: Normal, half: Fraction) -> arb:
+def _tail(expr: Expr, side: int, law: NormalComponent, half: Fraction) -> arb:
     edge = side * law.mean + half
     start, (rate, power, factor) = _asymptote(expr, side, 2 ** max(0, log2(ball(max(edge, Fraction(1))))))
     bound = arb(0)
@@ -199,7 +199,7 @@ def _expansion(smooth: Expr, centre: Fraction, half: Fraction, terms: int, bits:
 @dataclass
 class _Fitter:
     core: Expr
-    law: Normal
+    law: NormalComponent
     tolerance: arb
     max_terms: int
     count: int = 0

@@ -13,9 +13,9 @@ from flint import arb, arb_poly
 
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Expr
-from proofkit.numerics.gaussian.balls.approximation import Normal, Panel, approximate, window
+from proofkit.numerics.gaussian.balls.approximation import NormalComponent, Panel, approximate, window
 from proofkit.numerics.gaussian.balls.orthant import Root, density
-from proofkit.numerics.gaussian.balls.ramps import Spline, factorials
+from proofkit.numerics.gaussian.balls.ramps import NormalSpline, factorials
 from proofkit.numerics.piecewise.algebra import lower
 from proofkit.numerics.piecewise.ranges import UndefinedError, range_on
 from proofkit.numerics.piecewise.values import ball, log2, midpoint, precision
@@ -53,7 +53,7 @@ class Constant:
         low, high, self.error = centre, centre, arb(0)
         with precision(2 * bits + 64):
             if variance:
-                law = Normal(centre, ball(variance).sqrt())
+                law = NormalComponent(centre, ball(variance).sqrt())
                 low, high, self.error = window(expr, law, law.deviation * arb(2) ** -bits)
             try:
                 values = range_on(lower(expr), low, high).as_ball()
@@ -79,11 +79,11 @@ class Feature:
         self.centre, self.variance, self.bits = centre, variance, bits
         approximation = approximate(expr, centre, variance, bits)
         self.tolerance, self._panels = approximation.tolerance, approximation.panels
-        self._splines: dict[int, Spline] = {}
+        self._splines: dict[int, NormalSpline] = {}
         self.hermite: list[arb] = []
         self.tails: list[arb] = []
         with precision(64):
-            self._law = Normal(centre, ball(variance).sqrt())
+            self._law = NormalComponent(centre, ball(variance).sqrt())
             self.scale = self.tolerance * arb(2) ** bits
             # A bound on log(deviation) over the range; a density there is at most `stretch` times ours.
             self.drift = ball(variance / least - 1) / 2
@@ -115,7 +115,7 @@ class Feature:
                 lost = max(lost, log2(panel.coefficients[-1] * far**degree / self.scale))
         return int(lost)
 
-    def spline(self, bits: int) -> Spline:
+    def spline(self, bits: int) -> NormalSpline:
         """Call it under that precision."""
         if bits not in self._splines:
             deviation, knots, polynomials = ball(self.variance).sqrt(), [], [arb_poly()]
@@ -127,7 +127,7 @@ class Feature:
             knots.append(Root.of(self._panels[-1].high - self.centre, self.variance))
             polynomials.append(arb_poly())
             left, right = (int(extends) for extends in self._extends)
-            self._splines[bits] = Spline(
+            self._splines[bits] = NormalSpline(
                 knots[left : len(knots) - right], polynomials[left : len(polynomials) - right]
             )
         return self._splines[bits]

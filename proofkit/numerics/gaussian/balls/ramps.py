@@ -139,7 +139,7 @@ class Ramp:
         )
 
 
-class Spline:
+class NormalSpline:
     """`polynomials[k]` between `knots[k - 1]` and `knots[k]`, as a function of a standard normal."""
 
     def __init__(self, knots: Sequence[Root], polynomials: Sequence[arb_poly]) -> None:
@@ -150,7 +150,7 @@ class Spline:
 
     def squares(self) -> list[arb]:
         """E f(X)**2 and E X**2 f(X)**2."""
-        squared = Spline(self.knots, [polynomial * polynomial for polynomial in self.polynomials])
+        squared = NormalSpline(self.knots, [polynomial * polynomial for polynomial in self.polynomials])
         whole = squared.base + [arb(0)] * 3
         totals = [whole[0], whole[0] + whole[2]]
         for ramp in squared.ramps:
@@ -163,7 +163,7 @@ class Spline:
         total = sum((ramp.moments(count) for ramp in self.ramps if count), arb_poly(self.base))
         return [total[k] for k in range(count)]
 
-    def product(self, other: Spline, correlation: Root) -> arb:
+    def product(self, other: NormalSpline, correlation: Root) -> arb:
         """E self(X) other(Y)."""
         count = max(len(self.base), len(other.base))
         weights = list(map(truediv, _powers(correlation.ball(), count), factorials(count)))

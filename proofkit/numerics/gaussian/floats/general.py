@@ -6,9 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from proofkit.numerics.gaussian.floats.mesh import Function
-from proofkit.numerics.gaussian.floats.pairs import CLOSE, EPS, Angles, Array, Block, Pairs, inverse, scale
-from proofkit.numerics.gaussian.floats.series import Series
+from proofkit.numerics.gaussian.floats.mesh import KinkedFunction
+from proofkit.numerics.gaussian.floats.pairs import (
+    CLOSE,
+    EPS,
+    Angles,
+    Array,
+    PairBlock,
+    Pairs,
+    inverse,
+    scale,
+)
+from proofkit.numerics.gaussian.floats.series import HermiteSeries
 from proofkit.numerics.gaussian.floats.tables import Tables, span_of
 
 # With slopes this small, f(U) is the constant f(0).
@@ -22,25 +31,25 @@ class Refined:
     norms: Array
     slope_norms: Array
 
-    def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
+    def __init__(self, function: KinkedFunction, deviations: Array, tables: Tables) -> None:
         self.function, self.deviations, self._tables = function, deviations, tables
 
     @cached_property
     def parity(self) -> int:
         return self.function.parity(self.deviations.max())
 
-    def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
+    def correlations(self, block: PairBlock) -> tuple[Array, Array, np.ndarray | None]:
         """Those of the values and of the slopes, and a mask of the pairs for which they are not known."""
         raise NotImplementedError
 
-    def moments(self, block: Block) -> tuple[Array, Array]:
+    def moments(self, block: PairBlock) -> tuple[Array, Array]:
         values, slopes, unknown = self.correlations(block)
         if unknown is not None and len(places := np.flatnonzero(unknown)):
             below, _, slopes.ravel()[places] = self._refine(block, places, with_angles=False)
             values.ravel()[places] = 1 - below
         return _rescale(values, self.norms, block), _rescale(slopes, self.slope_norms, block)
 
-    def angles(self, block: Block) -> tuple[Angles, Array]:
+    def angles(self, block: PairBlock) -> tuple[Angles, Array]:
         values, slopes, unknown = self.correlations(block)
         close = np.abs(values) > 1 - CLOSE
         below, above = 1 - values, 1 + values
@@ -51,7 +60,7 @@ class Refined:
             slopes, self.slope_norms, block
         )
 
-    def _refine(self, block: Block, places: np.ndarray, with_angles: bool) -> Array:
+    def _refine(self, block: PairBlock, places: np.ndarray, with_angles: bool) -> Array:
         left, right = self.deviations[block.rows], self.deviations[block.columns]
         row, column = np.divmod(places, len(right))
         covariance = block.covariance.take(places)
@@ -81,12 +90,12 @@ class Refined:
             result[:, rest] = self._tabulated(left, right, pairs.take(rest), with_angles)
         return result
 
-    def _expand(self, block: Block, pairs: Pairs, with_angles: bool) -> tuple[Array, np.ndarray]:
+    def _expand(self, block: PairBlock, pairs: Pairs, with_angles: bool) -> tuple[Array, np.ndarray]:
         from proofkit.numerics.gaussian.floats import piecewise_linear
 
         kinks, lines = self.function.kinks(0), np.asarray(self.function.lines)
         u, v = (
-            piecewise_linear.Side(
+            piecewise_linear.ScaledPieces(
                 kinks, lines, self.deviations[part], self.norms[part], self.slope_norms[part]
             )
             for part in (block.rows, block.columns)
@@ -108,14 +117,14 @@ class Refined:
 class General(Refined):
     """The Hermite series, wherever its bound allows."""
 
-    def __init__(self, function: Function, deviations: Array, tables: Tables) -> None:
+    def __init__(self, function: KinkedFunction, deviations: Array, tables: Tables) -> None:
         super().__init__(function, deviations, tables)
-        self._series = Series(function, deviations)
+        self._series = HermiteSeries(function, deviations)
         self.norms, self.slope_norms = self._series.norms, self._series.slope_norms
         self.sensitivity = self._series.sensitivity
         self._constant = self.slope_norms < FLAT
 
-    def correlations(self, block: Block) -> tuple[Array, Array, np.ndarray | None]:
+    def correlations(self, block: PairBlock) -> tuple[Array, Array, np.ndarray | None]:
         left, right = self.deviations[block.rows], self.deviations[block.columns]
         correlation = scale(block.covariance, inverse(left), inverse(right))
         size = np.abs(correlation)
@@ -131,5 +140,5 @@ class General(Refined):
         return values, slopes, unknown
 
 
-def _rescale(correlations: Array, norms: Array, block: Block) -> Array:
+def _rescale(correlations: Array, norms: Array, block: PairBlock) -> Array:
     return scale(correlations, norms[block.rows], norms[block.columns])

@@ -30,7 +30,7 @@ class TooRough(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Function:
+class KinkedFunction:
     """A Lipschitz function that is smooth between its kinks."""
 
     value: Callable[[Array], Array]
@@ -87,7 +87,7 @@ class Mesh:
     slope_norms: Array
 
 
-def sample(function: Function, deviations: Array, step: float = STEP) -> Mesh:
+def sample(function: KinkedFunction, deviations: Array, step: float = STEP) -> Mesh:
     """Bisect cells until f(s·z) and f′(s·z) are resolved for every s, which may be negative or zero."""
     reach, cells = _reach(function, deviations)
     step = step if reach == REACH else STEP / 2
@@ -148,7 +148,7 @@ def _norm(samples: Array, weights: Array) -> Array:
     return size * np.sqrt(weights.ravel() @ np.square(flat / size))
 
 
-def _reach(function: Function, deviations: Array) -> tuple[float, Array]:
+def _reach(function: KinkedFunction, deviations: Array) -> tuple[float, Array]:
     """How far out the mass lies, and the narrow cells. It passes REACH only if f is nearly 0 until then."""
     z = np.arange(-FARTHEST, FARTHEST + 1)[:, None]
     x = z * deviations

@@ -44,7 +44,7 @@ class Angles(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class PairBlock:
     """Every pair of one variable from `rows` and one from `columns`, out of a common list."""
 
     rows: slice
@@ -75,8 +75,8 @@ class Expectations(Protocol):
     sensitivity: float
     """About how much E f′(U)f′(V) magnifies an error in ρ; infinite if f′ jumps."""
 
-    def moments(self, block: Block) -> tuple[Array, Array]:
+    def moments(self, block: PairBlock) -> tuple[Array, Array]:
         """E f(U)f(V) and E f′(U)f′(V)."""
 
-    def angles(self, block: Block) -> tuple[Angles, Array]:
+    def angles(self, block: PairBlock) -> tuple[Angles, Array]:
         """The angles between f(U) and f(V), and E f′(U)f′(V). The block must hold its own angles."""

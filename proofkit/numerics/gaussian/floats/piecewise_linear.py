@@ -25,7 +25,7 @@ MAX_CANCELLATION = 200
 MAX_SLACK = 0.5
 
 
-class Side:
+class ScaledPieces:
     """The function z ↦ f(s·z) for each s and then for each −s, with its pieces in the order of z."""
 
     def __init__(
@@ -48,7 +48,9 @@ class Side:
         self.usable = (deviations > 1e-100) & (norms > 1e-100) & (slope_norms > 1e-100)
 
 
-def evaluate(u: Side, v: Side, pairs: Pairs, with_angles: bool, mirrored: bool) -> tuple[Array, np.ndarray]:
+def evaluate(
+    u: ScaledPieces, v: ScaledPieces, pairs: Pairs, with_angles: bool, mirrored: bool
+) -> tuple[Array, np.ndarray]:
     """The three rows of `Tables.evaluate`, and the pairs for which they are not accurate.
 
     `mirrored` says that the function is odd or even.
@@ -77,7 +79,9 @@ def _couples(count: int, mirrored: bool) -> Iterator[tuple[int, int, int]]:
             yield p, q, 1 + ((p, q) != image)
 
 
-def _aligned(u: Side, v: Side, i: Indices, j: Indices, sign: int, mirrored: bool) -> tuple[Array, Array]:
+def _aligned(
+    u: ScaledPieces, v: ScaledPieces, i: Indices, j: Indices, sign: int, mirrored: bool
+) -> tuple[Array, Array]:
     """½ E (F + sign·G)² and the product of the slopes, when both are functions of one variable."""
     squares, slopes = np.zeros(len(i)), np.zeros(len(i))
     edges_u, edges_v = u.edges.take(i, axis=1), v.edges.take(j, axis=1)
@@ -110,7 +114,9 @@ def _aligned(u: Side, v: Side, i: Indices, j: Indices, sign: int, mirrored: bool
     return squares, slopes
 
 
-def _losses(u: Side, v: Side, i: Indices, j: Indices, slack: Array, gain: Array, mirrored: bool) -> Array:
+def _losses(
+    u: ScaledPieces, v: ScaledPieces, i: Indices, j: Indices, slack: Array, gain: Array, mirrored: bool
+) -> Array:
     """Σ jump · jump · ∫₀^θ w(α) · (bivariate density) · sin α dα for w = 1 and w = cos α − cos θ.
 
     The third row bounds the size of the terms that were summed.

@@ -127,7 +127,9 @@ def _chebyshev(points: Array) -> Array:
     return basis
 
 
-def direct(function: mesh.Function, left: float, right: float, slack: float) -> tuple[float, float, float]:
+def direct(
+    function: mesh.KinkedFunction, left: float, right: float, slack: float
+) -> tuple[float, float, float]:
     """1 − ρ and 1 + ρ of f(U) and f(V), and the ρ of their slopes. A deviation below 0 flips its variable."""
     found = smooth(mesh.sample(function, np.array([left, right])), slack, with_spread=True)
     (u, v), spread = found.values, found.spread.sum()

@@ -13,7 +13,7 @@ import numpy as np
 
 from proofkit.numerics.gaussian.floats import chebyshev, mesh
 from proofkit.numerics.gaussian.floats.chebyshev import Axis
-from proofkit.numerics.gaussian.floats.mesh import Function, TooRough
+from proofkit.numerics.gaussian.floats.mesh import KinkedFunction, TooRough
 from proofkit.numerics.gaussian.floats.pairs import Array
 
 TERMS = 64
@@ -37,10 +37,10 @@ class _Panel:
         return np.tensordot(self.axis.basis(np.arcsinh(deviations), len(table)), table, 1)
 
 
-class Series:
+class HermiteSeries:
     """The Hermite coefficients of f(s·z) and f′(s·z), each divided by its norm, for each deviation s."""
 
-    def __init__(self, function: Function, deviations: Array) -> None:
+    def __init__(self, function: KinkedFunction, deviations: Array) -> None:
         self._function = function
         self._panels: list[_Panel] = []
         self._tails = np.zeros(TERMS + 1)

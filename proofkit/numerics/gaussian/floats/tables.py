@@ -16,7 +16,7 @@ import numpy as np
 
 from proofkit.numerics.gaussian.floats import chebyshev, mesh, quadrature
 from proofkit.numerics.gaussian.floats.chebyshev import Axis
-from proofkit.numerics.gaussian.floats.mesh import Function, TooRough
+from proofkit.numerics.gaussian.floats.mesh import KinkedFunction, TooRough
 from proofkit.numerics.gaussian.floats.pairs import CLOSE, EPS, Array, Indices, Pairs
 
 DEVIATION_NODES, ANGLE_NODES = 40, 30
@@ -45,7 +45,7 @@ class _Split:
 class Tables:
     """The tables of one function, built when first needed and shared by all layers, blocks and threads."""
 
-    def __init__(self, function: Function, blocks: int, stop: threading.Event) -> None:
+    def __init__(self, function: KinkedFunction, blocks: int, stop: threading.Event) -> None:
         self._function, self._stop = function, stop
         self._built: dict[_Cell, list[Array] | _Split] = {}
         self._locks: dict[_Cell, threading.Lock] = {}
@@ -122,7 +122,7 @@ def _divide(
             yield replace(cell, left=u, right=v, angle=angle), in_u & in_v & in_angle
 
 
-def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> list[Array] | _Split:
+def _build(function: KinkedFunction, cell: _Cell, heed_stop: Callable[[], None]) -> list[Array] | _Split:
     """Series in (angle, left, right) for the two correlations, and for the two parts of a small 1 − ρ."""
     u, v = cell.left.nodes(), cell.right.nodes()
     alike = cell.left == cell.right and not cell.opposed
@@ -172,7 +172,7 @@ def _build(function: Function, cell: _Cell, heed_stop: Callable[[], None]) -> li
     return [field[kept if index < 2 else longer].copy() for index, field in enumerate(series)]
 
 
-def _could_miss_a_ridge(function: Function, cell: _Cell) -> bool:
+def _could_miss_a_ridge(function: KinkedFunction, cell: _Cell) -> bool:
     """Two narrow features of f meet only at one ratio of the deviations, unless the angle smooths them."""
     for deviations in (np.sinh(cell.left.nodes()), np.sinh(cell.right.nodes())):
         reach = mesh.REACH * deviations.max()

@@ -13,7 +13,7 @@ import mpmath
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Expr
 from proofkit.numerics.gaussian.quadrature.integrands import Standardised
-from proofkit.numerics.gaussian.quadrature.rule import Real, Rule
+from proofkit.numerics.gaussian.quadrature.rule import QuadratureRule, Real
 from proofkit.numerics.piecewise import algebra
 
 MAX_LATTICE = 20_000_000
@@ -27,8 +27,8 @@ class Estimate(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _rule(digits: int, guard: int) -> Rule:
-    return Rule(digits, guard)
+def _rule(digits: int, guard: int) -> QuadratureRule:
+    return QuadratureRule(digits, guard)
 
 
 def _lattice_sum(f: Standardised, g: Standardised, rho: Real, spread: Real, step: float) -> Real | None:
@@ -86,13 +86,13 @@ def _product(f: Standardised, g: Standardised, rho: Real, spread: Real) -> tuple
     return f.integrate(lambda x: inner(rho * x), f.ends(reach, bends), scale)
 
 
-def _choose_rule(digits: int, laws: list[tuple[Fraction, Fraction]]) -> Rule:
+def _choose_rule(digits: int, laws: list[tuple[Fraction, Fraction]]) -> QuadratureRule:
     """A variance that is tiny, or small beside the mean, makes formulas cancel, and costs guard digits."""
     ratios = [math.ceil((1 + mean * mean) / variance) for mean, variance in laws if variance]
     return _rule(digits, 10 + 10 * (max(ratios, default=1).bit_length() // 32))
 
 
-def _single(rule: Rule, expr: Expr, mean: Fraction, variance: Fraction) -> tuple[Real, Real]:
+def _single(rule: QuadratureRule, expr: Expr, mean: Fraction, variance: Fraction) -> tuple[Real, Real]:
     if variance:
         return Standardised(rule, expr, mean, variance).expect()
     try:

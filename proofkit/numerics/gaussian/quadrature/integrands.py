@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from proofkit.language.errors import InputError
 from proofkit.language.tree import Call, Expr
-from proofkit.numerics.gaussian.quadrature.rule import Real, Rule
+from proofkit.numerics.gaussian.quadrature.rule import QuadratureRule, Real
 from proofkit.numerics.piecewise import algebra
 from proofkit.numerics.piecewise.cells import narrow_cells
 from proofkit.numerics.piecewise.pieces import kinks, split
@@ -20,7 +20,7 @@ from proofkit.numerics.piecewise.pieces import kinks, split
 class Standardised:
     """z -> f(mean + deviation*z), with its kinks in z and the range that matters."""
 
-    def __init__(self, rule: Rule, expr: Expr, mean: Fraction, variance: Fraction) -> None:
+    def __init__(self, rule: QuadratureRule, expr: Expr, mean: Fraction, variance: Fraction) -> None:
         self.rule, mp = rule, rule.mp
         self.mean, self.deviation = rule.number(mean), mp.sqrt(rule.number(variance))
         limit = 2 * math.ceil(rule.reach) + 16
@@ -156,7 +156,7 @@ class _NoClosedFormError(Exception):
     pass
 
 
-def _exponential_terms(rule: Rule, core: Expr) -> list[tuple[Real, int, Real]]:
+def _exponential_terms(rule: QuadratureRule, core: Expr) -> list[tuple[Real, int, Real]]:
     zero, one = rule.mp.zero, rule.mp.one
     if algebra.degree(core) == 0:
         return [] if core == algebra.ZERO else [(rule.formula(core)(zero), 0, zero)]

@@ -21,7 +21,7 @@ Real = Any
 MAX_INTERVALS = 20_000
 
 
-class Rule:
+class QuadratureRule:
     """Works in a context of its own, so that mpmath.mp is left alone."""
 
     def __init__(self, digits: int, guard: int) -> None:

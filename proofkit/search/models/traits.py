@@ -73,7 +73,7 @@ def has_genes(domain: Domain) -> bool:
     return _is_plain(domain)
 
 
-class Outline:
+class ClaimTraits:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.domains = claim, dict(claim.variables)
         self.nodes = [node for relation in (claim.relation, *claim.given) for node in walk(relation)]

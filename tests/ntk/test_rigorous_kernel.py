@@ -10,7 +10,7 @@ from proofkit.language import InputError
 from proofkit.ntk import rigorous
 from proofkit.ntk.activation import activation
 
-CASES = json.loads((Path(__file__).parents[1] / "ntk" / "ntk_values.json").read_text(encoding="utf-8"))
+CASES = json.loads((Path(__file__).with_name("ntk_values.json")).read_text(encoding="utf-8"))
 EDGE = [["1", "0.5"], ["1", "0.5"], ["1", "0.50000000000000000001"], ["-1", "-0.5"], ["0", "0"]]
 
 

@@ -10,7 +10,7 @@ from proofkit.search.hunt.spreads import Spreads
 
 
 @dataclass
-class Reach:
+class Coverage:
     offered: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # the sizes of arrays
     evaluated: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     coupled: bool = False  # some point tied random variables that are not said to be independent

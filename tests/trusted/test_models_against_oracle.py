@@ -7,7 +7,7 @@ from proofkit.language import Scope, parse, parse_variables
 from proofkit.trusted.errors import Undefined
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.witnesses import read_point
-from tests.search.model_oracle import NoValue, Oracle
+from tests.trusted.model_oracle import NoValue, Oracle
 
 VARIABLES = {
     **{"H": "set", "f": "map(H, real)", "P": "law(H)", "Q": "map(int [1, 2], law(H))", "F": "filtration"},

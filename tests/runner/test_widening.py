@@ -3,7 +3,7 @@
 import pytest
 
 from proofkit.language import parse_claim
-from proofkit.runner import margins
+from proofkit.runner import widening
 from proofkit.search.settle import settle
 
 
@@ -16,8 +16,8 @@ from proofkit.search.settle import settle
     ],
 )
 def test_short_exact_sides_that_differ_need_no_wider_gap(text, searches, monkeypatch):
-    claim, started, hunter = parse_claim(text, {"x": "real", "y": "real"}), [], margins.Hunter
-    monkeypatch.setattr(margins, "Hunter", lambda *given: started.append(given) or hunter(*given))
+    claim, started, hunter = parse_claim(text, {"x": "real", "y": "real"}), [], widening.Hunter
+    monkeypatch.setattr(widening, "Hunter", lambda *given: started.append(given) or hunter(*given))
     *_, result = settle(claim, 2)
-    assert margins.widened(claim, result, 0.5, 0).verdict == "refuted"
+    assert widening.widened(claim, result, 0.5, 0).verdict == "refuted"
     assert bool(started) == searches
