@@ -445,6 +445,8 @@ def _order(phraser: Phraser, items: Items, at: int) -> Read:
         text in (r"\Omega", r"\Theta")
         and phraser.usage.count("seen", text, 2) > 2 * phraser.usage.count("called", text, 2) + 2
     )
+    is_called_again = any(opening(x) == "(" and is_argument_list(x) for x in items[at + 2 : at + 3])
+    has_other_uses |= is_called_again or bool(held and r"\boldsymbol" in base_of(held).text)
     is_order = _ORDERS.fullmatch(text) or (item.text == r"\omega" and held and held.text == "1")
     if not (is_order and held and (held.kind != "items" or "poly" in text)) or has_other_uses:
         return None
@@ -454,12 +456,13 @@ def _order(phraser: Phraser, items: Items, at: int) -> Read:
 
 def _gradient(phraser: Phraser, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
-    if base_of(item).text != r"\nabla" or following.kind == "SIGN":
+    if not base_of(item).text.rstrip("}").endswith(r"\nabla") or following.kind == "SIGN":
         return None
     above, below = _script(item, "^"), _script(item, "_")
     order = "".join(leaf.text for leaf in above.leaves()) if above else ""
     if (
-        base_of(following).kind == "LETTER"
+        base_of(item).text == r"\nabla"
+        and base_of(following).kind == "LETTER"
         and not reaches(following)
         and base_of(following).text != r"\nabla"
     ):
@@ -474,7 +477,8 @@ def _gradient(phraser: Phraser, items: Items, at: int) -> Read:
 def _differential(phraser: Phraser, items: Items, at: int) -> Read:
     text, usage = base_of(items[at]).text, phraser.usage
     is_increment = items[at].text == r"\Delta" and usage.count("factor", text) == usage.count("seen", text)
-    is_increment |= items[at].text == r"\Delta" and _is_a_value_of_a_function(items[at + 1 : at + 3])
+    is_bare = not _script(items[at], "_")
+    is_increment |= text in (r"\Delta", "D") and is_bare and _is_a_value_of_a_function(items[at + 1 : at + 3])
     if not (text in _DIFFERENTIALS[1:] or (text == "d" and phraser.has_differentials) or is_increment):
         return None
     if items[at + 1].kind == "SIGN" or (

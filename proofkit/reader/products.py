@@ -180,6 +180,8 @@ def product(factors: Sequence[Term]) -> Term:
         arrays.append(factor)
         start = next((at for at in reversed(range(len(arrays) - 1)) if arrays[at].shape != MATRIX), None)
         if factor.shape == VECTOR and start is not None and (arrays[start].shape == ROW or len(arrays) == 2):
+            if arrays[start].shape == VECTOR and factor.name == r"\mathbb{1}":
+                raise Misfit("a vector with the vector of ones")  # products are then taken entry by entry
             left = transposed(arrays[start]) if arrays[start].shape == ROW else arrays[start]
             scalars.append(Term("inner", (left, _in_order(arrays[start + 1 :])), shape=SCALAR))
             del arrays[start:]

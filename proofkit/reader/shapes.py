@@ -265,6 +265,8 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         expected[head] = ARRAY, 1
     for head in _between_arrays(terms, expected):
         expected[head] = MATRIX, 1000
+    for head in _after_matrices(terms, expected):
+        expected[head] = "", 0
     for head in _beside_their_adjoints(terms) & expected.keys():
         expected[head] = MATRIX, 1000
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
@@ -335,6 +337,20 @@ def _between_arrays(terms: Sequence[Term], expected: Expected) -> set[Head]:
         if expected.get(head_of(factor), (SCALAR, 0))[0] in (ARRAY, MATRIX)
         and expected.get(head_of(after), (VECTOR, 0))[0] in (VECTOR, MATRIX, ARRAY)
         and after.op in ("symbol", "sum")
+    }
+
+
+def _after_matrices(terms: Sequence[Term], expected: Expected) -> set[Head]:
+    """Numbers are written first, so other uses do not show the W of VW to be one."""
+    return {
+        head_of(second)
+        for product in walk(*terms)
+        if product.op == "mul"
+        for first, second in pairwise(product.args)
+        if all(factor.op == "symbol" and is_capital(factor) for factor in (first, second))
+        and expected.get(head_of(first), ("", 0))[0] in (MATRIX, ARRAY)
+        and expected.get(head_of(second), ("", 0))[0] == SCALAR
+        and not second.span
     }
 
 

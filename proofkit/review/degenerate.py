@@ -13,6 +13,14 @@ def is_degenerate(edit: Edit, step: Term) -> bool:
         return True
     if edit.kind != NUMBER and _trivial_parts(edit.relation) > _trivial_parts(step):
         return True
+    is_turned = edit.new == negated(edit.old) and step.name != "=="
+    # A side that was a size is now never positive, and a sum of a few rank-one terms has the eigenvalue 0.
+    if is_turned and any(
+        side.name == "lmin" or (side is edit.old and side.name == "Abs") for side in step.args
+    ):
+        return True
+    if edit.old.op == "eye" and edit.new.op == "matmul":
+        return True
     means = [
         part for part in walk(step.args[edit.side]) if part.op == "mean" and edit.old in walk(*part.args)
     ]

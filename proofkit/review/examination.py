@@ -56,6 +56,10 @@ def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] =
         outcome = Outcome(Status.OPEN, {"remark": f"It has too many readings: {questions}."})
     except RecursionError:
         return _unread("a formula that is nested too deeply")
+    # The search is short, so more facts can crowd out those that settle the step.
+    if outcome.status is Status.OPEN and (fewer := facts.without_stated_assumptions(step)):
+        again = examine(fewer, prover, step, barred)
+        outcome = again if again.status is Status.CERTIFIED else outcome
     is_cited = outcome.status is Status.OPEN and facts.cites_literature(step)
     return replace(outcome, status=Status.CITED) if is_cited else outcome
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
@@ -75,6 +76,15 @@ class Facts:
         self._assumptions = [part for part in self.statements.links if part.kind == "hypothesis"]
         self._results = [part for part in self.statements.links if part.kind == "result"]
         self._standing = [link for link in paper.links if self._stands(link)]
+
+    def without_stated_assumptions(self, step: Link) -> Facts | None:
+        """None if none reaches this step. The user's definitions stay, since they may correct others."""
+        scopes = ("", step.part.result.id)
+        if not any(fact.kind == "assumption" and result in scopes for fact, result in self._stated):
+            return None
+        fewer = copy(self)
+        fewer._stated = [entry for entry in self._stated if entry[0].kind != "assumption"]
+        return fewer
 
     def _stands(self, link: Link) -> bool:
         """Whether it is an assumption in running text, which outlasts its paragraph."""

@@ -169,6 +169,10 @@ class Spans(Convention):
         return by_use >= 12 if is_generic else by_use > 0 or self.is_parameter(symbol)
 
     def _sign(self, symbol: Term) -> str:
+        at = self.step.position
+        beside = (x for x in self.paper.links[max(at - 8, 0) : at + 8] if x.part is self.step.part)
+        if any(link.tex in (rf"{symbol.name} \ge 0", rf"0 \le {symbol.name}") for link in beside):
+            return NOT_NEGATIVE
         is_strict = self.relation.name in ("<", ">", "!=")
         return (
             NOT_NEGATIVE

@@ -171,6 +171,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
                 (trial.slack(edit), at)
                 for at, edit in enumerate(candidates)
                 if edit.kind < SYMBOL and not _is_a_copy(edit, step) and _is_telling(search, edit, trial)
+                if not _only_turns_a_term(edit, step)
             ]
             for _, at in sorted(pair for pair in slacks if pair[0] < math.inf)[: MAX_REPAIRS - 1]:
                 edit = candidates[at]
@@ -188,6 +189,11 @@ def _has_generic_constant(step: Term) -> bool:
     """A factor C on both sides of an inequality may have grown from one to the other."""
     factors = ([arg for part in walk(side) if part.op == "mul" for arg in part.args] for side in step.args)
     return step.name != "==" and all(any(x.is_plain and x.name == "C" for x in side) for side in factors)
+
+
+def _only_turns_a_term(edit: Edit, step: Term) -> bool:
+    """Nearly any inequality between positive symbols becomes true in this way."""
+    return edit.new == negated(edit.old) and bool(atoms(step))
 
 
 def _is_a_copy(edit: Edit, step: Term) -> bool:
@@ -209,6 +215,8 @@ def _other_sign(search: Search, route: Route) -> str:
     step, bounds = search.setting.relation, [move for move in route.moves if move.relation.name != "=="]
     if len(bounds) != 1 or len(route.moves) > 2 or size(step) < 8:
         return ""
+    if bounds[0].premise.fact.kind == TEXTBOOK:
+        return ""  # a supremum is at least each member, and the author shows that it is no more
     fact, left = bounds[0].relation, key(step.args[0])
     is_last_line = (
         bounds[0].premise.fact.is_local
@@ -257,7 +265,8 @@ def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
     step = search.setting.relation
     if is_degenerate(edit, step):
         return False
-    is_by_symmetry = "symmetr" in search.setting.step.sentence.words and edit.new == negated(edit.old)
+    is_mirrored = edit.new == negated(edit.old) or edit.old.name in ("Max", "Min")
+    is_by_symmetry = is_mirrored and "symmetr" in search.setting.step.sentence.words
     if is_by_symmetry and any(part.op == "mean" for part in walk(step)):
         return False
     if key(edit.relation.args[0]) == key(edit.relation.args[1]):

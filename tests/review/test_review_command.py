@@ -139,3 +139,11 @@ def test_only_and_the_exit_codes(write, run):
     )
     assert run(write(PAPER), "--only=b").exit_code == 2
     assert run(write("No mathematics.")).exit_code == 3
+
+
+def test_the_users_assumptions_crowd_out_no_fact(write, run, tmp_path):
+    step = r"\begin{proof} Since $a \le c$, \[ a + b \le c + b \] \end{proof}"
+    idle = [rf"'a + b \le c + b + {n}'" for n in range(1, 40)]
+    (tmp_path / "mine.toml").write_text(f"format = 1\nfacts = [{', '.join(idle)}]")
+    done = run(write(step), f"--notation={tmp_path / 'mine.toml'}", "--json")
+    assert statuses(done) == ["certified"]

@@ -272,6 +272,10 @@ def test_a_slip_is_suspect_with_its_point_and_repair(last_step, text, repair):
         r"It is odd, so \[ \mathrm{Var}(\psi(W^\top x)) = \E(|\psi(W^\top x)|^2) \]",
         r"Let $f$ be convex. So \[ f(y) \ge f(z) + \nabla f(z)^\top (y - \mathbf{z}) \]",
         r"Let $t > 0$. We have \[ \Pr(X \ge t) \le 2e^{-t}. \] Also \[ \Pr(Y \ge 2t) \le e^{-t} \]",
+        r"It is large, so \[ T_0 + 2 \le 2 T_0 \]",
+        r"By the choice of $p_i$, \[ (u_i u_i^\top)^2/p_i \preceq (u_i u_i^\top)/r \]",
+        r"Let $H$ be a matrix and $\kappa \ge 1$. So \[ \lambda_{\max}(I - H)^2 \le (1 - 1/\kappa)^2 \]",
+        r"It is least there, so \[ \sup_y (a^\top y - f(y)) \le a^\top x - f(x) \]",
         # Equal terms that are summed on purpose.
         r"They decrease, so \[ \sum_{s=1}^t \eta_s \ge \sum_{s=1}^t \eta_t \]",
         r"So \[ r_k \le \sum_{t=1}^T \Delta_k \]",
