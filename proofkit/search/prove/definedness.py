@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import cast
 
-from proofkit.language.sorts import NUMBER
+from proofkit.language.sorts import NUMBER, Array
 from proofkit.language.tree import (
     INFINITY,
     ONE,
@@ -87,11 +88,16 @@ def _by_summands(script: Script, term: Expr) -> None:
     parts = forms.summands(children(term)[0]) if op_of(term) == "Expect" else []
     random = ([*filter(script.context.is_random, forms.factors(part))] for part in parts)
     sums = [one for one, *others in filter(None, random) if not others and op_of(one) == "Sum"]
-    sums = [one for one in sums if INFINITY not in children(one) and script.context.typed(one).sort == NUMBER]
+    sums = [one for one in sums if INFINITY not in children(one)]
     if not sums or not script.first_time(("summands", term)):
         raise Stuck
     for total in shapes.binders_of(sums, "Sum"):
-        script.theorem("mean_of_sum", **finite.parts(script, total))
+        if (sort := cast(Array, script.context.typed(total).sort)) == NUMBER:
+            script.theorem("mean_of_sum", **finite.parts(script, total))
+        else:
+            script.theorem(
+                "mean_of_sum_of_arrays", **finite.parts(script, total), m=sort.rows, n=sort.columns
+            )
     if not _is_defined(script, term):
         raise Stuck
 
@@ -169,6 +175,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
                 raise Split(call(">=", exponent, num(0)))
         case Call("If", (condition, _, _)):
             rounds.choose(script, condition)
+        case Bind("Lebesgue") if script.attempt(integrability.dominate_integral, term, share=0.7):
+            pass
         case Bind("Diff") if script.attempt(slopes.differentiate, term, share=0.7):
             pass
         case _ if cause is not None and script.in_scope(cause.condition):

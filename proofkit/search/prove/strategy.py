@@ -32,7 +32,7 @@ from proofkit.search.prove.calculus import boxes, lipschitz
 from proofkit.search.prove.facts import forms, peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.matrices import coordinates, entries, identities, substitution
+from proofkit.search.prove.matrices import coordinates, entries, identities, ordering, substitution
 from proofkit.search.prove.matrices import powers as matrix_powers
 from proofkit.search.prove.probability import (
     averages,
@@ -86,6 +86,8 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     extremes.add_means,
     ranges.add_ends,
 )
+# These are so seldom idle that they come before the library.
+_PROMPTED = (coordinates.add_lengths, laws.add_chances, ordering.add_facts, finite.add_parts)
 _BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding, events.by_gathering)
 _MAX_KINKS = 3
 _MAX_REPLAYED = 60  # steps
@@ -331,7 +333,7 @@ def _comparison(script: Script) -> None:
     # A premise may have said that a term of the goal is a maximum.
     if not had_extremes and _is_settled_by_extremes(script, thorough and op != "=="):
         return
-    if asks and any(_settled_by(script, way) for way in (coordinates.add_lengths, laws.add_chances)):
+    if asks and any(_settled_by(script, way) for way in _PROMPTED):
         return
     if thorough and _settled_by(script, substitution.add_entries):
         return

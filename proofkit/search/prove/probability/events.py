@@ -45,6 +45,10 @@ def by_outcomes(script: Script) -> None:
     extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
     mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
     counted = op == "==" and any(shapes.terms_of([term.body], "Prob") for term in sums)
+    means = (mean.args[0] for mean in shapes.terms_of(sides, "Expect"))
+    counted |= (
+        op == "==" and any(op_of(one.body) == "Sum" for one in sums) and bool(shapes.terms_of(means, "Sum"))
+    )
     cut = op == "==" and any(_picks(mean.args[0]) for mean in shapes.terms_of(sides, "Expect"))
     cut = cut and all(map(_has_mean, sides))
     respelt = op == "==" and len(extremes) == 2 and free_names(extremes[0]) == free_names(extremes[1])

@@ -113,6 +113,16 @@ def dominate(script: Script, term: Call | Bind) -> None:
         raise Stuck
 
 
+def dominate_integral(script: Script, term: Bind) -> None:
+    """By another integral of the goal over the same range, which then bounds its norm too."""
+    x = script.fresh("x", term)
+    others = [one for one in shapes.binders_of([script.goal.relation], term.op) if one.args == term.args]
+    if len(others) != 2 or not script.first_time(("dominate", term)):
+        raise Stuck
+    f, g = (Function((x.name,), opened(one, x)) for one in sorted(others, key=script.context.is_defined))
+    script.theorem("lebesgue_dominated", f=f, g=g, a=term.args[0], b=term.args[1], c=term.args[1])
+
+
 def _dominated(script: Script, body: Expr, bound: Expr) -> None:
     script.theorem("dominated", U=body, V=bound)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from proofkit.language.operators import range_of
 from proofkit.language.tree import (
@@ -101,6 +101,17 @@ def add_terms(script: Script) -> bool:
         if body is not None and inner.signs(body) <= NONNEGATIVE:
             for place in dict.fromkeys(one.args[-1] for one in members if one.args[0] in families):
                 added |= script.offer("term_below_sum", **parts(script, term), i=place)
+    return added
+
+
+def add_parts(script: Script) -> bool:
+    """Of two sums of one term that is not negative, the one over a part of the other's range is less."""
+    added = False
+    for part, whole in islice(permutations(occurring(script.gap), 2), _MAX_PAIRS):
+        if part.body == whole.body and script.comparison.op != "==":
+            k = script.fresh("k", whole)
+            if script.context.declare(k.name, range_of(whole)).signs_of(opened(whole, k)) <= NONNEGATIVE:
+                added |= script.offer("sum_over_less", **parts(script, whole), i=part.args[0], j=part.args[1])
     return added
 
 

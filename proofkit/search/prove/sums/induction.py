@@ -120,9 +120,10 @@ def take_step(script: Script, start: Expr) -> None:
 
 
 def of_arrays(script: Script) -> None:
-    """For an equation between vectors or matrices, with a sum that a recurrence adds up."""
+    """For an equation between vectors or matrices, with a sum or a power that a recurrence builds up."""
     sums = shapes.binders_of([script.goal.relation], "Sum")
-    ends = free_names(*(term.args[1] for term in sums))
+    powers = shapes.terms_of([script.goal.relation], "matpow")
+    ends = free_names(*(term.args[1] for term in sums or powers))
     if len(ends) != 1 or not follows_recurrence(script) or not script.first_time("induction"):
         raise Stuck
     n = Var(min(ends))

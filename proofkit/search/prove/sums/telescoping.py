@@ -151,6 +151,9 @@ def _align(script: Script) -> bool:
 
 
 def _alignments(script: Script, terms: list[Bind]) -> Iterator[Tactic]:
+    for term, other in permutations(terms, 2):
+        if _read(term, -1) & _read(other, 1) and script.first_time(("reversed", term)):
+            yield partial(finite.rewrite, term=term, theorem="sum_reversed")
     for term in terms:
         if (offset := least_offset(term)) and script.first_time(("shift", term)):
             yield partial(finite.rewrite, term=term, theorem="sum_shifted", s=num(offset))
@@ -165,6 +168,17 @@ def _alignments(script: Script, terms: list[Bind]) -> Iterator[Tactic]:
             count = script.scalar(overhang).constant
             if count is not None and 0 < count <= _MAX_PEELED and script.first_time((theorem, term)):
                 yield partial(finite.rewrite, term=term, theorem=theorem)
+
+
+def _read(term: Bind, direction: int) -> set[Expr]:
+    """The families through which the summand runs forwards, or backwards if `direction` is -1."""
+    members = (children(node)[:2] for node in walk(term.body) if op_of(node) == "index")
+    return {
+        family
+        for family, place in members
+        for part in forms.summands(place)
+        if term.names[0] in free_names(part) and (-1 if op_of(part) in ("neg", "mul") else 1) == direction
+    }
 
 
 def least_offset(term: Bind) -> int:
