@@ -73,7 +73,9 @@ def provide(script: Script, need: Needs) -> None:
                 (lemma, 0.6),
                 (method, 0.9),
             ]
-    ways = [(partial(unfolding.define, term=term), 0.7), (partial(_by_summands, term=term), 0.5), *ways]
+    ways[:0] = [(partial(way, term=term), 0.6) for way in (_by_summands, integrability.by_multiple)]
+    # The terms of a sum are better shown defined as they are, since other sums may share them.
+    ways.insert(len(ways) if op_of(term) == "Sum" else 0, (partial(unfolding.define, term=term), 0.6))
     if any(script.attempt(way, share=share, splits=True) for way, share in ways):
         return
     script.have(condition, _never, essential=True)  # so that it is what is left to prove

@@ -223,7 +223,7 @@ def _comparison(script: Script) -> None:
     large = thorough and shapes.size(relation) > _LARGE
     if large and script.attempt(statements.by_premise, share=0.2):
         return
-    if large and script.attempt(estimates.by_estimates, share=0.4):
+    if large and estimates.is_settled(script, 0.4):
         return
     if large and (script.attempt(descent.by_naming, share=0.3) or _descends(script)):
         return
@@ -253,7 +253,7 @@ def _comparison(script: Script) -> None:
         return
     if doubtful and script.attempt(descent.by_arguments, share=0.6):
         return
-    if doubtful and script.attempt(estimates.by_estimates, share=0.4):
+    if doubtful and estimates.is_settled(script, 0.4):
         return
     if simplifying.is_settled(script):
         return
@@ -302,7 +302,7 @@ def _comparison(script: Script) -> None:
         return
     if thorough and double.picks(script) and script.attempt(double.by_other_order, share=0.6):
         return
-    if asks and script.attempt(estimates.by_estimates, share=0.3):
+    if asks and estimates.is_settled(script, 0.3):
         return
     if thorough and not large and descent.has_binders_alike(script) and _descends(script):
         return
@@ -354,7 +354,7 @@ def _comparison(script: Script) -> None:
         return
     if asks and coordinates.are_stated(script) and script.attempt(coordinates.by_coordinates, share=0.4):
         return
-    termwise = thorough and op == "==" and averages.are_alike(script) and averages.are_linear(script)
+    termwise = thorough and op == "==" and averages.are_alike(script) and not averages.are_squared(script)
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
     if termwise and script.attempt(averages.by_pointwise_bound, share=0.6):
         return

@@ -167,7 +167,8 @@ def _eliminate_number(script: Script, equation: Poly) -> bool:
     unknowns = shapes.unknowns(equation)
     if any(op_of(unknown) and unknown in wanted for unknown in unknowns):
         # A term that could be worked out must not give way to one of the goal's that cannot.
-        unknowns = [unknown for unknown in unknowns if unknown in wanted or not _may_be_worked_out(unknown)]
+        own = [unknown for unknown in unknowns if unknown in wanted]
+        unknowns = [x for x in unknowns if x in own or not isinstance(x, Bind) or _adds_up_means(x, own)]
     for unknown in sorted(unknowns, key=partial(_rank, context, wanted), reverse=True):
         unit = op_of(unknown) == "dot" and len(equation.atoms) == 1 and equation.offset
         if op_of(unknown) in _SIGNED and not (unit or shapes.terms_of([equation.expr], "Sum")):
@@ -183,8 +184,10 @@ def _eliminate_number(script: Script, equation: Poly) -> bool:
     return False
 
 
-def _may_be_worked_out(term: Expr) -> bool:
-    return isinstance(term, Bind) and not (term.op == "Sum" and shapes.terms_of([term.body], "Expect"))
+def _adds_up_means(term: Bind, own: list[Expr]) -> bool:
+    """A sum of means is no simpler than a mean of one member, though it is than a mean of a sum."""
+    simpler = not any(op_of(node) == "Sum" for unknown in own for node in walk(unknown))
+    return simpler and term.op == "Sum" and bool(shapes.terms_of([term.body], "Expect"))
 
 
 def _rank(context: Context, wanted: list[Expr], unknown: Expr) -> tuple[int, bool, int]:

@@ -19,7 +19,7 @@ def by_multiple(script: Script) -> None:
     wanted = set(shapes.unknowns(gap))
     alike = [fact for fact in script.related if len(fact.terms) > 1 and set(shapes.unknowns(fact)) <= wanted]
     for fact in alike[-_MAX_FACTS:]:
-        if (ratio := _ratio(script, gap, fact)) is not None:
+        if (ratio := ratio_of(script, gap, fact)) is not None:
             found = signs.times(context.signs(ratio), context.signs(fact))
             if found <= (POSITIVE if script.strict else NONNEGATIVE):
                 script.close("positive", terms=[[-gap], [ratio, fact]])
@@ -47,7 +47,7 @@ def by_scaled_fact(script: Script) -> None:
     for fact in facts[-_MAX_FACTS:] if script.comparison.op not in ("==", "!=") else ():
         theirs = shapes.grouped(fact, _is_compound)
         for part in [part for part in theirs if part and part in ours][:1]:
-            if (ratio := _ratio(script, ours[part], theirs[part])) is None:
+            if (ratio := ratio_of(script, ours[part], theirs[part])) is None:
                 continue
             multiple = signs.times(context.signs(ratio), context.signs(fact))
             found = signs.plus(multiple, context.signs(rest := gap - ratio * fact))
@@ -61,7 +61,7 @@ def _is_compound(atom: Atom) -> bool:
     return any(map(op_of, shapes.unknowns(shapes.of_atom(atom))))
 
 
-def _ratio(script: Script, gap: Poly, fact: Poly) -> Poly | None:
+def ratio_of(script: Script, gap: Poly, fact: Poly) -> Poly | None:
     """What is left of the gap's factors without the fact's, if nothing that may be zero divides it."""
     script.spend(30 * (len(gap.terms) + len(fact.terms)))
     (above, ours), (below, theirs) = gap.factors, fact.factors

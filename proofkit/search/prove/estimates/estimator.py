@@ -20,6 +20,7 @@ from proofkit.language.tree import (
     Bind,
     Call,
     Expr,
+    Num,
     call,
     children,
     free_names,
@@ -91,8 +92,9 @@ class Estimator:
         if op_of(term) in ("Indicator", "Prob", "step") and side == ABOVE:
             return Estimate(term, ONE, side, Script.finish)
         inner = children(term)[0] if op_of(term) in SIZES and side == ABOVE else None
-        if inner and op_of(inner) != "dot" and self._evident_sign(inner) > 0:
-            return Estimate(term, inner, side, Script.finish_lightly).then(self.of(inner, side))
+        if inner and op_of(inner) != "dot" and self._sign(inner) > 0:
+            sign = Estimate(inner, ZERO, BELOW, Script.finish)
+            return Estimate(term, inner, side, finishing(sign.add)).then(self.of(inner, side))
         # A premise on a family is more likely to be meant than its range.
         premises = (fact for facts in self.script.ledger.nodes.values() for fact in facts)
         unspoken = op_of(term) and free_names(children(term)[0]).isdisjoint(free_names(*premises))
@@ -125,7 +127,9 @@ class Estimator:
             case Call("div", (above, _)) if above == ONE:
                 return self._through(term, 1, side, -1)
             case Call("neg" | "mul" | "div"):
-                return self._of_product(term, side)
+                return self._on_event(term, side) or self._of_product(term, side)
+            case Call("If"):
+                return self._on_event(term, side)
             case Call("pow", (base, exponent)):
                 return self._through(term, 0, side, self._sign(exponent)) or self._through(
                     term, 1, side, self._sign(call("log", base)) if exponent not in self.wanted else 0
@@ -150,7 +154,29 @@ class Estimator:
         value = Call(term.op, (*term.args[:place], inner.value, *term.args[place + 1 :]))
         if (term.op, place, trend) == ("pow", 0, 1) and not self._sign(term.args[1], strict=True):
             return Estimate(term, value, side, partial(steps.by_whole_power, inner=inner, count=term.args[1]))
-        return Estimate(term, value, side, steps.inside(inner))
+        found = Estimate(term, value, side, steps.inside(inner))
+        if forms.is_arithmetic(value) and term.op == "pow":  # so that fixed factors can leave a mean
+            powers = [call("pow", factor, term.args[1]) for factor in forms.factors(inner.value)]
+            return found.then(Estimate(value, forms.product(powers), side, Script.finish_lightly))
+        return found
+
+    def _on_event(self, term: Expr, side: int) -> Estimate | None:
+        """A term that is 0 outside an event is bounded by what holds on it."""
+        match term, [one for one in forms.factors(term) if op_of(one) == "Indicator"]:
+            case Call("If", (event, rest, Num(0))), _:
+                pass
+            case _, [Call(_, (event,)) as indicator, *_]:
+                rest = forms.product([one for one in forms.factors(term) if one is not indicator])
+            case _:
+                return None
+        inner = Estimator(self.script, self.context.assume(event), self.wanted, self.using)
+        if (found := inner.of(rest, side)) is None:
+            return None
+        value, show = (
+            call("mul", call("Indicator", event), found.value),
+            partial(steps.by_cases, event=event, inner=found),
+        )
+        return Estimate(term, value, side, show).then(self._of_product(value, side))
 
     def _of_product(self, term: Expr, side: int) -> Estimate | None:
         """One factor after another, each while the sign of the others is known."""

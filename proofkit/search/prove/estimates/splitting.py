@@ -54,8 +54,10 @@ class _Sizes:
                 yield forms.product([*map(self.size, parts)])
             case Call("dot", parts):
                 yield forms.product([call("norm", part) for part in parts])
-            case Call("matmul", (first, *others)):
-                yield call("mul", call("opnorm", first), self.size(_joined(others)))
+            case Call("matmul", (left, right)):
+                yield call("mul", call("opnorm", left), self.size(right))
+                if self.op == "fronorm":
+                    yield call("mul", self.size(left), call("opnorm", right))
             case Call("matpow", (base, count)) if self.op == "opnorm":
                 yield call("pow", self.size(base), count)
             case Call("Expect", (body,)):
@@ -99,7 +101,3 @@ class _Sizes:
         elif op in _CONSTANT_OF and isinstance(domain := declared(self.known.context, parts[0]), Functions):
             for kind in (kind for kind in domain.classes if kind.op == _CONSTANT_OF[op]):
                 yield call("mul", *kind.args, self.size(change))
-
-
-def _joined(letters: list[Expr]) -> Expr:
-    return call("matmul", *letters) if letters[1:] else letters[0]

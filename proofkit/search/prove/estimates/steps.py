@@ -101,6 +101,12 @@ def _splits(rule: rules.Rule, size: Expr) -> bool:
     return alike and operators(children(own)[0]) <= {*operators(size), "", "apply"}
 
 
+def by_cases(script: Script, event: Expr, inner: Estimate) -> None:
+    on, off = script.apply("cases", on=event)
+    script.settle(on, after(inner))
+    script.settle(off)
+
+
 def scaled(script: Script, inner: Estimate, signs: list[Estimate]) -> None:
     """For a multiple of an estimate, by factors with these signs."""
     inner.add(script)

@@ -27,7 +27,9 @@ class Wanted:
         # A term whose sum is known, such as a weight, is taken care of by that sum.
         totals = (node for fact in context.facts if _gives_total(fact) for node in walk(fact))
         summed = (total.body for total in totals if isinstance(total, Bind) and total.op == "Sum")
-        return replace(nothing, present=frozenset(map(nothing._shape, {*walk(side), *summed})))
+        plain = None if context.is_random(side) else context.scalar_if_defined(side)
+        terms = {*walk(side), *summed, *(walk(plain.expr) if plain else ())}
+        return replace(nothing, present=frozenset(map(nothing._shape, terms)))
 
     def at(self, outcomes: Mapping[str, str]) -> Wanted:
         return replace(self, random={**self.random, **{own: Var(name) for name, own in outcomes.items()}})

@@ -97,8 +97,8 @@ def are_alike(script: Script) -> bool:
     return len({*map(over, shapes.terms_of(shapes.unknowns(script.gap), *KINDS))}) == 1
 
 
-def are_linear(script: Script) -> bool:
-    return all(shapes.linear_in(script.gap, term) for term in averages_in(script.gap))
+def are_squared(script: Script) -> bool:
+    return any(atom.op in KINDS and k > 1 for monomial in script.gap.terms for atom, k in monomial)
 
 
 def are_divergences(script: Script) -> bool:

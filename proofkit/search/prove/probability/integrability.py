@@ -20,11 +20,13 @@ from proofkit.language.tree import (
     opened,
 )
 from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rules import MAGNITUDES
 from proofkit.search.prove.magnitudes import Magnitudes
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.polynomial import Poly
 
 _MAX_ENVELOPES = 3
 
@@ -41,6 +43,22 @@ def by_parts(script: Script, term: Expr) -> None:
         _under_a_law(script, term)
     else:
         _of_binder(script, term)
+
+
+def by_multiple(script: Script, term: Expr) -> None:
+    """A mean exists if its body is a fixed multiple of another's, though its terms alone may have no mean."""
+    known = Forms(script.context)
+    ours = known.normal(children(term)[0]) if op_of(term) == "Expect" else None
+    if not isinstance(ours, Poly) or len(ours.terms) < 2:
+        raise Stuck
+    for other in shapes.terms_of(script.context.facts, "Expect"):
+        theirs = known.normal(other.args[0]) if other != term else None
+        if isinstance(theirs, Poly) and len(theirs.terms) == len(ours.terms):
+            ratio = multiples.ratio_of(script, ours, theirs)
+            if ratio and script.in_scope(ratio.expr) and script.first_time(("multiple", term)):
+                script.theorem("same_mean", U=call("mul", ratio.expr, *other.args), V=children(term)[0])
+                return
+    raise Stuck
 
 
 def _of_binder(script: Script, term: Bind) -> None:
