@@ -156,7 +156,7 @@ class Estimator:
             return Estimate(term, value, side, partial(steps.by_whole_power, inner=inner, count=term.args[1]))
         found = Estimate(term, value, side, steps.inside(inner))
         if forms.is_arithmetic(value) and term.op == "pow":  # so that fixed factors can leave a mean
-            powers = [call("pow", factor, term.args[1]) for factor in forms.factors(inner.value)]
+            powers: list[Expr] = [call("pow", factor, term.args[1]) for factor in forms.factors(inner.value)]
             return found.then(Estimate(value, forms.product(powers), side, Script.finish_lightly))
         return found
 
