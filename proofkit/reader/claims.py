@@ -365,6 +365,8 @@ class _Writer:
         )
 
     def _is_whole(self, term: Term) -> bool:
+        if term.op in ("pow", "mul"):
+            return all(self._is_whole(arg) and offset(arg)[1] >= 0 for arg in term.args)
         base, constant = offset(term)
         if base is None or base.op == "bound":
             return constant >= 0 and constant.denominator == 1

@@ -107,6 +107,18 @@ def is_an_aside(sentence: Sentence) -> bool:
     return bool(_EXAMPLE.search(words) or (_OF_OTHERS.search(words) and not re.search(r"(?i)\bwe\b", words)))
 
 
+def is_in_passing(sentence: Sentence, index: int) -> bool:
+    """As in "(here U = I)"."""
+    return bool(re.search(r"\((?:here|in this case|with|for|taking)\b[^()]*$", _around(sentence, index)[0]))
+
+
+def has_a_witness_for_each(sentence: Sentence) -> bool:
+    """As in "for any x there is a z": the letter z stands for another point at each x."""
+    return bool(
+        re.search(r"(?i)\b(?:any|all|every|each) \$.*\b(?:there (?:is|exists?)|for some)\b", sentence.words)
+    )
+
+
 def is_conditional(sentence: Sentence) -> bool:
     return bool(re.match(r"(?i)\W*(?:if|when|in the case)\b", sentence.words))
 

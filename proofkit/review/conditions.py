@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofkit.formats.latex.files import Place
-from proofkit.reader import declarations, restrictions
+from proofkit.reader import declarations, qualifiers, restrictions
 from proofkit.reader.claims import shown
 from proofkit.reader.cues import restricts_to_an_event
 from proofkit.reader.links import Link
@@ -64,6 +64,8 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
             for link in fact.links[-1:]
             if link.restriction and not _is_as_restricted(setting, move)
         ]
+        if _shares_a_witness(move, moves):
+            found.unmet.append(f"{fact.link.tex} holds twice with the same witness")
         if _is_taken_as_sure(setting, move):
             found.unmet.append(f"{fact.link.tex} holds almost surely")
         for link in _asked_by(setting.facts, fact, setting.step, _changed(move)):
@@ -72,6 +74,11 @@ def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
                 found.unmet.append(f"{shown(value)} is in {_range_of(variable, ends)}")
     return found
+
+
+def _shares_a_witness(move: Move, moves: Sequence[Move]) -> bool:
+    is_used_again = any(other.premise is move.premise and other.relation != move.relation for other in moves)
+    return is_used_again and qualifiers.has_a_witness_for_each(move.premise.fact.link.sentence)
 
 
 def _range_of(variable: Term, ends: Sequence[Term]) -> str:

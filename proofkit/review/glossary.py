@@ -69,6 +69,7 @@ class Glossary:
         if not (term and symbol and is_general) or cues.goes_on_to_change(link.sentence):
             return
         is_in_passing = qualifiers.is_an_aside(link.sentence) or qualifiers.is_conditional(link.sentence)
+        is_in_passing |= qualifiers.is_in_passing(link.sentence, link.index)
         if link.part.kind == "text" and is_in_passing and not link.sentence.in_algorithm:
             return
         # "n = 2" in running text is an example.

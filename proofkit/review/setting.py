@@ -94,6 +94,7 @@ class Setting(Randomness):
             [(symbol.shape, (span := self.span_of(symbol, True)) and span.interval) for symbol in symbols],
             [premise.relation for premise in self._of_classes],
             [(fact.kind, fact.is_cited, fact.link.mood, fact.links[0].tex, fact.link.tex) for fact in facts],
+            [fact.link.sentence.words for fact in facts], self.step.sentence.words,
             sorted(link.tex for link in further),
         ])  # fmt: skip
 
