@@ -9,7 +9,7 @@ from functools import partial
 from proofkit.language.errors import InputError
 from proofkit.model.document import Document, domains
 from proofkit.model.results import Recheck
-from proofkit.trusted.certificate import FORMAT, VERSION, Certificate, document_of, record
+from proofkit.trusted.certificate import FORMAT, VERSION, Certificate, claims_of, document_of, record
 from proofkit.workers.processes import Crew, Outcome, require_timeout, usable_cores
 from proofkit.workers.worker import checkpoint, keeps_its_terms
 
@@ -17,17 +17,26 @@ CLAIM_SECONDS = 10.0  # a search has 5 s to find its evidence and to replay it
 READING_SECONDS_PER_MB = 5.0
 BYTES_PER_WORKER = 100_000  # fewer are replayed in the time that a worker takes to start
 MAX_WORKERS = 8
+LEAST_SHARE_OF_PROOFS = 0.2
 
 
 def replay(certificate: Certificate, original: Document | None, timeout: float | None = None) -> Recheck:
     seconds = CLAIM_SECONDS if timeout is None else timeout
     require_timeout(seconds)
     inputs = pickle.dumps((certificate, None if original is None else _as_text(original)))
-    workers = min(usable_cores(), MAX_WORKERS, 1 + len(inputs) // BYTES_PER_WORKER)
+    workers = _useful_workers(certificate, len(inputs))
     shares = _in_shares(inputs, seconds, workers)
     if workers > 1 and not all(share.accepted for share in shares):
         shares = _in_shares(inputs, seconds, 1)  # only the whole shows what rests on a fault
     return shares[0]
+
+
+def _useful_workers(certificate: Certificate, size: int) -> int:
+    """Only proofs are shared out. Every worker repeats the rest, so many short proofs are left to one."""
+    proofs = len(pickle.dumps([claim.evidence.get("proof") for claim in claims_of(certificate)]))
+    if proofs < LEAST_SHARE_OF_PROOFS * size:
+        return 1
+    return min(usable_cores(), MAX_WORKERS, 1 + size // BYTES_PER_WORKER)
 
 
 def _in_shares(inputs: bytes, seconds: float, workers: int) -> list[Recheck]:

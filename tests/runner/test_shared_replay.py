@@ -3,6 +3,7 @@ import json
 import pytest
 
 from proofkit import Document, hypothesis, recheck, replay, step, verify
+from proofkit.trusted.certificate import decode
 
 STEPS = [step(f"s{k}", "", f"x**{k + 1} <= x**{k}", uses=f"s{k - 1}" if k > 1 else "H") for k in range(1, 5)]
 DOCUMENT = Document("Powers", [hypothesis("H", "", "0 <= x <= 1"), *STEPS], {"x": "real"})
@@ -18,6 +19,7 @@ def text(tmp_path_factory):
 def alone_and_shared(path, monkeypatch):
     alone = recheck(path)
     monkeypatch.setattr(replay, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(replay, "LEAST_SHARE_OF_PROOFS", 0)
     monkeypatch.setattr(replay, "usable_cores", lambda: 3)
     return [(found.rejected, [node.verdict for node in found.results]) for found in (alone, recheck(path))]
 
@@ -26,6 +28,14 @@ def test_several_workers_accept_what_one_does(text, tmp_path, monkeypatch):
     (tmp_path / "sound.json").write_text(text)
     alone, shared = alone_and_shared(tmp_path / "sound.json", monkeypatch)
     assert alone == shared == ([], ["cited", *["certified"] * 4])
+
+
+@pytest.mark.parametrize(("lemmas", "workers"), [(0, 1), (200, 3)])
+def test_a_certificate_is_shared_out_only_if_much_of_it_is_proof(text, lemmas, workers, monkeypatch):
+    monkeypatch.setattr(replay, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(replay, "usable_cores", lambda: 3)
+    certificate = decode(with_lemmas(text, *(lemma(f"true_{k}", f"0 <= {k}") for k in range(lemmas))))
+    assert replay._useful_workers(certificate, 10_000) == workers
 
 
 @pytest.mark.parametrize("position", range(1, 5))
