@@ -150,7 +150,7 @@ class Overview:
         if not self.checked:
             return "Nothing was checked: this document has no checks, so all of it is taken on trust."
         false = f"{counted(len(self.false), 'statement is', 'statements are')} false as printed."
-        if not self.failing:
+        if all(node.verdict is Verdict.REFUTED and not node.printed for node in self.failing):
             return f"{false} No other check fails." if self.false else "No check fails."
         verb = "does" if len(self.failing) == 1 else "do"
         parts = tally_text(map(standing, self.failing))
@@ -174,7 +174,8 @@ class Overview:
             )
         else:
             count = f"{len(whole):,} of {len(nodes):,}" if whole else f"none of the {len(nodes):,}"
-            given = f", {resting:,} of them given others that are not" * bool(resting)
+            which = f"{resting:,} of them " if resting < len(whole) else "each " * (resting > 1)
+            given = f", {which}given others that are not" * bool(resting)
             said = f"{count} results {'are' if whole[1:] else 'is'} certified in full{given}."
         return aside + said if aside else said[0].upper() + said[1:]
 

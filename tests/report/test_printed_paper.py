@@ -4,6 +4,7 @@ import pytest
 
 import proofkit
 from proofkit.formats.latex.manuscript import read_manuscript
+from proofkit.formats.latex.printing import Printer
 from proofkit.model.printed import DisplayRow, Paragraph
 from proofkit.report.page import report_html
 from proofkit.report.typeset import typesets
@@ -106,3 +107,11 @@ def test_the_report_of_an_imported_paper_has_its_numbers_and_links(tmp_path):
     page = report_html(proofkit.verify(tmp_path / "a.toml", jobs=1))
     assert 'By Lemma <a href="#node-x">1.1</a> and <a href="#node-x">(1)</a>.' in page
     assert '<span class="id">Lemma 2.1</span>' in page and "Second</h3>" in page
+
+
+def test_the_title_and_the_authors_are_not_printed_as_running_text(tmp_path):
+    front = r"\title[Short]{A title}\author{A. Writer}\date{May}\begin{document}\maketitle"
+    (tmp_path / "a.tex").write_text(front + r" Let $h > 0$. \end{document}")
+    layout = read_manuscript(tmp_path / "a.tex").layout
+    printer = Printer(layout.expander, layout.blocks)
+    assert words_text(printer.words(printer.tokens)).strip().startswith("Let")

@@ -54,6 +54,13 @@ def test_an_erratum_is_no_failure_but_failing_evidence_of_a_note_is():
     assert "1 result does not pass: 1 refuted" in document_text(Results("", [noted]))
 
 
+def test_a_refuted_step_is_counted_once_in_the_headline():
+    refuted = replace(samples.rich()["E1"], kind="step", verdict=Verdict.REFUTED, printed=None)
+    assert (
+        Overview(Results("", [refuted])).headline == "1 statement is false as printed. No other check fails."
+    )
+
+
 def test_a_document_with_no_checks_says_so_first():
     results = samples.unchecked(5)
     assert document_text(results).startswith("Nothing was checked")

@@ -27,6 +27,7 @@ _UNSEEN = {
     **dict.fromkeys(commands("uses proves lean discussion tikzset bibliography bibliographystyle"), "m"),
     **dict.fromkeys(commands("marginnote sidenote nomenclature glsadd linespread hypertarget"), "om"),
     **dict.fromkeys(commands("hyperlink parbox rotatebox foreignlanguage captionof phantom"), "om"),
+    **dict.fromkeys(commands("title author date"), "om"),
     **dict.fromkeys(commands("multicolumn multirow fontsize rule"), "omm"),
     **dict.fromkeys(commands("leanok mathlibok notready hline toprule midrule bottomrule"), ""),
     **dict.fromkeys(
