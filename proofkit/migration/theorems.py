@@ -16,7 +16,7 @@ from proofkit.trusted.proof import Step, theorems_of
 
 
 def with_theorems(evidence: Any) -> Any:
-    """Each proof in this evidence, be it of the claim or of a premise at a point."""
+    """Migrate each proof in this evidence, be it of the claim or of a premise at a point."""
     if isinstance(evidence, dict):
         return {key: with_theorems(part) for key, part in evidence.items()}
     if not isinstance(evidence, list):

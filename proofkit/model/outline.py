@@ -122,13 +122,13 @@ Outline = tuple[Move, ...]
 
 
 def moves_of(outline: Outline) -> list[Move]:
-    """All of them, at any depth."""
+    """The moves of an outline, with those nested in them."""
     inner = (getattr(move, key, ()) for move in outline for key in ("by", "first", "otherwise"))
     return [*outline, *(move for part in inner for move in moves_of(part))]
 
 
 def read_outline(written: Any, names: frozenset[str], definitions: Definitions, depth: int = 0) -> Outline:
-    """From a list of moves. Each is a table, or the text of a relation to `have`."""
+    """Reads a list of moves. Each is a table, or the text of a relation to `have`."""
     if depth > MAX_DEPTH:
         raise InputError(f"it is nested too deeply; the limit is {MAX_DEPTH} levels")
     moves: list[Move] = []

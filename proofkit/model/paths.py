@@ -20,7 +20,7 @@ def without_paths(text: str) -> str:
 
 
 def from_here(path: str) -> str:
-    """For a command that is to be run where this one was."""
+    """The path as a command would name it from the working folder."""
     try:
         return Path(os.path.relpath(path)).as_posix() if os.path.isabs(path) else path
     except ValueError:  # on another drive

@@ -145,7 +145,7 @@ class NodeResult:
 
     @property
     def all_claims(self) -> list[ClaimResult]:
-        """With the printed one, and the evidence of its notes."""
+        """Its claims, its printed claim, and the evidence of its notes."""
         evidence = (claim for note in self.notes for claim in note.evidence)
         return [claim for claim in (self.printed, *self.claims, *evidence) if claim]
 

@@ -29,7 +29,7 @@ _SHORT_WORDS = {"ln", "log2", "log10", "e", "P"}
 
 
 def spelled_out(statement: Statement, define: Mapping[str, str] | None = None) -> Statement:
-    """With each undeclared name real, and a claim in shorthand as it is read.
+    """The statement with each undeclared name declared real, and its shorthand written out.
 
     A statement that cannot be read is left for the reader of documents to refuse.
     """
@@ -94,7 +94,7 @@ def _indexed(claim: Claim) -> set[str]:
 
 
 def _refuse_indexed(undeclared: set[str]) -> None:
-    """As a real number it would have one entry, and `Var[X] >= 0` would be refuted."""
+    """Refuse an index on an undeclared name: read as real, it would let `Var[X] >= 0` be refuted."""
     if undeclared:
         name = min(undeclared)
         advice = "declare it as a `seq` or a `vector`"

@@ -12,7 +12,7 @@ _MOST_ROWS, _WIDEST = 32, 60
 
 
 def witness_tables(witness: Mapping[str, Any], domains: Mapping[str, str]) -> list[Table]:
-    """Those that say more than a line of text would. `domains` holds the text of each variable's domain."""
+    """Tables for the values that a line would not show well. `domains` holds each domain as text."""
     tables = [_outcomes(witness, domains), *_maps(witness, domains)]
     return [
         table

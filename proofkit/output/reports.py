@@ -47,7 +47,7 @@ def write_review(review: Review, certified: Results, folder: Path, others: Files
 
 
 def _as_sent(results: Results) -> Results:
-    """With no path that could name the referee."""
+    """The results without any path that could name the referee."""
     if results.portable is None or results.document is None:
         return results
     name, root = results.portable

@@ -21,7 +21,7 @@ def needed(graph: Graph, start: str) -> list[str]:
 
 
 def main_results(graph: Graph, theorems: Iterable[str]) -> dict[str, list[str]]:
-    """Those that need most, each with what it needs. With no theorem, those that nothing needs."""
+    """The theorems that need most, each with what it needs; or else the results that nothing needs."""
     reached = {source for sources in graph.values() for source in sources}
     candidates = list(theorems) or [name for name in graph if name not in reached and graph[name]]
     needs = {name: needed(graph, name) for name in candidates[-_MOST_RANKED:]}

@@ -35,7 +35,7 @@ def values(witness: Mapping[str, Any], notation: ReportNotation) -> list[Markup]
 
 
 def cell(text: str, notation: ReportNotation) -> Markup:
-    """Of a table of outcomes or of values."""
+    """One cell of a table of outcomes or of values."""
     value = text.removesuffix(" on")
     return (
         escape(text)

@@ -44,7 +44,7 @@ def headline(review: Review) -> str:
 
 
 def point_text(step: Step) -> str:
-    """In the paper's terms, where a variable stands for one."""
+    """The failing point, with the paper's term in place of each variable that stands for one."""
     values = [
         variable_text(
             step.names.get(name, name)

@@ -119,7 +119,7 @@ def _depth(mathml: str) -> int:
 
 
 def equation(latex: str) -> Markup:
-    """In display style, but free to wrap."""
+    """A formula in display style that is still free to wrap."""
     return Markup(str(formula(latex)).replace("<math>", '<math displaystyle="true">'))
 
 

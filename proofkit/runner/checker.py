@@ -190,7 +190,7 @@ def _own_citations(argument: Argument, obligation: Obligation) -> tuple[int, ...
 
 
 def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim]]:
-    """Assumptions with no shared variable. No point can miss one, but one that is false is met by none."""
+    """The cited assumptions that have no shared variable. If one is false, no point meets it."""
     return [
         (used, alone.claim)
         for used in (obligation.premises if obligation.claim.facts else ())

@@ -65,7 +65,7 @@ class Executor(concurrent.futures.Executor):
             self._crew.start_one()
 
     def _run_next(self) -> None:
-        """Of the kind that fewer workers run. So each keeps to one kind, and loads only what that needs."""
+        """Run a task of the kind that fewer workers run, so that each loads only what one kind needs."""
         with self._lock:
             pure = min(filter(self._waiting.get, self._waiting), key=self._running.__getitem__)
             task = self._waiting[pure].popleft()

@@ -34,7 +34,7 @@ class Budget:
             raise Exhausted
 
     def charge(self, microseconds: float) -> None:
-        """For work that is done already. The next step of the search finds out if it was too much."""
+        """Count work that is done already. If it was too much, the next step of the search raises."""
         with suppress(Exhausted):
             self.spend(microseconds)
 
@@ -43,5 +43,5 @@ class Budget:
         return Budget(self.seconds * fraction, self)
 
     def at_most(self, seconds: float) -> Budget:
-        """The same, for a fixed amount of work."""
+        """A budget of at most this much work. Its spending is charged here too."""
         return Budget(min(seconds, self.seconds), self)

@@ -167,7 +167,7 @@ def _seek_infinite(hunter: Hunter) -> None:
 
 
 def _has_order(claim: Claim) -> bool:
-    """Then the hunter's claim is only what `lesssim` asks of each point."""
+    """Whether it holds a `lesssim`. The hunter then has only what that asks of each point."""
     return any(op_of(node) == "lesssim" for node in walk(claim.relation))
 
 

@@ -19,7 +19,7 @@ def adopt_orphans() -> None:
 
 
 def kill_descendants(pid: int) -> None:
-    """Also those that have left the process group. The process must still be there to lead to them."""
+    """Kill all that a living process has started, even what has left its process group."""
     import psutil
 
     with suppress(psutil.Error):

@@ -97,7 +97,7 @@ class Worker:
         return Outcome(pickle.loads(value), crash=f"its worker process {cause}")
 
     def kill(self) -> None:
-        """With all that it has started. Only once, since its number may then go to another process."""
+        """Kill the worker and all that it started. Only once, since its id may then be reused."""
         with self._killing:
             if self.killed:
                 return

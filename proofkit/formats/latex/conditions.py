@@ -100,7 +100,7 @@ def _enter_case(expander: Expander, token: Token) -> None:
 
 
 def _branches(expander: Expander, opening: Token, with_default: bool = False) -> list[list[Token]]:
-    r"""All up to the \fi. With `with_default`, a missing \else is an empty one."""
+    r"""The branches up to the \fi. With `with_default`, a missing \else is an empty one."""
     branches, ends = [], [""]
     while ends[-1] != r"\fi":
         branch, end = _branch(expander, opening, BRANCH_ENDS)

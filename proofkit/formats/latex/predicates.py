@@ -177,7 +177,7 @@ def _name_is_defined(expander: Expander) -> bool | None:
 
 
 def _same_text(first: Sequence[Token], second: Sequence[Token]) -> bool | None:
-    """Of two expanded texts."""
+    """Whether two expanded texts are the same, or None if only TeX could tell."""
     if spell(first) == spell(second):
         return True
     unknown = [t for t in (*first, *second) if is_command(t.text) and not is_standard(t.text)]

@@ -26,7 +26,7 @@ def count_numbers(cells: Iterable[str]) -> int:
 
 
 def is_one_number(text: str) -> bool:
-    """With one of the decimal marks, whatever else it could be."""
+    """Whether some decimal mark makes the cell a single number."""
     return any(_is_float(_ungrouped(text, mark)) for mark in ".,")
 
 

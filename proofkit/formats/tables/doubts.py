@@ -98,6 +98,6 @@ def _counts(numbers: list[int], records: list[Row], first: int) -> bool:
 
 
 def _begins_a_series(name: str, following: str) -> bool:
-    """As in x, y and in V1, V2: then it is a coordinate like the others."""
+    """Whether the headings go on from the first, as x, y and V1, V2 do. Then it heads no row labels."""
     name, following = name.lower(), following.lower()
     return name[:-1] == following[:-1] and name[-1:] + following[-1:] in ("xy", "ab", "01", "12")

@@ -43,7 +43,7 @@ class Equations:
         self.budget = budget
 
     def solutions(self, rng: random.Random) -> Iterator[Values]:
-        """Likely ones, without end. Each is a rational times a closed form."""
+        """Likely solutions, without end. Each value is a rational times a closed form."""
         for turn in itertools.count() if self.gaps else ():
             self.budget.spend(30)
             starts = _STARTS[: 1 + turn]
@@ -71,7 +71,7 @@ class Equations:
         )
 
     def _scaled(self, expr: Expr, values: Values, moving: list[str]) -> Values | None:
-        """With some of the values times one factor, at which the expression vanishes."""
+        """The values, with some multiplied by one factor so that the expression vanishes."""
         if len(moving) == 1:
             values = values | {moving[0]: ONE if Balls({}).of(values[moving[0]]) >= 0 else num(-1)}
         balls = _balls(values)

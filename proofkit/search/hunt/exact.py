@@ -124,7 +124,7 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
 
 
 def _tidied(expr: Expr) -> Expr:
-    """Without the terms and factors that do nothing."""
+    """The formula without the terms and factors that do nothing."""
     if not isinstance(expr, Call):
         return expr
     parts = tuple(map(_tidied, expr.args))
@@ -257,7 +257,7 @@ class Draft:
         return before != self.genes
 
     def _rescale(self, pin: Pin) -> None:
-        """Onto the sphere, by stereographic projection, which keeps the coordinates rational."""
+        """Move the genes onto their sphere by stereographic projection, which keeps them rational."""
         radius = fraction(self.at.value(pin.relation.args[1], self.values))
         if pin.relation.op != "==":
             radius = (

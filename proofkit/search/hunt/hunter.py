@@ -192,7 +192,7 @@ class Hunter(HuntRecord):
         return choose
 
     def narrow(self, budget: Budget) -> None:
-        """For one real variable whose floats were too dear to search well."""
+        """Search one real variable on rigorous values, where floats were too dear to search well."""
         kinds = [type(domain) for _, domain in self.claim.variables]
         if self.done or self.by_models or kinds != [Interval] or self.float_points > FEW_FLOATS:
             return
@@ -223,7 +223,7 @@ class Hunter(HuntRecord):
                     return
 
     def _construct(self, budget: Budget, count: int) -> None:
-        """Models meet equations, and tie random variables together, in ways that genes cannot."""
+        """Try finite models, which meet equations and tie random variables in ways that genes cannot."""
         if self.refutation or not (self.models.traits.equations or len(self.models.traits.random) > 1):
             return
         self.models.run(budget, count)

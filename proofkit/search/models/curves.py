@@ -100,7 +100,7 @@ class Curves:
         return substitute(place, {"a": low, "b": high, "x": distance})
 
     def _count(self, size: Expr) -> int | None:
-        """None if it is infinite, or grows."""
+        """A size as a whole number, or None if it is infinite or grows along the curve."""
         if size in INFINITE or free_names(term := substitute(size, self._terms)):
             return None
         return (at := ExactEvaluator(1000)).whole(at.value(term, {}))

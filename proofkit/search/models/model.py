@@ -138,7 +138,7 @@ class FiniteModel:
     # Moving numbers.
 
     def cells(self, names: Iterable[str]) -> list[Cell]:
-        """Those of these variables. The chances belong to `COINS`."""
+        """The cells of these variables. Those of the probabilities go by the name `COINS`."""
         owners = set(names)
         return [cell for cell in self.draw.cells if cell.owner in owners]
 

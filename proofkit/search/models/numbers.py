@@ -85,7 +85,7 @@ def beside(x: Any, side: int, room: Fraction) -> fmpq:
 
 
 def size(x: Any) -> float:
-    """As a float, however large."""
+    """The number as a float, cut off at ±1e300."""
     with suppress(OverflowError):
         return max(-1e300, min(1e300, float(x.mid() if isinstance(x, arb) else x)))
     return 1e300 if x > 0 else -1e300

@@ -39,7 +39,7 @@ _PALETTES = (7, 4, 8, 7, 5, 8, 3, 9)
 
 
 def are_useful(claim: Claim) -> bool:
-    """The methods for numbers alone have samples of their own."""
+    """Whether to draw models for this claim. The methods for plain numbers have samples of their own."""
     plain = all(isinstance(domain, Numbers) for _, domain in claim.variables)
     return not plain or any(op_of(node) == "Sum" for node in ClaimTraits(claim).nodes)
 
@@ -113,7 +113,7 @@ class Probes:
 
 
 def _is_trivial(model: FiniteModel) -> bool:
-    """With one term, a sum is like its terms."""
+    """Whether a range has fewer than two members, so that a sum cannot differ from its terms."""
     return any(model.values[name] < 2 for name in model.traits.sizes - model.traits.dimensions)
 
 

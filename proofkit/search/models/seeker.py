@@ -39,7 +39,7 @@ _SIMPLE = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2")]
 
 class Seeker:
     def __init__(self, claim: Claim, seed: int, record: HuntRecord) -> None:
-        """The claim has been opened."""
+        """`claim` is what `trusted.counterexample.opened` returns."""
         self.claim, self.traits, self.record = claim, ClaimTraits(claim), record
         self.met: list[FiniteModel] = []  # a few that seemed to meet the premises
         self._rng, self._turns = random.Random(seed), itertools.count()

@@ -275,7 +275,7 @@ class World:
         return [{name: x for name, x in bound.items() if name not in binder.names}]
 
     def _address(self, term: Expr, bound: Values) -> Address:
-        """As far as the indices are known."""
+        """The variable and indices that a term names, as far as the indices are known."""
         if not children(term):
             return (root(term),)
         owner, *indices = children(term)

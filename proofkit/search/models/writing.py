@@ -59,7 +59,7 @@ class Writer:
         return str(x) if isinstance(x, fmpq) else self.formulas.get(id(x)) or str(near(x))
 
     def data(self, value: Any, domain: Domain) -> Any:
-        """Of a random domain, the value is that at one outcome."""
+        """A value as a witness holds it. For a random domain, pass the value at one outcome."""
         domain = domain.outcomes if isinstance(domain, Random) else domain
         match value:
             case FiniteSet(size):
