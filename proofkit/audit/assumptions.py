@@ -23,7 +23,7 @@ from proofkit.model.verdict import Verdict
 from proofkit.trusted.premises import Argument, Obligation
 
 SECONDS_A_NAMED = 6  # times a claim's budget: an author names few examples, and each may be a simulation
-DOUBT = "unchecked"  # the kind of finding for a failure that only sampling saw
+DOUBT = "doubted-assumption"  # the kind of finding for a failure that only sampling saw
 
 
 def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
@@ -153,7 +153,7 @@ def _doubted(probe: Probe, position: int, stated: Obligation, failure: Sighting)
     excuse = f" A premise in {', '.join(stated.blockers)} may exclude the example." if stated.blockers else ""
     caution = f"Sampling refutes nothing, and shows no premise to hold.{excuse}"
     message = f"`{stated.link.text}` is assumed, but {seen}. {caution}"
-    finding = Finding(DOUBT, probe.node.id, "sampling", message, probe.command())
+    finding = Finding(DOUBT, probe.node.id, None, message, probe.command())
     return Haul(findings=[finding], remarks={position: f"{seen}, which refutes nothing"})
 
 

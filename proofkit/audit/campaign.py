@@ -18,6 +18,7 @@ from proofkit.runner.run import DocumentRun, Progress
 WORST_FIRST = (
     "false-assumption",
     "missing-citation",
+    assumptions.DOUBT,
     "unchecked",
     "weak-check",
     "unneeded-hypothesis",

@@ -32,6 +32,7 @@ MEANINGS = {
 FINDING_NAMES = {
     "false-assumption": "False assumption",
     "missing-citation": "Missing citation",
+    "doubted-assumption": "Doubted assumption",
     "weak-check": "Weak check",
     "unchecked": "Unchecked",
     "unneeded-hypothesis": "Unneeded hypothesis",
@@ -41,6 +42,7 @@ FINDING_NAMES = {
 FINDING_MEANINGS = {
     "false-assumption": "Something that is assumed is false at an exact point.",
     "missing-citation": "The step fails as cited, and holds with a further hypothesis.",
+    "doubted-assumption": "Something that is assumed seemed to fail in sampling. That is only a doubt.",
     "weak-check": "A check also passes a claim with a slip planted in it.",
     "unneeded-hypothesis": "The step is certified without one of its hypotheses.",
     "unused-citation": "The step is certified without a result that it cites, or nothing uses this result.",

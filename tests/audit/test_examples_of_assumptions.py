@@ -9,6 +9,7 @@ from proofkit.audit.sampling.trials import at_named
 from proofkit.audit.sightings import Status
 from proofkit.language import parse
 from proofkit.language.claim import parse_claim
+from proofkit.report.terminal import document_text
 
 
 def audited(*nodes, variables=None):
@@ -16,7 +17,7 @@ def audited(*nodes, variables=None):
 
 
 def faults(results):
-    return [f for f in results.findings if f.kind == "false-assumption" or f.about == "sampling"]
+    return [f for f in results.findings if f.kind in ("false-assumption", "doubted-assumption")]
 
 
 def test_a_named_example_refutes_what_no_search_finds():
@@ -42,8 +43,10 @@ def test_a_failure_in_sampling_is_called_no_refutation():
     node = axiom("a", "", "Vanishes(X + 1/n[1], (n, 1))", variables={"X": "random(Normal(0, 1))"})
     results = audited(node)
     (finding,) = faults(results)
-    assert finding.kind != "false-assumption" and "Sampling refutes nothing" in finding.message
+    assert finding.kind == "doubted-assumption" and "Sampling refutes nothing" in finding.message
     assert results["a"].verdict == "cited" and "seemed to fail" in results["a"].claims[0].evidence
+    assert results.findings[0] is finding
+    assert f"doubted-assumption  a: {finding.message}" in document_text(results)
 
 
 @pytest.mark.parametrize(("claim", "is_false"), [("y >= x", False), ("y >= 2*x", True)])

@@ -105,7 +105,7 @@ def test_the_audit_tries_each_axiom_and_finds_nothing_false(node_id):
     results = proofkit.audit(document, only=node_id)
     stated = [claim for claim in results[node_id].claims if claim.verdict == "cited"]
     assert stated and all("seen by sampling at" in claim.evidence for claim in stated)
-    assert not [f for f in results.findings if f.kind == "false-assumption" or f.about == "sampling"]
+    assert not [f for f in results.findings if f.kind in ("false-assumption", "doubted-assumption")]
 
 
 @thorough
