@@ -70,6 +70,10 @@ def with_slip(node, slip):
     return replace(node, claims=[*map(planted, node.claims)])
 
 
+def formal_claims(node):
+    return [claim for claim in node.claims if not isinstance(claim, Check)]
+
+
 def replays(obligation, result):
     try:
         check_proof(obligation.claim, result.certificate["proof"])
@@ -138,11 +142,43 @@ def test_a_slip_in_a_formal_statement_breaks_its_proof(results, argument, name):
 def test_no_other_proof_is_found_for_it(name):
     node, slip = FORMAL_SLIPS[name]
     nodes = [with_slip(one, slip) if one is node else one for one in DOCUMENT.nodes]
-    nodes = [
-        replace(one, claims=[c for c in one.claims if not isinstance(c, Check)], notes=()) for one in nodes
-    ]
+    nodes = [replace(one, claims=formal_claims(one), notes=()) for one in nodes]
     results = proofkit.verify(replace(DOCUMENT, nodes=nodes), only=node.id, jobs=1)
     assert results[node.id].verdict in ("undecided", "refuted")
+
+
+def reordered(part, place):
+    """A claim of 3.1b or its proof, at the widths `order(n)`, of which the layer's own is `n[place]`."""
+    if isinstance(part, list):
+        return [reordered(value, place) for value in part]
+    if isinstance(part, dict):
+        if part.get("rule") in ("lemma", "fix"):
+            return part
+        return {key: place if key == "l" else reordered(value, place) for key, value in part.items()}
+    # The proof calls the sizes n, and j_3 where it quotes the hypothesis.
+    sizes = "j_3" if "error(j_1, j_2, j_3)" in part else "n"
+    return re.sub(rf"\b{sizes}\b(?=\)|, layer, )", f"order({sizes})", part).replace("n[layer]", f"n[{place}]")
+
+
+def replay_reordered(argument, proof, place):
+    (old,) = NODES["3.1b"].claims
+    own_width = f"All(width(order(m))[layer] == m[{place}], (m, 'sizes'))"
+    claim, *given = reordered([old.claim, *old.given], place)
+    variables = {**old.variables, "order": "map(sizes, sizes)"}
+    new = replace(old, claim=claim, given=[*given, own_width], variables=variables)
+    (link,) = argument.reader.node(replace(NODES["3.1b"], claims=[new])).claims
+    steps = reordered(proof, place)
+    at = next(k for k, step in enumerate(steps) if step["rule"] == "replace")
+    steps.insert(at, {"rule": "instance", "fact": own_width, "at": ["n"]})
+    check_proof(argument.obligation("3.1b", link).claim, steps)
+
+
+def test_the_proof_of_3_1b_holds_in_any_order_unless_the_own_width_grows_early(results, argument):
+    proof = results["3.1b"].claims[0].certificate["proof"]
+    replay_reordered(argument, proof, "layer")
+    replay_reordered(argument, proof, "layer + 1")
+    with pytest.raises(Rejected, match=re.escape("1 >= (layer - 1) + 1 is not evident")):
+        replay_reordered(argument, proof, "1")
 
 
 def test_the_erratum_is_refuted_as_printed_and_certified_as_corrected(results):

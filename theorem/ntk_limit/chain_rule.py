@@ -47,7 +47,8 @@ FORWARD = (
 
 ONE_LAYER = fact(
     "forward",
-    r"""A change $v$ of the parameters reaches a neuron through its own row, and through the layer before.""",
+    r"""In the chain rule's formula, a change $v$ of the parameters reaches a neuron through its own row, and
+    through the layer before.""",
     Statement(
         FORWARD,
         {**NETWORK, "v": PARAMETERS, "r": "int [0, L - 1]", "c": neuron_of("r + 1"), "i": INPUT},
@@ -208,8 +209,8 @@ _ALONG_AXIS = f"Map({nudged('h')}, (h, 'real'))"
 
 PARTIALS = fact(
     "2.2ab",
-    r"""At such parameters every partial derivative exists, and is what the chain rule gives: take the path
-    along one coordinate.""",
+    r"""Where the activation has a derivative at every preactivation, every partial derivative exists, and is
+    what the chain rule gives: take the path along one coordinate.""",
     Statement(
         "J(theta, n, r, c, i)[l][p][q] == B(theta, n, r, c, i)[l][p][q]",
         {**NETWORK, "r": "int [1, L]", "c": neuron_of("r"), "i": INPUT, **ANY_PARAMETER},

@@ -24,10 +24,10 @@ _P, _Q, _C = covariance()
 
 F2 = fact(
     "F2",
-    """Mean and covariance fix a Gaussian law, even a singular one. So two linear forms in a row of
-    independent standard normals have the normal law whose covariance is the Gram matrix of their
-    coefficients. This is the library's axiom on linear images. That means factor over independent variables
-    is one of the checker's rules.""",
+    """The text cites that mean and covariance fix a Gaussian law, even a singular one. The claim is the case
+    that it needs: two linear forms in a row of independent standard normals have the normal law whose
+    covariance is the Gram matrix of their coefficients. This is the library's axiom on linear images. That
+    means factor over independent variables is one of the checker's rules.""",
     Statement(
         f"Expect(psi({form('left')}, {form('right')})) == {GAUSSIAN_MEAN}",
         {**VECTORS, **TEST_FUNCTION, "r": COUNT, "c": COUNT},

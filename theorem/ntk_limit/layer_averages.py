@@ -274,8 +274,8 @@ DEVIATION = fact(
 _Z = "z(theta, n, r - 1, a, {})"
 GRAM = fact(
     "2.1s",
-    r"""A feature Gram matrix with the bias Gram added is a covariance, with variances of at least
-    $\beta^2$.""",
+    r"""At each pair of inputs, a feature Gram matrix with the bias Gram added is a covariance, with variances
+    of at least $\beta^2$.""",
     Statement("C(theta, n, r, i, i) >= beta**2", outline=[use("features", **AT, r="r", i="i", j="i")]),
     Statement(
         "C(theta, n, r, i, j)**2 <= C(theta, n, r, i, i)*C(theta, n, r, j, j)",
@@ -300,7 +300,7 @@ GRAM = fact(
             ),
         ],
     ),
-    title="The conditional covariance is one",
+    title="The conditional covariance of a pair",
     uses=["features", "by-features"],
     variables={**NETWORK, "r": COUNT, **PAIR},
 )

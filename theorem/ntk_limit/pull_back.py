@@ -16,7 +16,7 @@ from .step_2_2 import double_sum, weighted
 _POWERS = {1: 0, 2: 1, 4: 3}
 WEIGHT_MOMENTS = fact(
     "3.1g",
-    r"A weight has the moments of a standard normal.",
+    "The first, second and fourth moments of a weight are 0, 1 and 3.",
     Statement(
         for_all(" and ".join(f"Expect(W[r][c][a]**{k}) == {mean}" for k, mean in _POWERS.items()), a=COUNT),
         {"r": COUNT, "c": COUNT},
@@ -72,16 +72,17 @@ def _fluctuation(products: str, count: str, row: str = "W[r]") -> str:
 
 
 _TERMS = f"Family({_centred('a')}*q[a], (a, 1, k))"
+_SECOND_MOMENT = "(1 + Indicator(c == e))*S**4"
 FROZEN = fact(
     "3.1hj",
-    r"""With the products of slopes $q_a$ held fixed, and at most $\|s\|_\infty^2$, the centred average has a
-    variance of at most $2\|s\|_\infty^4/n$.""",
+    r"""With the products of slopes $q_a$ held fixed, and at most $\|s\|_\infty^2$, the centred average obeys
+    Chebyshev's bound for the variance $2\|s\|_\infty^4/n$ if $c = e$, and for half of that otherwise.""",
     Statement(
-        f"Prob(Abs({_fluctuation('q[{}]', 'k')}) > eta) <= 2*S**4/(k*eta**2)",
+        f"Prob(Abs({_fluctuation('q[{}]', 'k')}) > eta) <= {_SECOND_MOMENT}/(k*eta**2)",
         {**_ROWS, "k": COUNT, "q": "seq(1, k, [-S**2, S**2])", "eta": POSITIVE},
         outline=[
             have(
-                f"Expect({_TERMS}[a]) == 0 and Expect({_TERMS}[a]**2) <= 2*S**4",
+                f"Expect({_TERMS}[a]) == 0 and Expect({_TERMS}[a]**2) <= {_SECOND_MOMENT}",
                 use("3.1fi", r="r", c="c", e="e", a="a"),
                 have("q[a]**2 <= S**4"),
                 cases("c == e"),
@@ -95,10 +96,10 @@ FROZEN = fact(
                 a="int [1, k]",
                 b="int [1, a - 1]",
             ),
-            use("F3", count="k", Y=_TERMS, mu=0, M="2*S**4", eta="eta"),
+            use("F3", count="k", Y=_TERMS, mu=0, M=_SECOND_MOMENT, eta="eta"),
         ],
     ),
-    title="The variance, with the slopes frozen",
+    title="The deviation, with the slopes frozen",
     uses=["F3", PRODUCTS],
 )
 
@@ -147,6 +148,7 @@ CHEBYSHEV = fact(
                 have(
                     f"Prob(Abs({_fluctuation('q[{}]', 'width(n)[r]', 'W[r + 1]')}) > eta) <= {_RATE}",
                     use("3.1hj", r="r + 1", c="c", e="e", k="width(n)[r]", q="q", eta="eta"),
+                    cases("c == e"),
                     q=_FROZEN_Q,
                 ),
                 *(
@@ -214,7 +216,8 @@ def _times_weight(weight: str, term: str, row: str, column: str) -> list[Move]:
     ]
 
 
-SUBSTITUTION = vanishes(f"{double_sum(_PULLED, 'layer')}/width(n)[layer]", EARLIER_WIDTHS)
+PULLED_BACK = f"{double_sum(_PULLED, 'layer')}/width(n)[layer]"
+SUBSTITUTION = vanishes(PULLED_BACK, EARLIER_WIDTHS)
 SLUTSKY = fact(
     "3.1b",
     """While a layer's width is still fixed, it has finitely many pairs of neurons. The weights are tight and
@@ -239,7 +242,7 @@ SLUTSKY = fact(
             ),
             lemma("vanishing_sum_to_fixed_size", F=f"a -> n -> {_ROW}", l="layer", r=EARLIER_WIDTHS),
             *dominated(
-                f"{double_sum(_PULLED, 'layer')}/width(n)[layer]",
+                PULLED_BACK,
                 f"Sum(Abs({_ROW}), (a, 1, n[layer]))",
                 EARLIER_WIDTHS,
                 use("layers", n="n", r="layer - 1"),

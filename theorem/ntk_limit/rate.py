@@ -52,8 +52,8 @@ _SECOND_MOMENT = [
 
 AVERAGE = fact(
     "rate-terms",
-    r"""For fixed inputs, the hidden neurons contribute uncorrelated terms
-    $Y = \sigma(U)\sigma(V) + \Sigma^1 W^2 s(U) s(V)$, with a bounded second moment.""",
+    r"""For fixed inputs, each hidden neuron contributes a term
+    $Y = \sigma(U)\sigma(V) + \Sigma^1 W^2 s(U) s(V)$. Their average obeys Chebyshev's bound.""",
     Statement(
         f"Prob(Abs(Sum({_contribution('a')}, (a, 1, m))/m - {_mean()}) > eps) <= {CONSTANT}/(m*eps**2)",
         {**VECTORS, "m": COUNT, "R": f"[Max({_P}, {_Q}), oo)", "eps": POSITIVE},

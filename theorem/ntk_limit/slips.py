@@ -3,7 +3,16 @@
 A slip in a definition is planted in the first claim that is derived from it.
 """
 
+import re
+
 from proofkit import Node, Slip, Statement
+
+from .notation import vanishes
+from .pull_back import PULLED_BACK, SUBSTITUTION
+
+# The sizes, with the first and the layer's own exchanged. So the layer's own width grows first.
+_SWAPPED = "Family(If(k == layer, n[1], If(k == 1, n[layer], n[k])), (k, 1, oo))"
+_OTHER_ORDER = vanishes(re.sub(r"\bn\b", _SWAPPED, PULLED_BACK), "layer")
 
 # For each node: the slip, a piece of one of its claims, and what replaces that piece.
 _SLIPS = {
@@ -32,7 +41,10 @@ _SLIPS = {
         ("fan-out scaling in the claim", ")/width(n)[r]", ")/width(n)[r + 1]"),
         ("both s at x_i in the claim", "s(U(W, n, r, b, j))", "s(U(W, n, r, b, i))"),
     ],
-    "3.1b": [("the limits in the other order", "(n, layer - 1)", "(n, layer)")],
+    "3.1b": [
+        ("the layer's own width grows too", "(n, layer - 1)", "(n, layer)"),
+        ("the limits in the other order", SUBSTITUTION, _OTHER_ORDER),
+    ],
     "3.1": [
         (
             "Θ + Σ̇ for Θ Σ̇ in the claim",

@@ -14,6 +14,22 @@ _REST = f"{over(_TERM, 'r - 1')}/sqrt(width(n)[r - 1])"
 _BIAS, _WEIGHTS, _EARLIER = "W[r][c][0]", "W[r][c][1:width(n)[r - 1]]", "W[1:r - 1]"
 _ALL_BUT_BIAS = f"({_WEIGHTS}, {_EARLIER})"
 
+QUOTIENTS = fact(
+    "1.1d",
+    r"The difference quotients of $\sigma$ are at most its Lipschitz constant in size.",
+    Statement(
+        "Abs(k*(sigma(y + 1/k) - sigma(y))) <= Lip",
+        {"k": COUNT, "y": "real"},
+        outline=[
+            lemma("lipschitz", d=1, G="Lip", f="sigma", x="y", y="y + 1/k"),
+            lemma("lipschitz", d=1, G="Lip", f="sigma", x="y + 1/k", y="y"),
+            have("Abs(sigma(y + 1/k) - sigma(y)) <= Lip/k"),
+        ],
+    ),
+    title="Bounded difference quotients",
+    uses=["H-weights"],
+)
+
 MISSES = fact(
     "1.1i",
     r"""Given everything but its own bias, a preactivation is normal with variance $\beta^2 > 0$. So it almost
@@ -69,7 +85,7 @@ def _first_covariance() -> list[Move]:
 
 FIRST_COVARIANCE = fact(
     "1.1l",
-    r"The covariance of the first layer is $\Sigma^1$.",
+    r"At the first layer, the Gram matrix $C$ of the features is $\Sigma^1$.",
     Statement("C(theta, n, 1, i, j) == Sigma(1, i, j)", {**NETWORK, **PAIR}, outline=_first_covariance()),
     title="The first covariance",
     uses=["layers", "features", "Sigma"],
@@ -77,8 +93,8 @@ FIRST_COVARIANCE = fact(
 
 STEP_1_1 = step(
     "1.1",
-    r"""A Lipschitz $\sigma$ has derivative $s$ outside a null set. Given the layers before it, each
-    preactivation is normal with a variance of at least $\beta^2 > 0$, so almost surely none falls in that
+    r"""A Lipschitz $\sigma$ has derivative $s$ outside a null set. Given all but its own bias, each
+    preactivation is normal with variance $\beta^2 > 0$, so almost surely none falls in that
     set, and the chain rule applies at initialisation. Two neurons of the first layer share no parameter,
     which makes the first Jacobian block $\delta_{ce} \Sigma^1_{ij}$.""",
     Statement(
@@ -119,7 +135,7 @@ STEP_1_1 = step(
         "K(theta, n, 1, c, i, e, j) == Indicator(c == e)*Sigma(1, i, j)",
         {**NETWORK, "c": neuron_of("1"), "e": neuron_of("1"), **PAIR},
         [regular("theta")],
-        about="The first block, wherever the network is differentiable.",
+        about="The first block, wherever the activation has a derivative at every preactivation.",
         outline=[
             use("blocks", **AT, r=1, c="c", e="e", i="i", j="j"),
             use("2.2e", **AT, r=0, c="c", e="e", i="i", j="j"),
@@ -161,4 +177,4 @@ STEP_1_1 = step(
     ],
 )
 
-NODES = [MISSES, FIRST_COVARIANCE, STEP_1_1]
+NODES = [QUOTIENTS, MISSES, FIRST_COVARIANCE, STEP_1_1]

@@ -41,7 +41,7 @@ def _through(layer: str, c: str, i: str, entry: str) -> str:
 
 LATER = fact(
     "2.2c",
-    "A layer has no derivative by a later parameter, so its own and the earlier ones are disjoint.",
+    "The chain rule's formula for a layer is 0 at every later parameter.",
     Statement(
         for_all("B(theta, n, m, c, i)[l][p][q] == 0", m="int [0, l - 1]", c=COUNT),
         {**NETWORK, "i": INPUT, "l": COUNT, "p": COUNT, "q": WHOLE},
@@ -75,7 +75,8 @@ _OWN = "B(theta, n, r + 1, e, j)[r + 1][c][q]*phi(theta, n, r, i)[q]"
 
 OWN_LAYER = fact(
     "2.2d",
-    r"A layer's own weights and biases contribute $\delta_{ce} (z_i \cdot z_j/n + \beta^2)$.",
+    r"""In the chain rule's formula, a layer's own weights and biases contribute
+    $\delta_{ce} (z_i \cdot z_j/n + \beta^2)$.""",
     Statement(
         f"{over(_OWN, 'r', 'q', 0)} == Indicator(c == e)*C(theta, n, r + 1, i, j)",
         _BLOCK,
@@ -168,7 +169,8 @@ EARLIER_LAYERS = fact(
 
 BLOCKS = fact(
     "blocks",
-    "Where the network is differentiable, the blocks of the kernel are those of the chain rule's formula.",
+    """Where the activation has a derivative at every preactivation, the blocks of the kernel are those of the
+    chain rule's formula.""",
     Statement(
         f"K(theta, n, r, c, i, e, j) == {gram('r', 'c', 'e')}",
         {**NETWORK, "r": "int [1, L]", "c": neuron_of("r"), "e": neuron_of("r"), **PAIR},
@@ -219,7 +221,8 @@ STEP_2_2 = step(
     r"""Let $K^r_{(i,c),(j,e)}$ be the inner product of the gradients of $U^r_c(x_i)$ and $U^r_e(x_j)$. By the
     chain rule it is $\delta_{ce}(z_i \cdot z_j/n + \beta^2)$, from the layer's own parameters, plus
     $n^{-1} \sum_{a,b} W_{ca} W_{eb}\, s(U_{ai})\, s(U_{bj})\, K^{r-1}_{(i,a),(j,b)}$, from all earlier ones.
-    Here $n$, $z$ and $U$ belong to layer $r - 1$. At the first layer the block is that of step 1.1.""",
+    Here $n$, $z$ and $U$ belong to layer $r - 1$. At the first layer the block is that of step 1.1. Both
+    hold almost surely, at initialisation.""",
     Statement(
         RECURSION,
         {"r": "int [1, L - 1]", "c": neuron_of("r + 1"), "e": neuron_of("r + 1")},

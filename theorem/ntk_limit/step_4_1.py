@@ -30,7 +30,8 @@ OUTPUT_RATE = "Diff(f(path(h), n)[i], (h, t0)) == (-NTK(path(t0), n)/N @ directi
 
 OUTPUTS = fact(
     "4.1gh",
-    r"""The chain rule gives $\dot f = J \dot\theta$. With $\dot\theta = -J^\top d/N$, that is $-K d/N$.""",
+    r"""Where the activation has a derivative at every preactivation, the chain rule gives
+    $\dot f = J \dot\theta$. With $\dot\theta = -J^\top d/N$, that is $-K d/N$.""",
     Statement(
         OUTPUT_RATE,
         {**DESCENT, "i": INPUT},

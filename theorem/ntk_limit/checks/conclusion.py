@@ -31,7 +31,10 @@ from .simulations import (
 from .step_4_1 import integral, narrow_flow
 
 
-@measured(r"At depth 3, an error of $K_0$ that is common in narrow networks is rare in wide ones.")
+@measured(
+    r"""At depth 3, an error of $K_0$ that has probability above $2/5$ in narrow networks has probability
+    below $2/5$ in wide ones."""
+)
 def in_probability(run: Run) -> Measurements:
     narrowest, *_, widest = INITIAL_DRAWS
     for name, parts in [(SMOOTH, 14), (KINKED, 8)]:

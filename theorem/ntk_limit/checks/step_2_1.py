@@ -78,7 +78,9 @@ def closed_forms(run: Run, **forms: Evaluator) -> Measurements:
         yield Balls(f"Σ̇ for {name}", slopes, "==", forms[f"{name}_derivative"].ball(*laws))
 
 
-@measured(r"Each $\Sigma^r$ is positive semidefinite, and its diagonal is at least $\beta^2$.")
+@measured(
+    r"At three inputs, $\Sigma^1$ to $\Sigma^3$ are positive definite, with diagonals of at least $\beta^2$."
+)
 def valid_covariance(run: Run) -> Measurements:
     matrices = [layer.nngp for name in ACTIVATIONS for layer in enclosed_layers(name)]
     minors = [arb_mat(matrix[:size, :size].tolist()).det() for matrix in matrices for size in range(1, N + 1)]
