@@ -47,6 +47,34 @@ def test_a_single_file_may_be_gzipped(tmp_path):
     assert [result.id for result in read_paper(tmp_path / "1234.gz").results] == ["a"]
 
 
+@pytest.mark.parametrize("name", ["source.zip", "source.tar.gz"])
+def test_an_archive_needs_no_suffix(tmp_path, name):
+    download = archive(tmp_path / name, FILES).rename(tmp_path / "2401.01234v1")
+    assert [result.id for result in read_paper(download).results] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("2401.01234v1", b"%PDF-1.5", "not its PDF"),
+        ("notes.ipynb", b"{}", "export it as Markdown"),
+        ("paper.docx", b"PK\3\4", "export it as Markdown"),
+        ("source.tar.xz", b"\xfd7zXZ\0", "unpack it"),
+    ],
+)
+def test_a_form_that_is_not_read_is_named(tmp_path, name, content, advice):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=advice):
+        read_paper(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["notes.markdown", "notes.qmd", "notes.Rmd"])
+def test_a_per_cent_sign_hides_nothing_in_any_markdown(tmp_path, name):
+    (tmp_path / name).write_text("**Lemma 1.** In 5% of cases $x > 0$.")
+    for paper in (tmp_path / name, tmp_path):
+        assert "x > 0" in read_paper(paper).results[0].text
+
+
 def test_a_choice_of_main_file_is_said(tmp_path):
     paper = read_paper(archive(tmp_path / "a.zip", {**FILES, "reply.tex": r"\documentclass{letter}"}))
     assert "src/paper.tex is read as the main file, and not reply.tex" in paper.warnings[0]

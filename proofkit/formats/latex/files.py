@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofkit.formats.files import decoded
-from proofkit.formats.latex.markdown import as_latex
+from proofkit.formats.latex.markdown import MARKDOWN_SUFFIXES, as_latex
 from proofkit.language.errors import InputError
 
 MAX_BYTES = 20_000_000
@@ -89,4 +89,4 @@ class Files:
         if "\0" in text:
             raise InputError(f"{self.name(path)}:1: this is not text in a known encoding; save it as UTF-8")
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return as_latex(text) if path.suffix.lower() in (".md", ".markdown") else text
+        return as_latex(text) if path.suffix.lower() in MARKDOWN_SUFFIXES else text

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
 RESULTS = ("theorem", "lemma", "proposition", "corollary", "definition", "remark", "claim", "assumption")
 _PIECE = re.compile(
     r"""^[ \t>]*```math[ \t]*$(?P<fenced>.*?)^[ \t>]*```

@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -18,10 +18,17 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from proofkit.formats.latex.files import MAX_BYTES, MAX_FILES, may_read
+from proofkit.formats.latex.markdown import MARKDOWN_SUFFIXES
 from proofkit.language.errors import InputError
 
 MAX_UNPACKED_BYTES = 500_000_000
 ARCHIVES = (".zip", ".tar", ".gz", ".tgz")
+# A download from arXiv has no suffix, so its first bytes say what it is.
+_ZIP, _GZIP, _PDF = b"PK\3\4", b"\x1f\x8b", b"%PDF-"
+_NOT_READ = {
+    **dict.fromkeys((".docx", ".odt", ".ipynb"), "export it as Markdown or LaTeX"),
+    **dict.fromkeys((".bz2", ".xz", ".7z", ".rar"), "unpack it, and name the folder"),
+}
 _PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".gif", ".eps", ".ps", ".svg", ".tif", ".tiff")
 _USUAL_NAMES = ("main", "ms", "paper", "manuscript")
 _CLASS = re.compile(rb"^[^%\n]*\\document(?:class|style)(?![^{]{0,200}\{(?:standalone|subfiles)\})", re.M)
@@ -45,16 +52,28 @@ class _Member(NamedTuple):
 @contextmanager
 def opened(paper: Path) -> Iterator[PaperSource]:
     """An archive lies in a scratch folder for as long as the block runs."""
+    suffix, start = paper.suffix.lower(), _first_bytes(paper)
     if os.path.isdir(paper):
         yield _in_folder(paper.resolve(), str(paper))
-    elif paper.suffix.lower() in ARCHIVES:
+    elif suffix in _NOT_READ:
+        raise InputError(f"{paper.name}: proofkit does not read {suffix} files; {_NOT_READ[suffix]}")
+    elif suffix in ARCHIVES or start.startswith((_ZIP, _GZIP)):
         with tempfile.TemporaryDirectory(prefix="proofkit-") as scratch:
             _unpack(paper, Path(scratch))
             yield _in_folder(Path(scratch).resolve(), paper.name)
-    elif paper.suffix.lower() == ".pdf":
+    elif suffix == ".pdf" or start == _PDF:
         raise InputError(f"{paper.name}: proofkit reads a paper's LaTeX or Markdown source, not its PDF")
     else:
         yield PaperSource(paper)
+
+
+def _first_bytes(path: Path) -> bytes:
+    """Empty if it cannot be read, which whoever reads it next reports."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with path.open("rb") as file:
+                return file.read(len(_PDF))
+    return b""
 
 
 def _unpack(archive: Path, scratch: Path) -> None:
@@ -83,7 +102,7 @@ def _unpack(archive: Path, scratch: Path) -> None:
 
 
 def _members(archive: Path) -> Iterator[_Member]:
-    if archive.suffix.lower() == ".zip":
+    if archive.suffix.lower() == ".zip" or _first_bytes(archive).startswith(_ZIP):
         with zipfile.ZipFile(archive) as zipped:
             for info in zipped.infolist():
                 yield _Member(
@@ -106,7 +125,9 @@ def _in_folder(folder: Path, shown: str) -> PaperSource:
     weights = {path: weight for path in paths if path.suffix.lower() == ".tex" and (weight := _weight(path))}
     if not weights:
         notes = [
-            path for path in paths if path.suffix.lower() == ".md" and not path.name.startswith("referee")
+            path
+            for path in paths
+            if path.suffix.lower() in MARKDOWN_SUFFIXES and not path.name.startswith("referee")
         ]
         weights = {path: path.stat().st_size * (path.stem.lower() != "readme") for path in notes}
     if not weights:
