@@ -13,12 +13,13 @@ from flint import arb, fmpq, fmpq_mat
 
 from proofkit.language import to_text
 from proofkit.language.domains import Functions
-from proofkit.language.tree import Call, Expr, Num, Var, call, free_names, num, substitute
+from proofkit.language.tree import Expr, Var, call, free_names, num, substitute
 from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
 from proofkit.search.hunt.space import gene_number
+from proofkit.search.tidying import tidied
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.arithmetic import rational
-from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
+from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, read_point
 from proofkit.trusted.interpretation.values import Member, Values
@@ -123,19 +124,6 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
     return choose
 
 
-def _tidied(expr: Expr) -> Expr:
-    """The formula without the terms and factors that do nothing."""
-    if not isinstance(expr, Call):
-        return expr
-    parts = tuple(map(_tidied, expr.args))
-    if expr.op in ("add", "neg") and all(isinstance(part, Num) for part in parts):
-        return num(fraction(evaluate(expr)))
-    if expr.op in ("add", "mul"):
-        parts = tuple(part for part in parts if part != num(int(expr.op == "mul"))) or parts[:1]
-        return parts[0] if len(parts) == 1 else Call(expr.op, parts)
-    return Call(expr.op, parts)
-
-
 class _Unclassed(ExactReader):
     def check_function(self, domain: Functions, f: Member, values: Values) -> None:
         """Its class is checked later, once the pins have brought it there."""
@@ -233,11 +221,11 @@ class Draft:
             return [self._filled(part) for part in template]
         if isinstance(template, dict) and "entry t" in template:
             genes = {name: num(self.genes[int(name[1:])]) for name in free_names(template["entry t"]) - {"t"}}
-            return {"entry t": to_text(_tidied(substitute(template["entry t"], genes)))}
+            return {"entry t": to_text(tidied(substitute(template["entry t"], genes)))}
         if isinstance(template, dict):
             return {key: self._filled(part) for key, part in template.items()}
         if (number := gene_number(template)) in self.formulas:
-            return to_text(_tidied(self.formulas[number]))
+            return to_text(tidied(self.formulas[number]))
         return template if isinstance(template, str) else str(self.at.value(template, self.values))
 
     def _meet(self, pin: Pin, tight: bool) -> bool:

@@ -24,7 +24,7 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.models.grounding import isolated
-from proofkit.search.models.writing import tidied
+from proofkit.search.tidying import tidied
 from proofkit.trusted.curves import IDENTITY
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN

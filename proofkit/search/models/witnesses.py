@@ -10,7 +10,8 @@ from flint import fmpq
 from proofkit.language import to_text
 from proofkit.language.domains import Copies, Filtrations
 from proofkit.search.models.model import FiniteModel
-from proofkit.search.models.writing import Writer, tidied
+from proofkit.search.models.writing import Writer
+from proofkit.search.tidying import tidied
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.witnesses import JOINT, ExactReader

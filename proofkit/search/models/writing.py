@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, cast
 
 from flint import fmpq
@@ -11,44 +10,24 @@ from flint import fmpq
 from proofkit.language import to_text
 from proofkit.language.domains import Arrays, ConvexMembers, Domain, Indexed, Laws, Maps, Random
 from proofkit.language.tree import (
-    Call,
     Expr,
-    Num,
     Var,
     call,
-    children,
     num,
-    op_of,
     substitute,
-    with_children,
 )
 from proofkit.search.models.layouts import Entries
 from proofkit.search.models.numbers import near
 from proofkit.search.models.traits import is_finite
-from proofkit.trusted.errors import CannotTell, Rejected
+from proofkit.search.tidying import tidied
+from proofkit.trusted.errors import CannotTell
 from proofkit.trusted.evaluation import maps
-from proofkit.trusted.evaluation.evaluator import evaluate
 from proofkit.trusted.evaluation.matrices import entries, rows_of
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise
 from proofkit.trusted.evaluation.witnesses import AT, ELSEWHERE, POINTS, RULE, argument_names
 from proofkit.trusted.interpretation.values import Listed, Member
 from proofkit.trusted.interpretation.witnesses import FORMULA
-
-
-def tidied(expr: Expr) -> Expr:
-    """Without the terms and factors that do nothing."""
-    parts = tuple(map(tidied, children(expr)))
-    if op_of(expr) in ("add", "neg", "mul", "div") and all(isinstance(part, Num) for part in parts):
-        with suppress(Rejected):
-            return tree_of(evaluate(with_children(expr, parts)))
-    if op_of(expr) in ("add", "mul"):
-        op = op_of(expr)
-        if op == "mul" and num(0) in parts:
-            return num(0)
-        parts = tuple(part for part in parts if part != num(int(op == "mul"))) or parts[:1]
-        return parts[0] if len(parts) == 1 else Call(op, parts)
-    return parts[0] if op_of(expr) in ("div", "pow") and parts[1] == num(1) else with_children(expr, parts)
 
 
 class Writer:
