@@ -131,9 +131,10 @@ class Estimator:
             case Call("If"):
                 return self._on_event(term, side)
             case Call("pow", (base, exponent)):
-                return self._through(term, 0, side, self._sign(exponent)) or self._through(
-                    term, 1, side, self._sign(call("log", base)) if exponent not in self.wanted else 0
-                )
+                by_base = self._through(term, 0, side, self._sign(exponent))
+                if by_base or exponent in self.wanted:
+                    return by_base
+                return self._through(term, 1, side, self._sign(call("log", base)))
             case Call(op, (_,)) if is_scalar(term) and OPERATORS[op].trend is Trend.RISING:
                 return self._through(term, 0, side, 1)
             case Call("Expect", (body,)):
@@ -172,10 +173,8 @@ class Estimator:
         inner = Estimator(self.script, self.context.assume(event), self.wanted, self.using)
         if (found := inner.of(rest, side)) is None:
             return None
-        value, show = (
-            call("mul", call("Indicator", event), found.value),
-            partial(steps.by_cases, event=event, inner=found),
-        )
+        value = call("mul", call("Indicator", event), found.value)
+        show = partial(steps.by_cases, event=event, inner=found)
         return Estimate(term, value, side, show).then(self._of_product(value, side))
 
     def _of_product(self, term: Expr, side: int) -> Estimate | None:
@@ -197,7 +196,8 @@ class Estimator:
     def _against_zero(self, term: Expr) -> Estimate | None:
         """A sign that is evident, or that of a bound, or one that is easily shown."""
         if not self._evident_sign(term) and op_of(term) in ("mul", "div", "neg"):
-            parts = [children(term)[1]] if children(term)[0] == ONE else forms.factors(term)
+            is_inverse = op_of(term) == "div" and children(term)[0] == ONE
+            parts = [children(term)[1]] if is_inverse else forms.factors(term)
             if len(signs := self._all_against_zero(parts)) == len(parts):
                 side = -math.prod(-one.side for one in signs)
                 return Estimate(term, ZERO, side, finishing(*(one.add for one in signs)))

@@ -97,7 +97,7 @@ def _splits(rule: rules.Rule, size: Expr) -> bool:
     if op_of(rule.then) != "<=" or not all(map(shapes.only_defines, rule.given)):
         return False
     own = children(rule.then)[0]
-    alike = op_of(size) in KINDS.get(op_of(own), (op_of(own),))
+    alike = bool(op_of(own)) and op_of(size) in KINDS.get(op_of(own), (op_of(own),))
     return alike and operators(children(own)[0]) <= {*operators(size), "", "apply"}
 
 

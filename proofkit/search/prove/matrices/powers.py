@@ -12,7 +12,7 @@ from proofkit.trusted.algebra.polynomial import Poly
 
 
 def add_facts(script: Script) -> bool:
-    if not shapes.terms_of([script.goal.relation], "matpow"):
+    if script.context.by_entries or not shapes.terms_of([script.goal.relation], "matpow"):
         return False
     form = script.normal(script.difference)
     if isinstance(form, Poly):
