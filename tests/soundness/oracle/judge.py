@@ -189,6 +189,8 @@ class Judge:
                 return arrays.transpose(self.value(owner, point))
             case ast.Tuple(parts):
                 return tuple(self.value(part, point) for part in parts)
+            case ast.Subscript(ast.Name("E")) if "E" not in point:
+                raise Unknown  # people's way to type a mean, and no entry of the constant
             case ast.Subscript(owner, ast.Slice(first, last)):
                 return binders.family(
                     self, point, lambda k: _part(self.value(owner, point), [k]), first, last
