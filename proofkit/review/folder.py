@@ -30,14 +30,17 @@ def review_paper(
     with Executor(jobs, scheduler) as executor:
         executor.warm_up()
         manuscript = read_manuscript(paper, root)
-        stated = notation.Stated()
+        stated, is_left_over = notation.Stated(), False
         if chosen := notation_file or _own_file(out, notation.NAME):
-            stated = notation.read(read_text(chosen, notation.MAX_BYTES), chosen.name, manuscript)
+            text = read_text(chosen, notation.MAX_BYTES)
+            is_left_over = not notation_file and notation.is_left_over(text, chosen.name, manuscript.title)
+            stated = notation.read(text, chosen.name, manuscript)
         remembered = memory.decode(_remembered(out))
         run = run_review(manuscript, stated, executor, remembered, only, progress)
     if out is not None:
         settled = {memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries)}
-        write_review(run.review, run.certified, out, settled, {notation.NAME: run.inferred})
+        inferred = {notation.NAME: run.inferred}
+        write_review(run.review, run.certified, out, settled | (inferred if is_left_over else {}), inferred)
     return run.review
 
 

@@ -32,13 +32,14 @@ from proofkit.review.outcomes import SymbolUse
 
 NAME, FORMAT, MAX_BYTES = "notation.toml", 1, 2**20
 _INTRODUCTION = """\
-# What `proofkit review` inferred of the paper's symbols. This file is yours: no run changes it.
+# What `proofkit review` inferred of the paper's symbols. Once you edit it, no run changes it.
 #
 # Correct a `domain`, give a `definition` in LaTeX, add symbols and `facts`, and run the review again.
 # An entry that you have not touched is ignored, since the paper is read afresh at each run.
 # Set `confirmed = true` where the entry, with the facts, is all that the paper says of a symbol.
 # A false step whose symbols are all confirmed is `refuted`, and not only `suspect`.
 format = 1
+paper = PAPER
 
 # The paper's own definitions and assumptions, such as '\\eta \\le 1/L'. To keep one to a single result, write
 # { says = '\\eta \\le 1/L', in = "lem:descent" }.
@@ -62,6 +63,7 @@ class _Scoped(msgspec.Struct, forbid_unknown_fields=True):
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     format: int
+    paper: str = ""
     facts: list[str | _Scoped] = []
     symbols: dict[str, _Entry] = {}
 
@@ -78,6 +80,28 @@ class Stated:
 
 def read(text: str, name: str, manuscript: Manuscript) -> Stated:
     """`name` is how the file is called in messages and in the results."""
+    content, reader = _content(text, name), _Reader(text, name, manuscript)
+    for key, entry in _touched(content):
+        reader.symbol(key, entry)
+    for fact in content.facts:
+        reader.fact(*((fact, "") if isinstance(fact, str) else (fact.says, fact.within)))
+    return reader.stated
+
+
+def is_left_over(text: str, name: str, title: str) -> bool:
+    """Whether the review of another paper left this file. If the user has edited it, it is refused."""
+    content = _content(text, name)
+    if content.paper in ("", title):
+        return False
+    if content.facts or _touched(content) or text.count("#") != _introduction(content.paper).count("#"):
+        raise InputError(
+            f"{name} holds your corrections for “{content.paper}”, and this paper is “{title}”. "
+            "Give it its own --out, or name that file with --notation to use it here"
+        )
+    return True
+
+
+def _content(text: str, name: str) -> _File:
     try:
         content = msgspec.convert(tomllib.loads(text), _File)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
@@ -85,13 +109,15 @@ def read(text: str, name: str, manuscript: Manuscript) -> Stated:
         raise InputError(f"{name}: {error}{advice}") from None
     if content.format != FORMAT:
         raise InputError(f"{name}: its format is {content.format}; this proofkit reads format {FORMAT}")
-    reader = _Reader(text, name, manuscript)
-    for key, entry in content.symbols.items():
-        if entry.confirmed or entry.stamp != _stamp(key, entry.domain, entry.definition):
-            reader.symbol(key, entry)
-    for fact in content.facts:
-        reader.fact(*((fact, "") if isinstance(fact, str) else (fact.says, fact.within)))
-    return reader.stated
+    return content
+
+
+def _touched(content: _File) -> list[tuple[str, _Entry]]:
+    return [
+        (key, entry)
+        for key, entry in content.symbols.items()
+        if entry.confirmed or entry.stamp != _stamp(key, entry.domain, entry.definition)
+    ]
 
 
 class _Reader:
@@ -203,7 +229,7 @@ def symbol_use(term: Term, span: str, definition: Link | None) -> SymbolUse:
     return SymbolUse(term.head, latex, _domain(term, span), value)
 
 
-def inferred(symbols: Iterable[SymbolUse]) -> str:
+def inferred(title: str, symbols: Iterable[SymbolUse]) -> str:
     """The text of a new file, from each use of a symbol in a step."""
     uses: dict[Head, list[SymbolUse]] = defaultdict(list)
     for use in symbols:
@@ -215,7 +241,11 @@ def inferred(symbols: Iterable[SymbolUse]) -> str:
         entry: dict[str, Any] = {"domain": domain, **({"definition": definition} if definition else {})}
         entry |= {"confirmed": False, "stamp": _stamp(key, domain, entry.get("definition", ""))}
         lines[key] = f"{_quoted(key)} = {{ {', '.join(_pairs(entry))} }}\n"
-    return _INTRODUCTION + "".join(lines.values())
+    return _introduction(title) + "".join(lines.values())
+
+
+def _introduction(title: str) -> str:
+    return _INTRODUCTION.replace("PAPER", _quoted(title))
 
 
 def _pairs(entry: Mapping[str, Any]) -> Iterator[str]:

@@ -75,7 +75,8 @@ def run_review(
     review = Review(manuscript.title, [*shown.values()], titles, warnings, work.searches, printed, only or "")
     outcomes = [work.outcomes[link.position] for link in wanted]
     symbols = (use for outcome in outcomes for use in outcome.symbols)
-    return ReviewRun(review, _as_results(review, outcomes), notation.inferred(symbols), work.entries)
+    inferred = notation.inferred(review.title, symbols)
+    return ReviewRun(review, _as_results(review, outcomes), inferred, work.entries)
 
 
 def _no_macros(latex: str) -> list[Token]:

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 import tomllib
 
@@ -106,6 +107,18 @@ def test_the_notation_file_is_the_users(write, run, tmp_path):
     assert done.exit_code == 1 and statuses(done) == ["certified", "refuted", "certified"]
     assert {use["file"] for use in json.loads(done.stdout)["steps"][2]["uses"]} == {"notation.toml"}
     assert file.read_text() == before
+
+
+def test_the_corrections_for_one_paper_do_not_reach_another(write, run, tmp_path):
+    file, other = tmp_path / "out" / "notation.toml", PAPER.replace("<script>alert(1)</script>", "Other's")
+    run(write(PAPER))
+    run(write(other))
+    assert tomllib.loads(file.read_text())["paper"].startswith("Other")
+    for edit in ("facts = [] # to ask the authors", r"facts = ['\eta^2 L \le \eta']"):
+        file.write_text(edited := re.sub("facts = .*", lambda _, edit=edit: edit, file.read_text()))
+        done = run(write(PAPER))
+        assert done.exit_code == 2 and "corrections for “Other" in done.output and file.read_text() == edited
+    assert statuses(run(write(PAPER), f"--notation={file}", "--json"))[2] == "certified"
 
 
 def test_a_fact_for_one_result_is_read_as_that_result_uses_its_letters(write, run, tmp_path):
