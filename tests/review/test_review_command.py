@@ -160,3 +160,27 @@ def test_the_users_assumptions_crowd_out_no_fact(write, run, tmp_path):
     (tmp_path / "mine.toml").write_text(f"format = 1\nfacts = [{', '.join(idle)}]")
     done = run(write(step), f"--notation={tmp_path / 'mine.toml'}", "--json")
     assert statuses(done) == ["certified"]
+
+
+def test_a_stray_brace_is_a_warning(write, run):
+    done = run(write(r"\begin{proof}" "\n" r"So} \[ x + x = 2x \]\end{proof}"), "--json")
+    assert statuses(done) == ["certified"]
+    assert json.loads(done.stdout)["warnings"] == ["paper.tex:2: unbalanced braces: this } closes nothing"]
+
+
+@pytest.mark.parametrize("command", [r"\input{NAME}", r"\InputIfFileExists{NAME}{}{}"])
+def test_an_input_from_outside_is_a_warning_and_is_not_read(write, run, tmp_path_factory, command):
+    outside = tmp_path_factory.mktemp("elsewhere") / "more.tex"
+    outside.write_text(r"\begin{proof}\[ y + y = 2y \]\end{proof}")
+    text = r"\begin{proof}\[ x + x = 2x \]\end{proof}" + command.replace("NAME", outside.as_posix())
+    done = run(write(text), "--json")
+    assert statuses(done) == ["certified"]
+    assert json.loads(done.stdout)["warnings"][0].startswith(
+        f"paper.tex:1: {outside.as_posix()} is hidden or"
+    )
+
+
+def test_a_macro_with_several_optional_arguments(last_step):
+    macro = r"\newcommandx\plus[3][usedefault, 1={a}, 3=d]{(#1 + #2 + #3)}"
+    step = last_step(macro + r"We have \[ \plus[]{b} - \plus[c]{b}[a] = d - c \]")
+    assert step.status == "certified"

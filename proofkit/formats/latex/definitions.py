@@ -13,6 +13,7 @@ from proofkit.formats.latex.macros import (
     latex_parameters,
     tex_parameters,
     texts_of,
+    xargs_parameters,
     xparse_parameters,
 )
 from proofkit.formats.latex.tokens import Token, commands, is_command, join, key_values, spell
@@ -58,8 +59,9 @@ def _defined_name(expander: Expander) -> str:
 
 def _new_command(expander: Expander, command: Token) -> None:
     name = _defined_name(expander)
-    macro = Macro(latex_parameters(expander.stream), texts_of(expander.stream.argument()))
-    if command.text != r"\providecommand" or name not in expander.meanings:
+    read_parameters = xargs_parameters if command.text.endswith("x") else latex_parameters
+    macro = Macro(read_parameters(expander.stream), texts_of(expander.stream.argument()))
+    if not command.text.startswith(r"\provide") or name not in expander.meanings:
         _define(expander, name, macro)
 
 
@@ -229,6 +231,7 @@ def _named(
 
 COMMANDS = {
     **_named(_new_command, "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd"),
+    **_named(_new_command, "newcommandx renewcommandx providecommandx"),
     **_named(_def, "def gdef edef xdef"),
     **_named(_let, "let"),
     **_named(_document_command, "NewDocumentCommand RenewDocumentCommand"),

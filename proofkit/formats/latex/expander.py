@@ -53,7 +53,8 @@ class Expander(ABC):
     Commands call back into the reading loop, so it is declared here and written in `expansion`, above them.
     """
 
-    def __init__(self, source: PaperSource, root: Path | None) -> None:
+    def __init__(self, source: PaperSource, root: Path | None, lenient: bool = False) -> None:
+        self.lenient = lenient
         self.files = Files(source.main, root, source.project)
         self.stream: Stream = Stream(())
         self.open_files: list[Path] = []
@@ -99,6 +100,12 @@ class Expander(ABC):
             self.read(tokenize(source, self.files.name(path), self.hidden))
         finally:
             self.open_files.pop()
+
+    def pass_over(self, fault: InputError) -> None:
+        """For a fault after which LaTeX goes on. A lenient reading only warns of it."""
+        if not self.lenient:
+            raise fault
+        self.warnings.append(str(fault))
 
     def built_in(self, name: str) -> str:
         meaning = self.meanings.get(name)

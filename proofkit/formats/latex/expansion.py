@@ -46,8 +46,8 @@ class _Interpreter(Expander):
                     continue
                 if token.text == "{":
                     self._open("{", token.place)
-                elif token.text == "}":
-                    self._close_brace(token.place)
+                elif token.text == "}" and not self._close_brace(token.place):
+                    continue
                 self.output.append(token)
         finally:
             self.stream = outer
@@ -170,11 +170,14 @@ class _Interpreter(Expander):
     def _innermost(self, name: str) -> int | None:
         return next((k for k in reversed(range(len(self.groups))) if self.groups[k].name == name), None)
 
-    def _close_brace(self, place: Place) -> None:
+    def _close_brace(self, place: Place) -> bool:
+        """False for a stray brace, which LaTeX drops."""
         start = self._innermost("{")
         if start is None or any(map(self.is_result, self.groups[start:])):
-            raise InputError(f"{place}: unbalanced braces: this }} closes nothing")
+            self.pass_over(InputError(f"{place}: unbalanced braces: this }} closes nothing"))
+            return False
         self._close_from(start)
+        return True
 
     def _close_environment(self, name: str, place: Place) -> None:
         start = self._innermost(name)
@@ -207,14 +210,17 @@ _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
 _KNOWN = {*_COMMANDS, *predicates.CHOICES}
 
 
-def expand_paper(paper: Path, root: Path | None = None) -> Expander:
-    """`paper` is a main file, a folder or an archive."""
+def expand_paper(paper: Path, root: Path | None = None, lenient: bool = False) -> Expander:
+    """`paper` is a main file, a folder or an archive.
+
+    With `lenient`, a stray closing brace and an input that may not be read are warnings.
+    """
     with opened(paper) as source:
-        return _expand(source, root)
+        return _expand(source, root, lenient)
 
 
-def _expand(source: PaperSource, root: Path | None) -> Expander:
-    expander, main = _Interpreter(source, root), source.main
+def _expand(source: PaperSource, root: Path | None, lenient: bool) -> Expander:
+    expander, main = _Interpreter(source, root, lenient), source.main
     start = Place(main.name, 1)
     path = expander.files.find([main.name], start)
     if path is None:

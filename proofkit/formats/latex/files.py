@@ -14,6 +14,10 @@ MAX_BYTES = 20_000_000
 MAX_FILES = 10_000
 
 
+class OutsideError(InputError):
+    """The paper names a file that it may not read."""
+
+
 class Place(NamedTuple):
     file: str  # from the folder of the main file
     line: int
@@ -62,7 +66,7 @@ class Files:
         for name in names:
             path = self.folder / name
             if not may_read(path, self.project or self.folder, self.root):
-                raise InputError(
+                raise OutsideError(
                     f"{place}: {name} is hidden or lies outside the paper's folder, so it is not read. "
                     "If it belongs to the paper, give --root DIR with a folder that holds it."
                 )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from proofkit.formats.latex import conditions
 from proofkit.formats.latex.expander import Expander
+from proofkit.formats.latex.files import OutsideError
 from proofkit.formats.latex.tokens import Token, is_command, spell, tokenize
 from proofkit.language.errors import InputError
 
@@ -31,7 +32,12 @@ def _find(expander: Expander, name: str, command: Token) -> Path | None:
 
 
 def _read(expander: Expander, name: str, command: Token) -> None:
-    if path := _find(expander, name, command):
+    try:
+        path = _find(expander, name, command)
+    except OutsideError as fault:
+        expander.pass_over(fault)
+        return
+    if path:
         expander.read_file(path, command.place)
     else:
         expander.warnings.append(f"{command.place}: the file {name} is missing, so it is not read")
@@ -77,7 +83,12 @@ def _import(expander: Expander, command: Token) -> None:
 def _if_file_exists(expander: Expander, command: Token) -> None:
     name = expander.word()
     if_found, otherwise = expander.stream.argument(), expander.stream.argument()
-    path = _find(expander, name, command)
+    try:
+        path = _find(expander, name, command)
+    except OutsideError as fault:
+        expander.pass_over(fault)
+        conditions.choose(expander, command, None, if_found, otherwise)
+        return
     if path and command.text == r"\InputIfFileExists":
         expander.read(if_found)
         expander.read_file(path, command.place)

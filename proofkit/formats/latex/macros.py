@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from proofkit.formats.latex.files import Place
-from proofkit.formats.latex.tokens import Stream, Token, commands
+from proofkit.formats.latex.tokens import Stream, Token, commands, key_values, spell
 
 NO_VALUE = r"\NoValue"
 TRUE, FALSE = r"\BooleanTrue", r"\BooleanFalse"
@@ -19,7 +19,7 @@ _INTERNAL = re.compile(r"\\(?=\S*@)\S\S+")
 
 
 class Parameter(NamedTuple):
-    form: str  # "required", "optional", "flag", "delimited" or "literal"
+    form: str  # "required", "optional", "defaulted", "flag", "delimited" or "literal"
     texts: tuple[str, ...] = ()  # the default, the flag, the delimiter or the literal
 
 
@@ -57,8 +57,9 @@ class Macro:
         for form, texts in self.parameters:
             if form == "required":
                 arguments.append(stream.argument())
-            elif form == "optional":
+            elif form in ("optional", "defaulted"):  # the latter also takes its default for an empty `[]`
                 given = stream.optional()
+                given = None if form == "defaulted" and not given else given
                 arguments.append([Token(text, place) for text in texts] if given is None else given)
             elif form == "flag":
                 arguments.append([Token(TRUE if stream.take(texts[0]) else FALSE, place)])
@@ -111,6 +112,22 @@ def latex_parameters(stream: Stream) -> tuple[Parameter, ...]:
     if parameters and (default := stream.optional()) is not None:
         parameters[0] = Parameter("optional", texts_of(default))
     return tuple(parameters)
+
+
+def xargs_parameters(stream: Stream) -> tuple[Parameter, ...]:
+    r"""Reads the `[3][1=a, 3=b]` of `\newcommandx`, which LyX writes."""
+    digits = "".join(texts_of(stream.optional() or [])).strip()
+    listed = stream.optional() or []
+    options, form = key_values(listed), "defaulted" if "usedefault" in spell(listed) else "optional"
+    count = int(digits) if digits in tuple("123456789") else 0
+    defaults = (options.get(str(k + 1)) for k in range(count))
+    return tuple(REQUIRED if value is None else Parameter(form, _unbraced(value)) for value in defaults)
+
+
+def _unbraced(value: Sequence[Token]) -> tuple[str, ...]:
+    stream = Stream(value)
+    first = stream.argument()
+    return texts_of(value if stream.visible() else first)
 
 
 def tex_parameters(stream: Stream) -> tuple[Parameter, ...]:

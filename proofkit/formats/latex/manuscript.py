@@ -43,6 +43,7 @@ _END_OF_PROOF = frozenset(
 _NOT_READ = re.compile(r"tikz|picture|thebibliography|abstract|tabular|longtable|axis")
 _OPENS_A_CASE = re.compile(r"(?:Case|Suppose|Assume|If|When|Otherwise|Conversely)\b")
 _BETWEEN_ROWS = (r"\intertext", r"\shortintertext")
+_STRESSES = re.compile(r"\\(?:text(?:bf|it|sc)|emph|underline|bf|bfseries|it|em)")
 _STARTS_A_LINE = re.compile(r"(?i)\\(?:item|state|require|ensure|for|while|if|else|return|kwin|caption)")
 
 
@@ -87,6 +88,8 @@ class Sentence:
     is_item: bool = False
     in_algorithm: bool = False
     in_doubt: bool = False  # an undecided condition bears on it
+    is_headed: bool = False  # it is a heading, also one that is only set in bold, or the first after one
+    algorithm_labels: tuple[str, ...] = ()  # those of the algorithm that it is a line of
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class Manuscript:
 
 
 def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
-    expander = expand_paper(path, root)
+    expander = expand_paper(path, root, lenient=True)
     # Every sign gets a place object of its own, by which the report finds the row that a step stands in.
     expander.output = [
         token if token.text[0].isalnum() or token.text in " {}" else Token(token.text, Place(*token.place))
@@ -150,6 +153,7 @@ class _Walk:
         self._informal: set[Part] = set()  # parts that no environment encloses
         self._proof_level = len(HEADINGS)
         self._section = self._paragraph = self._algorithms = self._forks = 0
+        self._algorithm_start, self._algorithm_labels = 0, list[str]()
         self._begin_sentence()
         self.turns: list[tuple[Token, Part]] = []
         for token in self._stream:
@@ -248,6 +252,8 @@ class _Walk:
 
     def _command(self, token: Token) -> None:
         text, stream = token.text, self._stream
+        if _STRESSES.fullmatch(text) and not self._sentence.words.strip() and self._starts_a_paragraph():
+            self._sentence.is_headed = True
         if (
             text == PARAGRAPH
             or _STARTS_A_LINE.fullmatch(text)
@@ -264,6 +270,7 @@ class _Walk:
             if text == r"\label":
                 for name in names:
                     self.labelled.setdefault(name, self._part)
+                self._algorithm_labels += names
             else:
                 self._sentence.references += names
                 self._sentence.words += "§"
@@ -285,6 +292,9 @@ class _Walk:
             self._latest = block
         else:
             self._words(" ", token.place)
+
+    def _starts_a_paragraph(self) -> bool:
+        return len(self.sentences) < 2 or self.sentences[-2].paragraph != self._paragraph
 
     def _restated(self, command: str) -> Part | None:
         return self.labelled.get(command)
@@ -308,12 +318,21 @@ class _Walk:
                     break
             self._stream.push(passed)
         elif name.lower().startswith("algo"):
-            self._algorithms = max(self._algorithms + (1 if begins else -1), 0)
-            self._begin_paragraph()
+            self._algorithm(begins)
         elif _OTHER_PROOFS.search(name):
             self._end_informal()
             if begins:
                 self._begin_informal("proof", place)
+
+    def _algorithm(self, begins: bool) -> None:
+        if begins and not self._algorithms:
+            self._algorithm_start, self._algorithm_labels = len(self.sentences), []
+        elif not begins and self._algorithms == 1:
+            labels = tuple(self._algorithm_labels)
+            for line in self.sentences[self._algorithm_start :]:
+                line.algorithm_labels = labels
+        self._algorithms = max(self._algorithms + (1 if begins else -1), 0)
+        self._begin_paragraph()
 
     def _heading(self, level: int, place: Place) -> None:
         self._skip("so")
@@ -329,6 +348,7 @@ class _Walk:
             self._part.kind != "text" and self._part not in self._informal
         ):
             self._begin_paragraph()
+            self._sentence.is_headed = True
             self._read_within(title)
             self._begin_sentence()
             return
@@ -340,10 +360,11 @@ class _Walk:
             self._begin_informal("proof", place, proved_by_title(title))
             self._proof_level = level
         self._begin_paragraph()
+        self._sentence.is_headed = not is_proof
 
     def _run_in_heading(self, words: str, place: Place) -> bool:
         """`Proof.` or `Lemma 2.` at the start of a paragraph, with no environment."""
-        starts = len(self.sentences) < 2 or self.sentences[-2].paragraph != self._paragraph
+        starts = self._starts_a_paragraph()
         free = self._part.kind == "text" or self._part in self._informal
         if not (starts and free and len(words) < 100 and (found := _RUN_IN.fullmatch(words.strip()))):
             return False
@@ -442,12 +463,15 @@ class _Walk:
         return self._peek()[:1].islower()
 
     def _begin_sentence(self) -> None:
+        last = self.sentences[-1] if self.sentences else None
+        is_headed = bool(last and last.is_headed and last.part is self._part and not last.words.strip())
         self._sentence = Sentence(
             self._part,
             self._section,
             self._paragraph,
             in_algorithm=self._algorithms > 0,
             in_doubt=self._forks > 0,
+            is_headed=is_headed,
         )
         self.sentences.append(self._sentence)
 
