@@ -45,6 +45,12 @@ _ENDS = re.compile(
         r"(?:on|under) the complement(?:ary)?, for general \$, ^\W*now let \$ be",
     )
 )
+_NUMBERED = re.compile(
+    rf"\s*(?:(?:{qualifiers.ITEM_LABEL}|\(?[IVX]{{1,3}}\)|[a-e]\.)[.:]?\s*(?:[A-Z$]|$)|\d\s*(?:$|:))"
+)
+_STAGE = re.compile(
+    r"(?i)\W*(?:(?:step|stage)\b|bound(?:ing)?\b|(?:the )?(?:\w+ )?terms?\b|notation|set-?up|preliminar|proof\W*$)"
+)
 _JOINS = re.compile("(?i)" + any_of("combin, together, overall, in summary"))
 _DERIVES = re.compile(
     "(?i)"
@@ -90,6 +96,16 @@ _EXPLAINS = re.compile(
 
 def starts_a_branch(sentence: Sentence) -> bool:
     return sentence.is_item or starts_with_a_condition(sentence)
+
+
+def starts_a_passage(sentence: Sentence) -> bool:
+    """Whether a heading or a typed number, as in "2." or "(ii)", parts it from what came before."""
+    return not sentence.in_algorithm and (sentence.is_headed or bool(_NUMBERED.match(sentence.words)))
+
+
+def names_a_stage(sentence: Sentence) -> bool:
+    """As the heading "Step 2" does. Later stages build on it, whereas any other heading may name a case."""
+    return bool(_STAGE.match(sentence.words))
 
 
 def starts_with_a_condition(sentence: Sentence) -> bool:

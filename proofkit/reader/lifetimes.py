@@ -13,9 +13,10 @@ from proofkit.reader import cues, qualifiers
 from proofkit.reader.moods import Mood
 
 if TYPE_CHECKING:
-    from proofkit.reader.links import Link, Mention
+    from proofkit.reader.links import Link, Mention, Side
 
 ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
+MAX_VALUES = 200  # followed at once in one part, so that a long proof stays linear
 _ORDERS = ("<", ">", r"\le", r"\ge")
 
 
@@ -32,18 +33,24 @@ class Lifetimes:
         self._supposed: dict[Part, list[Link]] = {}  # all since the last "let a < b", or the last event
         self._forked: set[Part] = set()  # those in which one case has followed another
         self._given: dict[tuple[Part, str], list[Link]] = defaultdict(list)  # values and intervals, by symbol
+        self._valued: dict[Part, dict[str, list[Link]]] = defaultdict(
+            dict
+        )  # a value, then the lines with its symbol
 
     def begin(self, sentence: Sentence, position: int) -> None:
         part, begins = sentence.part, cues.starts_a_branch(sentence)
         if cues.turns_to_the_opposite(sentence) and part not in self._branches:
             _end(self._supposed.pop(part, ()), position)
-        if begins or cues.ends_a_branch(sentence, part in self._forked):
+        is_parted = part.kind in ARGUED and cues.starts_a_passage(sentence)
+        if begins or is_parted or cues.ends_a_branch(sentence, part in self._forked):
             self._forked |= {part} if begins and part in self._branches else set()
             _end(self._branches.pop(part, ()), position)
         is_a_case = cues.starts_a_case(sentence) or (
             part.kind == "text" and cues.starts_with_a_condition(sentence)
         )
         if begins and (is_a_case or not sentence.is_item or part.kind == "proof"):
+            self._branches[part] = []
+        elif is_parted and part.kind == "proof" and not cues.names_a_stage(sentence):
             self._branches[part] = []
 
     def add(self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int) -> None:
@@ -82,6 +89,7 @@ class Lifetimes:
         if qualifiers.ends_a_part(sentence):
             _end((link for link in inline if link.mood is Mood.DEFINED), end)
         self._reuse(sentence, links, mentions, start)
+        self._end_consequences(sentence, links, mentions, start)
 
     def _end_cases(self, links: Sequence[Link]) -> None:
         """What one case of a sentence says ends with it. One with no "if" there began before the sentence."""
@@ -99,14 +107,56 @@ class Lifetimes:
         """A symbol that gets a value or a range loses the one that it had."""
         values = [link for link in links if _gives_a_value(link)]
         ranges = [link for link in links if link.mood is Mood.QUANTIFIED and len(link.left.lexemes) == 1]
-        free = [each.side.tex for each in mentions if qualifiers.frees(sentence, each.index)]
-        free += [
-            link.left.tex for link in links if qualifiers.frees(sentence, link.index) and link.sign != "="
-        ]
+        free = _freed(sentence, links, mentions)
         for name in {*(link.left.tex for link in (*values, *ranges)), *free}:
             _end(self._given.pop((sentence.part, name), ()), start)
         for link in (*values, *filter(_is_an_interval, ranges)):
             self._given[sentence.part, link.left.tex].append(link)
+
+    def _end_consequences(
+        self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int
+    ) -> None:
+        """What was said of a symbol while it had one value does not hold for its next, or for all."""
+        valued = self._valued[sentence.part]
+        for name in _freed(sentence, links, mentions):
+            _end(valued.pop(name, ()), start)
+        for link in links:
+            is_an_instance = link.gives_a_number and link.mood in (
+                Mood.QUANTIFIED,
+                Mood.CONDITION,
+                Mood.ASSUMED,
+            )
+            if not (_gives_a_value(link) or is_an_instance):
+                continue
+            old = valued.get(link.left.tex)
+            if old and old[0].right.tex == link.right.tex:
+                continue
+            if old and old[0].sentence is sentence:
+                between = (x for x in links if old[0].position <= x.position < link.position)
+                _end((x for x in between if _mentions(x, link.left) and not x.beside), link.position)
+            elif old:
+                _end(old, start)
+            valued[link.left.tex] = [link]
+        while len(valued) > MAX_VALUES:
+            del valued[next(iter(valued))]
+        for link in links if valued else ():
+            letters = {lexeme.text for side in (link.left, link.right) for lexeme in side.lexemes}
+            for said in valued.values():
+                symbol = said[0].left
+                if symbol.lexemes and symbol.lexemes[0].text in letters and _mentions(link, symbol):
+                    said.append(link)
+
+
+def _mentions(link: Link, symbol: Side) -> bool:
+    wanted = [lexeme.text for lexeme in symbol.lexemes]
+    texts = [lexeme.text for side in (link.left, link.right) for lexeme in side.lexemes]
+    return any(texts[at : at + len(wanted)] == wanted for at in range(len(texts)))
+
+
+def _freed(sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention]) -> list[str]:
+    """The symbols of which it says "for any"."""
+    bare = [each.side.tex for each in mentions if qualifiers.frees(sentence, each.index)]
+    return bare + [x.left.tex for x in links if qualifiers.frees(sentence, x.index) and x.sign != "="]
 
 
 def _end_conditions(links: Sequence[Link], is_a_case: bool, end: int) -> None:

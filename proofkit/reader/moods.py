@@ -161,7 +161,12 @@ def moods(sentence: Sentence) -> list[Mood]:
             beside_or or is_qualified or is_an_aside or is_an_end or qualifiers.only_describes(sentence, at)
         )
         found.append(_of_a_value(sentence, at) or (Mood.MENTIONED if is_idle else near))
-    return found
+    return [
+        Mood.WANTED
+        if mood in (Mood.CLAIMED, Mood.REASON) and qualifiers.is_yet_to_be_shown(sentence, at)
+        else mood
+        for at, mood in enumerate(found)
+    ]
 
 
 def _is_governed(base: Mood, before: str) -> bool:

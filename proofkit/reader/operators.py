@@ -279,6 +279,9 @@ def _limit(phraser: Phraser, items: Items, at: int) -> Read:
 def _integral(phraser: Phraser, items: Items, at: int) -> Read:
     """Over a set, or against a measure, an integral is a mean with an unknown weight that is not negative."""
     item = items[at]
+    if spelt := _with_its_measure_last(items, at):
+        found = _integral(phraser, spelt, at)
+        return found and (found[0], len(items))
     marks = [k for k in range(at + 1, len(items) - 1) if items[k].text in _DIFFERENTIALS[:2]]
     nested = sum(_word(other) == "int" for other in items[at + 1 :])
     if len(marks) <= nested or (marks[nested] == at + 1 and marks[nested] + 2 < len(items)):
@@ -302,6 +305,20 @@ def _integral(phraser: Phraser, items: Items, at: int) -> Read:
     span = "" if above or is_signed else NOT_NEGATIVE
     weight = symbol(r"\mathrm{weight} " + law.name, SEALED, *law.args, span=span)
     return Term("mean", (Term("mul", (weight, body)), law), letters, "integral"), end
+
+
+def _with_its_measure_last(items: Items, at: int) -> Items | None:
+    """`∫ g μ(dx)` as `∫ g dμ(x)`, if it is one integral and ends the product."""
+    held = inside(items[-1]) if items[-1].kind == "bracket" and opening(items[-1]) == "(" else None
+    if not (held and held.kind == "row" and len(held.parts) == 2 and at + 2 < len(items)):
+        return None
+    mark, variable = held.parts
+    is_single = not any(_word(x) == "int" or x.text in _DIFFERENTIALS for x in items[at + 1 :])
+    is_a_measure = re.fullmatch(r"\\(?:mu|nu|pi|rho|lambda)|[PQ]|\\mathbb\{[PQ]\}", base_of(items[-2]).text)
+    if not (is_single and is_a_measure and mark.text in _DIFFERENTIALS[:2] and variable.kind == "LETTER"):
+        return None
+    point = items[-1]._replace(parts=(items[-1].parts[0], variable, items[-1].parts[-1]))
+    return [*items[:-2], mark, items[-2], point]
 
 
 def _power_of_a_mean(phraser: Phraser, items: Items, at: int) -> Read:

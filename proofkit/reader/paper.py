@@ -18,12 +18,13 @@ from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
 from proofkit.reader.readings import phrased
 from proofkit.reader.roles import roles, with_other_norms
-from proofkit.reader.shapes import ARRAY, head_of, shown_by, solved
+from proofkit.reader.shapes import ARRAY, before_arrays, head_of, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, base_letter, walk
 from proofkit.reader.usage import Conventions, Tally, Usage, tally
 
 _WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
+_CONSTANTS = frozenset("CLNT")  # numbers, unless the paper ever shows otherwise
 _DECLARATION = 4  # counts for as much as so many uses
 
 
@@ -248,6 +249,10 @@ class Paper:
         """The term with its shapes, and `known` with those of its symbols. Raises `Misfit`."""
         prior = partial(self.shape_of, sentence=sentence)
         shapes = solved([term], prior, {**self._stated_shapes, **known})
+        if doubtful := self._numbers_elsewhere(term, sentence, shapes) - {*self._stated_shapes, *known}:
+            acting = solved([term], prior, {**self._stated_shapes, **known}, matrices=doubtful)
+            if acting != shapes and not choices("whether a capital before an array is a number"):
+                shapes = acting
         guessed = {head: shape for head, shape in shapes.items() if head not in self._stated_shapes}
         arrays = misread_arrays(term, guessed, prior)
         if MATRIX in arrays.values():  # the A of CAB/(CB) then fits as a number too, and keeps its place
@@ -259,6 +264,16 @@ class Paper:
         norms = self.conventions.matrix_norms
         typer = Typer(shapes, lambda: norms[choices("which norm a matrix has", len(norms))])
         return in_order(typer.typed(term), arrays), shapes
+
+    def _numbers_elsewhere(self, term: Term, sentence: Sentence, shapes: Mapping[Head, str]) -> set[Head]:
+        """The capitals that may act on an array here, since only other places show them to be numbers."""
+        own, anywhere = self.votes[sentence.part.result], self.votes[None]
+        return {
+            head
+            for head in before_arrays(term, shapes)
+            if not own[head, SCALAR]
+            and (anywhere[head, MATRIX] or anywhere[head, ARRAY] or base_letter(head[0]) not in _CONSTANTS)
+        }
 
 
 def tally_of_set(side: Side) -> Tally:

@@ -63,6 +63,18 @@ _GOES_ON = re.compile(
     r"|which(?! (?:\w+ )?(?:holds|follows|uses|is (?:true|valid|due))))\b"
     r"(?!.*\b(?:where|since|because)\b)"
 )
+_REQUIRES = re.compile(
+    r"(?i)\b(?:must|ha(?:ve|s) to|ought to|should|needs? to) (?:\w+ )?(?:have|hold|satisfy|obey|be (?:\w+ ){0,2}that)\b"
+    r"|\bturns? out\b|\bit is necessary\b"
+)
+_DEFERS = re.compile(
+    r"(?i)\b(?:turns? out|see|seen|shown?|proved?|proven|verif\w+|established|justif\w+|checked) (?:later|shortly)\b"
+    r"|\b(?:will|shall) (?:later |soon )?(?:see|turn out|become clear|be (?:seen|shown|proved|verified))\b"
+)
+_USUALLY = re.compile(
+    r"(?i)\b(?:typical(?:ly)?|usual(?:ly)?|often|commonly|sometimes|normally|in (?:many|most|some) \w+"
+    r"|(?:common|popular|good|possible) choices?|one (?:may|might|could)|incidentally|in passing)\b"
+)
 
 
 @lru_cache(maxsize=256)
@@ -110,6 +122,16 @@ def is_an_aside(sentence: Sentence) -> bool:
 def is_in_passing(sentence: Sentence, index: int) -> bool:
     """As in "(here U = I)"."""
     return bool(re.search(r"\((?:here|in this case|with|for|taking)\b[^()]*$", _around(sentence, index)[0]))
+
+
+def is_only_usual(sentence: Sentence, index: int) -> bool:
+    """As in "typically, β ∈ (0, 1)"."""
+    return bool(_USUALLY.search(_around(sentence, index)[0]))
+
+
+def is_yet_to_be_shown(sentence: Sentence, index: int) -> bool:
+    """As after "it turns out that", and after "we must have", which may state a requirement."""
+    return bool(_REQUIRES.search(_around(sentence, index)[0]) or _DEFERS.search(sentence.words))
 
 
 def has_a_witness_for_each(sentence: Sentence) -> bool:

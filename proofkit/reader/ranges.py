@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, bind, symbol, value_of
+from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, base_letter, bind, symbol, value_of
 from proofkit.reader.usage import base_of, inside, opening
 
 if TYPE_CHECKING:
@@ -36,6 +36,9 @@ def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> li
         return []
     if below.kind == "BLOB" and [part.kind for part in below.parts[:2]] == ["LETTER", "RELATION"]:
         variable = symbol(below.parts[0].text)
+        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
+    below = _without_set_braces(below)
+    if variable := _constrained(phraser, below):
         return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
     parts = list(below.parts) if below.kind == "items" else [below]
     first = next(
@@ -66,6 +69,36 @@ def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> li
     if not stated and not conditions and not above:
         return [*outer, Range(variables[-1], (_any(variables[-1]),))]
     return [*outer, Range(variables[-1], (_set_of(variables[-1], [below, *filter(None, [above])]),))]
+
+
+def _without_set_braces(below: Notation) -> Notation:
+    """Under an operator, `{x : ...}` says what `x : ...` does."""
+    held = inside(below) if below.kind == "bracket" and opening(below) == r"\{" else None
+    is_built = held and held.kind == "items" and held.parts[1].text in (":", r"\mid")
+    return held if held and is_built else below
+
+
+def _constrained(phraser: Phraser, below: Notation) -> Term | None:
+    """The variable of `|x| ≤ r`, of `‖x - x*‖ = r` or of `z(i) < 0`. No other letter there can be bound."""
+    if below.kind != "relation" or len(below.parts) != 3:
+        return None
+    left, right = phraser.value(below.parts[0]), phraser.value(below.parts[2])
+    if left.op == "symbol" and left.form.endswith("(#)") and value_of(right) is not None:
+        indices = [arg for arg in left.args if arg.name in INDEX_LETTERS]
+        return (
+            indices[0]
+            if indices == [left.args[-1]] and indices[0].is_plain and indices[0].name in "ijk"
+            else None
+        )
+    if left.op != "norm" and left.name != "Abs":
+        return None
+    held = left.args[0]
+    if held.op == "add" and len(held.args) == 2 and held.args[1].op == "neg":
+        held, centre = held.args[0], held.args[1].args[0]
+        is_about_it = centre.op == "symbol" and centre != held and base_letter(centre.name) == held.name
+        return held if held.is_plain and is_about_it else None
+    # A capital between bars may be a set, whose members are bound with it.
+    return held if left.name == "Abs" and held.is_plain and held.name.islower() else None
 
 
 def _members(group: Notation) -> Sequence[Notation]:

@@ -229,8 +229,10 @@ def shown_by(term: Term, known: Mapping[Head, str] = {}) -> dict[Head, str]:
     }
 
 
-def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) -> dict[Head, str]:
-    """`known`, with a shape for each further symbol of these terms."""
+def solved(
+    terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}, matrices: Iterable[Head] = ()
+) -> dict[Head, str]:
+    """`known`, with a shape for each further symbol of these terms. `matrices` are such if that fits."""
     network = _Network(terms)
     cells = [frozenset((known[head],)) if head in known else None for head in network.heads]
     start = list(network.cells)
@@ -267,7 +269,7 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         expected[head] = MATRIX, 1000
     for head in _after_matrices(terms, expected):
         expected[head] = "", 0
-    for head in _beside_their_adjoints(terms) & expected.keys():
+    for head in {*_beside_their_adjoints(terms), *matrices} & expected.keys():
         expected[head] = MATRIX, 1000
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
         if shape and network.leaves[head].op != "eye":
@@ -287,6 +289,26 @@ def solved(terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}) 
         usual = _usual(leaves[head], terms, has_arrays=any(SCALAR not in cell for cell in left))
         settle(head, ([shape] for shape in usual), loose=not strict)
     return {**known, **{head: min(left[network.heads[head]], key=_ALL.index) for head in expected}}
+
+
+def before_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
+    """The capitals that came out as numbers, and that stand before an array in a product."""
+
+    def is_an_array(factor: Term) -> bool:
+        if _is_leaf(factor):
+            return shapes.get(head_of(factor), SCALAR) != SCALAR
+        is_closed = factor.op in ("norm", "inner", "call")
+        return not is_closed and any(map(is_an_array, factor.args))
+
+    return {
+        head_of(leaf)
+        for product in walk(term)
+        if product.op == "mul"
+        for at, factor in enumerate(product.args)
+        if any(map(is_an_array, product.args[at + 1 :]))
+        for leaf in [factor.args[0] if factor.op in ("pow", "transpose") else factor]
+        if leaf.op == "symbol" and is_capital(leaf) and shapes.get(head_of(leaf)) == SCALAR and not leaf.span
+    }
 
 
 def _acting_on_arrays(

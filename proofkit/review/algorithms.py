@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from proofkit.formats.latex.manuscript import FORMULA, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader.links import Link
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.statements import Statements
@@ -24,8 +24,12 @@ class Algorithms:
         self._statements = statements
         self._listing: dict[Sentence, Sequence[Sentence]] = {}  # all the lines of the algorithm that it is in
         sentences = statements.paper.manuscript.sentences
-        for (in_algorithm, _), run in groupby(sentences, lambda each: (each.in_algorithm, each.part)):
+        self._listings: list[Sequence[Sentence]] = []
+        self._named_by: dict[Part, list[Sequence[Sentence]]] = {}
+        runs = groupby(sentences, lambda each: (each.in_algorithm, each.part, each.algorithm_labels))
+        for (in_algorithm, *_), run in runs:
             lines = list(run)
+            self._listings += [lines] * in_algorithm
             self._listing |= dict.fromkeys(lines if in_algorithm else (), lines)
 
     def is_one_branch(self, link: Link, definitions: Sequence[Link]) -> bool:
@@ -43,6 +47,7 @@ class Algorithms:
 
     def meant(self, definitions: list[Link], step: Link) -> list[Link]:
         """`definitions` has the nearest first. Empty if another may be meant as well as that one."""
+        definitions = [link for link in definitions if not self._is_of_another(link, step)]
         rivals = [link for link in definitions[1:] if _are_rivals(definitions[0], link)]
         if not rivals or step.part.result.kind != "result":
             return definitions
@@ -56,6 +61,38 @@ class Algorithms:
         )
         is_passed_over = bool(named) and nearest not in named
         return [] if is_passed_over or (is_a_toss_up and len(named) != 1) else definitions
+
+    def _is_of_another(self, update: Link, step: Link) -> bool:
+        """Whether its result is about other algorithms than this update's. They may give theirs in words."""
+        if step.part.result.kind != "result" or not (own := self._listings_named(step)):
+            return False
+        lines, sentence = [line for listing in own for line in listing], update.sentence
+        if sentence in lines or {*sentence.algorithm_labels} & {x for line in lines for x in line.references}:
+            return False
+        if sentence.in_algorithm:
+            return _is_recursive(update) or any(_assigns(line, update) for line in lines)
+        describes_it = any(
+            sentence.section == listing[0].section or {*sentence.references} & {*listing[0].algorithm_labels}
+            for listing in own
+        )
+        is_at_hand = sentence.section in (step.sentence.section, self._section_of_result(step))
+        return _is_recursive(update) and not (describes_it or is_at_hand)
+
+    def _section_of_result(self, step: Link) -> int:
+        return self._statements.paper.links[self._statements.anchor(step)].sentence.section
+
+    def _listings_named(self, step: Link) -> list[Sequence[Sentence]]:
+        """The algorithms that its result refers to, or else those whose initials its statement has."""
+        result = step.part.result
+        if result not in self._named_by:
+            labels = set(self._statements.references[result])
+            initials = set(filter(str.isupper, _names(self._statements.words(step))))
+            self._named_by[result] = [
+                lines for lines in self._listings if labels.intersection(lines[0].algorithm_labels)
+            ] or [
+                lines for lines in self._listings if initials & _names(f"{lines[0].words} {lines[-1].words}")
+            ]
+        return self._named_by[result]
 
     def _named(self, step: Link, updates: Sequence[Link]) -> list[Link]:
         """Those that its result points to: by the label of an algorithm, or else by words of their own."""
@@ -86,10 +123,17 @@ def _names(words: str) -> set[str]:
     return {word for word in found if not _COMMON.fullmatch(word)}
 
 
+def _is_recursive(link: Link) -> bool:
+    return link.left.lexemes[0].text in (lexeme.text for lexeme in link.right.lexemes)
+
+
+def _assigns(line: Sentence, update: Link) -> bool:
+    """Whether a formula of this line starts with the letter that the update gives a value to."""
+    letter = update.left.lexemes[0].text
+    return any(token.text == letter for formula in line.formulas for token in formula.tokens[:1])
+
+
 def _are_rivals(first: Link, second: Link) -> bool:
     """Two recursions for one symbol."""
-    is_recursive = all(
-        link.left.lexemes[0].text in (lexeme.text for lexeme in link.right.lexemes)
-        for link in (first, second)
-    )
+    is_recursive = _is_recursive(first) and _is_recursive(second)
     return is_recursive and first.right.tex != second.right.tex and first.sentence is not second.sentence

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from proofkit.reader import qualifiers
 from proofkit.reader.convention import Convention
+from proofkit.reader.lifetimes import ARGUED
 from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
 from proofkit.reader.moods import Mood
@@ -25,6 +27,7 @@ from proofkit.reader.terms import (
 )
 from proofkit.review.facts import Fact, Facts
 from proofkit.review.indices import lies_in, range_in
+from proofkit.review.steps import defines
 
 _WHOLE = "int [1, oo)"
 _COUNTED = {POSITIVE: _WHOLE, "[1, oo)": _WHOLE, "(1, oo)": "int [2, oo)"}  # for the last index of a sum
@@ -81,6 +84,7 @@ class Spans(Convention):
                 is_about
                 and declaration.kind.span
                 and declaration.link is not self.step
+                and not self._is_in_passing(declaration, is_own)
                 and (is_own or r"\dots" not in declaration.as_link().right.tex)
                 and not self._is_for_some(about, declaration.as_link(), symbol)
                 and (
@@ -114,9 +118,28 @@ class Spans(Convention):
                 return Span(bound[1], fact)
         return found[0][1] if found else None
 
+    def _is_in_passing(self, declaration: Declaration, is_own: bool) -> bool:
+        """Whether an interval is only remarked on, as in "for β ∈ (0, 1), this is well known"."""
+        sentence, link = declaration.sentence, declaration.link
+        if not link or sentence.part.kind not in ARGUED or sentence is self.step.sentence:
+            return False
+        if qualifiers.is_only_usual(sentence, link.index) or qualifiers.is_an_aside(sentence):
+            return True
+        if is_own or _is_a_sign(declaration.kind.span):
+            return False
+        beside = self.paper.links[max(link.position - 4, 0) : link.position + 4]
+        defines_with_it = any(x.sentence is sentence and defines(self.paper, x) for x in beside)
+        return (
+            qualifiers.is_in_passing(sentence, link.index)
+            or qualifiers.is_conditional(sentence)
+            or bool(link.restriction)
+            or link.mood is Mood.REASON
+            or (link.mood is Mood.QUANTIFIED and not defines_with_it)
+        )
+
     def _is_bounded_anew(self, symbol: Term, declaration: Declaration) -> bool:
         """An interval in the text gives way to the result's own "let β >= 2". Its sign does not."""
-        is_a_sign = declaration.kind.span.endswith("oo)") or declaration.kind.span.isalpha()
+        is_a_sign = _is_a_sign(declaration.kind.span)
         is_far = declaration.sentence.part.kind == "text" and symbol.is_plain and not is_a_sign
         return is_far and self.facts.glossary.is_introduced(symbol.name, self.step)
 
@@ -179,6 +202,10 @@ class Spans(Convention):
             if is_strict and not self.paper.count(symbol.head, "positive", self.step.sentence)
             else POSITIVE
         )
+
+
+def _is_a_sign(span: str) -> bool:
+    return span.endswith("oo)") or span.isalpha()
 
 
 def covers(declared: Term, symbol: Term) -> bool:
