@@ -2,7 +2,7 @@
 
 | stage | modules | from, to |
 |---|---|---|
-| grammar | `syntax`, `links` | tokens, to a tree of notation for each side of each relation sign |
+| grammar | `syntax`, `linking` | tokens, to a tree of notation for each side of each relation sign |
 | types | `usage`, `roles`, `phrasing`, `shapes`, `products`, `order` | notation, to `terms` with shapes |
 | meaning | `dependence`, `naming`, `claims` | terms, to text in the claim language |
 

@@ -15,7 +15,8 @@ from proofkit.reader.claims import Written, written
 from proofkit.reader.convention import Convention
 from proofkit.reader.declarations import Kind, of_domain
 from proofkit.reader.dependence import written_out
-from proofkit.reader.links import Link, Links
+from proofkit.reader.linking import Links
+from proofkit.reader.links import Link
 from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration, Paper
 from proofkit.reader.phrasing import Choices

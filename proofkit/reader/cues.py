@@ -49,7 +49,8 @@ _NUMBERED = re.compile(
     rf"\s*(?:(?:{qualifiers.ITEM_LABEL}|\(?[IVX]{{1,3}}\)|[a-e]\.)[.:]?\s*(?:[A-Z$]|$)|\d\s*(?:$|:))"
 )
 _STAGE = re.compile(
-    r"(?i)\W*(?:(?:step|stage)\b|bound(?:ing)?\b|(?:the )?(?:\w+ )?terms?\b|notation|set-?up|preliminar|proof\W*$)"
+    r"(?i)\W*(?:(?:step|stage)\b|bound(?:ing)?\b|(?:the )?(?:\w+ )?terms?\b"
+    r"|notation|set-?up|preliminar|proof\W*$)"
 )
 _JOINS = re.compile("(?i)" + any_of("combin, together, overall, in summary"))
 _DERIVES = re.compile(
@@ -120,6 +121,12 @@ def starts_a_case(sentence: Sentence) -> bool:
 def ends_a_branch(sentence: Sentence, has_sibling: bool) -> bool:
     """ "Combining these" speaks of cases only if there were two."""
     return bool(_ENDS.search(sentence.words) or (has_sibling and _JOINS.search(sentence.words)))
+
+
+def joins_cases(sentence: Sentence) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:both|either|all|any|each|every|two|three) (?:case|regime)", sentence.words)
+    )
 
 
 def turns_to_the_opposite(sentence: Sentence) -> bool:

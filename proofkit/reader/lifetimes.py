@@ -6,14 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
+from proofkit.reader.links import Link, Mention, Side
 from proofkit.reader.moods import Mood
-
-if TYPE_CHECKING:
-    from proofkit.reader.links import Link, Mention, Side
 
 ARGUED = ("proof", "text", "remark")  # the parts in which a paper argues
 MAX_VALUES = 200  # followed at once in one part, so that a long proof stays linear
@@ -30,6 +27,7 @@ class Lifetimes:
 
     def __init__(self) -> None:
         self._branches: dict[Part, list[Link | Mention]] = {}  # what the open case of each part has said
+        self._passages: dict[Part, list[Link]] = {}  # the lines under a heading that may name a case
         self._supposed: dict[Part, list[Link]] = {}  # all since the last "let a < b", or the last event
         self._forked: set[Part] = set()  # those in which one case has followed another
         self._given: dict[tuple[Part, str], list[Link]] = defaultdict(list)  # values and intervals, by symbol
@@ -50,8 +48,10 @@ class Lifetimes:
         )
         if begins and (is_a_case or not sentence.is_item or part.kind == "proof"):
             self._branches[part] = []
-        elif is_parted and part.kind == "proof" and not cues.names_a_stage(sentence):
-            self._branches[part] = []
+        if is_parted or cues.joins_cases(sentence):
+            _end(self._passages.pop(part, ()), position)
+        if is_parted and part.kind == "proof" and not cues.names_a_stage(sentence):
+            self._passages[part] = []
 
     def add(self, sentence: Sentence, links: Sequence[Link], mentions: Sequence[Mention], start: int) -> None:
         part, end = sentence.part, start + len(links)
@@ -63,6 +63,8 @@ class Lifetimes:
             self._branches[part] += [*links, *mentions]
         if part.kind not in ARGUED:
             return
+        definitions = (x for x in links if _gives_a_value(x) and not x.gives_a_number)
+        self._passages.get(part, []).extend({*links}.difference(definitions))
         is_bounded = any(x.mood in (Mood.ASSUMED, Mood.DEFINED) and x.sign in _ORDERS for x in links)
         if is_bounded or cues.restricts_to_an_event(sentence):
             self._supposed[part] = []

@@ -11,7 +11,8 @@ from functools import partial
 from proofkit.formats.latex.manuscript import Manuscript, Part, Sentence
 from proofkit.reader import declarations
 from proofkit.reader.declarations import Kind
-from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.linking import Links
+from proofkit.reader.links import Link, Side
 from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.order import beside_misread, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser

@@ -64,11 +64,13 @@ _GOES_ON = re.compile(
     r"(?!.*\b(?:where|since|because)\b)"
 )
 _REQUIRES = re.compile(
-    r"(?i)\b(?:must|ha(?:ve|s) to|ought to|should|needs? to) (?:\w+ )?(?:have|hold|satisfy|obey|be (?:\w+ ){0,2}that)\b"
+    r"(?i)\b(?:must|ha(?:ve|s) to|ought to|should|needs? to)"
+    r" (?:\w+ )?(?:have|hold|satisfy|obey|be (?:\w+ ){0,2}that)\b"
     r"|\bturns? out\b|\bit is necessary\b"
 )
 _DEFERS = re.compile(
-    r"(?i)\b(?:turns? out|see|seen|shown?|proved?|proven|verif\w+|established|justif\w+|checked) (?:later|shortly)\b"
+    r"(?i)\b(?:turns? out|see|seen|shown?|proved?|proven|verif\w+|established|justif\w+|checked)"
+    r" (?:later|shortly)\b"
     r"|\b(?:will|shall) (?:later |soon )?(?:see|turn out|become clear|be (?:seen|shown|proved|verified))\b"
 )
 _USUALLY = re.compile(

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from proofkit.reader.context import Context
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, base_letter, bind, symbol, value_of
 from proofkit.reader.usage import base_of, inside, opening
-
-if TYPE_CHECKING:
-    from proofkit.reader.phrasing import Phraser
 
 UNSTATED = r"\mathrm{all}"
 INDEX_LETTERS = frozenset("ijklmnrst") | {r"\ell"}
@@ -30,7 +27,7 @@ class Range:
         return Term(op, (bind(body, self.variable, name), *self.over), name)
 
 
-def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> list[Range]:
+def read(phraser: Context, below: Notation | None, above: Notation | None) -> list[Range]:
     """One range for each variable, outermost first. Empty if the scripts do not say which is bound."""
     if below is None:
         return []
@@ -38,8 +35,8 @@ def read(phraser: Phraser, below: Notation | None, above: Notation | None) -> li
         variable = symbol(below.parts[0].text)
         return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
     below = _without_set_braces(below)
-    if variable := _constrained(phraser, below):
-        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
+    if member := _constrained(phraser, below):
+        return [Range(member, (_set_of(member, [below, *filter(None, [above])]),))]
     parts = list(below.parts) if below.kind == "items" else [below]
     first = next(
         (at for at, part in enumerate(parts) if part.kind == "relation" or part.text in (":", r"\mid")),
@@ -78,7 +75,7 @@ def _without_set_braces(below: Notation) -> Notation:
     return held if held and is_built else below
 
 
-def _constrained(phraser: Phraser, below: Notation) -> Term | None:
+def _constrained(phraser: Context, below: Notation) -> Term | None:
     """The variable of `|x| ≤ r`, of `‖x - x*‖ = r` or of `z(i) < 0`. No other letter there can be bound."""
     if below.kind != "relation" or len(below.parts) != 3:
         return None
@@ -110,7 +107,7 @@ def _members(group: Notation) -> Sequence[Notation]:
 
 
 def _ends(
-    phraser: Phraser, stated: Notation, signs: Sequence[str], above: Notation | None, variable: Term
+    phraser: Context, stated: Notation, signs: Sequence[str], above: Notation | None, variable: Term
 ) -> tuple[Term, Term] | None:
     sides = stated.parts[::2]
     if signs == ["="] and above:
@@ -130,7 +127,7 @@ def _ends(
     return None
 
 
-def listed(phraser: Phraser, collection: Notation) -> tuple[Term, Term] | None:
+def listed(phraser: Context, collection: Notation) -> tuple[Term, Term] | None:
     """The ends of `[n]` or of `{1, ..., n}`."""
     held = inside(collection) if collection.kind == "bracket" else None
     if held and opening(collection) in ("[", r"\llbracket") and held.kind != "items":

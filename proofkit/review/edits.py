@@ -88,7 +88,7 @@ def edits(relation: Term, nearby: Sequence[Term] = ()) -> list[Edit]:
     found += _differences(relation)
     found += _swaps(relation, symbols[:MAX_SWAPPED], nearby)
     return sorted(
-        found,
+        (edit for edit in found if not loose(edit.relation)),  # an index has no meaning outside its sum
         key=lambda edit: (
             edit.kind,
             -edit.side,

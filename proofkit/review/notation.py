@@ -18,7 +18,8 @@ from proofkit.formats.latex.paper import stamp_of
 from proofkit.formats.latex.tokens import Token
 from proofkit.language.errors import InputError
 from proofkit.reader.declarations import Kind, of_domain
-from proofkit.reader.links import Link, Links, Side
+from proofkit.reader.linking import Links
+from proofkit.reader.links import Link, Side
 from proofkit.reader.moods import Mood
 from proofkit.reader.paper import Declaration
 from proofkit.reader.phrasing import Choices, Phraser

@@ -17,7 +17,8 @@ from proofkit.model.paths import without_paths
 from proofkit.model.results import Results
 from proofkit.model.review import Review, Status, Step
 from proofkit.model.standing import Standing
-from proofkit.reader.links import Link, Links
+from proofkit.reader.linking import Links
+from proofkit.reader.links import Link
 from proofkit.review import notation
 from proofkit.review.batches import Report, examine_batch
 from proofkit.review.outcomes import FALSE, Outcome, Settled
