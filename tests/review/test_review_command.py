@@ -175,9 +175,13 @@ def test_an_input_from_outside_is_a_warning_and_is_not_read(write, run, tmp_path
     text = r"\begin{proof}\[ x + x = 2x \]\end{proof}" + command.replace("NAME", outside.as_posix())
     done = run(write(text), "--json")
     assert statuses(done) == ["certified"]
-    assert json.loads(done.stdout)["warnings"][0].startswith(
-        f"paper.tex:1: {outside.as_posix()} is hidden or"
-    )
+    assert json.loads(done.stdout)["warnings"][0].startswith("paper.tex:1: more.tex is hidden or")
+
+
+def test_a_result_may_begin_within_an_argument(write, run):
+    done = run(write(r"\only<2>{\begin{proof} So} \[ x + x = 2x \]\end{proof}"), "--json")
+    assert statuses(done) == ["certified"]
+    assert len(json.loads(done.stdout)["warnings"]) == 1
 
 
 def test_a_macro_with_several_optional_arguments(last_step):

@@ -175,7 +175,11 @@ class _Interpreter(Expander):
         start = self._innermost("{")
         if start is None or any(map(self.is_result, self.groups[start:])):
             self.pass_over(InputError(f"{place}: unbalanced braces: this }} closes nothing"))
-            return False
+            if (
+                start is not None
+            ):  # it ends an argument in which a result began, and TeX takes those braces off
+                del self.groups[start]
+            return start is not None
         self._close_from(start)
         return True
 
