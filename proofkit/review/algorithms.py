@@ -82,15 +82,14 @@ class Algorithms:
         return self._statements.paper.links[self._statements.anchor(step)].sentence.section
 
     def _listings_named(self, step: Link) -> list[Sequence[Sentence]]:
-        """The algorithms that its result refers to, or else those whose initials its statement has."""
+        """The algorithms that its result refers to, or else those that its statement names."""
         result = step.part.result
         if result not in self._named_by:
             labels = set(self._statements.references[result])
-            initials = set(filter(str.isupper, _names(self._statements.words(step))))
-            self._named_by[result] = [
-                lines for lines in self._listings if labels.intersection(lines[0].algorithm_labels)
-            ] or [
-                lines for lines in self._listings if initials & _names(f"{lines[0].words} {lines[-1].words}")
+            words = self._statements.words(step)
+            by_label = [lines for lines in self._listings if labels.intersection(lines[0].algorithm_labels)]
+            self._named_by[result] = by_label or [
+                lines for lines in self._listings if _is_named(lines, words)
             ]
         return self._named_by[result]
 
@@ -121,6 +120,17 @@ class Algorithms:
 def _names(words: str) -> set[str]:
     found = (word if word.isupper() else word.lower() for word in _NAMES.findall(words))
     return {word for word in found if not _COMMON.fullmatch(word)}
+
+
+def _is_named(lines: Sequence[Sentence], words: str) -> bool:
+    """Whether these words have its whole caption, or initials from it. A caption stands first or last."""
+    captions = [line.words.strip() for line in (lines[0], lines[-1])]
+    if any(map(str.isupper, _names(words) & _names(" ".join(captions)))):
+        return True
+    spelt = (caption for caption in captions if re.fullmatch(r"[A-Z][\w -]{3,}", caption))
+    return any(
+        re.search(rf"\b{caption}\b", words) for caption in spelt if not _COMMON.fullmatch(caption.lower())
+    )
 
 
 def _is_recursive(link: Link) -> bool:
