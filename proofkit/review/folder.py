@@ -40,7 +40,8 @@ def review_paper(
     if out is not None:
         settled = {memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries)}
         inferred = {notation.NAME: run.inferred}
-        write_review(run.review, run.certified, out, settled | (inferred if is_left_over else {}), inferred)
+        replaced = {**settled, **(inferred if is_left_over else {})}
+        write_review(run.review, run.certified, out, replaced, inferred)
     return run.review
 
 
