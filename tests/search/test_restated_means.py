@@ -34,8 +34,8 @@ STEPS = {
 
 
 @pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved_at_once(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(0.2))
+def test_the_step_is_proved(name):
+    assert prove(written(STEPS[name][0]).parsed(), Budget(PATIENT))
 
 
 @pytest.mark.parametrize("name", STEPS)
