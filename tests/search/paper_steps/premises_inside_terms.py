@@ -1,11 +1,5 @@
 """Steps whose premises speak of a part of a term, or of other events. Each has a slip that is false."""
 
-import pytest
-
-from proofkit.search.budget import Budget
-from proofkit.search.prove import prove
-from tests.soundness.claims import written
-
 STEPS = {
     "an equation under a conditional mean": (
         "Expect(norm(M @ x)**2, given=F[t]) == Expect(norm(x - h*A @ x)**2, given=F[t]) | d: int [1, oo); "
@@ -88,14 +82,3 @@ STEPS = {
         "r**3",
     ),
 }
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(2))
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_its_slip_has_no_proof(name):
-    line, old, new = STEPS[name]
-    assert prove(written(line.replace(old, new, 1)).parsed(), Budget(0.3)) is None

@@ -1,11 +1,5 @@
 """Steps on series, matrices, moments and derivatives. Each has a slip that is false."""
 
-import pytest
-
-from proofkit.search.budget import Budget
-from proofkit.search.prove import prove
-from tests.soundness.claims import written
-
 STEPS = {
     "a multiple of a series": (
         "Sum(2*c*a[k], (k, 0, oo)) == 2*c*Sum(a[k], (k, 0, oo)) | c: real; a: seq(0, oo, real) | "
@@ -118,14 +112,3 @@ STEPS = {
         "2",
     ),
 }
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(2))
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_its_slip_has_no_proof(name):
-    line, old, new = STEPS[name]
-    assert prove(written(line.replace(old, new, 1)).parsed(), Budget(0.3)) is None

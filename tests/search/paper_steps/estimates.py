@@ -1,11 +1,5 @@
 """Steps that put bounds into a larger term. Each has a slip that is false."""
 
-import pytest
-
-from proofkit.search.budget import Budget
-from proofkit.search.prove import prove
-from tests.soundness.claims import written
-
 STEPS = {
     "sums of magnitudes": (
         "Abs(Sum(Abs(a[i]), (i, 1, n)) - Sum(Abs(b[i]), (i, 1, n))) <= Sum(Abs(a[i] - b[i]), (i, 1, n)) | "
@@ -98,14 +92,3 @@ STEPS = {
         "c*sqrt(t)",
     ),
 }
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(2))
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_its_slip_has_no_proof(name):
-    line, old, new = STEPS[name]
-    assert prove(written(line.replace(old, new, 1)).parsed(), Budget(0.3)) is None

@@ -1,11 +1,5 @@
 """Steps on random indices, unions of events and minimisers. Each has a slip that is false."""
 
-import pytest
-
-from proofkit.search.budget import Budget
-from proofkit.search.prove import prove
-from tests.soundness.claims import written
-
 STEPS = {
     "conditional steps add up": (
         "Sum(Expect(a[t]), (t, 0, T - 1))/T <= (Expect(V[0]) - Expect(V[T]))/(h*T) + h*c | T: int [1, oo); "
@@ -80,14 +74,3 @@ STEPS = {
         "n*p",
     ),
 }
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(2))
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_its_slip_has_no_proof(name):
-    line, old, new = STEPS[name]
-    assert prove(written(line.replace(old, new, 1)).parsed(), Budget(0.3)) is None

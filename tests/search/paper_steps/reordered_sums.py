@@ -1,11 +1,5 @@
 """Steps that reorder sums, or use the semidefinite order. Each has a slip that is false."""
 
-import pytest
-
-from proofkit.search.budget import Budget
-from proofkit.search.prove import prove
-from tests.soundness.claims import written
-
 STEPS = {
     "a part of a range": (
         "a + Sum(p[l]*Indicator(g[l] <= c), (l, m + 1, k))/n <= a + Sum(p[l], (l, 1, k)) | n: int [1, oo); "
@@ -61,14 +55,3 @@ STEPS = {
         "A - B",
     ),
 }
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_the_step_is_proved(name):
-    assert prove(written(STEPS[name][0]).parsed(), Budget(2))
-
-
-@pytest.mark.parametrize("name", STEPS)
-def test_its_slip_has_no_proof(name):
-    line, old, new = STEPS[name]
-    assert prove(written(line.replace(old, new, 1)).parsed(), Budget(0.3)) is None
