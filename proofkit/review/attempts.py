@@ -15,10 +15,10 @@ from proofkit.reader.dependence import written_out
 from proofkit.reader.naming import LEVELS, NAMED, Names
 from proofkit.reader.spelling import stem_word, word_for
 from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, key, loose, visible, walk
-from proofkit.review.facts import Fact
+from proofkit.review.facts import PaperFact
 from proofkit.review.moves import Move, as_hypothesis, changes_an_argument, is_hidden
 from proofkit.review.outcomes import Settled
-from proofkit.review.setting import ASSUMED, Setting
+from proofkit.review.setting import ASSUMED, StepSetting
 
 MAX_ARGUMENTS, MAX_LENGTH = 4, 2_500
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
@@ -39,7 +39,7 @@ class Attempt:
     plan: Plan
     written: Written
     statement: Statement
-    facts: Sequence[Fact]
+    facts: Sequence[PaperFact]
     provisos: Sequence[str]
     result: ClaimResult | None = None
     supports: Sequence[Attempt] = ()  # proofs of the conditions of its facts
@@ -87,7 +87,7 @@ def _spelling(symbol: Term) -> str:
     return re.sub(r"#\d+", lambda hole: letters.get(hole[0], hole[0]), symbol.name)
 
 
-def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[Fact]]:
+def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[PaperFact]]:
     """With the facts that they draw on."""
     terms, facts = [plan.relation], []
     for move in plan.moves:
@@ -102,7 +102,7 @@ def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[Fact]]:
     return terms, facts
 
 
-def prepared(setting: Setting, plan: Plan) -> Attempt:
+def prepared(setting: StepSetting, plan: Plan) -> Attempt:
     terms, facts = claim_and_hypotheses(plan)
     with setting.spans(plan.spans):
         lowered = written_out(terms, setting)

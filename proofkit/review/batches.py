@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from proofkit.review.outcomes import FALSE, Outcome
+from proofkit.review.outcomes import FALSE, StepOutcome
 
 if TYPE_CHECKING:
     from proofkit.review.facts import Facts
 
 
 class Report(NamedTuple):
-    outcomes: Mapping[int, Outcome]  # by position
+    outcomes: Mapping[int, StepOutcome]  # by position
     entries: Mapping[str, Any]  # for the next run
     searches: int
 
@@ -23,12 +23,12 @@ class Report(NamedTuple):
 def examine_batch(paper: bytes, positions: Sequence[int], barred: frozenset[int]) -> Iterator[Report]:
     """Reports before each step, so that one that hangs or crashes costs no other its result."""
     from proofkit.review.examination import examine
-    from proofkit.review.prover import Prover
+    from proofkit.review.prover import CachingProver
 
     facts, remembered = _read(paper)
-    links, prover = facts.paper.links, Prover(remembered)
+    links, prover = facts.paper.links, CachingProver(remembered)
     suspects = {links[position] for position in barred}
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, StepOutcome] = {}
     for position in positions:
         yield Report(outcomes, prover.entries, prover.searches)
         outcomes[position] = examine(facts, prover, links[position], frozenset(suspects))

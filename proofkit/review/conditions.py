@@ -31,10 +31,10 @@ from proofkit.reader.terms import (
     value_of,
     walk,
 )
-from proofkit.review.facts import Fact, Facts
+from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import binders_of, bounded_letter, lies_in, range_in, stated_range
 from proofkit.review.moves import Move
-from proofkit.review.setting import Setting
+from proofkit.review.setting import StepSetting
 from proofkit.review.spans import covers
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
@@ -50,7 +50,7 @@ class Conditions:
     in_words: list[Place] = field(default_factory=list)  # statements whose prose may ask for more
 
 
-def conditions_of(setting: Setting, moves: Sequence[Move]) -> Conditions:
+def conditions_of(setting: StepSetting, moves: Sequence[Move]) -> Conditions:
     found = Conditions()
     terms = [setting.relation, *(move.relation for move in moves)]
     for move in moves:
@@ -92,7 +92,7 @@ def _changed(move: Move) -> set[str]:
     return bound | {old.name for old, new in move.values.items() if old.is_plain and key(old) != key(new)}
 
 
-def _is_as_restricted(setting: Setting, move: Move) -> bool:
+def _is_as_restricted(setting: StepSetting, move: Move) -> bool:
     """Whether the step stands under the words that restrict its fact, as far as can be told."""
     fact, step = move.premise.fact, setting.step
     phrase = fact.link.restriction
@@ -109,7 +109,7 @@ def _is_as_restricted(setting: Setting, move: Move) -> bool:
     return is_repeated or bool(is_at_hand and not has_moved_on)
 
 
-def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) -> list[Link]:
+def _asked_by(facts: Facts, fact: PaperFact, step: Link, changed: Collection[str]) -> list[Link]:
     link = fact.link
     if link.position < 0 or link.mood is Mood.QUANTIFIED or fact.is_a_case:
         return []
@@ -141,7 +141,7 @@ def _asked_by(facts: Facts, fact: Fact, step: Link, changed: Collection[str]) ->
     return [other for other in dict.fromkeys(found) if other not in fact.links and other.sign != ":"]
 
 
-def _limits(other: Link, fact: Fact, step: Link, changed: Collection[str]) -> bool:
+def _limits(other: Link, fact: PaperFact, step: Link, changed: Collection[str]) -> bool:
     """Whether a relation in the fact's own sentence is a condition that has to be shown for this step."""
     link = fact.link
     letters = {
@@ -157,7 +157,7 @@ def _limits(other: Link, fact: Fact, step: Link, changed: Collection[str]) -> bo
     return is_over or not subjects.isdisjoint(changed)
 
 
-def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
+def _is_taken_as_sure(setting: StepSetting, move: Move) -> bool:
     """A bound that holds with high probability says little of a mean, and nothing of how high that is."""
     fact, step = move.premise.fact, setting.relation
     means = [part for part in walk(step) if part.op == "mean" and part.form != "integral"]
@@ -175,7 +175,7 @@ def _is_taken_as_sure(setting: Setting, move: Move) -> bool:
     return is_a_confidence or setting.facts.is_only_likely(fact.link)
 
 
-def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
+def _missing_classes(setting: StepSetting, fact: PaperFact) -> Iterator[str]:
     for asked in setting.facts.glossary.classes_in(fact.link.part.result):
         name = asked.symbol.name
         said = {
@@ -190,7 +190,7 @@ def _missing_classes(setting: Setting, fact: Fact) -> Iterator[str]:
         )
 
 
-def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Sequence[Term]) -> None:
+def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms: Sequence[Term]) -> None:
     is_mirrored = bounded_letter(link) != link.left.tex
     left = setting.paper.value(link.sentence, link.right if is_mirrored else link.left)
     values = {old.name: new for old, new in move.values.items() if old.is_plain}
@@ -234,7 +234,7 @@ def _add(found: Conditions, setting: Setting, move: Move, link: Link, terms: Seq
             else:
                 found.unmet.append(rf"{shown(value.shaped(value.shape or SCALAR))} is in {link.right.tex}")
         return
-    premise = setting.premise(Fact((link,), "assumption"))
+    premise = setting.premise(PaperFact((link,), "assumption"))
     if premise is None:
         if any(fact.link.tex == link.tex for fact in setting.near):
             return
@@ -272,7 +272,7 @@ def _bound_for(letter: str, move: Move) -> Term | None:
     return Term("bound", name=letter, shape=SCALAR) if letter in loose(move.relation) else None
 
 
-def _is_stated(setting: Setting, asked: Term, general: Term, changed: Collection[str]) -> bool:
+def _is_stated(setting: StepSetting, asked: Term, general: Term, changed: Collection[str]) -> bool:
     """Among what is laid down for the step, as it stands or for all values of the same letters."""
     laid_down = (
         premise
@@ -298,7 +298,7 @@ def _as_comparisons(value: Term, link: Link) -> list[Term]:
 
 
 def _is_within(
-    setting: Setting, value: Term, ends: Sequence[Term], terms: Sequence[Term], asking: Link | None = None
+    setting: StepSetting, value: Term, ends: Sequence[Term], terms: Sequence[Term], asking: Link | None = None
 ) -> bool:
     """`ends` are two whole numbers, or one set."""
     if not ends:
@@ -315,7 +315,7 @@ def _is_within(
     )
 
 
-def _puts_in(setting: Setting, link: Link, value: Term, collection: Term) -> bool:
+def _puts_in(setting: StepSetting, link: Link, value: Term, collection: Term) -> bool:
     """By `x ∈ C`, or by a definition as a minimiser over C or a projection on it."""
     member = setting.paper.value(link.sentence, link.left)
     if not member or not (covers(member, value) or key(member) == key(value) or _is_next(member, value)):

@@ -58,7 +58,7 @@ class Edit:
         return f"on the {('left', 'right')[self.side]}, write {shown(new)} for {shown(old)}"
 
 
-class _Place(NamedTuple):
+class _EditSite(NamedTuple):
     term: Term
     parent: Term | None
     is_index: bool
@@ -120,8 +120,8 @@ def _ends_of_difference(term: Term) -> tuple[Term, Term] | None:
     return ends if all(end.op == "symbol" and not end.is_called for end in ends) else None
 
 
-def _whole_side(relation: Term, side: int) -> _Place:
-    return _Place(relation.args[side], None, False, lambda new: new, _putting(relation, side))
+def _whole_side(relation: Term, side: int) -> _EditSite:
+    return _EditSite(relation.args[side], None, False, lambda new: new, _putting(relation, side))
 
 
 def _swaps(relation: Term, symbols: Sequence[Term], nearby: Sequence[Term]) -> Iterator[Edit]:
@@ -151,7 +151,7 @@ def _swapped(term: Term, old: Term, new: Term) -> Term:
     return joint_entropy(args).shaped(SCALAR) if is_joint_entropy(term) else term.with_args(args)
 
 
-def _context(place: _Place, new: Term) -> tuple[Term, Term]:
+def _context(place: _EditSite, new: Term) -> tuple[Term, Term]:
     if place.parent and (size(place.term) < 3 or size(place.parent) < 12):
         return place.parent, place.in_parent(new)
     return place.term, new
@@ -161,7 +161,7 @@ def _putting(parent: Term, at: int, outer: Rebuild = lambda term: term) -> Rebui
     return lambda new: outer(parent.with_args((*parent.args[:at], new, *parent.args[at + 1 :])))
 
 
-def _places(place: _Place) -> Iterator[_Place]:
+def _places(place: _EditSite) -> Iterator[_EditSite]:
     term = place.term
     yield place
     if term.form == SEALED or place.is_index or term.op == "indicator":
@@ -173,11 +173,11 @@ def _places(place: _Place) -> Iterator[_Place]:
             else term.op in BINDERS and at > 0
         )
         yield from _places(
-            _Place(arg, term, is_index, _putting(term, at), _putting(term, at, place.in_whole))
+            _EditSite(arg, term, is_index, _putting(term, at), _putting(term, at, place.in_whole))
         )
 
 
-def _index_changes(place: _Place, symbols: Sequence[Term]) -> Iterator[Change]:
+def _index_changes(place: _EditSite, symbols: Sequence[Term]) -> Iterator[Change]:
     is_end = place.parent is not None and place.parent.op != "symbol"
     if is_whole_index(place.term):
         yield from ((POWER if is_end else SYMBOL, shifted(place.term, Fraction(by))) for by in (1, -1))
@@ -185,7 +185,7 @@ def _index_changes(place: _Place, symbols: Sequence[Term]) -> Iterator[Change]:
 
 
 def _changes(
-    place: _Place, numbers: Sequence[Fraction], symbols: Sequence[Term], whole: Set[Term]
+    place: _EditSite, numbers: Sequence[Fraction], symbols: Sequence[Term], whole: Set[Term]
 ) -> Iterator[Change]:
     term, parent = place.term, place.parent
     above = parent.op if parent else "side"

@@ -19,27 +19,27 @@ from proofkit.review import sampling, suspicion
 from proofkit.review.attempts import Attempt, Plan, prepared
 from proofkit.review.facts import TEXTBOOK, Facts
 from proofkit.review.notation import symbol_use
-from proofkit.review.outcomes import Outcome
-from proofkit.review.prover import Prover
-from proofkit.review.proving import Search
+from proofkit.review.outcomes import StepOutcome
+from proofkit.review.prover import CachingProver
+from proofkit.review.proving import RouteSearch
 from proofkit.review.residue import residue
-from proofkit.review.setting import Setting
+from proofkit.review.setting import StepSetting
 from proofkit.review.steps import is_assumed
-from proofkit.review.suspicion import Finding
+from proofkit.review.suspicion import SuspectedSlip
 
 MAX_UNKNOWN = 14  # signs in a side that is one piece of unknown notation
 
 
-def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] = ()) -> Outcome:
+def examine(facts: Facts, prover: CachingProver, step: Link, barred: Collection[Link] = ()) -> StepOutcome:
     """`barred` holds the lines that are suspect."""
     if is_assumed(facts.paper, step):
-        return Outcome(Status.ASSUMED)
+        return StepOutcome(Status.ASSUMED)
     try:
         links = [step, *_converse(step)]
         settings = [
             setting
             for link in links
-            for setting in each_reading(partial(Setting, facts, link, barred=barred))
+            for setting in each_reading(partial(StepSetting, facts, link, barred=barred))
         ]
         first = settings[0]
         symbols = [
@@ -51,9 +51,9 @@ def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] =
     except Unread as piece:
         return _unread(str(piece))
     except Misfit as shapes:
-        outcome = Outcome(Status.OPEN, {"remark": f"As read, it joins {shapes}."})
+        outcome = StepOutcome(Status.OPEN, {"remark": f"As read, it joins {shapes}."})
     except Ambiguous as questions:
-        outcome = Outcome(Status.OPEN, {"remark": f"It has too many readings: {questions}."})
+        outcome = StepOutcome(Status.OPEN, {"remark": f"It has too many readings: {questions}."})
     except RecursionError:
         return _unread("a formula that is nested too deeply")
     # The search is short, so more facts can crowd out those that settle the step.
@@ -64,8 +64,8 @@ def examine(facts: Facts, prover: Prover, step: Link, barred: Collection[Link] =
     return replace(outcome, status=Status.CITED) if is_cited else outcome
 
 
-def _unread(piece: str) -> Outcome:
-    return Outcome(Status.UNREAD, {"remark": f"The reader stopped at {piece}"})
+def _unread(piece: str) -> StepOutcome:
+    return StepOutcome(Status.UNREAD, {"remark": f"The reader stopped at {piece}"})
 
 
 def _converse(step: Link) -> list[Link]:
@@ -76,7 +76,7 @@ def _converse(step: Link) -> list[Link]:
     return [replace(step.premise, premise=stated, previous=None, following=None, both_ways=True)]
 
 
-def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
+def _settled(settings: Sequence[StepSetting], prover: CachingProver) -> StepOutcome:
     situation = "\n".join(setting.situation for setting in settings)
     match prover.noted_open(situation):
         case [str(remark), str(needs)]:
@@ -84,7 +84,7 @@ def _settled(settings: Sequence[Setting], prover: Prover) -> Outcome:
     if any(_hides_what_may_diverge(setting.relation) for setting in settings):
         return _open(settings[0], "Whether it is finite depends on a term that was not opened.", "")
     sampling.point_at.cache_clear()
-    searches = [Search(setting, prover) for setting in settings]
+    searches = [RouteSearch(setting, prover) for setting in settings]
     proofs: list[Attempt] = []
     for search in searches:
         if not (proof := search.proof()):
@@ -115,7 +115,7 @@ def _hides_what_may_diverge(step: Term) -> bool:
     return not has_a_limit or any(part.is_called or part.form == SEALED for part in parts)
 
 
-def _open(setting: Setting, remark: str, needs: str) -> Outcome:
+def _open(setting: StepSetting, remark: str, needs: str) -> StepOutcome:
     step = setting.step
     for side, printed in zip(setting.relation.args, (step.left, step.right), strict=True):
         is_unknown = side.form == SEALED and "<" not in side.name.rpartition(" ")[2][1:]
@@ -128,10 +128,10 @@ def _open(setting: Setting, remark: str, needs: str) -> Outcome:
     symbols = (part for part in visible(setting.relation) if part.op == "symbol")
     defining = (premise.fact.link for symbol in symbols for premise in setting.definitions(symbol)[:1])
     lines = frozenset(link.position for link in defining)
-    return Outcome(Status.OPEN, {**read.as_fields(), "needs": needs, "remark": remark}, lines=lines)
+    return StepOutcome(Status.OPEN, {**read.as_fields(), "needs": needs, "remark": remark}, lines=lines)
 
 
-def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcome:
+def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> StepOutcome:
     uses = {
         Use(*used.place, fact.kind, used.tex): used.position
         for attempt in attempts
@@ -141,10 +141,10 @@ def _from(status: Status, attempts: Sequence[Attempt], **said: object) -> Outcom
     }
     provided = list(dict.fromkeys(proviso for attempt in attempts for proviso in attempt.provisos))
     fields = {**attempts[0].as_fields(), "provided": provided, **said}
-    return Outcome(status, fields, uses, frozenset(uses.values()))
+    return StepOutcome(status, fields, uses, frozenset(uses.values()))
 
 
-def _certified(proofs: Sequence[Attempt]) -> Outcome:
+def _certified(proofs: Sequence[Attempt]) -> StepOutcome:
     # Of several readings, one that is no tautology is the one to show.
     proofs = sorted(proofs, key=lambda proof: len({*map(key, proof.plan.relation.args)}) == 1)
     attempts = [each for proof in proofs for each in (proof, *proof.supports)]
@@ -155,14 +155,14 @@ def _certified(proofs: Sequence[Attempt]) -> Outcome:
     )
 
 
-def _definition(setting: Setting, symbol: Term) -> Link | None:
+def _definition(setting: StepSetting, symbol: Term) -> Link | None:
     """Its definition, if that is one for the whole paper."""
     fact = next((premise.fact for premise in setting.definitions(symbol)), None)
     is_general = fact and fact.kind == "definition" and not fact.is_local and fact.link.sign != "=:"
     return fact.link if fact and is_general else None
 
 
-def _false(searches: Sequence[Search]) -> Outcome | None:
+def _false(searches: Sequence[RouteSearch]) -> StepOutcome | None:
     """On every reading."""
     findings = []
     is_confirmed = searches[0].setting.is_confirmed
@@ -176,7 +176,7 @@ def _false(searches: Sequence[Search]) -> Outcome | None:
             and suspicion.is_fully_read(search)
             and (failure := suspicion.counterexample(search))
         ):
-            found = Finding(failure)
+            found = SuspectedSlip(failure)
         if not found:
             return None
         findings.append(found)

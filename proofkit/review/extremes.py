@@ -11,8 +11,8 @@ from proofkit.reader.terms import SCALAR, Term, substituted, walk
 _CHOSEN = {r"\mathrm{argmin}": r"\min", r"\mathrm{argmax}": r"\max"}
 _SIDES = {"sup": {"<=": 0, "<": 0, ">=": 1, ">": 1}, "inf": {"<=": 1, "<": 1, ">=": 0, ">": 0}}
 
-Range = tuple[Term, tuple[Term, ...]]  # a variable, with its two ends or its set
-General = tuple[Term, tuple[Range, ...]]  # a relation, and the variables for which it holds
+RangedVariable = tuple[Term, tuple[Term, ...]]  # a variable, with its two ends or its set
+General = tuple[Term, tuple[RangedVariable, ...]]  # a relation, and the variables for which it holds
 
 
 def with_value_for_point(link: Link) -> Link | None:
@@ -48,7 +48,7 @@ def of_bound(fact: Term, sides: Sequence[int] = (0, 1)) -> Iterator[General]:
     for at in sides:
         side = fact.args[at]
         if side.op in _SIDES and (fact.name == "==" or _SIDES[side.op].get(fact.name) == at):
-            body, variables = side, tuple[Range, ...]()
+            body, variables = side, tuple[RangedVariable, ...]()
             while body.op == side.op and (opened := _opened(body)):
                 body, variables = opened[0], variables + opened[1]
             if variables:

@@ -22,7 +22,7 @@ from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
 from proofkit.review.invoked import Invocations
-from proofkit.review.notation import Stated
+from proofkit.review.notation import Corrections
 from proofkit.review.quantifiers import Quantifiers
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, Statements, is_beside_iff
 from proofkit.review.steps import defines, is_a_further_claim, is_assumed, subject
@@ -34,7 +34,7 @@ MAX_STANDING = 12
 
 
 @dataclass(frozen=True)
-class Fact:
+class PaperFact:
     """What a chain says of its first and last sides. Most chains have one link."""
 
     links: tuple[Link, ...]
@@ -54,13 +54,13 @@ class Fact:
 
 
 class Facts:
-    def __init__(self, paper: Paper, stated: Stated | None = None) -> None:
-        self.paper, self.stated = paper, stated or Stated()
+    def __init__(self, paper: Paper, stated: Corrections | None = None) -> None:
+        self.paper, self.stated = paper, stated or Corrections()
         self.statements = Statements(paper)
         self.glossary, self.quantifiers = Glossary(self.statements), Quantifiers(paper, self.stated)
         self.invocations = Invocations(self.statements)
         self._stated = [
-            (Fact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
+            (PaperFact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
             for link, result in self.stated.facts
         ]
         self.declared = repr([(said.symbol.head, said.kind) for said in self.stated.declarations.values()])
@@ -96,7 +96,7 @@ class Facts:
         is_meant &= not qualifiers.is_an_aside(link.sentence)
         return link.part.kind == "text" and is_meant and is_free and not subject(self.paper, link)
 
-    def other_statement(self, fact: Fact, step: Link) -> Part | None:
+    def other_statement(self, fact: PaperFact, step: Link) -> Part | None:
         """The result, other than the step's own, under whose hypotheses the fact holds."""
         result = fact.link.part.result
         is_other = result.kind == "result" and result not in (
@@ -114,7 +114,7 @@ class Facts:
     def cites_literature(self, step: Link) -> bool:
         return step.cites and not step.previous
 
-    def near(self, step: Link, barred: Collection[Link] = ()) -> list[Fact]:
+    def near(self, step: Link, barred: Collection[Link] = ()) -> list[PaperFact]:
         own = {
             link
             for link in step.chain()
@@ -129,7 +129,7 @@ class Facts:
             *self._as_facts(self._explaining(step), cited=True),
             *self._cited(step, self._references_at(step), is_near=True),
             *self._as_facts(self._earlier(step)),
-            *(Fact((link,), self._kind(link)) for link in self.statements.hypotheses_at(step)),
+            *(PaperFact((link,), self._kind(link)) for link in self.statements.hypotheses_at(step)),
             *self._cited(step, self.statements.references[step.part.result], is_near=False),
             *self._named(step, names),
             *self._assumed(step),
@@ -155,11 +155,11 @@ class Facts:
         laid_down = is_assumed(self.paper, link) if link.displayed else link.mood in LAID_DOWN
         return "assumption" if laid_down and (link.part.kind != "text" or link.mood in LAID_DOWN) else "line"
 
-    def _as_facts(self, links: Iterable[Link], cited: bool = False) -> Iterator[Fact]:
+    def _as_facts(self, links: Iterable[Link], cited: bool = False) -> Iterator[PaperFact]:
         for link in links:
             if link.previous and not link.following:
-                yield Fact(tuple(link.chain())[::-1], "line", is_cited=cited)
-            yield Fact((link,), self._kind(link), is_cited=cited)
+                yield PaperFact(tuple(link.chain())[::-1], "line", is_cited=cited)
+            yield PaperFact((link,), self._kind(link), is_cited=cited)
 
     def _earlier(self, step: Link) -> Iterator[Link]:
         part: Part | None = step.part
@@ -228,14 +228,14 @@ class Facts:
             *(name for sentence in self._sentences_after(step) for name in sentence.references),
         ]
 
-    def _of_statement(self, part: Part, cited: bool) -> Iterator[Fact]:
+    def _of_statement(self, part: Part, cited: bool) -> Iterator[PaperFact]:
         kind = {"hypothesis": "assumption", "definition": "definition"}.get(part.kind, "result")
         for link in self.statements.conclusions(part):
-            yield Fact((link,), "definition" if defines(self.paper, link) else kind, False, cited)
+            yield PaperFact((link,), "definition" if defines(self.paper, link) else kind, False, cited)
             if link.previous and not link.following:
-                yield Fact(tuple(link.chain())[::-1], kind, False, cited)
+                yield PaperFact(tuple(link.chain())[::-1], kind, False, cited)
 
-    def _cited(self, step: Link, names: Iterable[str], is_near: bool) -> Iterator[Fact]:
+    def _cited(self, step: Link, names: Iterable[str], is_near: bool) -> Iterator[PaperFact]:
         own = step.part.result
         names = (name for name in names if name not in self.statements.denied[own])
         for name in islice(dict.fromkeys(names), MAX_EARLIER):
@@ -249,7 +249,7 @@ class Facts:
                 ):
                     chain = tuple(link.chain())[::-1]
                     yield from (
-                        Fact(links, self._kind(link) if len(links) == 1 else "line", is_own, is_near)
+                        PaperFact(links, self._kind(link) if len(links) == 1 else "line", is_own, is_near)
                         for links in dict.fromkeys([chain, (link,)])
                     )
             elif (
@@ -260,7 +260,7 @@ class Facts:
             ):
                 yield from self._of_statement(part, is_near)
                 links = self.statements.equivalents(part, step)
-                yield from (Fact((link,), "result", False, is_near) for link in links)
+                yield from (PaperFact((link,), "result", False, is_near) for link in links)
 
     def names_at(self, step: Link) -> set[str]:
         """The properties and results that the step calls on in words."""
@@ -269,28 +269,28 @@ class Facts:
         before = [each for each in self.paper.manuscript.sentences[at - 1 : at + 1] if each.part is step.part]
         return self.invocations.names(step, [*before, *self._sentences_after(step)])
 
-    def _named(self, step: Link, names: set[str]) -> Iterator[Fact]:
+    def _named(self, step: Link, names: set[str]) -> Iterator[PaperFact]:
         own = step.part.result
         for part in self.invocations.parts(names, step):
             if part.kind == "definition":
                 links = self.invocations.property(part, step)
-                yield from (Fact((link,), "assumption", False, True) for link in links)
+                yield from (PaperFact((link,), "assumption", False, True) for link in links)
             elif part.result is not own and not self.statements.repeats(part, own):
                 yield from self._of_statement(part, False)
 
-    def _standing_at(self, step: Link) -> Iterator[Fact]:
+    def _standing_at(self, step: Link) -> Iterator[PaperFact]:
         """Those of the section where its result is stated, and those that are said to last."""
         anchor = self.paper.links[self.statements.anchor(step)]
         end = bisect_left(self._standing, anchor.position, key=lambda link: link.position)
         found = (
-            Fact((link,), "assumption", False)
+            PaperFact((link,), "assumption", False)
             for link in reversed(self._standing[max(end - MAX_EARLIER, 0) : end])
             if (cues.lasts(link.sentence) and not qualifiers.is_for_its_section(link.sentence))
             or (link.sentence.section == anchor.sentence.section and link.expires > anchor.position)
         )
         return islice(found, MAX_STANDING)
 
-    def _assumed(self, step: Link) -> Iterator[Fact]:
+    def _assumed(self, step: Link) -> Iterator[PaperFact]:
         """Those that its result names. If it names none, all earlier ones."""
         anchor = self.statements.anchor(step)
         earlier = [part for part in self._assumptions if self.statements.links[part][0].position < anchor]
@@ -298,7 +298,7 @@ class Facts:
         chosen = named or [part for part in earlier[::-1] if self.statements.may_assume(part, step)]
         return islice((fact for part in chosen for fact in self._of_statement(part, False)), MAX_ASSUMPTIONS)
 
-    def _uncited(self, step: Link, names: set[str]) -> Iterator[Fact]:
+    def _uncited(self, step: Link, names: set[str]) -> Iterator[PaperFact]:
         """The results just before, if they hold with no condition that would have to be checked."""
         own = step.part.result
         end = bisect_left(
@@ -320,7 +320,7 @@ class Facts:
             ):
                 yield from self._of_statement(part, False)
 
-    def _restates(self, fact: Fact, step: Link) -> bool:
+    def _restates(self, fact: PaperFact, step: Link) -> bool:
         if (fact.kind in ("definition", "assumption") and fact.link.position != step.position) or (
             fact.kind == "result" and fact.is_cited
         ):

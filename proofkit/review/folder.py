@@ -30,17 +30,16 @@ def review_paper(
     with Executor(jobs, scheduler) as executor:
         executor.warm_up()
         manuscript = read_manuscript(paper, root)
-        stated, is_left_over = notation.Stated(), False
+        stated: notation.Corrections | None = notation.Corrections()
         if chosen := notation_file or _own_file(out, notation.NAME):
             text = read_text(chosen, notation.MAX_BYTES)
-            is_left_over = not notation_file and notation.is_left_over(text, chosen.name, manuscript.title)
-            stated = notation.read(text, chosen.name, manuscript)
+            stated = notation.read(text, chosen.name, manuscript, is_named=bool(notation_file))
         remembered = memory.decode(_remembered(out))
-        run = run_review(manuscript, stated, executor, remembered, only, progress)
+        run = run_review(manuscript, stated or notation.Corrections(), executor, remembered, only, progress)
     if out is not None:
         settled = {memory.NAME: memory.encode({**remembered, **run.entries} if only else run.entries)}
         inferred = {notation.NAME: run.inferred}
-        replaced = {**settled, **(inferred if is_left_over else {})}
+        replaced = {**settled, **(inferred if stated is None else {})}
         write_review(run.review, run.certified, out, replaced, inferred)
     return run.review
 

@@ -11,7 +11,7 @@ from proofkit.reader.links import Link
 from proofkit.reader.matching import offset
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import BINDERS, Term, loose, value_of, walk
-from proofkit.review.facts import Fact
+from proofkit.review.facts import PaperFact
 from proofkit.review.statements import LAID_DOWN
 
 _END = r"(?P<name>\\?\w+(?:\^\{'\}|')?)(?P<shift> ?[-+] ?\d+)?"
@@ -23,7 +23,7 @@ _LAST_OF_A_LIST = re.compile(rf".*\\dots,? ?{_END} ?\\\}}")
 _MIRRORED = {"<": ">", r"\le": r"\ge"}
 
 
-class Range(NamedTuple):
+class IndexRange(NamedTuple):
     first: int | None = None
     last: tuple[str, int] | None = None  # a letter, and what is added to it
 
@@ -41,26 +41,26 @@ def bounded_letter(link: Link) -> str:
     return link.right.tex if link.left.tex.isdigit() and link.sign in _MIRRORED else link.left.tex
 
 
-def range_in(link: Link) -> Range | None:
+def range_in(link: Link) -> IndexRange | None:
     """None unless it gives a stretch of whole numbers."""
     sign, other = link.sign, link.right.tex
     if sign == r"\in":
         if not (found := _SETS.fullmatch(other)):
             return None
         first = 0 if found["whole"] else int(found["first"] or 1)
-        return Range(first, _end(found) or _end(_LAST_OF_A_LIST.fullmatch(other)))
+        return IndexRange(first, _end(found) or _end(_LAST_OF_A_LIST.fullmatch(other)))
     if bounded_letter(link) != link.left.tex:
         sign, other = _MIRRORED[sign], link.left.tex
     if sign in (">", r"\ge") and other.isdigit():
         is_an_index = sign == r"\ge" or bounded_letter(link) in INDEX_LETTERS
-        return Range(int(other) + (sign == ">")) if is_an_index else None
+        return IndexRange(int(other) + (sign == ">")) if is_an_index else None
     if sign in _MIRRORED and link.left.tex in INDEX_LETTERS and not other.isdigit():
         last = _end(re.fullmatch(_END, other), sign == "<")
-        return Range(None, last) if last else None
+        return IndexRange(None, last) if last else None
     return None
 
 
-def stated_range(value: Term, near: Iterable[Fact], step: Link, other_than: Link) -> Range | None:
+def stated_range(value: Term, near: Iterable[PaperFact], step: Link, other_than: Link) -> IndexRange | None:
     """The range that the step's own sentence, or else its proof, last gives to the letter of this index."""
     base = offset(value)[0]
     said = [
@@ -77,7 +77,7 @@ def binders_of(value: Term, terms: Sequence[Term]) -> list[Term]:
     return [part for part in walk(*terms) if part.op in BINDERS and part.name in loose(value)]
 
 
-def lies_in(value: Term, stated: Range, terms: Sequence[Term], own: Range | None = None) -> bool:
+def lies_in(value: Term, stated: IndexRange, terms: Sequence[Term], own: IndexRange | None = None) -> bool:
     """A free index is taken to lie where its family does, unless it has a range of its `own`.
 
     A number, or the ends of a sum, must be seen to.
@@ -97,13 +97,13 @@ def lies_in(value: Term, stated: Range, terms: Sequence[Term], own: Range | None
     )
 
 
-def _starts_in(start: Term, shift: Fraction, stated: Range) -> bool:
+def _starts_in(start: Term, shift: Fraction, stated: IndexRange) -> bool:
     if stated.first is None:
         return True
     return stated.first <= 1 if (number := value_of(start)) is None else number + shift >= stated.first
 
 
-def _ends_in(end: Term, shift: Fraction, stated: Range) -> bool:
+def _ends_in(end: Term, shift: Fraction, stated: IndexRange) -> bool:
     letter, more = offset(end)
     return not stated.last or bool(
         letter and letter.name == stated.last[0] and more + shift <= stated.last[1]

@@ -8,13 +8,13 @@ from proofkit.reader.claims import shown
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import Term, key, stems, visible, walk
 from proofkit.review.moves import bounds, replaced
-from proofkit.review.premises import Premise
+from proofkit.review.premises import TypedFact
 from proofkit.review.routes import Route
-from proofkit.review.setting import Setting
-from proofkit.review.trials import Trial
+from proofkit.review.setting import StepSetting
+from proofkit.review.trials import RouteTrial
 
 
-def with_means_restored(setting: Setting) -> Iterator[tuple[str, Route, Term]]:
+def with_means_restored(setting: StepSetting) -> Iterator[tuple[str, Route, Term]]:
     """Each edit after which that one fact gives the step exactly, with its route and the edited step."""
     step = setting.relation
     if any(part.op == "mean" for part in walk(step)):
@@ -24,11 +24,15 @@ def with_means_restored(setting: Setting) -> Iterator[tuple[str, Route, Term]]:
         side = "left" if term in walk(step.args[0]) else "right"
         for move in bounds(setting, mended):
             route = Route((), mended).after(move)
-            if key(move.old) == key(mean) and _is_at_hand(move.premise) and Trial(setting, route).is_exact:
+            if (
+                key(move.old) == key(mean)
+                and _is_at_hand(move.premise)
+                and RouteTrial(setting, route).is_exact
+            ):
                 yield f"on the {side}, write {shown(mean)} for {shown(term)}", route, mended
 
 
-def _averaged_elsewhere(setting: Setting) -> Iterator[tuple[Term, Term]]:
+def _averaged_elsewhere(setting: StepSetting) -> Iterator[tuple[Term, Term]]:
     """Each term of the step that looks like one whose mean is a side of a fact, with its own mean."""
     step = setting.relation
     for premise in filter(_is_at_hand, setting.touching(stems(step))):
@@ -40,5 +44,5 @@ def _averaged_elsewhere(setting: Setting) -> Iterator[tuple[Term, Term]]:
                     yield term, mean.with_args((term, law))
 
 
-def _is_at_hand(premise: Premise) -> bool:
+def _is_at_hand(premise: TypedFact) -> bool:
     return premise.fact.is_local or premise.fact.is_cited

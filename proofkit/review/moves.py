@@ -29,8 +29,8 @@ from proofkit.reader.terms import (
     visible,
     walk,
 )
-from proofkit.review.premises import Premise, values_for
-from proofkit.review.setting import Setting
+from proofkit.review.premises import TypedFact, values_for
+from proofkit.review.setting import StepSetting
 
 MAX_INSTANCES = 6
 _ANCHORS = ("symbol", "call", "norm", "inner", "pow")  # the terms by which a fact is matched
@@ -42,7 +42,7 @@ MAX_SIZE = 600  # of a step with its definitions unfolded
 class Move:
     """An instance of a premise. Where it only just holds, `old` has the value `new`."""
 
-    premise: Premise
+    premise: TypedFact
     relation: Term
     old: Term
     new: Term
@@ -65,7 +65,7 @@ def replaced(term: Term, old: str, new: Term) -> Term:
     return term.with_args(args)
 
 
-def unfoldings(setting: Setting, term: Term, alternatives: int = 1) -> Iterator[Move]:
+def unfoldings(setting: StepSetting, term: Term, alternatives: int = 1) -> Iterator[Move]:
     binders = {part.name for part in walk(term) if part.op in BINDERS}
     drawn = {name for part in walk(term) if part.op == "mean" for name in part.name.split()}
     for symbol in dict.fromkeys(
@@ -127,7 +127,7 @@ def _with_ranges_of(value: Term, step: Term) -> Term:
     return visit(value) if ranges else value
 
 
-def bounds(setting: Setting, term: Term) -> Iterator[Move]:
+def bounds(setting: StepSetting, term: Term) -> Iterator[Move]:
     """Instances of the other facts, those that share most with the term first."""
     present = {key(part): part for part in visible(term) if part.op not in ("number", "relation", "bound")}
     symbols = [part for part in present.values() if part.op in _ANCHORS]
@@ -145,7 +145,7 @@ def bounds(setting: Setting, term: Term) -> Iterator[Move]:
 
 
 def _instances(
-    setting: Setting, premise: Premise, symbols: Sequence[Term]
+    setting: StepSetting, premise: TypedFact, symbols: Sequence[Term]
 ) -> Iterator[tuple[Term, Mapping[Term, Term]]]:
     variables = premise.variables | premise.summed
     if not variables:
@@ -175,7 +175,7 @@ def _instances(
 
 
 def _assignments(
-    premise: Premise, anchors: Sequence[Term], symbols: Sequence[Term], known: Mapping[Term, Term]
+    premise: TypedFact, anchors: Sequence[Term], symbols: Sequence[Term], known: Mapping[Term, Term]
 ) -> Iterator[Mapping[Term, Term]]:
     variables = premise.variables | premise.summed
     unsettled = [
@@ -197,7 +197,7 @@ def _assignments(
         yield known
 
 
-def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | None:
+def _move(premise: TypedFact, fact: Term, present: Mapping[str, Term]) -> Move | None:
     if fact.name == "!=":
         return None
     left, right = fact.args
@@ -236,7 +236,7 @@ def _move(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | N
     )
 
 
-def _from_total(premise: Premise, fact: Term, present: Mapping[str, Term]) -> Move | None:
+def _from_total(premise: TypedFact, fact: Term, present: Mapping[str, Term]) -> Move | None:
     """The mean or the sum of a symbol is known, and the step has that symbol in another."""
     for total, value in (fact.args, fact.args[::-1]):
         body = total.args[0] if total.op in ("mean", "sum") else total

@@ -32,6 +32,7 @@ from proofkit.reader.usage import Usage
 from proofkit.review.outcomes import SymbolUse
 
 NAME, FORMAT, MAX_BYTES = "notation.toml", 1, 2**20
+MAX_QUOTED = 200  # signs of a line in a complaint
 _INTRODUCTION = """\
 # What `proofkit review` inferred of the paper's symbols. Once you edit it, no run changes it.
 #
@@ -50,7 +51,7 @@ facts = []
 """
 
 
-class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+class _SymbolEntry(msgspec.Struct, forbid_unknown_fields=True):
     domain: str = ""
     definition: str = ""
     confirmed: bool = False
@@ -66,11 +67,11 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     format: int
     paper: str = ""
     facts: list[str | _Scoped] = []
-    symbols: dict[str, _Entry] = {}
+    symbols: dict[str, _SymbolEntry] = {}
 
 
 @dataclass
-class Stated:
+class Corrections:
     """What the user says."""
 
     declarations: dict[Head, Declaration] = field(default_factory=dict)
@@ -79,9 +80,15 @@ class Stated:
     confirmed: set[Head] = field(default_factory=set)
 
 
-def read(text: str, name: str, manuscript: Manuscript) -> Stated:
-    """`name` is how the file is called in messages and in the results."""
-    content, reader = _content(text, name), _Reader(text, name, manuscript)
+def read(text: str, name: str, manuscript: Manuscript, is_named: bool) -> Corrections | None:
+    """`name` is how the file is called in messages and in the results.
+
+    None if the review of another paper left it in the folder, and the user has not named it.
+    """
+    content = _content(text, name)
+    if not is_named and _is_left_over(content, text, name, manuscript.title):
+        return None
+    reader = _NotationReader(text, name, manuscript)
     for key, entry in _touched(content):
         reader.symbol(key, entry)
     for fact in content.facts:
@@ -89,9 +96,8 @@ def read(text: str, name: str, manuscript: Manuscript) -> Stated:
     return reader.stated
 
 
-def is_left_over(text: str, name: str, title: str) -> bool:
-    """Whether the review of another paper left this file. If the user has edited it, it is refused."""
-    content = _content(text, name)
+def _is_left_over(content: _File, text: str, name: str, title: str) -> bool:
+    """Another paper's file that the user has edited is refused."""
     if content.paper in ("", title):
         return False
     if content.facts or _touched(content) or text.count("#") != _introduction(content.paper).count("#"):
@@ -107,13 +113,22 @@ def _content(text: str, name: str) -> _File:
         content = msgspec.convert(tomllib.loads(text), _File)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         advice = " (LaTeX goes between single quotes)" if "scape" in str(error) else ""
-        raise InputError(f"{name}: {error}{advice}") from None
+        raise InputError(f"{name}: {error}{advice}{_quoted_line(text, str(error))}") from None
     if content.format != FORMAT:
         raise InputError(f"{name}: its format is {content.format}; this proofkit reads format {FORMAT}")
     return content
 
 
-def _touched(content: _File) -> list[tuple[str, _Entry]]:
+def _quoted_line(text: str, complaint: str) -> str:
+    """The line that a complaint about syntax points to, or the last one if the text ends too soon."""
+    if not (found := re.search(r"\(at (?:line (\d+), column \d+|end of document)\)$", complaint)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1] if found[1] else text.rstrip().rpartition("\n")[2]
+    printable = "".join(sign if sign.isprintable() else " " for sign in line.strip()[:MAX_QUOTED])
+    return f"\n    {printable}"
+
+
+def _touched(content: _File) -> list[tuple[str, _SymbolEntry]]:
     return [
         (key, entry)
         for key, entry in content.symbols.items()
@@ -121,10 +136,10 @@ def _touched(content: _File) -> list[tuple[str, _Entry]]:
     ]
 
 
-class _Reader:
+class _NotationReader:
     def __init__(self, text: str, name: str, manuscript: Manuscript) -> None:
         self.lines, self.name, self.manuscript = text.split("\n"), name, manuscript
-        self.stated = Stated()
+        self.stated = Corrections()
         self._results = {sentence.part.result.id: sentence for sentence in manuscript.sentences}
 
     def _place(self, text: str) -> Place:
@@ -155,7 +170,7 @@ class _Reader:
             raise InputError(rf"{place}: {latex} is not one symbol, such as \eta, x_t or f(x)")
         return term, side, sentence
 
-    def symbol(self, key: str, entry: _Entry) -> None:
+    def symbol(self, key: str, entry: _SymbolEntry) -> None:
         place = self._place(key)
         term, side, sentence = self._term(key, place)
         if entry.domain:

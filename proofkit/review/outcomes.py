@@ -28,7 +28,7 @@ class SymbolUse(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepOutcome:
     status: Status
     said: Mapping[str, Any] = field(default_factory=dict)  # further fields of its `Step`
     uses: Mapping[Use, int] = field(default_factory=dict)  # each with the position of its link

@@ -14,10 +14,10 @@ from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import SEALED, Term, base_letter, loose, visible
 from proofkit.review.moves import unfoldings
 from proofkit.review.routes import Route
-from proofkit.review.setting import Setting
+from proofkit.review.setting import StepSetting
 
 
-def particular_routes(setting: Setting) -> Iterator[Route]:
+def particular_routes(setting: StepSetting) -> Iterator[Route]:
     """Each unfolds one symbol, with the step's own index for the letter that the definition leaves free."""
     step = setting.relation
     for move in unfoldings(setting, step):

@@ -50,6 +50,9 @@ def _printed(manuscript: Manuscript, signs: Mapping[int, Sequence[str]]) -> Iter
     if tokens and (not starts or starts[0][0]):
         starts.insert(0, (0, Part("text", tokens[0].place, "text")))
     seen: set[Part] = set()
+    labels: dict[Part, list[str]] = defaultdict(list)
+    for label, owner in manuscript.labelled.items():
+        labels[owner].append(label)
     for (start, part), (end, following) in zip(starts, [*starts[1:], (len(tokens), None)], strict=False):
         if following and end < len(tokens) and tokens[end].text in ".:":
             end = _before_heading(tokens, start, end)
@@ -66,7 +69,7 @@ def _printed(manuscript: Manuscript, signs: Mapping[int, Sequence[str]]) -> Iter
             printer.words(block.title) if block else (),
             printer.section_at(start),
             printer.blocks(list(stream), signs),
-            [label for label, owner in manuscript.labelled.items() if owner is part] if block else (),
+            labels[part] if block else (),
             str(part.place),
             section_labels=printer.section_labels(start),
         )

@@ -12,14 +12,14 @@ from proofkit.review import sampling
 from proofkit.review.attempts import AS_PRINTED, Plan, claim_and_hypotheses, has_structure
 from proofkit.review.moves import Move
 from proofkit.review.routes import Route, constraints, seems_true
-from proofkit.review.setting import Setting
+from proofkit.review.setting import StepSetting
 
 MAX_NAMES_TRIED = 12
 SHORTEST_NAMED = 6  # nodes, of a term in constants alone
 SMALL = 30  # nodes, of a step that is first tried as it is printed
 
 
-def plans_along(setting: Setting, relation: Term, route: Route) -> list[Plan]:
+def plans_along(setting: StepSetting, relation: Term, route: Route) -> list[Plan]:
     """`route.rest` is what is left of this relation."""
     offered = constraints(setting, route)
     with setting.spans():
@@ -34,7 +34,7 @@ def plans_along(setting: Setting, relation: Term, route: Route) -> list[Plan]:
     return [*plans, plainest, *finer, replace(plainest, moves=(*route.moves, *offered))]
 
 
-def _needed(setting: Setting, rest: Term, offered: Sequence[Move]) -> list[Move]:
+def _needed(setting: StepSetting, rest: Term, offered: Sequence[Move]) -> list[Move]:
     """Each constraint that it can do without would only slow the checker."""
     if not offered or seems_true(setting, rest):
         return []
@@ -65,7 +65,7 @@ def _levels(rest: Term, conditions: Sequence[Term]) -> list[int]:
     return list(dict.fromkeys([0, (len(LEVELS) - 1) * has_structure(rest)]))
 
 
-def _most_general(setting: Setting, plan: Plan, rest: Term, needed: Sequence[Move]) -> Plan:
+def _most_general(setting: StepSetting, plan: Plan, rest: Term, needed: Sequence[Move]) -> Plan:
     """With a name for each shared term whose inside does not seem to matter."""
     terms, _ = claim_and_hypotheses(plan)
     dependence = Dependence(terms, setting)

@@ -17,26 +17,26 @@ from proofkit.reader.terms import (
     walk,
 )
 from proofkit.review import extremes
-from proofkit.review.facts import Fact, Facts
+from proofkit.review.facts import Facts, PaperFact
 
 _DUMMIES = frozenset("abuvxyz")  # the letters of a general inequality that is given as a reason
 
 
 @dataclass(frozen=True, eq=False)
-class Premise:
+class TypedFact:
     """A fact as a relation with shapes. It holds for every value of its `variables`."""
 
-    fact: Fact
+    fact: PaperFact
     relation: Term
     variables: frozenset[Term] = frozenset()
     summed: frozenset[Term] = frozenset()  # these may only stand for the variable of a binder
     is_definition: bool = False  # its left side is a symbol, and it is an equation
     is_ambiguous: bool = False  # in a way that the readings of the step do not cover
-    ranges: tuple[extremes.Range, ...] = ()  # of the variables that a supremum or a minimum bound
+    ranges: tuple[extremes.RangedVariable, ...] = ()  # of the variables that a supremum or a minimum bound
 
 
 def variables_of(
-    facts: Facts, fact: Fact, term: Term, is_definition: bool
+    facts: Facts, fact: PaperFact, term: Term, is_definition: bool
 ) -> tuple[frozenset[Term], frozenset[Term]]:
     """The `variables` of its premise, and those that are `summed`."""
     is_a_rule = is_definition and fact.kind == "definition"
@@ -49,7 +49,7 @@ def variables_of(
 
 
 def _general_letters(
-    facts: Facts, fact: Fact, term: Term, is_definition: bool
+    facts: Facts, fact: PaperFact, term: Term, is_definition: bool
 ) -> tuple[frozenset[Term], frozenset[Term]]:
     left, right = term.args
     plain = {part for part in walk(term) if part.is_plain}
@@ -102,12 +102,12 @@ def _general_letters(
     return frozenset(part for part in free if part.name not in constrained), frozenset()
 
 
-def fits(premise: Premise, symbol: Term) -> bool:
+def fits(premise: TypedFact, symbol: Term) -> bool:
     return premise.is_definition and values_for(premise, premise.relation.args[0], symbol) is not None
 
 
 def values_for(
-    premise: Premise, pattern: Term, term: Term, known: Mapping[Term, Term] = {}
+    premise: TypedFact, pattern: Term, term: Term, known: Mapping[Term, Term] = {}
 ) -> dict[Term, Term] | None:
     values = match(pattern, term, premise.variables | premise.summed, dict(known))
     is_allowed = values is not None and all(

@@ -20,7 +20,7 @@ SEED = 0
 Task = Callable[[Claim, float, int], ClaimResult]
 
 
-class Prover:
+class CachingProver:
     def __init__(self, remembered: Mapping[str, Any] = {}) -> None:
         self.searches = 0
         self.entries: dict[str, Any] = {}  # the evidence for each claim, or nothing where none was found

@@ -14,9 +14,9 @@ from proofkit.review import sampling
 from proofkit.review.attempts import AS_PRINTED, Attempt, Plan, is_too_tangled, prepared
 from proofkit.review.conditions import conditions_of
 from proofkit.review.plans import plans_along
-from proofkit.review.prover import Prover
+from proofkit.review.prover import CachingProver
 from proofkit.review.routes import Route, connected, constraints, everything, routes, seems_loose, seems_true
-from proofkit.review.setting import ASSUMED, DECLARED, NONE, Setting
+from proofkit.review.setting import ASSUMED, DECLARED, NONE, StepSetting
 
 # Nominal seconds of search: for a step that holds at sample points, and for one that may not.
 LIKELY, UNLIKELY = 0.2, 0.1
@@ -41,8 +41,8 @@ def _bounds_a_known_sum(relation: Term) -> bool:
     return bool(ends) and stems(relation) == ends
 
 
-class Search:
-    def __init__(self, setting: Setting, prover: Prover, is_for_a_condition: bool = False) -> None:
+class RouteSearch:
+    def __init__(self, setting: StepSetting, prover: CachingProver, is_for_a_condition: bool = False) -> None:
         self.setting, self.prover, self._is_for_a_condition = setting, prover, is_for_a_condition
         self._wasted = 0.0
         self.tried: list[Route] = []
@@ -92,7 +92,7 @@ class Search:
         asked = conditions_of(self.setting, used)
         supports, unmet = [], asked.unmet
         for comparison in dict.fromkeys(asked.comparisons):
-            search = Search(self.setting.about(comparison), self.prover, is_for_a_condition=True)
+            search = RouteSearch(self.setting.about(comparison), self.prover, is_for_a_condition=True)
             if not (unmet or self._is_for_a_condition) and (support := search.proof()):
                 supports.append(support)
             else:

@@ -10,11 +10,11 @@ from proofkit.reader.links import Link, Mention
 from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.ranges import INDEX_LETTERS
-from proofkit.review.notation import Stated
+from proofkit.review.notation import Corrections
 
 
 class Quantifiers:
-    def __init__(self, paper: Paper, stated: Stated) -> None:
+    def __init__(self, paper: Paper, stated: Corrections) -> None:
         self._quantified: dict[Sentence, set[str]] = defaultdict(set, stated.quantified)
         self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
         self._ranged: dict[Sentence, set[str]] = defaultdict(set)  # by "all", or by a set

@@ -11,7 +11,7 @@ from proofkit.reader.dependence import written_out
 from proofkit.reader.terms import Term, atoms, key, loose, size, stems
 from proofkit.review import sampling
 from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
-from proofkit.review.setting import Setting
+from proofkit.review.setting import StepSetting
 
 MAX_ROUTES = 48
 MAX_COST = 15_000  # of all the routes of a step, so that a long one gets fewer
@@ -41,7 +41,7 @@ class Route:
         return len((left ^ right) - self.cancelling)
 
 
-def routes(setting: Setting) -> Iterator[Route]:
+def routes(setting: StepSetting) -> Iterator[Route]:
     """The empty route first. A route is followed further if it brings the sides closer than others do."""
     start = Route((), setting.relation)
     waiting, seen = [start], {key(start.rest)}
@@ -60,7 +60,7 @@ def routes(setting: Setting) -> Iterator[Route]:
                 yield longer
 
 
-def _extended(setting: Setting, route: Route) -> Iterator[Route]:
+def _extended(setting: StepSetting, route: Route) -> Iterator[Route]:
     done = {key(move.relation) for move in route.moves}
     unfolded = {key(move.old) for move in route.moves if move.unfolds}
     definitions = [move for move in unfoldings(setting, route.rest, 2) if key(move.old) not in unfolded]
@@ -73,7 +73,7 @@ def _extended(setting: Setting, route: Route) -> Iterator[Route]:
             yield route.after(move)
 
 
-def constraints(setting: Setting, route: Route) -> list[Move]:
+def constraints(setting: StepSetting, route: Route) -> list[Move]:
     """Inequalities between symbols that are all in the step already, such as η ≤ 1/L."""
     terms = [setting.relation, *(move.relation for move in route.moves)]
     present = {key(atom) for term in terms for atom in atoms(term)}
@@ -95,17 +95,17 @@ def constraints(setting: Setting, route: Route) -> list[Move]:
     return list({key(move.relation): move for move in found[::-1]}.values())[::-1][:MAX_CONSTRAINTS]
 
 
-def seems_true(setting: Setting, rest: Term, conditions: Sequence[Move] = ()) -> bool:
+def seems_true(setting: StepSetting, rest: Term, conditions: Sequence[Move] = ()) -> bool:
     relation, *others = written_out([rest, *(move.relation for move in conditions)], setting)
     return sampling.holds(relation, others)
 
 
-def seems_loose(setting: Setting, rest: Term) -> bool:
+def seems_loose(setting: StepSetting, rest: Term) -> bool:
     with setting.spans():
         return sampling.is_loose(written_out([rest], setting)[0])
 
 
-def everything(setting: Setting, route: Route) -> tuple[Move, ...]:
+def everything(setting: StepSetting, route: Route) -> tuple[Move, ...]:
     """The route's moves, with each further fact that ties the step's symbols together."""
     moves = list(route.moves)
     for _ in range(2):

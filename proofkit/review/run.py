@@ -21,7 +21,7 @@ from proofkit.reader.linking import Links
 from proofkit.reader.links import Link
 from proofkit.review import notation
 from proofkit.review.batches import Report, examine_batch
-from proofkit.review.outcomes import FALSE, Outcome, Settled
+from proofkit.review.outcomes import FALSE, Settled, StepOutcome
 from proofkit.review.passages import passages
 from proofkit.review.steps import listed
 from proofkit.runner.executor import Executor
@@ -47,7 +47,7 @@ class ReviewRun:
 
 def run_review(
     manuscript: Manuscript,
-    stated: notation.Stated,
+    stated: notation.Corrections,
     executor: Executor,
     remembered: Mapping[str, Any],
     only: str | None = None,
@@ -102,7 +102,7 @@ class _Work:
     executor: Executor
     paper: bytes
     progress: Progress | None
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, StepOutcome] = field(default_factory=dict)
     failed: dict[int, str] = field(default_factory=dict)
     entries: dict[str, Any] = field(default_factory=dict)
     searches: int = 0
@@ -159,13 +159,13 @@ class _Work:
         rest = batch[len(report.outcomes) :]
         for step in rest[:1]:
             self.failed[step] = f"this step was not checked: {cause}"
-            self.outcomes[step] = Outcome(
+            self.outcomes[step] = StepOutcome(
                 Status.UNREAD, {"remark": f"It was not checked: {without_paths(cause)}"}
             )
         return rest[1:]
 
 
-def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterator[tuple[Link, Step]]:
+def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, StepOutcome]) -> Iterator[tuple[Link, Step]]:
     firm: set[int] = set()  # lines that rest on no open line
     for link, outcome in outcomes.items():
         uses = [
@@ -180,7 +180,7 @@ def _steps(ids: Mapping[Link, str], outcomes: Mapping[Link, Outcome]) -> Iterato
         yield link, Step(ids[link], result, *link.place, link.tex, outcome.status, uses=uses, **said)
 
 
-def _as_results(review: Review, outcomes: Sequence[Outcome]) -> Results:
+def _as_results(review: Review, outcomes: Sequence[StepOutcome]) -> Results:
     """A suspect step is an erratum: what is printed is refuted, and its repair is certified."""
     entries: list[tuple[Node, Sequence[Settled], Settled | None]] = [
         (Node("the reading", "fact", _READING), (), None)

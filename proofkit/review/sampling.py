@@ -79,7 +79,7 @@ def cost(term: Term) -> int:
     return 1 + repeats * sum(map(cost, term.args))
 
 
-class Point:
+class FloatPoint:
     """The seed says how far from 1 the numbers lie. With `tight`, all are positive and no fact has slack.
 
     At a `flat` point all vectors lie on one axis and nothing is random, so textbook bounds are sharp.
@@ -247,9 +247,9 @@ class Point:
 
 
 @lru_cache(maxsize=512)
-def point_at(seed: int, wholes: frozenset[str], tight: bool = False, flat: bool = False) -> Point:
+def point_at(seed: int, wholes: frozenset[str], tight: bool = False, flat: bool = False) -> FloatPoint:
     """The routes and the edits of a step share most of their terms, and so the values at a point."""
-    return Point(seed, wholes, tight, flat)
+    return FloatPoint(seed, wholes, tight, flat)
 
 
 @lru_cache(maxsize=2**14)

@@ -34,9 +34,9 @@ from proofkit.reader.terms import (
     walk,
 )
 from proofkit.review import classes, extremes, textbook
-from proofkit.review.facts import TEXTBOOK, Fact, Facts
+from proofkit.review.facts import TEXTBOOK, Facts, PaperFact
 from proofkit.review.invoked import classes_among
-from proofkit.review.premises import Premise, end_to_end, fits, values_for, variables_of
+from proofkit.review.premises import TypedFact, end_to_end, fits, values_for, variables_of
 from proofkit.review.randomness import Randomness
 from proofkit.review.spans import Span, Spans
 from proofkit.review.steps import subject
@@ -45,7 +45,7 @@ from proofkit.review.steps import subject
 NONE, DECLARED, ASSUMED = range(3)
 
 
-class Setting(Randomness):
+class StepSetting(Randomness):
     """Raises `Unread` or `Misfit` if the step has no such reading."""
 
     def __init__(self, facts: Facts, step: Link, choices: Choices, barred: Collection[Link] = ()) -> None:
@@ -64,7 +64,7 @@ class Setting(Randomness):
         )
         self._declared = Spans(facts, step, self.relation, self.near)
         self._of_bound = cache(self._find_of_bound)
-        self._touching: dict[frozenset[str], list[Premise]] = {}
+        self._touching: dict[frozenset[str], list[TypedFact]] = {}
         self._spans = DECLARED
 
     @contextmanager
@@ -75,7 +75,7 @@ class Setting(Randomness):
         finally:
             self._spans = before
 
-    def about(self, relation: Term) -> Setting:
+    def about(self, relation: Term) -> StepSetting:
         """The same facts, for a condition that has to hold at this step."""
         other = copy(self)
         other.relation = relation
@@ -113,13 +113,13 @@ class Setting(Randomness):
         heads = ({part.head, (part.name, "")} if part.is_called else {part.head} for part in symbols)
         return self.is_claimed and bool(symbols) and all(self.facts.stated.confirmed & each for each in heads)
 
-    def touching(self, letters: frozenset[str]) -> list[Premise]:
+    def touching(self, letters: frozenset[str]) -> list[TypedFact]:
         """The premises that mention some of these symbols."""
         if letters not in self._touching:
             self._touching[letters] = list(self._find_touching(letters))
         return self._touching[letters]
 
-    def _find_touching(self, letters: frozenset[str]) -> Iterator[Premise]:
+    def _find_touching(self, letters: frozenset[str]) -> Iterator[TypedFact]:
         for fact in self.near:
             first, last = self.paper.term(fact.links[0]), self.paper.term(fact.link)
             is_near = first and last and letters & (stems(first.args[0]) | stems(last.args[1]))
@@ -132,7 +132,7 @@ class Setting(Randomness):
             if letters & stems(premise.relation)
         )
 
-    def _premise(self, fact: Fact) -> Premise | None:
+    def _premise(self, fact: PaperFact) -> TypedFact | None:
         choices = Choices(self._picks)
         with suppress(Unread, Misfit):
             links = [
@@ -159,10 +159,10 @@ class Setting(Randomness):
             )
             variables, summed = variables_of(self.facts, fact, typed, is_definition)
             is_ambiguous = not self.paper.questions(fact.link) <= self.paper.questions(self.step)
-            return Premise(fact, typed, variables, summed, is_definition, is_ambiguous)
+            return TypedFact(fact, typed, variables, summed, is_definition, is_ambiguous)
         return None
 
-    def _definitions(self, symbol: Term) -> list[Premise]:
+    def _definitions(self, symbol: Term) -> list[TypedFact]:
         """The nearest that fits it comes first."""
         near = (
             fact
@@ -175,7 +175,7 @@ class Setting(Randomness):
         if any(not loses_no_generality(link.sentence) for link in own) or self._is_declared_anew(symbol):
             return fitting
         far = (
-            self.premise(Fact(links, "definition", False))
+            self.premise(PaperFact(links, "definition", False))
             for link in self.facts.glossary.definitions(symbol, self.step)
             for links in _forms_of(link)
             if not any(each in self._barred or each in self.step.chain() for each in links)
@@ -243,7 +243,7 @@ class Setting(Randomness):
             found.symbol.is_plain and found.mood is Mood.QUANTIFIED for found in own
         )
 
-    def _find_of_bound(self, premise: Premise) -> list[Premise]:
+    def _find_of_bound(self, premise: TypedFact) -> list[TypedFact]:
         found = extremes.of_bound(premise.relation)
         return [
             replace(
@@ -257,7 +257,7 @@ class Setting(Randomness):
         ]
 
     @cached_property
-    def _of_definitions(self) -> list[Premise]:
+    def _of_definitions(self) -> list[TypedFact]:
         """What follows where a symbol of the step is defined as an extreme, or as the point of one."""
         found = []
         for symbol in dict.fromkeys(part for part in visible(self.relation) if part.op == "symbol"):
@@ -281,22 +281,22 @@ class Setting(Randomness):
                         shapes = {**self._shapes, (extreme.name, ""): symbol.shape}
                         extreme, _ = self.paper.typed(extreme, link.sentence, Choices(), shapes)
                         found += [
-                            Premise(fact, term, frozenset(dict(ranges)), ranges=ranges)
+                            TypedFact(fact, term, frozenset(dict(ranges)), ranges=ranges)
                             for term, ranges in extremes.of_choice(symbol, extreme)
                         ]
         return found
 
     @cached_property
-    def _of_notation(self) -> list[Premise]:
+    def _of_notation(self) -> list[TypedFact]:
         nowhere = Link(self.step.sentence, self.step.place, "", Side([]), Side([]), Mood.ASSUMED, position=-1)
-        fact = Fact((nowhere,), TEXTBOOK, is_unconditional=True)
+        fact = PaperFact((nowhere,), TEXTBOOK, is_unconditional=True)
         return [
-            Premise(fact, term, frozenset(dict(ranges)), ranges=ranges)
+            TypedFact(fact, term, frozenset(dict(ranges)), ranges=ranges)
             for term, ranges in textbook.implied_by(self.relation, self.paper.conventions, self.dimension_of)
         ]
 
     @cached_property
-    def _of_classes(self) -> list[Premise]:
+    def _of_classes(self) -> list[TypedFact]:
         functions = {
             base_letter(part.name) if part.name.startswith(r"\nabla") else part.name
             for part in walk(self.relation)
@@ -304,10 +304,10 @@ class Setting(Randomness):
         }
         terms = [self.relation, *self._unfolded_calls()]
         return [
-            Premise(fact, term, points, ranges=tuple((x, (region,)) for x in points if region))
+            TypedFact(fact, term, points, ranges=tuple((x, (region,)) for x in points if region))
             for name in sorted(functions)
             for kind, constant, said in self.classes(name)
-            for fact in [Fact((said.as_link(),), "assumption", is_unconditional=True)]
+            for fact in [PaperFact((said.as_link(),), "assumption", is_unconditional=True)]
             for region in [self._region(said)]
             for term, points in classes.inequalities(kind, said.symbol, constant, terms)
             if points or not region

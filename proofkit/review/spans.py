@@ -25,7 +25,7 @@ from proofkit.reader.terms import (
     value_of,
     walk,
 )
-from proofkit.review.facts import Fact, Facts
+from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import lies_in, range_in
 from proofkit.review.steps import defines
 
@@ -37,11 +37,11 @@ _FLIPPED = {">": "<", ">=": "<="}
 @dataclass(frozen=True)
 class Span:
     interval: str
-    source: Fact | None  # None for a proviso
+    source: PaperFact | None  # None for a proviso
 
 
 class Spans(Convention):
-    def __init__(self, facts: Facts, step: Link, relation: Term, near: list[Fact]) -> None:
+    def __init__(self, facts: Facts, step: Link, relation: Term, near: list[PaperFact]) -> None:
         self.facts, self.paper, self.step, self.relation, self.near = facts, facts.paper, step, relation, near
 
     def of(self, symbol: Term, assumes_signs: bool) -> Span | None:
@@ -51,7 +51,7 @@ class Spans(Convention):
         if stated and stated.kind.span == "real" and symbol.head in self.facts.stated.confirmed:
             return None
         if stated and stated.kind.span not in ("", "real"):
-            return Span(stated.kind.span, Fact((stated.as_link(),), "assumption"))
+            return Span(stated.kind.span, PaperFact((stated.as_link(),), "assumption"))
         declared = self._declared_span(symbol)
         if symbol.shape == MATRIX:
             return (
@@ -102,7 +102,7 @@ class Spans(Convention):
                     found.append(
                         (
                             is_own and not is_real,
-                            Span(declaration.kind.span, Fact((declaration.as_link(),), "assumption")),
+                            Span(declaration.kind.span, PaperFact((declaration.as_link(),), "assumption")),
                         )
                     )
                     break

@@ -35,11 +35,11 @@ from proofkit.review.edits import DIFFERENCE, NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.facts import TEXTBOOK
 from proofkit.review.lost_means import with_means_restored
 from proofkit.review.particulars import particular_routes
-from proofkit.review.proving import Search, is_refuted
+from proofkit.review.proving import RouteSearch, is_refuted
 from proofkit.review.routes import Route, constraints, everything, seems_true
 from proofkit.review.steps import subject
 from proofkit.review.strays import stray_index
-from proofkit.review.trials import Trial
+from proofkit.review.trials import RouteTrial
 
 MAX_SIZE = 250
 SHORT = 24  # nodes, of an equation that may differ from a distant one by design
@@ -51,7 +51,7 @@ MAX_REPAIRS = 5  # that are handed to the checker
 
 
 @dataclass(frozen=True)
-class Finding:
+class SuspectedSlip:
     failure: Attempt
     edit: str = ""
     repaired: Attempt | None = None
@@ -59,7 +59,10 @@ class Finding:
 
 
 def counterexample(
-    search: Search, route: Route | None = None, level: int = len(LEVELS) - 1, seconds: float = POINT_SECONDS
+    search: RouteSearch,
+    route: Route | None = None,
+    level: int = len(LEVELS) - 1,
+    seconds: float = POINT_SECONDS,
 ) -> Attempt | None:
     """A point that meets all the facts found."""
     setting = search.setting
@@ -73,14 +76,14 @@ def counterexample(
     return None
 
 
-def is_fully_read(search: Search) -> bool:
+def is_fully_read(search: RouteSearch) -> bool:
     """Whether a point at which its named form fails is one at which the step does."""
     setting = search.setting
     has_classes = any(setting.classes(part.name) for part in walk(setting.relation) if part.is_called)
     return not (search.is_plausible or has_classes or sampling.is_inexact(setting.relation))
 
 
-def finding(search: Search) -> Finding | None:
+def finding(search: RouteSearch) -> SuspectedSlip | None:
     setting = search.setting
     words = setting.paper.words.get(setting.step.part.result, "")
     is_asymptotic = any(
@@ -90,19 +93,21 @@ def finding(search: Search) -> Finding | None:
         return None
     if size(setting.relation) > MAX_SIZE or any(map(is_fresh, walk(setting.relation))):
         return None
-    mending = Search(setting, search.prover)  # the time that was spent on the printed step does not count
+    mending = RouteSearch(
+        setting, search.prover
+    )  # the time that was spent on the printed step does not count
     for edit, route, mended in islice(_repairs(search), MAX_REPAIRS):
         if repaired := mending.patiently_along(mended, route):
             if not (repaired := search.with_conditions(repaired)):
                 continue
             failure = counterexample(search, route, repaired.plan.level, REPAIRED_SECONDS)
-            return Finding(failure, edit, repaired) if failure else None
+            return SuspectedSlip(failure, edit, repaired) if failure else None
     remark = _misprint(search)
     failure = counterexample(search) if remark or _stands_alone(search) else None
-    return Finding(failure, remark=remark) if failure else None
+    return SuspectedSlip(failure, remark=remark) if failure else None
 
 
-def _misprint(search: Search) -> str:
+def _misprint(search: RouteSearch) -> str:
     """A fault that the formula shows by its form alone."""
     paper, step = search.setting.paper, search.setting.step
     last = step
@@ -112,12 +117,12 @@ def _misprint(search: Search) -> str:
     return stray_index(term, links) if (term := paper.term(step)) else ""
 
 
-def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
+def _repairs(search: RouteSearch) -> Iterator[tuple[str, Route, Term]]:
     """Each edit that seems to work, with its route and the edited step."""
     step = search.setting.relation
     if step.name in ("<", ">"):
         for route in search.promising[:1]:
-            if Trial(search.setting, route).is_exact and _is_firm(search, route) and _is_identity(route):
+            if RouteTrial(search.setting, route).is_exact and _is_firm(search, route) and _is_identity(route):
                 yield _with_sign(step, route, "==")
     if search.is_plausible and not search.promising[0].moves:
         return
@@ -141,7 +146,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
     )
     candidates.sort(key=lambda edit: (edit.kind, _is_a_copy(edit, step)))
     close = sorted(close, key=lambda route: route.imbalance + len(route.moves) / 2)[:MAX_ROUTES]
-    trials = [Trial(search.setting, route) for route in close]
+    trials = [RouteTrial(search.setting, route) for route in close]
     turned = [
         _with_sign(step, trial.route, sign)
         for trial in trials
@@ -179,7 +184,7 @@ def _repairs(search: Search) -> Iterator[tuple[str, Route, Term]]:
             yield _with_sign(step, trial.route, REVERSED[step.name])
 
 
-def _follows_its_arrow(search: Search, route: Route) -> bool:
+def _follows_its_arrow(search: RouteSearch, route: Route) -> bool:
     """Whether it uses the line that the step is said to follow from, if there is one."""
     premise = search.setting.step.premise
     return not premise or any(premise in move.premise.fact.links for move in route.moves)
@@ -210,7 +215,7 @@ def _with_sign(step: Term, route: Route, sign: str) -> tuple[str, Route, Term]:
     return f"write {sign} for {step.name}", Route(route.moves, rest), mended
 
 
-def _other_sign(search: Search, route: Route) -> str:
+def _other_sign(search: RouteSearch, route: Route) -> str:
     """The facts give the sides, but in the other order, or only as an inequality."""
     step, bounds = search.setting.relation, [move for move in route.moves if move.relation.name != "=="]
     if len(bounds) != 1 or len(route.moves) > 2 or size(step) < 8:
@@ -231,7 +236,7 @@ def _other_sign(search: Search, route: Route) -> str:
     return REVERSED.get(step.name, "")
 
 
-def _is_firm(search: Search, route: Route) -> bool:
+def _is_firm(search: RouteSearch, route: Route) -> bool:
     """Whether its facts are surely the ones that the author means."""
     step = search.setting.step
     if len(route.moves) > 1 and any(move.premise.fact.kind == TEXTBOOK for move in route.moves):
@@ -261,7 +266,7 @@ def _is_firm(search: Search, route: Route) -> bool:
     return True
 
 
-def _is_telling(search: Search, edit: Edit, trial: Trial) -> bool:
+def _is_telling(search: RouteSearch, edit: Edit, trial: RouteTrial) -> bool:
     step = search.setting.relation
     if is_degenerate(edit, step):
         return False
@@ -345,7 +350,7 @@ def _has_ordered_indices(step: Term) -> bool:
     return any(sum(map(is_whole_index, atoms(exponent))) > 1 for exponent in exponents)
 
 
-def _stands_alone(search: Search) -> bool:
+def _stands_alone(search: RouteSearch) -> bool:
     """Whether the paper says nothing of its symbols, but for their ranges and the step's own chain."""
     setting, step = search.setting, search.setting.relation
     if has_structure(step) and any(

@@ -11,17 +11,17 @@ from proofkit.reader.terms import Term, loose, walk
 from proofkit.review import sampling
 from proofkit.review.edits import Edit
 from proofkit.review.routes import Route, constraints
-from proofkit.review.sampling import Point
-from proofkit.review.setting import Setting
+from proofkit.review.sampling import FloatPoint
+from proofkit.review.setting import StepSetting
 
 POINTS = 16
 FEW_TIES = 3  # points at which an inequality is met with equality, to count as sharp
 
 
-class Trial:
+class RouteTrial:
     """At its points all numbers are positive, and no fact has room to spare."""
 
-    def __init__(self, setting: Setting, route: Route) -> None:
+    def __init__(self, setting: StepSetting, route: Route) -> None:
         self.route, self._setting = route, setting
         self._dependence = Dependence([route.rest], setting)
         lowered = self._lowered(route.rest)
@@ -74,7 +74,7 @@ class Trial:
         return sum(slacks) if len(slacks) >= 3 else math.inf
 
 
-def _gaps(relation: Term, conditions: Sequence[Term], flat: bool) -> Iterator[tuple[Point, float]]:
+def _gaps(relation: Term, conditions: Sequence[Term], flat: bool) -> Iterator[tuple[FloatPoint, float]]:
     wholes = sampling.wholes_in([relation])
     for seed in range(60):
         point = sampling.point_at(seed, wholes, True, flat)

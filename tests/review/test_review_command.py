@@ -137,6 +137,8 @@ def test_a_fact_for_one_result_is_read_as_that_result_uses_its_letters(write, ru
         ("format = 1\n[symbols]\n'x + y' = { domain = 'real' }", "mine.toml:3: x + y is not one symbol"),
         ("format = 1\nfacts = ['x + 1']", "mine.toml:2: x + 1 is not a relation"),
         ("format = 1\nfacts = [{ says = 'x = 1', in = 'b' }]", "no result with the id b"),
+        ("format = 1\nfacts = [x < 1]\n[symbols]", "\n    facts = [x < 1]"),
+        ("format = 1\nfacts = ['x < 1'\n", "\n    facts = ['x < 1'"),
         ("format = 1\nfact = []", "unknown field `fact`"),
     ],
 )
