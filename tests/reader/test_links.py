@@ -65,3 +65,13 @@ def test_each_case_goes_on_from_where_the_chain_parted(paper, trunk, start):
 )
 def test_words_give_each_formula_a_mood(paper, sentence, moods):
     assert " ".join(link.mood.name for link in paper(sentence).links) == moods
+
+
+@pytest.mark.parametrize("code", ["\x1b[0m", "\x1b[1;38;5;196m", "\x1b(B\x1b[m", "\x1b]8;;a\x1b\\", "\x1b"])
+def test_terminal_codes_change_nothing(paper, code):
+    text = "@Suppose@ that $a @\\le b$.\n@We want to @show \\[ @a \\le c@ \\]"
+
+    def said(source):
+        return [(link.tex, link.mood, link.place, link.sentence.words) for link in paper(source).links]
+
+    assert said(text.replace("@", code)) == said(text.replace("@", ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from proofkit.language.errors import InputError
 
 MAX_BYTES = 20_000_000
 MAX_FILES = 10_000
+# Text that was copied from a terminal holds these. Left in, they would hide the words that they touch.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-2])?")
 
 
 class OutsideError(InputError):
@@ -92,5 +95,5 @@ class Files:
             raise InputError(f"{place}: cannot read {self.name(path)}: {error.strerror}") from None
         if "\0" in text:
             raise InputError(f"{self.name(path)}:1: this is not text in a known encoding; save it as UTF-8")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = _TERMINAL_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
         return as_latex(text) if path.suffix.lower() in MARKDOWN_SUFFIXES else text
