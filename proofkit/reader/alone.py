@@ -38,7 +38,7 @@ from proofkit.reader.terms import (
 )
 
 
-class _Declared(Convention):
+class _DeclaredRandomness(Convention):
     """Nothing is hidden in a claim that is typed: only what is declared random varies."""
 
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
@@ -182,7 +182,7 @@ def _written(
     ):
         raise Unread(unknown.name)
     terms = [rewritten(term, lambda part: _as_declared(part, kinds or {})) for term in whole.args]
-    return written(written_out(terms, Convention() if kinds is None else _Declared(kinds)))
+    return written(written_out(terms, Convention() if kinds is None else _DeclaredRandomness(kinds)))
 
 
 def _as_declared(term: Term, kinds: Mapping[str, Kind]) -> Term | None:

@@ -47,7 +47,7 @@ class Written:
 
 
 @dataclass
-class _Variable:
+class _ClaimVariable:
     term: Term
     size: Size
     slots: list[tuple[str, Size]]  # "int", "real" or "random" for a number
@@ -60,7 +60,7 @@ class _Variable:
 
 def written(terms: Sequence[Term], names: Names | None = None) -> Written:
     """The first term is the claim and the others its hypotheses. All have their dependence written out."""
-    writer = _Writer(names)
+    writer = _ClaimWriter(names)
     for term in terms:
         writer.measure(term, {})
     claim, *given = (writer.text(term) for term in terms)
@@ -70,10 +70,10 @@ def written(terms: Sequence[Term], names: Names | None = None) -> Written:
     return Written(claim, writer.domains(), given, defined, writer.legend(), writer.spelt())
 
 
-class _Writer:
+class _ClaimWriter:
     def __init__(self, names: Names | None) -> None:
         self._names, self._spell = names, Speller()
-        self._variables: dict[Hashable, _Variable] = {}
+        self._variables: dict[Hashable, _ClaimVariable] = {}
         self._identities: dict[Term, Hashable] = {}
         self._eyes: dict[Term, int] = {}
         self._parent: dict[int, int] = {}
@@ -147,7 +147,7 @@ class _Writer:
             identity += (term.args,)
         self._identities[term] = identity
         if identity not in self._variables:
-            self._variables[identity] = _Variable(
+            self._variables[identity] = _ClaimVariable(
                 term, self._fresh(term.shape), [*zip(kinds, sizes, strict=True)], reach=[[] for _ in args]
             )
         variable = self._variables[identity]
@@ -405,7 +405,7 @@ class _Writer:
         )
         return sizes | outcome | found
 
-    def _domain(self, variable: _Variable) -> str:
+    def _domain(self, variable: _ClaimVariable) -> str:
         term, span = variable.term, variable.term.span
         if variable.whole and not (span.startswith("int [") and span[5:6] not in "0-"):
             span = f"int [{max(variable.least, int(span.startswith(('(0', '[1', '(1'))))}, oo)"
@@ -448,7 +448,7 @@ def shown(term: Term, holes: Sequence[Term] = ()) -> str:
             term, {hole: Term("symbol", name="ijkl"[at % 4], shape=SCALAR) for at, hole in enumerate(holes)}
         )
     )
-    writer = _Writer(None)
+    writer = _ClaimWriter(None)
     writer.measure(term, dict.fromkeys((part.name for part in walk(term) if part.op == "bound"), INFINITY))
     return writer.text(term)
 

@@ -14,7 +14,7 @@ class Chooser(Protocol):
     def __call__(self, question: str, answers: int = 2) -> int: ...
 
 
-class Context(Protocol):
+class PhrasingContext(Protocol):
     """`phrasing.Phraser` is the one implementation, and documents each method."""
 
     usage: Usage

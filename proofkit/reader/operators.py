@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence, Set
 
 from proofkit.reader import ranges, symbols
-from proofkit.reader.context import Context
+from proofkit.reader.context import PhrasingContext
 from proofkit.reader.shapes import OF_MATRICES
 from proofkit.reader.symbols import mark_of, sealed
 from proofkit.reader.syntax.parser import Notation
@@ -103,7 +103,7 @@ def is_logarithm(item: Notation) -> bool:
     return _FUNCTIONS.get(_word(item)) == "log"
 
 
-def read(phraser: Context, items: Items, at: int) -> Read:
+def read(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """None if the letter or word here is no operator."""
     item, word = items[at], _word(items[at])
     if word.lower() in ("const", "constant", "cst") and not scripts_of(item):
@@ -118,7 +118,7 @@ def read(phraser: Context, items: Items, at: int) -> Read:
         return _limit(phraser, items, at) or (_sealed_with_its_reach(phraser, items, at), len(items))
     if word in ("sum", "prod") or (word in _EXTREMES and _script(item, "_")):
         return _binder(phraser, items, at, {"sum": "sum", "prod": "product", **_EXTREMES}[word])
-    rules: tuple[Callable[[Context, Items, int], Read], ...] = (
+    rules: tuple[Callable[[PhrasingContext, Items, int], Read], ...] = (
         (_largest,) if word in _EXTREMES
         else (_integral,) if word == "int"
         else (
@@ -131,13 +131,13 @@ def read(phraser: Context, items: Items, at: int) -> Read:
     )
 
 
-def _sealed_with_its_reach(phraser: Context, items: Items, at: int) -> Term:
+def _sealed_with_its_reach(phraser: PhrasingContext, items: Items, at: int) -> Term:
     below = _script(items[at], "_")
     phraser.reaching.append((items[at], {leaf.text for leaf in list(below.leaves())[:1]} if below else set()))
     return sealed(items[at:])
 
 
-def _function(phraser: Context, items: Items, at: int, name: str) -> Read:
+def _function(phraser: PhrasingContext, items: Items, at: int, name: str) -> Read:
     item, following = items[at], items[at + 1]
     above, below = _script(item, "^"), _script(item, "_")
     if (below and name != "log") or (
@@ -181,7 +181,7 @@ def _function(phraser: Context, items: Items, at: int, name: str) -> Read:
     return (phraser.decorate(term, scripts_of(after), after) if after else term), end
 
 
-def _bare_argument(phraser: Context, items: Items, at: int, name: str) -> tuple[Term, int]:
+def _bare_argument(phraser: PhrasingContext, items: Items, at: int, name: str) -> tuple[Term, int]:
     r"""`\log xy` and `\log x/y` have two readings each."""
     if items[at].kind == "SIGN":
         return phraser.product(items[at:]), len(items)
@@ -195,7 +195,7 @@ def _bare_argument(phraser: Context, items: Items, at: int, name: str) -> tuple[
     return argument, end
 
 
-def _log_base(phraser: Context, item: Notation) -> Term | None:
+def _log_base(phraser: PhrasingContext, item: Notation) -> Term | None:
     if below := _script(item, "_"):
         return None if below.text in ("e", r"\mathrm{e}") else phraser.value(below)
     bases = {"ln": ("e",), "lg": ("2", "10")}.get(_word(item), phraser.usage.conventions.log_bases)
@@ -206,7 +206,7 @@ def _log_base(phraser: Context, item: Notation) -> Term | None:
     return None if base == "e" else number(base)
 
 
-def _largest(phraser: Context, items: Items, at: int) -> Read:
+def _largest(phraser: PhrasingContext, items: Items, at: int) -> Read:
     following = items[at + 1]
     form, args = (
         phraser.arguments(inside(base_of(following))) if opening(following) in _BRACKETS else ("", [])
@@ -218,7 +218,7 @@ def _largest(phraser: Context, items: Items, at: int) -> Read:
     return phraser.decorate(term, scripts_of(following), following), at + 2
 
 
-def _binder(phraser: Context, items: Items, at: int, op: str) -> Read:
+def _binder(phraser: PhrasingContext, items: Items, at: int, op: str) -> Read:
     item, end = items[at], len(items)
     below = _script(item, "_") or _only_index(items[at + 1 :])
     found = ranges.read(phraser, below, _script(item, "^"))
@@ -245,7 +245,7 @@ def _only_index(items: Items) -> Notation | None:
     return indices.pop() if len(indices) == 1 and next(iter(indices)).text in ranges.INDEX_LETTERS else None
 
 
-def _end_of_product(phraser: Context, items: Items, at: int, letters: set[str]) -> int:
+def _end_of_product(phraser: PhrasingContext, items: Items, at: int, letters: set[str]) -> int:
     """Unlike a sum, a product changes if a last factor is moved out of it."""
     mention = [k for k in range(at + 1, len(items)) if letters & _letters(phraser, items[k])]
     again = next((k for k in range(at + 2, len(items)) if _word(items[k]) in ("prod", "sum")), len(items))
@@ -254,11 +254,11 @@ def _end_of_product(phraser: Context, items: Items, at: int, letters: set[str]) 
     return end if end == len(items) or not phraser.choose("how far a product reaches") else len(items)
 
 
-def _letters(phraser: Context, item: Notation) -> Set[str]:
+def _letters(phraser: PhrasingContext, item: Notation) -> Set[str]:
     return stems(phraser.value(item)) if opening(item) else {leaf.text for leaf in item.leaves()}
 
 
-def _limit(phraser: Context, items: Items, at: int) -> Read:
+def _limit(phraser: PhrasingContext, items: Items, at: int) -> Read:
     below = _script(items[at], "_")
     if _word(items[at]) != "lim" or not below or [part.text for part in below.parts[1::2]] != [r"\to"]:
         return None
@@ -273,7 +273,7 @@ def _limit(phraser: Context, items: Items, at: int) -> Read:
     return Term("limit", (bind(body, variable, variable.name), point), variable.name), len(items)
 
 
-def _integral(phraser: Context, items: Items, at: int) -> Read:
+def _integral(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """Over a set, or against a measure, an integral is a mean with an unknown weight that is not negative."""
     item = items[at]
     if spelt := _with_its_measure_last(items, at):
@@ -318,7 +318,7 @@ def _with_its_measure_last(items: Items, at: int) -> Items | None:
     return [*items[:-2], mark, items[-2], point]
 
 
-def _power_of_a_mean(phraser: Context, items: Items, at: int) -> Read:
+def _power_of_a_mean(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """E^{1/p} is a root. The 2 of E^2 may be a power or name a law, as the π of E^π does."""
     item, text = items[at], base_of(items[at]).text
     is_chance, above = _CHANCES.fullmatch(text), _script(item, "^")
@@ -339,7 +339,7 @@ def _power_of_a_mean(phraser: Context, items: Items, at: int) -> Read:
     return apply("pow", mean, phraser.value(above)), at + 2
 
 
-def _mean(phraser: Context, items: Items, at: int) -> Read:
+def _mean(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     text, mark = base_of(item).text, opening(following)
     plain_letter = text == "E" and (
@@ -403,7 +403,7 @@ def _averaged(operator: Notation, given: Sequence[Notation], body: Term) -> Term
     return Term("mean", (body, law), " ".join(random) * is_drawn, form)
 
 
-def _chance(phraser: Context, items: Items, at: int) -> Read:
+def _chance(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     text, held = base_of(item).text, inside(base_of(following)) if opening(following) in _BRACKETS else None
     event, given = _conditioned(held)
@@ -416,7 +416,7 @@ def _chance(phraser: Context, items: Items, at: int) -> Read:
     return phraser.decorate(chance, scripts_of(following), following), at + 2
 
 
-def _spread(phraser: Context, items: Items, at: int) -> Read:
+def _spread(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     word = "var" if base_of(item).text == r"\mathbb{V}" else _word(item).lower()
     if word not in ("var", "cov") or opening(following) not in _BRACKETS:
@@ -431,7 +431,7 @@ def _spread(phraser: Context, items: Items, at: int) -> Read:
     return phraser.decorate(_averaged(item, given, body), scripts_of(following), following), at + 2
 
 
-def _indicator(phraser: Context, items: Items, at: int) -> Read:
+def _indicator(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     held = inside(base_of(following)) if opening(following) in _BRACKETS else None
     text = base_of(item).text
@@ -443,7 +443,7 @@ def _indicator(phraser: Context, items: Items, at: int) -> Read:
     return phraser.decorate(apply("indicator", phraser.event(held)), scripts_of(following), following), at + 2
 
 
-def _lone_indicator(phraser: Context, item: Notation, at: int) -> Read:
+def _lone_indicator(phraser: PhrasingContext, item: Notation, at: int) -> Read:
     below = _script(item, "_")
     is_event = below is not None and any(leaf.kind == "RELATION" for leaf in below.leaves())
     if base_of(item).text in _INDICATORS and is_event and len(scripts_of(item)) == 1:
@@ -451,7 +451,7 @@ def _lone_indicator(phraser: Context, item: Notation, at: int) -> Read:
     return None
 
 
-def _order(phraser: Context, items: Items, at: int) -> Read:
+def _order(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     held = inside(base_of(following)) if opening(following) in _BRACKETS else None
     text = base_of(item).text
@@ -468,7 +468,7 @@ def _order(phraser: Context, items: Items, at: int) -> Read:
     return phraser.decorate(fresh.with_args([phraser.value(held)]), scripts_of(following), following), at + 2
 
 
-def _gradient(phraser: Context, items: Items, at: int) -> Read:
+def _gradient(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     if not base_of(item).text.rstrip("}").endswith(r"\nabla") or following.kind == "SIGN":
         return None
@@ -488,7 +488,7 @@ def _gradient(phraser: Context, items: Items, at: int) -> Read:
     return sealed(items[at:end]), end
 
 
-def _differential(phraser: Context, items: Items, at: int) -> Read:
+def _differential(phraser: PhrasingContext, items: Items, at: int) -> Read:
     text, usage = base_of(items[at]).text, phraser.usage
     is_increment = items[at].text == r"\Delta" and usage.count("factor", text) == usage.count("seen", text)
     is_bare = not _script(items[at], "_")
@@ -508,7 +508,7 @@ def _is_a_value_of_a_function(items: Items) -> bool:
     return is_bracketed and base_of(items[0]).kind == "LETTER"
 
 
-def derivative(phraser: Context, items: Items, at: int) -> Read:
+def derivative(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """A fraction of differentials. With nothing after its upper d, it acts on what follows."""
     sides = [inside(part) for part in base_of(items[at]).parts[1:]]
     rows = [side.parts if side and side.kind == "row" else [side] if side else [] for side in sides]
@@ -525,7 +525,7 @@ def derivative(phraser: Context, items: Items, at: int) -> Read:
     return sealed(items[at:end]), end
 
 
-def _spectral(phraser: Context, items: Items, at: int) -> Read:
+def _spectral(phraser: PhrasingContext, items: Items, at: int) -> Read:
     item, following = items[at], items[at + 1]
     below, above = _script(item, "_"), _script(item, "^")
     name = _SPECTRAL.get((base_of(item).text, _word(below) if below else ""))
@@ -540,7 +540,7 @@ def _spectral(phraser: Context, items: Items, at: int) -> Read:
     ), at + 2
 
 
-def _entropy(phraser: Context, items: Items, at: int) -> Read:
+def _entropy(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """Conditional entropy and mutual information, written out in joint entropies."""
     item, following = items[at], items[at + 1]
     letter = re.sub(r"\\math\w+|[{}]", "", item.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofkit.reader.context import Context
+from proofkit.reader.context import PhrasingContext
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, base_letter, bind, symbol, value_of
@@ -16,7 +16,7 @@ INDEX_LETTERS = frozenset("ijklmnrst") | {r"\ell"}
 
 
 @dataclass(frozen=True)
-class Range:
+class BinderRange:
     variable: Term
     over: tuple[Term, ...]  # two whole ends, or one set
 
@@ -27,16 +27,16 @@ class Range:
         return Term(op, (bind(body, self.variable, name), *self.over), name)
 
 
-def read(phraser: Context, below: Notation | None, above: Notation | None) -> list[Range]:
+def read(phraser: PhrasingContext, below: Notation | None, above: Notation | None) -> list[BinderRange]:
     """One range for each variable, outermost first. Empty if the scripts do not say which is bound."""
     if below is None:
         return []
     if below.kind == "BLOB" and [part.kind for part in below.parts[:2]] == ["LETTER", "RELATION"]:
         variable = symbol(below.parts[0].text)
-        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
+        return [BinderRange(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
     below = _without_set_braces(below)
     if member := _constrained(phraser, below):
-        return [Range(member, (_set_of(member, [below, *filter(None, [above])]),))]
+        return [BinderRange(member, (_set_of(member, [below, *filter(None, [above])]),))]
     parts = list(below.parts) if below.kind == "items" else [below]
     first = next(
         (at for at, part in enumerate(parts) if part.kind == "relation" or part.text in (":", r"\mid")),
@@ -51,7 +51,7 @@ def read(phraser: Context, below: Notation | None, above: Notation | None) -> li
     variables = [phraser.value(name) for group in names for name in _members(group)]
     if stated and len(variables) == 1 and variables[0].op == "norm" and variables[0].args[0].is_plain:
         variable = variables[0].args[0]  # as under a maximum over ‖v‖ = 1
-        return [Range(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
+        return [BinderRange(variable, (_set_of(variable, [below, *filter(None, [above])]),))]
     if not variables or not all(v.op == "symbol" and not v.is_called for v in variables) or len(signs) > 2:
         return []
     if any(v.name == r"\dots" for v in variables) or (len(signs) == 2 and names[-1] is not stated.parts[2]):  # type: ignore[union-attr]
@@ -59,13 +59,13 @@ def read(phraser: Context, below: Notation | None, above: Notation | None) -> li
     is_tuple = any(opening(name) for name in names)
     ends = _ends(phraser, stated, signs, above, variables[-1]) if stated and not is_tuple else None
     if ends and not conditions:
-        return [Range(variable, ends) for variable in variables]
+        return [BinderRange(variable, ends) for variable in variables]
     if stated and signs == [r"\in"] and not (conditions or above or is_tuple):
-        return [Range(variable, (phraser.value(stated.parts[2]),)) for variable in variables]
-    outer = [Range(variable, (_any(variable),)) for variable in variables[:-1]]
+        return [BinderRange(variable, (phraser.value(stated.parts[2]),)) for variable in variables]
+    outer = [BinderRange(variable, (_any(variable),)) for variable in variables[:-1]]
     if not stated and not conditions and not above:
-        return [*outer, Range(variables[-1], (_any(variables[-1]),))]
-    return [*outer, Range(variables[-1], (_set_of(variables[-1], [below, *filter(None, [above])]),))]
+        return [*outer, BinderRange(variables[-1], (_any(variables[-1]),))]
+    return [*outer, BinderRange(variables[-1], (_set_of(variables[-1], [below, *filter(None, [above])]),))]
 
 
 def _without_set_braces(below: Notation) -> Notation:
@@ -75,7 +75,7 @@ def _without_set_braces(below: Notation) -> Notation:
     return held if held and is_built else below
 
 
-def _constrained(phraser: Context, below: Notation) -> Term | None:
+def _constrained(phraser: PhrasingContext, below: Notation) -> Term | None:
     """The variable of `|x| ≤ r`, of `‖x - x*‖ = r` or of `z(i) < 0`. No other letter there can be bound."""
     if below.kind != "relation" or len(below.parts) != 3:
         return None
@@ -107,7 +107,7 @@ def _members(group: Notation) -> Sequence[Notation]:
 
 
 def _ends(
-    phraser: Context, stated: Notation, signs: Sequence[str], above: Notation | None, variable: Term
+    phraser: PhrasingContext, stated: Notation, signs: Sequence[str], above: Notation | None, variable: Term
 ) -> tuple[Term, Term] | None:
     sides = stated.parts[::2]
     if signs == ["="] and above:
@@ -127,7 +127,7 @@ def _ends(
     return None
 
 
-def listed(phraser: Context, collection: Notation) -> tuple[Term, Term] | None:
+def listed(phraser: PhrasingContext, collection: Notation) -> tuple[Term, Term] | None:
     """The ends of `[n]` or of `{1, ..., n}`."""
     held = inside(collection) if collection.kind == "bracket" else None
     if held and opening(collection) in ("[", r"\llbracket") and held.kind != "items":

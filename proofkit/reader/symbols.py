@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from proofkit.reader.actions import is_adjoint, is_operator, is_projection
-from proofkit.reader.context import Context
+from proofkit.reader.context import PhrasingContext
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, call, number, symbol
 from proofkit.reader.usage import Usage, base_of, inside, is_argument_list, letter_of, opening, scripts_of
@@ -59,7 +59,7 @@ def is_upper_index(script: Notation) -> bool:
     )
 
 
-def read(phraser: Context, items: Sequence[Notation], at: int, prefix: str = "") -> tuple[Term, int]:
+def read(phraser: PhrasingContext, items: Sequence[Notation], at: int, prefix: str = "") -> tuple[Term, int]:
     """The symbol at this position, with its arguments if it has any. `prefix` is an operator such as ∇."""
     item, following = items[at], items[at + 1] if at + 1 < len(items) else None
     if constant := _constant(phraser, item, following):
@@ -111,7 +111,7 @@ def read(phraser: Context, items: Sequence[Notation], at: int, prefix: str = "")
 
 
 def _scripts(
-    phraser: Context, item: Notation, called: bool
+    phraser: PhrasingContext, item: Notation, called: bool
 ) -> tuple[str, str, list[Term], list[tuple[str, Notation | None]]]:
     """The stem, the form and the indices of a symbol, and the scripts that act on its value."""
     stem, marks = base_of(item).text, {"_": "", "^": ""}
@@ -147,7 +147,7 @@ def _scripts(
     return stem, form, [*indices["_"], *indices["^"]], rest
 
 
-def _indices(phraser: Context, script: Notation) -> list[Term]:
+def _indices(phraser: PhrasingContext, script: Notation) -> list[Term]:
     """`ij`, `i,j`, `1j` and `i(j+1)` are all two indices, and `2i` and `π(i)` are one."""
     if script.kind == "row" and all(map(_may_be_an_index, script.parts)):
         first = script.parts[0]
@@ -192,7 +192,7 @@ def _is_a_label(usage: Usage, item: Notation, texts: Sequence[str]) -> bool:
     return is_time and bool(is_iterate or usage.count("iterate", letter))
 
 
-def _is_exponent(phraser: Context, item: Notation, top: Notation, called: bool) -> bool:
+def _is_exponent(phraser: PhrasingContext, item: Notation, top: Notation, called: bool) -> bool:
     usage, letter = phraser.usage, base_of(item).text
     if called:
         return top.text == "2" and not usage.count("indexed above", letter) and letter != "P"
@@ -220,7 +220,7 @@ def _is_derived(item: Notation) -> bool:
     return any(sign == "'" for sign, _ in scripts_of(item))
 
 
-def _constant(phraser: Context, item: Notation, following: Notation | None) -> Term | None:
+def _constant(phraser: PhrasingContext, item: Notation, following: Notation | None) -> Term | None:
     letter, scripts, usage = base_of(item).text, scripts_of(item), phraser.usage
     if letter == r"\infty" and not scripts:
         return INFINITY

@@ -42,7 +42,7 @@ def as_latex(markdown: str) -> str:
         formulas.append(re.sub(r"(?m)^[ \t]*> ", "", math) if _is_quoted(markdown, piece.start()) else math)
         return _FORMULA
 
-    writer = _Writer()
+    writer = _LatexFromMarkdown()
     text = "\n".join(map(writer.line, _PIECE.sub(set_aside, markdown).split("\n"))) + writer.close()
     restored = iter(formulas)
     return re.sub(_FORMULA, lambda _: next(restored), text)
@@ -52,7 +52,7 @@ def _is_quoted(text: str, position: int) -> bool:
     return text[text.rfind("\n", 0, position) + 1 : position].lstrip().startswith(">")
 
 
-class _Writer:
+class _LatexFromMarkdown:
     """A statement runs to the next heading, statement or proof; a proof also ends at its closing mark."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ _TYPOGRAPHY = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`"
 
 def prose(tokens: Sequence[Token]) -> str:
     """Paragraphs and list items are separated by a blank line. A literal dollar sign is `\\$`."""
-    writer = _Writer(Stream(tokens))
+    writer = _ProseWriter(Stream(tokens))
     try:
         for token in writer.stream:
             writer.write(token)
@@ -34,7 +34,7 @@ def prose(tokens: Sequence[Token]) -> str:
     return writer.text()
 
 
-class _Writer:
+class _ProseWriter:
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
         self._parts: list[str] = []
