@@ -165,6 +165,14 @@ class NodeResult:
 
 
 @dataclass(frozen=True)
+class CommonPoint:
+    """One point of all the shared variables, which shows that the premises of many steps have a model."""
+
+    meets: list[str]  # the ids of the nodes whose claims hold there
+    evidence: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Results:
     title: str
     nodes: Sequence[NodeResult]  # in dependency order
@@ -183,6 +191,7 @@ class Results:
     document: Document | None = field(default=None, compare=False)  # what was run, in the order of `nodes`
     only: str = ""  # the node to which, with its ancestors, the run was limited
     portable: tuple[str, str] | None = None  # DOC and `--root` as files show them
+    common_point: CommonPoint | None = None
 
     @cached_property
     def _by_id(self) -> dict[str, NodeResult]:

@@ -33,8 +33,7 @@ def require_citations(argument: Argument) -> None:
 
 
 def _require_use(argument: Argument, node_id: str, use: Use) -> None:
-    premises = argument.premises(node_id)
-    if use.source in premises:
+    if argument.may_assume(node_id, use.source):
         binders = (part for export in argument.exports[use.source] for part in tree.walk(export.relation))
         names = [
             name for part in binders if isinstance(part, Bind) and part.op == "All" for name in part.names
@@ -46,7 +45,7 @@ def _require_use(argument: Argument, node_id: str, use: Use) -> None:
     elif use.source in argument.nodes:
         raise InputError(f"the outline uses {use.source}: add that to `uses`")
     else:
-        close = difflib.get_close_matches(use.source, premises, 1)
+        close = difflib.get_close_matches(use.source, argument.premises(node_id), 1)
         advice = f"did you mean {close[0]}?" if close else f"a lemma is written {LIBRARY}NAME"
         raise InputError(f"the outline uses {use.source}, which is not a node; {advice}")
     for name, _ in use.at:

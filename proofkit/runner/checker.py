@@ -54,7 +54,7 @@ class Checker:
         """With `clearly`, a counterexample is meant for a reader, and so should be no tie."""
         seconds = seconds or self.seconds
         stored, example = self.stored.result(obligation), examples_of(argument).covering(obligation)
-        if stored and stored.certificate.get("example", example) != example:
+        if stored and not _has_its_model(stored, example):
             stored = None
         advice = replace(advice_for(argument, obligation), example=example or "")
         own = () if example or advice.outline else _own_citations(argument, obligation)
@@ -65,7 +65,8 @@ class Checker:
         )
         groups = () if known or example else obligation.aside
         aside = [(claim, self._search(claim, seconds)) for claim in groups]
-        closed = () if known else _closed(argument, obligation) + _cited(argument, obligation, example)
+        cited = obligation.premises if obligation.claim.facts else ()
+        closed = () if known else _closed(argument, cited) + _cited(argument, obligation, example)
         assumed = [(used, self._search(claim, seconds / 5)) for used, claim in closed]
 
         def finish() -> ClaimResult:
@@ -88,6 +89,11 @@ class Checker:
             return obligation.described(result)
 
         return finish
+
+    def false_assumptions(self, argument: Argument, nodes: Sequence[str]) -> set[str]:
+        """Those of these nodes that assume a claim which has no shared variable, and is refuted."""
+        started = [(used, self._search(claim, self.seconds / 5)) for used, claim in _closed(argument, nodes)]
+        return {used for used, pending in started if pending().verdict is Verdict.REFUTED}
 
     def with_model(
         self, argument: Argument, obligation: Obligation, result: ClaimResult, standing: Standing
@@ -189,11 +195,16 @@ def _own_citations(argument: Argument, obligation: Obligation) -> tuple[int, ...
     return own if len(obligation.sources) - len(own) >= MANY_INHERITED else ()
 
 
-def _closed(argument: Argument, obligation: Obligation) -> list[tuple[str, Claim]]:
-    """The cited assumptions that have no shared variable. If one is false, no point meets it."""
+def _has_its_model(stored: ClaimResult, example: str | None) -> bool:
+    """A stored proof that names an example in place of a point holds only while that example covers it."""
+    return "example" not in stored.certificate or bool(example and stored.certificate["example"] == example)
+
+
+def _closed(argument: Argument, nodes: Sequence[str]) -> list[tuple[str, Claim]]:
+    """The assumptions of these nodes that have no shared variable. If one is false, no point meets it."""
     return [
         (used, alone.claim)
-        for used in (obligation.premises if obligation.claim.facts else ())
+        for used in nodes
         if argument.nodes[used].kind in ASSUMED_KINDS
         for link in argument.links[used].claims
         if isinstance(link, Link) and not (alone := argument.obligation(used, link, ())).shared

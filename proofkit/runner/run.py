@@ -19,6 +19,7 @@ from proofkit.runner.advice import require_citations
 from proofkit.runner.checker import GRACE_SECONDS, Checker, Pending
 from proofkit.runner.executor import DEFAULT_LIMIT, Executor
 from proofkit.runner.graph import in_order, require_node
+from proofkit.runner.late_steps import LateSteps
 from proofkit.runner.stored import Stored
 from proofkit.runner.versions import versions
 from proofkit.trusted.certificate import Certificate
@@ -69,12 +70,13 @@ class DocumentRun:
             nodes = [self.argument.nodes[node_id] for node_id in chosen]
         # A verdict is about "premises imply claim", so no check has to wait for another.
         stored = self.checker.stored
-        stored.start(self.executor, self._obligations(nodes))
+        late = LateSteps(self.checker, self.argument, nodes)
+        stored.start(self.executor, self._obligations(nodes, late))
         measured = {node.id: self._start_checks(node) for node in nodes}
         if meanwhile and stored.is_replaying:  # a search must wait for these anyway
             meanwhile(stored.accepted())
         standing = Standing(self.argument.ids, self.argument.ancestors)
-        pending = [self._start_node(node, measured[node.id], standing) for node in nodes]
+        pending = [self._start_node(node, measured[node.id], standing, late) for node in nodes]
         if meanwhile:
             meanwhile(())
         found: list[NodeResult] = []
@@ -96,6 +98,7 @@ class DocumentRun:
             warnings=[*map(without_paths, self.document.warnings)],
             document=replace(self.document, nodes=nodes),
             only=only or "",
+            common_point=late.point,
         )
 
     @cached_property
@@ -105,28 +108,29 @@ class DocumentRun:
 
         return false_alarm_share(self.document)
 
-    def _obligations(self, nodes: Sequence[Node]) -> Iterator[Obligation]:
+    def _obligations(self, nodes: Sequence[Node], late: LateSteps) -> Iterator[Obligation]:
         for node in nodes:
             links = self.argument.links[node.id]
             claims = () if node.kind in ASSUMED_KINDS else links.claims
             for entry in (*claims, links.printed, *(entry for note in links.notes for entry in note)):
-                if isinstance(entry, Link):
+                if isinstance(entry, Link) and not late.has(node.id, entry):
                     yield self._obligation(node.id, entry)
 
     def _start_node(
-        self, node: Node, measured: Sequence[Pending], standing: Standing
+        self, node: Node, measured: Sequence[Pending], standing: Standing, late: LateSteps
     ) -> Callable[[], NodeResult]:
         links, checks = self.argument.links[node.id], iter(measured)
 
-        def start(entries: Sequence[Entry], assumed: bool = False) -> list[Pending]:
-            return [
-                self._start_link(node, e, standing, assumed) if isinstance(e, Link) else next(checks)
-                for e in entries
-            ]
+        def start(entry: Entry, assumed: bool = False) -> Pending:
+            if not isinstance(entry, Link):
+                return next(checks)
+            if found := late.result(node.id, entry):
+                return lambda: found
+            return self._start_link(node, entry, standing, assumed)
 
-        claims = start(links.claims, node.kind in ASSUMED_KINDS)
-        printed = links.printed and self._start_link(node, links.printed, standing, assumed=False)
-        notes = [start(evidence) for evidence in links.notes]
+        claims = [start(entry, node.kind in ASSUMED_KINDS) for entry in links.claims]
+        printed = links.printed and start(links.printed)
+        notes = [[*map(start, evidence)] for evidence in links.notes]
         return lambda: standing.add(
             node,
             [finish() for finish in claims],

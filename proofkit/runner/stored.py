@@ -52,10 +52,14 @@ class Stored:
 
     def _with_evidence(self, obligations: Iterable[Obligation]) -> Iterator[tuple[Claim, str]]:
         for obligation in obligations:
-            described = obligation.described(ClaimResult("", Verdict.UNDECIDED))
-            if (key := _key(checked(described))) in self._evidence:
-                self._described[obligation.claim] = described
-                yield obligation.claim, json.dumps(self._evidence[key])
+            if evidence := self.evidence(obligation):
+                self._described[obligation.claim] = _described(obligation)
+                yield obligation.claim, evidence
+
+    def evidence(self, obligation: Obligation) -> str | None:
+        """What was stored for this very claim, as JSON."""
+        found = self._evidence and self._evidence.get(_key(checked(_described(obligation))))
+        return json.dumps(found) if found else None
 
     def result(self, obligation: Obligation) -> ClaimResult | None:
         """Waits for the replay, if there is one. None if there is not, or the checker rejects it."""
@@ -73,6 +77,10 @@ class Stored:
 
     def is_unchanged(self, nodes: Iterable[str]) -> bool:
         return self._unchanged.issuperset(nodes)
+
+
+def _described(obligation: Obligation) -> ClaimResult:
+    return obligation.described(ClaimResult("", Verdict.UNDECIDED))
 
 
 def _batches(claims: Iterable[tuple[Claim, str]]) -> Iterator[list[tuple[Claim, str]]]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 
-from proofkit.language import Claim
+from proofkit.language import Claim, Domain
 from proofkit.model.advice import Advice
 from proofkit.model.checks import Check
-from proofkit.model.results import ClaimResult
+from proofkit.model.results import ClaimResult, CommonPoint
 from proofkit.model.verdict import Verdict
+from proofkit.trusted.premises import Premise
 from proofkit.workers.worker import keeps_its_terms
 
 
@@ -35,6 +36,24 @@ def settle_claim(
             from proofkit.runner.widening import widened
 
             yield widened(claim, result, seconds, seed)
+
+
+def find_common_point(
+    variables: Mapping[str, Domain],
+    stated: Mapping[str, Sequence[Premise]],
+    assumed: Sequence[str],
+    seconds: float,
+    seed: int,
+) -> CommonPoint | None:
+    from proofkit.search.common_point import common_point
+
+    return common_point(variables, stated, assumed, seconds, seed)
+
+
+def prove_late_step(claim: Claim, seconds: float, advice: Advice, stored: str | None) -> ClaimResult | None:
+    from proofkit.runner.shortcut import certified_at_common_point
+
+    return certified_at_common_point(claim, seconds, advice, stored)
 
 
 @keeps_its_terms

@@ -56,6 +56,11 @@ def certified(claim: Claim, evidence: dict[str, Any]) -> Finding:
     """The proof has been checked. The point shows that the premises can be met, unless a node does."""
     if "example" not in evidence:
         confirm_point(claim, evidence["point"])
+    return proved(evidence)
+
+
+def proved(evidence: dict[str, Any]) -> Finding:
+    """The proof has been checked, and the premises are known to have a model."""
     count = sum(step["rule"] != "lemma" for step in evidence["proof"])
     return Finding(
         Verdict.CERTIFIED, f"a proof of {count} step{'s' * (count != 1)} was checked", certificate=evidence

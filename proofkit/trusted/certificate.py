@@ -3,6 +3,7 @@
 It holds a whole document as text. `states` is what a node's author wrote. `claims` has an entry for each
 link of that: its text, domains and premises, spelled out for the reader, with its verdict and evidence.
 A lemma that proofs use is written once, in `lemmas`, and the proofs have a step with just its name.
+Evidence that says `"common_point": true` has no point of its own, and relies on the certificate's.
 JSON keys have no order, so `order` lists the variables of a table wherever there are several.
 """
 
@@ -18,7 +19,7 @@ from msgspec.structs import replace
 from proofkit.language import InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ClaimEntry, Document, Node, Note, Statement, domains, several
-from proofkit.model.results import ClaimResult, NodeResult, Results
+from proofkit.model.results import ClaimResult, CommonPoint, NodeResult, Results
 from proofkit.model.verdict import Verdict
 
 FORMAT, VERSION = "proofkit-certificate", 2
@@ -81,6 +82,7 @@ class Certificate(Record):
     order: list[str] = []
     define: dict[str, str] = {}
     lemmas: dict[str, dict[str, Any]] = {}
+    common_point: CommonPoint | None = None
 
 
 def encode(results: Results) -> bytes:
@@ -98,6 +100,7 @@ def encode(results: Results) -> bytes:
         dict(results.variables),
         _order(results.variables),
         dict(results.define),
+        common_point=results.common_point,
     )
     lemmas: dict[str, dict[str, Any]] = {}
 

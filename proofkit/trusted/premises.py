@@ -156,9 +156,17 @@ class Argument:
             statement = Bind("All", (name,), statement, (domain,))
         return statement
 
+    def inherited(self, node_id: str) -> Ancestors:
+        """The hypotheses among its ancestors."""
+        return Ancestors(self.ids, self.ancestors[node_id] & self._hypotheses)
+
     def premises(self, node_id: str) -> list[str]:
-        inherited = Ancestors(self.ids, self.ancestors[node_id] & self._hypotheses)
-        return sorted({*self.nodes[node_id].uses, *inherited}, key=self.position.__getitem__)
+        return sorted({*self.nodes[node_id].uses, *self.inherited(node_id)}, key=self.position.__getitem__)
+
+    def may_assume(self, node_id: str, other: str) -> bool:
+        """Whether `other` is among its `premises`, without listing them."""
+        inherited = other in self.position and self.inherited(node_id).mask >> self.position[other] & 1
+        return bool(inherited) or other in self.nodes[node_id].uses
 
     def obligation(self, node_id: str, link: Link, premises: Sequence[str] | None = None) -> Obligation:
         """The claim of `link` under the node's premises, or under the nodes named in `premises`."""

@@ -12,10 +12,11 @@ from proofkit.language import Claim, Domain, InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
 from proofkit.model.links import Entry, Link, Reader
-from proofkit.model.results import ClaimResult, NodeResult, Recheck, Results
+from proofkit.model.results import ClaimResult, CommonPoint, NodeResult, Recheck, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict, weakest
 from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
+from proofkit.trusted.common_point import CommonPremises
 from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.examples import Examples
@@ -40,6 +41,8 @@ def recheck(
     try:
         faults += [] if original is None else _differences(certificate, document, original)
         replay = _Replay(Argument(document), faults, starting, share)
+        if certificate.common_point is not None:
+            replay.confirm_common_point(certificate.common_point)
         for node, recorded in zip(document.nodes, certificate.nodes, strict=True):
             nodes.append(replay.node(node, recorded))
     except (InputError, Rejected) as error:
@@ -75,6 +78,16 @@ class _Replay:
         self.standing = Standing(argument.ids, argument.ancestors)
         self.examples = Examples(argument)
         self.share = _Share(*share)
+        self.common: CommonPremises | None = None  # of the common point, once that is confirmed
+
+    def confirm_common_point(self, point: CommonPoint) -> None:
+        self.starting("the common point")
+        try:
+            common = CommonPremises(self.argument, point.meets)
+            confirm_point(common.premises, point.evidence)
+            self.common = common
+        except Exception as error:
+            self.faults.append(f"the common point: {_reason(error)}")
 
     def node(self, node: Node, recorded: NodeRecord) -> NodeResult:
         links = self.argument.links[node.id]
@@ -114,8 +127,8 @@ class _Replay:
             self.starting(f"node {node.id}")
             try:
                 results.append(self.claim(node, entry, claim, assumed))
-            except Exception as error:  # evidence of the wrong shape can raise anything, and none is a pass
-                reason = str(error) if isinstance(error, Rejected) else f"malformed evidence ({error!r:.200})"
+            except Exception as error:
+                reason = _reason(error)
                 self.faults.append(f"node {node.id}, {claim.claim}: {reason}")
                 results.append(ClaimResult(claim.claim, Verdict.ERROR, f"Rejected: {reason}"))
         return results
@@ -128,7 +141,7 @@ class _Replay:
             return _matching(recorded, ClaimResult(entry.statement, verdict))
         if assumed != (verdict is Verdict.CITED):
             raise Rejected(f"a claim of this {node.kind} cannot be {verdict}")
-        obligation = self.argument.obligation(node.id, entry, () if assumed else None)
+        obligation = self.argument.obligation(node.id, entry, () if assumed else self.cited(node, recorded))
         if verdict is not Verdict.REFUTED:
             obligation = obligation.without(dict(obligation.claim.variables).keys() - recorded.variables)
         result, kept = ClaimResult("", verdict), recorded.evidence.get("from")
@@ -145,9 +158,21 @@ class _Replay:
             return replace(result, witness=_refutation(obligation, recorded.evidence))
         return result
 
+    def cited(self, node: Node, recorded: Checked) -> Sequence[str] | None:
+        """None for all its premises. Beside the common point, a proof names the few that it is from."""
+        if recorded.verdict is not Verdict.CERTIFIED or "common_point" not in recorded.evidence:
+            return None
+        for used in recorded.premises:
+            if not self.argument.may_assume(node.id, used):
+                raise Rejected(f"{used:.100} is not among its premises")
+        return recorded.premises
+
     def require_model(self, obligation: Obligation, evidence: dict[str, Any]) -> None:
         """Premises that nothing meets would prove anything."""
-        if "example" not in evidence:
+        if "common_point" in evidence:
+            if self.common is None or not self.common.serves(obligation.node, obligation.link):
+                raise Rejected("the common point is not shown to meet all its premises")
+        elif "example" not in evidence:
             confirm_point(obligation.claim, evidence["point"])
         elif (example := self.examples.covering(obligation)) is None or example != evidence["example"]:
             raise Rejected(f"{evidence['example']!s:.100} is no example of its premises")
@@ -155,6 +180,11 @@ class _Replay:
             raise Rejected(
                 f"its premises are not shown to have a model, since {doubtful[0]} is not certified"
             )
+
+
+def _reason(error: Exception) -> str:
+    """Evidence of the wrong shape can raise anything, and none is a pass."""
+    return str(error) if isinstance(error, Rejected) else f"malformed evidence ({error!r:.200})"
 
 
 def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:

@@ -14,13 +14,16 @@ LAST = MANY_INHERITED + 2
 
 
 def chain(claim, first="x1 <= x0 + 1"):
-    """Each hypothesis cites the one before, so the step inherits all but the one that it cites."""
+    """Each hypothesis cites the one before, so the step inherits all but the one that it cites.
+
+    The step's `given` keeps it from the common point.
+    """
     nodes = [hypothesis("h1", "", first)]
     nodes += [
         hypothesis(f"h{k}", "", f"x{k} <= x{k - 1} + 1", uses=[f"h{k - 1}"]) for k in range(2, LAST + 1)
     ]
     variables = {f"x{k}": "real" for k in range(LAST + 1)}
-    return Document("", [*nodes, step("s", "", claim, uses=[f"h{LAST}"])], variables)
+    return Document("", [*nodes, step("s", "", claim, uses=[f"h{LAST}"], given="x0 > 0")], variables)
 
 
 NEAR, FAR = f"x{LAST} < x{LAST - 1} + 2", f"x{LAST} <= x{LAST - 2} + 2"
@@ -30,7 +33,7 @@ NEAR, FAR = f"x{LAST} < x{LAST - 1} + 2", f"x{LAST} <= x{LAST - 2} + 2"
 def test_only_the_cited_premises_are_used(claim, found):
     argument = Argument(chain(claim))
     obligation = argument.obligation("s", argument.links["s"].claims[0])
-    result = certified_from(obligation.claim, [LAST - 1], 5, 0, advice_for(argument, obligation))
+    result = certified_from(obligation.claim, [0, LAST], 5, 0, advice_for(argument, obligation))
     assert (result is not None and result.verdict is Verdict.CERTIFIED) == found
 
 

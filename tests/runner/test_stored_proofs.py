@@ -79,6 +79,18 @@ def test_a_forged_certificate_changes_no_verdict(verify):
     assert verify(false)[0]["cube"]["verdict"] == "refuted"
 
 
+@pytest.mark.parametrize("instead", [{"example": None}, {"example": ""}, {"common_point": True}])
+def test_a_stored_proof_without_its_point_is_searched_again(verify, instead):
+    verify()
+    data = json.loads(written := CERTIFICATE.read_text())
+    evidence = data["nodes"][1]["claims"][0]["evidence"]
+    del evidence["point"]
+    evidence |= instead
+    CERTIFICATE.write_text(json.dumps(data))
+    verify()
+    assert CERTIFICATE.read_text() == written
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda text: text[:200], lambda text: text.replace('"u**4 + 1', '"u**4 + + ', 1)],
