@@ -10,7 +10,7 @@ from typing import Any
 
 from proofkit.audit.named_examples import Example, instance, read_examples, sized, within
 from proofkit.audit.probe import Haul, Probe, at_point, shown_true
-from proofkit.audit.sightings import Sighting, Status, Tally
+from proofkit.audit.sightings import Sighting, SightingKind, Tally
 from proofkit.language import Claim, to_text
 from proofkit.language.operators import ALONG_SIZES
 from proofkit.language.tree import ops_in
@@ -18,7 +18,7 @@ from proofkit.model.ancestors import Ancestors
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
 from proofkit.model.phrases import counted, witness_text
-from proofkit.model.results import ClaimResult, Finding
+from proofkit.model.results import AuditFinding, ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.trusted.premises import Argument, Obligation
 
@@ -74,7 +74,7 @@ def _against(probe: Probe, position: int, stated: Obligation, examples: Sequence
         return _refuted(probe, stated, replace(result, witness=tally.witness), probe.command())
     shares = 1 + SECONDS_A_NAMED * len(left)
     seen = _on_a_worker(probe, shares, _sample, stated.claim, left, probe.run.seed) or []
-    if failure := next((sighting for sighting in seen if sighting.status is Status.FAILS), None):
+    if failure := next((sighting for sighting in seen if sighting.status is SightingKind.FAILS), None):
         return _doubted(probe, position, stated, failure)
     return Haul(remarks={position: _evidence(result, len(named) - len(left), tally, seen)})
 
@@ -85,7 +85,7 @@ def _on_a_worker(probe: Probe, shares: int, task: Callable[..., Any], *args: Any
     limit = checker.limit(shares * checker.seconds)
     outcome = checker.executor.submit(task, *args, checker.seconds, limit=limit, pure=True).result()
     if outcome.crash and task is _sample:
-        return [*(outcome.value or ()), Sighting(Status.UNCLEAR, "", "the sampling crashed")]
+        return [*(outcome.value or ()), Sighting(SightingKind.UNCLEAR, "", "the sampling crashed")]
     return outcome.value
 
 
@@ -105,17 +105,17 @@ def _sample(
     for number, pair in named.items():
         seen.append(replace(at_named(*pair, SECONDS_A_NAMED * seconds, seed), number=number))
         yield seen
-        if seen[-1].status is Status.FAILS:
+        if seen[-1].status is SightingKind.FAILS:
             return
     for sighting in at_stock(claim, seconds, seed):
         seen.append(sighting)
         yield seen
-        if sighting.status is Status.FAILS:
+        if sighting.status is SightingKind.FAILS:
             return
 
 
 def _evidence(result: ClaimResult, proved: int, tally: Tally, seen: Sequence[Sighting]) -> str:
-    held = [sighting for sighting in seen if sighting.status is Status.HOLDS]
+    held = [sighting for sighting in seen if sighting.status is SightingKind.HOLDS]
     own = sum(sighting.number is not None for sighting in held)
     counts = (
         ("proved", proved, "named"),
@@ -128,7 +128,7 @@ def _evidence(result: ClaimResult, proved: int, tally: Tally, seen: Sequence[Sig
     elif result.verdict.holds:
         parts = [f"the audit found it {result.verdict}"]
     else:
-        unclear = Counter(s.detail for s in seen if s.status is Status.UNCLEAR).most_common(1)
+        unclear = Counter(s.detail for s in seen if s.status is SightingKind.UNCLEAR).most_common(1)
         reason = unclear[0][0] if unclear else "none was seen to meet its premises"
         parts = [f"the audit could test it at no example: {reason}"]
     if tally.witness is not None:
@@ -140,7 +140,7 @@ def _evidence(result: ClaimResult, proved: int, tally: Tally, seen: Sequence[Sig
             f"an exact denial was sought in vain at {counted(tally.tried - tally.decided, 'stock example')}"
         )
     for sighting in seen:
-        if sighting.number is not None and sighting.status is not Status.HOLDS:
+        if sighting.number is not None and sighting.status is not SightingKind.HOLDS:
             parts.append(f"example {sighting.number} does not count, as {sighting.detail}")
     return "; ".join(parts)
 
@@ -153,7 +153,7 @@ def _doubted(probe: Probe, position: int, stated: Obligation, failure: Sighting)
     excuse = f" A premise in {', '.join(stated.blockers)} may exclude the example." if stated.blockers else ""
     caution = f"Sampling refutes nothing, and shows no premise to hold.{excuse}"
     message = f"`{stated.link.text}` is assumed, but {seen}. {caution}"
-    finding = Finding(DOUBT, probe.node.id, None, message, probe.command())
+    finding = AuditFinding(DOUBT, probe.node.id, None, message, probe.command())
     return Haul(findings=[finding], remarks={position: f"{seen}, which refutes nothing"})
 
 
@@ -164,4 +164,4 @@ def _refuted(probe: Probe, stated: Obligation, result: ClaimResult, command: str
         else "so anything would follow from it"
     )
     message = f"`{result.claim}` is assumed, but is false{at_point(result)}, {sequel}."
-    return Haul(findings=[Finding("false-assumption", probe.node.id, None, message, command)])
+    return Haul(findings=[AuditFinding("false-assumption", probe.node.id, None, message, command)])

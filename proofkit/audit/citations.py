@@ -7,25 +7,25 @@ from collections.abc import Iterator, Mapping
 from proofkit.audit.probe import Probe
 from proofkit.model.phrases import counted
 from proofkit.model.reach import carried, unused
-from proofkit.model.results import Finding, Results
+from proofkit.model.results import AuditFinding, Results
 from proofkit.model.verdict import Verdict
 
 
-def findings(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]:
+def findings(results: Results, probes: Mapping[str, Probe]) -> Iterator[AuditFinding]:
     wanted = set()
     for node in results:
         for name, claim in {name: c for c in node.claims for name in c.missing}.items():
             wanted.add(name)
             message = f"`{claim.claim}` does not follow as cited. It needs {name}: add that to `uses`."
-            yield Finding("missing-citation", node.id, name, message, probes[node.id].command("verify"))
+            yield AuditFinding("missing-citation", node.id, name, message, probes[node.id].command("verify"))
     yield from _unchecked(results, probes)
     for name in unused(results):
         if name not in wanted:
             command = probes[name].command(only=False)
-            yield Finding("unused-citation", name, None, "Nothing in the document uses it.", command)
+            yield AuditFinding("unused-citation", name, None, "Nothing in the document uses it.", command)
 
 
-def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Finding]:
+def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[AuditFinding]:
     """Ranked by how much rests on each. A hypothesis or a definition is no gap: it has nothing to check."""
     load = carried(results.nodes)
     goal = _goals(results)
@@ -38,7 +38,7 @@ def _unchecked(results: Results, probes: Mapping[str, Probe]) -> Iterator[Findin
             continue
         among = f", including {goal[node.id]}" if node.id in goal else ""
         carries = f" It carries {counted(load[node.id], 'result')}{among}." if load[node.id] else ""
-        yield Finding("unchecked", node.id, None, gap + carries, probes[node.id].command("verify"))
+        yield AuditFinding("unchecked", node.id, None, gap + carries, probes[node.id].command("verify"))
 
 
 def _goals(results: Results) -> dict[str, str]:

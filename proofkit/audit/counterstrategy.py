@@ -27,7 +27,7 @@ from proofkit.model.outline import Witness as Choose
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.trial import Outcome
 from proofkit.search.models.guesses import Guessing
-from proofkit.search.models.numbers import Range
+from proofkit.search.models.numbers import NumberRange
 from proofkit.search.models.seeker import MICROSECONDS_A_STEP
 from proofkit.search.models.trials import try_model
 from proofkit.search.prove import Search
@@ -108,7 +108,7 @@ class _Game:
                 yield ()
             return
         name = goal.names[0]
-        spans = [Range.of(self.at, domain.span, domain.whole, play) for play in plays]
+        spans = [NumberRange.of(self.at, domain.span, domain.whole, play) for play in plays]
         if goal.op == "All":
             longer = [
                 {**play, name: x}
@@ -132,7 +132,7 @@ class _Game:
         self.played_out = True
         return won
 
-    def _lies_in(self, formula: Expr, span: Range, play: Values) -> bool:
+    def _lies_in(self, formula: Expr, span: NumberRange, play: Values) -> bool:
         with suppress(Undefined):
             return span.admits(self.at.value(formula, play))
         return False

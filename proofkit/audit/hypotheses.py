@@ -11,7 +11,7 @@ from proofkit.language import Expr, to_text
 from proofkit.model.ancestors import some_of
 from proofkit.model.checks import Experiment
 from proofkit.model.links import Link
-from proofkit.model.results import Finding, Necessity
+from proofkit.model.results import AuditFinding, Necessity
 from proofkit.model.verdict import Verdict
 from proofkit.runner.run import DocumentRun
 from proofkit.trusted.premises import Obligation
@@ -111,7 +111,7 @@ def _reported(probe: Probe, necessity: Necessity, obligations: Sequence[Obligati
         return Haul()
     message = f"It is certified without the hypothesis {label}, if its other premises are kept."
     command = probe.check_command(*obligations)
-    finding = Finding("unneeded-hypothesis", probe.node.id, necessity.hypothesis, message, command)
+    finding = AuditFinding("unneeded-hypothesis", probe.node.id, necessity.hypothesis, message, command)
     return Haul(findings=[finding], necessities=[necessity])
 
 
@@ -162,4 +162,4 @@ def _without_citation(probe: Probe, dropped: str) -> Haul:
         return Haul()
     message = f"It cites {dropped}, but is certified without it, if its other citations are kept."
     command = probe.check_command(*obligations)
-    return Haul(findings=[Finding("unused-citation", probe.node.id, dropped, message, command)])
+    return Haul(findings=[AuditFinding("unused-citation", probe.node.id, dropped, message, command)])

@@ -12,7 +12,7 @@ from proofkit.language import InputError, parse, parse_variables, to_text
 from proofkit.model.checks import Check, Formula, Slip
 from proofkit.model.document import ClaimEntry, Statement
 from proofkit.model.links import Link
-from proofkit.model.results import Finding, Mutant
+from proofkit.model.results import AuditFinding, Mutant
 from proofkit.model.verdict import Verdict
 from proofkit.runner.claims import start_claim
 from proofkit.trusted.premises import Obligation
@@ -115,7 +115,7 @@ def _attack(probe: Probe, variants: Sequence[Variant]) -> Haul:
             message = f"The checks also pass a mutant that was not shown to be true, `{variant.change}`."
             alone = not variant.checks and len(variant.links) == 1
             command = probe.check_command(probe.obligation(variant.links[0][1])) if alone else probe.command()
-            haul.findings.append(Finding("weak-check", probe.node.id, variant.change, message, command))
+            haul.findings.append(AuditFinding("weak-check", probe.node.id, variant.change, message, command))
     return haul
 
 

@@ -38,7 +38,7 @@ _FORGOTTEN |= dict.fromkeys(("ceil", "bars"), "dropped function")
 
 
 @dataclass(frozen=True)
-class Place:
+class MutationSite:
     """A part of a tree. Its role is `value`, `exponent`, `index`, `name`, or `range` inside a domain."""
 
     path: Path
@@ -46,14 +46,14 @@ class Place:
     role: str
 
 
-def places(expr: Expr) -> Iterator[Place]:
+def places(expr: Expr) -> Iterator[MutationSite]:
     """Every part that may hold a slip, parents first."""
-    pending = [Place((), expr, "value")]
+    pending = [MutationSite((), expr, "value")]
     while pending:
         yield (place := pending.pop())
         for position, part in reversed(list(enumerate(children(place.part)))):
             if role := _role(place, position):
-                pending.append(Place((*place.path, position), part, role))
+                pending.append(MutationSite((*place.path, position), part, role))
 
 
 def replaced(expr: Expr, path: Path, new: Expr) -> Expr:
@@ -99,7 +99,7 @@ def _evenly(items: list, most: int) -> list:
     return [items[position] for position in order[:most]]
 
 
-def _role(parent: Place, position: int) -> str:
+def _role(parent: MutationSite, position: int) -> str:
     op = getattr(parent.part, "op", "")
     if op in ("apply", "grad", "index") and position == 0:
         return "name" if isinstance(children(parent.part)[0], Var) else parent.role
@@ -121,7 +121,7 @@ def _is_defined(part: Expr) -> bool:
     return op_of(part) == "==" and part == tree.defined(children(part)[0])
 
 
-def _changes(place: Place, domains: Mapping[str, Domain]) -> Iterator[Change]:
+def _changes(place: MutationSite, domains: Mapping[str, Domain]) -> Iterator[Change]:
     part = place.part
     if place.role == "index":
         return  # shifted as a whole, by the part that holds it

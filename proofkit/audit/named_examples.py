@@ -7,7 +7,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from proofkit.language import Claim, InputError, Scope, parse
-from proofkit.language.elaboration import Condition
+from proofkit.language.elaboration import SortCondition
 from proofkit.language.tokens import normal_name
 from proofkit.language.tree import Expr, Var, call, filled, free_names, substitute
 from proofkit.model.links import Link, located
@@ -52,7 +52,7 @@ def within(example: Example, claim: Claim) -> Example:
 
 def sized(claim: Claim, example: Example) -> Claim:
     """With the premises on sizes under which each term has the sort of its variable."""
-    scope, conditions = Scope.of(claim.variables), list[Condition]()
+    scope, conditions = Scope.of(claim.variables), list[SortCondition]()
     for name, term in example.items():
         with located(f"for {name}"):
             domain = scope.domains[name]

@@ -11,7 +11,7 @@ from proofkit.language import Claim, to_text
 from proofkit.model.commands import command_line, root_option
 from proofkit.model.links import Link
 from proofkit.model.phrases import witness_text
-from proofkit.model.results import ClaimResult, Finding, Mutant, Necessity, NodeResult
+from proofkit.model.results import AuditFinding, ClaimResult, Mutant, Necessity, NodeResult
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
 from proofkit.runner.advice import advice_for
@@ -27,7 +27,7 @@ class Haul:
     """What one attack found."""
 
     mutants: list[Mutant] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[AuditFinding] = field(default_factory=list)
     necessities: list[Necessity] = field(default_factory=list)
     remarks: dict[int, str] = field(
         default_factory=dict

@@ -9,7 +9,7 @@ from functools import partial
 from proofkit.audit.probe import Haul, Probe
 from proofkit.language.tree import op_of
 from proofkit.model.links import Link
-from proofkit.model.results import Finding, Results
+from proofkit.model.results import AuditFinding, Results
 from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
 from proofkit.runner.checker import examples_of
@@ -55,6 +55,8 @@ def _meet(probe: Probe, positions: Sequence[int], examples: Sequence[str]) -> Ha
             .value
         ):
             message = "It is assumed, but is false at every point, so anything would follow from it."
-            return Haul(findings=[Finding("false-assumption", probe.node.id, None, message, probe.command())])
+            return Haul(
+                findings=[AuditFinding("false-assumption", probe.node.id, None, message, probe.command())]
+            )
         return remark("the audit found no point that meets it")
     return remark("the audit found an exact point that meets it")

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 
-class Status(Enum):
+class SightingKind(Enum):
     HOLDS = auto()
     FAILS = auto()
     MISSES = auto()  # the example was not seen to meet the premises
@@ -16,7 +16,7 @@ class Status(Enum):
 
 @dataclass(frozen=True)
 class Sighting:
-    status: Status
+    status: SightingKind
     values: str  # of the variables that took them from the stock
     detail: str = ""
     number: int | None = None  # its place among the examples that the node names, from 1

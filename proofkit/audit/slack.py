@@ -13,7 +13,7 @@ from proofkit.audit.probe import Haul, Probe, at_point, shown_true
 from proofkit.language.text import number_text
 from proofkit.language.tree import Call, Expr, Num, call, num
 from proofkit.model.links import Link
-from proofkit.model.results import ClaimResult, Finding
+from proofkit.model.results import AuditFinding, ClaimResult
 from proofkit.model.verdict import Verdict
 from proofkit.trusted.premises import Obligation
 
@@ -87,7 +87,7 @@ def _attack(probe: Probe, link: Link) -> Haul:
                 f"`{holds.claim}` is {holds.verdict}, and `{fails.claim}` is refuted{at_point(fails)}."
             )
             command = probe.check_command(constant.obligation(good), constant.obligation(bad))
-            return Haul(findings=[Finding("slack", probe.node.id, None, message, command)])
+            return Haul(findings=[AuditFinding("slack", probe.node.id, None, message, command)])
     return Haul()
 
 

@@ -15,7 +15,7 @@ from proofkit.language.tree import INFINITY, Var, free_names
 from proofkit.search.budget import MICROSECONDS_A_STEP, Budget
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.members import Draw
-from proofkit.search.models.numbers import PALETTES, Range
+from proofkit.search.models.numbers import PALETTES, NumberRange
 from proofkit.search.models.writing import Writer
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
@@ -83,7 +83,7 @@ def _fails(at: ExactEvaluator, bound: Any, values: Values) -> bool:
 def _candidates(at: ExactEvaluator, domain: Domain, values: Values) -> Iterator[Any]:
     match domain:
         case Interval() | Integers():
-            span = Range.of(at, domain.span, domain.whole, values)
+            span = NumberRange.of(at, domain.span, domain.whole, values)
             numbers = sorted(span.choices(_NUMBERS), key=lambda x: x not in (span.low, span.high))
             yield from map(str, numbers[: len(_NUMBERS)])
         case Maps() if all(isinstance(part, Numbers) for part in domain.args):

@@ -32,7 +32,7 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 
-class _Variable(_Table):
+class _VariableTable(_Table):
     domain: str
     means: str = ""
 
@@ -45,7 +45,7 @@ class _Provenance(_Table):
 
 class _Claim(_Table):
     claim: str
-    variables: dict[str, str | _Variable] = field(default={}, name="for")
+    variables: dict[str, str | _VariableTable] = field(default={}, name="for")
     given: Texts = []
     about: str = ""
     outline: Moves = []
@@ -64,14 +64,14 @@ class _Slip(_Table):
     replace: dict[str, str]
 
 
-class _Node(_Table):
+class _NodeTable(_Table):
     id: str
     kind: str = ""
     title: str = ""
     text: str = ""
     uses: Texts = []
     claim: Claims = []
-    variables: dict[str, str | _Variable] = field(default={}, name="for")
+    variables: dict[str, str | _VariableTable] = field(default={}, name="for")
     given: Texts = []
     at: dict[str, Texts] = {}
     printed: str | _Claim | None = None
@@ -85,7 +85,7 @@ class _Node(_Table):
     triggers: str | list[Texts] = []
     fallback: str | list[Texts] = []
     stamp: str = ""
-    line: list[_Node] = []
+    line: list[_NodeTable] = []
 
 
 class _Document(_Table):
@@ -95,7 +95,7 @@ class _Document(_Table):
     source_permit: str = ""
     sources: Texts = []
     provenance: _Provenance = field(default_factory=_Provenance)
-    vars: dict[str, str | _Variable] = {}
+    vars: dict[str, str | _VariableTable] = {}
     define: dict[str, str] = {}
     node: list[dict[str, Any]] = []
 
@@ -132,7 +132,7 @@ def read_toml(path: Path, root: Path | None = None) -> Document:
         return document
     from proofkit.formats.latex.attach import Attachment, attach_paper
 
-    def entry_of(table: _Node) -> Attachment:
+    def entry_of(table: _NodeTable) -> Attachment:
         return Attachment(_node(table), table.stamp, [entry_of(line) for line in table.line])
 
     return attach_paper(
@@ -187,8 +187,8 @@ def _converted(data: Mapping[str, Any], table: type[Table]) -> Table:
     raise InputError(problem + where + ("; each node starts with [[node]]" if path == "node`" else ""))
 
 
-def _node_table(entry: Mapping[str, Any], has_source: bool) -> _Node:
-    table = _converted(entry, _Node)
+def _node_table(entry: Mapping[str, Any], has_source: bool) -> _NodeTable:
+    table = _converted(entry, _NodeTable)
     if not has_source and not table.kind:
         raise InputError(f"missing key `kind`, which is one of {', '.join(KINDS)}")
     if not has_source and table.line:
@@ -196,7 +196,7 @@ def _node_table(entry: Mapping[str, Any], has_source: bool) -> _Node:
     return table
 
 
-def _node(table: _Node, place: str = "") -> Node:
+def _node(table: _NodeTable, place: str = "") -> Node:
     notes = [
         Note(n) if isinstance(n, str) else Note(n.text, _claims(n.evidence)) for n in several(table.note)
     ]
@@ -239,7 +239,7 @@ def _claims(claims: Claims) -> list[str | Statement]:
     ]
 
 
-def _variables(table: Mapping[str, str | _Variable]) -> dict[str, str | Variable]:
+def _variables(table: Mapping[str, str | _VariableTable]) -> dict[str, str | Variable]:
     return {name: v if isinstance(v, str) else Variable(v.domain, v.means) for name, v in table.items()}
 
 

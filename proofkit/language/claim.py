@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from proofkit.language.definitions import Definitions
 from proofkit.language.domains import Domain
-from proofkit.language.elaboration import Condition, Scope
+from proofkit.language.elaboration import Scope, SortCondition
 from proofkit.language.errors import IllTyped, InputError
 from proofkit.language.parser import parse_domain, parse_relation
 from proofkit.language.tokens import NAME, normal_name
@@ -28,9 +28,9 @@ class Claim:
     hints: tuple[tuple[str, Expr], ...] = ()  # where to use an `All`; advice to the search alone
 
     @property
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[SortCondition]:
         """What the hypotheses must show for the relation's sorts to fit."""
-        conditions: list[Condition] = []
+        conditions: list[SortCondition] = []
         Scope.of(self.variables).statement(self.relation, conditions)
         return list(dict.fromkeys(conditions))
 

@@ -17,7 +17,7 @@ _LINES = {"real": "", "R": "", "ℝ": "", "int": "int ", "Z": "int ", "ℤ": "in
 
 
 @dataclass
-class _Declared:
+class _PartialDomain:
     domain: str | None = None
     ends: dict[str, str] = field(default_factory=dict)  # by side, each with its bracket
 
@@ -31,10 +31,10 @@ class _Declared:
 
 def declarations(texts: Iterable[str]) -> dict[str, str]:
     """The domain of each variable. Bounds on one name add up, also with `real` or `int`."""
-    found: dict[str, _Declared] = {}
+    found: dict[str, _PartialDomain] = {}
     for text in texts:
         for name, side, part in _parts(text):
-            own = found.setdefault(name, _Declared())
+            own = found.setdefault(name, _PartialDomain())
             if side in own.ends or (not side and own.domain is not None):
                 raise InputError(f"`{name}` is declared twice")
             if side:

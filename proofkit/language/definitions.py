@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from proofkit.language.errors import InputError
-from proofkit.language.tokens import NAME, Source, normal_name, read
+from proofkit.language.tokens import NAME, ParsedText, normal_name, read
 
 _HEAD = re.compile(rf"({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?")
 
@@ -15,7 +15,7 @@ _HEAD = re.compile(rf"({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?")
 @dataclass(frozen=True)
 class Definition:
     parameters: tuple[str, ...]
-    source: Source
+    source: ParsedText
 
 
 Definitions = Mapping[str, Definition]

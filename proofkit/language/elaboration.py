@@ -6,7 +6,7 @@ like mean, and it puts in `surely`, the one node that leads from a relation at a
     All(X != t, (t, 'real'))    becomes    All(surely(X != t), (t, 'real'))
 
 A sort holds wherever its term is defined. Whether two sizes agree may depend on the hypotheses, so that is
-handed back as a `Condition`. What can have no meaning raises `IllTyped`.
+handed back as a `SortCondition`. What can have no meaning raises `IllTyped`.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from proofkit.language.errors import IllTyped, InputError
 from proofkit.language.operators import OPERATORS, OVER_DOMAINS, range_of
 from proofkit.language.operators.signatures import fit, require_value
 from proofkit.language.ranges import Ranges
-from proofkit.language.sorts import NUMBER, TRUTH, Function, Sort, Typed, holds_values, names_in
+from proofkit.language.sorts import NUMBER, TRUTH, FunctionSort, Sort, Typed, holds_values, names_in
 from proofkit.language.text import finite_range, to_text
 from proofkit.language.tree import (
     ONE,
@@ -48,7 +48,7 @@ _Part = TypeVar("_Part")
 _FIXED: frozenset[str] = frozenset()
 
 
-class Condition(NamedTuple):
+class SortCondition(NamedTuple):
     """A relation without which a term is undefined, and what to say if it cannot be shown."""
 
     relation: Expr
@@ -66,7 +66,9 @@ class Scope:
     _outer: tuple[Scope, str] | None = field(default=None, compare=False, repr=False)
     _inner: dict[tuple[str, Domain], Scope] = field(default_factory=dict, compare=False, repr=False)
     _statements: dict[Expr, Expr] = field(default_factory=dict, compare=False, repr=False)
-    _terms: dict[Expr, tuple[Typed, list[Condition]]] = field(default_factory=dict, compare=False, repr=False)
+    _terms: dict[Expr, tuple[Typed, list[SortCondition]]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @staticmethod
     def of(variables: Iterable[tuple[str, Domain]]) -> Scope:
@@ -108,11 +110,11 @@ class Scope:
         """The domain, elaborated. Only then does one that names a set or a law know its members."""
         return _Elaboration(self, []).fixed_domain(domain, name)
 
-    def term(self, expr: Expr, conditions: list[Condition] | None = None) -> Typed:
+    def term(self, expr: Expr, conditions: list[SortCondition] | None = None) -> Typed:
         """A value, or a relation as it holds at one outcome. It may also be a function or a family."""
         return _Elaboration(self, [] if conditions is None else conditions).typed(expr)
 
-    def statement(self, relation: Expr, conditions: list[Condition] | None = None) -> Expr:
+    def statement(self, relation: Expr, conditions: list[SortCondition] | None = None) -> Expr:
         """A relation, as one about laws."""
         if conditions is not None:
             return _Elaboration(self, conditions).about_laws(relation)
@@ -145,14 +147,14 @@ def as_probabilities(statement: Expr) -> Expr:
 
 
 class _Elaboration:
-    def __init__(self, scope: Scope, conditions: list[Condition]) -> None:
+    def __init__(self, scope: Scope, conditions: list[SortCondition]) -> None:
         self.scope, self.conditions = scope, conditions
         self.current: Expr = ONE  # the term whose signature is being applied
 
     # What a signature may ask of its place.
 
     def require(self, condition: Expr, complaint: str) -> None:
-        self.conditions.append(Condition(condition, f"in `{self.text(self.current):.200}`, {complaint}"))
+        self.conditions.append(SortCondition(condition, f"in `{self.text(self.current):.200}`, {complaint}"))
 
     def misuse(self, message: str) -> Exception:
         return InputError(message)
@@ -245,7 +247,7 @@ class _Elaboration:
             ends = [*starts[1:], len(self.conditions)]
             others = [self.symbolic(p) for p, a, b in zip(relation.args, starts, ends, strict=True) if a == b]
             self.conditions[starts[0] :] = [
-                Condition(joined("or", [*others, need]), complaint)
+                SortCondition(joined("or", [*others, need]), complaint)
                 for need, complaint in self.conditions[starts[0] :]
             ]
         return parts
@@ -333,7 +335,7 @@ class _Elaboration:
         if expr.op == "Map":
             if not all(holds_values(domain.sort) for domain in ranges):
                 raise self._ill_typed(expr, "the arguments of a map are values")
-            sort = Function(tuple(filled(domain, self.scope.symbols).sort for domain in ranges), sort)
+            sort = FunctionSort(tuple(filled(domain, self.scope.symbols).sort for domain in ranges), sort)
         if isinstance(law := domains[0], Distributed) and op_of(law.term) == "normal_law":
             return Typed(
                 Bind("Normal", expr.names, body.expr, children(law.term)), sort, body.random | random
@@ -393,7 +395,7 @@ class _Elaboration:
                     relation = Bind(
                         "All", (name,), substitute(relation, {symbol: Var(name)}), (self.symbolic(domain),)
                     )
-            self.conditions.append(Condition(relation, complaint))
+            self.conditions.append(SortCondition(relation, complaint))
         return set(symbols)
 
 

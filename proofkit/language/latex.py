@@ -29,7 +29,7 @@ from proofkit.language.text import (
     sliced_from,
     subtracted,
 )
-from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
+from proofkit.language.tree import Bind, Call, Expr, Num, PlainNode, Var
 
 _GREEK = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -145,7 +145,7 @@ def _slots(template: str, *parts: str) -> str:
     return re.sub(r"#(\d)", lambda slot: parts[int(slot[1])], template)
 
 
-def _named(command: str, expr: Form) -> str:
+def _named(command: str, expr: PlainNode) -> str:
     word = expr.op if isinstance(expr, Domain) else OPERATORS[expr.op].word
     name = command or rf"\operatorname{{{word.replace('_', '-')}}}"
     return rf"{name}\left({_listed(expr.args)}\right)" if expr.args else name
@@ -208,7 +208,7 @@ def _is_fraction(expr: Expr) -> bool:
     return not (isinstance(expr, Var) or _is_whole(expr) or tree.op_of(expr) in ("add", "neg", "mul"))
 
 
-def _call(expr: Form) -> str:
+def _call(expr: PlainNode) -> str:
     op, args, latex = expr.op, expr.args, _SPELT.get(expr.op) or OPERATORS[expr.op].latex
     if op == "==" and args[0] == args[1]:
         return rf"{to_latex(args[0])}\text{{ is defined}}"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Protocol
 
 from proofkit.language.domains import Domain
-from proofkit.language.operators.signatures import Place
+from proofkit.language.operators.signatures import TypingSite
 from proofkit.language.sorts import NUMBER, Array, Joint, LawOf, Typed
 from proofkit.language.tree import ONE, Call, Expr, call, children, op_of
 
 
-class Setting(Place, Protocol):
+class OverloadSite(TypingSite, Protocol):
     def typed(self, expr: Expr) -> Typed: ...
 
     def declared(self, term: Expr) -> Domain | None:
@@ -24,12 +24,12 @@ def _is_matrix(term: Typed) -> bool:
     return isinstance(sort := term.sort, Array) and ONE not in (sort.rows, sort.columns)
 
 
-def as_law(place: Setting, term: Typed) -> Typed:
+def as_law(place: OverloadSite, term: Typed) -> Typed:
     """A point of the simplex is a law on its indices."""
     return place.typed(call("Categorical", term.expr)) if isinstance(term.sort, Array) else term
 
 
-def resolved(place: Setting, op: str, args: list[Typed]) -> tuple[str, list[Typed]]:
+def resolved(place: OverloadSite, op: str, args: list[Typed]) -> tuple[str, list[Typed]]:
     match op:
         case "pow" if _is_matrix(args[0]):
             return "matpow", args
@@ -58,11 +58,11 @@ def resolved(place: Setting, op: str, args: list[Typed]) -> tuple[str, list[Type
     return op, args
 
 
-def _flattened(place: Setting, term: Typed) -> list[Typed]:
+def _flattened(place: OverloadSite, term: Typed) -> list[Typed]:
     return [*map(place.typed, children(term.expr))] if op_of(term.expr) == "tuple" else [term]
 
 
-def _entropy(place: Setting, term: Typed) -> tuple[str, list[Typed]]:
+def _entropy(place: OverloadSite, term: Typed) -> tuple[str, list[Typed]]:
     if isinstance(term.sort, LawOf):
         return "entropy_of_law", [term]
     declared = place.declared(term.expr)

@@ -25,7 +25,7 @@ _TAKE_TUPLES = ("independent", "known", "entropy", "information")
 
 def parse(text: str, names: Iterable[str] = (), definitions: Definitions | None = None) -> Expr:
     """Read an expression or a relation whose variables are `names`."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions or {})
+    reader = _TreeBuilder(tokens.read(text), frozenset(names), definitions or {})
     return check_size(reader.block(reader.source.root, 0, reader.build))
 
 
@@ -33,7 +33,7 @@ def parse_relation(
     text: str, names: Iterable[str] = (), definitions: Definitions | None = None, previous: Expr | None = None
 ) -> Expr:
     """Read a relation. A leading `...` stands for the right side of the relation `previous`."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions or {}, previous=previous)
+    reader = _TreeBuilder(tokens.read(text), frozenset(names), definitions or {}, previous=previous)
     return check_size(reader.relation(reader.source.root, 0))
 
 
@@ -46,27 +46,27 @@ def parse_domain(
     later: Iterable[str] = (),
 ) -> Domain:
     """Read a domain. A name that is declared `later` hides no built-in, but is no shorthand such as `R`."""
-    return _Reader(tokens.read("0"), frozenset(names), definitions or {}, frozenset(later), for_axiom).domain(
-        text
-    )
+    return _TreeBuilder(
+        tokens.read("0"), frozenset(names), definitions or {}, frozenset(later), for_axiom
+    ).domain(text)
 
 
 def parse_end(text: str, names: Iterable[str] = ()) -> Expr:
     """Like `parse`, but the text may also be `oo` or `-oo`."""
-    reader = _Reader(tokens.read(text), frozenset(names), {})
+    reader = _TreeBuilder(tokens.read(text), frozenset(names), {})
     root = reader.source.root
     return check_size(reader.infinity(root) or reader.block(root, 0, reader.build))
 
 
 def parse_template(text: str, names: Iterable[str]) -> Expr:
     """Read a formula of an operator's record, in which a name may also stand for a relation."""
-    reader = _Reader(tokens.read(text), frozenset(names), {}, for_template=True)
+    reader = _TreeBuilder(tokens.read(text), frozenset(names), {}, for_template=True)
     return reader.infinity(reader.source.root) or reader.build(reader.source.root, 0)
 
 
 def parse_axiom(text: str, names: Iterable[str], definitions: Definitions) -> Expr:
     """Read a relation that may also hold `FromAbove`, an infinite limit and the domains of axioms."""
-    reader = _Reader(tokens.read(text), frozenset(names), definitions, for_axiom=True)
+    reader = _TreeBuilder(tokens.read(text), frozenset(names), definitions, for_axiom=True)
     return reader.relation(reader.source.root, 0)
 
 
@@ -88,7 +88,7 @@ def _is_constant(name: str | None) -> bool:
 
 
 @dataclass(frozen=True)
-class _Reader(Reading):
+class _TreeBuilder(Reading):
     expanded: dict[tuple[str, frozenset[str]], Expr] = field(default_factory=dict)
     expanding: tuple[str, ...] = ()
     previous: Expr | None = None

@@ -21,13 +21,13 @@ from proofkit.language.domains import (
     Sequences,
 )
 from proofkit.language.operators.signatures import described, fit, require_value
-from proofkit.language.overloads import Setting, as_law
+from proofkit.language.overloads import OverloadSite, as_law
 from proofkit.language.sorts import NUMBER, Sort, Typed
 from proofkit.language.tree import INFINITE, ONE, ZERO, Call, Expr, Num
 
 
 class Ranges:
-    def __init__(self, place: Setting) -> None:
+    def __init__(self, place: OverloadSite) -> None:
         self.place = place
         self.random: frozenset[str] = frozenset()  # what the parameters that were met are random in
 

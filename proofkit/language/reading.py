@@ -11,7 +11,7 @@ from proofkit.language.definitions import Definitions
 from proofkit.language.domain_reader import DomainReader
 from proofkit.language.domains import Domain
 from proofkit.language.operators import is_relation
-from proofkit.language.tokens import Source
+from proofkit.language.tokens import ParsedText
 from proofkit.language.tree import Expr, Var
 from proofkit.language.tree_size import check_size
 
@@ -21,7 +21,7 @@ SHORTHANDS = {"e": "E", "P": "Prob"}
 
 @dataclass(frozen=True)
 class Reading:
-    source: Source
+    source: ParsedText
     names: frozenset[str]
     definitions: Definitions
     later: frozenset[str] = frozenset()  # declared too, so that none of them is a shorthand

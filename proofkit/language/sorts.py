@@ -32,7 +32,7 @@ class Family:
 
 
 @dataclass(frozen=True, slots=True)
-class Function:
+class FunctionSort:
     arguments: tuple[Sort, ...]
     result: Sort
     has_gradient: bool = False
@@ -63,7 +63,7 @@ class Information:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class OutcomeSort:
     """Only a proof can name one."""
 
 
@@ -77,7 +77,19 @@ class Unknown:
     """In an axiom, a value whose shape is settled only when the axiom is used."""
 
 
-Sort = Array | Element | Family | Function | LawOf | Set | Joint | Information | Outcome | Truth | Unknown
+Sort = (
+    Array
+    | Element
+    | Family
+    | FunctionSort
+    | LawOf
+    | Set
+    | Joint
+    | Information
+    | OutcomeSort
+    | Truth
+    | Unknown
+)
 NUMBER, INFORMATION, TRUTH, UNKNOWN = Array(ONE, ONE), Information(), Truth(), Unknown()
 
 
@@ -93,7 +105,7 @@ def within(sort: Sort) -> Iterator[Sort]:
     match sort:
         case Family(inner) | LawOf(inner) | Set(Array() as inner):
             yield from within(inner)
-        case Function(arguments, result):
+        case FunctionSort(arguments, result):
             for part in (*arguments, result):
                 yield from within(part)
         case Joint(parts):

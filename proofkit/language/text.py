@@ -14,7 +14,7 @@ from proofkit.language.domain_reader import WORDS
 from proofkit.language.domains import REAL, SIZES, Domain, Integers, Interval, Named, Subset
 from proofkit.language.operators import ALONG_SIZES, COMPARISONS, OPERATORS, OVER_DOMAINS
 from proofkit.language.operators.record import ATOM, OR, POWER, PRODUCT, SIGN, SUM
-from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
+from proofkit.language.tree import Bind, Call, Expr, Num, PlainNode, Var
 
 
 def to_text(expr: Expr, declared: Iterable[str] = ()) -> str:
@@ -133,7 +133,7 @@ class _Printer:
             return f"({text})" if mistakable else text
         return f"{domain.op}({self.listed(domain.args)})" if domain.args else domain.op
 
-    def call(self, expr: Form) -> str:
+    def call(self, expr: PlainNode) -> str:
         op, args, operator = expr.op, expr.args, OPERATORS[expr.op]
         if links := chain_links(expr):
             return self.show(links[0].args[0]) + "".join(f" {k.op} {self.show(k.args[1])}" for k in links)
@@ -176,7 +176,7 @@ class _Printer:
         rest = (self.show(arg, operator.level + 1) for arg in args[1:])
         return operator.infix.join((self.first(expr), *rest))
 
-    def first(self, expr: Form) -> str:
+    def first(self, expr: PlainNode) -> str:
         part = expr.args[0]
         part = part.args[0] if isinstance(part, Call) and part.op == "surely" else part
         regrouped = isinstance(part, Call) and part.op == expr.op and part.op not in ("div", "matmul")

@@ -67,7 +67,7 @@ def normal_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class ParsedText:
     """A parsed text. Each name, number and string is an `ast.Name` whose `id` is a key of `leaves`.
 
     A leaf of the kind "sign" is the operator that bars or `!` stand for, which no variable can hide.
@@ -97,7 +97,7 @@ def read_number(digits: str) -> Fraction | None:
 
 
 @lru_cache(maxsize=256)
-def read(text: str) -> Source:
+def read(text: str) -> ParsedText:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
     rewriter = _Rewriter(text)
@@ -112,7 +112,7 @@ def read(text: str) -> Source:
         raise located(text, column, f"syntax error: {error.msg}") from None
     except (RecursionError, MemoryError):
         raise InputError(f"the text is nested too deeply; the limit is {MAX_DEPTH} levels") from None
-    return Source(text, root, rewriter.leaves, columns, rewriter.informal)
+    return ParsedText(text, root, rewriter.leaves, columns, rewriter.informal)
 
 
 @dataclass

@@ -52,7 +52,7 @@ class Var(_Node):
 
 
 @dataclass(frozen=True, slots=True, init=False, eq=False)
-class Form(_Node):
+class PlainNode(_Node):
     """A node that binds no name."""
 
     op: str
@@ -62,7 +62,7 @@ class Form(_Node):
         return _form(cls, op, args)  # type: ignore[arg-type]
 
 
-class Call(Form):
+class Call(PlainNode):
     __slots__ = ()
 
 
@@ -93,7 +93,7 @@ def _variable(name: str) -> Var:
 
 
 @lru_cache(maxsize=150_000)
-def _form(kind: type[Form], op: str, args: tuple[Expr, ...]) -> Any:
+def _form(kind: type[PlainNode], op: str, args: tuple[Expr, ...]) -> Any:
     return _made(kind, hash((op, args)), _with_names_of(args, _NO_NAMES), op, args)
 
 
@@ -120,7 +120,7 @@ def _with_names_of(parts: Iterable[Expr], names: frozenset[str]) -> frozenset[st
 
 
 _NO_NAMES: frozenset[str] = frozenset()
-Expr = Num | Var | Form | Bind
+Expr = Num | Var | PlainNode | Bind
 AnyExpr = TypeVar("AnyExpr", bound=Expr)
 
 
@@ -157,7 +157,7 @@ def op_of(expr: Expr) -> str:
 
 def children(expr: Expr) -> tuple[Expr, ...]:
     """The direct parts of a node; a binder's body comes first."""
-    if isinstance(expr, Form):
+    if isinstance(expr, PlainNode):
         return expr.args
     return (expr.body, *expr.args) if isinstance(expr, Bind) else ()
 
@@ -166,7 +166,7 @@ def with_children(expr: Expr, parts: Iterable[Expr]) -> Expr:
     if isinstance(expr, Bind):
         body, *args = parts
         return Bind(expr.op, expr.names, body, tuple(args))
-    return type(expr)(expr.op, tuple(parts)) if isinstance(expr, Form) else expr
+    return type(expr)(expr.op, tuple(parts)) if isinstance(expr, PlainNode) else expr
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -175,7 +175,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, Form):
+        if isinstance(node, PlainNode):
             pending += node.args[::-1]
         elif isinstance(node, Bind):
             pending += (*node.args[::-1], node.body)

@@ -13,7 +13,7 @@ from proofkit.migration.outcomes import reordered
 from proofkit.migration.theorems import with_theorems
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link
-from proofkit.trusted.certificate import VERSION, Certificate, Checked, Part, document_of
+from proofkit.trusted.certificate import VERSION, Certificate, ClaimGroup, ClaimRecord, document_of
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.premises import Argument, Obligation
 from proofkit.trusted.proof import axioms_of
@@ -29,7 +29,11 @@ def upgraded(certificate: Certificate, starting: Callable[[str], object] = lambd
         for node in certificate.nodes:
             starting(f"node {node.id}")
             links, cited = argument.links[node.id], () if node.kind in ASSUMED_KINDS else None
-            recorded = [node.claims, (node.printed or Part()).claims, *(note.claims for note in node.notes)]
+            recorded = [
+                node.claims,
+                (node.printed or ClaimGroup()).claims,
+                *(note.claims for note in node.notes),
+            ]
             for claims, entries in zip(
                 recorded, (links.claims, (links.printed,), *links.notes), strict=False
             ):
@@ -43,7 +47,7 @@ def upgraded(certificate: Certificate, starting: Callable[[str], object] = lambd
     return replace(certificate, version=VERSION)
 
 
-def _claim(recorded: Checked, argument: Argument, obligation: Obligation) -> Checked:
+def _claim(recorded: ClaimRecord, argument: Argument, obligation: Obligation) -> ClaimRecord:
     recorded = spelling.respelled(replace(recorded, evidence=with_theorems(recorded.evidence)), obligation)
     if "proof" not in recorded.evidence:
         return recorded

@@ -13,7 +13,7 @@ from proofkit.language.tokens import normal_name
 from proofkit.language.tree import walk
 from proofkit.model.links import Link
 from proofkit.trusted.algebra.terms import canonical
-from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, Stated, document_of
+from proofkit.trusted.certificate import Certificate, ClaimRecord, NodeRecord, StatementRecord, document_of
 from proofkit.trusted.premises import Argument
 
 _MOST_ORDERS = 720
@@ -38,15 +38,15 @@ def restored(certificate: Certificate) -> Certificate:
     return certificate
 
 
-def _owners(node: NodeRecord) -> list[NodeRecord | Stated]:
+def _owners(node: NodeRecord) -> list[NodeRecord | StatementRecord]:
     return [node, *node.states]
 
 
-def _claims(node: NodeRecord) -> list[Checked]:
+def _claims(node: NodeRecord) -> list[ClaimRecord]:
     return [claim for part in (node, node.printed, *node.notes) if part for claim in part.claims]
 
 
-def _quoted(claim: Checked) -> Iterator[Expr]:
+def _quoted(claim: ClaimRecord) -> Iterator[Expr]:
     """The general statements that a claim is given, or that its proof uses."""
     proof = claim.evidence.get("proof")
     facts = [step.get("fact") for step in proof if isinstance(step, dict)] if isinstance(proof, list) else []
@@ -57,7 +57,7 @@ def _quoted(claim: Checked) -> Iterator[Expr]:
 
 
 def _quoted_order(
-    argument: Argument, node: NodeRecord, owner: NodeRecord | Stated, quoted: set[Expr]
+    argument: Argument, node: NodeRecord, owner: NodeRecord | StatementRecord, quoted: set[Expr]
 ) -> list[str] | None:
     names = {normal_name(name.strip()): name for name in owner.variables}
     links = (link for link in argument.links[node.id].claims if isinstance(link, Link))

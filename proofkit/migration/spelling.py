@@ -22,7 +22,7 @@ from proofkit.language.tree import (
     with_children,
 )
 from proofkit.model.results import ClaimResult
-from proofkit.trusted.certificate import Checked
+from proofkit.trusted.certificate import ClaimRecord
 from proofkit.trusted.counterexample import conditions, opened
 from proofkit.trusted.evaluation.evaluator import evaluate
 from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
@@ -41,7 +41,7 @@ def present_form(premise: Expr, scope: Scope) -> Expr:
     return premise
 
 
-def respelled(recorded: Checked, obligation: Obligation) -> Checked:
+def respelled(recorded: ClaimRecord, obligation: Obligation) -> ClaimRecord:
     claim, shown = obligation.claim, obligation.described(ClaimResult("", recorded.verdict))
     names, given = dict(claim.variables), list(shown.given)
 

@@ -74,7 +74,7 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
-class Reader:
+class LinkReader:
     def __init__(self, document: Document) -> None:
         self.definitions = parse_definitions(document.define)
         self.shared = dict(parse_variables(domains(document.variables), self.definitions))

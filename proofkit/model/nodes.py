@@ -21,7 +21,7 @@ from proofkit.model.document import (
 
 
 @dataclass(frozen=True)
-class Kind:
+class NodeMaker:
     """Makes nodes of one kind: `step("2.1", "The prose.", "x <= 1", a_check, uses=[H, "F3"])`."""
 
     kind: str
@@ -76,10 +76,10 @@ def _note(note: Note | str) -> Note:
     return replace(whole, text=inspect.cleandoc(whole.text))
 
 
-axiom = Kind("axiom")
-hypothesis = Kind("hypothesis")
-definition = Kind("definition")
-fact = Kind("fact")
-step = Kind("step")
-theorem = Kind("theorem")
-erratum = Kind("erratum")
+axiom = NodeMaker("axiom")
+hypothesis = NodeMaker("hypothesis")
+definition = NodeMaker("definition")
+fact = NodeMaker("fact")
+step = NodeMaker("step")
+theorem = NodeMaker("theorem")
+erratum = NodeMaker("erratum")

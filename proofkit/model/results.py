@@ -103,7 +103,7 @@ class Mutant:
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     kind: str
     node: str
     about: str | None
@@ -186,7 +186,7 @@ class Results:
     versions: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     audited: bool = False
-    findings: Sequence[Finding] = ()  # worst first
+    findings: Sequence[AuditFinding] = ()  # worst first
     necessities: Sequence[Necessity] = ()
     document: Document | None = field(default=None, compare=False)  # what was run, in the order of `nodes`
     only: str = ""  # the node to which, with its ancestors, the run was limited

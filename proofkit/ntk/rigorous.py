@@ -14,7 +14,7 @@ from proofkit.language import InputError
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
 from proofkit.numerics.gaussian import working_bits
-from proofkit.numerics.gaussian.balls.features import Feature, feature, within
+from proofkit.numerics.gaussian.balls.features import SplineFeature, feature, within
 from proofkit.numerics.gaussian.balls.products import correlation_of, nearest, product
 from proofkit.numerics.piecewise.values import ball, log2, midpoint, precision
 
@@ -55,7 +55,7 @@ class _Unit:
         self.variance = variance
         self.slope = feature(activation.derivative, _CENTRE, variance, bits)
         self.shift, self.steepness = arb(0), arb(0)
-        if not isinstance(self.slope, Feature):
+        if not isinstance(self.slope, SplineFeature):
             self.value = feature(activation.expr, _CENTRE, variance, bits)
             return
         self.value = feature(activation.expr, _CENTRE, midpoint(variance), bits)

@@ -11,7 +11,7 @@ from itertools import islice
 from markupsafe import Markup
 
 from proofkit.model.printed import Words
-from proofkit.model.results import ClaimResult, Finding, NodeResult, Results, Theorem
+from proofkit.model.results import AuditFinding, ClaimResult, NodeResult, Results, Theorem
 from proofkit.report.contents import main_results
 from proofkit.report.marks import anchor, mark
 from proofkit.report.notation import ReportNotation
@@ -29,7 +29,7 @@ MOST_AHEAD = 200  # claims; the caches would not hold the formulas of many more
 def report_html(results: Results, theorems: Mapping[str, Theorem] = {}, index: str = "") -> str:
     """`index` is the address of a page that lists this report among others."""
     overview = Overview(results)
-    findings: dict[str, list[Finding]] = defaultdict(list)
+    findings: dict[str, list[AuditFinding]] = defaultdict(list)
     for finding in results.findings:
         findings[finding.node].append(finding)
     large = len(results.nodes) > LARGE

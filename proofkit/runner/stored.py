@@ -16,7 +16,7 @@ from proofkit.runner.executor import Executor
 from proofkit.trusted.certificate import (
     VERSION,
     Certificate,
-    Checked,
+    ClaimRecord,
     checked,
     claims_of,
     document_of,
@@ -102,5 +102,5 @@ def _unchanged(certificate: Certificate, document: Document) -> set[str]:
     return {node.id for node in document.nodes if records.get(node.id) == record(node)}
 
 
-def _key(claim: Checked) -> Hashable:
+def _key(claim: ClaimRecord) -> Hashable:
     return claim.claim, frozenset(claim.variables.items()), tuple(claim.given), tuple(claim.premises)

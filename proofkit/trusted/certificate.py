@@ -30,7 +30,7 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Stated(Record):
+class StatementRecord(Record):
     claim: str
     variables: dict[str, str] = field(default={}, name="for")
     order: list[str] = []
@@ -38,7 +38,7 @@ class Stated(Record):
     python: bool = False
 
 
-class Checked(Record):
+class ClaimRecord(Record):
     claim: str
     verdict: Verdict
     variables: dict[str, str] = field(default={}, name="for")
@@ -49,9 +49,9 @@ class Checked(Record):
     evidence: dict[str, Any] = {}
 
 
-class Part(Record):
-    states: list[Stated] = []
-    claims: list[Checked] = []
+class ClaimGroup(Record):
+    states: list[StatementRecord] = []
+    claims: list[ClaimRecord] = []
 
 
 class NodeRecord(Record):
@@ -66,10 +66,10 @@ class NodeRecord(Record):
     order: list[str] = []
     given: list[str] = []
     at: dict[str, list[str]] = {}
-    states: list[Stated] = []
-    claims: list[Checked] = []
-    printed: Part | None = None
-    notes: list[Part] = []
+    states: list[StatementRecord] = []
+    claims: list[ClaimRecord] = []
+    printed: ClaimGroup | None = None
+    notes: list[ClaimGroup] = []
 
 
 class Certificate(Record):
@@ -129,10 +129,10 @@ def _change_lemmas(certificate: Certificate, change: Callable[[dict[str, Any]], 
         claim.evidence = changed(claim.evidence)
 
 
-def claims_of(certificate: Certificate) -> Iterator[Checked]:
+def claims_of(certificate: Certificate) -> Iterator[ClaimRecord]:
     for node in certificate.nodes:
         yield from node.claims
-        yield from (claim for part in (node.printed or Part(), *node.notes) for claim in part.claims)
+        yield from (claim for part in (node.printed or ClaimGroup(), *node.notes) for claim in part.claims)
 
 
 def decode(data: bytes | str) -> Certificate:
@@ -168,8 +168,8 @@ def record(node: Node) -> NodeRecord:
         given=list(node.given),
         at={name: list(several(texts)) for name, texts in node.at.items()},
         states=[*map(_stated, node.claims)],
-        printed=None if node.printed is None else Part([_stated(node.printed)]),
-        notes=[Part([*map(_stated, note.evidence)]) for note in node.notes],
+        printed=None if node.printed is None else ClaimGroup([_stated(node.printed)]),
+        notes=[ClaimGroup([*map(_stated, note.evidence)]) for note in node.notes],
     )
 
 
@@ -184,7 +184,7 @@ def document_of(certificate: Certificate) -> Document:
             variables=_in_order(node),
             given=node.given,
             at=node.at,
-            printed=next((_statement(stated) for stated in (node.printed or Part()).states), None),
+            printed=next((_statement(stated) for stated in (node.printed or ClaimGroup()).states), None),
             unchecked=node.unchecked,
             constrains=node.constrains,
             notes=[Note("", [*map(_entry, note.states)]) for note in node.notes],
@@ -194,9 +194,9 @@ def document_of(certificate: Certificate) -> Document:
     return Document(certificate.title, nodes, _in_order(certificate), certificate.define)
 
 
-def checked(result: ClaimResult) -> Checked:
+def checked(result: ClaimResult) -> ClaimRecord:
     variables, given, premises = dict(result.variables), list(result.given), list(result.premises)
-    return Checked(
+    return ClaimRecord(
         result.claim,
         result.verdict,
         variables,
@@ -221,25 +221,25 @@ def _order(variables: Collection[str]) -> list[str]:
     return list(variables) if len(variables) > 1 else []
 
 
-def _in_order(owner: Certificate | NodeRecord | Stated) -> dict[str, str]:
+def _in_order(owner: Certificate | NodeRecord | StatementRecord) -> dict[str, str]:
     return {
         name: owner.variables[name] for name in (*owner.order, *owner.variables) if name in owner.variables
     }
 
 
-def _stated(entry: ClaimEntry) -> Stated:
+def _stated(entry: ClaimEntry) -> StatementRecord:
     if isinstance(entry, Check):
-        return Stated(entry.statement, python=True)
+        return StatementRecord(entry.statement, python=True)
     statement = Statement(entry) if isinstance(entry, str) else entry
-    return Stated(
+    return StatementRecord(
         statement.claim, domains(statement.variables), _order(statement.variables), list(statement.given)
     )
 
 
-def _statement(stated: Stated) -> Statement:
+def _statement(stated: StatementRecord) -> Statement:
     return Statement(stated.claim, _in_order(stated), stated.given)
 
 
-def _entry(stated: Stated) -> ClaimEntry:
+def _entry(stated: StatementRecord) -> ClaimEntry:
     """A Python check comes back as its statement alone: a certificate holds no code."""
     return Check(stated.claim, lambda: ()) if stated.python else _statement(stated)

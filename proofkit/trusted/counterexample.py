@@ -17,7 +17,7 @@ from flint import ctx
 
 from proofkit.language.claim import Claim, elaborated
 from proofkit.language.domains import Interval
-from proofkit.language.elaboration import Condition, Scope
+from proofkit.language.elaboration import Scope, SortCondition
 from proofkit.language.errors import InputError
 from proofkit.language.operators import COMPARISONS
 from proofkit.language.text import to_text
@@ -125,15 +125,15 @@ def precisions_for(relation: Expr) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=256)
-def _shape_conditions(claim: Claim) -> list[Condition]:
+def _shape_conditions(claim: Claim) -> list[SortCondition]:
     """What the sorts of the claim and of its premises ask of a point. Evaluation does not ask all of it."""
-    scope, found = Scope.of(claim.variables), list[Condition]()
+    scope, found = Scope.of(claim.variables), list[SortCondition]()
     for relation in (*claim.given, claim.relation):
         scope.statement(relation, found)
-    return [Condition(plain, complaint) for need, complaint in found if (plain := of_sizes(need))]
+    return [SortCondition(plain, complaint) for need, complaint in found if (plain := of_sizes(need))]
 
 
-class Point:
+class WitnessPoint:
     """A witness, read at each precision that turns out to be needed."""
 
     def __init__(self, claim: Claim, witness: Any, at: ExactEvaluator | None = None) -> None:
@@ -189,7 +189,7 @@ def confirm(claim: Claim, certificate: Any) -> tuple[Any, ...]:
         refute_order(claim, Advised(certificate))
         return ()
     claim = opened(claim)
-    point = Point(claim, witness, Advised(certificate))
+    point = WitnessPoint(claim, witness, Advised(certificate))
     with ctx.workprec(PRECISIONS[0]):
         point.values()
         for number, (relation, truth) in enumerate(conditions(claim)):
@@ -215,7 +215,7 @@ def confirm_point(claim: Claim, certificate: Any) -> None:
     confirm(replace(claim, relation=NEVER), certificate)
 
 
-def _sides(point: Point, relation: Expr) -> tuple[Any, ...]:
+def _sides(point: WitnessPoint, relation: Expr) -> tuple[Any, ...]:
     if not isinstance(relation, Call) or relation.op not in COMPARISONS:
         return ()
     sides: tuple[Any, ...] = ()

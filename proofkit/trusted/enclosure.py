@@ -55,7 +55,7 @@ class Balls(Interpretation):
         return apply_ball(op, args)
 
 
-class Series(Balls):
+class TaylorBalls(Balls):
     """Balls around the first Taylor coefficients in one variable. A constant stays a single ball.
 
     They are finite only if every part of the expression is analytic throughout the variable's ball.
@@ -92,7 +92,7 @@ def taylor_bound(expr: Expr, name: str, low: fmpq, high: fmpq) -> arb:
     """A ball around every value on an interval: the series at its middle, with Lagrange's remainder."""
     radius = arb((high - low) / 2)
     at_middle, anywhere = (
-        Series({Var(name): arb_series([x, radius], prec=TERMS)}).of(expr)
+        TaylorBalls({Var(name): arb_series([x, radius], prec=TERMS)}).of(expr)
         for x in (arb((low + high) / 2), arb(low).union(arb(high)))
     )
     if not (isinstance(at_middle, arb_series) and isinstance(anywhere, arb_series)):

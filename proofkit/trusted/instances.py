@@ -17,7 +17,7 @@ from proofkit.language import (
     tree,
 )
 from proofkit.language.domains import REAL, Anything, Domain, Ends, Named, Partial, Random, Sets
-from proofkit.language.elaboration import Condition
+from proofkit.language.elaboration import SortCondition
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import names_under_laws
 from proofkit.language.parser import parse_end
@@ -158,7 +158,7 @@ def _function(context: Context, text: str, domain: Partial, takes_random: bool) 
     hidden, scope = tuple(f"{name}`" for name in names), context.scope
     for name, argument in zip(hidden, arguments, strict=True):
         scope = scope.declare(name, argument)
-    needed: list[Condition] = []
+    needed: list[SortCondition] = []
     typed = scope.term(canonical(substitute(body, dict(zip(names, map(Var, hidden), strict=True)))), needed)
     if takes_random and names_under_laws(typed.expr) & set(hidden):
         raise Rejected(f"{text} has its variable inside an expectation")

@@ -37,7 +37,7 @@ from proofkit.language.tree import call, filled, free_names, num
 from proofkit.model.ancestors import Ancestors
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, Document, Node
-from proofkit.model.links import Link, NodeLinks, Reader
+from proofkit.model.links import Link, LinkReader, NodeLinks
 from proofkit.model.results import ClaimResult
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.proof import first_goal
@@ -97,7 +97,7 @@ class Argument:
     """A document with every claim read. Its nodes must come in dependency order."""
 
     def __init__(self, document: Document) -> None:
-        self.reader = Reader(document)
+        self.reader = LinkReader(document)
         self.shared = self.reader.shared
         self.nodes: dict[str, Node] = {}
         self.links: dict[str, NodeLinks] = {}

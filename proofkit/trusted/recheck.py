@@ -11,11 +11,11 @@ import msgspec
 from proofkit.language import Claim, Domain, InputError
 from proofkit.model.checks import Check
 from proofkit.model.document import ASSUMED_KINDS, KINDS, Document, Node, domains
-from proofkit.model.links import Entry, Link, Reader
+from proofkit.model.links import Entry, Link, LinkReader
 from proofkit.model.results import ClaimResult, CommonPoint, NodeResult, Recheck, Results
 from proofkit.model.standing import Standing
 from proofkit.model.verdict import Verdict, weakest
-from proofkit.trusted.certificate import Certificate, Checked, NodeRecord, checked, document_of, record
+from proofkit.trusted.certificate import Certificate, ClaimRecord, NodeRecord, checked, document_of, record
 from proofkit.trusted.common_point import CommonPremises
 from proofkit.trusted.counterexample import confirm, confirm_point, witness_of
 from proofkit.trusted.errors import Rejected
@@ -116,7 +116,7 @@ class _Replay:
         return result
 
     def claims(
-        self, node: Node, entries: Sequence[Entry], recorded: Sequence[Checked], assumed: bool = False
+        self, node: Node, entries: Sequence[Entry], recorded: Sequence[ClaimRecord], assumed: bool = False
     ) -> list[ClaimResult]:
         if len(entries) != len(recorded):
             raise Rejected(
@@ -133,7 +133,7 @@ class _Replay:
                 results.append(ClaimResult(claim.claim, Verdict.ERROR, f"Rejected: {reason}"))
         return results
 
-    def claim(self, node: Node, entry: Entry, recorded: Checked, assumed: bool) -> ClaimResult:
+    def claim(self, node: Node, entry: Entry, recorded: ClaimRecord, assumed: bool) -> ClaimResult:
         verdict = recorded.verdict
         if isinstance(entry, Check):
             if verdict in (Verdict.CERTIFIED, Verdict.REFUTED, Verdict.CITED):
@@ -158,7 +158,7 @@ class _Replay:
             return replace(result, witness=_refutation(obligation, recorded.evidence))
         return result
 
-    def cited(self, node: Node, recorded: Checked) -> Sequence[str] | None:
+    def cited(self, node: Node, recorded: ClaimRecord) -> Sequence[str] | None:
         """None for all its premises. Beside the common point, a proof names the few that it is from."""
         if recorded.verdict is not Verdict.CERTIFIED or "common_point" not in recorded.evidence:
             return None
@@ -187,7 +187,7 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, Rejected) else f"malformed evidence ({error!r:.200})"
 
 
-def _matching(recorded: Checked, derived: ClaimResult) -> ClaimResult:
+def _matching(recorded: ClaimRecord, derived: ClaimResult) -> ClaimResult:
     """What the certificate spells out for its reader must be what is checked."""
     expected = checked(derived)
     for key in ("claim", "variables", "given", "premises", "needs", "axioms"):
@@ -227,7 +227,7 @@ def _unordered(node: NodeRecord) -> Any:
     return stripped(msgspec.to_builtins(node))
 
 
-def _read(reader: Reader, node: Node) -> list[dict[str, Domain]]:
+def _read(reader: LinkReader, node: Node) -> list[dict[str, Domain]]:
     """The domains of each claim. A name that is declared later hides no built-in from one."""
     links = reader.node(node)
     entries = (*links.claims, links.printed, *(entry for note in links.notes for entry in note))
@@ -239,7 +239,7 @@ def _differences(certificate: Certificate, stated: Document, original: Document)
         yield "its variables are not those of the document"
     if certificate.define != dict(original.define):
         yield "its definitions are not those of the document"
-    ours, theirs = Reader(stated), Reader(original)
+    ours, theirs = LinkReader(stated), LinkReader(original)
     if certificate.variables == domains(original.variables) and ours.shared != theirs.shared:
         yield "the order of its variables gives a domain another meaning than it has in the document"
     wanted = {node.id: node for node in original.nodes}

@@ -6,7 +6,7 @@ import proofkit
 from proofkit import Document, InputError, axiom, definition, hypothesis, step
 from proofkit.audit.named_examples import sized
 from proofkit.audit.sampling.trials import at_named
-from proofkit.audit.sightings import Status
+from proofkit.audit.sightings import SightingKind
 from proofkit.language import parse
 from proofkit.language.claim import parse_claim
 from proofkit.report.terminal import document_text
@@ -95,7 +95,7 @@ def test_a_random_term_cannot_stand_for_a_constant():
         audited(node)
 
 
-@pytest.mark.parametrize(("size", "status"), [(2, Status.HOLDS), (3, Status.MISSES)])
+@pytest.mark.parametrize(("size", "status"), [(2, SightingKind.HOLDS), (3, SightingKind.MISSES)])
 def test_a_term_of_another_size_misses_its_domain(size, status):
     claim = parse_claim("dim(x) == n", {"n": "int [1, oo)", "x": "vector(n)"})
     example = {"n": parse(str(size)), "x": parse("ones(2)")}

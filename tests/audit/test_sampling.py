@@ -5,7 +5,7 @@ import math
 import pytest
 
 from proofkit.audit.sampling.trials import at_named, at_stock
-from proofkit.audit.sightings import Status
+from proofkit.audit.sightings import SightingKind
 from proofkit.language import parse
 from proofkit.language.claim import parse_claim
 
@@ -65,8 +65,8 @@ def almost_everywhere(relation):
     ],
 )
 def test_a_statement_holds_and_its_misstatement_fails(true, false, variables, example, seed):
-    assert seen(true, variables, example=example, seed=seed).status is Status.HOLDS
-    assert seen(false, variables, example=example, seed=seed).status is Status.FAILS
+    assert seen(true, variables, example=example, seed=seed).status is SightingKind.HOLDS
+    assert seen(false, variables, example=example, seed=seed).status is SightingKind.FAILS
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_statement_holds_and_its_misstatement_fails(true, false, variables, ex
 )
 def test_what_sampling_cannot_tell_neither_holds_nor_fails(text, reason):
     sighting = seen(text)
-    assert sighting.status is Status.UNCLEAR and reason in sighting.detail
+    assert sighting.status is SightingKind.UNCLEAR and reason in sighting.detail
 
 
 @pytest.mark.parametrize(
@@ -94,21 +94,23 @@ def test_what_sampling_cannot_tell_neither_holds_nor_fails(text, reason):
 )
 def test_an_example_that_misses_a_premise_shows_nothing(variables, given, reason):
     sighting = seen("g(1) == 5", variables, given, KINK)
-    assert sighting.status is Status.MISSES and reason in sighting.detail
+    assert sighting.status is SightingKind.MISSES and reason in sighting.detail
 
 
 def test_a_recursion_among_the_premises_gives_its_variable():
     given = ["a[0] == 1", f"All(a[t + 1] == a[t] + a[t] + 1, (t, '{WHOLE}'))"]
     variables = {"a": "seq(0, oo, real)"}
-    assert seen("a[40] == 2**41 - 1", variables, given).status is Status.HOLDS
-    assert seen("a[40] == 2**40", variables, given).status is Status.FAILS
+    assert seen("a[40] == 2**41 - 1", variables, given).status is SightingKind.HOLDS
+    assert seen("a[40] == 2**40", variables, given).status is SightingKind.FAILS
 
 
 def test_a_second_equation_for_one_variable_is_a_premise_to_meet():
-    assert seen("x == 1", {"x": "real"}, ["x == 1", "x == 2"]).status is Status.MISSES
+    assert seen("x == 1", {"x": "real"}, ["x == 1", "x == 2"]).status is SightingKind.MISSES
 
 
-@pytest.mark.parametrize(("value", "status"), [(math.cos(2), Status.HOLDS), (math.cos(2.1), Status.FAILS)])
+@pytest.mark.parametrize(
+    ("value", "status"), [(math.cos(2), SightingKind.HOLDS), (math.cos(2.1), SightingKind.FAILS)]
+)
 def test_a_differential_equation_among_the_premises_is_integrated(value, status):
     given = [
         "All(x(0)[k] == 2 - k, (k, 'int [1, 2]'))",
@@ -121,5 +123,5 @@ def test_the_stock_holds_a_family_that_is_not_independent():
     def statuses(given):
         return {s.status for s in at_stock(parse_claim(f"Vanishes({MEAN}, (n, 1))", NORMALS, given), 5, 0)}
 
-    assert statuses(["independent(X)"]) == {Status.HOLDS, Status.MISSES}
-    assert statuses([]) == {Status.HOLDS, Status.FAILS}
+    assert statuses(["independent(X)"]) == {SightingKind.HOLDS, SightingKind.MISSES}
+    assert statuses([]) == {SightingKind.HOLDS, SightingKind.FAILS}

@@ -9,7 +9,7 @@ from proofkit import Statement
 from proofkit.audit.assumptions import SECONDS_A_NAMED, in_its_setting
 from proofkit.audit.named_examples import read_examples
 from proofkit.audit.sampling.trials import at_named
-from proofkit.audit.sightings import Status
+from proofkit.audit.sightings import SightingKind
 from proofkit.runner.checker import DEFAULT_SECONDS
 from proofkit.runner.graph import in_order
 from proofkit.trusted.premises import Argument
@@ -48,14 +48,14 @@ def status(node_id, number, slip=None):
     [("A1", 0), ("F9", 1), ("F9", 2), *(pytest.param("F6", k, marks=thorough) for k in (1, 2))],
 )
 def test_the_fact_holds_at_its_example(node_id, number):
-    assert status(node_id, number) is Status.HOLDS
+    assert status(node_id, number) is SightingKind.HOLDS
 
 
 @pytest.mark.parametrize(
     ("node_id", "number"), [("F9", 3), ("F6", 3), *(pytest.param("F6", k, marks=thorough) for k in (4, 5))]
 )
 def test_an_example_that_misses_a_hypothesis_does_not_count(node_id, number):
-    assert status(node_id, number) is Status.MISSES
+    assert status(node_id, number) is SightingKind.MISSES
 
 
 def slips(node_id, table, marks=()):
@@ -96,7 +96,7 @@ STABILITY = {
     [*slips("A1", ARRAY), *slips("F9", LEBESGUE), *slips("F6", STABILITY, thorough)],
 )
 def test_a_misstatement_is_seen_to_fail(node_id, number, slip):
-    assert status(node_id, number, slip) is Status.FAILS
+    assert status(node_id, number, slip) is SightingKind.FAILS
 
 
 @thorough

@@ -8,8 +8,8 @@ from itertools import cycle
 from proofkit.model.document import Provenance
 from proofkit.model.printed import Display, DisplayRow, Math, Paragraph, Passage, Reference
 from proofkit.model.results import (
+    AuditFinding,
     ClaimResult,
-    Finding,
     Mutant,
     Necessity,
     NodeResult,
@@ -145,7 +145,7 @@ def rich():
         ["Unresolved reference: lem:x"],
         True,
         [
-            Finding(
+            AuditFinding(
                 "weak-check", "F1", "rate", "The checks also pass `2/sqrt(n)`.", "proofkit audit sample.toml"
             )
         ],
@@ -189,7 +189,7 @@ def full_of_markup():
         {m: m},
         [m],
         True,
-        [Finding("slack", m, m, m, m)],
+        [AuditFinding("slack", m, m, m, m)],
         [Necessity(m, m, "unknown", m)],
     )
 

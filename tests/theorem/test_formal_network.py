@@ -8,7 +8,7 @@ import pytest
 
 from proofkit import ntk
 from proofkit.language.tree import Bind, Call, Num, Var, op_of
-from proofkit.model.links import Link, Reader
+from proofkit.model.links import Link, LinkReader
 from theorem.ntk_limit import document
 
 WIDTHS, BETA = (3, 4, 2, 1), 2 / 3
@@ -41,7 +41,7 @@ class Definitions:
     """Every family, map and array is a Python function. Derivatives and Gaussian means are numerical."""
 
     def __init__(self, given):
-        reader, self.equations, self.found = Reader(document), {}, {}
+        reader, self.equations, self.found = LinkReader(document), {}, {}
         for node in document.nodes:
             for link in reader.node(node).claims if node.kind == "definition" else ():
                 if isinstance(link, Link):

@@ -28,7 +28,7 @@ from proofkit.language.tree import (
 
 
 @dataclass(frozen=True)
-class Part:
+class Conjunct:
     """A premise without its `and`: for all `bound`, where the `guards` hold, so does the `relation`."""
 
     relation: Expr
@@ -43,7 +43,7 @@ class Equation:
     name: str
     places: tuple[Expr, ...]
     term: Expr
-    part: Part
+    part: Conjunct
     time: int | None = None
 
     @property
@@ -65,7 +65,7 @@ def split(
     rest = []
     for premise in (link for whole in premises for link in conjuncts(whole)):
         solved = True
-        for part in _parts(Part(premise)):
+        for part in _parts(Conjunct(premise)):
             found = next((e for e in _equations(part, unknowns) if _joins(e, equations)), None)
             if found:
                 equations[found.name].append(found)
@@ -79,22 +79,22 @@ def is_complete(equations: Sequence[Equation]) -> bool:
     return len(equations) == 2 or not (equations[0].starts or equations[0].steps)
 
 
-def _parts(part: Part) -> Iterator[Part]:
+def _parts(part: Conjunct) -> Iterator[Conjunct]:
     match part.relation:
         case Bind("All", (name,), body, (domain,)):
-            yield from _parts(Part(body, (*part.bound, (name, cast(Domain, domain))), part.guards))
+            yield from _parts(Conjunct(body, (*part.bound, (name, cast(Domain, domain))), part.guards))
         case Call("surely", (event,)) | Call("==", (Call("Prob", (event,)), Num(ONE.value))):
-            yield from _parts(Part(event, part.bound, part.guards))
+            yield from _parts(Conjunct(event, part.bound, part.guards))
         case Call("and", links):
-            yield from (found for link in links for found in _parts(Part(link, part.bound, part.guards)))
+            yield from (found for link in links for found in _parts(Conjunct(link, part.bound, part.guards)))
         case Call("or", (*denials, last)) if all(op_of(denial) == "not" for denial in denials):
             guards = (cast(Call, denial).args[0] for denial in denials)
-            yield from _parts(Part(last, part.bound, (*part.guards, *guards)))
+            yield from _parts(Conjunct(last, part.bound, (*part.guards, *guards)))
         case _:
             yield part
 
 
-def _equations(part: Part, unknowns: Collection[str]) -> Iterator[Equation]:
+def _equations(part: Conjunct, unknowns: Collection[str]) -> Iterator[Equation]:
     if op_of(part.relation) != "==":
         return
     left, right = cast(Call, part.relation).args
@@ -112,7 +112,7 @@ def _equations(part: Part, unknowns: Collection[str]) -> Iterator[Equation]:
         guards = tuple(guard for guard in part.guards if guard != defined(term))
         if name not in free_names(*guards, *bound.values()) and (time is None or time in places):
             position = None if time is None else places.index(time)
-            yield Equation(name, places, term, Part(part.relation, part.bound, guards), position)
+            yield Equation(name, places, term, Conjunct(part.relation, part.bound, guards), position)
 
 
 def _head(term: Expr) -> tuple[str, tuple[Expr, ...]]:

@@ -26,7 +26,7 @@ _FORMULAS = {"t": SEQUENCES, "x": (*MAPS, "tanh(x)", _ROUGH), "xy": MAPS_OF_TWO}
 _formula = cache(parse)
 
 
-class Member(NamedTuple):
+class DrawnMember(NamedTuple):
     text: str
     value: Any
 
@@ -37,7 +37,7 @@ class Stock:
     def __init__(self, at: Averages, name: str, values: Values) -> None:
         self.at, self.values, self.key = at, values, draws.mixed(draws.key_of(name), at.seed)
 
-    def of(self, domain: Domain) -> Iterator[Member]:
+    def of(self, domain: Domain) -> Iterator[DrawnMember]:
         if domain.random:
             yield from self._random(domain)
         elif isinstance(domain, Numbers):
@@ -46,53 +46,55 @@ class Stock:
             yield from self._formulas(domain)
         else:
             for turn in range(1, 4):
-                yield Member(f"arbitrary value {turn}", self.arbitrary(domain, draws.mixed(self.key, turn)))
+                yield DrawnMember(
+                    f"arbitrary value {turn}", self.arbitrary(domain, draws.mixed(self.key, turn))
+                )
 
-    def _numbers(self, domain: Numbers) -> Iterator[Member]:
+    def _numbers(self, domain: Numbers) -> Iterator[DrawnMember]:
         low, high = map(single, self.at.ends(domain, self.values))
         inner = (low + 1, low + 2, low + 4) if domain.whole else ((low + high) / 2, low + 1)
         for x in dict.fromkeys(map(np.float64, (*LANDMARKS, low, high, *inner))):
             if np.isfinite(x) and self.at.admits(domain, x, self.values):
-                yield Member(f"{x:g}", x)
+                yield DrawnMember(f"{x:g}", x)
 
-    def _formulas(self, domain: Indexed) -> Iterator[Member]:
+    def _formulas(self, domain: Indexed) -> Iterator[DrawnMember]:
         if isinstance(domain, Sequences):
             yield from self._lists(domain)
         names = "t" if isinstance(domain, Sequences) else "xy"[: len(domain.arguments)]
         for text in _FORMULAS[names]:
             function = Bind("Map", tuple(names), _formula(text, names), domain.arguments)
-            yield Member(f"{', '.join(names)} -> {text}", self.at.value(function, self.values))
+            yield DrawnMember(f"{', '.join(names)} -> {text}", self.at.value(function, self.values))
 
-    def _lists(self, domain: Sequences) -> Iterator[Member]:
-        yield Member("arbitrary entries", self.arbitrary(domain, self.key))
+    def _lists(self, domain: Sequences) -> Iterator[DrawnMember]:
+        yield DrawnMember("arbitrary entries", self.arbitrary(domain, self.key))
         first, last = map(single, self.at.ends(domain.indices, self.values))
         if np.isfinite(last):
             low, high = _window(*self.at.ends(cast(Numbers, domain.values), self.values))
             step = (high - low) / (last - first + 1)
-            yield Member("evenly spaced", self._family(domain, lambda k: low + step * (k - first)))
+            yield DrawnMember("evenly spaced", self._family(domain, lambda k: low + step * (k - first)))
 
-    def beside(self, domain: Sequences, others: list[Callable[[Any], Any]]) -> Iterator[Member]:
+    def beside(self, domain: Sequences, others: list[Callable[[Any], Any]]) -> Iterator[DrawnMember]:
         """Lists whose total distance from another list, or from 0, is within the scale."""
         first, last = map(single, self.at.ends(domain.indices, self.values))
         low, high = _window(*self.at.ends(cast(Numbers, domain.values), self.values))
         shift = np.minimum(self.values.get(SCALE, 0.1), high - low) / (last - first + 1) / 2
         for other in others:
-            yield Member("a shifted list", self._family(domain, lambda k, other=other: other(k) + shift))
-        yield Member("just below 0", self._family(domain, lambda k: -shift / 2))
+            yield DrawnMember("a shifted list", self._family(domain, lambda k, other=other: other(k) + shift))
+        yield DrawnMember("just below 0", self._family(domain, lambda k: -shift / 2))
 
     def _family(self, domain: Sequences, member: Callable[..., Any]) -> Callable[[Any], Any]:
         first, last = self.at.ends(domain.indices, self.values)
         return lambda k: chosen(between(k, first, last), member(k))
 
-    def _random(self, domain: Domain) -> Iterator[Member]:
+    def _random(self, domain: Domain) -> Iterator[DrawnMember]:
         def drawn(key: Any, alike: bool = False) -> Lazy:
             return Lazy(lambda outcome: self.arbitrary(domain, draws.mixed(key, outcome), alike))
 
-        yield Member("independent draws", own := drawn(self.key))
-        yield Member("one draw, shared with the other variables", drawn(draws.KEY, alike=True))
+        yield DrawnMember("independent draws", own := drawn(self.key))
+        yield DrawnMember("one draw, shared with the other variables", drawn(draws.KEY, alike=True))
         if isinstance(domain, Indexed) and domain.arguments[0] == SIZES and _holds_entries(domain.values):
             for text, power in (("over", -1), ("times", 1)):
-                yield Member(f"a draw {text} the first size", self._scaled(own, power))
+                yield DrawnMember(f"a draw {text} the first size", self._scaled(own, power))
 
     def _scaled(self, variable: Lazy, power: int) -> Lazy:
         def at(outcome: Any) -> Callable[..., Any]:

@@ -13,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from proofkit.audit.sampling.members import LANDMARKS, SCALE, Member, Stock, scattered
+from proofkit.audit.sampling.members import LANDMARKS, SCALE, DrawnMember, Stock, scattered
 from proofkit.audit.sampling.relations import FALSE, TRUE, UNDEFINED, UNKNOWN, Relations
 from proofkit.audit.sampling.values import Values, single
 from proofkit.language.domains import Domain, Indexed, Integers, Interval, Numbers, Random, Sequences
@@ -80,10 +80,10 @@ class Sampler(Relations):
             if np.any(inside := self.admits(domain, x, values) & np.isfinite(x)):
                 yield {name: x, SCALE: np.abs(x)}, inside
 
-    def members(self, name: str, domain: Domain, values: Values) -> Iterator[Member]:
+    def members(self, name: str, domain: Domain, values: Values) -> Iterator[DrawnMember]:
         """The stock members that are seen to lie in the domain."""
         stock = Stock(self, name, values)
-        found: Iterator[Member] = stock.of(domain)
+        found: Iterator[DrawnMember] = stock.of(domain)
         if _LISTS in values and _is_list(domain):
             others = [member for owner, member in values[_LISTS] if owner == domain]
             found = chain(stock.beside(cast(Sequences, domain), others), found)

@@ -198,7 +198,7 @@ class Relations(Averages):
         self.tests += 1
         count = single(self.value(relation.args[1], values))
         draw = partial(self._draws, relation, values, count)
-        verdict: Callable[[trends.Trend], bool | None] = (
+        verdict: Callable[[trends.SampledTrend], bool | None] = (
             (lambda trend: trend.vanishes) if relation.op == "Vanishes" else (lambda trend: trend.tight)
         )
         try:

@@ -27,7 +27,7 @@ from proofkit.audit.sampling.values import (
 from proofkit.language.domains import Domain, Numbers
 from proofkit.language.formulas import unfolded
 from proofkit.language.operators import OPERATORS
-from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
+from proofkit.language.tree import Bind, Call, Expr, Num, PlainNode, Var
 from proofkit.numerics.floats.arrays import MATRIX_OPS, Matrix, apply_matrix, rows, squeezed
 from proofkit.numerics.floats.functions import FUNCTIONS
 from proofkit.search.budget import Budget
@@ -67,7 +67,7 @@ class Terms:
         self.budget.spend(_MICROSECONDS_A_NODE)
         return found
 
-    def _operate(self, expr: Form | Bind, values: Values) -> Any:
+    def _operate(self, expr: PlainNode | Bind, values: Values) -> Any:
         if isinstance(expr, Call) and (expr.op in FUNCTIONS or expr.op in MATRIX_OPS):
             return self.applied(expr.op, *(self.value(arg, values) for arg in expr.args))
         if isinstance(expr, Call) and (definition := _definition(expr)):

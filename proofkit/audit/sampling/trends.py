@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from proofkit.audit.sampling.values import chosen
-from proofkit.numerics.measured.statistics import Interval, slope_interval
+from proofkit.numerics.measured.statistics import ConfidenceInterval, slope_interval
 
 ZERO = 1e-9  # what is smaller may be rounding
 FLAT = 0.25  # a power of the size that is nearer to 0 than this is taken for none
@@ -25,12 +25,12 @@ def sizes(size: float, count: float, later: Callable[[Any], Any]) -> Callable[[A
 
 
 @dataclass(frozen=True)
-class Trend:
+class SampledTrend:
     """Of the absolute value of a term. `power` is None if the draws at the largest size were all zero."""
 
     sizes: Sequence[int]
     draws: Sequence[np.ndarray]
-    power: Interval | None
+    power: ConfidenceInterval | None
 
     @property
     def vanishes(self) -> bool | None:
@@ -50,8 +50,10 @@ class Trend:
 
 
 def followed(
-    draw: Callable[[int, int], np.ndarray], ladder: Sequence[int], verdict: Callable[[Trend], bool | None]
-) -> Trend:
+    draw: Callable[[int, int], np.ndarray],
+    ladder: Sequence[int],
+    verdict: Callable[[SampledTrend], bool | None],
+) -> SampledTrend:
     """Doubles the draws at each size until they give a verdict. `draw` takes a size and their number."""
     draws = [draw(size, DRAWS) for size in ladder]
     while verdict(trend := _trend(ladder, draws)) is None and len(draws[0]) < _MOST_DRAWS:
@@ -59,7 +61,7 @@ def followed(
     return trend
 
 
-def _trend(ladder: Sequence[int], draws: Sequence[np.ndarray]) -> Trend:
+def _trend(ladder: Sequence[int], draws: Sequence[np.ndarray]) -> SampledTrend:
     if np.all(draws[-1] <= ZERO):
-        return Trend(ladder, draws, None)
-    return Trend(ladder, draws, slope_interval(ladder, [np.maximum(x, ZERO) for x in draws], _ALPHA))
+        return SampledTrend(ladder, draws, None)
+    return SampledTrend(ladder, draws, slope_interval(ladder, [np.maximum(x, ZERO) for x in draws], _ALPHA))

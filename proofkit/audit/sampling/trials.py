@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from proofkit.audit.sampling.equations import is_complete, split
-from proofkit.audit.sampling.members import Member, Stock
+from proofkit.audit.sampling.members import DrawnMember, Stock
 from proofkit.audit.sampling.quantifiers import Sampler
 from proofkit.audit.sampling.relations import TRUE, UNDEFINED, UNKNOWN
 from proofkit.audit.sampling.solutions import Solution
 from proofkit.audit.sampling.values import NAN, OUTCOME, Lazy, Unreadable, Values
-from proofkit.audit.sightings import Sighting, Status
+from proofkit.audit.sightings import Sighting, SightingKind
 from proofkit.language import Claim, IllTyped, Scope, to_text
 from proofkit.language.claim import elaborated
 from proofkit.language.domains import Domain, Random
@@ -34,11 +34,11 @@ def at_named(claim: Claim, example: Mapping[str, Expr], seconds: float, seed: in
     with suppress(Exhausted):
         missed = []
         for found in filter(None, map(trials.tried, range(_COMPLETIONS))):
-            if found.status is not Status.MISSES or not trials.might_differ:
+            if found.status is not SightingKind.MISSES or not trials.might_differ:
                 return found
             missed.append(found)
         return missed[0]
-    return Sighting(Status.UNCLEAR, "", "the budget ran out")
+    return Sighting(SightingKind.UNCLEAR, "", "the budget ran out")
 
 
 def at_stock(claim: Claim, seconds: float, seed: int) -> Iterator[Sighting]:
@@ -46,7 +46,7 @@ def at_stock(claim: Claim, seconds: float, seed: int) -> Iterator[Sighting]:
         trials, met = _Trials(elaborated(claim), {}, Budget(seconds), seed), False
         for found in filter(None, map(trials.tried, range(_TURNS))):
             yield found
-            met = met or found.status is not Status.MISSES
+            met = met or found.status is not SightingKind.MISSES
             if not met and trials.budget.seconds < seconds * _GIVING_UP:
                 return
 
@@ -78,7 +78,7 @@ class _Trials:
             try:
                 values = self._example(at, turn, texts)
             except (Unreadable, Unhandled, RecursionError) as reason:
-                return Sighting(Status.UNCLEAR, "", str(reason))
+                return Sighting(SightingKind.UNCLEAR, "", str(reason))
             shown = ", ".join(f"{name} = {text}" for name, text in texts.items() if name in self._mentioned)
             if shown in self._tried:
                 return None
@@ -104,7 +104,7 @@ class _Trials:
                     values[name] = Solution(at, equations, domain, values, values[name]).variable
         return values
 
-    def _picked(self, at: Sampler, name: str, domain: Domain, values: Values, turn: int) -> Member:
+    def _picked(self, at: Sampler, name: str, domain: Domain, values: Values, turn: int) -> DrawnMember:
         """Each round of turns goes through all the members once, in an order of its own."""
         members = list(Stock(at, name, values).of(domain))
         order = list(range(len(members)))
@@ -116,7 +116,7 @@ class _Trials:
                 return members[place]
         raise Unreadable(f"no stock value of {name} was seen to lie in its domain")
 
-    def _judged(self, at: Sampler, values: Values, stock: set[str]) -> tuple[Status, str]:
+    def _judged(self, at: Sampler, values: Values, stock: set[str]) -> tuple[SightingKind, str]:
         for name, domain in self.claim.variables:
             from_stock = name not in self.named and name not in self.equations
             if not from_stock and (truth := at.contains(domain, values[name], values)) != TRUE:
@@ -131,22 +131,26 @@ class _Trials:
         at.lenient, at.tests, at.seen, at.place, at.left_open = True, 0, "", [], False
         truth = int(np.min(at.truth(self.claim.relation, values)))
         if truth == TRUE:
-            return (Status.HOLDS, "") if at.tests else (Status.UNCLEAR, "the claim says nothing there")
+            return (
+                (SightingKind.HOLDS, "")
+                if at.tests
+                else (SightingKind.UNCLEAR, "the claim says nothing there")
+            )
         if truth == UNKNOWN:
-            return Status.UNCLEAR, at.doubt
+            return SightingKind.UNCLEAR, at.doubt
         what = "a term seems to be undefined" if truth == UNDEFINED else at.seen or "a relation fails"
-        return Status.FAILS, what + f", at {', '.join(at.place)}" * bool(at.place)
+        return SightingKind.FAILS, what + f", at {', '.join(at.place)}" * bool(at.place)
 
 
 def _at_outcome(at: Sampler, term: Expr, values: Values, outcome: Any) -> Any:
     return at.value(term, values | {OUTCOME: outcome})
 
 
-def _missed(at: Sampler, truth: int, premise: str) -> tuple[Status, str]:
+def _missed(at: Sampler, truth: int, premise: str) -> tuple[SightingKind, str]:
     premise = premise if len(premise) <= _LONGEST_QUOTE else premise[:_LONGEST_QUOTE] + "…"
     if truth == UNKNOWN:
-        return Status.MISSES, f"`{premise}` was not seen to hold: {at.doubt}"
-    return Status.MISSES, f"`{premise}` fails"
+        return SightingKind.MISSES, f"`{premise}` was not seen to hold: {at.doubt}"
+    return SightingKind.MISSES, f"`{premise}` fails"
 
 
 def _has_a_law(domain: Domain) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import cast
 
 from proofkit.language.sorts import Sort
-from proofkit.language.tree import INFINITE, ONE, Bind, Expr, Form, call, defined, walk
+from proofkit.language.tree import INFINITE, ONE, Bind, Expr, PlainNode, call, defined, walk
 
 
-class Domain(Form):
+class Domain(PlainNode):
     __slots__ = ()
 
     @property

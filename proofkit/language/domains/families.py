@@ -7,7 +7,7 @@ from typing import ClassVar, cast
 
 from proofkit.language.domains.base import Domain, at_one_outcome, is_whole
 from proofkit.language.domains.numbers import REAL, Integers
-from proofkit.language.sorts import NUMBER, Family, Function, Sort, holds_values
+from proofkit.language.sorts import NUMBER, Family, FunctionSort, Sort, holds_values
 from proofkit.language.tree import INFINITY, ONE, ZERO, Bind, Expr, Var, call, free_names, fresh_name
 
 
@@ -94,8 +94,8 @@ class Maps(Indexed):
         return cast(tuple[Domain, ...], self.args[:-1])
 
     @property
-    def sort(self) -> Function:
-        return Function(tuple(argument.sort for argument in self.arguments), self.values.sort)
+    def sort(self) -> FunctionSort:
+        return FunctionSort(tuple(argument.sort for argument in self.arguments), self.values.sort)
 
     @property
     def _is_process(self) -> bool:
@@ -162,9 +162,9 @@ class Functions(Indexed):
         return self.argument == REAL or self.argument.op == "vector"
 
     @property
-    def sort(self) -> Function:
+    def sort(self) -> FunctionSort:
         has_gradient = not all(kind.monotone for kind in self.classes)
-        return Function((self.argument.sort,), NUMBER, has_gradient)
+        return FunctionSort((self.argument.sort,), NUMBER, has_gradient)
 
     def membership(self, value: Expr) -> list[Expr]:
         return [call("belongs", value, Functions(self.op, (self.argument, kind))) for kind in self.classes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language.domains.base import Domain
-from proofkit.language.sorts import INFORMATION, NUMBER, UNKNOWN, Function, Outcome, Sort
+from proofkit.language.sorts import INFORMATION, NUMBER, UNKNOWN, FunctionSort, OutcomeSort, Sort
 
 
 class Partial(Domain):
@@ -24,9 +24,9 @@ class Partial(Domain):
         return Partial(self.op, (*self.args[:-1], self.values.outcomes))
 
     @property
-    def sort(self) -> Function:
+    def sort(self) -> FunctionSort:
         *arguments, result = (self._part(k).sort for k in range(len(self.args)))
-        return Function(tuple(arguments), result)
+        return FunctionSort(tuple(arguments), result)
 
 
 class Anything(Domain):
@@ -68,4 +68,4 @@ class Outcomes(Domain):
 
     @property
     def sort(self) -> Sort:
-        return Outcome()
+        return OutcomeSort()

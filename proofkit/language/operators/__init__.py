@@ -20,7 +20,7 @@ from proofkit.language.operators import (
 )
 from proofkit.language.operators.binders import OVER_DOMAINS, range_of
 from proofkit.language.operators.quantified import ALONG_SIZES
-from proofkit.language.operators.record import Growth, Operator, Signs, Trend
+from proofkit.language.operators.record import GrowthClass, Operator, Signs, Trend
 from proofkit.language.operators.relations import COMPARISONS, OPPOSITE, REVERSED
 from proofkit.language.tree import Bind, Call, Expr, Var, children
 
@@ -68,7 +68,7 @@ __all__ = [
     "OPPOSITE",
     "OVER_DOMAINS",
     "REVERSED",
-    "Growth",
+    "GrowthClass",
     "Operator",
     "Signs",
     "Trend",

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from proofkit.language.operators.record import Growth, Operator, Signs, Trend
+from proofkit.language.operators.record import GrowthClass, Operator, Signs, Trend
 from proofkit.language.operators.signatures import BY_BASE, ENTRYWISE, SCALAR, SCALAR_OF_VECTORS
 
 _function = partial(Operator, signature=SCALAR, measurable=True, continuous=True, kinks=())
-_bounded = partial(_function, growth=Growth.BOUNDED)
+_bounded = partial(_function, growth=GrowthClass.BOUNDED)
 _arc = partial(_bounded, needs=("Abs(u) <= 1",), kinks=("u + 1", "u - 1"))
 
 OPERATORS = (

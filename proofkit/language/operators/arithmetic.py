@@ -1,6 +1,6 @@
 """Constants, and the operations of a field."""
 
-from proofkit.language.operators.record import POWER, PRODUCT, SIGN, SUM, Growth, Operator, Signs, Trend
+from proofkit.language.operators.record import POWER, PRODUCT, SIGN, SUM, GrowthClass, Operator, Signs, Trend
 from proofkit.language.operators.signatures import (
     ADDED,
     BY_NUMBER,
@@ -24,7 +24,7 @@ OPERATORS = (
         continuous=True,
         kinks=(),
         slopes=("1",),
-        growth=Growth.LINEAR,
+        growth=GrowthClass.LINEAR,
     ),
     Operator(
         "neg",
@@ -37,7 +37,7 @@ OPERATORS = (
         slopes=("-1",),
         at_infinity=("-oo", "oo"),
         trend=Trend.FALLING,
-        growth=Growth.LINEAR,
+        growth=GrowthClass.LINEAR,
     ),
     Operator(
         "mul",
@@ -86,6 +86,6 @@ OPERATORS = (
         kinks=("u",),
         slopes=("1/(2*sqrt(u))",),
         trend=Trend.RISING,
-        growth=Growth.LINEAR,
+        growth=GrowthClass.LINEAR,
     ),
 )

@@ -20,7 +20,14 @@ from typing import cast
 
 from proofkit.language.domains import REAL, Distributed, Domain, Integers
 from proofkit.language.operators.record import Operator
-from proofkit.language.operators.signatures import OF_RELATION, Place, Signature, fit, require_value, shaped
+from proofkit.language.operators.signatures import (
+    OF_RELATION,
+    Signature,
+    TypingSite,
+    fit,
+    require_value,
+    shaped,
+)
 from proofkit.language.sorts import NUMBER, Family, Joint, Sort, Typed
 from proofkit.language.tree import INFINITE, MINUS_INFINITY, Bind
 
@@ -31,13 +38,13 @@ _MEAN = (
 OVER_DOMAINS = frozenset(("All", "Exists", "Sup", "Inf", "Mean", "Variance", "Map"))
 
 
-def _member(place: Place, args: Sequence[Typed]) -> Sort:
+def _member(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if isinstance(args[0].sort, Joint):
         raise place.senseless("a tuple cannot be a member of a family or a value of a map")
     return args[0].sort
 
 
-def _family(place: Place, args: Sequence[Typed]) -> Sort:
+def _family(place: TypingSite, args: Sequence[Typed]) -> Sort:
     for end in args[1:]:
         require_value(place, end)
         fit(place, end.sort, NUMBER)

@@ -5,11 +5,11 @@ from functools import partial
 
 from proofkit.language.operators.probability import on_simplex
 from proofkit.language.operators.record import Operator
-from proofkit.language.operators.signatures import Place, Signature, described, fit, shaped
+from proofkit.language.operators.signatures import Signature, TypingSite, described, fit, shaped
 from proofkit.language.sorts import NUMBER, LawOf, Sort, Typed, holds_values
 
 
-def _laws(place: Place, args: Sequence[Typed]) -> Sort:
+def _laws(place: TypingSite, args: Sequence[Typed]) -> Sort:
     """Laws on one domain, and perhaps a point of it."""
     for arg in args[:2]:
         if not isinstance(law := arg.sort, LawOf):
@@ -20,7 +20,7 @@ def _laws(place: Place, args: Sequence[Typed]) -> Sort:
     return NUMBER
 
 
-def _variables(place: Place, args: Sequence[Typed]) -> Sort:
+def _variables(place: TypingSite, args: Sequence[Typed]) -> Sort:
     for arg in args:
         if not holds_values(arg.sort):
             raise place.senseless(f"`{place.text(arg.expr)}` is no random variable with finitely many values")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from proofkit.language.operators.record import POWER, PRODUCT, Growth, Operator, Signs
+from proofkit.language.operators.record import POWER, PRODUCT, GrowthClass, Operator, Signs
 from proofkit.language.operators.signatures import (
     APPLIED,
     COLUMN,
@@ -30,7 +30,9 @@ OPERATORS = (
         level=POWER,
         needs=("v >= 0", "floor(v) == v"),
     ),
-    _operator("transpose", shaped("mn -> nm"), callable=False, latex=r"{#1}^{\top}", growth=Growth.LINEAR),
+    _operator(
+        "transpose", shaped("mn -> nm"), callable=False, latex=r"{#1}^{\top}", growth=GrowthClass.LINEAR
+    ),
     _operator("inv", shaped("nn -> nn"), latex="{#1}^{-1}", needs=("det(u) != 0",)),
     _operator("hadamard", shaped("mn mn -> mn")),
     _operator("eye", IDENTITY, latex="I_{#1}"),
@@ -40,7 +42,7 @@ OPERATORS = (
     _operator("dot", shaped("n1 n1 -> 11"), latex=r"\left\langle #1, #2\right\rangle "),
     _operator("trace", shaped("nn -> 11"), latex=r"\operatorname{tr}"),
     _operator("det", shaped("nn -> 11"), latex=r"\det"),
-    _size("norm", signature=shaped("n1 -> 11"), latex=r"\left\|#1\right\|", growth=Growth.LINEAR),
+    _size("norm", signature=shaped("n1 -> 11"), latex=r"\left\|#1\right\|", growth=GrowthClass.LINEAR),
     # `||x||`, which elaboration makes `norm` once it has seen that x is no matrix.
     Operator(
         "double_bars", shaped("n1 -> 11"), written="norm", latex=r"\left\|#1\right\|", definition="norm(u)"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from proofkit.language.operators.record import Growth, Operator
+from proofkit.language.operators.record import GrowthClass, Operator
 from proofkit.language.operators.signatures import (
     OF_EVENT,
     OF_RELATION,
-    Place,
     Signature,
+    TypingSite,
     described,
     fit,
     require_value,
@@ -21,7 +21,7 @@ from proofkit.language.sorts import (
     Family,
     Joint,
     LawOf,
-    Outcome,
+    OutcomeSort,
     Set,
     Sort,
     Typed,
@@ -30,19 +30,19 @@ from proofkit.language.sorts import (
 from proofkit.language.tree import ONE
 
 
-def require_blocks(place: Place, args: Sequence[Typed]) -> None:
+def require_blocks(place: TypingSite, args: Sequence[Typed]) -> None:
     """Each must generate a σ-algebra."""
     for arg in args:
         if any(isinstance(sort, Set) for sort in within(arg.sort)):
             raise place.senseless(f"`{place.text(arg.expr)}` is no random variable, family or σ-algebra")
 
 
-def _blocks(place: Place, args: Sequence[Typed]) -> Sort:
+def _blocks(place: TypingSite, args: Sequence[Typed]) -> Sort:
     require_blocks(place, args)
     return TRUTH
 
 
-def _members(place: Place, args: Sequence[Typed]) -> Sort:
+def _members(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if not isinstance(args[0].sort, Family):
         found = f"`{place.text(args[0].expr)}` is {described(place, args[0].sort)}"
         raise place.misuse(f"`independent` takes one family, or two or more arguments, but {found}")
@@ -50,7 +50,7 @@ def _members(place: Place, args: Sequence[Typed]) -> Sort:
 
 
 def _given(plain: Signature) -> Signature:
-    def result(place: Place, args: Sequence[Typed]) -> Sort:
+    def result(place: TypingSite, args: Sequence[Typed]) -> Sort:
         if plain.takes == "values":
             require_value(place, args[0])
         require_blocks(place, args[1:])
@@ -59,14 +59,14 @@ def _given(plain: Signature) -> Signature:
     return Signature(2, result, takes="anything" if plain.takes == "values" else "condition")
 
 
-def _at(place: Place, args: Sequence[Typed]) -> Sort:
-    if args[1].sort != Outcome():
+def _at(place: TypingSite, args: Sequence[Typed]) -> Sort:
+    if args[1].sort != OutcomeSort():
         raise place.misuse("`At` is the checker's own; declare it, or write a conditional mean alone")
     return args[0].sort
 
 
 def _law_of_numbers(arity: int) -> Signature:
-    def result(place: Place, args: Sequence[Typed]) -> Sort:
+    def result(place: TypingSite, args: Sequence[Typed]) -> Sort:
         for arg in args:
             fit(place, arg.sort, NUMBER)
         return LawOf(NUMBER)
@@ -74,7 +74,7 @@ def _law_of_numbers(arity: int) -> Signature:
     return Signature(arity, result)
 
 
-def _categorical(place: Place, args: Sequence[Typed]) -> Sort:
+def _categorical(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if isinstance(sort := args[0].sort, Array):
         fit(place, sort, Array(sort.rows, ONE))
     return LawOf(NUMBER)
@@ -96,7 +96,7 @@ OPERATORS = (
     _statistic("Expect", shaped("mn -> mn"), latex=r"\mathbb{E}\left[#1\right]"),
     _statistic("Var", shaped("11 -> 11"), definition="Expect((u - Expect(u))**2)"),
     _statistic("Cov", shaped("11 11 -> 11"), definition="Expect((u - Expect(u))*(v - Expect(v)))"),
-    _statistic("Prob", OF_EVENT, growth=Growth.BOUNDED, latex=r"\mathbb{P}"),
+    _statistic("Prob", OF_EVENT, growth=GrowthClass.BOUNDED, latex=r"\mathbb{P}"),
     # Defined only if the plain mean is, and fixed only up to a null set.
     _conditional(
         "Expect_given",
@@ -117,7 +117,7 @@ OPERATORS = (
         written="Prob",
         latex=r"\mathbb{P}\left(#1 \,\middle|\, #2\right)",
         definition="Expect(Indicator(u), given=v)",
-        growth=Growth.BOUNDED,
+        growth=GrowthClass.BOUNDED,
     ),
     # The value of a conditional mean at an outcome, which only a proof can name.
     _statistic("At", Signature(2, _at, takes="anything"), latex=r"#1\left(#2\right)"),

@@ -9,15 +9,15 @@ from functools import partial
 
 from proofkit.language.domains import SIZES
 from proofkit.language.operators.record import Operator
-from proofkit.language.operators.signatures import Place, Signature, fit
-from proofkit.language.sorts import NUMBER, TRUTH, Function, Sort, Typed
+from proofkit.language.operators.signatures import Signature, TypingSite, fit
+from proofkit.language.sorts import NUMBER, TRUTH, FunctionSort, Sort, Typed
 
 ALONG_SIZES = ("Limsup", "Vanishes", "Tight")
 _DEFINED, _EVERYWHERE = "All(defined(u(n)), (n, 'sizes'))", "(eps, '(0, oo)'), (n, 'sizes')"
 
 
 def _taking(*wanted: Sort, gives: Sort = TRUTH, may_be_random: bool = False) -> Signature:
-    def result(place: Place, args: Sequence[Typed]) -> Sort:
+    def result(place: TypingSite, args: Sequence[Typed]) -> Sort:
         for position, (arg, sort) in enumerate(zip(args, wanted, strict=True)):
             fit(place, arg.sort, sort)
             if arg.random and (position or not may_be_random):
@@ -27,7 +27,7 @@ def _taking(*wanted: Sort, gives: Sort = TRUTH, may_be_random: bool = False) -> 
     return Signature(len(wanted), result, takes="anything", relation=gives == TRUTH)
 
 
-_OF_SIZES, _OF_NUMBERS = Function((SIZES.sort,), NUMBER), Function((NUMBER,), NUMBER)
+_OF_SIZES, _OF_NUMBERS = FunctionSort((SIZES.sort,), NUMBER), FunctionSort((NUMBER,), NUMBER)
 _in_probability = partial(
     Operator, signature=_taking(_OF_SIZES, NUMBER, may_be_random=True), callable=False, averages=True
 )

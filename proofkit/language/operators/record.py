@@ -10,7 +10,7 @@ from proofkit.language.operators.signatures import Signature
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)  # how tightly a form binds
 
 
-class Growth(IntEnum):
+class GrowthClass(IntEnum):
     """Of a value, as its arguments grow."""
 
     BOUNDED = 0
@@ -67,7 +67,7 @@ class Operator:
     at_infinity: tuple[str, str] | None = None  # the limits at oo and at -oo; any, where it is undefined
     trend: Trend | None = None
     signs: Signs | None = None
-    growth: Growth = Growth.UNKNOWN
+    growth: GrowthClass = GrowthClass.UNKNOWN
     rational_at: tuple[str, str] | None = None  # the one rational argument with a rational value, and that
 
     @property

@@ -13,7 +13,7 @@ from proofkit.language.sorts import (
     Array,
     Element,
     Family,
-    Function,
+    FunctionSort,
     Information,
     Joint,
     LawOf,
@@ -26,7 +26,7 @@ from proofkit.language.sorts import (
 from proofkit.language.tree import INFINITE, ONE, ZERO, Expr, call, joined
 
 
-class Place(Protocol):
+class TypingSite(Protocol):
     """Where an operator is being typed."""
 
     def require(self, condition: Expr, complaint: str) -> None:
@@ -46,7 +46,7 @@ class Place(Protocol):
 @dataclass(frozen=True)
 class Signature:
     arity: int | None  # None is two or more
-    result: Callable[[Place, Sequence[Typed]], Sort]
+    result: Callable[[TypingSite, Sequence[Typed]], Sort]
     # "values" are numbers, vectors and matrices. "condition" is a relation and then anything.
     takes: Literal["values", "relations", "condition", "anything"] = "values"
     relation: bool = False  # it gives one
@@ -56,7 +56,7 @@ class Signature:
         return self.takes == "relations" or (self.takes == "condition" and position == 0)
 
 
-def fit(place: Place, found: Sort, wanted: Sort) -> None:
+def fit(place: TypingSite, found: Sort, wanted: Sort) -> None:
     if found == wanted or UNKNOWN in (found, wanted):
         return
     complaint = f"shapes do not fit: {described(place, found)} and {described(place, wanted)}"
@@ -67,7 +67,7 @@ def fit(place: Place, found: Sort, wanted: Sort) -> None:
             sizes = [(a, c), (b, d)]
         case Family(x, a, b), Family(y, c, d) if (b in INFINITE) == (d in INFINITE):
             sizes, parts = [(a, c), (b, d)], [(x, y)]
-        case Function(xs, x), Function(ys, y) if len(xs) == len(ys):
+        case FunctionSort(xs, x), FunctionSort(ys, y) if len(xs) == len(ys):
             parts = [*zip(xs, ys, strict=True), (x, y)]
         case (LawOf(x), LawOf(y)) | (Set(Array() as x), Set(Array() as y)):
             parts = [(x, y)]
@@ -80,7 +80,7 @@ def fit(place: Place, found: Sort, wanted: Sort) -> None:
         fit(place, *part)
 
 
-def described(place: Place, sort: Sort) -> str:
+def described(place: TypingSite, sort: Sort) -> str:
     match sort:
         case Array(rows, columns):
             return "a number" if sort == NUMBER else f"{place.text(rows)} x {place.text(columns)}"
@@ -90,7 +90,7 @@ def described(place: Place, sort: Sort) -> str:
             return f"a family from {place.text(first)} to {place.text(last)}"
         case Set(point):
             return "a set" if point is None else "a convex set"
-    return {Function: "a function", LawOf: "a law", Joint: "a tuple", Information: "a σ-algebra"}.get(
+    return {FunctionSort: "a function", LawOf: "a law", Joint: "a tuple", Information: "a σ-algebra"}.get(
         type(sort), "a value"
     )
 
@@ -99,7 +99,7 @@ def shaped(pattern: str, entrywise: bool = False) -> Signature:
     """From sizes: "mn np -> mp" is the matrix product, and "nn -> 11" the trace."""
     *taken, _, given = pattern.split()
 
-    def result(place: Place, args: Sequence[Typed]) -> Sort:
+    def result(place: TypingSite, args: Sequence[Typed]) -> Sort:
         sizes: dict[str, Expr] = {"1": ONE}
         for letters, (_, sort, _) in zip(taken, args, strict=True):
             if isinstance(sort, Array):
@@ -109,14 +109,14 @@ def shaped(pattern: str, entrywise: bool = False) -> Signature:
     return Signature(len(taken), result, entrywise=entrywise)
 
 
-def _alike(place: Place, args: Sequence[Typed]) -> Sort:
+def _alike(place: TypingSite, args: Sequence[Typed]) -> Sort:
     first = next((arg.sort for arg in args if arg.sort != UNKNOWN), UNKNOWN)
     for arg in args:
         fit(place, arg.sort, first)
     return first
 
 
-def _scaled(place: Place, args: Sequence[Typed]) -> Sort:
+def _scaled(place: TypingSite, args: Sequence[Typed]) -> Sort:
     sorts = [arg.sort for arg in args if arg.sort != NUMBER]
     arrays = [sort for sort in sorts if isinstance(sort, Array)]
     if len(sorts) < 2 or len(arrays) < len(sorts):
@@ -128,19 +128,19 @@ def _scaled(place: Place, args: Sequence[Typed]) -> Sort:
     return Array(joined("mul", [a.rows for a in arrays]), joined("mul", [a.columns for a in arrays]))
 
 
-def _of_vector(place: Place, args: Sequence[Typed]) -> Sort:
+def _of_vector(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if isinstance(sort := args[0].sort, Array) and ONE not in (sort.rows, sort.columns):
         thin = call("or", call("==", sort.rows, ONE), call("==", sort.columns, ONE))
         place.require(thin, "of a matrix, this could act on the entries or on the eigenvalues")
     return sort
 
 
-def _power_of_matrix(place: Place, args: Sequence[Typed]) -> Sort:
+def _power_of_matrix(place: TypingSite, args: Sequence[Typed]) -> Sort:
     shaped("nn 11 -> nn").result(place, args)
     return args[0].sort
 
 
-def _entrywise(place: Place, args: Sequence[Typed]) -> Sort:
+def _entrywise(place: TypingSite, args: Sequence[Typed]) -> Sort:
     """A number stands for each entry. So does an array that turns out to be 1 × 1, so the largest counts."""
     first = _alike(place, [arg for arg in args if arg.sort != NUMBER] or args)
     shapes = [(s.rows, s.columns) for _, s, _ in args if isinstance(s, Array) and s != NUMBER]
@@ -148,7 +148,7 @@ def _entrywise(place: Place, args: Sequence[Typed]) -> Sort:
     return Array(*sizes) if shapes else first
 
 
-def _matching(place: Place, args: Sequence[Typed]) -> Sort:
+def _matching(place: TypingSite, args: Sequence[Typed]) -> Sort:
     """Numbers, arrays or members of a set, all of one sort. A written 0 has any shape."""
     for arg in args:
         if not isinstance(arg.sort, Element) or any(other.expr == ZERO for other in args):
@@ -156,13 +156,13 @@ def _matching(place: Place, args: Sequence[Typed]) -> Sort:
     return _alike(place, [arg for arg in args if arg.expr != ZERO] or args)
 
 
-def _compared(place: Place, args: Sequence[Typed]) -> Sort:
+def _compared(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if args[0].expr != args[1].expr:  # anything can be said to be defined
         _matching(place, args)
     return TRUTH
 
 
-def _ordered(place: Place, args: Sequence[Typed]) -> Sort:
+def _ordered(place: TypingSite, args: Sequence[Typed]) -> Sort:
     for _, sort, _ in args:
         for size in (sort.rows, sort.columns) if isinstance(sort, Array) else ():
             if size != ONE:
@@ -170,19 +170,19 @@ def _ordered(place: Place, args: Sequence[Typed]) -> Sort:
     return TRUTH
 
 
-def _size(place: Place, size: Typed) -> Expr:
+def _size(place: TypingSite, size: Typed) -> Expr:
     fit(place, size.sort, NUMBER)
     if size.random:
         raise place.senseless("a size is random")
     return place.symbolic(size.expr)
 
 
-def _identity(place: Place, args: Sequence[Typed]) -> Sort:
+def _identity(place: TypingSite, args: Sequence[Typed]) -> Sort:
     return Array(size := _size(place, args[0]), size)
 
 
-def require_value(place: Place, term: Typed) -> None:
-    if isinstance(term.sort, Family | Function):
+def require_value(place: TypingSite, term: Typed) -> None:
+    if isinstance(term.sort, Family | FunctionSort):
         name, use = place.text(term.expr), "[i]" if isinstance(term.sort, Family) else "(x)"
         raise place.misuse(f"`{name}` cannot stand alone; write `{name}{use}`")
     if not isinstance(term.sort, Array | Unknown):
@@ -190,13 +190,13 @@ def require_value(place: Place, term: Typed) -> None:
         raise place.senseless(f"{found}, but a number, a vector or a matrix is needed")
 
 
-def _chosen(place: Place, part: Sort, choices: Sequence[Typed]) -> Sort:
+def _chosen(place: TypingSite, part: Sort, choices: Sequence[Typed]) -> Sort:
     if any(choice.random for choice in choices) and any(isinstance(s, Information) for s in within(part)):
         raise place.senseless("the index of a σ-algebra is random")
     return part
 
 
-def _indexed(place: Place, args: Sequence[Typed]) -> Sort:
+def _indexed(place: TypingSite, args: Sequence[Typed]) -> Sort:
     owner, *indices = args
     for index in indices:
         require_value(place, index)
@@ -212,9 +212,9 @@ def _indexed(place: Place, args: Sequence[Typed]) -> Sort:
     return NUMBER
 
 
-def _called(place: Place, args: Sequence[Typed]) -> Function:
+def _called(place: TypingSite, args: Sequence[Typed]) -> FunctionSort:
     function, *points = args
-    if not isinstance(function.sort, Function):
+    if not isinstance(function.sort, FunctionSort):
         name = place.text(function.expr)
         raise place.misuse(f"`{name}` is not declared as a function; write `*` for a product")
     if len(points) != (count := len(function.sort.arguments)):
@@ -227,7 +227,7 @@ def _called(place: Place, args: Sequence[Typed]) -> Function:
     return function.sort
 
 
-def _gradient(place: Place, args: Sequence[Typed]) -> Sort:
+def _gradient(place: TypingSite, args: Sequence[Typed]) -> Sort:
     function = _called(place, args)
     fit(place, function.result, NUMBER)
     require_value(place, args[1])
@@ -238,7 +238,7 @@ def _gradient(place: Place, args: Sequence[Typed]) -> Sort:
     return function.arguments[0]
 
 
-def _projection(place: Place, args: Sequence[Typed]) -> Sort:
+def _projection(place: TypingSite, args: Sequence[Typed]) -> Sort:
     if not isinstance(owner := args[0].sort, Set) or owner.point is None:
         raise place.senseless(f"`{place.text(args[0].expr)}` is not declared as convex_set(d)")
     require_value(place, args[1])
@@ -246,12 +246,12 @@ def _projection(place: Place, args: Sequence[Typed]) -> Sort:
     return owner.point
 
 
-def _by_base(place: Place, args: Sequence[Typed]) -> Sort:
+def _by_base(place: TypingSite, args: Sequence[Typed]) -> Sort:
     fit(place, args[1].sort, NUMBER)
     return _of_vector(place, args)
 
 
-def _order(place: Place, args: Sequence[Typed]) -> Sort:
+def _order(place: TypingSite, args: Sequence[Typed]) -> Sort:
     for side in args[:2]:
         require_value(place, side)
     return _ordered(place, args[:2])

@@ -24,7 +24,7 @@ from proofkit.model.measurements import (
 from proofkit.model.verdict import Verdict
 from proofkit.numerics.measured import statistics
 from proofkit.numerics.measured.arithmetics import is_rounded, to_ball, to_fraction
-from proofkit.numerics.measured.statistics import FEWEST_SAMPLES, Interval
+from proofkit.numerics.measured.statistics import FEWEST_SAMPLES, ConfidenceInterval
 
 # Rounding in a float computation of ordinary length, relative to the values: the last 12 of 52 bits.
 ROUNDING = 2.0**-40
@@ -179,7 +179,7 @@ def _balls(measurement: Balls) -> Comparison:
     return Comparison(Agreement.PASSED, f"{_count(len(pairs), 'value')} {how}", Verdict.ENCLOSED)
 
 
-def _within(interval: Interval, relation: str, expected: Any, source: str) -> Comparison:
+def _within(interval: ConfidenceInterval, relation: str, expected: Any, source: str) -> Comparison:
     """Test a relation, entry by entry, for a quantity known to lie in an interval."""
     estimate, low, high, target = _aligned(*map(_finite, (*interval, expected)))
     rounding = ROUNDING * np.maximum(np.abs(estimate), np.abs(target))
@@ -217,7 +217,7 @@ def _floats(measurement: Floats) -> Comparison:
         # An entry that cancels to nearly 0 carries the rounding of its largest neighbours.
         error = error + ROUNDING * np.abs(found).max()
     source = "the solver's error estimate" if np.any(measurement.error) else "float64"
-    interval = Interval(found, found - error, found + error)
+    interval = ConfidenceInterval(found, found - error, found + error)
     return _within(interval, measurement.relation, measurement.expected, source)
 
 

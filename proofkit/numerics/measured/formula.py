@@ -14,7 +14,7 @@ import numpy as np
 
 from proofkit import language
 from proofkit.language.domains import Arrays, Domain, Functions, Sequences
-from proofkit.language.elaboration import Condition
+from proofkit.language.elaboration import SortCondition
 from proofkit.language.errors import Unhandled
 from proofkit.language.operators import OPERATORS
 from proofkit.language.tree import Bind, Call, Expr, Num, Var, children, free_names, substitute, with_children
@@ -66,7 +66,7 @@ class Evaluator:
         self.names = tuple(formula.variables)
         self.tree = language.parse(formula.text, self.names)
         self._domains = dict(language.parse_variables(formula.variables))
-        self._conditions: list[Condition] = []
+        self._conditions: list[SortCondition] = []
         self._term = language.Scope.of(self._domains.items()).term(self.tree, self._conditions).expr
         self._needed = free_names(self.tree)
 

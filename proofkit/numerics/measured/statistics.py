@@ -12,7 +12,7 @@ import scipy
 FEWEST_SAMPLES = 8
 
 
-class Interval(NamedTuple):
+class ConfidenceInterval(NamedTuple):
     estimate: Any
     low: Any
     high: Any
@@ -29,7 +29,7 @@ def _ratio(numerator: Any, denominator: Any) -> Any:
     return numerator / np.where(denominator > 0, denominator, np.inf)
 
 
-def mean_interval(samples: np.ndarray, alpha: float) -> Interval:
+def mean_interval(samples: np.ndarray, alpha: float) -> ConfidenceInterval:
     """For the mean along the first axis. Asymptotic: exact only for normal samples."""
     count, mean = len(samples), samples.mean(axis=0)
     centred = samples - mean
@@ -37,26 +37,26 @@ def mean_interval(samples: np.ndarray, alpha: float) -> Interval:
     error = np.sqrt(squares.sum(axis=0) / (count * (count - 1)))
     skewness = _ratio((squares * centred).mean(axis=0) / count**2, error**3)
     width = error * _student_width(alpha, count - 1, skewness)
-    return Interval(mean, mean - width, mean + width)
+    return ConfidenceInterval(mean, mean - width, mean + width)
 
 
-def bounded_mean_interval(samples: np.ndarray, span: float, alpha: float) -> Interval:
+def bounded_mean_interval(samples: np.ndarray, span: float, alpha: float) -> ConfidenceInterval:
     """For samples in a range of length `span`: the empirical Bernstein bound of Maurer and Pontil."""
     count, mean = len(samples), samples.mean(axis=0)
     level = math.log(4 / alpha)
     width = np.sqrt(2 * samples.var(axis=0, ddof=1) * level / count) + 7 * span * level / (3 * (count - 1))
-    return Interval(mean, mean - width, mean + width)
+    return ConfidenceInterval(mean, mean - width, mean + width)
 
 
-def proportion_interval(hits: np.ndarray, trials: np.ndarray, alpha: float) -> Interval:
+def proportion_interval(hits: np.ndarray, trials: np.ndarray, alpha: float) -> ConfidenceInterval:
     """The exact interval of Clopper and Pearson."""
     misses = trials - hits
     low = np.where(hits > 0, scipy.special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
     high = np.where(misses > 0, 1 - scipy.special.betaincinv(np.maximum(misses, 1), hits + 1, alpha / 2), 1.0)
-    return Interval(hits / trials, low, high)
+    return ConfidenceInterval(hits / trials, low, high)
 
 
-def slope_interval(sizes: Sequence[float], samples: Sequence[np.ndarray], alpha: float) -> Interval:
+def slope_interval(sizes: Sequence[float], samples: Sequence[np.ndarray], alpha: float) -> ConfidenceInterval:
     """For the least-squares slope of the mean logarithm against the logarithm of the size.
 
     The spread may differ between sizes, so the degrees of freedom are Welch's.
@@ -71,7 +71,7 @@ def slope_interval(sizes: Sequence[float], samples: Sequence[np.ndarray], alpha:
     error = np.sqrt(variances.sum())
     freedom = max(1.0, _ratio(error**4, (variances**2 / (counts - 1)).sum()))
     width = error * _student_width(alpha, freedom, _ratio(third, error**3))
-    return Interval(slope, slope - width, slope + width)
+    return ConfidenceInterval(slope, slope - width, slope + width)
 
 
 def _band(count: int, alpha: float) -> float:

@@ -12,7 +12,7 @@ from flint import arb, ctx
 from proofkit.language.formulas import formula
 from proofkit.language.operators import COMPARISONS, OPERATORS
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, call, num
-from proofkit.trusted.counterexample import Point
+from proofkit.trusted.counterexample import WitnessPoint
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.matrices import entries
 
@@ -20,19 +20,19 @@ LEAST_DIGITS = 6
 _ROUGH_PRECISION = 40
 
 
-class Agreement(NamedTuple):
+class SharedDigits(NamedTuple):
     digits: int = 0  # too few count as none
     narrow: bool = False  # both sides were enclosed, and closely
 
 
-def agreement(point: Point, relation: Expr) -> Agreement:
+def agreement(point: WitnessPoint, relation: Expr) -> SharedDigits:
     """Sides that may both be 0 are held against the terms that cancel in them."""
     if not isinstance(relation, Call) or relation.op not in COMPARISONS:
-        return Agreement()
+        return SharedDigits()
     try:
         left, right = (_balls(point, side) for side in relation.args)
     except (Rejected, TypeError):
-        return Agreement()
+        return SharedDigits()
     narrow = all(x.rad() < 1e-12 * (1 + abs(x)) for x in left + right)
     size = max(x.abs_lower() for x in left + right)
     for side in () if size > 0 else relation.args:
@@ -40,12 +40,12 @@ def agreement(point: Point, relation: Expr) -> Agreement:
             size = max(size, *(x.abs_lower() for x in _balls(point, _uncancelled(side))))
     apart = max((a - b).abs_upper() for a, b in zip(left, right, strict=False))
     if not (size > 0 and apart > 0):
-        return Agreement(0, narrow)
+        return SharedDigits(0, narrow)
     digits = int(min(float((size / apart).log().mid()) / math.log(10), 300))
-    return Agreement(digits if digits >= LEAST_DIGITS else 0, narrow)
+    return SharedDigits(digits if digits >= LEAST_DIGITS else 0, narrow)
 
 
-def _balls(point: Point, expr: Expr) -> list[arb]:
+def _balls(point: WitnessPoint, expr: Expr) -> list[arb]:
     return [arb(x) for x in entries(point.at.value(expr, point.values()))]
 
 

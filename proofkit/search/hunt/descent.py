@@ -20,7 +20,7 @@ from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
 from proofkit.search.hunt.space import literals
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.interpretation.values import Endless, Values
-from proofkit.trusted.interpretation.witnesses import Reader
+from proofkit.trusted.interpretation.witnesses import WitnessReader
 
 ROUNDING = 1e-11  # a relative margin nearer to zero than this is a tie
 _STEADY = 1e-3  # the share of itself by which a value may move with the grid
@@ -35,7 +35,7 @@ class Batch:
     score: np.ndarray  # the margin where the premises are met, above 2 where not, and inf where it is NaN
 
 
-class _Templates(Reader):
+class _Templates(WitnessReader):
     """Reads a witness that has formulas in the genes for its numbers."""
 
     def __init__(self, at: FloatEvaluator, space: PinnedSpace) -> None:

@@ -22,7 +22,7 @@ from proofkit.trusted.evaluation.arithmetic import rational
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, read_point
-from proofkit.trusted.interpretation.values import Member, Values
+from proofkit.trusted.interpretation.values import SplineFunction, Values
 
 End = Fraction | None
 Choose = Callable[[int, End, End], Fraction]
@@ -125,7 +125,7 @@ def simple_choice(rng: random.Random, turn: int, constants: Sequence[Fraction]) 
 
 
 class _Unclassed(ExactReader):
-    def check_function(self, domain: Functions, f: Member, values: Values) -> None:
+    def check_function(self, domain: Functions, f: SplineFunction, values: Values) -> None:
         """Its class is checked later, once the pins have brought it there."""
 
 

@@ -19,7 +19,7 @@ from proofkit.search.hunt.exact import fraction
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.space import size_names
 from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
-from proofkit.trusted.counterexample import PRECISIONS, Point
+from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import MAX_SIZE, size_of
@@ -122,7 +122,7 @@ class _Ladder:
             return None
         with suppress(Rejected, TypeError), metered(self.budget, 0.9) as at, ctx.workprec(PRECISIONS[0]):
             at.spend(len(str(witness)) // 4)
-            point = Point(self.hunter.claim, witness, at)
+            point = WitnessPoint(self.hunter.claim, witness, at)
             claim = self.hunter.claim
             sizes = [
                 bound for name in self.growing for bound in dict(claim.variables)[name].bounds(Var(name))

@@ -22,8 +22,8 @@ from proofkit.language.tree import (
     Bind,
     Call,
     Expr,
-    Form,
     Num,
+    PlainNode,
     Var,
     call,
     conjuncts,
@@ -72,7 +72,7 @@ def size_names(claim: Claim) -> tuple[set[str], set[str]]:
         for node in walk(root):
             if isinstance(node, Bind) and node.op in ("Sum", "Product", "All", "Sup", "Inf"):
                 ranges |= free_names(*node.args)
-            elif isinstance(node, Form) and node.op in (
+            elif isinstance(node, PlainNode) and node.op in (
                 *Arrays.SIZES,
                 "eye",
                 "ones",

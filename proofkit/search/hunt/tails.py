@@ -14,7 +14,7 @@ from proofkit.language.domains import Arrays, Copies, Domain, Gaussian, Numbers,
 from proofkit.language.operators import averages, names_outside_laws
 from proofkit.language.tree import INFINITE, Call, Expr, children, free_names, op_of, walk
 from proofkit.search.hunt.trial import Outcome, Trial
-from proofkit.trusted.counterexample import PRECISIONS, Point
+from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import entries, from_rows, shape
@@ -48,7 +48,7 @@ def infinite_mean(claim: Claim, witness: dict[str, Any]) -> Trial | None:
     apart = any(op_of(node) == "independent" for given in claim.given for node in walk(given))
     known = [mean for given in claim.given for mean in _means(given)]
     with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
-        values = Point(claim, witness).values()
+        values = WitnessPoint(claim, witness).values()
         for moving, side, mean in product(
             [[name] for name in free] + [free] * (not apart), (1, -1), _means(claim.relation)
         ):

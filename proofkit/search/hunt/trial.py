@@ -15,7 +15,7 @@ from proofkit.language.domains import Numbers
 from proofkit.language.tree import Bind, Call, Expr
 from proofkit.search.budget import MICROSECONDS_A_STEP, Budget, Exhausted
 from proofkit.search.hunt.agreement import agreement
-from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, precisions_for, residual
+from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint, conditions, precisions_for, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
@@ -67,7 +67,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
     trial, open_premises = Trial(witness), []
     *premises, (relation, _) = numbered = conditions(claim)
     with metered(budget, 0.8 if hard else 0.3) as at, ctx.workprec(PRECISIONS[0]):
-        point = Point(claim, witness, at)
+        point = WitnessPoint(claim, witness, at)
         try:
             at.spend(12 * len(numbered) + len(str(witness)) // 2)
             point.values()
@@ -101,7 +101,7 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
     return trial
 
 
-def _evaluate(trial: Trial, point: Point, relation: Expr, hard: bool) -> Outcome:
+def _evaluate(trial: Trial, point: WitnessPoint, relation: Expr, hard: bool) -> Outcome:
     before = point.at.steps
     for precision in precisions_for(relation):
         try:

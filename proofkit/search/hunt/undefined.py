@@ -38,7 +38,7 @@ from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.agreement import agreement
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.trial import Outcome, Trial, proof_of, try_point
-from proofkit.trusted.counterexample import NEVER, PRECISIONS, Point
+from proofkit.trusted.counterexample import NEVER, PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 
 _ZERO = num(0)
@@ -106,7 +106,7 @@ def _at_vanishing_rate(hunter: Hunter, rate: Expr, witness: dict[str, Any]) -> N
             return
     claim = replace(hunter.claim, relation=zeroed(hunter.claim.relation))
     with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
-        point = Point(claim, witness)
+        point = WitnessPoint(claim, witness)
         if point.truth(claim.relation) or agreement(point, claim.relation).digits:
             return
     hunter.unreached = Trial(

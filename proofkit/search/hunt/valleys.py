@@ -16,7 +16,7 @@ from proofkit.language.tree import INFINITY, MINUS_INFINITY
 from proofkit.search.budget import Budget
 from proofkit.search.hunt.exact import simplest
 from proofkit.search.hunt.trial import metered
-from proofkit.trusted.counterexample import PRECISIONS, Point
+from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 
 _PLACES, _MAX_VALLEYS, _STEPS = 12, 3, 12
@@ -33,7 +33,7 @@ def failures(claim: Claim, known: Iterable[Fraction], budget: Budget) -> Iterato
     def margin(x: Fraction) -> float:
         try:
             with metered(budget, 0.3) as at, ctx.workprec(PRECISIONS[0]):
-                values = Point(claim, {name: str(x)}, at).values()
+                values = WitnessPoint(claim, {name: str(x)}, at).values()
                 return float(arb(at.value(larger, values) - at.value(smaller, values)))
         except (Rejected, TypeError):
             return math.inf

@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpq
 
 from proofkit.language.domains import Domain
-from proofkit.search.models.layouts import Cell
+from proofkit.search.models.layouts import NumberSlot
 from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import PALETTES, size
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
@@ -57,7 +57,7 @@ class Climb:
             self._refine(cell)
         return [] if self.best is None else [self.layout.value()]
 
-    def _at(self, changes: dict[Cell, fmpq]) -> Any:
+    def _at(self, changes: dict[NumberSlot, fmpq]) -> Any:
         if not all(self.ranges[cell].admits(x) for cell, x in changes.items()):
             return None
         self.at.spend(4)
@@ -80,7 +80,7 @@ class Climb:
             for cell, x in before.items():
                 cell.number = x
 
-    def _try(self, changes: dict[Cell, fmpq]) -> bool:
+    def _try(self, changes: dict[NumberSlot, fmpq]) -> bool:
         found = self._at(changes)
         if found is None or not (self.best is None or found > self.best):
             return False
@@ -89,7 +89,7 @@ class Climb:
             cell.number = x
         return True
 
-    def _improve(self, cell: Cell, spots: Sequence[fmpq]) -> bool:
+    def _improve(self, cell: NumberSlot, spots: Sequence[fmpq]) -> bool:
         span, step = self.ranges[cell], fmpq(1) if cell.whole else fmpq(1, 16)
         gained = [
             self._try({cell: x}) for x in dict.fromkeys(span.choices(spots)) if spots and x != cell.number
@@ -102,7 +102,7 @@ class Climb:
             )
         return any(gained)
 
-    def _look_far(self, cell: Cell) -> None:
+    def _look_far(self, cell: NumberSlot) -> None:
         span = self.ranges[cell]
         for side, end, bracket in ((1, span.high, span.brackets[1]), (-1, span.low, span.brackets[0])):
             if bracket in "[]" or not (end is None or isinstance(end, fmpq)):
@@ -116,7 +116,7 @@ class Climb:
                     raise Undefined(UNBOUNDED)
                 self.exact &= not self._try({cell: points[-1]})
 
-    def _refine(self, cell: Cell) -> None:
+    def _refine(self, cell: NumberSlot) -> None:
         def stepped(step: fmpq) -> bool:
             return self._try({cell: cell.number + step}) or self._try({cell: cell.number - step})
 

@@ -27,7 +27,7 @@ from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_nam
 from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.grounding import GroundInstance, root
 from proofkit.search.models.guesses import Guessing
-from proofkit.search.models.layouts import Cell
+from proofkit.search.models.layouts import NumberSlot
 from proofkit.search.models.margins import least
 from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.traits import is_finite
@@ -108,7 +108,9 @@ def _varying(model: FiniteModel, node: Expr) -> set[str]:
     }
 
 
-def _orders(model: FiniteModel, cells: Sequence[Cell], side: int, nodes: Sequence[Expr]) -> dict[Expr, float]:
+def _orders(
+    model: FiniteModel, cells: Sequence[NumberSlot], side: int, nodes: Sequence[Expr]
+) -> dict[Expr, float]:
     """The order at which each node's body grows with these cells. Empty if a premise forbids that."""
     claim, before, seen = model.traits.claim, model.snapshot(), []
     pointwise = [premise for premise in claim.given if not any(map(_ranges_far, walk(premise)))]

@@ -20,7 +20,7 @@ from proofkit.search.hunt.trial import proof_of
 from proofkit.search.models.extremes import Climb
 from proofkit.search.models.layouts import Entries
 from proofkit.search.models.members import Draw
-from proofkit.search.models.numbers import PALETTES, Range, beside
+from proofkit.search.models.numbers import PALETTES, NumberRange, beside
 from proofkit.search.models.writing import Writer
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.matrices import entries
@@ -73,7 +73,7 @@ class Guessing(Advised):
         """A few members, always the same ones."""
         self.guessed = True
         if isinstance(domain, Interval | Integers):
-            span = Range.of(self, domain.span, domain.whole, values)
+            span = NumberRange.of(self, domain.span, domain.whole, values)
             head = [span.low + k for k in range(HEAD) if isinstance(span.low, fmpq) and domain.whole]
             yield from dict.fromkeys(
                 [*filter(span.admits, head), *span.choices(_SPOTS), *span.choices([])[:3]]
@@ -137,7 +137,7 @@ class Guessing(Advised):
         tries = list(self.samples(domain, values))
         if isinstance(domain, Interval | Integers):
             tries += filter(
-                Range.of(self, domain.span, domain.whole, values).admits, self._around(binder, values)
+                NumberRange.of(self, domain.span, domain.whole, values).admits, self._around(binder, values)
             )
         self.spend(_STEPS_A_MEMBER * len(tries))
         for member in tries:

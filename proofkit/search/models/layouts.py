@@ -24,13 +24,13 @@ class Layout:
     def parts(self) -> Sequence[Layout]:
         return ()
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[NumberSlot]:
         for part in self.parts():
             yield from part.cells()
 
 
 @dataclass(eq=False)
-class Cell(Layout):
+class NumberSlot(Layout):
     number: Any
     owner: str
     span: Interval = REAL
@@ -40,7 +40,7 @@ class Cell(Layout):
     def value(self) -> Any:
         return self.number
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[NumberSlot]:
         yield self
 
 
@@ -128,7 +128,7 @@ class FormulaMap(Layout):
     sort: Sort | None
     names: tuple[str, ...]
     formula: Expr
-    constants: dict[str, Cell] = field(default_factory=dict)
+    constants: dict[str, NumberSlot] = field(default_factory=dict)
 
     def value(self) -> Piecewise:
         self.scope.update((name, cell.number) for name, cell in self.constants.items())

@@ -42,24 +42,24 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.models.layouts import (
-    Cell,
     Chart,
     Derived,
     FormulaMap,
     Grid,
     Layout,
+    NumberSlot,
     Row,
     fixed,
     rest_of_one,
 )
-from proofkit.search.models.numbers import Range
+from proofkit.search.models.numbers import NumberRange
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.classes import belongs
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, key
 from proofkit.trusted.evaluation.witnesses import ExactReader
-from proofkit.trusted.interpretation.values import Member, Spline, Values
+from proofkit.trusted.interpretation.values import Spline, SplineFunction, Values
 
 MAX_CELLS = 600
 _MAX_TABLE = 81
@@ -96,7 +96,7 @@ class Draw:
         self.at, self.rng, self.values, self.palette = at, rng, values, palette
         self.scale = scale  # about the most points in a set or a law
         self.reader = ExactReader(at, {}, {})
-        self.cells: list[Cell] = []
+        self.cells: list[NumberSlot] = []
         self.owner = ""
         self.tabled = True  # whether a map is applied at only finitely many points
         self._choices: dict[tuple[Interval, bool], list[fmpq]] = {}
@@ -106,10 +106,10 @@ class Draw:
         self._atoms: dict[Domain, list[Layout]] = {}  # of an earlier law on each domain
         self._repeats = rng.choice((0, 0, 0, 0.6))
 
-    def range(self, span: Interval, whole: bool) -> Range:
-        return Range.of(self.at, span, whole, self.values)
+    def range(self, span: Interval, whole: bool) -> NumberRange:
+        return NumberRange.of(self.at, span, whole, self.values)
 
-    def cell(self, span: Interval = REAL, whole: bool = False, number: Any = None) -> Cell:
+    def cell(self, span: Interval = REAL, whole: bool = False, number: Any = None) -> NumberSlot:
         self.at.spend(4)
         if len(self.cells) >= MAX_CELLS:
             raise TooCostly("a model has too many numbers")
@@ -120,7 +120,7 @@ class Draw:
                 raise CannotTell("no number was found in a range")
             last = self.cells[-1].number if self.cells and self.rng.random() < self._repeats else None
             number = last if isinstance(last, fmpq) and last in choices else self.rng.choice(choices)
-        self.cells.append(cell := Cell(number, self.owner, span, whole))
+        self.cells.append(cell := NumberSlot(number, self.owner, span, whole))
         return cell
 
     def count(self) -> int:
@@ -305,9 +305,9 @@ class Draw:
         size = self.reader.size(cast(sorts.Array, domain.argument.sort).rows, self.values)
         within = None if domain.everywhere else (domain.argument, self.values)
 
-        def function(constant: Any, *splines: Spline) -> Member:
+        def function(constant: Any, *splines: Spline) -> SplineFunction:
             self.at.spend(10 + 6 * len(splines))
-            f = Member(constant, splines, within=within)
+            f = SplineFunction(constant, splines, within=within)
             classes = [
                 (kind.op, self.at.value(kind.args[0], self.values) if kind.args else fmpq(0))
                 for kind in domain.classes

@@ -15,9 +15,9 @@ from proofkit.language.operators import names_outside_laws
 from proofkit.language.tree import Expr, Var, children, free_names, op_of, walk
 from proofkit.search.models.grounding import GroundInstance, instances
 from proofkit.search.models.guesses import Guessing
-from proofkit.search.models.layouts import Cell, Chart, Derived, FormulaMap, Grid, Layout, Row, fixed
+from proofkit.search.models.layouts import Chart, Derived, FormulaMap, Grid, Layout, NumberSlot, Row, fixed
 from proofkit.search.models.members import Draw
-from proofkit.search.models.numbers import Range
+from proofkit.search.models.numbers import NumberRange
 from proofkit.search.models.traits import ClaimTraits
 from proofkit.search.models.world import COINS, Spread, World, is_continuous
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
@@ -71,7 +71,7 @@ class FiniteModel:
     def _needed(self, names: Iterable[str]) -> set[str]:
         return {found for name in names for found in (name, *self._needed(self._uses[name]))}
 
-    def _size(self, span: Range, dimension: bool) -> fmpq:
+    def _size(self, span: NumberRange, dimension: bool) -> fmpq:
         low = fmpq(0) if span.low is None else fmpq(self.at.apply("floor", span.low))
         low = (
             low if span.high is None or span.low is not None else fmpq(self.at.apply("floor", span.high)) - 2
@@ -137,15 +137,15 @@ class FiniteModel:
 
     # Moving numbers.
 
-    def cells(self, names: Iterable[str]) -> list[Cell]:
+    def cells(self, names: Iterable[str]) -> list[NumberSlot]:
         """The cells of these variables. Those of the probabilities go by the name `COINS`."""
         owners = set(names)
         return [cell for cell in self.draw.cells if cell.owner in owners]
 
-    def range(self, cell: Cell) -> Range:
+    def range(self, cell: NumberSlot) -> NumberRange:
         return self.draw.range(cell.span, cell.whole)
 
-    def move(self, changes: Iterable[tuple[Cell, Any]]) -> None:
+    def move(self, changes: Iterable[tuple[NumberSlot, Any]]) -> None:
         """Raises Rejected, and leaves all as it was, if the numbers make no model."""
         before = [(cell, cell.number, new) for cell, new in changes]
         owners = {cell.owner for cell, _, _ in before}

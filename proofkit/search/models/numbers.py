@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from proofkit.language.domains import Interval
 from proofkit.search.hunt.exact import fraction, simplest
 from proofkit.trusted.errors import CannotTell
-from proofkit.trusted.evaluation.arithmetic import Exact, rational
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic, rational
 from proofkit.trusted.interpretation.values import Values
 
 _PALETTES = (
@@ -32,16 +32,16 @@ PALETTES = [[fmpq(text) for text in palette.split()] for palette in _PALETTES]
 ORDINARY = PALETTES[7]
 
 
-class Range(NamedTuple):
+class NumberRange(NamedTuple):
     low: Any  # None if there is no such end
     high: Any
     brackets: str
     whole: bool
 
     @staticmethod
-    def of(at: Exact, span: Interval, whole: bool, values: Values) -> Range:
+    def of(at: ExactArithmetic, span: Interval, whole: bool, values: Values) -> NumberRange:
         low, high = (None if isinstance(end := at.end(x, values), float) else end for x in span.args)
-        return Range(low, high, span.op, whole)
+        return NumberRange(low, high, span.op, whole)
 
     def admits(self, x: Any) -> bool:
         if self.whole and not (isinstance(x, fmpq) and x.q == 1):

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from proofkit.language.operators import COMPARISONS, range_of
 from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
 from proofkit.search.models.grounding import GroundInstance, isolated, root
-from proofkit.search.models.layouts import Cell, Grid
+from proofkit.search.models.layouts import Grid, NumberSlot
 from proofkit.search.models.linear import solutions
 from proofkit.search.models.margins import gaps, margin
 from proofkit.search.models.model import FiniteModel
@@ -49,7 +49,7 @@ class Repair:
         self.premises = sorted(
             model.traits.claim.given, key=lambda p: not any(op_of(n) == "==" for n in walk(p))
         )
-        self._solved_by: dict[Cell, GroundInstance] = {}  # the equation that has set each cell
+        self._solved_by: dict[NumberSlot, GroundInstance] = {}  # the equation that has set each cell
 
     def run(self, tight: bool = False) -> bool:
         """Whether the premises now seem to hold. With `tight`, bounds are met exactly where that is easy."""
@@ -103,10 +103,10 @@ class Repair:
 
     def _set(self, instance: GroundInstance, term: Expr, solution: Expr) -> bool:
         model, relation = self.model, instance.relation
-        if (layout := model.locate(term, instance)) is None or not isinstance(layout, Cell | Grid):
+        if (layout := model.locate(term, instance)) is None or not isinstance(layout, NumberSlot | Grid):
             return False
         places = layout.parts() if isinstance(layout, Grid) else [layout]
-        cells = [(k, cell) for k, cell in enumerate(places) if isinstance(cell, Cell)]
+        cells = [(k, cell) for k, cell in enumerate(places) if isinstance(cell, NumberSlot)]
         if not cells or any(not self._may_set(cell, instance) for _, cell in cells):
             return False
         wanted = entries(self.at.value(solution, model.scope(instance)))
@@ -125,12 +125,12 @@ class Repair:
         model.restore(before)
         return False
 
-    def _may_set(self, cell: Cell, instance: GroundInstance) -> bool:
+    def _may_set(self, cell: NumberSlot, instance: GroundInstance) -> bool:
         """In `All(Expect(Y[k]) == mu, ...)`, mu serves the first k, and the other members must follow it."""
         setter = self._solved_by.get(cell, instance)
         return setter.relation is instance.relation and setter.bound == instance.bound
 
-    def _candidates(self, op: str, wanted: list[Any], cell: Cell) -> Iterator[list[Any]]:
+    def _candidates(self, op: str, wanted: list[Any], cell: NumberSlot) -> Iterator[list[Any]]:
         if not all(isinstance(x, fmpq | arb) for x in wanted):
             return
         if op == "==" or (op in ("<=", ">=") and isinstance(wanted[0], fmpq)):
@@ -162,7 +162,7 @@ class Repair:
                         return True
         return False
 
-    def _solve_for(self, cells: list[Cell], system: Sequence[GroundInstance]) -> bool:
+    def _solve_for(self, cells: list[NumberSlot], system: Sequence[GroundInstance]) -> bool:
         model, before = self.model, self.model.snapshot()
         start = [gaps(model, equation) for equation in system]
         exact = [k for k, found in enumerate(start) if all(isinstance(x, fmpq) for x in found)]
@@ -171,7 +171,7 @@ class Repair:
             return [x for k in exact for x in gaps(model, system[k])]
 
         first, columns = [x for k in exact for x in start[k]], {}
-        last: list[tuple[Cell, Any]] = []  # the probe that is still to be taken back
+        last: list[tuple[NumberSlot, Any]] = []  # the probe that is still to be taken back
         for cell in cells:
             span, old = model.range(cell), cell.number
             steps = (fmpq(k) for k in (("1", "-1") if cell.whole else ("1/8", "-1/8", "1/512")))
@@ -226,7 +226,7 @@ class Repair:
 
     def _shake(self, instance: GroundInstance) -> bool:
         """Try other small values for the numbers that the relation seems to read, and keep what helps."""
-        model, cells = self.model, list[Cell]()
+        model, cells = self.model, list[NumberSlot]()
         for term in (
             node for node in walk(instance.relation) if root(node) in model.layouts and children(node)
         ):

@@ -11,7 +11,7 @@ from proofkit.search.budget import MICROSECONDS_A_STEP, Budget
 from proofkit.search.hunt.trial import Outcome, Trial, prove_condition
 from proofkit.search.models.extremes import UNBOUNDED
 from proofkit.search.models.guesses import Proving
-from proofkit.trusted.counterexample import PRECISIONS, Point, conditions, confirm, confirm_point
+from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint, conditions, confirm, confirm_point
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 
 _MAX_STEPS = 400_000
@@ -22,7 +22,7 @@ def try_model(claim: Claim, witness: dict[str, Any], budget: Budget) -> Trial:
     trial, at = Trial(witness), Proving(_MAX_STEPS, budget)
     try:
         with ctx.workprec(PRECISIONS[0]):
-            _judge(trial, Point(claim, witness, at), budget)
+            _judge(trial, WitnessPoint(claim, witness, at), budget)
         trial.proofs |= at.found.pop("proofs")
         trial.advice = {part: found for part, found in at.found.items() if found}
         if trial.met:
@@ -33,7 +33,7 @@ def try_model(claim: Claim, witness: dict[str, Any], budget: Budget) -> Trial:
     return trial
 
 
-def _judge(trial: Trial, point: Point, budget: Budget) -> None:
+def _judge(trial: Trial, point: WitnessPoint, budget: Budget) -> None:
     *premises, (relation, _) = conditions(point.claim)
     point.values()
     point.require_shapes()

@@ -26,7 +26,7 @@ from proofkit.trusted.evaluation.matrices import entries, rows_of
 from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise
 from proofkit.trusted.evaluation.witnesses import AT, ELSEWHERE, POINTS, RULE, argument_names
-from proofkit.trusted.interpretation.values import Listed, Member
+from proofkit.trusted.interpretation.values import Listed, SplineFunction
 from proofkit.trusted.interpretation.witnesses import FORMULA
 
 
@@ -52,7 +52,7 @@ class Writer:
                 return list(branches)
             case Listed(_, items):
                 return [self.data(item, cast(Indexed, domain).values) for item in items]
-            case Member():
+            case SplineFunction():
                 return self._function(value)
             case Piecewise():
                 return self._map(value, cast(Indexed, domain))
@@ -61,7 +61,7 @@ class Writer:
             rows[-1] = [" - ".join(["1", *(f"({share})" for (share,) in rows[:-1])])]
         return _shaped(rows, domain)
 
-    def _function(self, f: Member) -> Any:
+    def _function(self, f: SplineFunction) -> Any:
         def spline(g: Any) -> Any:
             knots = [
                 dict(zip(("at", "jump", "bend"), map(str, knot), strict=True))

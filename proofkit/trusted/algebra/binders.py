@@ -7,7 +7,7 @@ from typing import cast
 
 from proofkit.language import sorts, to_text
 from proofkit.language.domains import Domain, Integers, Sequences, Subset, declared_domain
-from proofkit.language.operators import Growth, range_of
+from proofkit.language.operators import GrowthClass, range_of
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
     INFINITE,
@@ -183,7 +183,7 @@ def _extreme(context: Context, expr: Bind) -> Poly:
         raise Rejected(f"{to_text(expr)} is not evidently a number")
     offset, scale, body = _standardised(context, tidy(body), names)
     plain = Bind(expr.op, tuple(names), body.expr, (base,))
-    bounded = growth(inner, plain.body, {names[0]: Growth.UNKNOWN}) == Growth.BOUNDED
+    bounded = growth(inner, plain.body, {names[0]: GrowthClass.UNKNOWN}) == GrowthClass.BOUNDED
     if not (bounded and not isinstance(base, Subset) and _is_inhabited(context, base)):
         if not known and not context.is_defined(plain):
             raise Needs(canonical(defined(expr)), True)

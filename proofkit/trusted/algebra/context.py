@@ -11,7 +11,7 @@ from flint import fmpq
 
 from proofkit.language import Claim, to_text, tree
 from proofkit.language.domains import Domain, Numbers, Outcomes, declared_domain
-from proofkit.language.elaboration import Condition, Scope
+from proofkit.language.elaboration import Scope, SortCondition
 from proofkit.language.errors import InputError, Unhandled
 from proofkit.language.operators import OPERATORS, OPPOSITE, names_outside_laws
 from proofkit.language.outcomes import OUTCOME, as_random, negation
@@ -377,7 +377,7 @@ class Context:
 
     def need_shapes(self, expr: Expr) -> None:
         """Stop unless the sizes in a term fit."""
-        conditions: list[Condition] = []
+        conditions: list[SortCondition] = []
         try:
             self.scope.term(expr, conditions)
         except InputError as error:

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from proofkit.language import to_text
 from proofkit.language.formulas import unfolded
-from proofkit.language.operators import Growth, range_of
+from proofkit.language.operators import GrowthClass, range_of
 from proofkit.language.outcomes import OUTCOME, as_random, at_outcome
 from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, free_names, minus, num, op_of, opened
 from proofkit.trusted.algebra import arrays, binders, dependence, linearity
@@ -62,7 +62,7 @@ class _Averaged(NamedTuple):
     inner: Context
     written: Expr
     body: Value
-    levels: Mapping[str, Growth]  # of the names that move
+    levels: Mapping[str, GrowthClass]  # of the names that move
     of: Callable[[Expr], Expr]  # the same mean of another term at that point
     split: Callable[[Poly], list[Poly]] = lambda term: [term]  # into factors whose means multiply
     finite: bool = True  # the measure has mass 1
@@ -185,7 +185,7 @@ def _integral(context: Context, expr: Bind) -> Value:
     def of(term: Expr) -> Expr:
         return Bind(expr.op, (name,), term, args)
 
-    written, levels = opened(expr, Var(name)), {name: Growth.UNKNOWN}
+    written, levels = opened(expr, Var(name)), {name: GrowthClass.UNKNOWN}
     return _averaged(context, _Averaged(expr, inner, written, value, levels, of, finite=of_law))
 
 
@@ -268,7 +268,7 @@ def _gaussian(context: Context, expr: Bind) -> Value:
             if not powers and all(isinstance(k, int) and 0 <= k <= MAX_UNROLLED for k in degrees):
                 return moment(int(degrees[0]), 0 if single else int(degrees[1]))
             whole = Bind(expr.op, tuple(names), term.expr, tuple(arg.expr for arg in moments))
-            if not is_integrable(inner, term.expr, dict.fromkeys(names, Growth.LINEAR)):
+            if not is_integrable(inner, term.expr, dict.fromkeys(names, GrowthClass.LINEAR)):
                 context.need_defined(whole)
             return context.atom(whole)
 

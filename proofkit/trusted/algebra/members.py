@@ -24,7 +24,7 @@ from proofkit.language.domains import (
     Sequences,
     declared_domain,
 )
-from proofkit.language.elaboration import Condition
+from proofkit.language.elaboration import SortCondition
 from proofkit.language.formulas import needs
 from proofkit.language.operators import range_of
 from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, filled, free_names, op_of, opened
@@ -155,8 +155,8 @@ def fitting(context: Context, term: Expr, domain: Domain) -> list[Expr]:
             arrays.shape(context, part)
         elif isinstance(part, sorts.Family) and not all(map(context.is_whole_end, (part.first, part.last))):
             raise Rejected(f"the ends in {to_text(domain)} are not evidently whole")
-    own: list[Condition] = []
-    both: list[Condition] = []
+    own: list[SortCondition] = []
+    both: list[SortCondition] = []
     context.scope.term(term, own)
     context.scope.term(call("belongs", term, domain), both)
     return [condition.relation for condition in both[len(own) :]]
@@ -179,7 +179,7 @@ def _function_ranges(context: Context, term: Expr) -> list[object]:
 
 def _gradient(context: Context, function: Expr, point: Expr) -> Value:
     function, domain = located(context, function)
-    if not isinstance(sort := domain.sort, sorts.Function) or len(sort.arguments) != 1:
+    if not isinstance(sort := domain.sort, sorts.FunctionSort) or len(sort.arguments) != 1:
         raise Rejected(f"{to_text(function)} is not a function of one variable")
     term = call("grad", function, _of_sort(context, point, sort.arguments[0]))
     space = domain.argument if isinstance(domain, Functions) and sort.has_gradient else None

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from proofkit.language.domains import Named
-from proofkit.language.elaboration import Condition
+from proofkit.language.elaboration import SortCondition
 from proofkit.language.errors import InputError
 from proofkit.language.operators import is_relation
 from proofkit.language.sorts import Sort
@@ -32,7 +32,7 @@ def of_sizes(condition: Expr) -> Expr | None:
     return None if condition == defined(children(condition)[0]) else condition
 
 
-def sizes_to_fit(conditions: Iterable[Condition]) -> list[Expr]:
+def sizes_to_fit(conditions: Iterable[SortCondition]) -> list[Expr]:
     return [*dict.fromkeys(canonical(plain) for need, _ in conditions if (plain := of_sizes(need)))]
 
 
@@ -41,7 +41,7 @@ def need_sizes(context: Context, sizes: Iterable[Expr]) -> None:
 
 
 def _sizes_in(context: Context, expr: Expr) -> list[Expr]:
-    conditions: list[Condition] = []
+    conditions: list[SortCondition] = []
     try:
         (context.scope.statement if is_relation(expr) else context.scope.term)(expr, conditions)
     except InputError as error:

@@ -9,7 +9,7 @@ from proofkit.language import tree
 from proofkit.language.domains import Domain
 from proofkit.language.operators import REVERSED, averages
 from proofkit.language.outcomes import at_outcome
-from proofkit.language.tree import Bind, Call, Expr, Form, Num, Var
+from proofkit.language.tree import Bind, Call, Expr, Num, PlainNode, Var
 
 # Not `and` or `or`, whose parts guard later ones.
 _SYMMETRIC = ("add", "mul", "dot", "Max", "Min", "==", "!=")
@@ -25,7 +25,7 @@ def canonical(expr: Expr) -> Expr:
             names.append(tree.fresh_name("j", (*taken, *names)))
         body = tree.opened(expr, *map(Var, names))
         return Bind(expr.op, tuple(names), canonical(body), tuple(map(canonical, expr.args)))
-    if not isinstance(expr, Form):
+    if not isinstance(expr, PlainNode):
         return expr
     args = tuple(map(canonical, tree.conjuncts(expr) if expr.op == "and" else expr.args))
     match expr.op, args:

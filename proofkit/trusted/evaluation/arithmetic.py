@@ -65,7 +65,7 @@ def _is_whole(index: Expansion) -> bool:
     return linear and is_integer(constant) and rest.side() == 0
 
 
-class Exact(Structures):
+class ExactArithmetic(Structures):
     operations = frozenset((*SCALAR_OPS, *MATRIX_OPS, "pi", "E", "oo"))
 
     def __init__(self, max_steps: float = MAX_STEPS) -> None:

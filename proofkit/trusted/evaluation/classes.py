@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from proofkit.trusted.interpretation.values import Member, Spline
+from proofkit.trusted.interpretation.values import Spline, SplineFunction
 from proofkit.trusted.numbers import ZERO, Number, sign
 
 
@@ -26,7 +26,7 @@ def _is_monotone(g: Spline, side: int) -> bool:
     return all(side * x >= 0 for x in (*_slopes(g), -curvatures[0], curvatures[-1]))
 
 
-def belongs(f: Member, classes: list[tuple[str, Number]]) -> bool:
+def belongs(f: SplineFunction, classes: list[tuple[str, Number]]) -> bool:
     jumps = [jump for spline in f.splines for _, jump, _ in spline.knots]
     curvatures = [curvature for spline in f.splines for curvature in _curvatures(spline)]
     for name, constant in classes:

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from proofkit.language.tree import Expr, Var
 from proofkit.trusted.errors import CannotTell
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.maps import spelled_out
 from proofkit.trusted.evaluation.structures import key
@@ -23,12 +23,12 @@ from proofkit.trusted.interpretation.values import Normal, Table, Values
 from proofkit.trusted.numbers import ZERO
 
 
-def seen(at: Exact, expr: Expr, values: Values) -> Any:
+def seen(at: ExactArithmetic, expr: Expr, values: Values) -> Any:
     """What a term reveals of the outcome."""
     return key(spelled_out(at, at.value(expr, values)))
 
 
-def conditional_means(at: Exact, body: Expr, given: Expr, values: Values) -> dict[Any, Any]:
+def conditional_means(at: ExactArithmetic, body: Expr, given: Expr, values: Values) -> dict[Any, Any]:
     """The mean of the body for each thing that `given` can reveal."""
     laws = laws_in(values, body, given)
     normals = {name: law for name, law in laws.items() if isinstance(law, Normal)}
@@ -43,14 +43,14 @@ def conditional_means(at: Exact, body: Expr, given: Expr, values: Values) -> dic
     return {cell: at.apply("div", at.apply("add", *terms[cell]), chances[cell]) for cell in chances}
 
 
-def known(at: Exact, term: Expr, given: Expr, values: Values) -> bool:
+def known(at: ExactArithmetic, term: Expr, given: Expr, values: Values) -> bool:
     pairs = {
         (seen(at, given, drawn), seen(at, term, drawn)) for _, drawn in outcomes(at, values, term, given)
     }
     return len(pairs) == len(dict(pairs))
 
 
-def entropy(at: Exact, term: Expr, values: Values) -> Any:
+def entropy(at: ExactArithmetic, term: Expr, values: Values) -> Any:
     chances: dict[Any, fmpq] = defaultdict(fmpq)
     for chance, drawn in outcomes(at, values, term):
         chances[seen(at, term, drawn)] += chance
@@ -69,7 +69,7 @@ def is_product(cases: Iterable[tuple[fmpq, tuple]]) -> bool:
     return all(p == math.prod(margins[x] for x in enumerate(parts)) for parts, p in joint.items())
 
 
-def independent(at: Exact, parts: Sequence[Expr], values: Values) -> bool:
+def independent(at: ExactArithmetic, parts: Sequence[Expr], values: Values) -> bool:
     laws = [laws_in(values, part).values() for part in parts]
     users = Counter(source for own in laws for source in {law.source for law in own})
     plain = [
@@ -84,7 +84,7 @@ def independent(at: Exact, parts: Sequence[Expr], values: Values) -> bool:
     return is_product((chance, tuple(seen(at, part, drawn) for part in parts)) for chance, drawn in cases)
 
 
-def independent_members(at: Exact, family: Expr, values: Values) -> bool:
+def independent_members(at: ExactArithmetic, family: Expr, values: Values) -> bool:
     for law in laws_in(values, family).values() if isinstance(family, Var) else ():
         if isinstance(law, Normal) or law.copies:
             return True

@@ -24,7 +24,7 @@ from proofkit.language.tree import (
     with_children,
 )
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.limits import Scalar, limit
 from proofkit.trusted.interpretation.values import Values
 from proofkit.trusted.numbers import ZERO
@@ -55,7 +55,7 @@ def formal(expr: Expr, almost_everywhere: frozenset[str] = frozenset()) -> Expr:
     return call("add", slope, call("mul", num(0), *bodies, *guards))
 
 
-def _gaussian_slope(at: Exact, mean: Bind, name: str, values: Values) -> Scalar:
+def _gaussian_slope(at: ExactArithmetic, mean: Bind, name: str, values: Values) -> Scalar:
     """If E f**2 is finite, the derivative of E f in a parameter of the law is E f*(log density)'."""
     moments = {f"#{letter}": at.value(arg, values) for letter, arg in zip("abc", mean.args, strict=False)}
     letters = dict(zip("uv", map(Var, mean.names), strict=False)) | {key[1]: Var(key) for key in moments}
@@ -70,7 +70,7 @@ def _gaussian_slope(at: Exact, mean: Bind, name: str, values: Values) -> Scalar:
     return at.apply("add", ZERO, *terms)
 
 
-def slope_at(at: Exact, expr: Bind, values: Values) -> Scalar:
+def slope_at(at: ExactArithmetic, expr: Bind, values: Values) -> Scalar:
     (name,), point = expr.names, at.scalar(at.value(expr.args[0], values))
     try:
         if not isinstance(formula := formal(expr), Bind):

@@ -10,7 +10,7 @@ from flint import fmpq
 from proofkit.language.formulas import template
 from proofkit.language.operators import OPERATORS
 from proofkit.trusted.errors import CannotTell, Undefined
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.maps import spelled_out
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.structures import Atoms, Continuous, key, masses
@@ -22,11 +22,11 @@ _NORMAL_DIVERGENCE = (
 )
 
 
-def _holds(at: Exact, text: str, *args: Any) -> bool:
+def _holds(at: ExactArithmetic, text: str, *args: Any) -> bool:
     return at.value(template(text), dict(zip("uvw", args, strict=False)))
 
 
-def named_law(at: Exact, op: str, args: Sequence[Any]) -> Atoms | Continuous:
+def named_law(at: ExactArithmetic, op: str, args: Sequence[Any]) -> Atoms | Continuous:
     # A mean is under no condition, but one that is still a formula may be undefined.
     for need in (*OPERATORS[op].needs, *["u == u"] * (op == "normal_law")):
         if not _holds(at, need, *args):
@@ -43,12 +43,12 @@ def named_law(at: Exact, op: str, args: Sequence[Any]) -> Atoms | Continuous:
     return _atoms(at, 1, entries(args[0]))
 
 
-def _atoms(at: Exact, first: int, chances: Sequence[Any]) -> Atoms:
+def _atoms(at: ExactArithmetic, first: int, chances: Sequence[Any]) -> Atoms:
     kept = [(fmpq(k), chance) for k, chance in enumerate(chances, first) if _holds(at, "u > 0", chance)]
     return Atoms(*zip(*kept, strict=True))
 
 
-def density(at: Exact, law: Atoms | Continuous, base: Atoms | Continuous, point: Any) -> Any:
+def density(at: ExactArithmetic, law: Atoms | Continuous, base: Atoms | Continuous, point: Any) -> Any:
     """Only at an atom of the base is it the same for every version."""
     if not (isinstance(law, Atoms) and isinstance(base, Atoms)):
         raise (
@@ -64,7 +64,7 @@ def density(at: Exact, law: Atoms | Continuous, base: Atoms | Continuous, point:
     return at.apply("div", above.get(atom, ZERO), below[atom])
 
 
-def continuous_divergence(at: Exact, law: Continuous, base: Continuous) -> Any:
+def continuous_divergence(at: ExactArithmetic, law: Continuous, base: Continuous) -> Any:
     if law.uniform != base.uniform:
         raise Undefined(SINGULAR) if base.uniform else CannotTell("this divergence has no formula")
     if not law.uniform:

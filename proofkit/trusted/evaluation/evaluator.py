@@ -25,7 +25,7 @@ from proofkit.trusted.evaluation import (
     maps,
     sums,
 )
-from proofkit.trusted.evaluation.arithmetic import MAX_STEPS, Exact, rational
+from proofkit.trusted.evaluation.arithmetic import MAX_STEPS, ExactArithmetic, rational
 from proofkit.trusted.evaluation.expansions import Expansion
 from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS, integral, rough_integral
 from proofkit.trusted.evaluation.matrices import entries, require, shape
@@ -33,11 +33,11 @@ from proofkit.trusted.evaluation.shapes import zero
 from proofkit.trusted.evaluation.structures import Atoms, Continuous, Path, Piecewise
 from proofkit.trusted.interpretation.dependence import MAX_DEGREE, degree
 from proofkit.trusted.interpretation.traversal import laws_in
-from proofkit.trusted.interpretation.values import Drawn, Member, Normal, Table, Values
+from proofkit.trusted.interpretation.values import Drawn, Normal, SplineFunction, Table, Values
 from proofkit.trusted.numbers import ONE, ZERO, sign
 
 
-class ExactEvaluator(Exact):
+class ExactEvaluator(ExactArithmetic):
     def __init__(self, max_steps: float = MAX_STEPS) -> None:
         super().__init__(max_steps)
         self._conditional_means: dict[tuple, tuple[list[Any], dict[Any, Any]]] = {}
@@ -215,7 +215,7 @@ class ExactEvaluator(Exact):
 
     def application(self, expr: Call, values: Values) -> Any:
         f, *point = (self.value(arg, values) for arg in expr.args)
-        if isinstance(f, Member):
+        if isinstance(f, SplineFunction):
             if f.within:
                 require = maps.require_inside if expr.op == "apply" else maps.require_interior
                 require(self, cast(Domain, f.within[0]), point[0], f.within[1])

@@ -11,7 +11,7 @@ from flint import acb, arb, ctx, fmpq, fmpq_mat
 
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, num
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.derivatives import formal
 from proofkit.trusted.evaluation.integrals import gaussian_mean, quadrature
 from proofkit.trusted.evaluation.limits import Apply, Function, Scalar, side_of, tail
@@ -60,7 +60,9 @@ def polynomial_mean(apply: Apply, f: Function, bound: float, variance: Scalar) -
     return mean_by_moments(apply, f, bound, moment)
 
 
-def normal(at: Exact, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar) -> Scalar:
+def normal(
+    at: ExactArithmetic, body: Expr, name: str, values: Values, mean: Scalar, variance: Scalar
+) -> Scalar:
     if (side := side_of(variance)) < 0:
         raise Undefined("a variance is negative")
     if side == 0:
@@ -78,7 +80,7 @@ def normal(at: Exact, body: Expr, name: str, values: Values, mean: Scalar, varia
     return gaussian_mean(at.apply, lambda z: at.scalar(f(z)), mean, variance)
 
 
-def over_vectors(at: Exact, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
+def over_vectors(at: ExactArithmetic, body: Expr, normals: Mapping[str, Normal], values: Values) -> Any:
     """Moments keep the mean of a polynomial rational, so they come first where they are cheap."""
     if uniform := {name: law for name, law in normals.items() if law.uniform}:
         return _over_uniform(at, body, Vectors(at, uniform, values), normals.keys() - uniform.keys(), normals)
@@ -100,7 +102,9 @@ def over_vectors(at: Exact, body: Expr, normals: Mapping[str, Normal], values: V
     return given([])
 
 
-def _over_uniform(at: Exact, body: Expr, vectors: Vectors, rest: set[str], laws: Mapping[str, Normal]) -> Any:
+def _over_uniform(
+    at: ExactArithmetic, body: Expr, vectors: Vectors, rest: set[str], laws: Mapping[str, Normal]
+) -> Any:
     bound = degree(body, vectors.normals, vectors.values)
     if bound > MAX_DEGREE and (vectors.size > 1 or rest):
         raise CannotTell("a mean over several continuous variables is not of a known kind")
@@ -113,7 +117,7 @@ def _over_uniform(at: Exact, body: Expr, vectors: Vectors, rest: set[str], laws:
     return given([])
 
 
-def normal2(at: Exact, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
+def normal2(at: ExactArithmetic, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     """V is slope*U plus an independent Gaussian of variance `spare`."""
     apply, (u, v) = at.apply, expr.names
     determinant = apply("add", apply("mul", a, b), apply("neg", apply("mul", c, c)))
@@ -161,7 +165,7 @@ def normal2(at: Exact, expr: Bind, values: Values, a: Scalar, b: Scalar, c: Scal
     return apply("add", *map(part, _products(body, values)))
 
 
-def _scaled(at: Exact, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
+def _scaled(at: ExactArithmetic, values: Values, expr: Expr, name: str, deviation: Number) -> Function:
     return lambda x: at.scalar(at.value(expr, {**values, name: at.apply("mul", deviation, x)}))
 
 

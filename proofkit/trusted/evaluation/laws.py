@@ -14,7 +14,7 @@ from proofkit.language.operators import names_outside_laws
 from proofkit.language.outcomes import names_under_laws
 from proofkit.language.tree import Bind, Expr, Num, Var, call, children, op_of, walk
 from proofkit.trusted.errors import TooCostly
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.interpretation.dependence import known_rational
 from proofkit.trusted.interpretation.traversal import laws_in, sources
 from proofkit.trusted.interpretation.values import Table, Values
@@ -23,7 +23,7 @@ from proofkit.trusted.numbers import ONE
 MAX_OUTCOMES = 100_000
 
 
-def _exchangeable(at: Exact, expr: Expr, name: str, copies: int, values: Values) -> bool:
+def _exchangeable(at: ExactArithmetic, expr: Expr, name: str, copies: int, values: Values) -> bool:
     """Whether the copies are used only through sums over all of them, so that their order is immaterial."""
     if name not in names_outside_laws(expr):
         return True
@@ -58,13 +58,13 @@ def _last_used(exprs: Sequence[Expr], name: str, copies: int, values: Values) ->
     return min(last, copies)
 
 
-def _product(at: Exact, *factors: Any) -> Any:
+def _product(at: ExactArithmetic, *factors: Any) -> Any:
     """Along a curve, a probability may be a formula."""
     return math.prod(factors) if all(type(x) is fmpq for x in factors) else at.apply("mul", *factors)
 
 
 def _draws(
-    at: Exact, probabilities: Sequence[Any], count: int, unordered: bool
+    at: ExactArithmetic, probabilities: Sequence[Any], count: int, unordered: bool
 ) -> Iterator[tuple[Any, tuple[int, ...]]]:
     kinds = range(len(probabilities))
     if (math.comb(count + kinds[-1], kinds[-1]) if unordered else len(kinds) ** count) > MAX_OUTCOMES:
@@ -78,7 +78,7 @@ def _draws(
         yield _product(at, fmpq(orders), *powers), choice
 
 
-def outcomes(at: Exact, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
+def outcomes(at: ExactArithmetic, values: Values, *exprs: Expr) -> Iterator[tuple[fmpq, Values]]:
     """Each joint outcome of the tables that stand outside every statistic, with its positive probability."""
     tables = {name: law for name, law in laws_in(values, *exprs).items() if isinstance(law, Table)}
     plans: dict[str, tuple[Sequence[fmpq], int, bool]] = {}

@@ -14,7 +14,7 @@ from proofkit.language.domains import Arrays, ConvexMembers, Domain, Integers, I
 from proofkit.language.formulas import template
 from proofkit.language.tree import INFINITE, Expr, Var, call, defined
 from proofkit.trusted.errors import CannotTell, TooCostly, Undefined
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.matrices import from_rows, require, shape, size_of
 from proofkit.trusted.evaluation.structures import Convex, Piecewise, key
 from proofkit.trusted.interpretation.values import Listed, Values
@@ -28,12 +28,12 @@ _NEAREST = {
 _IN_OPEN_BOX = "All(Min(u, v)[i] < w[i] < Max(u, v)[i], (i, 'int [1, dim(w)]'))"
 
 
-def nearest(at: Exact, convex: Convex, point: Any) -> Any:
+def nearest(at: ExactArithmetic, convex: Convex, point: Any) -> Any:
     require(shape(point) == shape(convex.start), "proj", point)
     return at.value(template(_NEAREST[convex.kind]), {"u": convex.start, "v": convex.end, "w": point})
 
 
-def integers(at: Exact, domain: Integers, values: Values) -> range | None:
+def integers(at: ExactArithmetic, domain: Integers, values: Values) -> range | None:
     low, high = (at.end(end, values) for end in domain.span.args)
     if isinstance(low, float) or isinstance(high, float):
         return None
@@ -44,7 +44,7 @@ def integers(at: Exact, domain: Integers, values: Values) -> range | None:
     return range(first, stop)
 
 
-def members(at: Exact, domain: Domain, values: Values) -> Iterable[Any] | None:
+def members(at: ExactArithmetic, domain: Domain, values: Values) -> Iterable[Any] | None:
     """Every member, or None if they cannot be listed."""
     if isinstance(domain, Integers):
         return None if (found := integers(at, domain, values)) is None else map(fmpq, found)
@@ -68,7 +68,9 @@ def members(at: Exact, domain: Domain, values: Values) -> Iterable[Any] | None:
     return None
 
 
-def arguments_of(at: Exact, domains: Sequence[Domain], values: Values) -> list[tuple[Any, ...]] | None:
+def arguments_of(
+    at: ExactArithmetic, domains: Sequence[Domain], values: Values
+) -> list[tuple[Any, ...]] | None:
     found: list[tuple[Any, ...]] = [()]
     for domain in domains:
         if (choices := members(at, domain, values)) is None:
@@ -79,7 +81,7 @@ def arguments_of(at: Exact, domains: Sequence[Domain], values: Values) -> list[t
     return found
 
 
-def spelled_out(at: Exact, value: Any) -> Any:
+def spelled_out(at: ExactArithmetic, value: Any) -> Any:
     """With each map and family in it as the list of its parts, which shows that they are defined."""
     if isinstance(value, tuple):
         return tuple(spelled_out(at, part) for part in value)
@@ -98,7 +100,7 @@ def spelled_out(at: Exact, value: Any) -> Any:
     return Listed(first, parts)
 
 
-def part(at: Exact, owner: Piecewise, point: Sequence[Any]) -> Any:
+def part(at: ExactArithmetic, owner: Piecewise, point: Sequence[Any]) -> Any:
     at.spend(2 + len(point))
     place = None
     with suppress(CannotTell):
@@ -117,7 +119,7 @@ def part(at: Exact, owner: Piecewise, point: Sequence[Any]) -> Any:
     return at.value(owner.formula, inner)
 
 
-def _differs(at: Exact, value: Any, listed: Any) -> bool:
+def _differs(at: ExactArithmetic, value: Any, listed: Any) -> bool:
     if not isinstance(listed, fmpq) or not at.is_number(value):
         return False
     return any(
@@ -131,7 +133,7 @@ def _conditions(domain: Domain) -> list[Expr]:
     return [*domain.totality(_POINT), *domain.membership(_POINT)]
 
 
-def require_inside(at: Exact, domain: Domain, value: Any, values: Values) -> None:
+def require_inside(at: ExactArithmetic, domain: Domain, value: Any, values: Values) -> None:
     """Raises Undefined if the value lies outside the domain, and CannotTell if that is not known."""
     if isinstance(domain, Sequences) and isinstance(value, Listed):
         first, last = (at.whole(at.value(end, values)) for end in domain.args[:2])
@@ -152,7 +154,7 @@ def require_inside(at: Exact, domain: Domain, value: Any, values: Values) -> Non
             raise Undefined("an argument lies outside its domain")
 
 
-def require_interior(at: Exact, domain: Domain, point: Any, values: Values) -> None:
+def require_interior(at: ExactArithmetic, domain: Domain, point: Any, values: Values) -> None:
     if isinstance(domain, Interval):
         require_inside(at, Interval("()", domain.args), point, values)
     elif isinstance(domain, ConvexMembers):

@@ -11,14 +11,22 @@ from proofkit.language.elaboration import Scope
 from proofkit.language.errors import InputError
 from proofkit.language.tree import INFINITY, ONE, Expr, Var, free_names, num, substitute
 from proofkit.trusted.errors import CannotTell
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.matrices import from_rows, shape, size_of
 from proofkit.trusted.evaluation.structures import Atoms, Continuous, Convex, FiniteSet, Path, Piecewise
-from proofkit.trusted.interpretation.values import Drawn, Endless, Listed, Member, Normal, Table, Values
+from proofkit.trusted.interpretation.values import (
+    Drawn,
+    Endless,
+    Listed,
+    Normal,
+    SplineFunction,
+    Table,
+    Values,
+)
 from proofkit.trusted.numbers import ZERO
 
 
-def zero(at: Exact, term: Expr, values: Values) -> Any:
+def zero(at: ExactArithmetic, term: Expr, values: Values) -> Any:
     """Zero, in the shape that the term has or would have."""
     at.spend(10)
     sort = _typed(term, tuple((name, _sort(at, values[name])) for name in sorted(free_names(term))))
@@ -43,7 +51,7 @@ def _typed(term: Expr, variables: tuple[tuple[str, sorts.Sort], ...]) -> sorts.S
         raise CannotTell(str(reason)) from None
 
 
-def _sort(at: Exact, value: Any) -> sorts.Sort:
+def _sort(at: ExactArithmetic, value: Any) -> sorts.Sort:
     """A member of a set counts as a number."""
     match value:
         case Drawn(law):
@@ -58,8 +66,8 @@ def _sort(at: Exact, value: Any) -> sorts.Sort:
             return sorts.Family(member or _sort(at, items[0]), num(first), num(first + len(items) - 1))
         case Endless(first):
             return sorts.Family(sorts.NUMBER, num(first), INFINITY)
-        case Member():
-            return sorts.Function((sorts.Array(num(len(value.splines)), ONE),), sorts.NUMBER, True)
+        case SplineFunction():
+            return sorts.FunctionSort((sorts.Array(num(len(value.splines)), ONE),), sorts.NUMBER, True)
         case Piecewise(sort=sort) if sort:
             return sort
         case FiniteSet():

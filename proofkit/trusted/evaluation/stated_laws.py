@@ -9,7 +9,7 @@ from flint import fmpq
 
 from proofkit.language.domains import Copies, Domain, Gaussian, Indexed, Random, Sequences
 from proofkit.language.tree import walk
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.conditioning import is_product
 from proofkit.trusted.evaluation.maps import spelled_out
 from proofkit.trusted.evaluation.matrices import MAX_SIZE, size_of
@@ -25,7 +25,9 @@ def says_law(domain: Domain) -> bool:
     return any(isinstance(kind, Copies | Gaussian) or kind.law is not None for kind in kinds)
 
 
-def check(at: Exact, domain: Domain, chances: Sequence[fmpq], cases: Sequence[Any], values: Values) -> None:
+def check(
+    at: ExactArithmetic, domain: Domain, chances: Sequence[fmpq], cases: Sequence[Any], values: Values
+) -> None:
     """That a variable which takes these values with these chances has the law that its domain states."""
     if not says_law(domain):
         return
@@ -56,14 +58,14 @@ def _parts(case: Any, first: Any) -> Sequence[Any]:
     return [*(case.table[place] for place in first.table), *[case.constant] * (case.constant is not None)]
 
 
-def independent_draws(at: Exact, domain: Domain, values: Values, source: str) -> Normal:
+def independent_draws(at: ExactArithmetic, domain: Domain, values: Values, source: str) -> Normal:
     """The variable in which every number is drawn independently from the continuous law that is stated."""
     size, uniform, form = _form(at, domain, values)
     need(0 < size <= MAX_SIZE, f"it must have 1 to {MAX_SIZE} entries")
     return Normal(size, source, form=form, uniform=uniform)
 
 
-def _form(at: Exact, domain: Domain, values: Values) -> tuple[int, bool, Form]:
+def _form(at: ExactArithmetic, domain: Domain, values: Values) -> tuple[int, bool, Form]:
     if isinstance(domain, Gaussian):
         shape = domain.values.sort
         height, width = (size_of(at.value(size, values)) for size in (shape.rows, shape.columns))

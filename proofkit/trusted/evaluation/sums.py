@@ -14,7 +14,7 @@ from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import fraction
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation import limits
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.evaluation.expansions import Expansion
 from proofkit.trusted.evaluation.shapes import zero
 from proofkit.trusted.interpretation.values import Values
@@ -23,7 +23,7 @@ from proofkit.trusted.numbers import ONE, is_integer
 _SHORT = 1000  # a sum of no more terms is always added up
 
 
-def series(at: Exact, expr: Bind, values: Values) -> Any:
+def series(at: ExactArithmetic, expr: Bind, values: Values) -> Any:
     low, high = (at.end(arg, values) for arg in expr.args)
     if any(isinstance(end, fmpq) and not is_integer(end) for end in (low, high)):
         raise CannotTell(f"an end of a {expr.op} is not an integer")
@@ -49,7 +49,7 @@ def series(at: Exact, expr: Bind, values: Values) -> Any:
     return total if expr.op == "Sum" else at.apply("exp", total)
 
 
-def _finite(at: Exact, expr: Bind, values: Values, first: int, last: int) -> Any:
+def _finite(at: ExactArithmetic, expr: Bind, values: Values, first: int, last: int) -> Any:
     if last < first:
         return zero(at, expr, values) if expr.op == "Sum" else ONE
     f, op = at.function(expr.body, expr.names[0], values), "add" if expr.op == "Sum" else "mul"

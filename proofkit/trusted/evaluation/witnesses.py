@@ -43,8 +43,8 @@ from proofkit.trusted.evaluation.classes import belongs
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import eigenvalue, entries, require_symmetric, rows_of, size_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise, key
-from proofkit.trusted.interpretation.values import Endless, Member, Normal, Table, Values
-from proofkit.trusted.interpretation.witnesses import EQUALS, FORMULA, GAUSSIAN, Reader, listed, need
+from proofkit.trusted.interpretation.values import Endless, Normal, SplineFunction, Table, Values
+from proofkit.trusted.interpretation.witnesses import EQUALS, FORMULA, GAUSSIAN, WitnessReader, listed, need
 from proofkit.trusted.numbers import ZERO, is_integer, sign
 
 AT, ELSEWHERE, RULE, JOINT, DRAWN, POINTS = (
@@ -70,7 +70,7 @@ def argument_names(count: int) -> tuple[str, ...]:
     return tuple("xyz"[:count]) if count <= 3 else tuple(f"x{k}" for k in range(1, count + 1))
 
 
-class ExactReader(Reader):
+class ExactReader(WitnessReader):
     def __init__(self, at: ExactEvaluator, domains: Mapping[str, Domain], witness: Mapping[str, Any]) -> None:
         super().__init__(at, domains, witness)
         self.exact = at
@@ -153,8 +153,8 @@ class ExactReader(Reader):
                 case sorts.Family(member, first, last):
                     ends = (end if end == INFINITY else num(self.whole(end, values)) for end in (first, last))
                     return sorts.Family(concrete(member), *ends)
-                case sorts.Function(arguments, result, has_gradient):
-                    return sorts.Function(tuple(map(concrete, arguments)), concrete(result), has_gradient)
+                case sorts.FunctionSort(arguments, result, has_gradient):
+                    return sorts.FunctionSort(tuple(map(concrete, arguments)), concrete(result), has_gradient)
                 case sorts.LawOf(inner) | sorts.Set(inner):
                     return type(sort)(concrete(inner))
             return sort
@@ -242,7 +242,7 @@ class ExactReader(Reader):
         need(kind == "box" or (kind == "segment" and start != end), "it is neither a box nor a segment")
         return Convex(kind, start, end)
 
-    def _function(self, domain: Functions, data: Any, values: Values) -> Member:
+    def _function(self, domain: Functions, data: Any, values: Values) -> SplineFunction:
         f = super().member(domain, data, values)
         self.check_function(domain, f, values)
         if domain.everywhere:
@@ -251,7 +251,7 @@ class ExactReader(Reader):
             self.at.value(parameter, values)
         return replace(f, within=(domain.argument, values))
 
-    def check_function(self, domain: Functions, f: Member, values: Values) -> None:
+    def check_function(self, domain: Functions, f: SplineFunction, values: Values) -> None:
         for g in f.splines:
             increasing = all(a[0] < b[0] for a, b in itertools.pairwise(g.knots))
             need(len(g.knots) <= _MAX_KNOTS and increasing, "knots must increase")

@@ -19,9 +19,9 @@ from proofkit.trusted.interpretation.values import (
     Drawn,
     Endless,
     Listed,
-    Member,
     Normal,
     Spline,
+    SplineFunction,
     Table,
     Values,
 )
@@ -154,17 +154,17 @@ class Structures(Interpretation):
 
     def application(self, expr: Call, values: Values) -> Any:
         f, *point = (self.value(arg, values) for arg in expr.args)
-        if not isinstance(f, Member) or f.within:
+        if not isinstance(f, SplineFunction) or f.within:
             raise self.refusal("this kind of function cannot be evaluated here")
         return self.spline(expr.op, f, *point)
 
-    def spline(self, op: str, f: Member, x: Any) -> Any:
+    def spline(self, op: str, f: SplineFunction, x: Any) -> Any:
         pairs = zip(f.splines, self.coordinates(self._reflected(f, x), len(f.splines)), strict=True)
         if op == "apply":
             return self.apply("add", f.constant, *(self._height(g, y) for g, y in pairs))
         return self._reflected(f, self.matrix([[self._slope(g, y)] for g, y in pairs]))
 
-    def _reflected(self, f: Member, x: Any) -> Any:
+    def _reflected(self, f: SplineFunction, x: Any) -> Any:
         return (
             x
             if f.mirror is None

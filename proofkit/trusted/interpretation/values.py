@@ -78,7 +78,7 @@ class Spline:
 
 
 @dataclass(frozen=True)
-class Member:
+class SplineFunction:
     """The function constant + g_1(y[1]) + ... + g_d(y[d]), where y is x reflected along `mirror`.
 
     A reflection keeps lengths, so the function's class is that of its splines.

@@ -21,7 +21,15 @@ from proofkit.language.domains import (
 from proofkit.language.sorts import Sort
 from proofkit.language.tree import INFINITY, Expr
 from proofkit.trusted.interpretation.traversal import Structures
-from proofkit.trusted.interpretation.values import Endless, Listed, Member, Normal, Spline, Table, Values
+from proofkit.trusted.interpretation.values import (
+    Endless,
+    Listed,
+    Normal,
+    Spline,
+    SplineFunction,
+    Table,
+    Values,
+)
 
 GAUSSIAN = "standard Gaussian"
 EQUALS, TIED, SIDED, EVERY, FORMULA = "equals", "tied to", "by the sign of", "every entry", "entry t"
@@ -38,7 +46,7 @@ def listed(data: Any, count: int | None = None) -> list[Any]:
     return data
 
 
-class Reader:
+class WitnessReader:
     """A subclass reads the numbers. Data that does not fit raises ValueError, TypeError or KeyError."""
 
     def __init__(self, at: Structures, domains: Mapping[str, Domain], witness: Mapping[str, Any]) -> None:
@@ -129,7 +137,9 @@ class Reader:
         mirror = (
             [[self.rational(x, values)] for x in listed(data["mirror"], size)] if "mirror" in data else None
         )
-        return Member(self.rational(data["constant"], values), splines, mirror and self.at.matrix(mirror))
+        return SplineFunction(
+            self.rational(data["constant"], values), splines, mirror and self.at.matrix(mirror)
+        )
 
     def _shape(self, domain: Expr, values: Values) -> tuple[int, int]:
         if isinstance(domain, ConvexMembers):

@@ -15,7 +15,7 @@ from proofkit.trusted.algebra import arrays
 from proofkit.trusted.algebra.normal_form import Algebra
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evaluation.arithmetic import Exact
+from proofkit.trusted.evaluation.arithmetic import ExactArithmetic
 from proofkit.trusted.proof import RULES
 from tests.soundness.oracle import Judge
 
@@ -63,7 +63,7 @@ def counting(work, tried):
         patch.object(Judge, "claim", judged),
         patch.dict(RULES, {name: offered(name, rule) for name, rule in RULES.items()}),
         charging(Algebra, "normal_form", lambda context, expr: 1),
-        charging(Exact, "spend", lambda evaluator, steps: steps / EXACT_STEPS_PER_FORM),
+        charging(ExactArithmetic, "spend", lambda evaluator, steps: steps / EXACT_STEPS_PER_FORM),
         charging(Poly, "__mul__", lambda left, right: len(left.terms) * len(right.terms) // 20),
     ):
         yield

@@ -25,7 +25,7 @@ BLOCK = Formula(
 )
 
 
-class Layer(NamedTuple):
+class LayerAtPair(NamedTuple):
     """One layer at two inputs i and j: what the recursion takes, and the block J Jᵀ that it must give."""
 
     values: dict[str, Any]
@@ -36,19 +36,19 @@ class Layer(NamedTuple):
         return [[entry(c=c, d=d, **self.values) for d in neurons] for c in neurons]
 
 
-def layers(network: ExactNetwork, features: Any, slopes: Any, jacobians: Any) -> list[Layer]:
+def layers(network: ExactNetwork, features: Any, slopes: Any, jacobians: Any) -> list[LayerAtPair]:
     """Layers 2 to L. The last three arguments are indexed by the input, then by the layer."""
     blocks = [left @ right[:, : left.shape[1]].T for left, right in zip(*jacobians, strict=True)]
     found = []
     for r, (weights, _) in enumerate(network.layers[1:]):
         values = {"m": len(weights), "n": len(weights.T), "beta": network.beta, "W": weights, "K": blocks[r]}
         values |= {"z_i": features[0][r], "z_j": features[1][r], "s_i": slopes[0][r], "s_j": slopes[1][r]}
-        found.append(Layer(values, blocks[r + 1]))
+        found.append(LayerAtPair(values, blocks[r + 1]))
     return found
 
 
 @cache
-def rational_layers(kind: str, widths: tuple[int, ...]) -> list[Layer]:
+def rational_layers(kind: str, widths: tuple[int, ...]) -> list[LayerAtPair]:
     network, (_, sigma, s) = rational_network(widths, BETA), RATIONAL[kind]
     points = rationals(8, "inputs").reshape(2, 4)
     preactivations = [network.preactivations(x, sigma) for x in points]
@@ -72,7 +72,7 @@ def in_rationals(run: Run, block: Evaluator) -> Measurements:
 
 
 @cache
-def symbolic_layers() -> list[Layer]:
+def symbolic_layers() -> list[LayerAtPair]:
     import sympy
 
     from .symbolic_network import Sigma, symbolic_network

@@ -69,7 +69,7 @@ class Constant:
             self.square = self.mean * self.mean
 
 
-class Feature:
+class SplineFeature:
     """f(U) for U of this mean and any variance from `least` to `variance`.
 
     The spline stands for f at `variance`; `error`, `norm`, `mean` and `square` hold for the whole range.
@@ -186,7 +186,7 @@ class Feature:
                 self.tails = list(accumulate((c * c for c in self.hermite), sub, initial=self._squares[0]))
 
 
-def feature(expr: Expr, mean: Fraction, variance: Parameter, bits: int) -> Feature | Constant:
+def feature(expr: Expr, mean: Fraction, variance: Parameter, bits: int) -> SplineFeature | Constant:
     if isinstance(variance, Fraction):
         least = most = variance
     else:
@@ -194,4 +194,4 @@ def feature(expr: Expr, mean: Fraction, variance: Parameter, bits: int) -> Featu
             wide = not variance.is_zero() and not variance > _LEAST_VARIANCE
             most = midpoint(variance.upper().max(_LEAST_VARIANCE) if wide else variance.upper())
             least = Fraction(0) if wide else midpoint(variance.lower())
-    return Feature(expr, mean, least, most, bits) if least else Constant(expr, mean, most, bits)
+    return SplineFeature(expr, mean, least, most, bits) if least else Constant(expr, mean, most, bits)

@@ -9,7 +9,7 @@ from operator import mul
 from flint import arb, arb_poly
 
 from proofkit.language.errors import InputError
-from proofkit.numerics.gaussian.balls.features import Constant, Feature, refine, within
+from proofkit.numerics.gaussian.balls.features import Constant, SplineFeature, refine, within
 from proofkit.numerics.gaussian.balls.orthant import Root
 from proofkit.numerics.piecewise.values import log2, midpoint, precision
 
@@ -29,7 +29,7 @@ def nearest(correlation: arb) -> Root:
     return Root.of(max(Fraction(-1), min(midpoint(correlation), Fraction(1))))
 
 
-def product(f: Feature | Constant, g: Feature | Constant, correlation: Root | arb) -> arb:
+def product(f: SplineFeature | Constant, g: SplineFeature | Constant, correlation: Root | arb) -> arb:
     """Holds the expectation for every correlation in the ball and every variance that the features allow."""
     with precision(max(f.bits, g.bits) + 64):
         if isinstance(f, Constant):
@@ -44,7 +44,7 @@ def product(f: Feature | Constant, g: Feature | Constant, correlation: Root | ar
         return value + within(approximation + (f.drift + g.drift) * f.variation * g.variation)
 
 
-def _series(f: Feature, g: Feature, rho: arb, tolerance: arb) -> arb | None:
+def _series(f: SplineFeature, g: SplineFeature, rho: arb, tolerance: arb) -> arb | None:
     """The sum of a_k b_k rho**k, with Parseval's bound on the rest, unless that needs too many terms."""
     (f_ramps, f_terms), (g_ramps, g_terms) = f.shape, g.shape
     if f_ramps * g_ramps <= 1 and max(f_terms, g_terms) <= 4:
@@ -69,7 +69,7 @@ def _series(f: Feature, g: Feature, rho: arb, tolerance: arb) -> arb | None:
     return None
 
 
-def _closed_form(f: Feature, g: Feature, correlation: Root | arb, tolerance: arb) -> arb:
+def _closed_form(f: SplineFeature, g: SplineFeature, correlation: Root | arb, tolerance: arb) -> arb:
     exact = correlation if isinstance(correlation, Root) else nearest(correlation)
     start = max(f.working, g.working)
     if f.shape[0] * g.shape[0] * start > MAX_RAMP_PAIRS * f.bits:
