@@ -72,7 +72,7 @@ class Probe:
         return self.run.settle([obligation], share * self.run.checker.seconds)[0]
 
     def residue(self, obligation: Obligation, share: float) -> Outcome:
-        """Of a search for a proof alone: what it leaves to be proved, or None."""
+        """The outcome of a search for a proof alone. Its value is what is left to prove, or None."""
         if (key := (obligation.claim, share)) not in self._searches:
             advice, seconds = advice_for(self.argument, obligation), share * self.run.checker.seconds
             self._searches[key] = self.run.executor.submit(

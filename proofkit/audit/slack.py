@@ -134,7 +134,7 @@ def _between(low: Fraction, high: Fraction) -> Fraction:
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
-    """By continued fractions."""
+    """The simplest fraction from `low` to `high`, by continued fractions."""
     if math.ceil(low) <= high:
         return Fraction(math.ceil(low))
     whole = math.floor(low)

@@ -21,7 +21,7 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.witnesses import RULE, ExactReader, bounds
 from proofkit.trusted.interpretation.values import Values
-from proofkit.trusted.interpretation.witnesses import FORMULA
+from proofkit.trusted.interpretation.witness_layout import FORMULA
 
 _NUMBERS = [fmpq(text) for text in ("0", "1/10", "1", "-1", "2")]
 MAPS = (

@@ -1,4 +1,4 @@
-"""Between a random term and its value at one outcome."""
+"""Turns a random term into its value at one outcome, and back."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from proofkit.language import advice, tokens, tree
+from proofkit.language import suggestions, tokens, tree
 from proofkit.language.binder_reader import is_binder, read_binder, sliced
 from proofkit.language.definitions import Definitions
 from proofkit.language.domains import Domain, Functions
@@ -168,14 +168,14 @@ class _TreeBuilder(Reading):
         if _is_constant(name):
             return call(name)
         constant = word[0] in "CcK" and not word[1:].isalpha()
-        hint = f". If it is an unspecified constant, {advice.CONSTANT}" * constant
+        hint = f". If it is an unspecified constant, {suggestions.CONSTANT}" * constant
         error = self.source.error(
             node, f"`{word}` is not declared; give it a domain{self.suggest(word)}{hint}"
         )
         raise Undeclared(str(error), word)
 
     def suggest(self, word: str) -> str:
-        return advice.suggestion(word, (*self.names, *self.definitions))
+        return suggestions.suggestion(word, (*self.names, *self.definitions))
 
     def flattened(self, op: str, node: ast.expr, kinds: tuple[type, ...], depth: int) -> Expr:
         parts: list[Expr] = []
@@ -253,7 +253,7 @@ class _TreeBuilder(Reading):
         if not (functions := _functions(name)):
             if name in ("defined", *_BASES):
                 raise self.source.error(node, f"`{name}` takes 1 argument")
-            reason = advice.missing(name) or f"no such function{self.suggest(name)}"
+            reason = suggestions.missing(name) or f"no such function{self.suggest(name)}"
             raise self.source.error(node, f"cannot call `{name}`: {reason}")
         if fitting := [function for function in functions if _takes(function, count, keyword)]:
             return fitting[0]

@@ -18,7 +18,7 @@ def rational(value: Fraction | int) -> fmpq:
 
 
 def as_polynomial(expr: Expr, ring: fmpq_mpoly_ctx) -> fmpq_mpoly | None:
-    """None if `expr` is no such polynomial."""
+    """The expression as a member of the ring, or None if it is no such polynomial."""
     if isinstance(expr, Num):
         return ring.constant(rational(expr.value))
     if isinstance(expr, Var):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from proofkit.language import InputError
 from proofkit.migration import key_order, spelling
-from proofkit.migration.outcomes import reordered
+from proofkit.migration.outcome_order import reordered
 from proofkit.migration.theorems import with_theorems
 from proofkit.model.document import ASSUMED_KINDS
 from proofkit.model.links import Link

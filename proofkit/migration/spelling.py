@@ -25,7 +25,7 @@ from proofkit.model.results import ClaimResult
 from proofkit.trusted.certificate import ClaimRecord
 from proofkit.trusted.counterexample import conditions, opened
 from proofkit.trusted.evaluation.evaluator import evaluate
-from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
+from proofkit.trusted.interpretation.witness_layout import EVERY, FORMULA, GAUSSIAN
 from proofkit.trusted.premises import Obligation
 
 

@@ -21,6 +21,6 @@ def root_option(root: str | os.PathLike[str] | None) -> list[str | PurePath]:
 
 
 def _path(path: PurePath) -> str:
-    """It must not pass for an option."""
+    """The path as an argument that cannot pass for an option."""
     text = path.as_posix()
     return f"./{text}" if text.startswith("-") else text

@@ -155,7 +155,7 @@ class NodeResult:
         return self.verdict.holds and all(c.verdict.holds for note in self.notes for c in note.evidence)
 
     def meets(self, required: Verdict | None) -> bool:
-        """It holds, and as strongly as required unless it is an assumption."""
+        """Whether it holds, and as strongly as required unless it is an assumption."""
         if required is None or self.kind in ASSUMED_KINDS:
             return self.holds
         return self.holds and self.verdict.rank <= required.rank

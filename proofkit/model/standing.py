@@ -40,7 +40,7 @@ class Standing:
         evidence: Sequence[Sequence[ClaimResult]] = (),
         capped: bool = False,
     ) -> NodeResult:
-        """With `capped`, the node is no stronger than its checks in Python."""
+        """The node's result from those of its claims. With `capped`, its checks in Python cap it."""
         verdict, warnings = _verdict(claims, capped or bool(node.unchecked)), list(node.warnings)
         if printed is not None and printed.verdict is not Verdict.REFUTED:
             verdict = weakest([verdict, Verdict.UNDECIDED])

@@ -49,7 +49,7 @@ def _is_on_common_table(value: Any, domain: str) -> bool:
 
 
 def _tree(name: str, paths: Sequence[Sequence[str]]) -> list[list[str]]:
-    """At each time, outcomes with the same entry cannot be told apart."""
+    """A filtration as one row for each time. Outcomes with the same entry cannot be told apart then."""
     depth = max(1, *map(len, paths))
     headings = [f"{name}[{time}]" + " on" * (time == depth - 1) for time in range(depth)]
     return [

@@ -16,7 +16,7 @@ from proofkit.language import InputError, derivative, parse, parse_definitions
 from proofkit.language.tree import Expr
 from proofkit.numerics.piecewise import algebra, lipschitz
 from proofkit.numerics.piecewise.arrays import Array, array_function
-from proofkit.numerics.piecewise.cells import narrow_cells
+from proofkit.numerics.piecewise.narrow_features import narrow_cells
 from proofkit.numerics.piecewise.pieces import Piece, kinks, split
 from proofkit.numerics.piecewise.values import precision, taylor
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from proofkit.language.errors import InputError
-from proofkit.ntk.dependence import spanning_inputs
 from proofkit.ntk.inputs import Array
 from proofkit.ntk.linear_flow import EPS, TOLERANCE, LinearFlow, gains
 from proofkit.ntk.memory import require_memory
 from proofkit.ntk.model import Model
 from proofkit.ntk.network import Network
+from proofkit.ntk.spanning_inputs import spanning_inputs
 
 
 class Trajectory(NamedTuple):
@@ -41,7 +41,7 @@ def linear_path(
 
 
 def _rank(model: Network | Model, x: Array) -> int:
-    """At least that of the Jacobian."""
+    """An upper bound on the rank of the Jacobian."""
     if isinstance(model, Model):
         return min(len(np.unique(x, axis=0)), model.parameters.size)
     spanning = spanning_inputs(x, model.activation, len(model.weights), model.beta, model.weight_scale)
@@ -58,7 +58,7 @@ def _by_kernel(
     residual: Array,
     times: Array,
 ) -> Trajectory | None:
-    """None if rounding would spoil it."""
+    """The trajectory, worked out from the kernel, or None if rounding would spoil it."""
     if not flow.resolves(times[-1]):
         return None
     alphas = np.array([flow.coefficients(residual, time) for time in times])

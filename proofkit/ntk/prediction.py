@@ -16,11 +16,11 @@ from proofkit.language.errors import InputError
 from proofkit.ntk import inputs
 from proofkit.ntk.activation import Activation
 from proofkit.ntk.activation import activation as read_activation
-from proofkit.ntk.dependence import spanning_inputs
 from proofkit.ntk.inputs import Array, Number
 from proofkit.ntk.limit_kernel import limit
 from proofkit.ntk.linear_flow import TOLERANCE, LinearFlow
 from proofkit.ntk.memory import require_memory
+from proofkit.ntk.spanning_inputs import spanning_inputs
 
 if TYPE_CHECKING:
     from proofkit.ntk.precise_flow import PreciseFlow
@@ -120,7 +120,7 @@ def predict(
 
 
 def _mean(across: Array, y: Array, flow: LinearFlow, time: float) -> Array | None:
-    """None if rounding would spoil it."""
+    """The mean prediction at this time, or None if rounding would spoil it."""
     if not flow.resolves(time):
         return None
     mean = across @ flow.coefficients(y, time)

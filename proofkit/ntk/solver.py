@@ -38,7 +38,7 @@ class _Dense:
         self.x, self.steer = x, steer
 
     def velocity(self, base: Any, time: float, weights: Array, stages: list) -> Any:
-        """At the parameters of `base`, plus the weighted sum of `stages`."""
+        """The velocity at the parameters of `base` plus the weighted sum of `stages`."""
         moved = (
             base.with_parameters(base.parameters + self.combine(base, weights, stages)) if stages else base
         )
@@ -84,7 +84,7 @@ class _Step:
         return self._field.combine(self._base, self._size * weights, self._stages[: len(weights)])
 
     def error(self) -> float:
-        """That of the embedded method of order 5."""
+        """The step's error, as the embedded method of order 5 estimates it."""
         return float(np.linalg.norm(self._sum(DOP853.E5[:_END])))
 
     def at(self, fraction: float) -> Array:

@@ -14,7 +14,7 @@ from proofkit.trusted.certificate import encode
 
 
 def write_results(results: Results, folder: Path, in_index: bool = False) -> Path:
-    """With `in_index`, the page links to an index in the folder above."""
+    """Write a run's files, and return the report's path. `in_index` links it to the folder above."""
     from proofkit.report.page import report_html
 
     results = _as_sent(results)

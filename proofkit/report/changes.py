@@ -16,7 +16,7 @@ _FEWEST_SHARED, _MOST_SIGNS = 3, 1500  # a shorter run that both sides have is m
 
 
 def marked_sides(left: str, right: str) -> tuple[Markup, Markup] | None:
-    """None if the sides share too little for the marks to tell anything."""
+    """Both sides, typeset with their differences marked, or None if they share too little."""
     sides = equation(left), equation(right)
     first, second = ([found[3] for found in _SIGN.finditer(side)] for side in sides)
     if len(first) + len(second) > _MOST_SIGNS:

@@ -120,7 +120,7 @@ class Overview:
 
     @cached_property
     def mentioners(self) -> dict[str, list[str]]:
-        """Those that mention a node without using it."""
+        """For each node, the nodes that mention it without using it."""
         return self._reversed(lambda node: (name for name in node.mentions if name not in node.uses))
 
     @cached_property

@@ -69,7 +69,7 @@ def _notation_at(overview: Overview, name: str) -> ReportNotation:
 
 
 def _sections(results: Results) -> list[tuple[Words, list[NodeResult]]]:
-    """In the paper's order, which need not be the order of dependence."""
+    """The nodes by section, in the paper's order, which need not be the order of dependence."""
     groups: dict[Words, list[NodeResult]] = defaultdict(list)
     for node in sorted(results, key=lambda node: node.passage.position if node.passage else float("inf")):
         groups[tuple(node.passage.section) if node.passage else ()].append(node)

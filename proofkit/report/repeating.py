@@ -42,7 +42,7 @@ def check_command(claim: ClaimResult, define: Mapping[str, str] = {}) -> str:
 
 
 def command_for(results: Results, node: NodeResult, claim: ClaimResult) -> str:
-    """Only a counterexample stays one without the facts that the document cites."""
+    """A command that shows the failure again. Only a counterexample stays one without the document."""
     alone = ""
     if not claim.in_python and (claim.verdict is Verdict.REFUTED or not results.name):
         alone = check_command(claim, results.define)

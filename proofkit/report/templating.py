@@ -19,7 +19,7 @@ from proofkit.model.printed import Display
 from proofkit.model.results import ClaimResult, Plot, Results
 from proofkit.model.tables import witness_tables
 from proofkit.model.verdict import Verdict
-from proofkit.report import marks, overview, points, typeset, wording, words
+from proofkit.report import marks, overview, points, printed_words, typeset, wording
 from proofkit.report.notation import NAME, ReportNotation
 from proofkit.report.proofs import proof_lines
 from proofkit.report.repeating import check_command
@@ -49,7 +49,7 @@ def chains(claims: Sequence[ClaimResult]) -> list[list[ClaimResult]]:
 
 
 def definitions_of(text: str, define: Mapping[str, str]) -> dict[str, str]:
-    """Those that a claim uses, and those that they use."""
+    """The definitions that a claim uses, directly or through others."""
     heads = {head.partition("(")[0].strip(): head for head in define}
     names = NAME.findall(text) if heads else []
     used: dict[str, str] = {}
@@ -82,7 +82,13 @@ def environment() -> Environment:
         *(wording.mutant_tally, wording.witness_label, points.without_crash),
         *(marks.anchor, marks.mark, marks.verdict_mark, marks.census, marks.filters, marks.lists_of),
         *(overview.deciding_claim, overview.given, overview.given_text, overview.standing),
-        *(overview.trust_reason, overview.name_of, words.words_html, words.words_text, words.is_stacked),
+        *(
+            overview.trust_reason,
+            overview.name_of,
+            printed_words.words_html,
+            printed_words.words_text,
+            printed_words.is_stacked,
+        ),
     )
     jinja.filters.update({function.__name__: function for function in filters})
     jinja.tests["display"] = lambda block: isinstance(block, Display)

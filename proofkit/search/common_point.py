@@ -72,7 +72,7 @@ class _Builder:
         return True
 
     def meets(self, premise: Premise, values: Witness | None = None) -> bool:
-        """At the point so far, with these further values."""
+        """Whether the premise holds at the point so far, with these further values."""
         names, values = sorted(premise.names, key=self._rank.__getitem__), values or {}
         claim = Claim(NEVER, tuple((name, self.variables[name]) for name in names), (premise.relation,))
         witness = {name: values[name] if name in values else self.witness[name] for name in names}

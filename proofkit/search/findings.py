@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from proofkit.language import Claim, to_text
 from proofkit.model.results import ClaimResult, Residue
 from proofkit.model.verdict import Verdict
-from proofkit.search.wording import point_text, sides_text
+from proofkit.search.point_text import point_text, sides_text
 from proofkit.trusted.axioms import AXIOMS
 from proofkit.trusted.counterexample import conditions, confirm, confirm_point, opened
 from proofkit.trusted.premises import keeping

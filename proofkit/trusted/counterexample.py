@@ -1,7 +1,7 @@
 """Confirming a counterexample: a point in the domains that meets every premise, where the claim is false.
 
 A certificate is `{"point": witness}`. Where evaluation cannot settle a condition, `"proofs"` maps its
-number in `conditions` to a proof of what is left of it at the point, or `evidence` settles its parts.
+number in `conditions` to a proof of what is left of it at the point, or `quantifiers` settles its parts.
 With a `"ratio"`, the point is one of the `curves`.
 """
 
@@ -44,8 +44,8 @@ from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.integrals import COARSE_PRECISIONS
 from proofkit.trusted.evaluation.residuals import Residual
 from proofkit.trusted.evaluation.witnesses import bounds, read_point
-from proofkit.trusted.evidence import Advised
 from proofkit.trusted.proof import check_proof
+from proofkit.trusted.quantifiers import Advised
 
 PRECISIONS = (96, 256, 1024)
 NEVER = call("==", num(0), num(1))

@@ -46,10 +46,10 @@ from proofkit.trusted.evaluation.laws import outcomes
 from proofkit.trusted.evaluation.limits import side_of
 from proofkit.trusted.evaluation.residuals import tree_of
 from proofkit.trusted.evaluation.witnesses import ExactReader, formula_in, refused
-from proofkit.trusted.evidence import Advised
 from proofkit.trusted.interpretation.values import Normal, Values
-from proofkit.trusted.interpretation.witnesses import EVERY, GAUSSIAN, listed, need
+from proofkit.trusted.interpretation.witness_layout import EVERY, GAUSSIAN, listed, need
 from proofkit.trusted.numbers import ONE
+from proofkit.trusted.quantifiers import Advised
 
 IDENTITY = "times the identity"
 _NEAR, _FAR = 64, 2**80

@@ -16,7 +16,7 @@ from proofkit import Document, Slip, fact, hypothesis, step, theorem
 from proofkit.cli import commands
 from theorem import load
 
-DOCUMENTS = Path(__file__).parent / "documents"
+DOCUMENTS = Path(__file__).parents[1] / "documents"
 
 
 @cache

@@ -7,8 +7,8 @@ from proofkit.formats.latex.manuscript import read_manuscript
 from proofkit.formats.latex.printing import Printer
 from proofkit.model.printed import DisplayRow, Paragraph
 from proofkit.report.page import report_html
+from proofkit.report.printed_words import words_text
 from proofkit.report.typeset import typesets
-from proofkit.report.words import words_text
 from proofkit.review.passages import passages
 
 LEMMA = r"\begin{lemma}\label{x}\end{lemma}"

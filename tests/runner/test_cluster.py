@@ -34,7 +34,7 @@ def test_a_cluster_gives_the_verdicts_of_one_process(cli, cluster):
 
 
 def test_an_audit_on_a_cluster_finds_the_same(cli, cluster):
-    document = Path(__file__).with_name("documents") / "missing_citation.toml"
+    document = Path(__file__).parents[1] / "documents" / "missing_citation.toml"
     spread = cli("audit", document, "--json", "--scheduler", cluster.scheduler_address)
     assert spread.stdout == cli("audit", document, "--json", "--jobs", 1).stdout
     assert "missing-citation" in spread.stdout

@@ -10,7 +10,7 @@ from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.expansions import Scale
 from proofkit.trusted.interpretation.values import Listed
-from proofkit.trusted.interpretation.witnesses import GAUSSIAN
+from proofkit.trusted.interpretation.witness_layout import GAUSSIAN
 from proofkit.trusted.proof import check_proof
 from tests.soundness.claims import written
 from tests.soundness.test_forged_proofs import EVIDENT, step

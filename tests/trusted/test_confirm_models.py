@@ -8,7 +8,7 @@ from proofkit.language import parse, to_text
 from proofkit.model.tables import table_lines, witness_tables
 from proofkit.trusted.counterexample import confirm, confirm_point
 from proofkit.trusted.errors import Rejected
-from proofkit.trusted.evidence import chosen
+from proofkit.trusted.quantifiers import chosen
 from tests.soundness.claims import written
 
 TWO = {"points": "2"}

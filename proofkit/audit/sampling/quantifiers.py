@@ -99,7 +99,7 @@ class Sampler(Relations):
             tests, seen = self.tests, self.seen
 
     def contains(self, domain: Domain, value: Any, values: Values, laws: bool = True) -> int:
-        """Without `laws`, the law of a random member is not looked at."""
+        """Whether the value lies in the domain. Without `laws`, a random member's law is ignored."""
         member = Var("#member")
         if domain.random and not laws:
             conditions: list[Expr] = [call("surely", part) for part in domain.outcomes.membership(member)]

@@ -214,7 +214,7 @@ class Relations(Averages):
     judge_Tight = judge_Vanishes
 
     def _draws(self, relation: Call, values: Values, count: float, size: int, number: int) -> np.ndarray:
-        """Of the absolute value. The sizes that do not grow are 1."""
+        """Samples of the term's absolute value at this size. The sizes that do not grow are 1."""
         n = trends.sizes(size, count, lambda k: np.ones_like(k))
         outcomes = self.axis(self.rng.integers(2**40, size=number).astype(float))
 
@@ -299,7 +299,7 @@ def _first_members(family: Callable[[Any], Any]) -> Iterator[Any]:
 
 
 def _numbers_in(value: Any) -> Iterator[Any]:
-    """Those that are defined, in a corner of the value."""
+    """The defined numbers among the first entries or members of the value."""
     if callable(value):
         for member in _first_members(value):
             yield from _numbers_in(member)

@@ -76,7 +76,7 @@ class Solution:
         return squeezed(np.moveaxis(stack, 0, -1).reshape(*stack.shape[1:], *grid.shape[1:]))
 
     def stated(self, outcome: Any, places: Sequence[Any], default: Callable[[], Any]) -> Any:
-        """By the equations without a derivative."""
+        """The value at these places, by the equations that have no derivative."""
         # A recursion that uses a value twice would otherwise take exponential time.
         plain = all(isinstance(x, np.float64) for x in (outcome, *places))
         if (key := (self.at.run, outcome, *places) if plain else None) in self._known:

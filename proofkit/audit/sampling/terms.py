@@ -106,7 +106,7 @@ class Terms:
 
     @contextmanager
     def inside(self, count: int) -> Iterator[None]:
-        """In the scope of a binder with this many points."""
+        """Enter the scope of a binder with this many points, or raise TooLarge."""
         if self._points * count > MOST_POINTS or self.depth >= _MOST_AXES:
             raise TooLarge("it is too large to evaluate")
         self.depth, self._points = self.depth + 1, self._points * count
@@ -117,7 +117,7 @@ class Terms:
 
     @contextmanager
     def apart(self, outcomes: Any) -> Iterator[None]:
-        """For work that depends on no enclosing binder but that of these outcomes."""
+        """Leave every enclosing binder but that of these outcomes, for work that needs no other."""
         outer = self.depth, self._points, self._derivatives
         self.depth, self._points, self._derivatives = np.ndim(outcomes), np.size(outcomes), 0
         try:
@@ -152,7 +152,7 @@ class Terms:
         return lambda *point: self.value(binder.body, values | dict(zip(binder.names, point, strict=True)))
 
     def ends(self, domain: Numbers, values: Values) -> tuple[Any, Any]:
-        """Of whole numbers, the first and the last."""
+        """The ends of the domain. For whole numbers, they are its first and last members."""
         low, high = (self.value(end, values) for end in domain.span.args)
         if domain.whole:
             low = np.ceil(low) if domain.span.op[0] == "[" else np.floor(low) + 1
@@ -160,7 +160,7 @@ class Terms:
         return low, high
 
     def admits(self, domain: Domain, x: Any, values: Values) -> Any:
-        """Only a number is looked at."""
+        """Whether x lies in a domain of numbers. Any other domain admits everything."""
         if not isinstance(domain, Numbers):
             return True
         low, high = self.ends(domain, values)

@@ -67,7 +67,7 @@ class _Trials:
         self._tried: set[str] = set()
 
     def tried(self, turn: int) -> Sighting | None:
-        """None if this turn gives an earlier example again."""
+        """What is seen at this turn's example, or None if an earlier turn gave the same one."""
         at = Sampler(self.budget, self.seed)
 
         def overflowed(*_: object) -> None:

@@ -54,7 +54,7 @@ def decimal_mark(records: Iterable[Row], point_may_group: bool) -> str:
 
 
 def floats(cells: list[str]) -> np.ndarray | None:
-    """None unless all are plain finite numbers."""
+    """The cells as numbers, or None unless all are plain and finite."""
     try:
         values = np.array(cells, dtype=float)
     except ValueError:

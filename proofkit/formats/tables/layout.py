@@ -86,7 +86,7 @@ class TableLayout:
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """Without empty rows, comments, and empty cells at the end."""
+    """The rows of cells, without empty rows, comments, and empty cells at the end."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for raw in reader:
         cells = [cell.strip() for cell in raw]

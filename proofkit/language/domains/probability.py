@@ -79,12 +79,12 @@ class Random(Domain):
 
     @property
     def law(self) -> Expr | None:
-        """Of the variable or of each copy, if the domain states one."""
+        """The law of the variable or of each copy, if the domain states one."""
         return last.term if isinstance(last := self.args[-1], Distributed) else None
 
     @property
     def values(self) -> Domain:
-        """Of the variable, or of each copy."""
+        """Where the values of the variable, or of each copy, lie."""
         return last.support if isinstance(last := self._part(-1), Distributed) else last
 
     @property

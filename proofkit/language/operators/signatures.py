@@ -35,7 +35,7 @@ class TypingSite(Protocol):
     def misuse(self, message: str) -> Exception: ...
 
     def senseless(self, reason: str) -> Exception:
-        """For a term that no hypothesis could give a meaning."""
+        """The error for a term that no hypothesis could give a meaning."""
 
     def text(self, expr: Expr) -> str: ...
 
@@ -96,7 +96,7 @@ def described(place: TypingSite, sort: Sort) -> str:
 
 
 def shaped(pattern: str, entrywise: bool = False) -> Signature:
-    """From sizes: "mn np -> mp" is the matrix product, and "nn -> 11" the trace."""
+    """The signature for these sizes: "mn np -> mp" is the matrix product, and "nn -> 11" the trace."""
     *taken, _, given = pattern.split()
 
     def result(place: TypingSite, args: Sequence[Typed]) -> Sort:

@@ -71,16 +71,16 @@ class Evaluator:
         self._needed = free_names(self.tree)
 
     def __call__(self, *args: Any, **named: Any) -> Any:
-        """In float64."""
+        """The formula's value in float64."""
         with np.errstate(all="ignore"):
             return self._run(arithmetics.floats(), args, named)
 
     def exact(self, *args: Any, **named: Any) -> Any:
-        """In `Fraction`s. An irrational value leaves the check undecided."""
+        """The formula's value in `Fraction`s. An irrational value leaves the check undecided."""
         return self._run(arithmetics.rationals(), args, named)
 
     def ball(self, *args: Any, **named: Any) -> Any:
-        """In Arb balls, with rigorous Gaussian expectations."""
+        """The formula's value in Arb balls, with rigorous Gaussian expectations."""
         return self._run(arithmetics.balls(), args, named)
 
     def quadrature(self, *args: Any, **named: Any) -> Any:
@@ -89,7 +89,7 @@ class Evaluator:
         return arithmetic.call(arithmetics.to_mpmath, self._run(arithmetic, args, named))
 
     def symbolic(self, *args: Any, **named: Any) -> Any:
-        """In SymPy. The ends of a sum or product may be symbols."""
+        """The formula's value in SymPy. The ends of a sum or product may be symbols."""
         return self._run(arithmetics.symbols(), args, named)
 
     def _run(self, arithmetic: Arithmetic, args: tuple[Any, ...], named: Mapping[str, Any]) -> Any:

@@ -20,7 +20,7 @@ from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
 from proofkit.search.hunt.space import literals
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.interpretation.values import Endless, Values
-from proofkit.trusted.interpretation.witnesses import WitnessReader
+from proofkit.trusted.interpretation.witness_layout import WitnessReader
 
 ROUNDING = 1e-11  # a relative margin nearer to zero than this is a tie
 _STEADY = 1e-3  # the share of itself by which a value may move with the grid

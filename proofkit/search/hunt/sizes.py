@@ -23,7 +23,7 @@ from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import MAX_SIZE, size_of
-from proofkit.trusted.interpretation.witnesses import EVERY
+from proofkit.trusted.interpretation.witness_layout import EVERY
 
 Witness = dict[str, Any]
 # The entry in row i and column j, from 0. A vector or a sequence has j = i.

@@ -37,7 +37,7 @@ from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator, evaluate
 from proofkit.trusted.evaluation.matrices import MAX_SIZE
 from proofkit.trusted.evaluation.witnesses import bounds
-from proofkit.trusted.interpretation.witnesses import EQUALS, GAUSSIAN, SIDED, TIED
+from proofkit.trusted.interpretation.witness_layout import EQUALS, GAUSSIAN, SIDED, TIED
 
 MAX_GENES = 3000
 POSITIVE, NONNEGATIVE = Interval("()", (num(0), INFINITY)), Interval("[)", (num(0), INFINITY))

@@ -27,7 +27,7 @@ from proofkit.search.models.grounding import isolated
 from proofkit.search.tidying import tidied
 from proofkit.trusted.curves import IDENTITY
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
-from proofkit.trusted.interpretation.witnesses import EVERY, FORMULA, GAUSSIAN
+from proofkit.trusted.interpretation.witness_layout import EVERY, FORMULA, GAUSSIAN
 
 # Rates, the commonest first.
 _LARGE = ("s", "s", "s", "s**2", "s**2", "sqrt(s)", "log(s)", "s**3", "exp(s)")

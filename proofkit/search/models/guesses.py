@@ -25,8 +25,8 @@ from proofkit.search.models.writing import Writer
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.structures import Piecewise, key
-from proofkit.trusted.evidence import HEAD, Advised, chosen
 from proofkit.trusted.interpretation.values import Drawn, Values
+from proofkit.trusted.quantifiers import HEAD, Advised, chosen
 
 _SPOTS = [fmpq(text) for text in ["1", "0", "-1", "2", "1/2", "-3", "10", "1/100", "1000"]]
 
@@ -97,7 +97,7 @@ class Guessing(Advised):
         return [entry for x in plain for entry in entries(x) if isinstance(entry, fmpq)][:6]
 
     def _around(self, binder: Bind, values: Values) -> list[fmpq]:
-        """Those numbers, and others between and far beyond them."""
+        """The numbers of `_nearby`, and others between and far beyond them."""
         nearby = list(dict.fromkeys(self._nearby(binder, values)))
         far = (fmpq((abs(max(nearby, key=abs, default=fmpq(0))) + 2).floor()) + 1) ** 4
         middles = [(x + y) / 2 for x, y in itertools.combinations([fmpq(0), *nearby[:3]], 2)]

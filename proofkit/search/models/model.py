@@ -25,7 +25,7 @@ from proofkit.trusted.evaluation import maps
 from proofkit.trusted.evaluation.structures import key
 from proofkit.trusted.evaluation.witnesses import DRAWN, ExactReader
 from proofkit.trusted.interpretation.values import Drawn, Values
-from proofkit.trusted.interpretation.witnesses import EQUALS, GAUSSIAN
+from proofkit.trusted.interpretation.witness_layout import EQUALS, GAUSSIAN
 
 _MAX_INSTANCES = 400
 _ALIKE = 0.5  # the share of models in which identical laws meet the equations between means

@@ -19,11 +19,11 @@ from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.margins import Margin, least
 from proofkit.search.models.model import FiniteModel
+from proofkit.search.models.model_witness import witness_of
 from proofkit.search.models.numbers import ORDINARY, PALETTES
 from proofkit.search.models.repair import Repair, attempt
 from proofkit.search.models.traits import ClaimTraits
 from proofkit.search.models.trials import try_model
-from proofkit.search.models.witnesses import witness_of
 from proofkit.trusted.counterexample import NEVER, PRECISIONS
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.structures import FiniteSet

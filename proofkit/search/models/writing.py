@@ -27,7 +27,7 @@ from proofkit.trusted.evaluation.residuals import Residual, tree_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise
 from proofkit.trusted.evaluation.witnesses import AT, ELSEWHERE, POINTS, RULE, argument_names
 from proofkit.trusted.interpretation.values import Listed, SplineFunction
-from proofkit.trusted.interpretation.witnesses import FORMULA
+from proofkit.trusted.interpretation.witness_layout import FORMULA
 
 
 class Writer:

@@ -73,7 +73,7 @@ def plain_ends(context: Context, expr: Bind) -> tuple[Expr, ...]:
 
 
 def plain_domain(context: Context, domain: Expr) -> Expr:
-    """With the normal form of each of its parameters, so that it is defined."""
+    """The domain with each parameter in normal form, which shows it to be defined."""
     if isinstance(domain, Domain):
         return with_children(domain, (plain_domain(context, part) for part in domain.args))
     return domain if domain in INFINITE else tidy(context.scalar(domain)).expr
@@ -192,7 +192,7 @@ def _extreme(context: Context, expr: Bind) -> Poly:
 
 
 def _standardised(context: Context, body: Poly, names: list[str]) -> tuple[Poly, Poly, Poly]:
-    """As a fixed offset, and a fixed positive multiple of what moves."""
+    """The body as a fixed offset, and a fixed positive multiple of the part that moves."""
     parts = dict(linearity.by_moving_part(body, mentions(names)))
     offset = parts.pop(ONE, ZERO)
     weights = {weight.scaled(1 / weight.lead) for weight in parts.values()}

@@ -59,7 +59,7 @@ def _oriented(context: Context, choice: Call, condition: Expr) -> Expr:
 
 
 def _branch(context: Context, choice: Call, branch: Expr) -> Value:
-    """It must have the shape of the whole, which a written 0 takes."""
+    """The normal form of a branch. It must have the shape of the whole, which a written 0 takes."""
     if not isinstance(sort := context.typed(choice).sort, sorts.Array):
         return context.normal(branch)
     rows, columns = arrays.shape(context, sort)
@@ -128,7 +128,7 @@ def at_any_point(context: Context, quantifier: Bind) -> tuple[Context, Expr]:
 
 
 def is_evident(context: Context, relation: Call | Bind) -> bool:
-    """Of a relation that is built from others."""
+    """Whether a relation that is built from others evidently holds."""
     if isinstance(relation, Bind):
         return relation.op == "All" and holds(*at_any_point(context, relation))
     return (all if relation.op == "and" else any)(holds(context, part) for part in relation.args)

@@ -78,7 +78,7 @@ class Context:
         raise NotImplementedError
 
     def is_evident_whole(self, relation: Expr) -> bool:
-        """Of a relation that is no comparison."""
+        """Whether a relation that is no comparison evidently holds."""
         raise NotImplementedError
 
     def read_signs(self, poly: Poly) -> Signs:

@@ -95,7 +95,7 @@ def is_evident(context: Context, relation: Call) -> bool:
 
 
 def is_known(context: Context, term: Expr, given: Blocks, used: frozenset[Expr] = frozenset()) -> bool:
-    """Of a term that is defined. Whatever is made of what is known is known."""
+    """Whether a defined term is evidently known from `given`. What is made of known terms is known."""
     if not context.is_random(term):
         return True
     if any(_is_part(context, term, block) for block in given):
@@ -169,7 +169,7 @@ def _is_same(context: Context, left: Expr, right: Expr) -> bool:
 
 
 def are_independent(context: Context, first: Blocks, second: Blocks) -> bool:
-    """Of terms that are defined."""
+    """Whether two groups of defined terms are evidently independent."""
 
     def follows(terms: Blocks, given: Blocks) -> bool:
         return all(is_known(context, term, given) for term in terms)

@@ -1,4 +1,4 @@
-"""What is linear goes through a sum, and past the factors that do not move."""
+"""Linearity of sums, means and integrals: each goes through a sum, and past the factors that are fixed."""
 
 from __future__ import annotations
 

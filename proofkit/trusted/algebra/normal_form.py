@@ -15,7 +15,7 @@ from proofkit.trusted.algebra import (
     choices,
     dependence,
     entrywise,
-    evidence,
+    evident_signs,
     means,
     members,
     scalars,
@@ -63,7 +63,7 @@ class Algebra(Context):
         return isinstance(relation, Call | Bind) and compound and choices.is_evident(self, relation)
 
     def read_signs(self, poly: Poly) -> Signs:
-        return evidence.of_poly(self, poly)
+        return evident_signs.of_poly(self, poly)
 
     def signs_of(self, expr: Expr, allowed: Signs = frozenset()) -> Signs:
-        return evidence.of_expr(self, expr, allowed)
+        return evident_signs.of_expr(self, expr, allowed)

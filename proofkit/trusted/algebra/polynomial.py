@@ -162,7 +162,7 @@ class Poly:
         return {}
 
     def replacing(self, monomial: Monomial, value: Poly) -> Poly:
-        """With this value for one of its monomials."""
+        """The polynomial with this value in place of one of its monomials."""
         known = self._replaced if value.is_plain else {}
         if (monomial, value) not in known:
             rest = Poly({other: weight for other, weight in self.terms.items() if other != monomial})

@@ -84,7 +84,7 @@ def _open_readings(expr: Expr) -> int:
 
 
 def require_same_readings(before: Iterable[Expr], after: Iterable[Expr]) -> None:
-    """Of terms with values put in, before and after they are elaborated again."""
+    """Raise Rejected if terms with values put in are read otherwise once they are elaborated again."""
     if (found := sum(map(_open_readings, before))) and found != sum(map(_open_readings, after)):
         raise Rejected("a value would make an integral `Lebesgue`, or the entropy of a vector that of a law")
 

@@ -172,7 +172,7 @@ def _odd(context: Context, op: str, u: Poly) -> Poly:
 
 
 def _sine_and_cosine(context: Context, angle: Poly) -> tuple[Poly, Poly]:
-    """By the addition formulas, term by term and through small multiples."""
+    """The sine and cosine, by the addition formulas: term by term and through small multiples."""
     sine, cosine = ZERO, ONE
     for monomial, weight in angle.terms.items():
         count = abs(int(weight.p)) if abs(weight.p) <= 12 else 1

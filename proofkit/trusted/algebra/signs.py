@@ -38,7 +38,7 @@ def product(factors: Iterable[Signs]) -> Signs:
 
 
 def power(base: Signs, exponent: Exponent) -> Signs:
-    """For a power that is defined."""
+    """The signs that a power may have, if it is defined."""
     if exponent == 0:
         return POSITIVE
     signs = base if exponent % 2 == 1 else frozenset(map(abs, base))

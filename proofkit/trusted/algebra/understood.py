@@ -1,4 +1,4 @@
-"""What no rule may be used on."""
+"""Rejects the terms on which no rule is sound: a `lesssim`, and a conditional mean whose version matters."""
 
 from __future__ import annotations
 

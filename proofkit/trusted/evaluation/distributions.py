@@ -49,7 +49,7 @@ def _atoms(at: ExactArithmetic, first: int, chances: Sequence[Any]) -> Atoms:
 
 
 def density(at: ExactArithmetic, law: Atoms | Continuous, base: Atoms | Continuous, point: Any) -> Any:
-    """Only at an atom of the base is it the same for every version."""
+    """The density at an atom of the base. Only there is it the same for every version."""
     if not (isinstance(law, Atoms) and isinstance(base, Atoms)):
         raise (
             Undefined(SINGULAR)

@@ -280,7 +280,7 @@ class ExactEvaluator(ExactArithmetic):
         return self.value(relation, values)
 
     def insist(self, relation: Expr, values: Values) -> None:
-        """For what a witness must meet to be read."""
+        """Raise Rejected unless this condition on a witness holds."""
         if not self.holds(relation, values):
             raise Rejected("a formula leaves its domain")
 

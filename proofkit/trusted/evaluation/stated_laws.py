@@ -15,7 +15,7 @@ from proofkit.trusted.evaluation.maps import spelled_out
 from proofkit.trusted.evaluation.matrices import MAX_SIZE, size_of
 from proofkit.trusted.evaluation.structures import Atoms, Continuous, key, masses
 from proofkit.trusted.interpretation.values import Listed, Normal, Values
-from proofkit.trusted.interpretation.witnesses import need
+from proofkit.trusted.interpretation.witness_layout import need
 
 Form = Callable[[Any, Iterator[Any]], Any]
 

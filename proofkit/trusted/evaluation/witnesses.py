@@ -44,7 +44,14 @@ from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 from proofkit.trusted.evaluation.matrices import eigenvalue, entries, require_symmetric, rows_of, size_of
 from proofkit.trusted.evaluation.structures import Atoms, Convex, FiniteSet, Path, Piecewise, key
 from proofkit.trusted.interpretation.values import Endless, Normal, SplineFunction, Table, Values
-from proofkit.trusted.interpretation.witnesses import EQUALS, FORMULA, GAUSSIAN, WitnessReader, listed, need
+from proofkit.trusted.interpretation.witness_layout import (
+    EQUALS,
+    FORMULA,
+    GAUSSIAN,
+    WitnessReader,
+    listed,
+    need,
+)
 from proofkit.trusted.numbers import ZERO, is_integer, sign
 
 AT, ELSEWHERE, RULE, JOINT, DRAWN, POINTS = (
@@ -167,7 +174,7 @@ class ExactReader(WitnessReader):
         return sequence
 
     def member(self, domain: Domain, data: Any, values: Values) -> Any:
-        """Of a random domain, the member at one outcome."""
+        """The member that the data gives. For a random domain, it is the member at one outcome."""
         match domain:
             case Random():
                 return self.member(domain.outcomes, data, values)
@@ -209,7 +216,7 @@ class ExactReader(WitnessReader):
         maps.require_inside(self.exact, domain, value, values)
 
     def insist(self, domain: Domain, value: Any, values: Values) -> None:
-        """For a value that only a proof may put in its domain."""
+        """Require the value to lie in its domain, where only a proof may show that."""
         for relation in (*domain.totality(_WHOLE), *domain.membership(_WHOLE)):
             self.exact.insist(relation, values | {_WHOLE.name: value})
 

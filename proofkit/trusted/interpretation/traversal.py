@@ -105,7 +105,7 @@ class Structures(Interpretation):
     """An interpretation that also knows the sequences, functions and laws of `values`."""
 
     def entry(self, array: Any, *indices: Any) -> Any:
-        """Of a vector or a matrix."""
+        """The entry of a vector or a matrix at these indices."""
         raise NotImplementedError
 
     def item(self, sequence: Listed, index: Any) -> Any:

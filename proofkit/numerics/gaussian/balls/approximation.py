@@ -66,7 +66,7 @@ class NormalComponent(NamedTuple):
     deviation: arb
 
     def distance(self, low: Fraction, high: Fraction) -> arb:
-        """From the mean to the interval, in deviations."""
+        """The distance from the mean to the interval, in standard deviations."""
         return ball(max(low - self.mean, self.mean - high, Fraction(0))) / self.deviation
 
     def weight(self, low: Fraction, high: Fraction) -> arb:

@@ -22,7 +22,7 @@ def dot(left: Iterable[arb], right: Iterable[arb]) -> arb:
 
 
 def factorials(count: int) -> list[arb]:
-    """At least `count` of them."""
+    """The factorials from 0! on, at least `count` of them."""
     return _factorials(1 << count.bit_length(), ctx.prec)
 
 
@@ -85,7 +85,7 @@ class Ramp:
 
     @cached_property
     def coefficients(self) -> list[arb]:
-        """Of p in the basis He_k."""
+        """The coefficients of p in the basis He_k."""
         return list(map(truediv, self.means, factorials(len(self))))
 
     @cached_property

@@ -13,7 +13,7 @@ from proofkit.language.errors import InputError
 from proofkit.language.tree import Call, Expr
 from proofkit.numerics.gaussian.quadrature.rule import QuadratureRule, Real
 from proofkit.numerics.piecewise import algebra
-from proofkit.numerics.piecewise.cells import narrow_cells
+from proofkit.numerics.piecewise.narrow_features import narrow_cells
 from proofkit.numerics.piecewise.pieces import kinks, split
 
 

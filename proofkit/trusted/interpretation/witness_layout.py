@@ -69,7 +69,7 @@ class WitnessReader:
         return self.whole(expr, values)
 
     def sort(self, domain: Domain, values: Values) -> Sort | None:
-        """Of its members, with numbers for the sizes."""
+        """The sort of the domain's members, with numbers for the sizes."""
         return None
 
     def endless(self, first: int, formula: Any, values: Values) -> Endless:

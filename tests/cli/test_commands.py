@@ -1,3 +1,5 @@
+"""`verify`, `check` and `new`: their output, exit codes and messages."""
+
 import errno
 import json
 import os
@@ -10,8 +12,10 @@ import pytest
 
 import proofkit
 
-DOCUMENTS = Path(__file__).with_name("documents")
+DOCUMENTS = Path(__file__).parents[1] / "documents"
 EXPECTED = json.loads((DOCUMENTS / "expected.json").read_text())
+
+pytestmark = pytest.mark.usefixtures("small_budget")
 
 
 def python(*args, **options):
@@ -161,43 +165,6 @@ def test_help_has_examples_and_loads_nothing_heavy(cli):
     }
     assert "click" in imported
     assert not imported & {"numpy", "sympy", "flint", "networkx", "jinja2", "mpmath", "scipy"}
-
-
-def test_public_names_load_and_audit_stays_a_function():
-    from proofkit.audit import audit_run
-
-    assert all(getattr(proofkit, name) for name in proofkit.__all__)
-    assert callable(proofkit.audit) and callable(audit_run)
-
-
-def test_results_display_themselves():
-    results = proofkit.verify(DOCUMENTS / "markup.toml")
-    for shown in (results, results.nodes[0], proofkit.check("1 < 2")):
-        assert "certified" in repr(shown)
-        assert "certified" in shown._repr_html_()
-        assert "<marquee" not in shown._repr_html_()
-
-
-def test_pytest_runs_one_test_for_each_node(tmp_path):
-    (tmp_path / "a.proof.toml").write_text((DOCUMENTS / "downstream.toml").read_text())
-    (tmp_path / "b.proof.toml").write_text((DOCUMENTS / "radius_corrected.toml").read_text())
-    (tmp_path / "settings.toml").write_text("colour = 'red'")
-    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = python("-m", "pytest", "-p", "proofkit.pytest_plugin", cwd=tmp_path, env=environment)
-    assert "1 failed, 2 passed, 1 skipped" in done.stdout
-    assert "FAILED a.proof.toml::mean" in done.stdout
-    assert "counterexample" in done.stdout
-
-
-def test_pytest_warns_of_a_statement_that_changed(tmp_path):
-    (tmp_path / "paper.tex").write_text(r"\newtheorem{lemma}{Lemma}\begin{lemma}\label{a}$1 < 3$\end{lemma}")
-    (tmp_path / "a.proof.toml").write_text(
-        'source = "paper.tex"\n[[node]]\nid = "a"\nstamp = "00000000"\nclaim = "1 < 2"'
-    )
-    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = python("-m", "pytest", "-p", "proofkit.pytest_plugin", cwd=tmp_path, env=environment)
-    assert "1 passed, 1 warning" in done.stdout
-    assert "a: The statement has changed" in done.stdout
 
 
 def test_all_writes_an_index_and_prints_a_list(cli, monkeypatch):

@@ -1,3 +1,5 @@
+"""Several workers share the replay of a certificate, and find what one would."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""A certificate is accepted as it was written, and rejected after any edit that matters."""
+
 import copy
 import json
 import random
@@ -19,6 +21,8 @@ from proofkit import (
     step,
     verify,
 )
+
+pytestmark = pytest.mark.usefixtures("small_budget")
 
 
 @measured("Two is two")
