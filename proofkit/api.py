@@ -164,10 +164,15 @@ def recheck(
     timeout: float | None = None,
     root: Folder | None = None,
 ) -> Recheck:
-    """Replay a certificate with the checker alone; with `document`, also see that the claims are its own."""
+    """Replay a certificate, or that of an output folder, with the checker alone.
+
+    With `document`, also see that the claims are its own.
+    """
     from proofkit.replay import replay
     from proofkit.trusted import certificate as certificates
 
+    if os.path.isdir(certificate):
+        certificate = Path(certificate, "certificate.json")
     text = read_text(Path(certificate), certificates.MAX_BYTES)
     with located(os.fspath(certificate)):
         decoded = certificates.decode(text)

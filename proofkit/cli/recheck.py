@@ -22,7 +22,8 @@ def command(
 ) -> None:
     """Replay a certificate with the small checker alone.
 
-    With DOC, also see that the certificate's claims are those of that document.
+    CERTIFICATE is the file, or the folder that holds it. With DOC, also see that the certificate's claims are
+    those of that document.
 
     \b
     Example:

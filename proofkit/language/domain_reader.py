@@ -59,6 +59,7 @@ _WORD = re.compile(f"(?:{NAME})?")
 _ALIASES = {"reals": "real", "integer": "int"}
 _LETTERS = {"R": "R", "Z": "Z", "N": "N", "ℝ": "R", "ℤ": "Z", "ℕ": "N"}
 _POWER = re.compile(r"(?:\^|\*\*)\s*(?:\((.+)\)|\{(.+)\}|(\w+))|([⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_BY = re.compile(r"×|(?<=\w) x (?=\w)")  # between the sizes of a matrix
 WORDS = frozenset((*_USAGE, *_ALIASES, "value", "end", "partial"))  # which no variable hides in a domain
 _MAX_LENGTH, _MAX_NESTING = 2_000, 20
 
@@ -161,7 +162,7 @@ class DomainReader:
         if not rest or rest[0] in "([":
             return self._domain(("real" if letter == "R" else "int") + rest, 0)
         if letter == "R" and (power := _POWER.fullmatch(rest)):
-            sizes = (power[1] or power[2] or power[3] or normal_name(power[4])).split("×", 1)
+            sizes = _BY.split(power[1] or power[2] or power[3] or normal_name(power[4]), maxsplit=1)
             return Arrays("vector" if len(sizes) == 1 else "matrix", tuple(map(self._size, sizes)))
         raise InputError("write `R`, `Z`, `R^d` or `R^(m×n)`, or an interval such as [0, oo) or (0, oo)")
 

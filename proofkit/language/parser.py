@@ -253,7 +253,8 @@ class _TreeBuilder(Reading):
         if not (functions := _functions(name)):
             if name in ("defined", *_BASES):
                 raise self.source.error(node, f"`{name}` takes 1 argument")
-            reason = suggestions.missing(name) or f"no such function{self.suggest(name)}"
+            advice = self.suggest(name) or "; declare one of your own in a domain such as `map(real, real)`"
+            reason = suggestions.missing(name) or f"no such function{advice}"
             raise self.source.error(node, f"cannot call `{name}`: {reason}")
         if fitting := [function for function in functions if _takes(function, count, keyword)]:
             return fitting[0]

@@ -49,6 +49,13 @@ _SIGNS = {
     },
 }
 _LATEX_HINT = "this looks like LaTeX; write plain syntax, such as `x**2/2 <= exp(x)`"
+_IMPLICATION_HINT = "state a hypothesis apart from the claim, as `given`; or write `not a or b`"
+_DOMAIN_HINT = "declare a variable apart from the claim, under `for`; or write `All(relation, (x, 'D'))`"
+# What these words mean where an operator is missing beside them. Elsewhere they are names like any other.
+_WORD_HINTS = {
+    **dict.fromkeys(("if", "then", "implies", "when", "whenever", "given"), _IMPLICATION_HINT),
+    **dict.fromkeys(("for", "forall", "in", "where"), _DOMAIN_HINT),
+}
 _HINTS = {
     **dict.fromkeys("\\${}", _LATEX_HINT),
     "|": "this bar has no partner; write `or` between relations, `given=G` to condition, and `KL(p, q)`",
@@ -58,6 +65,8 @@ _HINTS = {
     "&": "write `and` between relations",
     "'": "a prime cannot be part of a name; write `x1`, or `Diff(e, x)` for a derivative",
     "√": "write `sqrt(x)`",
+    **dict.fromkeys("⇒⟹→", _IMPLICATION_HINT),
+    **dict.fromkeys("∀∈", _DOMAIN_HINT),
 }
 
 
@@ -173,6 +182,10 @@ class _Rewriter:
         if self.last == "number" and kind == "name" and not word.startswith("_"):
             self.times(word, column)
         elif self.last:
+            before, start = self.pieces[-1]
+            for said, place in ((self.leaves.get(before, "  ")[1], start), (word, column)):
+                if said in _WORD_HINTS:
+                    raise located(self.text, place, f"`{said}` is no operator; {_WORD_HINTS[said]}")
             hint = _LATEX_HINT if "\\" in self.text else "write `*` for a product, as in `x*y`"
             raise located(self.text, column, f"an operator is missing; {hint}")
         self.add(self.leaf(kind, word), column, kind)
@@ -195,6 +208,10 @@ class _Rewriter:
             return self.add(f". {self.leaf('sign', 'factorial')}", column, "!")
         if word == "=" and previous[0:1] == [","] and self.leaves.get(previous[-1], "  ")[1] in KEYWORDS:
             return self.add("=", column)
+        if word in ("=", "==", "-") and self.text.startswith(">", self.position):
+            raise located(
+                self.text, column, f"`{word}>` is neither `>=` nor an operator; {_IMPLICATION_HINT}"
+            )
         if not word.isalpha() and word not in _SIGNS:
             raise located(self.text, column, _HINTS.get(word, f"{word!r} is not part of the claim language"))
         self.informal |= word == "="

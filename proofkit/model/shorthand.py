@@ -20,7 +20,7 @@ from proofkit.language import (
 from proofkit.language.domains import FunctionClass, Interval, Named
 from proofkit.language.errors import Undeclared
 from proofkit.language.operators import OPERATORS, averages, is_conditional
-from proofkit.language.tree import Var, children, free_names, op_of, walk
+from proofkit.language.tree import Bind, Var, children, free_names, op_of, walk
 from proofkit.model.document import Statement, domains
 
 MAX_UNDECLARED = 100
@@ -43,10 +43,11 @@ def spelled_out(statement: Statement, define: Mapping[str, str] | None = None) -
         claim = _read(statement, declared, added, definitions)
     if claim is not None:
         _require_declared(added.keys() & _needing_domains(claim))
+        _refuse_counting(added.keys() & _counting(claim))
         _refuse_indexed(added.keys() & _indexed(claim))
     short = claim is not None and not definitions and _is_short(statement.claim, claim)
     text = to_text(claim.relation, dict(claim.variables)) if claim and short else statement.claim
-    return replace(statement, claim=text, variables={**added, **statement.variables})
+    return replace(statement, claim=text, variables={**dict(sorted(added.items())), **statement.variables})
 
 
 def _read(
@@ -84,6 +85,28 @@ def _require_declared(doubtful: set[str]) -> None:
         raise InputError(
             f"`{min(doubtful)}` is not declared; give it a domain. In a mean, a probability or a size, a name"
             " is not taken to be real: write `random(real)`, `real` or `int [1, oo)`"
+        )
+
+
+def _counting(claim: Claim) -> set[str]:
+    """The names in the ends of a sum or a product, unless they are rounded there."""
+
+    def unrounded(end: Expr) -> set[str]:
+        if op_of(end) in ("floor", "ceil"):
+            return set()
+        return {end.name} if isinstance(end, Var) else set().union(*map(unrounded, children(end)))
+
+    nodes = (node for relation in (claim.relation, *claim.given) for node in walk(relation))
+    sums = (node for node in nodes if isinstance(node, Bind) and node.op in ("Sum", "Product"))
+    return {name for node in sums for end in node.args[:2] for name in unrounded(end)}
+
+
+def _refuse_counting(undeclared: set[str]) -> None:
+    """Read as real, the end of a sum would let the sum of 1 to n be refuted at n = -2."""
+    if undeclared:
+        raise InputError(
+            f"`{min(undeclared)}` is not declared, and ends a sum or a product; give it a domain, such as"
+            " `int [1, oo)`"
         )
 
 

@@ -14,6 +14,7 @@ from proofkit.model.results import ClaimResult, Mutant, NodeResult, NoteResult, 
 from proofkit.model.verdict import Verdict, weakest
 from proofkit.report.wording import tally_text
 
+SHORT_CLAIMS = 60  # characters
 MOST_REFUTED = 10
 
 
@@ -71,6 +72,13 @@ def trust_reason(node: NodeResult) -> str:
     if node.unchecked:
         return node.unchecked
     return f"{node.kind.capitalize()}: assumed." if node.kind in ASSUMED_KINDS else "No check was run."
+
+
+def assumed_claims(node: NodeResult) -> list[ClaimResult]:
+    """What an assumption says, if its claims say all of it and fit on a line of a summary."""
+    short = sum(len(claim.claim) for claim in node.claims) <= SHORT_CLAIMS
+    plain = all(claim.verdict is Verdict.CITED and not claim.given for claim in node.claims)
+    return list(node.claims) if node.kind in ASSUMED_KINDS and short and plain and not node.unchecked else []
 
 
 class Overview:

@@ -84,6 +84,7 @@ def environment() -> Environment:
         *(overview.deciding_claim, overview.given, overview.given_text, overview.standing),
         *(
             overview.trust_reason,
+            overview.assumed_claims,
             overview.name_of,
             printed_words.words_html,
             printed_words.words_text,

@@ -14,6 +14,7 @@ from proofkit.model.results import ClaimResult, NodeResult, Results
 from proofkit.model.verdict import Verdict
 from proofkit.report.overview import (
     Overview,
+    assumed_claims,
     deciding_claim,
     failing_claims,
     given_text,
@@ -172,7 +173,9 @@ def _trust_lines(overview: Overview, pen: _Pen) -> Iterator[str]:
     for node in shown:
         load = overview.carried[node.id]
         carries = f" (carries {counted(load, 'result')})" if load else ""
-        yield f"  {one_line(node.id):{width}}  {one_line(trust_reason(node))}{carries}"
+        stated = "; ".join(claim.claim for claim in assumed_claims(node))
+        reason = f"{node.kind.capitalize()}: {stated}" if stated else trust_reason(node)
+        yield f"  {one_line(node.id):{width}}  {one_line(reason)}{carries}"
     if len(overview.trusted) > len(shown):
         yield f"  and {len(overview.trusted) - len(shown):,} more, listed in the report"
     if overview.unused and not overview.results.audited:

@@ -12,6 +12,7 @@ from proofkit.model.standing import Standing
 from proofkit.model.verdict import weakest
 from proofkit.runner.advice import require_citations
 from proofkit.runner.checker import Checker, Pending
+from proofkit.runner.constant_means import constant_mean
 from proofkit.runner.versions import versions
 from proofkit.trusted.premises import Argument
 
@@ -26,8 +27,12 @@ def start_claim(checker: Checker, statement: Statement, define: Mapping[str, str
         checker.start(argument, argument.obligation("", link), seconds, clearly=True) for link in links
     ]
 
+    def warned(link: Link, result: ClaimResult) -> ClaimResult:
+        warning = constant_mean(link, argument.shared)
+        return replace(result, evidence=f"{result.evidence}; {warning}") if warning else result
+
     def finish() -> ClaimResult:
-        results = [finish_link() for finish_link in pending]
+        results = [warned(link, finish_link()) for link, finish_link in zip(links, pending, strict=True)]
         if len(results) == 1:
             return results[0]
         verdict = weakest(result.verdict for result in results)

@@ -17,6 +17,7 @@ from proofkit.model.verdict import Verdict
 from proofkit.runner import tasks
 from proofkit.runner.advice import require_citations
 from proofkit.runner.checker import GRACE_SECONDS, Checker, Pending
+from proofkit.runner.constant_means import constant_mean
 from proofkit.runner.executor import DEFAULT_LIMIT, Executor
 from proofkit.runner.graph import in_order, require_node
 from proofkit.runner.late_steps import LateSteps
@@ -131,8 +132,10 @@ class DocumentRun:
         claims = [start(entry, node.kind in ASSUMED_KINDS) for entry in links.claims]
         printed = links.printed and start(links.printed)
         notes = [[*map(start, evidence)] for evidence in links.notes]
+        warnings = (constant_mean(e, self.argument.shared) for e in links.claims if isinstance(e, Link))
+        warned = replace(node, warnings=[*node.warnings, *filter(None, dict.fromkeys(warnings))])
         return lambda: standing.add(
-            node,
+            warned,
             [finish() for finish in claims],
             printed() if printed else None,
             [[finish() for finish in evidence] for evidence in notes],

@@ -52,6 +52,13 @@ def test_new_writes_a_certified_document_and_never_overwrites(cli):
     assert cli("verify", "mine.toml").exit_code == 1
 
 
+def test_a_short_assumption_is_shown_and_a_folder_stands_for_its_certificate(cli):
+    cli("new", "mine.toml")
+    assert "Hypothesis: eta*L <= 1 (carries 1 result)" in cli("verify", "mine.toml").stdout
+    assert "Hypothesis: <math" in Path("proof-report/report.html").read_text(encoding="utf-8")
+    assert "Accepted 2 claims" in cli("recheck", "proof-report").stdout
+
+
 def test_require_skips_assumptions_but_not_prose_steps(cli):
     Path("doc.toml").write_text('[[node]]\nid = "A"\nkind = "axiom"\n[[node]]\nid = "S"\nkind = "step"\n')
     assert cli("verify", "doc.toml").exit_code == 0

@@ -56,6 +56,7 @@ def test_an_undeclared_name_is_real_and_a_shorthand_is_shown_as_read():
         Statement("P(X > t) <= 1", {"X": "random(real)"}),
         Statement("x > 0", given=["Var(x) == 1"]),
         Statement("norm(v) >= 0", {"v": "R^d"}),
+        Statement("Sum(k, (k, 1, n)) == n*(n + 1)/2"),
     ],
 )
 def test_a_name_under_a_law_or_in_a_size_must_be_declared(statement):
@@ -85,6 +86,15 @@ def test_a_long_run_of_spaces_is_refused_and_printed_at_once(read):
 def test_an_undeclared_name_with_an_index_is_refused(claim, advice):
     with pytest.raises(InputError, match=advice):
         spelled_out(Statement(claim, {"X": "random([0, 1])"}))
+
+
+def test_the_end_of_a_sum_may_round_an_undeclared_name():
+    assert spelled_out(Statement("Sum(1, (k, 1, floor(x))) >= 0")).variables == {"x": "real"}
+
+
+@pytest.mark.parametrize("typed", ["R^(m×n)", "R^(m x n)", "R^{m x n}"])
+def test_a_space_of_matrices_as_people_type_it(typed):
+    assert parse_domain(typed, ["m", "n", "x"]) == parse_domain("matrix(m, n)", ["m", "n"])
 
 
 def test_a_mean_in_square_brackets_is_shown_as_read():
