@@ -14,6 +14,10 @@ def stated(read):
     ("macros", "use", "expanded"),
     [
         (r"\newcommand*{\p}[2][2]{|#2|_#1}", r"\p x \p[3]{yz}", r"|x|_2 |yz|_3"),
+        (r"\def\b#1{\csdef{b#1}{\symbb{#1}}}\forcsvlist{\b}{P, Q}", r"\bP\bQ", r"\mathbb{P}\mathbb{Q}"),
+        (r"\def\do#1{\csdef{v#1}{\vec#1}}\docsvlist{x,y}", r"\vy", r"\vec y"),
+        (r"\foreach \x in {A,...,Z}{\expandafter\xdef\csname c\x\endcsname{\hat\x}}", r"\cK", r"\hat K"),
+        (r"\def\n{b}\def\ab{c}", r"\csname a\csname n\endcsname\endcsname", "c"),
         (r"\def\ip<#1,#2>{#1\cdot #2}", r"\ip<a,{b,c}>", r"a\cdot{b,c}"),
         (r"\let\old\phi\let\phi\varphi\let\varphi\old", r"\phi\varphi", r"\varphi\phi"),
         (r"\let\old\sqrt\renewcommand\sqrt[1]{\old{#1}!}", r"\sqrt x", r"\sqrt{x}!"),

@@ -75,3 +75,9 @@ def test_terminal_codes_change_nothing(paper, code):
         return [(link.tex, link.mood, link.place, link.sentence.words) for link in paper(source).links]
 
     assert said(text.replace("@", code)) == said(text.replace("@", ""))
+
+
+def test_a_statement_that_is_left_open_ends_at_the_next(paper):
+    found = paper(r"\begin{lemma} $a = b$ \begin{proof} $c = d$ \end{proof} $e = f$ \end{theorem} $g = h$")
+    assert [link.part.kind for link in found.links] == ["result", "proof", "text", "text"]
+    assert len(found.manuscript.warnings) == 2

@@ -26,6 +26,8 @@ PRELUDE = r"""
 \def\texorpdfstring#1#2{#1}\def\mathchoice#1#2#3#4{#2}\def\AtBeginDocument#1{#1}
 \def\mathpalette#1#2{#1\textstyle{#2}}\def\m@th{}\def\string#1{}\def\typeout#1{}
 \def\ClassWarning#1#2{}\def\PackageWarning#1#2{}\def\ClassError#1#2#3{}\def\PackageError#1#2#3{}
+\def\symbf{\boldsymbol}\def\symbfit{\boldsymbol}\def\symbfup{\mathbf}\def\symup{\mathrm}\def\symit{\mathit}
+\def\symbb{\mathbb}\def\symcal{\mathcal}\def\symscr{\mathscr}\def\symfrak{\mathfrak}\def\symsf{\mathsf}
 \def\newtheoremstyle#1#2#3#4#5#6#7#8#9{}\def\LetLtxMacro#1#2{\let#1#2}\def\NewCommandCopy#1#2{\let#1#2}
 """
 # What these mean to the reader stays, however a paper or its class prints them.

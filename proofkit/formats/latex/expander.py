@@ -169,7 +169,11 @@ class Expander(ABC):
         return spell(expanded)
 
     def name_up_to_endcsname(self, opening: Token) -> str:
-        return self.name_from(self.stream.until(r"\endcsname", opening)) or " "
+        name = self.stream.until(r"\endcsname", opening)
+        # One name may be built within another.
+        while (texts := [token.text for token in name]).count(r"\csname") > texts.count(r"\endcsname"):
+            name += [Token(r"\endcsname", opening.place), *self.stream.until(r"\endcsname", opening)]
+        return self.name_from(name) or " "
 
     def is_result(self, group: Group) -> bool:
         return group.name in self.theorems or group.name in ("proof", "restatable")

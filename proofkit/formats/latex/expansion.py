@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from proofkit.formats.latex import conditions, definitions, forks, inputs, markers, predicates
+from proofkit.formats.latex import conditions, definitions, forks, inputs, loops, markers, predicates
 from proofkit.formats.latex.expander import Expander, Group, is_switch
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.macros import Macro
@@ -210,6 +210,7 @@ _COMMANDS: dict[str, Callable[[Expander, Token], None]] = {
     **definitions.COMMANDS,
     **conditions.COMMANDS,
     **inputs.COMMANDS,
+    **loops.COMMANDS,
 }
 _KNOWN = {*_COMMANDS, *predicates.CHOICES}
 

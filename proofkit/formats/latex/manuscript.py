@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofkit.formats.latex import markers
+from proofkit.formats.latex.closings import close_blocks
 from proofkit.formats.latex.displays import read_math
 from proofkit.formats.latex.expander import Expander
 from proofkit.formats.latex.expansion import expand_paper
@@ -113,6 +114,7 @@ class Manuscript:
 
 def read_manuscript(path: Path, root: Path | None = None) -> Manuscript:
     expander = expand_paper(path, root, lenient=True)
+    close_blocks(expander)
     # Every sign gets a place object of its own, by which the report finds the row that a step stands in.
     expander.output = [
         token if token.text[0].isalnum() or token.text in " {}" else Token(token.text, Place(*token.place))

@@ -292,6 +292,11 @@ def _theorem_names(expander: Expander) -> dict[str, str]:
     return {name: name.capitalize() for name in _USUAL_THEOREMS} | expander.theorems
 
 
+def block_environments(expander: Expander) -> set[str]:
+    """Those that hold a statement or a proof."""
+    return {*_theorem_names(expander), *_PROOFS, "restatable", "restatable*"}
+
+
 def _in_display(body: Sequence[Token]) -> bool:
     """Whether the text so far leaves a formula between dollar signs open."""
     signs = "".join("$" if token.text == "$" else "." for token in body)

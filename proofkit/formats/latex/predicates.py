@@ -210,8 +210,9 @@ def _if_then_else(expander: Expander) -> bool | None:
 
 
 def _is_loaded(expander: Expander) -> bool | None:
-    """An installed class or package may load any other."""
-    return expander.word() in expander.packages or None
+    """An installed class or package may load any other. One for fonts only changes how letters are spelt."""
+    name = expander.word()
+    return name in expander.packages or (False if name in ("unicode-math", "fontspec") else None)
 
 
 def _never_known(arguments: str) -> Test:
