@@ -13,6 +13,7 @@ from proofkit.reader.naming import NAMED, Names, is_random, is_whole_index
 from proofkit.reader.spelling import Speller, stem_word, word_for
 from proofkit.reader.terms import (
     BINDERS,
+    CASE,
     INFINITY,
     MATRIX,
     MEANS,
@@ -23,6 +24,8 @@ from proofkit.reader.terms import (
     VECTOR,
     ZERO,
     Term,
+    atoms,
+    is_opaque,
     joined,
     loose,
     substituted,
@@ -60,6 +63,9 @@ class _ClaimVariable:
 
 def written(terms: Sequence[Term], names: Names | None = None) -> Written:
     """The first term is the claim and the others its hypotheses. All have their dependence written out."""
+    if names is None and any(map(is_opaque, walk(*terms))):
+        names = Names(terms, None)
+        terms = names.terms
     writer = _ClaimWriter(names)
     for term in terms:
         writer.measure(term, {})
@@ -198,6 +204,9 @@ class _ClaimWriter:
         return self._spell(identity, word_for(term) if term.form.startswith(SEALED) else stem_word(term))
 
     def _symbol(self, term: Term) -> tuple[str, int]:
+        if is_opaque(term):  # only in a legend
+            (body, *ends), word = term.args[0].args, term.args[0].form.replace(" ", "_")
+            return f"{word}({self.text(body)}, ({self._bound(term.args[0])[0]}, {self._all(ends)}))", ATOM
         identity, args = self._identities[term], self._printed_args(term)
         name, slots = self._name_of(identity), self._variables[identity].slots
         if all(kind == "int" for kind, _ in slots):
@@ -310,6 +319,8 @@ class _ClaimWriter:
 
     def conditions(self, term: Term) -> Iterator[tuple[str, str]]:
         """Each condition that only says that a printed term is defined, with that term."""
+        if term.op == "mul" and any(arg.form == CASE for arg in term.args):
+            return  # a row of cases need not be defined where another holds
         for at, arg in enumerate(term.args):
             for condition, shown in self.conditions(arg):
                 is_inside = term.op in BINDERS and at == 0 and self._mentions(condition, term)
@@ -343,6 +354,8 @@ class _ClaimWriter:
             if exponent is None or exponent.denominator > 1:
                 return f"{self.text(args[0])} {'>=' if exponent and exponent > 0 else '>'} 0"
             return f"{self.text(args[0])} != 0" if exponent < 0 else ""
+        if term.op == "limit" and atoms(term):  # that a*n has a limit would say that a is 0
+            return ""
         is_chance = term.op in MEANS and args[0].op == "indicator"
         may_diverge = (
             term.op in (*MEANS, "integral", "limit")

@@ -14,7 +14,8 @@ from functools import lru_cache
 from typing import Protocol
 
 from proofkit.reader.matching import match, offset, tidied
-from proofkit.reader.ranges import UNSTATED
+from proofkit.reader.ranges import JOINTLY, UNSTATED
+from proofkit.reader.symbols import holds_an_undefined_command
 from proofkit.reader.terms import (
     BINDERS,
     COUNT,
@@ -106,10 +107,9 @@ def _is_mean(term: Term) -> bool:
 
 @lru_cache(maxsize=2**12)
 def _depends_on(definition: Term, binder: Term) -> bool:
-    letter, (defined, value) = base_letter(binder.name), definition.args
-    if letter not in stems(value) - stems(defined):
-        return False
-    return binder.op not in ("sum", "product") or _is_free_in(letter, value)
+    defined, value = definition.args
+    letters = {base_letter(binder.name), *binder.name.split()} & (stems(value) - stems(defined))
+    return any(binder.op not in ("sum", "product") or _is_free_in(letter, value) for letter in letters)
 
 
 def _is_free_in(letter: str, term: Term) -> bool:
@@ -177,6 +177,8 @@ class Dependence:
         body = self.write(term.args[0], (*outer, (term, bound)))
         if len(ends) == 1 and term.op != "limit":
             body, ends = _listed(term, body, ends[0], bound)
+        elif len(ends) == 1 and any(part.op == "bound" and part.shape != SCALAR for part in walk(body)):
+            body, _ = _listed(term, body, ends[0], bound)
         return term.with_args((body, *ends))
 
     def _mean(self, mean: Term, around: tuple[tuple[Term, Term], ...]) -> Term:
@@ -217,8 +219,10 @@ class Dependence:
     def _varies(self, symbol: Term, binder: Term, is_law: bool) -> bool:
         if _is_mean(binder):
             return is_law or symbol not in self._fixed_under_mean(binder)
-        if self._is_defined_by(binder, symbol):
+        if self._is_defined_by(binder, symbol) or holds_an_undefined_command(symbol):
             return True
+        if JOINTLY in (letters := binder.name.rstrip("'").split()) and stems(symbol) & {*letters}:
+            return True  # a fact has brought in one of the letters that are bound
         is_explicit = binder.name in loose(binder.args[0])
         has_others = any(
             part.op == "symbol" and not self.evidence.is_parameter(part) for part in walk(binder.args[0])

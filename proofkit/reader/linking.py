@@ -16,6 +16,7 @@ from proofkit.reader.restrictions import restrictions
 from proofkit.reader.syntax.clauses import Clause, clauses_of
 from proofkit.reader.syntax.lexemes import Lexeme
 from proofkit.reader.syntax.lists import with_lists_as_sets
+from proofkit.reader.syntax.undefined import undefined_letters, with_letters_marked
 
 
 class Links:
@@ -28,6 +29,7 @@ class Links:
         self._lifetimes = Lifetimes()
         self._restricted = -1, ""  # a paragraph, and the restriction with which its last sentence ended
         self._listing: set[Part] = set()  # those whose items are alternatives
+        self._letters = undefined_letters(x.tokens for sentence in sentences for x in sentence.formulas)
         for sentence in sentences:
             self._sentence(sentence)
 
@@ -52,7 +54,7 @@ class Links:
             link.case, link.restriction = numbers[link.index], phrases[link.index]
 
     def _formula(self, sentence: Sentence, index: int, formula: PrintedFormula, mood: Mood) -> None:
-        clauses = [*with_lists_as_sets(clauses_of(formula.tokens))]
+        clauses = [*with_lists_as_sets(clauses_of(with_letters_marked(formula.tokens, self._letters)))]
         made: dict[Clause, list[Link]] = {}
         listed: list[Side] = []  # as the x of "x, y > 0"
         before: Link | None = self._chain if self._chain and self._chain.part is sentence.part else None

@@ -21,6 +21,7 @@ from proofkit.reader.terms import (
     UNIT,
     Term,
     atoms,
+    is_opaque,
     key,
     loose,
     size,
@@ -103,8 +104,10 @@ def _relation_in(term: Term) -> Term:
 class Names:
     """`stands_for` gives the term behind each name, with a `bound` for each of its indices."""
 
-    def __init__(self, terms: Sequence[Term], ops: Collection[str], shared: Collection[str] = ()) -> None:
-        """`shared` holds the keys of further terms to name."""
+    def __init__(
+        self, terms: Sequence[Term], ops: Collection[str] | None, shared: Collection[str] = ()
+    ) -> None:
+        """`shared` holds the keys of further terms to name. With no `ops`, only opaque terms are named."""
         self.stands_for: dict[str, tuple[Term, list[Term]]] = {}
         self._ops, self._shared = ops, shared
         self._families: list[tuple[str, Term, list[Term]]] = []
@@ -113,11 +116,13 @@ class Names:
             if loose(atom):
                 self._name(atom)
         self.terms = [self._named(term) for term in terms]
-        if not any(part.op in ("mean", "conditional") for part in walk(*self.terms)):
+        if ops is not None and not any(part.op in ("mean", "conditional") for part in walk(*self.terms)):
             # What holds for all values holds almost surely.
             self.terms = [_without_outcome(term) for term in self.terms]
 
     def _is_atom(self, term: Term) -> bool:
+        if self._ops is None:
+            return is_opaque(term)
         is_other_norm = term.op == "norm" and term.name in ("1", "oo") and "indicator" in self._ops
         return (
             (term.op == "symbol" and bool(term.args))

@@ -17,11 +17,11 @@ from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.order import beside_misread, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
-from proofkit.reader.readings import phrased
+from proofkit.reader.readings import APPROXIMATE, phrased
 from proofkit.reader.roles import roles, with_other_norms
 from proofkit.reader.shapes import ARRAY, before_arrays, head_of, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
-from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, base_letter, walk
+from proofkit.reader.terms import CASE, MATRIX, SCALAR, SEALED, VECTOR, ZERO, Head, Term, base_letter, walk
 from proofkit.reader.usage import Conventions, Tally, Usage, tally
 
 _WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
@@ -117,7 +117,9 @@ class Paper:
         return phrased(link, self.usage(link.sentence, link.left, link.right), choices)
 
     def term(self, link: Link) -> Term | None:
-        """Its first reading, with no shapes."""
+        """Its first reading, with no shapes. None if it has none that a fact could have."""
+        if link.sign in APPROXIMATE:
+            return None
         if link not in self._terms:
             choices, term = Choices(), None
             with suppress(Unread):
@@ -307,6 +309,11 @@ def _factors(term: Term) -> Iterator[Term]:
         yield term
 
 
+def _compared_with_zero(event: Term) -> set[Term]:
+    sides = (part.args for part in walk(event) if part.op == "relation" and ZERO in part.args)
+    return {side for both in sides for side in both if side.op == "symbol"}
+
+
 def _roles(term: Term) -> Iterator[tuple[Head, str]]:
     """What the places of symbols show: that one is positive, counts, or is random."""
     for part in walk(term):
@@ -314,6 +321,8 @@ def _roles(term: Term) -> Iterator[tuple[Head, str]]:
             yield from ((factor.head, "positive") for factor in _factors(part.args[-1]))
         elif part.op == "call" and part.name == "Abs" and part.args[0].op == "symbol":
             yield part.args[0].head, "signed"
+        elif part.op == "indicator" and part.form == CASE:  # this says more than dividing by it does
+            yield from [(atom.head, "signed") for atom in _compared_with_zero(part)] * 2
         elif part.op in ("sum", "product") and len(part.args) == 3 and part.args[2].op == "symbol":
             yield part.args[2].head, "counts"
         elif part.op == "mean" and part.form == "":

@@ -11,8 +11,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from proofkit.reader import actions, operators, symbols
+from proofkit.reader import actions, symbols
 from proofkit.reader.blocks import is_block, multiplies_lists
+from proofkit.reader.ellipses import folded, is_dots
+from proofkit.reader.operators import dispatch
+from proofkit.reader.operators.derivatives import read_derivative
+from proofkit.reader.operators.heads import is_logarithm, reaches, summands, takes_the_rest
+from proofkit.reader.operators.integrals import with_a_whole_integrand
+from proofkit.reader.operators.piecewise import read_cases
+from proofkit.reader.shapes import may_be_an_array
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Notation, Unread
@@ -33,7 +40,7 @@ from proofkit.reader.terms import (
     symbol,
     walk,
 )
-from proofkit.reader.usage import Usage, base_of, inside, letter_of, opening, scripts_of
+from proofkit.reader.usage import Usage, base_of, bracketed, inside, letter_of, opening, scripts_of
 
 Items = Sequence[Notation]
 _PRODUCTS = (r"\cdot", r"\times", "*", "/", r"\div")
@@ -127,7 +134,9 @@ class Phraser:
     def _sum(self, items: Items) -> Term:
         if any(item.text in (r"\pm", r"\mp") for item in items):
             return self.fresh(r"\pm")
-        spans = _summands(items)
+        spans = summands(items)
+        if whole := with_a_whole_integrand(items, spans):
+            return self._sum(whole)
         if len(spans) > 1 and self._adds_sets(items, spans):
             return sealed(items)
         outer, terms, reaching = self.reaching, [], []
@@ -145,8 +154,8 @@ class Phraser:
                     to_the_end = later[-1] + 1 < len(terms) and self.choose("how far a sum reaches")
                     start = next(k for k in range(*spans[at]) if items[k] is binder) + 1
                     end = spans[-1 if to_the_end else later[-1]][1]
-                    return self._sum([*items[:start], _bracketed(items[start:end]), *items[end:]])
-        return joined("add", terms)
+                    return self._sum([*items[:start], bracketed(items[start:end]), *items[end:]])
+        return joined("add", folded("sum", terms) or terms)
 
     def _adds_sets(self, items: Items, spans: Sequence[tuple[int, int]]) -> bool:
         """K - K is not 0, and S + e - e need not be S."""
@@ -169,8 +178,9 @@ class Phraser:
             raise Unread("an operator with nothing after it")
         if items[0].kind == "SIGN":
             return self._signed(items)
-        if len(items) > 1 and any(map(_hides_structure, items)):
-            return sealed(items)
+        hidden = next((at for at, item in enumerate(items) if _hides_structure(item)), None)
+        if len(items) > 1 and hidden is not None and not any(map(takes_the_rest, items[:hidden])):
+            return self._dotted(items) or sealed(items)
         if _is_a_label(items):
             return sealed(items)
         if actions.is_a_score(self.usage, items):
@@ -178,10 +188,23 @@ class Phraser:
         if items[1:2] and items[1].text == "*" and actions.is_function(self.usage, items[0]):
             return sealed(items)  # a convolution
         if at := next((k for k, x in enumerate(items) if x.kind == "TIMES" and x.text not in _PRODUCTS), 0):
-            if any(base_of(item).kind == "WORD" or operators.reaches(item) for item in items[:at]):
+            if any(base_of(item).kind == "WORD" or reaches(item) for item in items[:at]):
                 return self._factors(items)
             return symbol(items[at].text, "(#,#)", self.product(items[:at]), self.product(items[at + 1 :]))
         return self._factors(items)
+
+    def _dotted(self, items: Items) -> Term | None:
+        """A product of numbers with dots. With no sign or bracket, `x_1 ... x_n` may be a list."""
+        if any(reaches(item) or (_hides_structure(item) and item.kind != "DOTS") for item in items):
+            return None
+        if not any(opening(item) or item.kind in ("TIMES", "fraction") for item in items):
+            return None
+        whole = self._factors(items)
+        factors = (folded("product", whole.args) if whole.op == "mul" else None) or []
+        bodies = [factor.args[0] for factor in factors if factor.op == "product"]
+        if not bodies or any(map(may_be_an_array, bodies)) or any(map(is_dots, walk(*factors))):
+            return None
+        return _product(factors)
 
     def _factors(self, items: Items) -> Term:
         factors: list[Term] = []
@@ -202,7 +225,7 @@ class Phraser:
             if sign in ("/", r"\div"):
                 end = self.run_end(items, at)
                 is_numeric = factor.op == "number" and factors[-1:] and factors[-1].op == "number"
-                if end < len(items) and operators.is_logarithm(items[end]) and not is_numeric:
+                if end < len(items) and is_logarithm(items[end]) and not is_numeric:
                     end = self.unit(items, end)[1]
                 if end > at and self.choose("what a slash divides by"):
                     factor, at = Term("mul", (factor, self.product(items[at:end]))), end
@@ -213,9 +236,7 @@ class Phraser:
 
     def run_end(self, items: Items, at: int) -> int:
         """Where the factors that stand side by side from here come to an end."""
-        while (
-            at < len(items) and items[at].kind not in ("TIMES", "SIGN") and not operators.reaches(items[at])
-        ):
+        while at < len(items) and items[at].kind not in ("TIMES", "SIGN") and not reaches(items[at]):
             at += 1
         return at
 
@@ -225,10 +246,10 @@ class Phraser:
             raise Unread("an operator with nothing after it")
         item, base = items[at], base_of(items[at])
         if base.kind in ("LETTER", "WORD"):
-            return operators.read(self, items, at) or symbols.read(self, items, at)
+            return dispatch.read(self, items, at) or symbols.read(self, items, at)
         if base.kind == "NUMBER" and at + 1 < len(items) and _is_numeric_fraction(items[at + 1]):
             return sealed(items[at : at + 2]), at + 2  # a mixed number, or a product
-        if base.kind == "fraction" and (derivative := operators.derivative(self, items, at)):
+        if base.kind == "fraction" and (derivative := read_derivative(self, items, at)):
             return derivative
         if base.text == "1" and any(top and top.text in symbols.TRANSPOSES for _, top in scripts_of(item)):
             return Term("transpose", (symbol(r"\mathbb{1}"),), form=r"\top"), at + 1
@@ -251,7 +272,7 @@ class Phraser:
         if node.kind == "fraction":
             return self._fraction(node.parts[0].text, *map(inside, node.parts[1:]))
         if node.kind != "bracket":
-            return sealed([node])
+            return read_cases(self, node) or sealed([node])
         mark, held = opening(node), inside(node)
         if (
             held is None
@@ -405,23 +426,6 @@ def _product(factors: Sequence[Term], whole: Collection[Term] = ()) -> Term:
         for inner in (factor.args if factor.op == "mul" and factor not in whole else (factor,))
     ]
     return flat[0] if len(flat) == 1 else Term("mul", tuple(flat))
-
-
-def _summands(items: Items) -> list[tuple[int, int]]:
-    """A sign starts a new term unless an operator before it still waits for its operand."""
-    starts = [0] + [
-        at
-        for at in range(1, len(items))
-        if items[at].kind == "SIGN"
-        and items[at - 1].kind not in ("SIGN", "TIMES")
-        and not operators.needs_operand(items[at - 1])
-    ]
-    return list(zip(starts, [*starts[1:], len(items)], strict=True))
-
-
-def _bracketed(items: Items) -> Notation:
-    parts = Notation("OPEN", "["), Notation("row", "", tuple(items)), Notation("CLOSE", "]")
-    return Notation("bracket", "", parts)
 
 
 def _unbound(term: Term) -> set[str]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from proofkit.reader.shapes import FLIPPED, OF_MATRICES, chained, head_of
+from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import (
     BINDERS,
     INFINITY,
@@ -48,10 +49,12 @@ class Typer:
         if op == "eye":
             is_identity = self.known.get(head_of(term)) == MATRIX
             return Term("eye", name=term.name, shape=MATRIX) if is_identity else self.typed(term.args[0])
+        if op == "relation" and term.name.startswith("\\"):  # it is only approximate
+            raise Unread(term.name)
         args = tuple(map(self.typed, term.args))
-        term = term.with_args(args)
         if op in ("symbol", "bound"):
-            return term.shaped(self.known.get(head_of(term), SCALAR))
+            return term.with_args(args).shaped(self.known.get(head_of(term), SCALAR))
+        term = term.with_args(args)
         if op in ("add", "relation"):
             return self._alike(term)
         if op == "mul":
@@ -150,7 +153,7 @@ class Typer:
 
     def _binder(self, term: Term) -> Term:
         shape = term.args[0].shape
-        if shape != SCALAR and term.op not in ("sum", "integral"):
+        if shape != SCALAR and term.op not in ("sum", "integral") and not term.form:
             raise Misfit(f"a {term.op} over an index, of a {shape}")
         return term.shaped(shape)
 

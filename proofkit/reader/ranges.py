@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from proofkit.reader.context import PhrasingContext
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, base_letter, bind, symbol, value_of
+from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, base_letter, bind, bind_all, symbol, value_of
 from proofkit.reader.usage import base_of, inside, opening
 
 UNSTATED = r"\mathrm{all}"
+JOINTLY = "all"  # ends the name of a variable that stands for several letters
 INDEX_LETTERS = frozenset("ijklmnrst") | {r"\ell"}
 
 
@@ -19,18 +20,31 @@ INDEX_LETTERS = frozenset("ijklmnrst") | {r"\ell"}
 class BinderRange:
     variable: Term
     over: tuple[Term, ...]  # two whole ends, or one set
+    letters: tuple[str, ...] = ()  # all that may be bound, if the scripts do not say which are
 
     def around(self, op: str, body: Term) -> Term:
         name = self.variable.name
+        if self.letters:
+            return Term(op, (bind_all(body, self.letters, name), *self.over), name)
         if not self.variable.is_plain:  # n_k is not n
             name += "_" + "".join(arg.name for arg in self.variable.args)
         return Term(op, (bind(body, self.variable, name), *self.over), name)
 
 
 def read(phraser: PhrasingContext, below: Notation | None, above: Notation | None) -> list[BinderRange]:
-    """One range for each variable, outermost first. Empty if the scripts do not say which is bound."""
-    if below is None:
-        return []
+    """One range for each variable, outermost first. Empty if no letter stands below the operator."""
+    return [] if below is None else _named(phraser, below, above) or of_conditions([below], above)
+
+
+def of_conditions(conditions: Sequence[Notation], above: Notation | None = None) -> list[BinderRange]:
+    """Over an unknown set, each of whose members gives a value to every letter of the conditions."""
+    letters = tuple(letter.name for letter in sealed(conditions).args)
+    collection = sealed([Notation("MARK", r"\mathrm{set}"), *conditions, *filter(None, [above])])
+    return [BinderRange(symbol(" ".join([*letters, JOINTLY])), (collection,), letters)] if letters else []
+
+
+def _named(phraser: PhrasingContext, below: Notation, above: Notation | None) -> list[BinderRange]:
+    """Empty if the scripts do not say which variables are bound."""
     if below.kind == "BLOB" and [part.kind for part in below.parts[:2]] == ["LETTER", "RELATION"]:
         variable = symbol(below.parts[0].text)
         return [BinderRange(variable, (_set_of(variable, [below, *filter(None, [above])]),))]

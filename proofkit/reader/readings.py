@@ -14,6 +14,7 @@ from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import (
     BINDERS,
     INFINITY,
+    POSITIVE,
     SEALED,
     Term,
     call,
@@ -21,6 +22,7 @@ from proofkit.reader.terms import (
     key,
     relation,
     substituted,
+    symbol,
     walk,
 )
 from proofkit.reader.usage import Usage
@@ -33,6 +35,8 @@ SIGNS = {
     r"\preceq": "preceq",
 }
 REVERSED = {r"\gtrsim": "lesssim", r"\succeq": "preceq"}
+# What each leaves unsaid: a term or a factor. They keep their own sign, and are never facts.
+APPROXIMATE = {r"\approx": "add", r"\simeq": "add", r"\propto": "mul", r"\asymp": "mul"}
 _COMPARED = ["LETTER", "RELATION", "LETTER", "END"]
 _Reading = TypeVar("_Reading")
 
@@ -65,7 +69,7 @@ class Ambiguous(Exception):
 
 def phrased(link: Link, usage: Usage, choices: Choices) -> Term:
     """With no shapes yet. Raises `Unread`."""
-    if link.sign not in SIGNS and link.sign not in REVERSED:
+    if link.sign not in {*SIGNS, *REVERSED, *APPROXIMATE}:
         raise Unread(link.sign)
     if unread := link.left.unread or link.right.unread:
         raise Unread(unread)
@@ -84,14 +88,20 @@ def phrased(link: Link, usage: Usage, choices: Choices) -> Term:
         bound = joined("mul", (factor.args[0] if _is_big_o(factor) else factor for factor in factors))
         is_signed = link.sign != "=" and not any(map(_is_big_o, factors))
         return relation("lesssim", bound if is_signed else call("Abs", bound), right.args[0])
-    return relation(SIGNS[link.sign], left, right)
+    return relation(SIGNS.get(link.sign, link.sign), left, right)
 
 
 def with_orders_carried(step: Term) -> Term:
     """In a + o(1) = b + o(1) the right o(1) may be chosen, so it is enough that the left one will do.
 
     That is for a step that has to be shown. A fact does not say that the two are equal.
+    The step a ≈ b is a = b + error, with an error that nothing is known of. So it is never certified.
     """
+    if APPROXIMATE.get(step.name) == "add":
+        return relation("==", step.args[0], Term("add", (step.args[1], symbol("error<.0>", SEALED))))
+    if step.name in APPROXIMATE:
+        factor = symbol("factor<.0>", SEALED, span=POSITIVE)
+        return relation("==", step.args[0], Term("mul", (factor, step.args[1])))
     left, right = (
         [part for part in walk(side) if part.form == SEALED and part.args and part.name.endswith(">")]
         for side in step.args

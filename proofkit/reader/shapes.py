@@ -23,6 +23,7 @@ from proofkit.reader.terms import (
     Head,
     Term,
     base_letter,
+    is_opaque,
     key,
     walk,
 )
@@ -48,8 +49,12 @@ _VECTOR_LETTERS = re.compile(
 )
 _MATRICES = re.compile(r"\\nabla ?(?:_\{.*?\})?\^ ?\{ ?2|\\nabla_\{[w-z]{2}\} |\\mathrm\{(?:[dD]iag|basis)")
 _MATRIX_LETTERS = re.compile(r"P|\\(?:Phi|Psi|Pi|Sigma)")
+# The last kind is how the name of an undefined macro gives its font, as in `\bfA`.
+_FONTS = re.compile(r"\\(?:boldsymbol|hat|tilde|bar|math[a-z]+|[a-z]{1,4}(?=[A-Z]))|[{}\\]")
 _RATES = re.compile(r"\\(?:alpha|beta|gamma|eta|lambda|rho)")
-_OPERATIONS = re.compile(r"[_^]|\\(?:o?dot|otimes|circ|oplus|mathrm\{(?:entry|tuple)\})")
+_OPERATIONS = re.compile(
+    r"[_^]|\\(?:o?dot|otimes|circ|oplus|mathrm\{(?:entry|tuple|(?:lim|arg|ess)(?:min|max|sup|inf)?)\})"
+)
 
 Prior = Callable[[Term], tuple[str, int]]  # a shape or "", and the weight of the evidence
 Shapeset = frozenset[str]
@@ -78,10 +83,18 @@ def _is_leaf(term: Term) -> bool:
 
 
 def is_capital(leaf: Term) -> bool:
-    letters = re.sub(r"\\(?:boldsymbol|hat|tilde|bar|math[a-z]+)|[{}\\]", "", base_letter(head_of(leaf)[0]))
+    letters = _FONTS.sub("", base_letter(head_of(leaf)[0]))
     return (
         letters[:1].isupper() and not (r"\mathrm" in leaf.name and len(letters) > 1) and leaf.form != SEALED
     )
+
+
+def may_be_an_array(term: Term) -> bool:
+    """By its letters alone."""
+    if _is_leaf(term):
+        is_a_chance = term.is_called and term.name in ("P", "Q")
+        return _by_spelling(term)[0] in (VECTOR, MATRIX) or (is_capital(term) and not is_a_chance)
+    return term.op != "indicator" and any(map(may_be_an_array, term.args))
 
 
 def _by_spelling(leaf: Term) -> tuple[str, int]:
@@ -106,7 +119,9 @@ def _signatures(op: str, name: str, loose: bool) -> list[tuple[tuple[str, ...], 
     if op == "add":
         return [((shape, shape), shape) for shape in _ALL]
     if op == "relation":
-        shapes = _ALL if name in ("==", "!=") else (MATRIX,) if name == "preceq" else (SCALAR,)
+        shapes = (
+            _ALL if name in ("==", "!=") or name[0] == "\\" else (MATRIX,) if name == "preceq" else (SCALAR,)
+        )
         return [((shape, shape), SCALAR) for shape in shapes]
     if op in ("div", "pow"):
         return [((shape, SCALAR), shape) for shape in (_ALL if op == "div" or loose else (SCALAR, MATRIX))]
@@ -179,6 +194,8 @@ class _Network:
         if _is_leaf(term):
             if (head := head_of(term)) not in self.heads:
                 self.heads[head], self.leaves[head] = self._new(block_shapes(term) or _OF_A_SYMBOL), term
+                if is_opaque(term) and term.args[0].form.startswith("lim"):
+                    self._rule("add", "", self.heads[head], args[0])  # a limit has the shape of its body
             return self.heads[head]
         if term.op == "number":
             return self._new(_ALL if term == ZERO else (SCALAR,))
@@ -191,6 +208,8 @@ class _Network:
             return self._rule(term.op, term.name, *args)
         for other in args[1:] if len(args) == 3 or term.op == "call" else ():
             self._rule("number", "", other)
+        if term.op == "limit" and term.form.startswith("lim"):
+            return args[0]
         return self._rule(term.op, term.form if term.op == "transpose" else term.name, args[0])
 
     def narrowed(

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from proofkit.language.operators import OPERATORS
 from proofkit.reader.matching import offset
-from proofkit.reader.terms import MEANS, SEALED, TWO, Term, walk
+from proofkit.reader.terms import MEANS, SEALED, TWO, Term, is_opaque, walk
 
 MAX_LENGTH = 28
 _WORDS = {
@@ -63,7 +63,9 @@ def _index_word(index: Term) -> str:
 
 def word_for(term: Term) -> str:
     """A readable name for any term: `f_x_tp1` for f(x_{t+1})."""
-    if term.op in ("symbol", "bound"):
+    if is_opaque(term):
+        words = [_word(term.name), word_for(term.args[0]).removeprefix("limit").strip("_")]
+    elif term.op in ("symbol", "bound"):
         indices = [word_for(arg) if term.form == SEALED else _index_word(arg) for arg in term.args]
         words = [_word(term.name), *indices]
     elif term.op in MEANS:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from proofkit.reader.actions import is_adjoint, is_operator, is_projection
 from proofkit.reader.context import PhrasingContext
+from proofkit.reader.syntax.glyphs import KNOWN
 from proofkit.reader.syntax.parser import Notation
 from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, call, number, symbol
 from proofkit.reader.usage import Usage, base_of, inside, is_argument_list, letter_of, opening, scripts_of
@@ -23,6 +24,12 @@ def sealed(nodes: Sequence[Notation], span: str = "") -> Term:
     letters = list(dict.fromkeys(leaf.text for leaf in leaves if _is_variable(leaf)))
     texts = (f"#{letters.index(leaf.text) + 1}" if _is_variable(leaf) else leaf.text for leaf in leaves)
     return symbol(" ".join(texts), SEALED, *map(symbol, letters), span=span)
+
+
+def holds_an_undefined_command(term: Term) -> bool:
+    """Such a command may stand for any letters."""
+    words = term.name.split() if term.form == SEALED else ()
+    return any(re.fullmatch(r"\\[A-Za-z@]+", word) and word not in KNOWN for word in words)
 
 
 def _is_variable(leaf: Notation) -> bool:

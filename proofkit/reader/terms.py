@@ -12,6 +12,8 @@
 | `mean` | the symbols that its subscript calls random | its body, and a symbol for its law |
 | `sum`, `sup` and the other `BINDERS` | the bound variable | its body, then two ends or a set |
 
+A `limit` with a `form`, such as `argmin`, is *opaque*: the claim language lacks it, so it is always named.
+
 Notation that is not known is a symbol too: an arbitrary function of all that it mentions. A *sealed* one may
 depend on more than the values of its arguments, as a derivative does, so nothing is rewritten inside it.
 """
@@ -20,7 +22,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
@@ -30,11 +32,13 @@ BINDERS = frozenset(("sum", "product", "sup", "inf", "integral", "limit", "avera
 MEANS = ("mean", "average", "conditional")  # the last two come from `dependence`
 SCALAR, VECTOR, ROW, MATRIX = "scalar", "vector", "row", "matrix"
 SEALED = "sealed"
+CASE = "case"  # the form of the indicator that picks a row of `cases`
 NOT_NEGATIVE, POSITIVE, UNIT, COUNT = "[0, oo)", "(0, oo)", "[0, 1]", "int [0, oo)"
 
 _OWN_NAMES = re.compile(
     r"[_^/*]|\\(?:dots|infty|top|cdot|in|o?dot|otimes|oplus|circ|cup|cap|setminus|wedge|vee|sub\w+|to|sim)(?![a-z])"
     r"|\\mathrm\{(?:tuple|entry|size|member|holds|basis|norm\w*|power|ordered|inner|spread|log|exp|sqrt|Abs|trace|det)\}"
+    r"|\\mathrm\{(?:lim|arg|ess)(?:min|max|sup|inf)?\}"
 )
 
 Head = tuple[str, str]  # a symbol without its arguments
@@ -230,6 +234,33 @@ def bind(body: Term, variable: Term, name: str) -> Term:
     return member(body)
 
 
+def bind_all(body: Term, letters: Collection[str], name: str) -> Term:
+    """The body with each of these letters, in any font, as a function of one bound variable."""
+    bound, plain = Term("bound", name=name), set(map(_without_font, letters))
+
+    def member(term: Term) -> Term:
+        args = tuple(map(member, term.args)) if term.op != "eye" else term.args
+        if term.op == "symbol" and term.form != SEALED and _without_font(base_letter(term.name)) in plain:
+            return Term("symbol", (bound, *args), term.name, "@" + term.form, span=term.span)
+        return term.with_args(args)
+
+    return member(body)
+
+
+def _without_font(letter: str) -> str:
+    return re.sub(r"\\\w+\{|\}", "", letter).lower()
+
+
+def opaque(word: str, binder: Term) -> Term:
+    """An unknown function of the binder's whole body and range, as `argmin` is."""
+    return symbol(rf"\mathrm{{{word.split()[0]}}}", "(#)", Term("limit", binder.args, binder.name, word))
+
+
+def is_opaque(term: Term) -> bool:
+    """Whether `opaque` made it."""
+    return term.op == "symbol" and any(arg.op == "limit" and arg.form for arg in term.args[:1])
+
+
 @lru_cache(maxsize=2**16)
 def key(term: Term, binders: tuple[str, ...] = ()) -> str:
     """Equal for terms that differ only in the order of a sum or of scalar factors, or in bound names."""
@@ -239,7 +270,7 @@ def key(term: Term, binders: tuple[str, ...] = ()) -> str:
         return "I"
     if term.op in BINDERS:
         ends = ",".join(key(end, binders) for end in term.args[1:])
-        return f"{term.op}[{key(term.args[0], (*binders, term.name))};{ends}]"
+        return f"{term.op}{term.form}[{key(term.args[0], (*binders, term.name))};{ends}]"
     parts = [key(arg, binders if loose(arg) else ()) for arg in term.args]
     if (
         term.op in ("add", "and", "or", "inner")

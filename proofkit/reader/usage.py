@@ -37,6 +37,11 @@ def opening(factor: Notation) -> str:
     return base.parts[0].text if base.kind == "bracket" else ""
 
 
+def bracketed(items: Sequence[Notation], mark: str = "[") -> Notation:
+    held, closing = Notation("row", "", tuple(items)), {"(": ")", "[": "]"}[mark]
+    return Notation("bracket", "", (Notation("OPEN", mark), held, Notation("CLOSE", closing)))
+
+
 def letter_of(factor: Notation) -> str:
     """A letter with a subscript is often another thing than the bare one."""
     return base_of(factor).text + "_" * any(sign == "_" for sign, _ in scripts_of(factor))

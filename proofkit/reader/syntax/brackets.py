@@ -158,7 +158,7 @@ class _Bars:
             if self.may_divide and after_operand and operand_follows and not opened
             else None,
             ("MARK", opened, True)
-            if after_operand and following and following.text == "_" and not opened
+            if after_operand and following and following.text == "_" and bar == "|" and not opened
             else None,
         ]
         for role, still_open, ends_operand in filter(None, options):

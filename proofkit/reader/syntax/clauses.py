@@ -33,6 +33,8 @@ class Clause:
     def take(self, items: Sequence[Item]) -> None:
         for item in items:
             lexeme, side = first(item), self.sides[-1]
+            if lexeme.text == r"\hookrightarrow" and side and side[-1].kind == "SIGN":
+                continue  # it marks a row that goes on
             if lexeme.kind == "RELATION":
                 if side or not self.signs or self.signs[-1].text != lexeme.text:
                     self.signs.append(lexeme)

@@ -156,6 +156,7 @@ KINDS = {
     ".": "STOP",
     "&": "COLUMN",
 }
+KNOWN = {*KINDS, *ACCENTS} | commands("frac binom sqrt")
 SIZES = frozenset(
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 ) | commands("left right middle")

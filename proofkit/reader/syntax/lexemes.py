@@ -11,14 +11,16 @@ from proofkit.formats.latex import markers
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT, formula, skip_dimension
 from proofkit.formats.latex.outline import REFERENCES
-from proofkit.formats.latex.tokens import Stream, Token, is_command, join, spell
+from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, join, spell
 from proofkit.language.errors import InputError
 from proofkit.reader.syntax import glyphs
+from proofkit.reader.syntax.undefined import LETTER_FOLLOWS, as_letter
 
 MAX_TOKENS = 200_000
 MAX_DEPTH = 40
 _RUN = re.compile(r"\d+|[A-Za-z]+|\S")
 _TERM_LABEL = re.compile(r"\((?:[IV]+|[iv]+|[A-Da-d])\)")
+_OVERLAYS = commands("uncover visible onslide alert only pause")  # of beamer
 _ROWS = re.compile(r"aligned|alignedat|split|gathered|multlined|align|subarray")
 _ENGLISH = re.compile(
     r"(?i)and|or|if|let|for|otherwise|where|by|since|as|with|then|so|hence|thus|when|iff|is|using|all|else|but"
@@ -149,6 +151,14 @@ class _Lexer:
     def _script(self, sign: str, place: Place) -> None:
         inside = self.argument("")
         letters = "".join(lexeme.text for lexeme in inside)
+        if (
+            inside
+            and self.out
+            and self.out[-1].kind == "RELATION"
+            and self.out[-1].text in glyphs.COMPARISONS
+        ):
+            self._annotated(self.out.pop(), inside, may_be_another=letters[:1] != "(")
+            return
         if all(lexeme.kind == "LETTER" for lexeme in inside) and _is_label(letters):
             inside = [Lexeme("WORD", rf"\mathrm{{{letters}}}", place)]
         if inside and all(lexeme.text == "'" for lexeme in inside):
@@ -215,6 +225,13 @@ class _Lexer:
             note = [Token("{", place), *stream.argument(), Token("}", place)]
             stream.push([*note, Token("=", place)])
             self._stacked("^", place)
+        elif text in _OVERLAYS:
+            if overlay := stream.take("<"):
+                stream.until(">", overlay)
+            if text == r"\only":  # it may take the place of what stands beside it
+                self._unknown(text, place)
+        elif text == LETTER_FOLLOWS:
+            self.add("LETTER", as_letter(stream.word()), place)
         elif text in glyphs.FENCES:
             stream.skip("so")
             opening, closing = glyphs.FENCES[text]
@@ -256,6 +273,9 @@ class _Lexer:
         """A command with no definition. Its arguments are whatever groups follow it."""
         if markers.shown(command):
             self.add("BAD", r"\text{an undecided condition}", place)
+            return
+        if command[1:] in glyphs.BARE_WORDS:
+            self._word(command[1:], place)
             return
         inner = [Lexeme("WORD", command, place)]
         while opening := self.stream.take("{"):
@@ -317,6 +337,10 @@ class _Lexer:
         )
         if shown in ("|", r"\|") and (command == r"\middle" or command.endswith("gm")):
             self.add("COMMA", r"\mid" if shown == "|" else shown, place)
+        elif shown == "." and command == r"\right" and _is_a_braced_array(self.out[-2:]):
+            mark, *rows = self.out[-1].inner
+            text = rf"\left\{{{self.out[-1].text}\right."
+            self.out[-2:] = [Lexeme("BLOB", text, mark.place, (mark._replace(text="cases"), *rows))]
         elif shown != ".":
             self.add(glyphs.KINDS.get(shown, "BAD"), shown, place)
 
@@ -344,10 +368,14 @@ class _Lexer:
         if not (len(base) == 1 and base[0].kind in ("RELATION", "LOGIC")):
             self.out += [*base, Lexeme("SCRIPT", script, place), *_braced(note, place)] if note else base
             return
-        sign, said = base[0], re.sub(r"\\math[a-z]+|[{}. ]", "", printed(note).replace(r"\text", ""))
+        self._annotated(base[0], note)
+
+    def _annotated(self, sign: Lexeme, note: Sequence[Lexeme], may_be_another: bool = False) -> None:
+        """A note on a sign gives a reason, unless it makes another relation, as in `=_d`."""
+        said = re.sub(r"\\math[a-z]+|[{}. ]", "", printed(note).replace(r"\text", ""))
         if sign.text == "=" and said.lower() in ("def", r"\delta", r"\triangle", r"\bigtriangleup"):
             sign = sign._replace(text=":=")
-        elif said in ("?", "!", "d", "D", "L", "law", "dist", "iid", "c", "+"):
+        elif may_be_another or said in ("?", "!", "d", "D", "L", "law", "dist", "iid", "c", "+"):
             # A question, a demand, or a relation between laws.
             sign = (
                 sign
@@ -369,10 +397,17 @@ class _Lexer:
             open_ones += (inner.text == token.text) - (inner.text == rf"\end{{{name}}}")
             if not open_ones:
                 break
-        inside = _lex(tokens[1:-1], "", self.depth + 1)
+        cells = Stream(tokens[1:-1])
+        cells.skip("om" if name == "array" else "")
+        inside = _lex(list(cells), "", self.depth + 1)
         self.out.append(
             Lexeme("BLOB", formula(tokens), token.place, (Lexeme("MARK", name, token.place), *inside))
         )
+
+
+def _is_a_braced_array(lexemes: Sequence[Lexeme]) -> bool:
+    starts = [(lexeme.inner or (lexeme,))[0].text for lexeme in lexemes]
+    return starts in ([r"\{", "array"], [r"\{", "matrix"])
 
 
 def _braced(inside: Sequence[Lexeme], place: Place) -> list[Lexeme]:
@@ -446,12 +481,16 @@ def _merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
             out[-1] = last._replace(text=last.text + lexeme.text)
         elif lexeme.kind == "NUMBER" and last.kind == "STOP" and out[1:] and out[-2].text.isdigit():
             out[-2:] = [out[-2]._replace(text=f"{out[-2].text}.{lexeme.text}")]
+        elif lexeme.text == r"\cdot" and [x.text for x in out[-2:]] == [lexeme.text] * 2:
+            out[-2:] = [last._replace(kind="DOTS", text=r"\dots")]
         elif lexeme.kind == "STOP" and last.kind in ("STOP", "DOTS"):
             out[-1] = last._replace(kind="DOTS", text=r"\dots")
         elif (last.text, lexeme.text) in _NAMES:
             out[-1] = last._replace(kind="WORD", text=_NAMES[last.text, lexeme.text])
         elif lexeme.text == "_" and last.text in (r"\cup", r"\cap"):
             out[-1:] = [last._replace(kind="WORD", text=rf"\big{last.text[1:]}"), lexeme]
+        elif last.text == r"\mathrm{ess}" and lexeme.text in (r"\sup", r"\inf"):
+            out[-1] = last._replace(text=rf"\mathrm{{ess{lexeme.text[1:]}}}")
         elif last.text == r"\arg" and lexeme.text in (r"\max", r"\min", r"\sup", r"\inf"):
             out[-1] = last._replace(
                 text=r"\mathrm{argmax}" if lexeme.text in (r"\max", r"\sup") else r"\mathrm{argmin}"
