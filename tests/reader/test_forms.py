@@ -29,6 +29,7 @@ RIGHT = [
     r"\nabla (f(x) + 2 g(x)) = \nabla f(x) + 2 \nabla g(x)",
     r"Q(X > 1) + Q(X \le 1) = 1",
     r"Take $\vx, \vy$, not $\vy, \vx$. |> \|\vx + \vy\|^2 = \|\vx\|^2 + 2 \vx^\top \vy + \|\vy\|^2",
+    r"2 \left(a \over 2\right) = \left(1 \over 2\right) \hspace{-1em} 2 \hspace{1mm} a",
     r"x + y =^{(a)} \uncover<2->{y + x}",
     r"\| \frac{d}{dt} \|x\|_2^2 \|_2 \ge 0",
 ]
@@ -36,6 +37,7 @@ FALSE = [
     r"a + b \approx b + a",
     r"p(x) \propto p(x)",
     r"$a = b \approx c = d$. |> a \log xy = d \log xy",
+    r"a = a \hspace{-1em} b",
     r"x + y =_d y + x",
     r"\arg\min_x (x-1)^2 = \arg\min_x (x-2)^2",
     r"\arg\min_{x \in A} y = \arg\min_{x \in B} y",
@@ -95,5 +97,5 @@ def test_a_false_step_is_not(step, text):
 
 
 def test_an_approximation_is_open_with_its_error(step):
-    found = step(r"(1 + x)^2 \approx 1 + 2x")
+    found = step(r"(1 + x)^2 \simeq 1 + 2x")
     assert (found.status, found.claim) == ("open", "(1 + x)**2 == 1 + 2*x + error")

@@ -21,6 +21,7 @@ MAX_DEPTH = 40
 _RUN = re.compile(r"\d+|[A-Za-z]+|\S")
 _TERM_LABEL = re.compile(r"\((?:[IV]+|[iv]+|[A-Da-d])\)")
 _OVERLAYS = commands("uncover visible onslide alert only pause")  # of beamer
+_POINTS = {"pt": 1.0, "mm": 2.8, "cm": 28.5, "em": 10.0, "ex": 4.3, "in": 72.3}
 _ROWS = re.compile(r"aligned|alignedat|split|gathered|multlined|align|subarray")
 _ENGLISH = re.compile(
     r"(?i)and|or|if|let|for|otherwise|where|by|since|as|with|then|so|hence|thus|when|iff|is|using|all|else|but"
@@ -88,14 +89,23 @@ class _Lexer:
     def __init__(self, stream: Stream, font: str, depth: int) -> None:
         self.stream, self.font, self.depth = stream, font, depth
         self.out: list[Lexeme] = []
+        self._lefts: list[int] = []  # where the contents of each open \left begin
 
     def finished(self) -> list[Lexeme]:
-        r"""`{a \over b}` takes its whole group."""
-        for at, lexeme in enumerate(self.out):
-            if lexeme.kind == "INFIX":
-                above, below = (_braced(part, lexeme.place) for part in (self.out[:at], self.out[at + 1 :]))
-                return [lexeme._replace(kind="FRACTION"), *above, *below]
+        self._divide(0)
         return self.out
+
+    def _divide(self, start: int) -> None:
+        r"""`a \over b` takes all of its group, of its `\left ... \right` or of its cell."""
+        while at := next((k + 1 for k in range(start, len(self.out)) if self.out[k].kind == "INFIX"), 0):
+            edges = [k for k in range(start, len(self.out)) if self.out[k].kind in ("ROW", "COLUMN")]
+            first = max((k + 1 for k in edges if k < at), default=start)
+            end = min((k for k in edges if k >= at), default=len(self.out))
+            bar = self.out[at - 1]
+            above, below = (_braced(part, bar.place) for part in (self.out[first : at - 1], self.out[at:end]))
+            if any(lexeme.kind == "INFIX" for lexeme in below):
+                raise InputError("two bars in one group")
+            self.out[first:end] = [bar._replace(kind="FRACTION"), *above, *below]
 
     def add(self, kind: str, text: str, place: Place) -> None:
         self.out.append(Lexeme(kind, text, place))
@@ -254,8 +264,8 @@ class _Lexer:
             stream.take("*")
             self.out += _notes(_lex(stream.argument(), "", self.depth + 1))
         elif text in (r"\hspace", r"\mspace", r"\phantom", r"\hphantom", r"\vphantom"):
-            stream.skip("sm")
-            if text == r"\hspace":
+            stream.take("*")
+            if _is_wide(stream.word()) and text == r"\hspace":
                 self.add("GAP", r"\quad", place)
         elif text in (r"\kern", r"\mkern", r"\hskip", r"\mskip"):
             skip_dimension(stream)
@@ -330,6 +340,8 @@ class _Lexer:
         if command not in glyphs.SIZES:
             self.add("BAR", r"\|" if "V" in command else "|", place)
             return
+        if command == r"\right" and self._lefts:
+            self._divide(self._lefts.pop())
         shown = self.stream.word()
         shown = {"<": r"\langle", ">": r"\rangle"}.get(shown, glyphs.SPELLINGS.get(shown, shown))
         shown = (
@@ -343,6 +355,8 @@ class _Lexer:
             self.out[-2:] = [Lexeme("BLOB", text, mark.place, (mark._replace(text="cases"), *rows))]
         elif shown != ".":
             self.add(glyphs.KINDS.get(shown, "BAD"), shown, place)
+        if command == r"\left":
+            self._lefts.append(len(self.out))
 
     def _accent(self, accent: str, place: Place) -> None:
         inside = self.argument(self.font)
@@ -400,14 +414,21 @@ class _Lexer:
         cells = Stream(tokens[1:-1])
         cells.skip("om" if name == "array" else "")
         inside = _lex(list(cells), "", self.depth + 1)
+        shown = [each for each in tokens if each.text != LETTER_FOLLOWS]
         self.out.append(
-            Lexeme("BLOB", formula(tokens), token.place, (Lexeme("MARK", name, token.place), *inside))
+            Lexeme("BLOB", formula(shown), token.place, (Lexeme("MARK", name, token.place), *inside))
         )
 
 
 def _is_a_braced_array(lexemes: Sequence[Lexeme]) -> bool:
     starts = [(lexeme.inner or (lexeme,))[0].text for lexeme in lexemes]
     return starts in ([r"\{", "array"], [r"\{", "matrix"])
+
+
+def _is_wide(length: str) -> bool:
+    """Whether a space parts two formulas. A narrow one only adjusts a product."""
+    found = re.fullmatch(r"(-?\d*\.?\d+) ?(pt|mm|cm|em|ex|in)", length)
+    return float(found[1]) * _POINTS[found[2]] >= 7 if found else not length.startswith("-")
 
 
 def _braced(inside: Sequence[Lexeme], place: Place) -> list[Lexeme]:
