@@ -10,12 +10,15 @@ from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader.links import Link
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.statements import Statements
+from proofkit.review.steps import defines
 
 _NAMES = re.compile(r"\b[A-Z][\w-]*[A-Z]\w*|\b[A-Za-z][a-z-]{4,}")
 _COMMON = re.compile(
     r"algorithms?|methods?|updates?|iterat\w+|where|given|defined?|following|follows|consider|rules?|steps?"
     r"|which|takes|performs|sequence|generated|their|these|then|lemma|theorem|using|function"
 )
+_NEXT = re.compile(r"\{\(? ?[kntT] ?\+ ?1 ?\)?\}")
+_SOME_MEMBERS = re.compile(r"(?i)\b(?!(?:for|each|every|all|any|an?|the|at|in|of|time)\b)[a-z-]+ [a-z]+ $")
 _OPENS_A_BRANCH = re.compile(r"(?i)\W*(?:if|else|option)\b")
 
 
@@ -26,6 +29,10 @@ class Algorithms:
         sentences = statements.paper.manuscript.sentences
         self._listings: list[Sequence[Sentence]] = []
         self._named_by: dict[Part, list[Sequence[Sentence]]] = {}
+        self._heading: dict[Sentence, Part | None] = {}  # the running text that it stands in, or after
+        text = None
+        for sentence in sentences:
+            text = self._heading[sentence] = sentence.part if sentence.part.kind == "text" else text
         runs = groupby(sentences, lambda each: (each.in_algorithm, each.part, each.algorithm_labels))
         for (in_algorithm, *_), run in runs:
             lines = list(run)
@@ -43,24 +50,36 @@ class Algorithms:
         test = self._statements.paper.links[max(link.position - 1, 0)]
         is_a_test = test.sentence.words.strip() == FORMULA and test.sign in ("<", ">", r"\le", r"\ge", r"\ne")
         is_guarded = is_a_test and test.sentence.in_algorithm and test.left.tex not in INDEX_LETTERS
-        return is_guarded or bool(_OPENS_A_BRANCH.match(link.sentence.words))
+        return is_guarded or bool(_OPENS_A_BRANCH.match(link.sentence.words)) or _is_for_some(link)
 
     def meant(self, definitions: list[Link], step: Link) -> list[Link]:
         """`definitions` has the nearest first. Empty if another may be meant as well as that one."""
         definitions = [link for link in definitions if not self._is_of_another(link, step)]
         rivals = [link for link in definitions[1:] if _are_rivals(definitions[0], link)]
-        if not rivals or step.part.result.kind != "result":
+        if not rivals or step.part.kind != "proof":
             return definitions
         nearest = definitions[0]
         named = self._named(step, [nearest, *rivals])
         if len(named) == 1 and named[0] is not nearest:
             return [named[0]]
-        is_a_toss_up = any(
-            rival.sentence.in_algorithm and nearest.sentence.in_algorithm and rival.part is nearest.part
-            for rival in rivals
-        )
         is_passed_over = bool(named) and nearest not in named
-        return [] if is_passed_over or (is_a_toss_up and len(named) != 1) else definitions
+        is_chosen = len(named) == 1 or self._is_alone_at_hand(named or [nearest, *rivals], step)
+        return definitions if is_chosen and not is_passed_over else []
+
+    def _is_alone_at_hand(self, updates: Sequence[Link], step: Link) -> bool:
+        """Whether the first is the only one under the heading of the step's result, or in its section.
+
+        One that is derived only puts another in a new form.
+        """
+        paper = self._statements.paper
+        nearest, *others = [link for link in updates if defines(paper, link)] or updates[:1]
+        anchor = paper.links[self._statements.anchor(step)]
+        others = [link for link in others if _are_rivals(nearest, link)]
+        places: list[list[object]] = [
+            [(link.sentence.section, self._heading[link.sentence]) for link in (anchor, nearest, *others)],
+            [link.sentence.section for link in (anchor, nearest, *others)],
+        ]
+        return not others or any(own == first and own not in rest for own, first, *rest in places)
 
     def _is_of_another(self, update: Link, step: Link) -> bool:
         """Whether its result is about other algorithms than this update's. They may give theirs in words."""
@@ -133,6 +152,16 @@ def _is_named(lines: Sequence[Sentence], words: str) -> bool:
     )
 
 
+def _is_for_some(update: Link) -> bool:
+    """As in "for each wrong expert i, set w_i to ...". The words "for each" are lost with their command."""
+    indices = {lexeme.text for lexeme in update.left.lexemes[1:]}
+    gaps = update.sentence.words.split(FORMULA)[: update.index]
+    return any(
+        "".join(token.text for token in formula.tokens) in indices and _SOME_MEMBERS.search(gap)
+        for gap, formula in zip(gaps, update.sentence.formulas, strict=False)
+    )
+
+
 def _is_recursive(link: Link) -> bool:
     return link.left.lexemes[0].text in (lexeme.text for lexeme in link.right.lexemes)
 
@@ -144,6 +173,12 @@ def _assigns(line: Sentence, update: Link) -> bool:
 
 
 def _are_rivals(first: Link, second: Link) -> bool:
-    """Two recursions for one symbol."""
-    is_recursive = _is_recursive(first) and _is_recursive(second)
-    return is_recursive and first.right.tex != second.right.tex and first.sentence is not second.sentence
+    """Two updates of one symbol."""
+    are_updates = all(_is_recursive(link) or _NEXT.search(link.left.tex) for link in (first, second))
+    return are_updates and _rule(first) != _rule(second) and first.sentence is not second.sentence
+
+
+def _rule(update: Link) -> list[str]:
+    """Its right side, whichever letter counts the rounds."""
+    counters = INDEX_LETTERS.intersection(lexeme.text for lexeme in update.left.lexemes[1:])
+    return ["#" if lexeme.text in counters else lexeme.text for lexeme in update.right.lexemes]

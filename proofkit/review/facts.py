@@ -24,6 +24,7 @@ from proofkit.review.glossary import Glossary
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Corrections
 from proofkit.review.quantifiers import Quantifiers
+from proofkit.review.revaluations import Revaluations
 from proofkit.review.statements import LAID_DOWN, MAX_EARLIER, Statements, is_beside_iff
 from proofkit.review.steps import defines, is_a_further_claim, is_assumed, subject
 
@@ -58,7 +59,7 @@ class Facts:
         self.paper, self.stated = paper, stated or Corrections()
         self.statements = Statements(paper)
         self.glossary, self.quantifiers = Glossary(self.statements), Quantifiers(paper, self.stated)
-        self.invocations = Invocations(self.statements)
+        self.invocations, self._revaluations = Invocations(self.statements), Revaluations(self.statements)
         self._stated = [
             (PaperFact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
             for link, result in self.stated.facts
@@ -176,6 +177,7 @@ class Facts:
                     and link.mood not in NO_FACTS
                     and not is_stale
                     and not _is_half_of_an_equivalence(link)
+                    and not self._revaluations.has_ended(link, step)
                 ):
                     yield link
             part = part.parent if part.kind != "text" else None
@@ -246,6 +248,7 @@ class Facts:
                     link.mood not in NO_FACTS
                     and (link.position < step.position or not is_own)
                     and (link.expires > step.position if is_own else not _is_of_one_case(link))
+                    and not (is_own and self._revaluations.has_ended(link, step))
                 ):
                     chain = tuple(link.chain())[::-1]
                     yield from (

@@ -11,7 +11,6 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from proofkit.language.operators import REVERSED
 from proofkit.reader.naming import LEVELS, is_whole_index
@@ -33,6 +32,7 @@ from proofkit.review.attempts import Attempt, Plan, has_structure, prepared
 from proofkit.review.degenerate import is_degenerate
 from proofkit.review.edits import DIFFERENCE, NUMBER, POWER, SYMBOL, Edit, edits
 from proofkit.review.facts import TEXTBOOK
+from proofkit.review.line_before import LineBefore
 from proofkit.review.lost_means import with_means_restored
 from proofkit.review.particulars import particular_routes
 from proofkit.review.proving import RouteSearch, is_refuted
@@ -48,6 +48,7 @@ POINT_SECONDS = 0.8  # few steps get so far, and the point must meet many facts
 REPAIRED_SECONDS = 2.4  # for the point of a step whose repair is already certified
 MAX_COST = 2_500  # of a route along which each edit is tried
 MAX_REPAIRS = 5  # that are handed to the checker
+_ELSEWHERE = "The small edit that mends it would break the line before, so the fault may lie in a fact."
 
 
 @dataclass(frozen=True)
@@ -93,18 +94,33 @@ def finding(search: RouteSearch) -> SuspectedSlip | None:
         return None
     if size(setting.relation) > MAX_SIZE or any(map(is_fresh, walk(setting.relation))):
         return None
-    mending = RouteSearch(
-        setting, search.prover
-    )  # the time that was spent on the printed step does not count
-    for edit, route, mended in islice(_repairs(search), MAX_REPAIRS):
-        if repaired := mending.patiently_along(mended, route):
-            if not (repaired := search.with_conditions(repaired)):
-                continue
-            failure = counterexample(search, route, repaired.plan.level, REPAIRED_SECONDS)
-            return SuspectedSlip(failure, edit, repaired) if failure else None
+    if mended := _mended(search):
+        edit, route, repaired = mended
+        failure = counterexample(search, route, repaired.plan.level, REPAIRED_SECONDS)
+        if failure and not edit:
+            return SuspectedSlip(failure, remark=_ELSEWHERE)
+        return SuspectedSlip(failure, edit, repaired) if failure else None
     remark = _misprint(search)
     failure = counterexample(search) if remark or _stands_alone(search) else None
     return SuspectedSlip(failure, remark=remark) if failure else None
+
+
+def _mended(search: RouteSearch) -> tuple[str, Route, Attempt] | None:
+    """The first certified edit. One that breaks the line before is the last resort, and is not named."""
+    mending = RouteSearch(search.setting, search.prover)  # the time spent on the printed step does not count
+    before, last_resort, tries = LineBefore(search.setting), None, 0
+    for edit, route, mended in _repairs(search):
+        is_breaking = before.is_broken_by(mended)
+        if is_breaking and last_resort:
+            continue
+        repaired = mending.patiently_along(mended, route)
+        if repaired and (repaired := search.with_conditions(repaired)):
+            if not is_breaking:
+                return edit, route, repaired
+            last_resort = "", route, repaired
+        if (tries := tries + 1) == MAX_REPAIRS:
+            break
+    return last_resort
 
 
 def _misprint(search: RouteSearch) -> str:
