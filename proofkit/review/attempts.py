@@ -16,7 +16,7 @@ from proofkit.reader.naming import LEVELS, NAMED, Names
 from proofkit.reader.spelling import stem_word, word_for
 from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, key, loose, visible, walk
 from proofkit.review.facts import PaperFact
-from proofkit.review.moves import Move, as_hypothesis, changes_an_argument, is_hidden
+from proofkit.review.moves import Move, as_hypothesis, changes_an_argument, is_a_plain_swap, is_hidden
 from proofkit.review.outcomes import Settled
 from proofkit.review.setting import ASSUMED, StepSetting
 
@@ -92,7 +92,8 @@ def claim_and_hypotheses(plan: Plan) -> tuple[list[Term], list[PaperFact]]:
     terms, facts = [plan.relation], []
     for move in plan.moves:
         is_unfolded = move.unfolds and (plan.unfolds_all or loose(move.old) or is_hidden(move.old, terms))
-        if is_unfolded or changes_an_argument(move, terms):
+        is_swapped = plan.unfolds_all and is_a_plain_swap(move, terms)
+        if is_unfolded or is_swapped or changes_an_argument(move, terms):
             unfolded = [move.applied(term) for term in terms]
             facts += [move.premise.fact] * (unfolded != terms)
             terms = unfolded
@@ -114,11 +115,15 @@ def prepared(setting: StepSetting, plan: Plan) -> Attempt:
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
         if plan.spans and (span := setting.span_of(symbol, plan.spans == ASSUMED)):
             facts += filter(None, [span.source])
-            provisos += [f"{shown(symbol)} {'>=' if span.interval == NOT_NEGATIVE else '>'} 0"] * (
-                span.source is None
-            )
+            provisos += [f"{shown(symbol)} {_as_proviso(span.interval)}"] * (span.source is None)
     statement = Statement(text.claim, text.variables, [*dict.fromkeys((*text.given, *text.defined))])
     return Attempt(plan, text, statement, list(dict.fromkeys(facts)), list(dict.fromkeys(provisos)))
+
+
+def _as_proviso(interval: str) -> str:
+    if interval.startswith("int"):
+        return "is a whole number > 0"
+    return ">= 0" if interval == NOT_NEGATIVE else "> 0"
 
 
 def is_too_tangled(attempt: Attempt) -> bool:

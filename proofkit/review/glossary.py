@@ -20,6 +20,7 @@ from proofkit.review.steps import defines, subject
 
 NEAR, FAR = 150, 400  # links between a definition and a step
 MAX_RIVALS = 4  # definitions of one symbol that a step's status is taken to depend on
+_POINT = re.compile(r"(?:\\boldsymbol\{)?[a-z]\}?")
 _PLACING = ("<", ">", r"\le", r"\ge", r"\in")
 
 
@@ -126,7 +127,9 @@ class Glossary:
                 is_live = link.part.kind == "result" or link.expires > step.position
                 yield from [link] * (is_earlier and is_live)
             elif link.part.kind in ("text", "hypothesis", "definition"):
-                yield from [link] * (link.mood not in (Mood.QUANTIFIED, Mood.CONDITION))
+                # A bare x of the running text is not the x of a later proof.
+                is_passing = link.part.kind == "text" and bool(_POINT.fullmatch(link.left.tex))
+                yield from [link] * (link.mood not in (Mood.QUANTIFIED, Mood.CONDITION) and not is_passing)
 
     def is_arbitrary(self, letter: Term, link: Link) -> bool:
         """Whether a proof has this letter in one line alone, and nothing singles out a value of it."""

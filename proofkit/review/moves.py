@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 
 from proofkit.reader.dependence import SLACK
 from proofkit.reader.matching import instance, offset
@@ -17,6 +17,7 @@ from proofkit.reader.terms import (
     ONE,
     SCALAR,
     SEALED,
+    TWO,
     ZERO,
     Term,
     atoms,
@@ -26,6 +27,7 @@ from proofkit.reader.terms import (
     negated,
     size,
     stems,
+    value_of,
     visible,
     walk,
 )
@@ -219,6 +221,12 @@ def _move(premise: TypedFact, fact: Term, present: Mapping[str, Term]) -> Move |
             )
     if fact.name == "==" and (move := _from_total(premise, fact, present)):
         return move
+    if (within := _within(fact)) and within[0].shape == SCALAR:
+        inner, value = within
+        if key(inner) in present and key(inner) not in map(key, walk(value)):
+            return Move(premise, fact, inner, value)
+        if all(key(atom) in present for atom in atoms(inner)):
+            left, right, room = inner, value, []
     gap = joined("add", (left, negated(right), *room))
     pivots = [
         part
@@ -234,6 +242,38 @@ def _move(premise: TypedFact, fact: Term, present: Mapping[str, Term]) -> Move |
     return Move(
         premise, fact, pivot, Term("div", (at_zero, joined("add", (at_zero, negated(at_one)))), shape=SCALAR)
     )
+
+
+def _within(fact: Term) -> tuple[Term, Term] | None:
+    """The u of |u| <= c or of u^2 <= c, with a value that the slack takes from one end to the other."""
+    small, large = fact.args[::-1] if ">" in fact.name else fact.args
+    is_a_square = small.op == "pow" and small.args[1] == TWO
+    if fact.name == "==" or not (is_a_square or (small.op == "call" and small.name == "Abs")):
+        return None
+    reach = Term("call", (large,), "sqrt", shape=SCALAR) if is_a_square else large
+    share = _between(ONE, ZERO if is_not_negative(small.args[0]) else negated(ONE))
+    return small.args[0], Term("mul", (reach, share), shape=SCALAR)
+
+
+def _between(start: Term, end: Term) -> Term:
+    return Term("add", (start, joined("mul", (_SHARE, joined("add", (end, negated(start)))))), shape=SCALAR)
+
+
+def from_both_sides(moves: Sequence[Move]) -> Iterator[tuple[Move, Move]]:
+    """The two halves of a <= u <= b. Either alone would let u pass the other end."""
+    for lower, upper in product(moves, repeat=2):
+        is_a_pair = lower.premise.fact.link.following is upper.premise.fact.link
+        (start, middle), (same, end) = lower.relation.args, upper.relation.args
+        is_ordered = lower.relation.name[0] == upper.relation.name[0] != "="
+        if is_a_pair and is_ordered and middle is same is lower.old is upper.old and middle.shape == SCALAR:
+            held = replace(lower, old=lower.relation, new=lower.relation)
+            yield replace(upper, new=_between(end, start)), held
+
+
+def is_a_range(move: Move) -> bool:
+    """Whether its fact only compares one letter with a number."""
+    letters = [side for side in move.relation.args if value_of(side) is None]
+    return move.relation.name != "==" and len(letters) == 1 and letters[0].is_plain
 
 
 def _from_total(premise: TypedFact, fact: Term, present: Mapping[str, Term]) -> Move | None:
@@ -279,8 +319,16 @@ def is_hidden(symbol: Term, terms: Sequence[Term]) -> bool:
     return any(symbol in walk(*cover.args) for cover in covers)
 
 
+def _is_a_swap(move: Move) -> bool:
+    return move.relation.name == "==" and {move.old, move.new} == {*move.relation.args}
+
+
+def is_a_plain_swap(move: Move, terms: Sequence[Term]) -> bool:
+    """Whether one side of its equation may simply be written for the other."""
+    return _is_a_swap(move) and not loose(move.relation) and not is_hidden(move.old, terms)
+
+
 def changes_an_argument(move: Move, terms: Sequence[Term]) -> bool:
     """An equation a = b gives f(a) = f(b), which a hypothesis would not once these two have names."""
-    is_equation = move.relation.name == "==" and {move.old, move.new} == {*move.relation.args}
     calls = (part for part in walk(*terms) if part.op == "symbol" and part.form != SEALED)
-    return is_equation and any(move.old in walk(*call.args) for call in calls)
+    return _is_a_swap(move) and any(move.old in walk(*call.args) for call in calls)

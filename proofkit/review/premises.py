@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from proofkit.formats.latex.manuscript import FORMULA
 from proofkit.reader.matching import match, offset
 from proofkit.reader.moods import Mood
 from proofkit.reader.ranges import INDEX_LETTERS
@@ -20,6 +21,8 @@ from proofkit.review import extremes
 from proofkit.review.facts import Facts, PaperFact
 
 _DUMMIES = frozenset("abuvxyz")  # the letters of a general inequality that is given as a reason
+# In "let W satisfy h(C) = g(W, C)", it is W that is defined, for that C alone.
+_CHOSEN_TO = re.compile(r"\b(?:satisf(?:y|ies|ying)|for which|(?:chosen|be) (?:so|such) that)\W*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,8 @@ def _general_letters(
         return frozenset(), frozenset()  # it is the range, and holds only within it
     if fact.is_a_case or (is_definition and facts.glossary.is_one_of_a_list(fact.link)):
         return frozenset(), frozenset()
+    if is_definition and _CHOSEN_TO.search(fact.link.sentence.words.split(FORMULA)[fact.link.index]):
+        plain = quantified | indices
     if is_definition and (fact.kind == "definition" or not fact.is_local):
         # A parameter that the right side does not show may still be hidden in it.
         parameters = {base for arg in left.args if (base := offset(arg)[0]) in plain}
@@ -111,9 +116,7 @@ def values_for(
 ) -> dict[Term, Term] | None:
     values = match(pattern, term, premise.variables | premise.summed, dict(known))
     is_allowed = values is not None and all(
-        new == old or (new.op == "bound" and new.name == old.name)
-        for old, new in values.items()
-        if old in premise.summed
+        new == old or new.op == "bound" for old, new in values.items() if old in premise.summed
     )
     return values if is_allowed and pattern.shape == term.shape else None
 

@@ -62,10 +62,10 @@ class RouteSearch:
         for route in routes(setting):
             self.tried.append(route)
             with setting.spans():
-                seems = seems_true(setting, route.rest) or (
+                seems = seems_true(setting, route.rest, (), route.lone) or (
                     route.rest.name != "=="
                     and (conditions := constraints(setting, route))
-                    and seems_true(setting, route.rest, conditions)
+                    and seems_true(setting, route.rest, conditions, route.lone)
                 )
             if seems and not any(
                 set(earlier.moves) <= set(route.moves) and earlier.moves for earlier in self.promising

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
-from proofkit.formats.latex.manuscript import Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import qualifiers
 from proofkit.reader.links import Link, Mention
 from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.notation import Corrections
+
+_WITH_PROBABILITY = re.compile(r",? with (?:high )?probability\b")
 
 
 class Quantifiers:
@@ -39,7 +42,7 @@ class Quantifiers:
                 self._quantified[sentence].add(letter)
         if _chooses(link):
             self._chosen[link.part].setdefault(letter, link.position)
-        if not link.beside and qualifiers.singles_out(sentence, link.index):
+        if not link.beside and _singles_out(sentence, link.index):
             self._single_out(sentence, letter, link.mood)
 
     def _note_mention(self, mention: Mention) -> None:
@@ -48,7 +51,7 @@ class Quantifiers:
             self._quantified[sentence].add(letter)
         if qualifiers.says_any(sentence, mention.index):
             self._ranged[sentence].add(letter)
-        if qualifiers.singles_out(sentence, mention.index):
+        if _singles_out(sentence, mention.index):
             self._single_out(sentence, letter, mention.mood)
 
     def _single_out(self, sentence: Sentence, letter: str, mood: Mood) -> None:
@@ -74,6 +77,14 @@ class Quantifiers:
         """Whether it gives a number to a letter of which the step says "for all"."""
         letters = self.quantified(step) | self._varying.get(step.sentence, set())
         return link.gives_a_number and link.left.tex in letters and link.sentence is not step.sentence
+
+
+def _singles_out(sentence: Sentence, index: int) -> bool:
+    """In "for any j, with probability p", the words after j do not narrow it."""
+    is_likely = _WITH_PROBABILITY.match(sentence.words.split(FORMULA)[index + 1])
+    return qualifiers.singles_out(sentence, index) and not (
+        is_likely and qualifiers.says_any(sentence, index)
+    )
 
 
 def _chooses(link: Link) -> bool:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from proofkit.reader.dependence import written_out
-from proofkit.reader.terms import Term, atoms, key, loose, size, stems
+from proofkit.reader.terms import ZERO, Term, atoms, key, loose, size, stems
 from proofkit.review import sampling
-from proofkit.review.moves import MAX_SIZE, Move, bounds, is_hidden, unfoldings
+from proofkit.review.moves import MAX_SIZE, Move, bounds, from_both_sides, is_a_range, is_hidden, unfoldings
 from proofkit.review.setting import StepSetting
 
 MAX_ROUTES = 48
@@ -34,11 +35,28 @@ class Route:
             rest = move.applied(rest)
         return Route((*self.moves, *moves), rest, cancelling)
 
-    @property
+    @cached_property
     def imbalance(self) -> int:
         """How many symbols stand on one side only."""
         left, right = ({key(atom) for atom in atoms(side)} for side in self.rest.args)
         return len((left ^ right) - self.cancelling)
+
+    @cached_property
+    def lone(self) -> frozenset[str]:
+        """The letters that only one side has, in any form."""
+        left, right = map(stems, self.rest.args)
+        return frozenset(
+            atom.name
+            for atom in atoms(self.rest)
+            if atom.name in left ^ right and key(atom) not in self.cancelling
+        )
+
+    @cached_property
+    def distance(self) -> float:
+        """Its imbalance, with a little more for each fact that the step's proof does not point to."""
+        facts = [move.premise.fact for move in self.moves if not move.unfolds]
+        far = sum(not (fact.is_local or fact.is_cited) for fact in facts)
+        return self.imbalance + far / 2 + sum(map(is_a_range, self.moves))
 
 
 def routes(setting: StepSetting) -> Iterator[Route]:
@@ -48,9 +66,9 @@ def routes(setting: StepSetting) -> Iterator[Route]:
     yield start
     most = min(MAX_ROUTES, max(8, MAX_COST // sampling.cost(start.rest)))
     while waiting and len(seen) < most:
-        waiting.sort(key=lambda route: route.imbalance + len(route.moves))
+        waiting.sort(key=lambda route: route.distance + len(route.moves))
         route = waiting.pop(0)
-        for longer in sorted(_extended(setting, route), key=lambda other: other.imbalance)[
+        for longer in sorted(_extended(setting, route), key=lambda other: other.distance)[
             : _BRANCHES * (1 + (route is start))
         ]:
             is_small = size(longer.rest) <= MAX_SIZE and sampling.cost(longer.rest) <= MAX_COST
@@ -68,9 +86,15 @@ def _extended(setting: StepSetting, route: Route) -> Iterator[Route]:
         together = [move for move in definitions if move.premise is premise]
         if len(together) > 1:
             yield route.after(*together)
-    for move in (*definitions, *islice(bounds(setting, route.rest), 2 * _BRANCHES)):
-        if key(move.relation) not in done:
-            yield route.after(move)
+    # A sign is among the constraints, and to put in its end would only crowd out other routes.
+    found = (move for move in bounds(setting, route.rest) if not _is_a_sign(setting, move))
+    others = [move for move in islice(found, 2 * _BRANCHES) if key(move.relation) not in done]
+    yield from (route.after(*pair) for pair in from_both_sides(others))
+    yield from (route.after(move) for move in (*definitions, *others) if key(move.relation) not in done)
+
+
+def _is_a_sign(setting: StepSetting, move: Move) -> bool:
+    return is_a_range(move) and ZERO in move.relation.args and bool(setting.span(move.old))
 
 
 def constraints(setting: StepSetting, route: Route) -> list[Move]:
@@ -95,9 +119,12 @@ def constraints(setting: StepSetting, route: Route) -> list[Move]:
     return list({key(move.relation): move for move in found[::-1]}.values())[::-1][:MAX_CONSTRAINTS]
 
 
-def seems_true(setting: StepSetting, rest: Term, conditions: Sequence[Move] = ()) -> bool:
+def seems_true(
+    setting: StepSetting, rest: Term, conditions: Sequence[Move] = (), lone: Collection[str] = ()
+) -> bool:
+    """`lone` has the letters that are also tried far out."""
     relation, *others = written_out([rest, *(move.relation for move in conditions)], setting)
-    return sampling.holds(relation, others)
+    return sampling.holds(relation, others) and not sampling.breaks_when_pushed(relation, others, lone)
 
 
 def seems_loose(setting: StepSetting, rest: Term) -> bool:

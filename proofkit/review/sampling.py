@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import random
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -25,6 +25,7 @@ _WEIGHTS = (0.2, 0.3, 0.5)
 _GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))  # exact up to degree 5
 _REACHES = (1.0, 0.5, 1.5, 1.0, 3.0, 7.0, 2.0, 7.0)  # the logarithms of the largest numbers, by seed
 _MAX_TERMS = 12
+_PUSHED_REACH, _MAX_PUSHED = 10.0, 5
 _UNDEFINED = (ArithmeticError, ValueError, TypeError, np.linalg.LinAlgError)
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{
@@ -85,7 +86,16 @@ class FloatPoint:
     At a `flat` point all vectors lie on one axis and nothing is random, so textbook bounds are sharp.
     """
 
-    def __init__(self, seed: int, wholes: frozenset[str], tight: bool = False, flat: bool = False) -> None:
+    def __init__(
+        self,
+        seed: int,
+        wholes: frozenset[str],
+        tight: bool = False,
+        flat: bool = False,
+        pushed: tuple[str, float] | None = None,
+    ) -> None:
+        """`pushed` has the stem of a symbol, and how far along its range its values lie."""
+        self._pushed = pushed
         self._seed, self._wholes, self._positive, self._flat = seed, wholes, tight, flat
         self._slack = 0.0 if tight else (1e-3, 1.0, 40.0)[seed % 3]
         self.is_extreme = _REACHES[seed % len(_REACHES)] == max(_REACHES)
@@ -223,13 +233,17 @@ class FloatPoint:
             for arg in args
         )
         seed = zlib.crc32(f"{self._seed} {symbol.name} {symbol.form} {' '.join(digests)}".encode())
+        pushed = self._pushed[1] if self._pushed and self._pushed[0] == symbol.name else None
         if symbol.shape in (VECTOR, MATRIX):
             array = _array(seed, symbol.shape, symbol.span, min(_REACHES[self._seed % len(_REACHES)], 4))
+            array = array if pushed is None else array * math.exp(_PUSHED_REACH * (pushed - 0.5))
             return array[0, 0] * np.eye(*array.shape) if self._flat else array
         share = (seed * 2654435761 % 2**32 ^ seed >> 15) * 2246822519 % 2**32 / 2**32
         if symbol.shape == LAW:
             return 0.1 + 0.8 * share
         reach = _REACHES[self._seed % len(_REACHES)]
+        if pushed is not None:
+            share, reach = pushed + share / 1000, _PUSHED_REACH
         if symbol.span.startswith("int [1, oo") and symbol.name not in self._wholes:
             return int(math.exp(reach * share)) + (reach < 2)
         if symbol.span.startswith("int") or symbol.name in self._wholes:
@@ -325,6 +339,21 @@ def holds(relation: Term, conditions: Sequence[Term] = ()) -> bool:
         if seen >= (4 if equal == seen else POINTS):
             break
     return seen >= (4 if equal == seen else 12)
+
+
+def breaks_when_pushed(relation: Term, conditions: Sequence[Term], letters: Collection[str]) -> bool:
+    """Whether it fails once one of these letters is very large, or very small.
+
+    An inequality between unrelated terms often holds at every point that is drawn.
+    """
+    wholes = wholes_in([relation, *conditions])
+    for letter in sorted(letters)[:_MAX_PUSHED]:
+        for seed, share in enumerate((0.998, 0.001, 0.498)):
+            point = FloatPoint(3 * seed, wholes, pushed=(letter, share))
+            is_allowed = all((gap := point.gap(each)) is not None and gap <= 0 for each in conditions)
+            if is_allowed and (point.gap(relation) or 0) > _NEAR:
+                return True
+    return False
 
 
 def is_loose(relation: Term) -> bool:

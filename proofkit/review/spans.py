@@ -17,11 +17,14 @@ from proofkit.reader.terms import (
     COUNT,
     MATRIX,
     NOT_NEGATIVE,
+    ONE,
     POSITIVE,
     SCALAR,
     SEALED,
     ZERO,
     Term,
+    key,
+    negated,
     value_of,
     walk,
 )
@@ -61,6 +64,7 @@ class Spans(Convention):
             symbol.is_plain
             and self.paper.count(symbol.head, "counts", self.step.sentence) > 2
             and re.fullmatch("[dkmnpKMNT]", symbol.name)
+            and not self._is_a_share(symbol)
         )
         if declared and declared.interval in ("psd", "pd", "symmetric"):
             declared = None
@@ -70,6 +74,11 @@ class Spans(Convention):
         if counts and assumes_signs:
             return Span(_WHOLE, None)
         return Span(self._sign(symbol), None) if assumes_signs and self._may_be_positive(symbol) else None
+
+    def _is_a_share(self, symbol: Term) -> bool:
+        """The p of 1 - p is no count, whatever sums run up to p elsewhere."""
+        differences = (part.args for part in walk(self.relation) if part.op == "add")
+        return any([*map(key, terms)] == [key(ONE), key(negated(symbol))] for terms in differences)
 
     def _declared_span(self, symbol: Term) -> Span | None:
         """From `x ∈ (0, 1)`, from words, and from `x > 0`. A far one counts only for a parameter."""
