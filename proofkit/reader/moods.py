@@ -57,7 +57,8 @@ _CUES = {
     ),
     "QUANTIFIED": any_of("for(?: (?:all|any|every|each|arbitrary))?(?! some)"),
     "CONDITION": any_of("if, when, whenever, provided, as long as, so long as, case, otherwise"),
-    "at": any_of(_directly("at, at time, at step, at round, at iteration")),
+    "at": r"(?<!arrive )(?<!arrives )(?<!arriving )"
+    + any_of(_directly("at, at time, at step, at round, at iteration")),
     "ASSUMED": any_of("assume, assuming, suppose, supposing, fix, given(?! by), consider, under"),
     "DEFINED": any_of(
         "let(?! us), letting, defin(?:e|es|ed|ing), denot(?:e|es|ed|ing), introduc(?:e|ing), setting",
@@ -88,6 +89,8 @@ _TO_SHOW = re.compile(
 )
 _QUANTITY = re.compile(r"(?i)probability|number")
 _HAS_THE_VALUE = re.compile(r"\b(?:is|equals)(?: then| therefore| thus)?(?: given by| equal to)?[\s:]*$")
+_THAT_CASE = re.compile(r"(?i)\b(?:which|this|that|our|worst|best|be the|from)[- ]$")
+_ENDS_AN_ASIDE = re.compile(r"^, (?:by|using)\b.*,\s*$")
 _UP_TO = re.compile(r"\s*(?:up |down )?(?:to|through|until)\s*")
 _DOTS = re.compile(r",?\s*(?:\.\.|…|\\[lc]?dots)")
 _AT = re.compile(r"(?i)\bat(?: \w+)?\s*$")
@@ -116,18 +119,16 @@ def moods(sentence: Sentence) -> list[Mood]:
         is_apart = len(gap.split()) > 3 or "," in gap or (near is Mood.REASON and "satisf" in gap)
         if not in_a_list and (at == 0 or formula.displayed or is_apart):
             near = base
-        if (
-            at
-            and "," in gap
-            and base in (Mood.CONDITION, Mood.MENTIONED)
-            and not (has_then or "and" in gap.split())
-        ):
+        lists_more = "and" in gap.split() and not (formula.displayed and _ENDS_AN_ASIDE.search(gap))
+        if at and "," in gap and base in (Mood.CONDITION, Mood.MENTIONED) and not (has_then or lists_more):
             base = near = Mood.CLAIMED
         gaps_so_far = FORMULA.join([*gaps[:at], ""])
         for cue in _CUE.finditer(gap):
             if cue.lastgroup == "MENTIONED":
                 outer = base if _QUANTITY.match(cue[0]) else None
             if cue.lastgroup == "strong" and _is_governed(base, gaps_so_far + gap[: cue.start()]):
+                continue
+            if formula.displayed and sentence.part.kind == "proof" and _is_in_passing(cue, gap):
                 continue
             base, near = _after(str(cue.lastgroup), base, near, gap[cue.end() :], formula.displayed)
         near = Mood.QUANTIFIED if narrows else near  # "for all x such that |x| < 1"
@@ -167,6 +168,14 @@ def moods(sentence: Sentence) -> list[Mood]:
         else mood
         for at, mood in enumerate(found)
     ]
+
+
+def _is_in_passing(cue: re.Match[str], gap: str) -> bool:
+    """The "case" of "in our case it gives", or the "for" of "use the rule for sums", before a display."""
+    before, words = gap[: cue.start()], gap[cue.end() :].split()
+    if cue[0].lower() == "case":
+        return bool(_THAT_CASE.search(before)) and not {"where", "when", "if", "of"} & set(words[:1])
+    return cue[0].lower() == "for" and words[:1] == ["the"]
 
 
 def _is_governed(base: Mood, before: str) -> bool:

@@ -19,13 +19,12 @@ from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
 from proofkit.reader.readings import APPROXIMATE, phrased
 from proofkit.reader.roles import roles, with_other_norms
-from proofkit.reader.shapes import ARRAY, before_arrays, head_of, shown_by, solved
+from proofkit.reader.shapes import ARRAY, beside_arrays, head_of, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import CASE, MATRIX, SCALAR, SEALED, VECTOR, ZERO, Head, Term, base_letter, walk
 from proofkit.reader.usage import Conventions, Tally, Usage, tally
 
 _WEIGHTS = (12, 3, 1)  # of evidence in the same result, in the same section, and anywhere
-_CONSTANTS = frozenset("CLNT")  # numbers, unless the paper ever shows otherwise
 _DECLARATION = 4  # counts for as much as so many uses
 
 
@@ -254,7 +253,7 @@ class Paper:
         shapes = solved([term], prior, {**self._stated_shapes, **known})
         if doubtful := self._numbers_elsewhere(term, sentence, shapes) - {*self._stated_shapes, *known}:
             acting = solved([term], prior, {**self._stated_shapes, **known}, matrices=doubtful)
-            if acting != shapes and not choices("whether a capital before an array is a number"):
+            if acting != shapes and not choices("whether a capital beside an array is a number"):
                 shapes = acting
         guessed = {head: shape for head, shape in shapes.items() if head not in self._stated_shapes}
         arrays = misread_arrays(term, guessed, prior)
@@ -270,13 +269,8 @@ class Paper:
 
     def _numbers_elsewhere(self, term: Term, sentence: Sentence, shapes: Mapping[Head, str]) -> set[Head]:
         """The capitals that may act on an array here, since only other places show them to be numbers."""
-        own, anywhere = self.votes[sentence.part.result], self.votes[None]
-        return {
-            head
-            for head in before_arrays(term, shapes)
-            if not own[head, SCALAR]
-            and (anywhere[head, MATRIX] or anywhere[head, ARRAY] or base_letter(head[0]) not in _CONSTANTS)
-        }
+        own = self.votes[sentence.part.result]
+        return {head for head in beside_arrays(term, shapes) if not own[head, SCALAR] or own[head, MATRIX]}
 
 
 def tally_of_set(side: Side) -> Tally:

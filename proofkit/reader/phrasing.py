@@ -185,8 +185,9 @@ class Phraser:
             return sealed(items)
         if actions.is_a_score(self.usage, items):
             return apply("inner", self.value(items[0]), self.value(items[2]))
-        if items[1:2] and items[1].text == "*" and actions.is_function(self.usage, items[0]):
-            return sealed(items)  # a convolution
+        is_starred = len(items) > 1 and items[1].text == "*"
+        if is_starred and (actions.is_function(self.usage, items[0]) or self.is_set_letter(items[0])):
+            return sealed(items)  # a convolution, or a product in a group
         if at := next((k for k, x in enumerate(items) if x.kind == "TIMES" and x.text not in _PRODUCTS), 0):
             if any(base_of(item).kind == "WORD" or reaches(item) for item in items[:at]):
                 return self._factors(items)

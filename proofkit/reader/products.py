@@ -51,6 +51,8 @@ class Typer:
             return Term("eye", name=term.name, shape=MATRIX) if is_identity else self.typed(term.args[0])
         if op == "relation" and term.name.startswith("\\"):  # it is only approximate
             raise Unread(term.name)
+        if op in ("add", "mul", "div") and {INFINITY, negated(INFINITY)} & {*term.args}:
+            raise Misfit("infinity and a number")
         args = tuple(map(self.typed, term.args))
         if op in ("symbol", "bound"):
             return term.with_args(args).shaped(self.known.get(head_of(term), SCALAR))

@@ -21,6 +21,8 @@ _NOUNS = {
     "collection": r"(?:sub)?sets?",
     "complex": r"complex (?:numbers?|eigenvalues?|roots?|vectors?)",
     "random": r"stopping times?",
+    "information": r"(?:Fisher|observed) information(?: matrix)?|information matrix",
+    "index or value": r"arm|action|index|indicator|interval|integral",
     "variable": r"policy|prior|distribution|probability|proportion|permutation|edge|element|item|error",
 }
 _LINEAR = re.compile(r"(?i)(?<!non)(?<!non-)linear|adjoint|compact|bounded|covariance|integral|orthogonal")

@@ -286,10 +286,10 @@ def solved(
         expected[head] = ARRAY, 1
     for head in _between_arrays(terms, expected):
         expected[head] = MATRIX, 1000
-    for head in _after_matrices(terms, expected):
-        expected[head] = "", 0
     for head in {*_beside_their_adjoints(terms), *matrices} & expected.keys():
         expected[head] = MATRIX, 1000
+    for head in _after_matrices(terms, expected) - {*matrices}:
+        expected[head] = "", 0
     for head, (shape, _) in sorted(expected.items(), key=lambda entry: -entry[1][1]):
         if shape and network.leaves[head].op != "eye":
             settle(head, [(VECTOR, MATRIX) if shape == ARRAY else (shape,)], loose=True)
@@ -310,8 +310,8 @@ def solved(
     return {**known, **{head: min(left[network.heads[head]], key=_ALL.index) for head in expected}}
 
 
-def before_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
-    """The capitals that came out as numbers, and that stand before an array in a product."""
+def beside_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
+    """The capitals that came out as numbers, and that multiply an array or another capital."""
 
     def is_an_array(factor: Term) -> bool:
         if _is_leaf(factor):
@@ -319,15 +319,21 @@ def before_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
         is_closed = factor.op in ("norm", "inner", "call")
         return not is_closed and any(map(is_an_array, factor.args))
 
-    return {
-        head_of(leaf)
-        for product in walk(term)
-        if product.op == "mul"
-        for at, factor in enumerate(product.args)
-        if any(map(is_an_array, product.args[at + 1 :]))
-        for leaf in [factor.args[0] if factor.op in ("pow", "transpose") else factor]
-        if leaf.op == "symbol" and is_capital(leaf) and shapes.get(head_of(leaf)) == SCALAR and not leaf.span
-    }
+    def capitals_in(factor: Term) -> list[Term]:
+        if factor.op in ("add", "neg", "mul", "pow", "transpose"):
+            return [
+                leaf for arg in factor.args[: 1 if factor.op == "pow" else None] for leaf in capitals_in(arg)
+            ]
+        is_a_number = factor.op == "symbol" and shapes.get(head_of(factor)) == SCALAR
+        return [factor] if is_a_number and is_capital(factor) and not factor.span else []
+
+    found: set[Head] = set()
+    for product in (part for part in walk(term) if part.op == "mul"):
+        capitals = [*map(capitals_in, product.args)]
+        with_one = sum(any(not leaf.is_called for leaf in leaves) for leaves in capitals)
+        if with_one > 1 or any(map(is_an_array, product.args)):
+            found.update(head_of(leaf) for leaves in capitals for leaf in leaves)
+    return found
 
 
 def _acting_on_arrays(
@@ -382,13 +388,17 @@ def _between_arrays(terms: Sequence[Term], expected: Expected) -> set[Head]:
 
 
 def _after_matrices(terms: Sequence[Term], expected: Expected) -> set[Head]:
-    """Numbers are written first, so other uses do not show the W of VW to be one."""
+    """Numbers are written first, so other uses do not show the W of VW, or the u of Vu, to be one."""
     return {
         head_of(second)
         for product in walk(*terms)
         if product.op == "mul"
         for first, second in pairwise(product.args)
-        if all(factor.op == "symbol" and is_capital(factor) for factor in (first, second))
+        if first.op == second.op == "symbol"
+        and (
+            (is_capital(first) and is_capital(second))
+            or (expected.get(head_of(first), ("", 0))[0] == MATRIX and _is_vector_letter(second))
+        )
         and expected.get(head_of(first), ("", 0))[0] in (MATRIX, ARRAY)
         and expected.get(head_of(second), ("", 0))[0] == SCALAR
         and not second.span

@@ -9,11 +9,21 @@ from proofkit.reader.actions import is_adjoint, is_operator, is_projection
 from proofkit.reader.context import PhrasingContext
 from proofkit.reader.syntax.glyphs import KNOWN
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, call, number, symbol
-from proofkit.reader.usage import Usage, base_of, inside, is_argument_list, letter_of, opening, scripts_of
+from proofkit.reader.terms import INFINITY, ONE, SEALED, Term, call, number, stems, symbol
+from proofkit.reader.usage import (
+    Usage,
+    base_of,
+    inside,
+    is_argument_list,
+    is_its_own_transpose,
+    letter_of,
+    opening,
+    scripts_of,
+)
 
 TRANSPOSES = (r"\top", "T", r"\mathrm{T}", r"\mathrm{t}")
 _ITERATES = re.compile(r"(?:\\\w+\{)*(?:[uvwxyz]|\\theta)\}*")
+_SETS = re.compile(r"[ABEFGS]|\\Omega|\\mathcal\{\w\}")
 _RATES = re.compile(r"[bcqr]|\\(?:alpha|beta|gamma|lambda|rho)")
 _MARKED = ("MARK", "WORD", "SIGN", "TIMES", "SUFFIX")
 
@@ -82,6 +92,8 @@ def read(phraser: PhrasingContext, items: Sequence[Notation], at: int, prefix: s
         end = at + 1 + bool(prefix and following and opening(following) == "(")
         return sealed([Notation("MARK", prefix)] * bool(prefix) + [*items[at:end]]), end
     bracket = following if following and opening(following) in ("(", "[") else None
+    if bracket and not prefix and is_its_own_transpose(item, bracket):
+        bracket = None
     if bracket and base.kind == "LETTER" and not (prefix or is_argument_list(bracket)):
         transposed = any(top and top.text in TRANSPOSES for _, top in scripts_of(item))
         if transposed or (
@@ -110,11 +122,19 @@ def read(phraser: PhrasingContext, items: Sequence[Notation], at: int, prefix: s
         later = items[at + 1 + len(brackets) :]
         again = later and not scripts_of(bracket) and opening(later[0]) == "(" and is_argument_list(later[0])
         bracket = later[0] if again else None
-    if name in ("I", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{Id}") and form in ("", "_#"):
+    if form in ("", "_#") and _may_be_the_identity(usage, item, name, args):
         return phraser.decorate(
             Term("eye", (symbol(name, form, *args),), phraser.fresh("I").name), rest, item
         ), at + 1
     return phraser.decorate(symbol(prefix + name, form, *args), rest, item), at + 1 + len(brackets)
+
+
+def _may_be_the_identity(usage: Usage, item: Notation, name: str, indices: Sequence[Term]) -> bool:
+    """I is also an information matrix, and I_t the arm that is pulled at time t."""
+    letter = letter_of(item)
+    is_other = usage.count("information", letter) or usage.count("index or value", letter, 2)
+    is_timed = any("t" in stems(index) for index in indices)
+    return name in ("I", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{Id}") and not (is_other or is_timed)
 
 
 def _scripts(
@@ -185,9 +205,11 @@ def _is_numbered(usage: Usage, item: Notation) -> bool:
 
 
 def _is_a_label(usage: Usage, item: Notation, texts: Sequence[str]) -> bool:
-    """Whether a superscript names a policy, an iterate, the other players or the steps of a chain."""
+    """Whether a superscript names a policy, an iterate, the other players, a complement or some steps."""
     letter = base_of(item).text
     if base_of(item).kind == "LETTER" and re.fullmatch(r"(?:\\\w+\{)?\\pi\}?", texts[0]):
+        return True
+    if texts == ["c"] and (_SETS.fullmatch(letter) or usage.count("collection", letter_of(item), 2)):
         return True
     if texts in (["-", "i"], ["-", "j"]):
         return not _RATES.fullmatch(letter)

@@ -65,6 +65,13 @@ def is_argument_list(bracket: Notation) -> bool:
     return held.kind == "scripted" and base_of(held).kind == "LETTER" and not is_power
 
 
+def is_its_own_transpose(item: Notation, bracket: Notation) -> bool:
+    """In W^t (W^t)^T, the brackets only keep two superscripts apart."""
+    held = inside(base_of(bracket))
+    is_transposed = any(top and top.text in (r"\top", "T", r"\mathrm{T}") for _, top in scripts_of(bracket))
+    return is_transposed and held is not None and base_of(held) == base_of(item)
+
+
 def _is_an_activation(item: Notation, bracket: Notation) -> bool:
     """As in σ(w·x): a factor that is one product needs no brackets."""
     held = inside(bracket) if bracket.kind == "bracket" else None
@@ -131,6 +138,7 @@ def _count_row(parts: Sequence[Notation], found: Tally) -> None:
         after = parts[at + 1] if at + 1 < len(parts) else None
         bracketed = after is not None and opening(after) in ("(", "[")
         differentiated = before is not None and base_of(before).text == r"\nabla"
+        bracketed = bracketed and not (after and is_its_own_transpose(part, after))
         if base_of(part).kind == "LETTER" and (
             differentiated
             or (after and bracketed and (is_argument_list(after) or _is_an_activation(part, after)))
@@ -138,6 +146,8 @@ def _count_row(parts: Sequence[Notation], found: Tally) -> None:
             found["called", letter_of(part)] += 1
         if after and bracketed and any(leaf.text == base_of(part).text for leaf in after.leaves()):
             found["factor", letter_of(part)] += base_of(part).text not in "fgh"
+        if part.text == r"\Delta" and after and base_of(after).kind == "LETTER":
+            found["before a letter", part.text] += 1
         if _is_transposed_by_a_prime(part, parts[at + 1 : at + 3]):
             found["prime transposes", ""] += 1
         if part.text == r"\pi" and [other.text for other in parts[:at]] == ["1", "-"] and after is None:

@@ -10,7 +10,11 @@ def cases(*rows):
 
 
 # What stands before `|>` is said in the proof before the step.
+NUMBERS_ELSEWHERE = r"$1/C < 1/L < 1/N < 1/T$, $C + L + N + T < 9$ \end{proof} \section{B} \begin{proof} |>"
 RIGHT = [
+    NUMBERS_ELSEWHERE + r"\langle L (x + z), y \rangle = \langle Lx, y\rangle + \langle Lz, y \rangle",
+    r"W^t (W^t)^\top = (W^t (W^t)^\top)^\top",
+    r"In our case it gives |> 2x = x + x",
     r"Let $F(x) = \|x - z\|^2$. |> \arg\min_{x \in C} F(x) = \arg\min_{x \in C} \|x - z\|^2",
     r"\lim_{n \to \infty} \frac{c}{n} = 0",
     r"\limsup_{n \to \infty} (a_n + b_n) \le 1 + \limsup_{m \to \infty} (b_m + a_m)",
@@ -70,6 +74,24 @@ FALSE = [
     r"Q(X > 1) = P(X > 1)",
     r"\sum_{i=1}^n (a_i + \term) = \sum_{i=1}^n a_i + n \cdot (\term)",
     r"Take $\mA, \mB$, not $\mB, \mA$. |> \mA \mB = \mB \mA",
+    r"{\sum_{k=1}^n}' 1 = n",
+    r"|A^c| = |A|^c",
+    r"\infty - \infty = 0",
+    r"\frac{OPT}{T} = OP",
+    r"\log_x(y) = \frac{\log y}{\log x}",
+    r"Let $I_n$ be the Fisher information. |> \|I_n^{-1} x\| = \|x\|",
+    r"(I_t + a) x = x + a x",
+    r"\mathcal{C} * \mathcal{D} * \mathcal{D}^{-1} = \mathcal{C}",
+    r"\end{proof} $\Delta < 1$ \section{B} \begin{proof} |> \Delta x \cdot y = x \cdot \Delta y",
+    *(
+        NUMBERS_ELSEWHERE + step
+        for step in (
+            r"\langle L x, y \rangle = \langle x, L y\rangle",
+            r"\langle (N + T) x, y \rangle = \langle x, (N + T) y\rangle",
+            r"(AC)^\top = A^\top C",
+            r"CL = LC",
+        )
+    ),
     r"\exp\{\log K / \log(2K)\} = 1",
 ]
 

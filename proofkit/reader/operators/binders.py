@@ -72,7 +72,7 @@ def read_binder(phraser: PhrasingContext, items: Items, at: int, op: str) -> Rea
     item, end = items[at], len(items)
     below = script_of(item, "_") or _only_index(items[at + 1 :])
     found = ranges.read(phraser, below, script_of(item, "^"))
-    if not found:
+    if not found or ("'", None) in scripts_of(item):  # a prime leaves out or halves some terms
         return sealed_with_its_reach(phraser, items, at), end
     letters = {letter for each in found for letter in each.letters or [each.variable.name]}
     if op == "product":

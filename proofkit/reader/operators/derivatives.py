@@ -84,7 +84,10 @@ def _term_by_term(phraser: PhrasingContext, operand: Items, derived: Callable[[I
 
 def read_differential(phraser: PhrasingContext, items: Items, at: int) -> Read:
     text, usage = base_of(items[at]).text, phraser.usage
-    is_increment = items[at].text == r"\Delta" and usage.count("factor", text) == usage.count("seen", text)
+    is_increment = items[at].text == r"\Delta" and (
+        usage.count("factor", text) == usage.count("seen", text)
+        or usage.count("before a letter", text, 2) == usage.count("seen", text, 2)
+    )
     is_bare = not script_of(items[at], "_")
     is_increment |= text in (r"\Delta", "D") and is_bare and _is_a_value_of_a_function(items[at + 1 : at + 3])
     if not (text in DIFFERENTIALS[1:] or (text == "d" and phraser.has_differentials) or is_increment):

@@ -34,6 +34,7 @@ _SPECTRAL = {
     (r"\sigma", "max"): "smax",
     (r"\sigma", "min"): "smin",
 }
+_POINTS = re.compile(r"[pwxyzPXY]|\\(?:theta|mu|boldsymbol.*)")  # of a manifold, and no base of a logarithm
 _ORDERS = re.compile(
     r"(?:\\(?:tilde|hat|bar)\{)?"
     r"(?:\\(?:math[a-z]+|boldsymbol)\{(?:[Oo]|poly|polylog|negl)\}|[Oo]|\\Omega|\\Theta)\}?"
@@ -43,7 +44,7 @@ _ORDERS = re.compile(
 def read_function(phraser: PhrasingContext, items: Items, at: int, name: str) -> Read:
     item, following = items[at], items[at + 1]
     above, below = script_of(item, "^"), script_of(item, "_")
-    if (below and name != "log") or (
+    if (below and (name != "log" or _POINTS.fullmatch(base_of(below).text))) or (
         above and (mark_of(above) or symbols.is_upper_index(above) or (above.kind == "row" and name != "log"))
     ):
         return sealed(items[at:]), len(items)

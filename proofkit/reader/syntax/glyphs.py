@@ -81,36 +81,12 @@ OPERATORS = commands(
     gcd Pr Re Im"""
 )
 # Names that authors also type as plain letters.
-BARE_WORDS = frozenset(
-    [
-        "max",
-        "min",
-        "sup",
-        "inf",
-        "lim",
-        "log",
-        "exp",
-        "sin",
-        "cos",
-        "tan",
-        "tanh",
-        "det",
-        "tr",
-        "Tr",
-        "Var",
-        "var",
-        "Cov",
-        "cov",
-        "KL",
-        "Pr",
-        "ln",
-        "argmax",
-        "argmin",
-        "diag",
-        "sign",
-        "sgn",
-    ]
-)
+_AS_OPERATORS = """max min sup inf lim log exp sin cos tan tanh det tr Tr Var var Cov cov KL Pr ln
+    argmax argmin diag sign sgn"""
+_ABBREVIATIONS = """II III OPT opt ALG UCB LCB MSE MAE RSS SNR ERM ELBO MMD AUC FDR FDP LHS RHS CVaR VaR
+    Err err Reg Rad Lip Ent Vol vol Gap gap dim deg dom len val obj"""
+BARE_WORDS = frozenset(_AS_OPERATORS.split())
+SHORT_WORDS = BARE_WORDS | frozenset(_ABBREVIATIONS.split())
 ACCENTS = commands("hat tilde bar vec dot ddot check breve acute grave underline mathring widecheck")
 FONTS = _spelt(
     {
@@ -133,7 +109,7 @@ RELATIONS = {*COMPARISONS, *DEFINING} | commands(
     """approx sim simeq equiv lesssim gtrsim asymp ll gg prec preceq succ succeq subset subseteq subsetneq
     supset supseteq supsetneq in notin ni to mapsto propto cong perp leftrightarrow downarrow uparrow
     nearrow searrow rightharpoonup hookrightarrow rightsquigarrow leadsto nleq ngeq nsubseteq models vdash
-    longmapsto nmid"""
+    longmapsto nmid nless ngtr lneq gneq lneqq gneqq lessgtr gtrless nsim npreceq nsucceq sqsubseteq"""
 )
 KINDS = {
     **dict.fromkeys(RELATIONS, "RELATION"),

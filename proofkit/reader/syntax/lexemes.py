@@ -440,7 +440,7 @@ def _notes(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
 
 
 def _is_word(run: str) -> bool:
-    return run in (*glyphs.BARE_WORDS, "II", "III") or (len(run) > 3 and bool(re.search("[aeiou]", run[1:])))
+    return run in glyphs.SHORT_WORDS or (len(run) > 3 and bool(re.search("[aeiou]", run[1:])))
 
 
 def _is_label(letters: str) -> bool:
