@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from proofkit.reader.terms import (
     BINDERS,
+    INCREMENT,
     SCALAR,
     SEALED,
     Term,
@@ -98,6 +99,8 @@ def _instance(term: Term, pairs: tuple[tuple[Term, Term], ...]) -> Term | None:
         if part.op == "mean" and any(stems(new) & set(part.name.split()) for new in changed.values()):
             return None
         if part.form == SEALED and any(arg.name in disguised for arg in part.args):
+            return None
+        if part.name.startswith(INCREMENT) and base_letter(part.name.removeprefix(INCREMENT)) in names:
             return None
         is_member = part.op == "symbol" and part not in changed and base_letter(part.name) in names
         is_same = is_member and (part.name in names or part.name.startswith(r"\nabla"))

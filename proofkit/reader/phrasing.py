@@ -18,7 +18,9 @@ from proofkit.reader.operators import dispatch
 from proofkit.reader.operators.derivatives import read_derivative
 from proofkit.reader.operators.heads import is_logarithm, reaches, summands, takes_the_rest
 from proofkit.reader.operators.integrals import with_a_whole_integrand
+from proofkit.reader.operators.means import read_bare_one
 from proofkit.reader.operators.piecewise import read_cases
+from proofkit.reader.ranges import JOINTLY
 from proofkit.reader.shapes import may_be_an_array
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.glyphs import COMPARISONS
@@ -150,7 +152,8 @@ class Phraser:
                 later = [
                     k for k in range(at + 1, len(terms)) if _unbound(terms[k]) & letters - set(self.free)
                 ]
-                if later:
+                # Of several letters below it, some may be no more than the ends of its range.
+                if later and (JOINTLY not in letters or self.choose("whether a sum goes past a sign")):
                     to_the_end = later[-1] + 1 < len(terms) and self.choose("how far a sum reaches")
                     start = next(k for k in range(*spans[at]) if items[k] is binder) + 1
                     end = spans[-1 if to_the_end else later[-1]][1]
@@ -248,6 +251,8 @@ class Phraser:
         item, base = items[at], base_of(items[at])
         if base.kind in ("LETTER", "WORD"):
             return dispatch.read(self, items, at) or symbols.read(self, items, at)
+        if base.text == "1" and (indicator := read_bare_one(self, items, at)):
+            return indicator
         if base.kind == "NUMBER" and at + 1 < len(items) and _is_numeric_fraction(items[at + 1]):
             return sealed(items[at : at + 2]), at + 2  # a mixed number, or a product
         if base.kind == "fraction" and (derivative := read_derivative(self, items, at)):

@@ -32,6 +32,7 @@ BINDERS = frozenset(("sum", "product", "sup", "inf", "integral", "limit", "avera
 MEANS = ("mean", "average", "conditional")  # the last two come from `dependence`
 SCALAR, VECTOR, ROW, MATRIX = "scalar", "vector", "row", "matrix"
 SEALED = "sealed"
+INCREMENT = r"\Delta "  # begins the stem of Δx, which is one symbol
 CASE = "case"  # the form of the indicator that picks a row of `cases`
 NOT_NEGATIVE, POSITIVE, UNIT, COUNT = "[0, oo)", "(0, oo)", "[0, 1]", "int [0, oo)"
 
@@ -227,7 +228,10 @@ def bind(body: Term, variable: Term, name: str) -> Term:
         args = tuple(map(member, term.args))
         if term.form == SEALED and variable != letter and letter in args:
             return term.with_args((*args, bound))
-        if term.op == "symbol" and term.name == variable.name and variable.is_plain and term.form:
+        is_a_member = term.name == variable.name and variable.is_plain and term.form
+        if term.op == "symbol" and (
+            is_a_member or (term.name == INCREMENT + variable.name and variable.is_plain)
+        ):
             return Term("symbol", (bound, *args), term.name, "@" + term.form)
         return term.with_args(args)
 
@@ -248,7 +252,7 @@ def bind_all(body: Term, letters: Collection[str], name: str) -> Term:
 
 
 def _without_font(letter: str) -> str:
-    return re.sub(r"\\\w+\{|\}", "", letter).lower()
+    return re.sub(r"\\\w+\{|\}", "", letter.removeprefix(INCREMENT)).lower()
 
 
 def opaque(word: str, binder: Term) -> Term:

@@ -74,7 +74,7 @@ def read_binder(phraser: PhrasingContext, items: Items, at: int, op: str) -> Rea
     found = ranges.read(phraser, below, script_of(item, "^"))
     if not found or ("'", None) in scripts_of(item):  # a prime leaves out or halves some terms
         return sealed_with_its_reach(phraser, items, at), end
-    letters = {letter for each in found for letter in each.letters or [each.variable.name]}
+    letters = {letter for each in found for letter in each.variable.name.split()}
     if op == "product":
         end = _end_of_product(phraser, items, at, letters)
     phraser.reaching.append((item, letters))
@@ -100,6 +100,8 @@ def _end_of_product(phraser: PhrasingContext, items: Items, at: int, letters: se
     mention = [k for k in range(at + 1, len(items)) if letters & _letters(phraser, items[k])]
     again = next((k for k in range(at + 2, len(items)) if word_of(items[k]) in ("prod", "sum")), len(items))
     end = min(mention[-1] + 1 if mention else len(items), again)
+    if ranges.JOINTLY in letters and mention:  # a later factor may hold a letter that is not bound
+        end = min(end, phraser.unit(items, at + 1)[1]) if items[at + 1].kind != "SIGN" else end
     end -= items[end - 1].kind == "TIMES"
     return end if end == len(items) or not phraser.choose("how far a product reaches") else len(items)
 
@@ -134,5 +136,5 @@ def read_over_a_set(phraser: PhrasingContext, items: Items, at: int) -> Read:
         found = ranges.of_conditions(item.parts[1:])
     if not found:
         return sealed_with_its_reach(phraser, items, at), len(items)
-    phraser.reaching.append((item, set(found[0].letters or [found[0].variable.name])))
+    phraser.reaching.append((item, set(found[0].variable.name.split())))
     return opaque(word_of(item), found[0].around("limit", phraser.product(items[at + 1 :]))), len(items)

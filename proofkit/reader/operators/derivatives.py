@@ -15,6 +15,7 @@ from proofkit.reader.operators.heads import (
     Items,
     Read,
     is_a_sum,
+    is_logarithm,
     reaches,
     script_of,
     summands,
@@ -22,7 +23,7 @@ from proofkit.reader.operators.heads import (
 )
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import SEALED, Term, apply, joined, negated, symbol
+from proofkit.reader.terms import INCREMENT, SEALED, Term, apply, joined, negated, symbol
 from proofkit.reader.usage import base_of, bracketed, inside, is_argument_list, opening
 
 
@@ -88,7 +89,17 @@ def read_differential(phraser: PhrasingContext, items: Items, at: int) -> Read:
         usage.count("factor", text) == usage.count("seen", text)
         or usage.count("before a letter", text, 2) == usage.count("seen", text, 2)
     )
+    following = items[at + 1]
+    is_called = at + 2 < len(items) and opening(items[at + 2]) in ("(", "[")
+    if is_increment and base_of(following).kind == "LETTER" and not (is_called or reaches(following)):
+        return symbols.read(phraser, items, at + 1, INCREMENT)
     is_bare = not script_of(items[at], "_")
+    if (
+        items[at].text == r"\Delta"
+        and is_logarithm(following)
+        and _is_a_value_of_a_function(items[at + 2 : at + 4])
+    ):
+        return sealed(items[at:]), len(items)  # a Laplacian
     is_increment |= text in (r"\Delta", "D") and is_bare and _is_a_value_of_a_function(items[at + 1 : at + 3])
     if not (text in DIFFERENTIALS[1:] or (text == "d" and phraser.has_differentials) or is_increment):
         return None

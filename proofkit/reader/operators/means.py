@@ -171,6 +171,18 @@ def read_lone_indicator(phraser: PhrasingContext, item: Notation, at: int) -> Re
     return None
 
 
+def read_bare_one(phraser: PhrasingContext, items: Items, at: int) -> Read:
+    """An indicator that is typed as a plain 1, with a relation below it or in brackets after it."""
+    item, after = items[at], items[at + 1 : at + 2]
+    one = Notation("LETTER", r"\mathbb{1}")
+    if item.kind == "scripted":
+        return read_lone_indicator(phraser, item._replace(parts=(one, *item.parts[1:])), at)
+    held = inside(base_of(after[0])) if after and opening(after[0]) in BRACKETS else None
+    return (
+        read_indicator(phraser, [*items[:at], one, *after], at) if held and held.kind == "relation" else None
+    )
+
+
 def read_entropy(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """Conditional entropy and mutual information, written out in joint entropies."""
     item, following = items[at], items[at + 1]
