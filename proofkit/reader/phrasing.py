@@ -15,6 +15,7 @@ from proofkit.reader import actions, symbols
 from proofkit.reader.blocks import is_block, multiplies_lists
 from proofkit.reader.ellipses import folded, is_dots
 from proofkit.reader.operators import dispatch
+from proofkit.reader.operators.binders import ANY_TERM
 from proofkit.reader.operators.derivatives import read_derivative
 from proofkit.reader.operators.heads import is_logarithm, reaches, summands, takes_the_rest
 from proofkit.reader.operators.integrals import with_a_whole_integrand
@@ -153,10 +154,13 @@ class Phraser:
                     k for k in range(at + 1, len(terms)) if _unbound(terms[k]) & letters - set(self.free)
                 ]
                 # Of several letters below it, some may be no more than the ends of its range.
-                if later and (JOINTLY not in letters or self.choose("whether a sum goes past a sign")):
-                    to_the_end = later[-1] + 1 < len(terms) and self.choose("how far a sum reaches")
-                    start = next(k for k in range(*spans[at]) if items[k] is binder) + 1
-                    end = spans[-1 if to_the_end else later[-1]][1]
+                if later and JOINTLY in letters and not self.choose("whether a sum goes past a sign"):
+                    continue
+                last = later[-1] if later else at
+                if (later or ANY_TERM in letters) and last + 1 < len(terms):
+                    last = len(terms) - 1 if self.choose("how far a sum reaches") else last
+                if last > at:
+                    start, end = next(k for k in range(*spans[at]) if items[k] is binder) + 1, spans[last][1]
                     return self._sum([*items[:start], bracketed(items[start:end]), *items[end:]])
         return joined("add", folded("sum", terms) or terms)
 

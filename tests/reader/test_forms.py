@@ -81,6 +81,7 @@ FALSE = [
     r"\sum_{x \in A} \Delta x \cdot x = \Delta x \cdot \sum_{x \in A} x",
     r"\sum_{1 \le i < j \le n} a_i + b_j = \sum_{1 \le i < j \le n} (a_i + b_j) + \sum_{n \in A} 0",
     r"\prod_{i < k < t} a_k b_i = \prod_{i < k < t} (a_k b_i)",
+    r"\arg\min_x f(x) + 1 > \arg\min_x f(x)",
     r"|A^c| = |A|^c",
     r"\infty - \infty = 0",
     r"\frac{OPT}{T} = OP",

@@ -34,6 +34,7 @@ _ARROWS = {
     **dict.fromkeys((r"\downarrow", r"\searrow"), " from above"),
     **dict.fromkeys((r"\uparrow", r"\nearrow"), " from below"),
 }
+ANY_TERM = "any"  # among the letters of an operator that may take in terms without them, as argmin may
 _SMALL = re.compile(r"[a-z]|\\[a-z]+")
 
 
@@ -136,5 +137,5 @@ def read_over_a_set(phraser: PhrasingContext, items: Items, at: int) -> Read:
         found = ranges.of_conditions(item.parts[1:])
     if not found:
         return sealed_with_its_reach(phraser, items, at), len(items)
-    phraser.reaching.append((item, set(found[0].variable.name.split())))
+    phraser.reaching.append((item, {*found[0].variable.name.split(), ANY_TERM}))
     return opaque(word_of(item), found[0].around("limit", phraser.product(items[at + 1 :]))), len(items)
