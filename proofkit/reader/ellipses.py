@@ -7,17 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofkit.reader.matching import offset, shifted, tidied
-from proofkit.reader.terms import (
-    ONE,
-    SEALED,
-    ZERO,
-    Term,
-    is_fresh,
-    key,
-    rewritten,
-    substituted,
-    walk,
-)
+from proofkit.reader.terms import ONE, SEALED, ZERO, Term, is_fresh, key, rewritten, substituted, walk
 
 _INDEX = Term("bound", name=r"\iota")
 

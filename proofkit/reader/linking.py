@@ -14,8 +14,8 @@ from proofkit.reader.links import Link, Mention, Side
 from proofkit.reader.moods import Mood, moods
 from proofkit.reader.restrictions import restrictions
 from proofkit.reader.syntax.clauses import Clause, clauses_of
-from proofkit.reader.syntax.lexemes import Lexeme
 from proofkit.reader.syntax.lists import with_lists_as_sets
+from proofkit.reader.syntax.signs import Lexeme
 from proofkit.reader.syntax.undefined import undefined_letters, with_letters_marked
 
 

@@ -10,8 +10,8 @@ from functools import cached_property
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.manuscript import Part, Sentence
 from proofkit.reader.moods import Mood
-from proofkit.reader.syntax.lexemes import Lexeme, printed
 from proofkit.reader.syntax.parser import Notation, Unread, parse
+from proofkit.reader.syntax.signs import Lexeme, printed
 
 
 @dataclass(eq=False)

@@ -9,7 +9,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from proofkit.reader.products import Misfit, unknown
-from proofkit.reader.shapes import Prior, head_of, is_capital
+from proofkit.reader.shape_rules import head_of
+from proofkit.reader.shapes import Prior, is_capital
 from proofkit.reader.terms import MATRIX, NOT_NEGATIVE, SCALAR, SEALED, VECTOR, Head, Term, key, walk
 
 _ORDERED, _POWER = r"\mathrm{ordered}", r"\mathrm{power}"

@@ -19,7 +19,8 @@ from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Typer
 from proofkit.reader.readings import APPROXIMATE, phrased
 from proofkit.reader.roles import roles, with_other_norms
-from proofkit.reader.shapes import ARRAY, beside_arrays, head_of, shown_by, solved
+from proofkit.reader.shape_rules import head_of
+from proofkit.reader.shapes import ARRAY, beside_arrays, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import CASE, MATRIX, SCALAR, SEALED, VECTOR, ZERO, Head, Term, base_letter, walk
 from proofkit.reader.usage import Conventions, Tally, Usage, tally

@@ -6,7 +6,6 @@ for each answer. Notation that has no rule here becomes an unknown function of w
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -20,6 +19,7 @@ from proofkit.reader.operators.derivatives import read_derivative
 from proofkit.reader.operators.heads import is_logarithm, reaches, summands, takes_the_rest
 from proofkit.reader.operators.integrals import with_a_whole_integrand
 from proofkit.reader.operators.means import read_bare_one
+from proofkit.reader.operators.norms import read_norm
 from proofkit.reader.operators.piecewise import read_cases
 from proofkit.reader.ranges import JOINTLY
 from proofkit.reader.shapes import may_be_an_array
@@ -28,7 +28,6 @@ from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Notation, Unread
 from proofkit.reader.terms import (
     COUNT,
-    INFINITY,
     NOT_NEGATIVE,
     ONE,
     SEALED,
@@ -48,7 +47,6 @@ from proofkit.reader.usage import Usage, base_of, bracketed, inside, letter_of, 
 Items = Sequence[Notation]
 _PRODUCTS = (r"\cdot", r"\times", "*", "/", r"\div")
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
-_NORMS = {"2": "2", "1": "1", r"\infty": "oo", "F": "F", "op": "op", "Fro": "F", "fro": "F", "HS": "F"}
 
 
 @dataclass
@@ -267,7 +265,7 @@ class Phraser:
         if may_be_a_function and at + 1 < len(items) and actions.is_applied(self.usage, item, items[at + 1]):
             return sealed(items[at : at + 2]), at + 2
         if opening(item) in (r"\|", r"\langle"):
-            return self._measure(item), at + 1
+            return read_norm(self, item), at + 1
         return self.decorated(self._primary(base), item), at + 1
 
     # What stands alone.
@@ -323,62 +321,6 @@ class Phraser:
             apply("pow", radicand, apply("div", ONE, self.value(above))) if above else call("sqrt", radicand)
         )
 
-    def _measure(self, item: Notation) -> Term:
-        """A norm or an inner product, which a subscript names."""
-        held, scripts = inside(base_of(item)), scripts_of(item)
-        below = [top for sign, top in scripts if sign == "_"]
-        which = "".join(leaf.text for leaf in below[0].leaves()) if below and below[0] else ""
-        which = (
-            re.sub(r"\\mathrm|\\ell_|[{}]", "", which)
-            if len(which) < 20 and "mathcal" not in which
-            else which
-        )
-        form, args = self.arguments(held)
-        weight = self.value(below[0]) if below else ONE
-        if which in (r"\mathcal{H}", r"\mathscr{H}") or which.startswith(r"\mathcal{H}_"):
-            args, which = [apply("mul", symbol(r"\mathrm{basis}", "(#)", weight), arg) for arg in args], "2"
-        if (
-            below
-            and below[0]
-            and self._is_a_metric(below[0])
-            and form == ("(#)", "(#,#)")[opening(item) != r"\|"]
-        ):
-            measure = apply("inner", args[0], apply("mul", weight, args[-1]))
-            measure = call("sqrt", measure) if form == "(#)" else measure
-        elif (
-            opening(item) == r"\langle"
-            and form in ("(#,#)", r"(#\mid#)", "(#;#)")
-            and which in ("", "2", "F")
-            and not self.usage.is_complex(held)
-        ):
-            measure = apply("inner", *args)
-        elif opening(item) == r"\langle" or form != "(#)":
-            measure = sealed([base_of(item), *filter(None, below)])
-        elif self._is_a_known_norm(which, held):
-            measure = apply("norm", *args, name=_NORMS.get(which, ""))
-        else:
-            measure = symbol(
-                r"\mathrm{norm}",
-                "_#(#)" if below else "(#)",
-                *([weight] * len(below)),
-                *args,
-                span=NOT_NEGATIVE,
-            )
-        return self.decorate(measure, [script for script in scripts if script[0] != "_"], item)
-
-    def _is_a_known_norm(self, which: str, held: Notation | None) -> bool:
-        """The norms of a function are not ordered as those of a vector are."""
-        if which in ("1", r"\infty") and actions.holds_functions(self.usage, held):
-            return False
-        return which in _NORMS or not (which or self.usage.conventions.general_norm)
-
-    def _is_a_metric(self, script: Notation) -> bool:
-        """A capital that the result also inverts is a matrix, and not the name of a space."""
-        is_capital = re.fullmatch(
-            r"(?:\\(?:boldsymbol|hat|bar|tilde)\{)*\\?(?!L\b)[A-Z][a-z]*\}*", base_of(script).text
-        )
-        return bool(is_capital and self.usage.count("inverted", letter_of(script), 2))
-
     def decorated(self, term: Term, item: Notation) -> Term:
         scripts = scripts_of(item)
         if scripts and base_of(item).kind == "fraction" and base_of(item).parts[0].text == r"\frac":
@@ -414,10 +356,6 @@ class Phraser:
 
 def cardinality(collection: Term) -> Term:
     return symbol(r"\mathrm{size}", "(#)", collection, span=COUNT)
-
-
-def infinite(term: Term) -> bool:
-    return term in (INFINITY, negated(INFINITY))
 
 
 def _is_a_dot_product(item: Notation) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
-from proofkit.reader.shapes import FLIPPED, OF_MATRICES, chained, head_of
+from proofkit.reader.shape_rules import FLIPPED, OF_MATRICES, chained, head_of
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import (
     BINDERS,

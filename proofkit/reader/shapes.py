@@ -9,41 +9,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
 from itertools import pairwise
 
 from proofkit.reader.blocks import block_shapes
-from proofkit.reader.terms import (
-    MATRIX,
-    ROW,
-    SCALAR,
-    SEALED,
-    VECTOR,
-    ZERO,
-    Head,
-    Term,
-    base_letter,
-    is_opaque,
-    key,
-    walk,
-)
+from proofkit.reader.shape_rules import ALL_SHAPES, ShapeNetwork, Shapeset, head_of, is_leaf
+from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, base_letter, walk
 
 ARRAY = "array"  # a vector or a matrix
 _NEAR_USE = 4  # the weight of one use in the same section
-OF_MATRICES = ("trace", "det", "lmax", "lmin", "smax", "smin")
-FLIPPED = {VECTOR: ROW, ROW: VECTOR}
-_ALL = (SCALAR, VECTOR, ROW, MATRIX)
-_OF_A_SYMBOL = frozenset((SCALAR, VECTOR, MATRIX))
-_TIMES = {
-    **{(SCALAR, shape): shape for shape in _ALL},
-    **{(shape, SCALAR): shape for shape in _ALL},
-    (ROW, VECTOR): SCALAR,
-    (VECTOR, ROW): MATRIX,
-    (MATRIX, VECTOR): VECTOR,
-    (ROW, MATRIX): ROW,
-    (MATRIX, MATRIX): MATRIX,
-}
-_LOOSE_TIMES = {**_TIMES, (VECTOR, VECTOR): SCALAR}
 _VECTOR_LETTERS = re.compile(
     r"^(?:\\\w+\{)*(?:[beghuvwxyz]|\\(?:theta|beta|xi|zeta|(?:var)?epsilon|(?:var)?phi))\}*$"
 )
@@ -52,34 +25,9 @@ _MATRIX_LETTERS = re.compile(r"P|\\(?:Phi|Psi|Pi|Sigma)")
 # The last kind is how the name of an undefined macro gives its font, as in `\bfA`.
 _FONTS = re.compile(r"\\(?:boldsymbol|hat|tilde|bar|math[a-z]+|[a-z]{1,4}(?=[A-Z]))|[{}\\]")
 _RATES = re.compile(r"\\(?:alpha|beta|gamma|eta|lambda|rho)")
-_OPERATIONS = re.compile(
-    r"[_^]|\\(?:o?dot|otimes|circ|oplus|mathrm\{(?:entry|tuple|(?:lim|arg|ess)(?:min|max|sup|inf)?)\})"
-)
 
 Prior = Callable[[Term], tuple[str, int]]  # a shape or "", and the weight of the evidence
-Shapeset = frozenset[str]
 Expected = Mapping[Head, tuple[str, int]]
-
-
-def head_of(term: Term) -> Head:
-    """All symbols with one head have one shape. Each use of an unknown operation has its own."""
-    if term.op == "eye":
-        return term.args[0].head
-    if term.form == SEALED:
-        return term.name.partition("<")[0], term.form
-    return key(term) if _OPERATIONS.match(term.name) else term.name, term.form.lstrip("@")
-
-
-def chained(shapes: Iterable[str]) -> str:
-    """The shape of a product, or "" if it has none."""
-    result = SCALAR
-    for shape in shapes:
-        result = _LOOSE_TIMES.get((result, shape), "")
-    return result
-
-
-def _is_leaf(term: Term) -> bool:
-    return term.op in ("symbol", "bound", "eye")
 
 
 def is_capital(leaf: Term) -> bool:
@@ -91,7 +39,7 @@ def is_capital(leaf: Term) -> bool:
 
 def may_be_an_array(term: Term) -> bool:
     """By its letters alone."""
-    if _is_leaf(term):
+    if is_leaf(term):
         is_a_chance = term.is_called and term.name in ("P", "Q")
         return _by_spelling(term)[0] in (VECTOR, MATRIX) or (is_capital(term) and not is_a_chance)
     return term.op != "indicator" and any(map(may_be_an_array, term.args))
@@ -110,132 +58,9 @@ def _by_spelling(leaf: Term) -> tuple[str, int]:
     return "", 0
 
 
-@cache
-def _signatures(op: str, name: str, loose: bool) -> list[tuple[tuple[str, ...], str]]:
-    """The shapes that two operands may have, each with the result. `loose` admits rarer uses."""
-    same = _ALL if loose else (SCALAR,)
-    if op == "mul":
-        return list((_LOOSE_TIMES if loose and not name else _TIMES).items())
-    if op == "add":
-        return [((shape, shape), shape) for shape in _ALL]
-    if op == "relation":
-        shapes = (
-            _ALL if name in ("==", "!=") or name[0] == "\\" else (MATRIX,) if name == "preceq" else (SCALAR,)
-        )
-        return [((shape, shape), SCALAR) for shape in shapes]
-    if op in ("div", "pow"):
-        return [((shape, SCALAR), shape) for shape in (_ALL if op == "div" or loose else (SCALAR, MATRIX))]
-    if op == "inner":
-        return [((shape, shape), SCALAR) for shape in (VECTOR, MATRIX)]
-    if op == "spread":
-        return [((SCALAR, SCALAR), SCALAR), ((VECTOR, VECTOR), MATRIX)]
-    if op == "norm":
-        return [((shape,), SCALAR) for shape in ((MATRIX,) if name in ("F", "op") else _ALL[1:])]
-    if op == "transpose":
-        return [
-            ((shape,), FLIPPED.get(shape, shape)) for shape in (_ALL if name == "T" and loose else _ALL[1:])
-        ]
-    if op == "call" and name in OF_MATRICES:
-        return [((shape,), SCALAR) for shape in (MATRIX, *[SCALAR] * loose)]
-    if op == "call" and name == "Abs":
-        return [((shape,), SCALAR) for shape in same]
-    if op in ("neg", "mean", "sum", "integral") or (op == "product" and loose):
-        return [((shape,), shape) for shape in _ALL]
-    return [((shape,), shape) for shape in (same if op == "call" else (SCALAR,))]
-
-
-@lru_cache(maxsize=2**14)
-def _fitting(
-    op: str, name: str, loose: bool, operands: tuple[Shapeset, ...], results: Shapeset
-) -> tuple[Shapeset, ...]:
-    """What is left of each operand's shapes, and last of the result's."""
-    fits = [
-        (*shapes, result)
-        for shapes, result in _signatures(op, name, loose)
-        if result in results
-        and all(shape in allowed for shape, allowed in zip(shapes, operands, strict=True))
-    ]
-    return tuple(map(frozenset, zip(*fits, strict=True))) if fits else ()
-
-
-def _has_a_row(term: Term) -> bool:
-    """Whether it is a product in which something follows a transpose."""
-    return term.op == "mul" and any(arg.op == "transpose" and arg.form != "T" for arg in term.args[:-1])
-
-
-class _Network:
-    """A cell for each head and each inner node, and a rule for each operation between cells."""
-
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.cells: list[Shapeset] = []
-        self.heads: dict[Head, int] = {}
-        self.leaves: dict[Head, Term] = {}
-        self._rules: list[tuple[str, str, tuple[int, ...]]] = []
-        self._watchers: list[list[int]] = []
-        # Where inner products are written with a transpose, two vectors side by side are not one.
-        self._products = "transposing" * any(_has_a_row(part) for part in walk(*terms))
-        for term in terms:
-            self._cell_of(term)
-
-    def _new(self, shapes: Iterable[str]) -> int:
-        self.cells.append(frozenset(shapes))
-        self._watchers.append([])
-        return len(self.cells) - 1
-
-    def _rule(self, op: str, name: str, *operands: int) -> int:
-        cells = (*operands, self._new(_ALL))
-        for cell in cells:
-            self._watchers[cell].append(len(self._rules))
-        self._rules.append((op, name, cells))
-        return cells[-1]
-
-    def _cell_of(self, term: Term) -> int:
-        args = [self._cell_of(arg) for arg in term.args] if term.op != "eye" else []
-        if _is_leaf(term):
-            if (head := head_of(term)) not in self.heads:
-                self.heads[head], self.leaves[head] = self._new(block_shapes(term) or _OF_A_SYMBOL), term
-                if is_opaque(term) and term.args[0].form.startswith("lim"):
-                    self._rule("add", "", self.heads[head], args[0])  # a limit has the shape of its body
-            return self.heads[head]
-        if term.op == "number":
-            return self._new(_ALL if term == ZERO else (SCALAR,))
-        if term.op in ("add", "mul"):
-            result = args[0]
-            for arg in args[1:]:
-                result = self._rule(term.op, self._products, result, arg)
-            return result
-        if term.op in ("relation", "div", "pow", "inner", "spread"):
-            return self._rule(term.op, term.name, *args)
-        for other in args[1:] if len(args) == 3 or term.op == "call" else ():
-            self._rule("number", "", other)
-        if term.op == "limit" and term.form.startswith("lim"):
-            return args[0]
-        return self._rule(term.op, term.form if term.op == "transpose" else term.name, args[0])
-
-    def narrowed(
-        self, cells: Sequence[Shapeset], loose: bool, changed: int | None = None
-    ) -> list[Shapeset] | None:
-        """None if nothing fits."""
-        left = list(cells)
-        pending = set(range(len(self._rules)) if changed is None else self._watchers[changed])
-        while pending:
-            op, name, members = self._rules[pending.pop()]
-            if not (
-                fits := _fitting(
-                    op, name, loose, tuple(left[cell] for cell in members[:-1]), left[members[-1]]
-                )
-            ):
-                return None
-            for cell, shapes in zip(members, fits, strict=True):
-                if not left[cell] <= shapes:
-                    left[cell] &= shapes
-                    pending.update(self._watchers[cell])
-        return left
-
-
 def shown_by(term: Term, known: Mapping[Head, str] = {}) -> dict[Head, str]:
     """What a formula's structure shows of its symbols: a shape, or ARRAY."""
-    network = _Network([term])
+    network = ShapeNetwork([term])
     cells = list(network.cells)
     for head in network.heads.keys() & known.keys():
         cells[network.heads[head]] = frozenset((known[head],))
@@ -252,7 +77,7 @@ def solved(
     terms: Sequence[Term], prior: Prior, known: Mapping[Head, str] = {}, matrices: Iterable[Head] = ()
 ) -> dict[Head, str]:
     """`known`, with a shape for each further symbol of these terms. `matrices` are such if that fits."""
-    network = _Network(terms)
+    network = ShapeNetwork(terms)
     cells = [frozenset((known[head],)) if head in known else None for head in network.heads]
     start = list(network.cells)
     for cell, fixed in zip(network.heads.values(), cells, strict=True):
@@ -277,7 +102,7 @@ def solved(
             if shape == SCALAR and weight < _NEAR_USE and is_capital(network.leaves[head]):
                 expected[head] = "", 0
     for part in walk(*terms):  # the w of w² is a number, though it is a vector elsewhere in the paper
-        if part.op == "pow" and part.args[1].op == "number" and _is_leaf(base := part.args[0]):
+        if part.op == "pow" and part.args[1].op == "number" and is_leaf(base := part.args[0]):
             is_plain = not (is_capital(base) or _by_spelling(base)[0])
             expected |= {head_of(base): (SCALAR, 1000)} if is_plain and head_of(base) in expected else {}
     for head in _acting_on_arrays(terms, network.leaves, expected, left):
@@ -307,14 +132,14 @@ def solved(
     ):
         usual = _usual(leaves[head], terms, has_arrays=any(SCALAR not in cell for cell in left))
         settle(head, ([shape] for shape in usual), loose=not strict)
-    return {**known, **{head: min(left[network.heads[head]], key=_ALL.index) for head in expected}}
+    return {**known, **{head: min(left[network.heads[head]], key=ALL_SHAPES.index) for head in expected}}
 
 
 def beside_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
     """The capitals that came out as numbers, and that multiply an array or another capital."""
 
     def is_an_array(factor: Term) -> bool:
-        if _is_leaf(factor):
+        if is_leaf(factor):
             return shapes.get(head_of(factor), SCALAR) != SCALAR
         is_closed = factor.op in ("norm", "inner", "call")
         return not is_closed and any(map(is_an_array, factor.args))
@@ -357,7 +182,7 @@ def _after_rows(terms: Sequence[Term], expected: Expected) -> set[Head]:
     found = set()
     for product in (part for part in walk(*terms) if part.op == "mul"):
         for at, (row, factor) in enumerate(pairwise(product.args), 2):
-            if row.op != "transpose" or not _is_leaf(factor) or head_of(factor) not in expected:
+            if row.op != "transpose" or not is_leaf(factor) or head_of(factor) not in expected:
                 continue
             may_be_a_power = row.form == "T" and (
                 expected.get(head_of(row.args[0]), (SCALAR, 0))[0] == SCALAR or _RATES.match(row.args[0].name)
@@ -380,7 +205,7 @@ def _between_arrays(terms: Sequence[Term], expected: Expected) -> set[Head]:
         for product in walk(*terms)
         if product.op == "mul"
         for row, factor, after in zip(product.args, product.args[1:], product.args[2:], strict=False)
-        if row.op == "transpose" and row.form != "T" and _is_leaf(factor) and is_capital(factor)
+        if row.op == "transpose" and row.form != "T" and is_leaf(factor) and is_capital(factor)
         if expected.get(head_of(factor), (SCALAR, 0))[0] in (ARRAY, MATRIX)
         and expected.get(head_of(after), (VECTOR, 0))[0] in (VECTOR, MATRIX, ARRAY)
         and after.op in ("symbol", "sum")
@@ -429,7 +254,7 @@ def _usual(leaf: Term, terms: Sequence[Term], has_arrays: bool) -> tuple[str, ..
     """Its shapes, likeliest first. Capitals that nothing shows to be numbers are not commuted."""
     if leaf.op == "eye":
         is_identity = has_arrays or any(
-            part.op == "add" and len(set(map(head_of, filter(_is_leaf, walk(part))))) > 1
+            part.op == "add" and len(set(map(head_of, filter(is_leaf, walk(part))))) > 1
             for part in walk(*terms)
         )
         is_numbered = any(index.op == "number" for index in leaf.args[0].args)
@@ -452,7 +277,7 @@ def _is_vector_letter(leaf: Term) -> bool:
 
 def _multiplies_capitals(term: Term) -> bool:
     with_capitals = [
-        arg for arg in term.args if any(_is_leaf(part) and is_capital(part) for part in _operands(arg))
+        arg for arg in term.args if any(is_leaf(part) and is_capital(part) for part in _operands(arg))
     ]
     return len(with_capitals) > (term.op == "mul")
 
@@ -460,6 +285,6 @@ def _multiplies_capitals(term: Term) -> bool:
 def _operands(term: Term) -> list[Term]:
     return (
         [term]
-        if _is_leaf(term)
+        if is_leaf(term)
         else [leaf for arg in term.args[: 1 if term.op == "pow" else None] for leaf in _operands(arg)]
     )

@@ -4,8 +4,8 @@ import pytest
 
 from proofkit.formats.latex.tokens import tokenize
 from proofkit.reader.syntax.clauses import clauses_of
-from proofkit.reader.syntax.lexemes import printed
 from proofkit.reader.syntax.parser import Unread, parse
+from proofkit.reader.syntax.signs import printed
 
 
 def clauses(latex):

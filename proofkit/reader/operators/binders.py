@@ -8,25 +8,10 @@ from collections.abc import Set
 from proofkit.reader import ranges
 from proofkit.reader.context import PhrasingContext
 from proofkit.reader.ellipses import folded
-from proofkit.reader.operators.heads import (
-    BRACKETS,
-    EXTREMES,
-    Items,
-    Read,
-    script_of,
-    word_of,
-)
+from proofkit.reader.operators.heads import BRACKETS, EXTREMES, Items, Read, script_of, word_of
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import (
-    Term,
-    atoms,
-    bind,
-    call,
-    opaque,
-    stems,
-    walk,
-)
+from proofkit.reader.terms import Term, atoms, bind, call, opaque, stems, walk
 from proofkit.reader.usage import base_of, inside, opening, scripts_of
 
 _ARROWS = {

@@ -36,9 +36,7 @@ from proofkit.reader.operators.means import (
     read_spread,
 )
 from proofkit.reader.symbols import sealed
-from proofkit.reader.terms import (
-    number,
-)
+from proofkit.reader.terms import number
 from proofkit.reader.usage import base_of, scripts_of
 
 _OF_LETTERS: tuple[Callable[[PhrasingContext, Items, int], Read], ...] = (

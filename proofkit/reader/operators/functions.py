@@ -6,26 +6,11 @@ import re
 
 from proofkit.reader import symbols
 from proofkit.reader.context import PhrasingContext
-from proofkit.reader.operators.heads import (
-    BRACKETS,
-    Items,
-    Read,
-    is_a_sum,
-    reaches,
-    script_of,
-    word_of,
-)
-from proofkit.reader.shapes import OF_MATRICES
+from proofkit.reader.operators.heads import BRACKETS, Items, Read, is_a_sum, reaches, script_of, word_of
+from proofkit.reader.shape_rules import OF_MATRICES
 from proofkit.reader.symbols import mark_of, sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import (
-    TWO,
-    Term,
-    apply,
-    call,
-    number,
-    symbol,
-)
+from proofkit.reader.terms import TWO, Term, apply, call, number, symbol
 from proofkit.reader.usage import base_of, inside, is_argument_list, opening, scripts_of
 
 _SPECTRAL = {

@@ -6,9 +6,7 @@ import re
 from collections.abc import Sequence
 
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import (
-    Term,
-)
+from proofkit.reader.terms import Term
 from proofkit.reader.usage import base_of, scripts_of
 
 Items = Sequence[Notation]

@@ -6,24 +6,10 @@ import re
 from collections.abc import Sequence
 
 from proofkit.reader.context import PhrasingContext
-from proofkit.reader.operators.heads import (
-    DIFFERENTIALS,
-    Items,
-    Read,
-    is_a_sum,
-    script_of,
-    word_of,
-)
+from proofkit.reader.operators.heads import DIFFERENTIALS, Items, Read, is_a_sum, script_of, word_of
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import (
-    NOT_NEGATIVE,
-    SEALED,
-    Term,
-    bind,
-    number,
-    symbol,
-)
+from proofkit.reader.terms import NOT_NEGATIVE, SEALED, Term, bind, number, symbol
 from proofkit.reader.usage import base_of, bracketed, inside, is_argument_list, letter_of, opening
 
 _MEASURES = re.compile(r"(?:\\\w+\{)?(?:\\(?:mu|nu|pi|rho|lambda|gamma)|[FKPQpq])\}?")

@@ -20,13 +20,7 @@ from proofkit.reader.operators.heads import (
 )
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.parser import Notation
-from proofkit.reader.terms import (
-    Term,
-    apply,
-    joined,
-    joint_entropy,
-    negated,
-)
+from proofkit.reader.terms import Term, apply, joined, joint_entropy, negated
 from proofkit.reader.usage import base_of, inside, opening, scripts_of
 
 _LAWS = re.compile(

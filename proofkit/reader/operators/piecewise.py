@@ -10,8 +10,8 @@ from proofkit.formats.latex.files import Place
 from proofkit.reader.context import PhrasingContext
 from proofkit.reader.symbols import sealed
 from proofkit.reader.syntax.brackets import flat, paired
-from proofkit.reader.syntax.lexemes import Lexeme
 from proofkit.reader.syntax.parser import Notation, Unread, parse
+from proofkit.reader.syntax.signs import Lexeme
 from proofkit.reader.terms import CASE, SEALED, UNIT, ZERO, Term, apply, joined, negated, symbol, walk
 from proofkit.reader.usage import inside
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from proofkit.reader.syntax.lexemes import Lexeme
+from proofkit.reader.syntax.signs import Lexeme
 
 MAX_TRIES = 2_000
 LAYOUT = ("ROW", "COLUMN", "GAP", "REFERENCE", "LABEL", "CITATION", "BRACE")

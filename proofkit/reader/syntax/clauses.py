@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from proofkit.formats.latex.tokens import Token
 from proofkit.reader.syntax.brackets import ENDS, LAYOUT, STARTS, Item, first, flat, last, paired
-from proofkit.reader.syntax.lexemes import Lexeme, lexemes_of, printed
+from proofkit.reader.syntax.lexemes import lexemes_of
+from proofkit.reader.syntax.signs import Lexeme, printed
 
 _NOTES = ("REFERENCE", "LABEL", "CITATION")
 _LEADING_OPERATORS = (r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")

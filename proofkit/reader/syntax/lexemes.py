@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from proofkit.formats.latex import markers
 from proofkit.formats.latex.files import Place
 from proofkit.formats.latex.formulas import SILENT, formula, skip_dimension
 from proofkit.formats.latex.outline import REFERENCES
-from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, join, spell
+from proofkit.formats.latex.tokens import Stream, Token, commands, is_command, spell
 from proofkit.language.errors import InputError
 from proofkit.reader.syntax import glyphs
+from proofkit.reader.syntax.signs import Lexeme, merged, printed
 from proofkit.reader.syntax.undefined import LETTER_FOLLOWS, as_letter
 
 MAX_TOKENS = 200_000
@@ -28,38 +28,14 @@ _ENGLISH = re.compile(
 )
 
 
-class Lexeme(NamedTuple):
-    """`kind` is a terminal of the grammar, or layout or a note that never reaches it."""
-
-    kind: str
-    text: str
-    place: Place
-    inner: tuple[Lexeme, ...] = ()  # what a BLOB holds
-
-
 def lexemes_of(tokens: Sequence[Token]) -> list[Lexeme]:
     """What cannot be made out becomes a lexeme of the kind BAD."""
     try:
         if len(tokens) > MAX_TOKENS:
             raise InputError(f"more than {MAX_TOKENS:,} tokens")
-        return _merged(_lex(_in_math_mode(tokens), "", 0))
+        return merged(_lex(_in_math_mode(tokens), "", 0))
     except InputError:
         return [Lexeme("BAD", spell(tokens[:200]), tokens[0].place)]
-
-
-def printed(lexemes: Iterable[Lexeme]) -> str:
-    """LaTeX that typesets as these lexemes."""
-    spaced = {"RELATION": " {} ", "SIGN": " {} ", "LOGIC": " {} ", "PROSE": r"\text{{ {} }}"}
-    hidden = ("ROW", "COLUMN", "GAP", "REFERENCE", "LABEL", "CITATION", "BRACE")
-    texts = (
-        lexeme.text if lexeme.text in glyphs.KINDS and lexeme.kind == "PROSE"
-        else spaced.get(lexeme.kind, "{}").format(lexeme.text)
-        for lexeme in lexemes
-        if lexeme.kind not in hidden
-    )  # fmt: skip
-    text = re.sub(r"([_^])\{(\w)\}", r"\1\2 ", join(texts))
-    text = re.sub(r"([{(\[]) ?([-+]) ", r"\1\2", " ".join(text.split()))
-    return re.sub(r"(?<!\\) ([_^)\]},(])", r"\1", text).replace(r"\sqrt{}", r"\sqrt")
 
 
 def _in_math_mode(tokens: Sequence[Token]) -> list[Token]:
@@ -375,7 +351,7 @@ class _Lexer:
         self.out += term
         if label and label[0].kind != "PROSE":
             sign = [] if label[0].kind in ("RELATION", "COMMA") else [Lexeme("RELATION", "=:", place)]
-            self.out.append(Lexeme("BRACE", "", place, tuple(_merged([*term, *sign, *label]))))
+            self.out.append(Lexeme("BRACE", "", place, tuple(merged([*term, *sign, *label]))))
 
     def _stacked(self, script: str, place: Place) -> None:
         note, base = self.argument(""), self.argument(self.font)
@@ -476,46 +452,3 @@ def _greek_in_font(lexeme: Lexeme, font: str, at: int, inside: Sequence[Lexeme])
     depth = sum((other.kind == "BEGIN") - (other.kind == "END") for other in inside[:at])
     styled = lexeme.text in glyphs.GREEK and font == r"\boldsymbol" and depth == 0
     return lexeme._replace(text=f"{font}{{{lexeme.text}}}") if styled else lexeme
-
-
-_PAIRS = {
-    (":", "="): ":=",
-    ("=", ":"): "=:",
-    ("<", "="): r"\le",
-    (">", "="): r"\ge",
-    (r"\perp", r"\perp"): r"\perp",
-}
-_NAMES = {
-    (r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}",
-    (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}",
-}
-
-
-def _merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
-    """Signs that are typed in pieces: `:=`, `0.5`, `...`, `\\arg\\max`."""
-    out: list[Lexeme] = []
-    for lexeme in lexemes:
-        last = out[-1] if out else lexeme._replace(kind="", text="")
-        if (last.text, lexeme.text) in _PAIRS:
-            out[-1] = lexeme._replace(kind="RELATION", text=_PAIRS[last.text, lexeme.text])
-        elif lexeme.kind == "NUMBER" and last.kind == "NUMBER":
-            out[-1] = last._replace(text=last.text + lexeme.text)
-        elif lexeme.kind == "NUMBER" and last.kind == "STOP" and out[1:] and out[-2].text.isdigit():
-            out[-2:] = [out[-2]._replace(text=f"{out[-2].text}.{lexeme.text}")]
-        elif lexeme.text == r"\cdot" and [x.text for x in out[-2:]] == [lexeme.text] * 2:
-            out[-2:] = [last._replace(kind="DOTS", text=r"\dots")]
-        elif lexeme.kind == "STOP" and last.kind in ("STOP", "DOTS"):
-            out[-1] = last._replace(kind="DOTS", text=r"\dots")
-        elif (last.text, lexeme.text) in _NAMES:
-            out[-1] = last._replace(kind="WORD", text=_NAMES[last.text, lexeme.text])
-        elif lexeme.text == "_" and last.text in (r"\cup", r"\cap"):
-            out[-1:] = [last._replace(kind="WORD", text=rf"\big{last.text[1:]}"), lexeme]
-        elif last.text == r"\mathrm{ess}" and lexeme.text in (r"\sup", r"\inf"):
-            out[-1] = last._replace(text=rf"\mathrm{{ess{lexeme.text[1:]}}}")
-        elif last.text == r"\arg" and lexeme.text in (r"\max", r"\min", r"\sup", r"\inf"):
-            out[-1] = last._replace(
-                text=r"\mathrm{argmax}" if lexeme.text in (r"\max", r"\sup") else r"\mathrm{argmin}"
-            )
-        else:
-            out.append(lexeme)
-    return out

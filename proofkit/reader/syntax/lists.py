@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from proofkit.reader.syntax.clauses import Clause
-from proofkit.reader.syntax.lexemes import Lexeme
+from proofkit.reader.syntax.signs import Lexeme
 
 _LONGEST_LETTER = 6  # lexemes, with its script or its prime
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import lark
 
 from proofkit.reader.syntax.brackets import LAYOUT
-from proofkit.reader.syntax.lexemes import Lexeme, printed
+from proofkit.reader.syntax.signs import Lexeme, printed
 
 MAX_LEXEMES = 3_000
 
