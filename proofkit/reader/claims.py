@@ -179,7 +179,7 @@ class _ClaimWriter(VariableTable):
         name, (body, *ends) = self._bound(term)[0], term.args
         if term.op == "average":
             return self._mean(term, f", ({name}, {self._all(ends)})")
-        if term.op == "all" or not ends:
+        if term.op == "all" or not ends or (term.op in ("sup", "inf") and INFINITY in ends):
             return f"{term.op.capitalize()}({self.text(body)}, {self._range(term)})", ATOM
         return f"{_BINDERS.get(term.op, 'Limit')}({self.text(body)}, ({name}, {self._all(ends)}))", ATOM
 

@@ -221,6 +221,8 @@ class Phraser:
             at += bool(sign)
             if sign and sign not in _PRODUCTS:
                 return sealed(items)
+            if at == len(items):
+                raise Unread(sign)
             if items[at].kind == "SIGN":
                 factor, at = self._signed(items[at:]), len(items)
             elif _is_a_dot_product(items[at]):

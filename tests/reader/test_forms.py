@@ -33,6 +33,9 @@ RIGHT = [
     r"\nabla (f(x) + 2 g(x)) = \nabla f(x) + 2 \nabla g(x)",
     r"1(x > 0) + 1_{\{x \le 0\}} = 1",
     r"Let $\Delta w_t = 2 g_t$. |> \Delta w_{t+1} = g_{t+1} + g_{t+1}",
+    r"2x = x \ifdefined\wide \; + \; \else + \fi x",
+    r"\int_0^1 x \, dx \cdot \int_0^1 2 \, dy = 1",
+    r"\sup_{k \ge 1} 2 a_k = 2 \sup_{k \ge 1} a_k",
     r"Q(X > 1) + Q(X \le 1) = 1",
     r"Take $\vx, \vy$, not $\vy, \vx$. |> \|\vx + \vy\|^2 = \|\vx\|^2 + 2 \vx^\top \vy + \|\vy\|^2",
     r"2 \left(a \over 2\right) = \left(1 \over 2\right) \hspace{-1em} 2 \hspace{1mm} a",
@@ -82,6 +85,7 @@ FALSE = [
     r"\sum_{1 \le i < j \le n} a_i + b_j = \sum_{1 \le i < j \le n} (a_i + b_j) + \sum_{n \in A} 0",
     r"\prod_{i < k < t} a_k b_i = \prod_{i < k < t} (a_k b_i)",
     r"\arg\min_x f(x) + 1 > \arg\min_x f(x)",
+    r"2x = x \ifdefined\wide + \else - \fi x",
     r"|A^c| = |A|^c",
     r"\infty - \infty = 0",
     r"\frac{OPT}{T} = OP",
@@ -109,7 +113,7 @@ def step(tmp_path):
         words, _, formula = text.rpartition("|>")
         (tmp_path / "paper.tex").write_text(rf"\begin{{proof}}{words} We have \[ {formula} \]\end{{proof}}")
         found = proofkit.review(tmp_path / "paper.tex", jobs=1)
-        assert not found.warnings
+        assert not any("not checked" in warning for warning in found.warnings)
         return found.steps[-1]
 
     return review

@@ -18,6 +18,13 @@ _MEASURES = re.compile(r"(?:\\\w+\{)?(?:\\(?:mu|nu|pi|rho|lambda|gamma)|[FKPQpq]
 def read_integral(phraser: PhrasingContext, items: Items, at: int) -> Read:
     """Over a set, or against a measure, an integral is a mean with an unknown weight that is not negative."""
     item = items[at]
+    second = next((k for k in range(at + 2, len(items)) if word_of(items[k]) == "int"), 0)
+    if (
+        second
+        and items[second - 1].text in (r"\cdot", r"\times")
+        and _ends_with_its_measure(items[: second - 1])
+    ):
+        return read_integral(phraser, items[: second - 1], at)  # one of a product of integrals
     is_single = not any(word_of(other) == "int" for other in items[at + 1 :])
     if is_single and (spelt := _with_its_differential_last(items, at)):
         found = read_integral(phraser, spelt, at)
@@ -49,6 +56,10 @@ def read_integral(phraser: PhrasingContext, items: Items, at: int) -> Read:
         opening(against) and is_a_sum(inside(base_of(against)))
     )
     return _weighted(body, law, letters, "" if above or is_signed else NOT_NEGATIVE), end
+
+
+def _ends_with_its_measure(items: Items) -> bool:
+    return bool(_out_of_a_measure(items[-2:])) or _differential_length(items[-2:]) == 2
 
 
 def _weighted(body: Term, law: Term, letters: str, span: str) -> Term:

@@ -257,6 +257,9 @@ class _Lexer:
 
     def _unknown(self, command: str, place: Place) -> None:
         """A command with no definition. Its arguments are whatever groups follow it."""
+        if markers.opens(command) and (alike := self._alike_branches()) is not None:
+            self.out += alike
+            return
         if markers.shown(command):
             self.add("BAD", r"\text{an undecided condition}", place)
             return
@@ -267,6 +270,27 @@ class _Lexer:
         while opening := self.stream.take("{"):
             inner += _braced(_lex(self.stream.until("}", opening), "", self.depth + 1), place)
         self.out.append(Lexeme("BLOB", printed(inner), place, tuple(inner)))
+
+    def _alike_branches(self) -> list[Lexeme] | None:
+        """What an undecided condition prints, if its branches differ in layout alone."""
+        taken: list[Token] = []
+        for token in self.stream:
+            taken.append(token)
+            if token.text == markers.END or markers.opens(token.text):
+                break
+        if taken and taken[-1].text == markers.END:
+            shown = (token for token in taken[:-1] if token.text != markers.NOTHING)
+            branches: list[list[Token]] = [[]]
+            for token in shown:
+                if token.text == markers.OR:
+                    branches.append([])
+                else:
+                    branches[-1].append(token)
+            first, *others = (_lex(branch, self.font, self.depth + 1) for branch in branches)
+            if all([x[:2] for x in other] == [x[:2] for x in first] for other in others):
+                return first
+        self.stream.push(taken)
+        return None
 
     def _in_font(self, font: str, place: Place) -> None:
         inside = self.argument(font)
