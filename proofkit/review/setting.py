@@ -155,6 +155,7 @@ class StepSetting(Randomness):
             is_definition = (
                 typed.name == "=="
                 and typed.args[0].op == "symbol"
+                and typed.args[0].form != SEALED
                 and typed.args[0] not in walk(typed.args[1])
             )
             variables, summed = variables_of(self.facts, fact, typed, is_definition)

@@ -50,6 +50,9 @@ class Spans(Convention):
     def of(self, symbol: Term, assumes_signs: bool) -> Span | None:
         if symbol.form == SEALED or symbol.shape not in (SCALAR, MATRIX):
             return None
+        if symbol.name == r"\mathrm{power}" and symbol.shape == MATRIX and symbol.args[0].op == "symbol":
+            base = self.of(symbol.args[0], assumes_signs)
+            return base if base and base.interval in ("psd", "pd") else None  # and so is any power of it
         stated = self.paper.stated.get(symbol.head)
         if stated and stated.kind.span == "real" and symbol.head in self.facts.stated.confirmed:
             return None
