@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
 from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
+from proofkit.reader import cues
 from proofkit.reader.links import Link
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.statements import Statements
-from proofkit.review.steps import defines
+from proofkit.review.steps import defines, subject
 
 _NAMES = re.compile(r"\b[A-Z][\w-]*[A-Z]\w*|\b[A-Za-z][a-z-]{4,}")
 _COMMON = re.compile(
@@ -33,6 +35,11 @@ class Algorithms:
         text = None
         for sentence in sentences:
             text = self._heading[sentence] = sentence.part if sentence.part.kind == "text" else text
+        self._in_text: dict[tuple[int, str], list[Link]] = defaultdict(list)  # updates, by section and letter
+        for link in statements.paper.links:
+            is_given = link.part.kind == "text" and not (link.previous or cues.derives(link.sentence))
+            if is_given and _NEXT.search(link.left.tex) and subject(statements.paper, link):
+                self._in_text[link.sentence.section, link.left.lexemes[0].text].append(link)
         runs = groupby(sentences, lambda each: (each.in_algorithm, each.part, each.algorithm_labels))
         for (in_algorithm, *_), run in runs:
             lines = list(run)
@@ -52,16 +59,28 @@ class Algorithms:
         is_guarded = is_a_test and test.sentence.in_algorithm and test.left.tex not in INDEX_LETTERS
         return is_guarded or bool(_OPENS_A_BRANCH.match(link.sentence.words)) or _is_for_some(link)
 
+    def is_a_start(self, link: Link, definitions: Sequence[Link]) -> bool:
+        """Whether it gives a variable of a program one of its values, as ρ ← π does before a loop."""
+        if len(link.left.lexemes) > 1 or not (link.sentence.in_algorithm or link.sign == r"\gets"):
+            return False
+        lines = self._listing.get(link.sentence, ())
+        is_changed = any(other.sentence in lines and other.tex != link.tex for other in definitions)
+        return is_changed or (len(link.right.lexemes) == 1 and link.sign == r"\gets")
+
     def meant(self, definitions: list[Link], step: Link) -> list[Link]:
         """`definitions` has the nearest first. Empty if another may be meant as well as that one."""
-        definitions = [link for link in definitions if not self._is_of_another(link, step)]
+        definitions = [
+            link
+            for link in definitions
+            if not (self._is_of_another(link, step) or self._is_outdated(link, step))
+        ]
         rivals = [link for link in definitions[1:] if _are_rivals(definitions[0], link)]
         if not rivals or step.part.kind != "proof":
             return definitions
         nearest = definitions[0]
         named = self._named(step, [nearest, *rivals])
         if len(named) == 1 and named[0] is not nearest:
-            return [named[0]]
+            return named
         is_passed_over = bool(named) and nearest not in named
         is_chosen = len(named) == 1 or self._is_alone_at_hand(named or [nearest, *rivals], step)
         return definitions if is_chosen and not is_passed_over else []
@@ -80,6 +99,14 @@ class Algorithms:
             [link.sentence.section for link in (anchor, nearest, *others)],
         ]
         return not others or any(own == first and own not in rest for own, first, *rest in places)
+
+    def _is_outdated(self, update: Link, step: Link) -> bool:
+        """Whether it is of an earlier section, and the result's own section gives another, in any words."""
+        section = self._section_of_result(step)
+        if update.sentence.in_algorithm or update.sentence.section in (section, step.sentence.section):
+            return False
+        others = self._in_text.get((section, update.left.lexemes[0].text), ())
+        return any(other.position < step.position and _are_rivals(update, other) for other in others)
 
     def _is_of_another(self, update: Link, step: Link) -> bool:
         """Whether its result is about other algorithms than this update's. They may give theirs in words."""

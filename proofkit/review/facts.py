@@ -7,13 +7,14 @@ announced, a later line, a suspect line, the conclusion of its own result, and w
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
-from proofkit.formats.latex.manuscript import Part, Sentence
+from proofkit.formats.latex.manuscript import FORMULA, Part, Sentence
 from proofkit.reader import cues, qualifiers
 from proofkit.reader.lifetimes import ARGUED
 from proofkit.reader.links import Link
@@ -21,6 +22,7 @@ from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
+from proofkit.review.headings import CaseHeadings
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Corrections
 from proofkit.review.quantifiers import Quantifiers
@@ -32,6 +34,10 @@ TEXTBOOK = "textbook"  # the kind of a fact that standard notation implies
 MAX_ASSUMPTIONS = 40
 MAX_RESULTS = 4  # that the proof does not cite
 MAX_STANDING = 12
+_GIVES_VALUES = re.compile(
+    r"\W*(?:Now|Let(?:ting)?|Set(?:ting)?|Put(?:ting)?|Pick(?:ing)?|Plug(?:ging)?"
+    r"|(?:Tak|Choos|Substitut)(?:e|ing))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class Facts:
         self.statements = Statements(paper)
         self.glossary, self.quantifiers = Glossary(self.statements), Quantifiers(paper, self.stated)
         self.invocations, self._revaluations = Invocations(self.statements), Revaluations(self.statements)
+        self._headings = CaseHeadings(paper.manuscript.sentences)
         self._stated = [
             (PaperFact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
             for link, result in self.stated.facts
@@ -177,12 +184,17 @@ class Facts:
                     and link.mood not in NO_FACTS
                     and not is_stale
                     and not _is_half_of_an_equivalence(link)
-                    and not self._revaluations.has_ended(link, step)
+                    and not self._has_lapsed(link, step)
                 ):
                     yield link
             part = part.parent if part.kind != "text" else None
             while part and part.kind == "result":
                 part = part.parent
+
+    def _has_lapsed(self, line: Link, step: Link) -> bool:
+        """For a cause that its own `expires` does not know. Definitions stay."""
+        is_apart = self._headings.are_apart(line.sentence, step.sentence)
+        return (is_apart or self._revaluations.has_ended(line, step)) and not defines(self.paper, line)
 
     def _sentences_after(self, step: Link) -> list[Sentence]:
         *_, last = takewhile(bool, _onwards(step))
@@ -218,6 +230,8 @@ class Facts:
                 is_later = link.sentence is step.sentence and qualifiers.goes_on_between(
                     link.sentence, step.index, link.index
                 )
+                if link.sentence is step.sentence and _turns_ahead(link.sentence, step.index, link.index):
+                    return
                 is_later |= link.sentence is step.sentence and 0 < step.case != link.case
                 if link.sign == ":=" or (
                     not is_later and (link.mood in (Mood.DEFINED, Mood.REASON) or conditional)
@@ -248,7 +262,7 @@ class Facts:
                     link.mood not in NO_FACTS
                     and (link.position < step.position or not is_own)
                     and (link.expires > step.position if is_own else not _is_of_one_case(link))
-                    and not (is_own and self._revaluations.has_ended(link, step))
+                    and not (is_own and self._has_lapsed(link, step))
                 ):
                     chain = tuple(link.chain())[::-1]
                     yield from (
@@ -332,6 +346,11 @@ class Facts:
         return bool(
             first and last and own and {key(first.args[0]), key(last.args[1])} == {*map(key, own.args)}
         )
+
+
+def _turns_ahead(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether, between two formulas, it turns to values for the next line. A display often lacks its stop."""
+    return any(map(_GIVES_VALUES.match, sentence.words.split(FORMULA)[start + 1 : end + 1]))
 
 
 def _is_of_one_case(link: Link) -> bool:

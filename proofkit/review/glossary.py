@@ -214,7 +214,7 @@ class Glossary:
             for link in sorted(reach, key=distance)
             if link not in step.chain()
             and (link.mood is not Mood.CLAIMED or self.statements.may_assume(link.part, step))
-            and not self._algorithms.is_one_branch(link, links)
+            and not (self._algorithms.is_one_branch(link, links) or self._algorithms.is_a_start(link, links))
         ]
         return self._algorithms.meant(found, step) if symbol.args else found
 

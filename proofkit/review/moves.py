@@ -77,7 +77,9 @@ def unfoldings(setting: StepSetting, term: Term, alternatives: int = 1) -> Itera
         others = (
             other
             for other in found[1:alternatives]
-            if other.fact.is_local or other.fact.link.position < 0 or other.fact.links[0] is found[0].fact.links[0]
+            if other.fact.is_local
+            or other.fact.link.position < 0
+            or other.fact.links[0] is found[0].fact.links[0]
         )
         for premise in (*found[:1], *others):
             values = values_for(premise, premise.relation.args[0], symbol) or {}

@@ -39,7 +39,7 @@ class Revaluations:
 
     def has_ended(self, line: Link, step: Link) -> bool:
         """Whether, since this line, a letter behind one of its symbols has got another value."""
-        if defines(self._paper, line) or not (term := self._paper.term(line)):
+        if not (term := self._paper.term(line)):
             return False
         changed = {
             tenure.letter

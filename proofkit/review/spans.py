@@ -30,6 +30,7 @@ from proofkit.reader.terms import (
 )
 from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import lies_in, range_in
+from proofkit.review.squares import KINDS
 from proofkit.review.steps import defines
 
 _WHOLE = "int [1, oo)"
@@ -69,7 +70,7 @@ class Spans(Convention):
             and re.fullmatch("[dkmnpKMNT]", symbol.name)
             and not self._is_a_share(symbol)
         )
-        if declared and declared.interval in ("psd", "pd", "symmetric"):
+        if declared and declared.interval in KINDS:
             declared = None
         if declared and not (declared.interval == COUNT and counts and assumes_signs):
             interval = _COUNTED.get(declared.interval, declared.interval) if counts else declared.interval
@@ -86,7 +87,12 @@ class Spans(Convention):
     def _declared_span(self, symbol: Term) -> Span | None:
         """From `x ∈ (0, 1)`, from words, and from `x > 0`. A far one counts only for a parameter."""
         found: list[tuple[int, Span]] = []
-        for declaration, is_own in self.facts.glossary.declarations(symbol.name, self.step):
+        declarations = list(self.facts.glossary.declarations(symbol.name, self.step))
+        if symbol.shape == MATRIX and any(
+            is_own and covers(said.symbol, symbol) for said, is_own in declarations
+        ):
+            declarations = [entry for entry in declarations if entry[1]]  # "let A be m by n" is another A
+        for declaration, is_own in declarations:
             about = declaration.symbol
             is_about = covers(about, symbol) or (
                 declaration.kind.is_function and about.is_plain and symbol.form.startswith("(")

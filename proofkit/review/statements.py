@@ -20,6 +20,9 @@ MAX_EARLIER = 60  # links of the step's own argument
 LAID_DOWN = (Mood.DEFINED, Mood.ASSUMED, Mood.QUANTIFIED, Mood.CONDITION)
 _WITH = re.compile(r"\bwith (?:\w+ ){0,3}(?:\$,? (?:and )?)*$")
 _ONLY_RANGES = re.compile(r"(?:[\s,$]|\b(?:and|for|all|any|every|each|almost|surely)\b)*")
+_PRODUCES = re.compile(
+    r"\b(?:finds|outputs|returns|produces|computes|yields) (?:[\w-]+ ){0,3}\$ (?:with|such that|satisfying) $"
+)
 _STRETCH = re.compile(r"§\)? ?(?:[-–—]+|to|through) ?\(?§")
 
 
@@ -247,6 +250,8 @@ def _is_an_afterthought(link: Link) -> bool:
         return False
     gaps = link.sentence.words.split(FORMULA)
     before, after = FORMULA.join(gaps[: link.index + 1]), FORMULA.join(gaps[link.index + 1 :])
+    if _PRODUCES.search(before):
+        return True
     is_concluding = not cues.supposed_and_concluded(link.sentence)[0] or re.search(r"\bthen\b", before)
     return bool(is_concluding and _WITH.search(before) and _ONLY_RANGES.fullmatch(after))
 

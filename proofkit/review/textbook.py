@@ -1,15 +1,18 @@
-"""What standard notation implies with no word from the paper: of suprema, norms, entries and entropies."""
+"""What standard notation implies by itself: of suprema, sums, norms, entries and entropies."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from itertools import combinations, islice, product
 
+from proofkit.reader.matching import offset, shifted, tidied
 from proofkit.reader.ranges import UNSTATED
 from proofkit.reader.terms import (
     ONE,
     SCALAR,
+    SEALED,
     ZERO,
     Term,
     atoms,
@@ -19,7 +22,10 @@ from proofkit.reader.terms import (
     joint_entropy,
     key,
     loose,
+    negated,
     relation,
+    substituted,
+    value_of,
     visible,
     walk,
 )
@@ -36,6 +42,8 @@ def implied_by(
     for extreme in islice((part for part in parts if part.op in ("sup", "inf")), MAX_TERMS):
         yield from extremes.of_bound(relation("==", extreme, extreme), sides=(0,))
     for total in islice((part for part in parts if part.op == "sum"), MAX_TERMS):
+        if (ends := _telescoped(total)) is not None:
+            yield relation("==", total, ends).shaped(SCALAR), ()
         for part in parts:
             if (term := _by_entries(part, total, dimension_of)) is not None:
                 yield relation("==", part, term).shaped(SCALAR), ()
@@ -47,6 +55,26 @@ def implied_by(
         *_shannon(entropies, conventions.has_densities),
     ):
         yield relation("<=", small, large).shaped(SCALAR), ()
+
+
+def _telescoped(total: Term) -> Term | None:
+    """What is left of a sum of differences, so that facts about its two ends are found."""
+    body, *ends = total.args
+    if len(ends) != 2 or body.op != "add" or len(body.args) != 2 or total.shape != SCALAR or loose(total):
+        return None
+    start, (letter, more) = value_of(ends[0]), offset(ends[1])
+    if start is None or letter is None or not letter.is_plain or more < start - 1:
+        return None
+    index = Term("bound", name=total.name, shape=SCALAR)
+
+    def at(term: Term, place: Term) -> Term:
+        return tidied(substituted(term, {index: place}))
+
+    for newer, older in (body.args, body.args[::-1]):
+        is_explicit = all(total.name in loose(atom) and atom.form != SEALED for atom in atoms(newer))
+        if is_explicit and key(at(negated(older), shifted(index, Fraction(1)))) == key(newer):
+            return joined("add", (at(newer, ends[1]), at(older, ends[0])))
+    return None
 
 
 def _by_entries(measure: Term, total: Term, dimension_of: Callable[[Term], str]) -> Term | None:

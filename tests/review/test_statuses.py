@@ -370,3 +370,8 @@ def test_a_false_step_on_eigenvalues_is_examined_to_the_end(last_step):
 )
 def test_a_term_is_finite_only_if_that_is_shown(last_step, term, is_certified):
     assert (last_step(rf"So \[ {term} < \infty \]").status == "certified") == is_certified
+
+
+def test_a_repair_leaves_the_line_before_true(last_step):
+    step = last_step(r"\[ \frac{a}{n} \frac{b}{n^2} = \frac{ab}{n^3} = \frac{a}{n^3} \frac{b}{n} \]")
+    assert step.status == "suspect" and step.repair.startswith("on the right")
