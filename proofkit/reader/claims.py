@@ -49,7 +49,7 @@ def written(terms: Sequence[Term], names: Names | None = None) -> Written:
     if names is None and any(map(is_opaque, walk(*terms))):
         names = Names(terms, None)
         terms = names.terms
-    writer = _ClaimWriter(names)
+    writer = _ClaimWriter(terms, names)
     for term in terms:
         writer.measure(term, {})
     claim, *given = (writer.text(term) for term in terms)
@@ -60,8 +60,8 @@ def written(terms: Sequence[Term], names: Names | None = None) -> Written:
 
 
 class _ClaimWriter(VariableTable):
-    def __init__(self, names: Names | None) -> None:
-        super().__init__()
+    def __init__(self, terms: Sequence[Term], names: Names | None) -> None:
+        super().__init__(terms)
         self._names, self._spell = names, Speller()
 
     # Text.
@@ -337,7 +337,7 @@ def shown(term: Term, holes: Sequence[Term] = ()) -> str:
             term, {hole: Term("symbol", name="ijkl"[at % 4], shape=SCALAR) for at, hole in enumerate(holes)}
         )
     )
-    writer = _ClaimWriter(None)
+    writer = _ClaimWriter([term], None)
     writer.measure(term, dict.fromkeys((part.name for part in walk(term) if part.op == "bound"), INFINITY))
     return writer.text(term)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,7 +11,20 @@ from itertools import count, pairwise
 from proofkit.reader.dependence import OUTCOME
 from proofkit.reader.matching import offset, shifted
 from proofkit.reader.naming import NAMED, is_whole_index
-from proofkit.reader.terms import BINDERS, INFINITY, MATRIX, ONE, ROW, SCALAR, SEALED, VECTOR, Term, value_of
+from proofkit.reader.terms import (
+    BINDERS,
+    INFINITY,
+    MATRIX,
+    ONE,
+    ROW,
+    SCALAR,
+    SEALED,
+    VECTOR,
+    Term,
+    base_letter,
+    value_of,
+    walk,
+)
 
 Size = tuple[int, int] | None  # of an array: its rows and columns as classes of equal dimensions; 0 is 1
 Bound = Mapping[str, Term | None]  # the last value of each bound name, if it is whole
@@ -31,7 +45,9 @@ class ClaimVariable:
 class VariableTable:
     """Dimensions are equal only where the formulas force them to be."""
 
-    def __init__(self) -> None:
+    def __init__(self, terms: Sequence[Term]) -> None:
+        # A time up to which an integral runs is no whole number, though it is also a subscript.
+        self._times = {end for end in _ends(terms, "integral") if end.name in "stT"} - _ends(terms, "sum")
         self._variables: dict[Hashable, ClaimVariable] = {}
         self._identities: dict[Term, Hashable] = {}
         self._eyes: dict[Term, int] = {}
@@ -127,6 +143,8 @@ class VariableTable:
         base = offset(arg)[0]
         if base is not None and base.op == "bound":
             return "int" if bound[base.name] and is_whole_index(arg) else "real"
+        if base in self._times:
+            return "real"
         is_index = term.form == NAMED or at < term.form.partition("(")[0].count("#")
         counts = is_whole_index(arg) and (value_of(arg) or 0) >= 0 and arg.shape == SCALAR
         may_be_whole = base is None or not base.span or base.span.startswith("int") or term.form == NAMED
@@ -134,10 +152,24 @@ class VariableTable:
 
     def _make_whole(self, term: Term, least: int = 0) -> None:
         for part in term.args if term.op in ("add", "neg", "mul") else ():
+            if term.op == "mul" and part.op == "symbol" and not _may_count(part):
+                continue  # αn is whole, and α is a share
             self._make_whole(part, least if term.op == "add" and part.op == "symbol" else 0)
         if term.op == "symbol":
             variable = self._variables[self._identities[term]]
             variable.whole, variable.least = True, max(variable.least, least)
+
+
+def _ends(terms: Sequence[Term], op: str) -> set[Term]:
+    ends = (end for part in walk(*terms) if part.op == op for end in part.args[1:])
+    return {part for part in walk(*ends) if part.is_plain}
+
+
+def _may_count(symbol: Term) -> bool:
+    is_a_letter_for_it = re.fullmatch(r"[dh-nr-tA-BD-Z]|\\(?:ell|tau)", base_letter(symbol.name))
+    return symbol.span.startswith("int") or bool(
+        is_a_letter_for_it and not symbol.span.endswith(("1)", "1]"))
+    )
 
 
 def _last(index: Term, bound: Bound) -> Term:

@@ -86,6 +86,8 @@ FALSE = [
     r"\prod_{i < k < t} a_k b_i = \prod_{i < k < t} (a_k b_i)",
     r"\arg\min_x f(x) + 1 > \arg\min_x f(x)",
     r"2x = x \ifdefined\wide + \else - \fi x",
+    r"Let $t = \alpha n$. |> \sum_{j=t}^{n-1} 2 j = \sum_{j=t}^{n-1} j",
+    r"\int_0^t X_s^2 ds + t^2 X_t^2 \ge \int_0^t X_s^2 ds + t X_t^2",
     r"|A^c| = |A|^c",
     r"\infty - \infty = 0",
     r"\frac{OPT}{T} = OP",

@@ -446,7 +446,7 @@ def _is_word(run: str) -> bool:
 def _is_label(letters: str) -> bool:
     """In a script, `opt` is a word, and `ijk` or `sah` is three indices."""
     indices = set("ijklmnpqrstXYZUVW" + "abch" * (len(letters) == 3))
-    return letters.isalpha() and len(letters) > 2 and not set(letters) <= indices
+    return letters == "op" or (letters.isalpha() and len(letters) > 2 and not set(letters) <= indices)
 
 
 def _is_one_name(lexemes: Sequence[Lexeme]) -> bool:
