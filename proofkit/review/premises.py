@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofkit.formats.latex.manuscript import FORMULA
 from proofkit.reader.matching import match, offset
@@ -12,9 +12,11 @@ from proofkit.reader.moods import Mood
 from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.reader.terms import (
     SEALED,
+    Head,
     Term,
     relation,
     stems,
+    substituted,
     walk,
 )
 from proofkit.review import extremes
@@ -105,6 +107,29 @@ def _general_letters(
     constrained = {stem for condition in conditions if condition for stem in stems(condition)} - INDEX_LETTERS
     free = quantified | (indices - ends) | (arguments if fact.kind != "line" else set())
     return frozenset(part for part in free if part.name not in constrained), frozenset()
+
+
+def with_shapes_of(premise: TypedFact, step: Term) -> TypedFact:
+    """A variable that is only handed to unknown functions has the shape of what the step hands them."""
+    parts, shapes = list(walk(premise.relation)), {}
+    for variable in premise.variables:
+        slots = [(part.head, at) for part in parts for at, arg in enumerate(part.args) if arg is variable]
+        theirs = {part.args[at].shape for head, at in slots for part in walk(step) if _has(part, head, at)}
+        is_opaque = all(part.is_called for part in parts if variable in part.args)
+        if is_opaque and len(theirs) == 1 and variable.shape not in theirs:
+            shapes[variable] = variable.shaped(*theirs)
+    if not shapes:
+        return premise
+    return replace(
+        premise,
+        relation=substituted(premise.relation, shapes),
+        variables=frozenset(shapes.get(variable, variable) for variable in premise.variables),
+        ranges=tuple((shapes.get(variable, variable), ends) for variable, ends in premise.ranges),
+    )
+
+
+def _has(term: Term, head: Head, at: int) -> bool:
+    return term.op == "symbol" and term.head == head and at < len(term.args)
 
 
 def fits(premise: TypedFact, symbol: Term) -> bool:

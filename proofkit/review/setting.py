@@ -36,7 +36,7 @@ from proofkit.reader.terms import (
 from proofkit.review import classes, extremes, textbook
 from proofkit.review.facts import TEXTBOOK, Facts, PaperFact
 from proofkit.review.invoked import classes_among
-from proofkit.review.premises import TypedFact, end_to_end, fits, values_for, variables_of
+from proofkit.review.premises import TypedFact, end_to_end, fits, values_for, variables_of, with_shapes_of
 from proofkit.review.randomness import Randomness
 from proofkit.review.spans import Span, Spans
 from proofkit.review.steps import subject
@@ -246,7 +246,7 @@ class StepSetting(Randomness):
 
     def _find_of_bound(self, premise: TypedFact) -> list[TypedFact]:
         found = extremes.of_bound(premise.relation)
-        return [
+        members = (
             replace(
                 premise,
                 relation=term,
@@ -255,7 +255,8 @@ class StepSetting(Randomness):
                 ranges=ranges,
             )
             for term, ranges in found
-        ]
+        )
+        return [with_shapes_of(member, self.relation) for member in members]
 
     @cached_property
     def _of_definitions(self) -> list[TypedFact]:
