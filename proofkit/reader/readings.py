@@ -36,7 +36,7 @@ SIGNS = {
 }
 REVERSED = {r"\gtrsim": "lesssim", r"\succeq": "preceq"}
 # What each leaves unsaid: a term or a factor. They keep their own sign, and are never facts.
-APPROXIMATE = {r"\simeq": "add", r"\propto": "mul", r"\asymp": "mul"}
+APPROXIMATE = {r"\approx": "add", r"\simeq": "add", r"\propto": "mul", r"\asymp": "mul"}
 _COMPARED = ["LETTER", "RELATION", "LETTER", "END"]
 _Reading = TypeVar("_Reading")
 

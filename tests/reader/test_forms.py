@@ -132,5 +132,5 @@ def test_a_false_step_is_not(step, text):
 
 
 def test_an_approximation_is_open_with_its_error(step):
-    found = step(r"(1 + x)^2 \simeq 1 + 2x")
+    found = step(r"(1 + x)^2 \approx 1 + 2x")
     assert (found.status, found.claim) == ("open", "(1 + x)**2 == 1 + 2*x + error")

@@ -340,7 +340,7 @@ def test_provisos_are_shown(last_step):
     ("text", "status"),
     [
         (r"Define \[ a = b + 1 \]", "assumed"),
-        (r"\[ a \approx b \]", "unread"),
+        (r"\[ a \subset b \]", "unread"),
         (r"By \cite{x}, \[ a \le b \]", "cited"),
     ],
 )
