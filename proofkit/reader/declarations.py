@@ -49,6 +49,10 @@ _CLASSES = re.compile(
     r"|(?P<lipschitz>\$-Lipschitz(?![ -](?:continuous )?(?:gradient|smooth|Hessian|differentiable)))"
     r"|(?P<convex>convex(?!-| (?:set|domain|body|hull|comb|subset|cone)))|(?P<concave>concave))\b"
 )
+_NOT_QUITE = re.compile(
+    r"(?i)\b(?:skew|anti|non|centro|conditionally|almost|nearly|approximately)[- ]?"
+    r"(?:symmetric|psd|positive[- ](?:semi)?-?definite)"
+)
 _REGION = re.compile(r"\b(?:on|over|near|around|within|in(?= an? (?:neighbo|ball)))(?: [\w-]+)*(?: \$|\b)")
 _NAMED_SET = re.compile(r"(?:on|over)(?: (?:an?|the|some)(?: \w+)* (?:set|ball|interval|region|body))? \$")
 _WITH_RESPECT_TO = re.compile(r"\b(?:with respect to|w\.?r\.?t\.?|in|under) (?:the )?(?:norm )?$")
@@ -156,6 +160,8 @@ def in_words(sentence: Sentence, index: int) -> Iterator[Kind]:
 
 def _regional(kind: Kind, sentence: Sentence, index: int, after: str, end: int) -> Kind:
     """ "Convex on C" holds between points of C. On a set that only words describe, it cannot be used."""
+    if kind.span in ("psd", "pd") and re.match(r" ?(?:on|along|when|if)\b", after[end:]):
+        return replace(kind, span="")
     found = _REGION.search(after[: end + 60], max(end - 60, 0)) if kind.classes else None
     if not found or found.start() > end + 1 or re.search(r"domain|whole|entire|real line", found[0]):
         return kind
@@ -184,6 +190,8 @@ def _kind(words: str, first_formula: int) -> Kind:
         for found in _CLASSES.finditer(words)
     )
     is_random = bool(re.search(r"(?i)\brandom\b|\bi\.?i\.?d|Rademacher|Gaussian", words))
+    if _NOT_QUITE.search(words):
+        return Kind(MATRIX * (noun == "matrix"), is_random=is_random)
     if definite := re.search(r"(?i)positive[- ](semi)?-?definite|\b(psd|symmetric)\b", words):
         is_weak = definite[1] or re.search(r"(?i)\bpsd\b|semi-?definite", words)
         span = "psd" if is_weak else "pd" if "definite" in words else "symmetric"

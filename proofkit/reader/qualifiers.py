@@ -11,13 +11,13 @@ ITEM_LABEL = r"\(?(?:[ivx]{1,3}|[a-e]|\d)\)"
 _ANY = r"\b(?:all|any|every|each|arbitrary|general)(?: \w+){0,2} $"
 _SOME = re.compile(
     r"(?i)\b(?:some|exists?|there (?:is|are|must be)|(?:in)?finitely many|at least (?:one|half of the)"
-    r"|(?:large|small)(?: enough)?|even|odd|positive|negative|suboptimal|pick|choose|find|a fixed"
+    r"|all but|(?:large|small)(?: enough)?|even|odd|positive|negative|suboptimal|pick|choose|find|a fixed"
     r"|the (?:minimi[sz]er|maximi[sz]er|output|solution|optimum|(?:fixed )?point))(?: an?)?(?: \w+)? $"
 )
 _NARROWED = re.compile(
     r"(?i),? (?:(?:sufficiently )?(?:large|small)"
     r"|(?:in|at|for|on) which|where|when|(?:such )?that|with) (?!\$)"
-    r"| (?:in|near|close to|up to) "
+    r"| (?:in|near|close to|up to) |,? (?:except|other than|apart from|outside)\b"
 )
 _NAMED = re.compile(
     r" satisfy| be (?!arbitrary|any|an? arbitrary"

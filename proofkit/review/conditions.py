@@ -21,6 +21,7 @@ from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import INDEX_LETTERS, UNSTATED
 from proofkit.reader.terms import (
     SCALAR,
+    SEALED,
     Term,
     atoms,
     is_whole_space,
@@ -28,11 +29,20 @@ from proofkit.reader.terms import (
     loose,
     number,
     relation,
+    stems,
     value_of,
     walk,
 )
 from proofkit.review.facts import Facts, PaperFact
-from proofkit.review.indices import binders_of, bounded_letter, lies_in, range_in, stated_range
+from proofkit.review.indices import (
+    IndexRange,
+    binders_of,
+    bounded_letter,
+    lies_in,
+    passes,
+    range_in,
+    stated_range,
+)
 from proofkit.review.moves import Move
 from proofkit.review.setting import StepSetting
 from proofkit.review.spans import covers
@@ -40,6 +50,7 @@ from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
 _RANGING = (r"\in", "<", ">", r"\le", r"\ge", r"\ne", r"\notin")
+_INCLUDED = (r"\subset", r"\subseteq")
 _CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
 
 
@@ -203,9 +214,12 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
         stated = None  # both letters of "i < j" have values, which must be compared
     own = stated_range(value, setting.near, setting.step, link) if value else None
     is_outside = value and stated and own and not lies_in(value, stated, terms, own)
-    is_a_rule = move.unfolds and link.mood is Mood.QUANTIFIED
-    if is_a_rule and not (is_outside or _may_be_another_case(link, move, value)):
+    is_a_rule = _is_a_rule(move) and link.mood is Mood.QUANTIFIED
+    if is_a_rule and not (is_outside or _may_be_another_case(link, move, value, terms)):
         return  # outside its range, the symbol that it defines would have no value
+    if value and stated and _may_leave(setting, value, letter, link, stated, own):
+        found.unmet.append(f"{link.tex} at each index of the step")
+        return
     is_an_index = value and (
         is_whole_index(value.shaped(SCALAR)) or (value.op == "symbol" and link.sign == r"\in")
     )
@@ -217,6 +231,7 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
     if link.sign == r"\in" and value:
         places = setting.facts.glossary.memberships(letter, setting.step)
         is_the_proofs_own = link.part is setting.step.part and link.part.kind == "proof"
+        is_the_proofs_own &= not _is_drawn_elsewhere(value, link, setting.relation)
         if (
             is_the_proofs_own
             and left
@@ -227,6 +242,7 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
         collection = setting.paper.value(link.sentence, link.right)
         if not (
             _WHOLE_SPACE.fullmatch(link.right.tex)
+            or _integrates_within(value, link, setting.relation)
             or _is_within(setting, value, (collection,) if collection else (), terms, link)
         ):
             if (bounds := _as_comparisons(value, link)) and not loose(value):
@@ -256,14 +272,74 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
         found.comparisons.append(asked)
 
 
-def _may_be_another_case(link: Link, move: Move, value: Term | None) -> bool:
+def _is_a_rule(move: Move) -> bool:
+    """Whether it defines its symbol. One that is supposed or derived to have a value has others elsewhere."""
+    fact = move.premise.fact
+    is_supposed = fact.link.mood is Mood.ASSUMED or fact.link.part.kind == "hypothesis"
+    is_for_a_part = not any(atoms(side) for side in move.premise.relation.args[1:])
+    return move.unfolds and fact.kind == "definition" and not (is_supposed or is_for_a_part)
+
+
+def _is_drawn_elsewhere(value: Term, link: Link, step: Term) -> bool:
+    """Whether a mean or an integral of the step runs over this letter, and does not name the set."""
+
+    def names_it(law: Term) -> bool:
+        slots = re.findall(r"(?:_ \{|\\in|\\sim) #(\d+) \}", law.name) if law.form == SEALED else []
+        return any(law.args[int(slot) - 1].name == link.right.tex for slot in slots)
+
+    means = (part for part in walk(step) if part.op == "mean" and value.name in part.name.split())
+    return not all(names_it(mean.args[1]) for mean in means)
+
+
+def _integrates_within(value: Term, link: Link, step: Term) -> bool:
+    """Whether it is the variable of integrals whose ends lie in an interval between numbers."""
+    interval = re.fullmatch(r"\[(\d+), ?(\d+)\]", link.right.tex)
+    binders = binders_of(value, [step]) if value.op == "bound" else []
+    if not (interval and binders) or any(binder.op != "integral" for binder in binders):
+        return False
+    ends = (value_of(end) for binder in binders for end in binder.args[1:])
+    return all(end is not None and int(interval[1]) <= end <= int(interval[2]) for end in ends)
+
+
+def _may_leave(
+    setting: StepSetting, value: Term, letter: str, link: Link, stated: IndexRange, own: IndexRange | None
+) -> bool:
+    """Whether an index may pass the last one, by running over another set or up to another letter."""
+    if not stated.last:
+        return False
+    if not loose(value):
+        return passes(value, letter, {stated.last[0]}, own)
+    collection = setting.paper.value(link.sentence, link.right)
+    return any(
+        not (_is_unstated(binder.args[1]) or _is_a_subset(setting, binder.args[1], collection))
+        for binder in binders_of(value, [setting.relation])
+        if len(binder.args) == 2
+    )
+
+
+def _is_unstated(collection: Term) -> bool:
+    return collection.name.startswith(UNSTATED)
+
+
+def _is_a_subset(setting: StepSetting, part: Term, whole: Term | None) -> bool:
+    """Whether a fact in reach says so."""
+    links = (fact.link for fact in setting.near if fact.link.sign in _INCLUDED and not fact.is_a_case)
+    pairs = ([setting.paper.value(x.sentence, side) for side in (x.left, x.right)] for x in links)
+    return whole is not None and any(
+        a and b and (key(a), key(b)) == (key(part), key(whole)) for a, b in pairs
+    )
+
+
+def _may_be_another_case(link: Link, move: Move, value: Term | None, terms: Sequence[Term]) -> bool:
     """Whether a definition "for t >= 2", or "for |x| <= 1", is used where the symbol may have another."""
     if value and value_of(value) is not None:
         return True
     if (stated := range_in(link)) and (stated.first or 0) <= 1:
         return False
     if link.sign == r"\in" and not stated:  # a sum may run past the set on which its terms are so defined
-        return bool(value and value.op == "bound" and link.left.tex in INDEX_LETTERS)
+        ranges = (binder.args[1] for binder in binders_of(value, terms)) if value else ()
+        is_an_index = bool(value and value.op == "bound" and link.left.tex in INDEX_LETTERS)
+        return is_an_index or not all(map(_is_unstated, ranges))
     is_free_index = stated and value and not loose(value)
     return not is_free_index and not _changed(move).isdisjoint(x.text for x in link.left.lexemes)
 
@@ -303,12 +379,18 @@ def _is_within(
     """`ends` are two whole numbers, or one set."""
     if not ends:
         return False
-    if ends[0].name.startswith(UNSTATED) or is_whole_space(ends[0]):
+    if _is_unstated(ends[0]) or is_whole_space(ends[0]):
         return True
     if binders := binders_of(value, terms) if value.op == "bound" else []:
-        return all([*map(key, binder.args[1:])] == [*map(key, ends)] for binder in binders)
+        return all(
+            [*map(key, binder.args[1:])] == [*map(key, ends)]
+            or (len(ends) == len(binder.args) - 1 == 1 and _is_a_subset(setting, binder.args[1], ends[0]))
+            for binder in binders
+        )
     if len(ends) == 2:
-        return value.is_plain or key(value) in map(key, ends)
+        own = stated_range(value, setting.near, setting.step, None)
+        is_free = value.is_plain and not passes(value, "", stems(ends[1]), own)
+        return is_free or key(value) in map(key, ends)
     return value.op == "symbol" and any(
         link is not asking and _puts_in(setting, link, value, ends[0])
         for link in setting.facts.glossary.memberships(value.name, setting.step)

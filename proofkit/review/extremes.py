@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from proofkit.formats.latex.manuscript import FORMULA
 from proofkit.reader.links import Link, Side
 from proofkit.reader.terms import SCALAR, Term, substituted, walk
 
 _CHOSEN = {r"\mathrm{argmin}": r"\min", r"\mathrm{argmax}": r"\max"}
 _SIDES = {"sup": {"<=": 0, "<": 0, ">=": 1, ">": 1}, "inf": {"<=": 1, "<": 1, ">=": 0, ">": 0}}
+_EXTREME = re.compile(r"\\(?:mathrm\{arg)?(?:min|max|sup|inf)(?![a-z])")
+_SUBJECT_TO = r"s\.t\.|subject ?to|such ?that"
+_IN_WORDS = re.compile(rf"[,\s]*(?:{_SUBJECT_TO}|over\b|among\b|(?:under|with) the constraint)")
 
 RangedVariable = tuple[Term, tuple[Term, ...]]  # a variable, with its two ends or its set
 General = tuple[Term, tuple[RangedVariable, ...]]  # a relation, and the variables for which it holds
@@ -20,9 +25,20 @@ def with_value_for_point(link: Link) -> Link | None:
     first = link.right.lexemes[0] if link.right.lexemes else None
     if first is None or first.text not in _CHOSEN or link.sign not in ("=", ":=", r"\in"):
         return None
+    if has_a_constraint_apart(link):
+        return None
     return replace(
         link, sign="=", right=Side([first._replace(text=_CHOSEN[first.text]), *link.right.lexemes[1:]])
     )
+
+
+def has_a_constraint_apart(link: Link) -> bool:
+    """As in `min f(x) subject to g(x) ≤ 0`: the scripts alone do not give the set."""
+    if link.position < 0 or not _EXTREME.match(link.right.tex):
+        return False
+    printed = "".join(token.text for token in link.sentence.formulas[link.index].tokens)
+    is_in_its_formula = re.search(_SUBJECT_TO, printed) and not re.search(_SUBJECT_TO, link.tex)
+    return bool(is_in_its_formula or _IN_WORDS.match(link.sentence.words.split(FORMULA)[link.index + 1]))
 
 
 def _opened(extreme: Term, value: Term | None = None) -> General | None:

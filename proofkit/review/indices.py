@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _SETS = re.compile(
     r"|\\mathbb\{[NZ]\}.*"
 )
 _LAST_OF_A_LIST = re.compile(rf".*\\dots,? ?{_END} ?\\\}}")
+_SIZES = re.compile("[mnKMNT]")
 _MIRRORED = {"<": ">", r"\le": r"\ge"}
 
 
@@ -60,7 +61,9 @@ def range_in(link: Link) -> IndexRange | None:
     return None
 
 
-def stated_range(value: Term, near: Iterable[PaperFact], step: Link, other_than: Link) -> IndexRange | None:
+def stated_range(
+    value: Term, near: Iterable[PaperFact], step: Link, other_than: Link | None
+) -> IndexRange | None:
     """The range that the step's own sentence, or else its proof, last gives to the letter of this index."""
     base = offset(value)[0]
     said = [
@@ -95,6 +98,16 @@ def lies_in(value: Term, stated: IndexRange, terms: Sequence[Term], own: IndexRa
     return all(
         _starts_in(each.args[1], shift, stated) and _ends_in(each.args[2], shift, stated) for each in sums
     )
+
+
+def passes(value: Term, letter: str, last: Collection[str], own: IndexRange | None) -> bool:
+    """Whether a free index is another size than the `last` of a fact about `letter`, or runs up to one."""
+    base = offset(value)[0]
+    if base is None or not base.is_plain or not last or base.name in last:
+        return False
+    if own and own.last:
+        return own.last[0] not in last and bool(_SIZES.fullmatch(own.last[0]))
+    return base.name != letter and bool(_SIZES.fullmatch(base.name))
 
 
 def _starts_in(start: Term, shift: Fraction, stated: IndexRange) -> bool:

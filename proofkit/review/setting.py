@@ -141,7 +141,7 @@ class StepSetting(Randomness):
             ]
             if not all(links) or not (term := end_to_end(links)):  # type: ignore[arg-type]
                 return None
-            if _is_an_assignment(fact.link, term):
+            if _is_an_assignment(fact.link, term) or extremes.has_a_constraint_apart(fact.link):
                 return None
             if fact.link.sign == "=:" and len(links) == 1:
                 term = relation("==", *term.args[::-1])
