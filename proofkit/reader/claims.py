@@ -14,9 +14,11 @@ from proofkit.reader.terms import (
     BINDERS,
     CASE,
     INFINITY,
+    MATRIX,
     MEANS,
     SCALAR,
     SEALED,
+    SQUARE,
     VECTOR,
     ZERO,
     Term,
@@ -276,6 +278,8 @@ class _ClaimWriter(VariableTable):
         if not size:
             return "law(real)" if shape == LAW else span or "real"
         rows, columns = map(self._dimension, size)
+        if shape == MATRIX and span in SQUARE:
+            return f"{span}({rows})"
         return f"vector({rows})" if shape == VECTOR else f"matrix({rows}, {columns})"
 
     def domains(self) -> dict[str, str]:

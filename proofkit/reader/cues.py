@@ -52,6 +52,15 @@ _STAGE = re.compile(
     r"(?i)\W*(?:(?:step|stage)\b|bound(?:ing)?\b|(?:the )?(?:\w+ )?terms?\b"
     r"|notation|set-?up|preliminar|proof\W*$)"
 )
+_OF_A_CASE = re.compile(  # as in "Bounding large steps"
+    "(?i)"
+    + any_of(
+        "large(?:r)?, small(?:er)?, big, high, low, good, bad, even, odd, positive, negative, early, late",
+        "short, long, cases?, regimes?, when, if",
+    )
+    + r"\b(?! (?:terms?|order|probability)\b)"
+)
+_HEADING_WORDS = 8  # a longer sentence only begins in bold
 _JOINS = re.compile("(?i)" + any_of("combin, together, overall, in summary"))
 _DERIVES = re.compile(
     "(?i)"
@@ -106,7 +115,8 @@ def starts_a_passage(sentence: Sentence) -> bool:
 
 def names_a_stage(sentence: Sentence) -> bool:
     """As the heading "Step 2" does. Later stages build on it, whereas any other heading may name a case."""
-    return bool(_STAGE.match(sentence.words))
+    heading = " ".join(sentence.words.split()[:_HEADING_WORDS])
+    return bool(_STAGE.match(heading)) and not _OF_A_CASE.search(heading)
 
 
 def starts_with_a_condition(sentence: Sentence) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from proofkit.formats.latex.manuscript import Part, PrintedFormula, Sentence
 from proofkit.reader import qualifiers
@@ -170,7 +171,9 @@ class Links:
     def _share(self, link: Link, listed: Sequence[Side], lead: str) -> None:
         """`x, y > 0` speaks of x too, and `f: A → B` of f."""
         if lead == ":" and link.sign in (r"\to", r"\mapsto") and listed:
-            self._add(Link(link.sentence, link.place, ":", listed[-1], link.right, link.mood), None)
+            letters = takewhile(lambda side: len(side.lexemes) == 1, listed[-2::-1])
+            for side in (listed[-1], *letters):
+                self._add(Link(link.sentence, link.place, ":", side, link.right, link.mood), None)
         for side in listed if lead == "," and link.sign != "=" and not link.displayed else ():
             if len(side.lexemes) < 12 and side.lexemes[0].kind == "LETTER":
                 self._add(Link(link.sentence, link.place, link.sign, side, link.right, link.mood), None)

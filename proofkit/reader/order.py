@@ -6,12 +6,12 @@ A product of them is kept whole, so that it is not commuted, and no rule for num
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from proofkit.reader.products import Misfit, unknown
 from proofkit.reader.shape_rules import head_of
 from proofkit.reader.shapes import Prior, is_capital
-from proofkit.reader.terms import MATRIX, NOT_NEGATIVE, SCALAR, SEALED, VECTOR, Head, Term, key, walk
+from proofkit.reader.terms import CROSSED, MATRIX, NOT_NEGATIVE, SCALAR, SEALED, VECTOR, Head, Term, key, walk
 
 _ORDERED, _POWER = r"\mathrm{ordered}", r"\mathrm{power}"
 _SAME_RESULT = 12  # the weight of one use there
@@ -47,6 +47,17 @@ def beside_misread(term: Term, arrays: Mapping[Head, str]) -> set[Head]:
         for factor in product.args
         if _SPELT_AS_AN_ARRAY.match(factor.name) and is_capital(factor) and head_of(factor) not in arrays
     }
+
+
+def has_a_cross_product(term: Term, vectors: Collection[Head]) -> bool:
+    """Between two vectors, × is no inner product. `term` has no shapes yet."""
+
+    def is_a_vector(factor: Term) -> bool:
+        if factor.op in ("add", "neg", "mul"):
+            return any(map(is_a_vector, factor.args)) and all(x.op != "transpose" for x in factor.args)
+        return factor.op == "symbol" and head_of(factor) in vectors
+
+    return any(part.form == CROSSED and all(map(is_a_vector, part.args)) for part in walk(term))
 
 
 def in_order(term: Term, arrays: Mapping[Head, str]) -> Term:

@@ -14,13 +14,13 @@ from proofkit.reader.declarations import Kind
 from proofkit.reader.linking import Links
 from proofkit.reader.links import Link, Side
 from proofkit.reader.moods import NO_FACTS, Mood
-from proofkit.reader.order import beside_misread, in_order, misread_arrays
+from proofkit.reader.order import beside_misread, has_a_cross_product, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
-from proofkit.reader.products import Typer
+from proofkit.reader.products import Misfit, Typer
 from proofkit.reader.readings import APPROXIMATE, phrased
 from proofkit.reader.roles import roles, with_other_norms
 from proofkit.reader.shape_rules import head_of
-from proofkit.reader.shapes import ARRAY, beside_arrays, shown_by, solved
+from proofkit.reader.shapes import ARRAY, beside_arrays, jacobians, shown_by, solved
 from proofkit.reader.syntax.parser import Unread
 from proofkit.reader.terms import CASE, MATRIX, SCALAR, SEALED, VECTOR, ZERO, Head, Term, base_letter, walk
 from proofkit.reader.usage import Conventions, Tally, Usage, tally
@@ -79,6 +79,11 @@ class Paper:
         self._terms: dict[Link, Term | None] = {}
         self._questions: dict[Link, Set[str]] = {}
         self.declarations = list(self._declarations())
+        self._maps = {
+            said.symbol.name
+            for said in self.declarations
+            if said.kind.is_function and said.kind.shape == VECTOR
+        }
         self.votes: dict[object, Counter[tuple[Head, str]]] = defaultdict(Counter)
         self._gather_votes()
 
@@ -251,13 +256,16 @@ class Paper:
     ) -> tuple[Term, dict[Head, str]]:
         """The term with its shapes, and `known` with those of its symbols. Raises `Misfit`."""
         prior = partial(self.shape_of, sentence=sentence)
-        shapes = solved([term], prior, {**self._stated_shapes, **known})
+        matrices = jacobians(term, self._maps)
+        shapes = solved([term], prior, {**self._stated_shapes, **known}, matrices)
         if doubtful := self._numbers_elsewhere(term, sentence, shapes) - {*self._stated_shapes, *known}:
-            acting = solved([term], prior, {**self._stated_shapes, **known}, matrices=doubtful)
+            acting = solved([term], prior, {**self._stated_shapes, **known}, doubtful | matrices)
             if acting != shapes and not choices("whether a capital beside an array is a number"):
                 shapes = acting
         guessed = {head: shape for head, shape in shapes.items() if head not in self._stated_shapes}
         arrays = misread_arrays(term, guessed, prior)
+        if has_a_cross_product(term, {head for head in shapes if VECTOR in (shapes[head], arrays.get(head))}):
+            raise Misfit("two vectors by a cross")
         if MATRIX in arrays.values():  # the A of CAB/(CB) then fits as a number too, and keeps its place
             alike = {
                 head: SCALAR for head in beside_misread(term, arrays) if head in guessed.keys() - known.keys()

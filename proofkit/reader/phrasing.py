@@ -28,6 +28,7 @@ from proofkit.reader.syntax.glyphs import COMPARISONS
 from proofkit.reader.syntax.parser import Notation, Unread
 from proofkit.reader.terms import (
     COUNT,
+    CROSSED,
     NOT_NEGATIVE,
     ONE,
     SEALED,
@@ -238,6 +239,8 @@ class Phraser:
                 if end > at and self.choose("what a slash divides by"):
                     factor, at = Term("mul", (factor, self.product(items[at:end]))), end
                 factors = [apply("div", _product(factors), factor)]
+            elif sign == r"\times" and factors and _may_be_crossed(factors[-1], factor):
+                factors[-1] = Term("mul", (factors[-1], factor), form=CROSSED)
             else:
                 factors.append(factor)
         return sealed(items) if multiplies_lists(factors) else _product(factors, dotted)
@@ -360,6 +363,12 @@ def cardinality(collection: Term) -> Term:
     return symbol(r"\mathrm{size}", "(#)", collection, span=COUNT)
 
 
+def _may_be_crossed(*factors: Term) -> bool:
+    return all(
+        factor.op in ("symbol", "add", "mul") and not any(map(is_dots, walk(factor))) for factor in factors
+    )
+
+
 def _is_a_dot_product(item: Notation) -> bool:
     held = inside(item) if item.kind == "bracket" and opening(item) == "(" else None
     parts = held.parts if held and held.kind == "row" else ()
@@ -373,7 +382,9 @@ def _product(factors: Sequence[Term], whole: Collection[Term] = ()) -> Term:
     flat = [
         inner
         for factor in factors
-        for inner in (factor.args if factor.op == "mul" and factor not in whole else (factor,))
+        for inner in (
+            factor.args if factor.op == "mul" and not (factor.form or factor in whole) else (factor,)
+        )
     ]
     return flat[0] if len(flat) == 1 else Term("mul", tuple(flat))
 

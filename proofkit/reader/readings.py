@@ -75,6 +75,7 @@ def phrased(link: Link, usage: Usage, choices: Choices) -> Term:
         raise Unread(unread)
     phraser = Phraser(usage, choices, _free_letters((link.left, link.right)), str(link.position))
     phraser.has_differentials = any(_has_differentials(side) for side in (link.left, link.right))
+    phraser.has_differentials |= _changes_a_variable(link)
     try:
         left, right = phraser.value(link.left.tree), phraser.value(link.right.tree)
     except RecursionError:
@@ -135,6 +136,13 @@ def _free_letters(sides: Sequence[Side]) -> set[str]:
         bound = {text for at, width in zip(scripts, widths, strict=True) for text in texts[at : at + width]}
         free |= {text for text, kind in zip(texts, kinds, strict=True) if kind == "LETTER"} - bound
     return free
+
+
+def _changes_a_variable(link: Link) -> bool:
+    """As `dx = 2u du` does."""
+    sides = [side.lexemes for side in (link.left, link.right)]
+    ends = all(len(side) > 1 and side[-2].text == "d" and side[-1].kind == "LETTER" for side in sides)
+    return ends and link.sign == "=" and min(map(len, sides)) == 2
 
 
 def _has_differentials(side: Side) -> bool:

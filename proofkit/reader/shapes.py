@@ -8,7 +8,7 @@ convention last. `products` applies the outcome.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from proofkit.reader.blocks import block_shapes
@@ -17,6 +17,7 @@ from proofkit.reader.terms import MATRIX, SCALAR, SEALED, VECTOR, Head, Term, ba
 
 ARRAY = "array"  # a vector or a matrix
 _NEAR_USE = 4  # the weight of one use in the same section
+_OWN_USE = 12  # and of one in the same result
 _VECTOR_LETTERS = re.compile(
     r"^(?:\\\w+\{)*(?:[beghuvwxyz]|\\(?:theta|beta|xi|zeta|(?:var)?epsilon|(?:var)?phi))\}*$"
 )
@@ -51,11 +52,22 @@ def _by_spelling(leaf: Term) -> tuple[str, int]:
         return MATRIX, 1000
     if leaf.span:
         return SCALAR, 1000
+    if _is_a_pseudoinverse(leaf):
+        return MATRIX, _NEAR_USE
     if name.startswith(r"\nabla") or name == r"\mathbb{1}":
         return VECTOR, 1000
     if re.search(r"\\boldsymbol|\\vec", name) and leaf.form != SEALED and "##" not in leaf.form:
         return MATRIX if is_capital(leaf) else VECTOR, 2
     return "", 0
+
+
+def _is_a_pseudoinverse(leaf: Term) -> bool:
+    """A dagger on a capital, or on a bracket that holds one."""
+    if leaf.form == SEALED:
+        return leaf.name.endswith(r") ^ { \dagger }") and any(map(is_capital, leaf.args))
+    if leaf.name == r"^\dagger":
+        return any(map(is_capital, _operands(leaf.args[0])))
+    return leaf.name.endswith(r"^{\dagger}") and is_capital(leaf)
 
 
 def shown_by(term: Term, known: Mapping[Head, str] = {}) -> dict[Head, str]:
@@ -105,6 +117,11 @@ def solved(
         if part.op == "pow" and part.args[1].op == "number" and is_leaf(base := part.args[0]):
             is_plain = not (is_capital(base) or _by_spelling(base)[0])
             expected |= {head_of(base): (SCALAR, 1000)} if is_plain and head_of(base) in expected else {}
+    for part in walk(*terms):  # (B(t))^T is a transpose, unless its own result shows B to be a number
+        if part.op == "transpose" and (base := part.args[0]).is_called and is_capital(base):
+            shape, weight = expected.get(head_of(base), (ARRAY, 0))
+            if shape in ("", SCALAR) and weight < _OWN_USE:
+                expected[head_of(base)] = ARRAY, _NEAR_USE
     for head in _acting_on_arrays(terms, network.leaves, expected, left):
         expected[head] = "", 0
     for head in _after_rows(terms, expected):
@@ -159,6 +176,27 @@ def beside_arrays(term: Term, shapes: Mapping[Head, str]) -> set[Head]:
         if with_one > 1 or any(map(is_an_array, product.args)):
             found.update(head_of(leaf) for leaves in capitals for leaf in leaves)
     return found
+
+
+def jacobians(term: Term, maps: Collection[str]) -> set[Head]:
+    """The derivatives of these maps into vectors, where one multiplies another derivative."""
+
+    def derived(factor: Term) -> set[str]:
+        if factor.op != "symbol":
+            return set()
+        if factor.form != SEALED:
+            is_derived = factor.name.startswith(r"\nabla") or factor.name.endswith("^{'}")
+            return {base_letter(factor.name)} if is_derived else set()
+        if factor.name.startswith(r"\frac") and r"\partial" in factor.name:
+            return {arg.name for arg in factor.args[:1]}
+        return (
+            {arg.name for arg in factor.args[1:2]}
+            if [arg.name for arg in factor.args[:1]] == ["D"]
+            else set()
+        )
+
+    products = ([*filter(derived, part.args)] for part in walk(term) if part.op == "mul")
+    return {head_of(x) for found in products if found[1:] for x in found if not derived(x).isdisjoint(maps)}
 
 
 def _acting_on_arrays(

@@ -25,6 +25,7 @@ TRANSPOSES = (r"\top", "T", r"\mathrm{T}", r"\mathrm{t}")
 _ITERATES = re.compile(r"(?:\\\w+\{)*(?:[uvwxyz]|\\theta)\}*")
 _SETS = re.compile(r"[ABEFGS]|\\Omega|\\mathcal\{\w\}")
 _RATES = re.compile(r"[bcqr]|\\(?:alpha|beta|gamma|lambda|rho)")
+_SPREADS = (r"\sigma", r"\Sigma", r"\boldsymbol{\Sigma}")
 _MARKED = ("MARK", "WORD", "SIGN", "TIMES", "SUFFIX")
 
 
@@ -122,11 +123,20 @@ def read(phraser: PhrasingContext, items: Sequence[Notation], at: int, prefix: s
         later = items[at + 1 + len(brackets) :]
         again = later and not scripts_of(bracket) and opening(later[0]) == "(" and is_argument_list(later[0])
         bracket = later[0] if again else None
+    if _is_a_normal_draw(name, form, args) and not prefix:
+        return phraser.decorate(phraser.fresh("N"), rest, item), at + 1 + len(brackets)
     if form in ("", "_#") and _may_be_the_identity(usage, item, name, args):
         return phraser.decorate(
             Term("eye", (symbol(name, form, *args),), phraser.fresh("I").name), rest, item
         ), at + 1
     return phraser.decorate(symbol(prefix + name, form, *args), rest, item), at + 1 + len(brackets)
+
+
+def _is_a_normal_draw(name: str, form: str, args: Sequence[Term]) -> bool:
+    """Each N(0, 1) in a formula is a draw of its own. N(ε, F) counts the balls of a cover."""
+    if name not in ("N", r"\mathcal{N}", r"\mathrm{N}") or form != "(#,#)":
+        return False
+    return args[0].name in ("0", r"\mu", r"\boldsymbol{\mu}") or not stems(args[1]).isdisjoint(_SPREADS)
 
 
 def _may_be_the_identity(usage: Usage, item: Notation, name: str, indices: Sequence[Term]) -> bool:

@@ -31,9 +31,11 @@ from weakref import WeakValueDictionary
 BINDERS = frozenset(("sum", "product", "sup", "inf", "integral", "limit", "average", "all"))
 MEANS = ("mean", "average", "conditional")  # the last two come from `dependence`
 SCALAR, VECTOR, ROW, MATRIX = "scalar", "vector", "row", "matrix"
+SQUARE = ("symmetric", "psd", "pd")  # the spans of a matrix
 SEALED = "sealed"
 INCREMENT = r"\Delta "  # begins the stem of Δx, which is one symbol
 CASE = "case"  # the form of the indicator that picks a row of `cases`
+CROSSED = "crossed"  # the form of a product that is printed with ×
 NOT_NEGATIVE, POSITIVE, UNIT, COUNT = "[0, oo)", "(0, oo)", "[0, 1]", "int [0, oo)"
 
 _OWN_NAMES = re.compile(

@@ -19,6 +19,7 @@ from proofkit.reader.terms import (
     ROW,
     SCALAR,
     SEALED,
+    SQUARE,
     VECTOR,
     Term,
     base_letter,
@@ -126,6 +127,8 @@ class VariableTable:
         variable = self._variables[identity]
         if variable.term.span != term.span:  # one member's interval is not the family's
             variable.term = Term("symbol", variable.term.args, term.name, term.form, term.shape)
+        if term.shape == MATRIX and term.span in SQUARE and variable.size:
+            self._unify(*variable.size)
         for arg, size, (kind, slot), reach in zip(args, sizes, variable.slots, variable.reach, strict=True):
             reach.append(offset(_last(arg, bound)))
             self._same([slot, size])

@@ -19,7 +19,6 @@ from proofkit.review.facts import PaperFact
 from proofkit.review.moves import Move, as_hypothesis, changes_an_argument, is_a_plain_swap, is_hidden
 from proofkit.review.outcomes import Settled
 from proofkit.review.setting import ASSUMED, StepSetting
-from proofkit.review.squares import with_kinds
 
 MAX_ARGUMENTS, MAX_LENGTH = 4, 2_500
 AS_PRINTED = len(LEVELS)  # the level at which nothing is named
@@ -111,7 +110,7 @@ def prepared(setting: StepSetting, plan: Plan) -> Attempt:
     # A name is a number, and so would be finite whatever it stands for.
     has_names = plan.level < AS_PRINTED and plan.relation.name != "finite"
     names = Names(lowered, LEVELS[plan.level], plan.named) if has_names else None
-    text = with_kinds(written(names.terms if names else lowered, names))
+    text = written(names.terms if names else lowered, names)
     provisos = [f"{term} is defined" for term in dict.fromkeys(text.defined.values())]
     for symbol in dict.fromkeys(part for term in terms for part in visible(term) if part.op == "symbol"):
         if plan.spans and (span := setting.span_of(symbol, plan.spans == ASSUMED)):

@@ -22,7 +22,6 @@ from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.paper import Paper
 from proofkit.reader.terms import key
 from proofkit.review.glossary import Glossary
-from proofkit.review.headings import CaseHeadings
 from proofkit.review.invoked import Invocations
 from proofkit.review.notation import Corrections
 from proofkit.review.quantifiers import Quantifiers
@@ -66,7 +65,6 @@ class Facts:
         self.statements = Statements(paper)
         self.glossary, self.quantifiers = Glossary(self.statements), Quantifiers(paper, self.stated)
         self.invocations, self._revaluations = Invocations(self.statements), Revaluations(self.statements)
-        self._headings = CaseHeadings(paper.manuscript.sentences)
         self._stated = [
             (PaperFact((link,), "definition" if subject(paper, link) else "assumption", False, True), result)
             for link, result in self.stated.facts
@@ -193,8 +191,7 @@ class Facts:
 
     def _has_lapsed(self, line: Link, step: Link) -> bool:
         """For a cause that its own `expires` does not know. Definitions stay."""
-        is_apart = self._headings.are_apart(line.sentence, step.sentence)
-        return (is_apart or self._revaluations.has_ended(line, step)) and not defines(self.paper, line)
+        return self._revaluations.has_ended(line, step) and not defines(self.paper, line)
 
     def _sentences_after(self, step: Link) -> list[Sentence]:
         *_, last = takewhile(bool, _onwards(step))

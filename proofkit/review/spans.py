@@ -21,6 +21,7 @@ from proofkit.reader.terms import (
     POSITIVE,
     SCALAR,
     SEALED,
+    SQUARE,
     ZERO,
     Term,
     key,
@@ -30,7 +31,6 @@ from proofkit.reader.terms import (
 )
 from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import lies_in, range_in
-from proofkit.review.squares import KINDS
 from proofkit.review.steps import defines
 
 _WHOLE = "int [1, oo)"
@@ -70,7 +70,7 @@ class Spans(Convention):
             and re.fullmatch("[dkmnpKMNT]", symbol.name)
             and not self._is_a_share(symbol)
         )
-        if declared and declared.interval in KINDS:
+        if declared and declared.interval in SQUARE:
             declared = None
         if declared and not (declared.interval == COUNT and counts and assumes_signs):
             interval = _COUNTED.get(declared.interval, declared.interval) if counts else declared.interval

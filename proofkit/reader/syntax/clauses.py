@@ -13,6 +13,8 @@ from proofkit.reader.syntax.signs import Lexeme, printed
 
 _NOTES = ("REFERENCE", "LABEL", "CITATION")
 _LEADING_OPERATORS = (r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
+_TRAILING = (*LAYOUT, *_NOTES, "COMMA", "STOP")
+_REASON = re.compile(r"(?i)\\text\{ ?(?:by|due to|since|because|using|from|as|see|via)\b")
 _GOES_ON = re.compile(
     r"(?i)[,;. ]*(?:and|so|and so|hence|thus|then|therefore|i\.e\.,?|which gives|\\\w+)?[,;. ]*"
 )
@@ -137,6 +139,13 @@ def _cells(row: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
             parts = False  # words that stand for a term
         else:
             parts = lexeme.kind in ("COMMA", "PROSE", "LOGIC")
+            if (
+                after_operand
+                and _is_a_reason(item)
+                and all(first(x).kind in _TRAILING for x in row[at + 1 :])
+            ):
+                yield before, cell
+                before, cell = "", []
         if parts:
             yield before, cell
             before, cell, previous = "" if lexeme.kind in LAYOUT else lexeme.text, [], None
@@ -144,6 +153,13 @@ def _cells(row: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
             cell.append(item)
             previous = previous if lexeme.kind in LAYOUT else last(item)
     yield before, cell
+
+
+def _is_a_reason(item: Item) -> bool:
+    """As "(by symmetry)" is, which is neither a factor nor an argument."""
+    if not isinstance(item, list) or first(item).text not in ("(", "["):
+        return False
+    return bool(_REASON.match(printed([*flat(item[1:-1])])))
 
 
 def _awaits_operand(cell: Sequence[Item]) -> bool:
