@@ -260,7 +260,10 @@ class Paper:
         shapes = solved([term], prior, {**self._stated_shapes, **known}, matrices)
         if doubtful := self._numbers_elsewhere(term, sentence, shapes) - {*self._stated_shapes, *known}:
             acting = solved([term], prior, {**self._stated_shapes, **known}, doubtful | matrices)
-            if acting != shapes and not choices("whether a capital beside an array is a number"):
+            # A reading that makes a number of what the paper shows to be an array is none.
+            lost = {head: SCALAR for head in shapes if shapes[head] != SCALAR == acting[head]}
+            fits = not any(misread_arrays(term, lost, prior).values())
+            if acting != shapes and fits and not choices("whether a capital beside an array is a number"):
                 shapes = acting
         guessed = {head: shape for head, shape in shapes.items() if head not in self._stated_shapes}
         arrays = misread_arrays(term, guessed, prior)

@@ -48,6 +48,7 @@ POINT_SECONDS = 0.8  # few steps get so far, and the point must meet many facts
 REPAIRED_SECONDS = 2.4  # for the point of a step whose repair is already certified
 MAX_COST = 2_500  # of a route along which each edit is tried
 MAX_REPAIRS = 5  # that are handed to the checker
+_RESTS_ON_WORDS = re.compile(r"(?i)\b(?:assumption|hypothesis|property|fact that|\w+(?:ality|ence) of)\b")
 _ELSEWHERE = "The small edit that mends it would break the line before, so the fault may lie in a fact."
 
 
@@ -96,6 +97,8 @@ def finding(search: RouteSearch) -> SuspectedSlip | None:
         return None
     if mended := _mended(search):
         edit, route, repaired = mended
+        if not edit and _RESTS_ON_WORDS.search(setting.step.sentence.words):
+            return None  # the fact that is missing is likely the one that it names
         failure = counterexample(search, route, repaired.plan.level, REPAIRED_SECONDS)
         if failure and not edit:
             return SuspectedSlip(failure, remark=_ELSEWHERE)
