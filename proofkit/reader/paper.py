@@ -17,6 +17,7 @@ from proofkit.reader.moods import NO_FACTS, Mood
 from proofkit.reader.order import beside_misread, has_a_cross_product, in_order, misread_arrays
 from proofkit.reader.phrasing import Choices, Phraser
 from proofkit.reader.products import Misfit, Typer
+from proofkit.reader.ranges import listed
 from proofkit.reader.readings import APPROXIMATE, phrased
 from proofkit.reader.roles import roles, with_other_norms
 from proofkit.reader.shape_rules import head_of
@@ -140,6 +141,12 @@ class Paper:
         with suppress(Unread, RecursionError):
             return Phraser(self.usage(sentence, side), Choices()).value(side.tree) if side.tree else None
         return None
+
+    def ends(self, sentence: Sentence, side: Side) -> Sequence[Term]:
+        """Those of `[n]` or of `{1, ..., n}`; empty for any other set."""
+        with suppress(Unread, RecursionError):
+            return (side.tree and listed(Phraser(self.usage(sentence, side), Choices()), side.tree)) or ()
+        return ()
 
     # Declarations.
 

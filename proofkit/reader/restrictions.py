@@ -55,14 +55,14 @@ _ANY_MEMBER = re.compile(
     r"(?: ?(?:the|two|fixed|given|arbitrary|real|random|measurable|time|positive(?= integer)|hypothesis))*"
     r"(?: ?[\w-]+)?(?: of(?: [\w-]+)*)?(?: \$)?"
 )
-_BEFORE_A_SET = re.compile(r"\b(on|inside|outside|near) \$(?!-)")
+_BEFORE_A_SET = re.compile(r"(?:\b(?:on|inside|outside|near)|(?<=\$ )(?:in|over|as)) (?=\$(?!-))")
 _GOES_ON = re.compile(r"(?i)\W*(?:then|thus|hence|therefore|so|consequently|this|it follows)\b")
 _WIDENS = re.compile(r"(?i)\b(?:(?:for|over|in|at) (?:all|any|every)|always|in general|otherwise)\b")
 
 
 def restrictions(sentence: Sentence, inherited: str = "") -> list[str]:
     """One for each formula: its phrase, or "". `inherited` is that of the sentence before."""
-    words = _BEFORE_A_SET.sub(r"\1 the set $", sentence.words.lower())
+    words = _BEFORE_A_SET.sub("on the set ", sentence.words.lower())
     is_argued = sentence.part.kind == "proof"  # what a statement supposes in words is its hypothesis
     patterns = (_OF_A_CLAUSE, _OF_A_TIME, _UNNAMED, _BY_CHANCE, *[_SUPPOSED] * is_argued)
     leading = sorted(

@@ -21,7 +21,6 @@ from proofkit.reader.naming import is_whole_index
 from proofkit.reader.ranges import INDEX_LETTERS, UNSTATED
 from proofkit.reader.terms import (
     SCALAR,
-    SEALED,
     Term,
     atoms,
     is_whole_space,
@@ -33,6 +32,7 @@ from proofkit.reader.terms import (
     value_of,
     walk,
 )
+from proofkit.review import bindings
 from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import (
     IndexRange,
@@ -50,6 +50,7 @@ from proofkit.review.statements import LAID_DOWN, MAX_EARLIER
 
 _WHOLE_SPACE = re.compile(r"\\(?:(?:mathbb|boldsymbol|mathrm)\{[RCZN]\}|Re)(?:\^(?:\w|\{[^*+]*\})|_0)?")
 _RANGING = (r"\in", "<", ">", r"\le", r"\ge", r"\ne", r"\notin")
+_ALMOST = re.compile(r"\balmost everywhere|\ba\.e\b")
 _INCLUDED = (r"\subset", r"\subseteq")
 _CHOSEN_FROM = r"(?:\\mathrm\{arg(?:min|max)\}_\{[^=]*?\\in ?|(?:\\Pi|\\mathrm\{[Pp]roj\})_\{?)"
 
@@ -77,9 +78,11 @@ def conditions_of(setting: StepSetting, moves: Sequence[Move]) -> Conditions:
         ]
         if _shares_a_witness(move, moves):
             found.unmet.append(f"{fact.link.tex} holds twice with the same witness")
+        if _is_of_another_point(setting, move):
+            found.unmet.append(f"{fact.link.tex} holds at every point")
         if _is_taken_as_sure(setting, move):
             found.unmet.append(f"{fact.link.tex} holds almost surely")
-        for link in _asked_by(setting.facts, fact, setting.step, _changed(move)):
+        for link in _asked_by(setting.facts, fact, setting.step, _changed(move, setting.relation)):
             _add(found, setting, move, link, terms)
         for variable, ends in move.premise.ranges:
             if (value := move.values.get(variable)) and not _is_within(setting, value, ends, terms):
@@ -92,14 +95,26 @@ def _shares_a_witness(move: Move, moves: Sequence[Move]) -> bool:
     return is_used_again and qualifiers.has_a_witness_for_each(move.premise.fact.link.sentence)
 
 
+def _is_of_another_point(setting: StepSetting, move: Move) -> bool:
+    """A bound on a letter does not reach an integral over it, nor a fact almost everywhere a supremum."""
+    letters = atoms(move.relation)
+    if all(letter.is_plain for letter in letters) and not move.premise.variables:
+        return not bindings.integrated(setting.relation).isdisjoint(letter.name for letter in letters)
+    is_extreme = any(each.op in ("sup", "inf") for each in binders_of(move.relation, [setting.relation]))
+    return is_extreme and bool(_ALMOST.search(move.premise.fact.link.sentence.words))
+
+
 def _range_of(variable: Term, ends: Sequence[Term]) -> str:
     is_named = len(ends) == 1 and ends[0].is_plain
     return ends[0].name if is_named else f"the range of {variable.name.lstrip('#')}"
 
 
-def _changed(move: Move) -> set[str]:
+def _changed(move: Move, step: Term) -> set[str]:
     """The letters of a fact that it is used at other values of."""
     bound = {old.name for old in move.premise.summed if old.name in loose(move.relation)}
+    is_pointwise = move.premise.fact.is_local and not any(part.op == "mean" for part in walk(move.relation))
+    letters = {part.name for part in walk(move.relation) if part.is_plain}
+    bound |= letters & (bindings.drawn(step) if is_pointwise else bindings.integrated(step))
     return bound | {old.name for old, new in move.values.items() if old.is_plain and key(old) != key(new)}
 
 
@@ -111,7 +126,7 @@ def _is_as_restricted(setting: StepSetting, move: Move) -> bool:
     is_own = fact.is_local or fact.link.part in setting.facts.statements.enclosing(step.part)
     if not is_own:
         is_repeated |= restrictions.is_repeated(phrase, setting.facts.statements.words(step))
-    if _changed(move):
+    if _changed(move, setting.relation):
         return is_repeated and not (is_own and step.sentence is not fact.link.sentence)
     is_at_hand = is_own or fact.is_cited or setting.facts.other_statement(fact, step)
     has_moved_on = step.sentence is not fact.link.sentence and (
@@ -159,6 +174,10 @@ def _limits(other: Link, fact: PaperFact, step: Link, changed: Collection[str]) 
         lexeme.text for each in fact.links for side in (each.left, each.right) for lexeme in side.lexemes
     }
     subjects = {x.text for x in other.left.lexemes if x.kind == "LETTER"} or {bounded_letter(other)}
+    if other.following and other.right.tex in changed:  # the i of "m ≤ i ≤ n"
+        subjects.add(other.right.tex)
+    if link.mood is Mood.ASSUMED and other.sign == r"\in" and other.left.tex in changed:
+        return True
     is_over = not fact.is_local or (other.expires <= step.position and other.sentence is not step.sentence)
     if other.mood in (Mood.QUANTIFIED, Mood.PLACED):
         is_before = other.sign != r"\in" and other.position < link.position and not range_in(other)
@@ -210,13 +229,18 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
     stated = range_in(link) if link.sign == r"\in" or letter in INDEX_LETTERS else None
     if re.fullmatch("[u-z]", letter) and link.sign != r"\in":
         stated = None
-    if stated and stated.last and stated.last[0] in _changed(move):
+    if stated and stated.last and stated.last[0] in _changed(move, setting.relation):
         stated = None  # both letters of "i < j" have values, which must be compared
     own = stated_range(value, setting.near, setting.step, link) if value else None
     is_outside = value and stated and own and not lies_in(value, stated, terms, own)
     is_a_rule = _is_a_rule(move) and link.mood is Mood.QUANTIFIED
     if is_a_rule and not (is_outside or _may_be_another_case(link, move, value, terms)):
         return  # outside its range, the symbol that it defines would have no value
+    if _runs_over_its_range(setting, move, link, value):
+        return
+    if link.sign != r"\in" and value and stems(value) & bindings.integrated(setting.relation):
+        found.unmet.append(f"{link.tex} all over the integral")
+        return
     if value and stated and _may_leave(setting, value, letter, link, stated, own):
         found.unmet.append(f"{link.tex} at each index of the step")
         return
@@ -231,7 +255,7 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
     if link.sign == r"\in" and value:
         places = setting.facts.glossary.memberships(letter, setting.step)
         is_the_proofs_own = link.part is setting.step.part and link.part.kind == "proof"
-        is_the_proofs_own &= not _is_drawn_elsewhere(value, link, setting.relation)
+        is_the_proofs_own &= value.name not in bindings.drawn(setting.relation)
         if (
             is_the_proofs_own
             and left
@@ -242,7 +266,8 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
         collection = setting.paper.value(link.sentence, link.right)
         if not (
             _WHOLE_SPACE.fullmatch(link.right.tex)
-            or _integrates_within(value, link, setting.relation)
+            or bindings.is_drawn_from(value, link, setting.relation)
+            or bindings.integrates_within(value, link, setting.relation)
             or _is_within(setting, value, (collection,) if collection else (), terms, link)
         ):
             if (bounds := _as_comparisons(value, link)) and not loose(value):
@@ -264,7 +289,7 @@ def _add(found: Conditions, setting: StepSetting, move: Move, link: Link, terms:
         if not any(rival.fact.is_local and rival.fact.link.tex != link.tex for rival in rivals):
             return  # the step has that symbol from this very statement
     asked = instance(premise.relation, move.values)
-    if asked and _is_stated(setting, asked, premise.relation, _changed(move)):
+    if asked and _is_stated(setting, asked, premise.relation, _changed(move, setting.relation)):
         return
     if asked is None or loose(asked):
         found.unmet.append(link.tex)
@@ -280,25 +305,23 @@ def _is_a_rule(move: Move) -> bool:
     return move.unfolds and fact.kind == "definition" and not (is_supposed or is_for_a_part)
 
 
-def _is_drawn_elsewhere(value: Term, link: Link, step: Term) -> bool:
-    """Whether a mean or an integral of the step runs over this letter, and does not name the set."""
-
-    def names_it(law: Term) -> bool:
-        slots = re.findall(r"(?:_ \{|\\in|\\sim) #(\d+) \}", law.name) if law.form == SEALED else []
-        return any(law.args[int(slot) - 1].name == link.right.tex for slot in slots)
-
-    means = (part for part in walk(step) if part.op == "mean" and value.name in part.name.split())
-    return not all(names_it(mean.args[1]) for mean in means)
-
-
-def _integrates_within(value: Term, link: Link, step: Term) -> bool:
-    """Whether it is the variable of integrals whose ends lie in an interval between numbers."""
-    interval = re.fullmatch(r"\[(\d+), ?(\d+)\]", link.right.tex)
-    binders = binders_of(value, [step]) if value.op == "bound" else []
-    if not (interval and binders) or any(binder.op != "integral" for binder in binders):
+def _runs_over_its_range(setting: StepSetting, move: Move, link: Link, value: Term | None) -> bool:
+    """Whether the step's binders have the very ends of `i ∈ [2n]`, or the start of `m ≤ i ≤ n`."""
+    ends: Sequence[Term | None] = ()
+    if link.sign == r"\in":
+        ends = setting.paper.ends(link.sentence, link.right)
+    elif link.sign == r"\le" and link.following:
+        letter, ends = link.right.tex, [setting.paper.value(link.sentence, link.left)]
+        value = next(
+            (new for old, new in move.values.items() if old.name == letter), _bound_for(letter, move)
+        )
+    if not (ends and value and value.op == "bound"):
         return False
-    ends = (value_of(end) for binder in binders for end in binder.args[1:])
-    return all(end is not None and int(interval[1]) <= end <= int(interval[2]) for end in ends)
+    binders, wanted = binders_of(value, [setting.relation]), [end and key(end) for end in ends]
+    return bool(binders) and all(
+        len(each.args) == 3 and each.op != "integral" and [*map(key, each.args[1:])][: len(ends)] == wanted
+        for each in binders
+    )
 
 
 def _may_leave(
@@ -335,13 +358,13 @@ def _may_be_another_case(link: Link, move: Move, value: Term | None, terms: Sequ
     if value and value_of(value) is not None:
         return True
     if (stated := range_in(link)) and (stated.first or 0) <= 1:
-        return False
+        return bool(value and bindings.integrates_below(value, stated.first or 0, terms[0]))
     if link.sign == r"\in" and not stated:  # a sum may run past the set on which its terms are so defined
         ranges = (binder.args[1] for binder in binders_of(value, terms)) if value else ()
         is_an_index = bool(value and value.op == "bound" and link.left.tex in INDEX_LETTERS)
         return is_an_index or not all(map(_is_unstated, ranges))
     is_free_index = stated and value and not loose(value)
-    return not is_free_index and not _changed(move).isdisjoint(x.text for x in link.left.lexemes)
+    return not is_free_index and not _changed(move, terms[0]).isdisjoint(x.text for x in link.left.lexemes)
 
 
 def _bound_for(letter: str, move: Move) -> Term | None:
@@ -394,6 +417,7 @@ def _is_within(
     return value.op == "symbol" and any(
         link is not asking and _puts_in(setting, link, value, ends[0])
         for link in setting.facts.glossary.memberships(value.name, setting.step)
+        if value.name not in (bindings.drawn if link.part.kind == "proof" else bindings.integrated)(terms[0])
     )
 
 

@@ -20,6 +20,7 @@ _SETS = re.compile(
     r"|\\mathbb\{[NZ]\}.*"
 )
 _LAST_OF_A_LIST = re.compile(rf".*\\dots,? ?{_END} ?\\\}}")
+_ENDLESS = re.compile(r"^\\mathbb|(?:\\dots|\\infty),? ?\\\}$")
 _SIZES = re.compile("[mnKMNT]")
 _MIRRORED = {"<": ">", r"\le": r"\ge"}
 
@@ -42,14 +43,22 @@ def bounded_letter(link: Link) -> str:
     return link.right.tex if link.left.tex.isdigit() and link.sign in _MIRRORED else link.left.tex
 
 
+def _has_gaps(collection: str) -> bool:
+    """As `[n] \\ S` and `{1, 3, ..., n}` have."""
+    start = re.match(r"\\\{(\d+), ?(\d+),", collection)
+    is_cut = re.search(r"\\(?:setminus|backslash|cap)(?![a-z])|[\]}] ?- ?(?:\\\{|\[)", collection)
+    return bool(is_cut or (start and int(start[2]) != int(start[1]) + 1))
+
+
 def range_in(link: Link) -> IndexRange | None:
     """None unless it gives a stretch of whole numbers."""
     sign, other = link.sign, link.right.tex
     if sign == r"\in":
-        if not (found := _SETS.fullmatch(other)):
+        if not (found := _SETS.fullmatch(other)) or _has_gaps(other):
             return None
         first = 0 if found["whole"] else int(found["first"] or 1)
-        return IndexRange(first, _end(found) or _end(_LAST_OF_A_LIST.fullmatch(other)))
+        last = _end(found) or _end(_LAST_OF_A_LIST.fullmatch(other))
+        return IndexRange(first, last or (None if _ENDLESS.search(other) else (other, 0)))
     if bounded_letter(link) != link.left.tex:
         sign, other = _MIRRORED[sign], link.left.tex
     if sign in (">", r"\ge") and other.isdigit():

@@ -14,6 +14,7 @@ from proofkit.reader.ranges import INDEX_LETTERS
 from proofkit.review.notation import Corrections
 
 _WITH_PROBABILITY = re.compile(r",? with (?:high )?probability\b")
+_FIXES = re.compile(r"\b[Ff]ix(?: \w+){0,2} $")
 
 
 class Quantifiers:
@@ -22,6 +23,7 @@ class Quantifiers:
         self._varying: dict[Sentence, set[str]] = defaultdict(set)  # also those with a condition
         self._ranged: dict[Sentence, set[str]] = defaultdict(set)  # by "all", or by a set
         self._singled: dict[Sentence | Part, set[str]] = defaultdict(set)
+        self._fixed: dict[Part, set[str]] = defaultdict(set)  # by "fix"
         self._chosen: dict[Part, dict[str, int]] = defaultdict(dict)  # where a letter first gets one value
         for sentence, letter in paper.witnesses:
             self._singled[sentence].add(letter)
@@ -40,6 +42,7 @@ class Quantifiers:
                 self._ranged[sentence].add(letter)
             if link.sign == r"\in" or link.right.tex in "01":
                 self._quantified[sentence].add(letter)
+        self._note_fixing(sentence, letter, link.index)
         if _chooses(link):
             self._chosen[link.part].setdefault(letter, link.position)
         if not link.beside and _singles_out(sentence, link.index):
@@ -47,12 +50,17 @@ class Quantifiers:
 
     def _note_mention(self, mention: Mention) -> None:
         sentence, letter = mention.sentence, mention.side.tex
+        self._note_fixing(sentence, letter, mention.index)
         if mention.mood is Mood.QUANTIFIED:
             self._quantified[sentence].add(letter)
         if qualifiers.says_any(sentence, mention.index):
             self._ranged[sentence].add(letter)
         if _singles_out(sentence, mention.index):
             self._single_out(sentence, letter, mention.mood)
+
+    def _note_fixing(self, sentence: Sentence, letter: str, index: int) -> None:
+        if _FIXES.search(sentence.words, 0, qualifiers.places(sentence.words)[index]):
+            self._fixed[sentence.part].add(letter)
 
     def _single_out(self, sentence: Sentence, letter: str, mood: Mood) -> None:
         self._singled[sentence].add(letter)
@@ -70,7 +78,8 @@ class Quantifiers:
         found = named - self.quantified(link) | self._singled.get(link.sentence, set())
         # What a proof supposes of a_t, as in an induction, it supposes for that t alone.
         if link.part.kind == "proof" and link.mood is Mood.ASSUMED:
-            found |= INDEX_LETTERS - self._ranged.get(link.sentence, set())
+            fixed = self._fixed.get(link.part, set()) - self.quantified(link)
+            found |= (INDEX_LETTERS | fixed) - self._ranged.get(link.sentence, set())
         return found
 
     def is_another_value(self, link: Link, step: Link) -> bool:

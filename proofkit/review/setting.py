@@ -33,7 +33,7 @@ from proofkit.reader.terms import (
     visible,
     walk,
 )
-from proofkit.review import classes, extremes, textbook
+from proofkit.review import bindings, classes, extremes, textbook
 from proofkit.review.facts import TEXTBOOK, Facts, PaperFact
 from proofkit.review.invoked import classes_among
 from proofkit.review.premises import TypedFact, end_to_end, fits, values_for, variables_of, with_shapes_of
@@ -194,6 +194,8 @@ class StepSetting(Randomness):
 
     def _span_of(self, symbol: Term, assumes_signs: bool) -> Span | None:
         """A gap that is defined as |a - b| is not negative, though no one says so."""
+        if symbol.is_plain and symbol.name in bindings.integrated(self.relation):
+            return None
         if (
             (span := self._declared.of(symbol, assumes_signs))
             or symbol.shape != SCALAR

@@ -155,7 +155,27 @@ DEPENDENCE = [
         r"\sum_{i=1}^n c y_i = c \sum_{i=1}^n y_i",
     ),
 ]
-CASES = [*SHAPES, *OPERATORS, *SCRIPTS, *REACH, *DEPENDENCE]
+MAPS = r"Let $f, g : \mathbb{R}^d \to \mathbb{R}^d$."
+ORDER = [
+    (r"Let $x, y \in \mathbb{R}^3$.", r"x \times y = y \times x", r"a \times b \times x = b a x"),
+    (
+        MAPS,
+        "Df(x) Dg(x) = Dg(x) Df(x)",
+        r"Let $f, g : \mathbb{R} \to \mathbb{R}$. |> f'(x) g'(x) = g'(x) f'(x)",
+    ),
+    (
+        MAPS,
+        r"\nabla f(x) \nabla g(x) = \nabla g(x) \nabla f(x)",
+        r"2 \nabla f(x) = \nabla f(x) + \nabla f(x)",
+    ),
+    (
+        "",
+        r"\mathbf{A} (\mathbf{V} \mathbf{C})^\dagger = (\mathbf{V} \mathbf{C})^\dagger \mathbf{A}",
+        r"a + b = b + a (\text{by symmetry})",
+    ),
+    ("", "N(0,1) + N(0,1) = 2N(0,1)", "N(r,F) + N(r,F) = 2N(r,F)"),
+]
+CASES = [*ORDER, *SHAPES, *OPERATORS, *SCRIPTS, *REACH, *DEPENDENCE]
 
 
 def paper(words, step):
@@ -172,3 +192,20 @@ def test_a_false_step_is_not_certified(last_step, words, false):
 @pytest.mark.parametrize(("words", "right"), [case[::2] for case in CASES])
 def test_its_right_twin_is(last_step, words, right):
     assert last_step(paper(words, right)).status == "certified"
+
+
+def test_differentials_are_no_products(last_step):
+    assert last_step(r"Let $x = y/c$. \[ dx = \frac{1}{c^d} dy \]").status == "open"
+
+
+@pytest.mark.parametrize(
+    ("reason", "status"), [("", "suspect"), ("where we used the assumption on the blocks.", "open")]
+)
+def test_a_step_with_no_repair_may_rest_on_words(last_step, reason, status):
+    step = last_step(
+        r"We have \begin{align} \|P u\| &= \|P (Q u + (u - Q u))\| \\ &= \|P (u - Q u)\| \end{align}".replace(
+            "P", r"\mathbf{P}"
+        ).replace("Q", r"\mathbf{Q}")
+        + reason
+    )
+    assert step.status == status
