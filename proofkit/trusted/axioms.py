@@ -436,10 +436,11 @@ SETS = {
     "image_by_entries": _row(
         {**_MATRIX, "v": "vector(n)", "i": "int [1, m]"}, "(A @ v)[i] == Sum(A[i, k]*v[k], (k, 1, n))"
     ),
-    "lebesgue_nonnegative": _row(
-        {**_F, **_SPAN},
-        *("a < b", _inside("f(x) >= 0"), "defined(Lebesgue(f(x), (x, a, b)))"),
-        "Lebesgue(f(x), (x, a, b)) >= 0",
+    "lebesgue_between": _row(
+        {**_FGH, **_SPAN},
+        *("a < b", _inside("g(x) <= f(x) <= h(x)")),
+        *("defined(Lebesgue(g(x), (x, a, b)))", "defined(Lebesgue(h(x), (x, a, b)))"),
+        "Lebesgue(g(x), (x, a, b)) <= Lebesgue(f(x), (x, a, b)) <= Lebesgue(h(x), (x, a, b))",
     ),
 }
 

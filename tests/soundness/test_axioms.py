@@ -88,6 +88,7 @@ SLIPS = [
     ("directional_derivative", "x + t*y), y)", "x), y)"),
     ("derivative", "eps*Abs(x - c)", "eps"),
     ("same_derivative", "All(f(x) == g(x), (x, 'real'))", "f(c) == g(c)"),
+    ("lebesgue_between", "<= f(x) <= h(x)", "<= f(x)"),
     ("lebesgue_dominated", "fronorm(f(x)) <=", "f(x) <="),
     ("lebesgue_fundamental", "g(b) - g(a)", "g(b)"),
     ("normal_misses_null_set", "(0, oo)", "[0, oo)"),

@@ -39,12 +39,12 @@ _MAX_WAYS = 3  # of fitting one lemma
 
 def provide(script: Script, need: Needs) -> None:
     condition, cause = need.condition, need.cause
+    if not script.in_scope(condition):
+        raise Stuck
     if not (isinstance(condition, Call) and shapes.only_defines(condition)):
         script.have(condition)
         return
     term = condition.args[0]
-    if not script.in_scope(term):
-        raise Stuck
     postponed: list[instances.Instance] = []
     method, parts = partial(_by_method, term=term, cause=cause), partial(integrability.by_parts, term=term)
     facts, dearer = (partial(way, term=term, postponed=postponed) for way in (_by_facts, _by_postponed))

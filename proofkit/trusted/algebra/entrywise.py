@@ -7,6 +7,7 @@ from proofkit.language.domains import Integers
 from proofkit.language.operators import OPERATORS, is_scalar, signatures
 from proofkit.language.tree import INFINITY, Bind, Call, Expr, Var, call, defined, num, opened
 from proofkit.trusted.algebra import arrays, readings
+from proofkit.trusted.algebra.choices import holds
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
@@ -54,18 +55,28 @@ def of_function(context: Context, expr: Call) -> Value:
     for count in (first.rows, first.columns)[: 1 if first.columns == ONE else 2]:
         place.append(Var(inner.fresh("k", expr)))
         inner = inner.declare(place[-1].name, Integers.between(num(1), count.expr))
-    try:
-        inner.scalar(_of_entries(context, expr, place))
-    except Needs as cause:
+    if missing := _missing(context, inner, _of_entries(context, expr, place), place):
         if not context.is_defined(expr) and not context.is_defined(term):
-            raise Needs(canonical(defined(expr)), True, cause) from None
+            raise Needs(canonical(defined(expr)), True, missing)
         context.need_defined(term)
-        if cause.necessary:  # so that a hypothesis with `log(v)` in it says that the entries are positive
-            everywhere = cause.condition
-            for k in reversed(place):
-                everywhere = Bind("All", (k.name,), everywhere, (inner.domains[k.name],))
-            context.need(context.statement(everywhere))
+        if missing.necessary:  # so that a hypothesis with `log(v)` in it says that the entries are positive
+            raise missing
     return _made(context, term, first.rows, first.columns)
+
+
+def _missing(context: Context, inner: Context, entry: Expr, place: list[Var]) -> Needs | None:
+    """What an entry needs at every place in order to be defined, and no fact says."""
+    try:
+        inner.scalar(entry)
+    except Needs as cause:
+        everywhere = cause.condition
+        for k in reversed(place):
+            everywhere = Bind("All", (k.name,), everywhere, (inner.domains[k.name],))
+        everywhere = context.statement(everywhere)
+        if cause.condition in inner.facts or not holds(context, everywhere):
+            return Needs(everywhere, cause.necessary and cause.condition not in inner.facts)
+        return _missing(context, inner.supposing(cause.condition), entry, place)
+    return None
 
 
 def _made(context: Context, term: Call, rows: Poly, columns: Poly, symmetric: bool = False) -> Value:

@@ -11,10 +11,25 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from proofkit.language import to_text
+from proofkit.language.domains import REAL, Domain, Interval
 from proofkit.language.formulas import unfolded
 from proofkit.language.operators import GrowthClass, range_of
 from proofkit.language.outcomes import OUTCOME, as_random, at_outcome
-from proofkit.language.tree import Bind, Call, Expr, Var, call, defined, free_names, minus, num, op_of, opened
+from proofkit.language.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Call,
+    Expr,
+    Var,
+    call,
+    defined,
+    free_names,
+    minus,
+    num,
+    op_of,
+    opened,
+)
 from proofkit.trusted.algebra import arrays, binders, dependence, linearity
 from proofkit.trusted.algebra.binders import MAX_UNROLLED, entered, inside, mentions, typical
 from proofkit.trusted.algebra.context import Context
@@ -22,7 +37,7 @@ from proofkit.trusted.algebra.growth import is_integrable, levels_at
 from proofkit.trusted.algebra.linearity import Linear
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
-from proofkit.trusted.algebra.signs import NONZERO
+from proofkit.trusted.algebra.signs import NONZERO, POSITIVE
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
@@ -65,7 +80,7 @@ class _Averaged(NamedTuple):
     levels: Mapping[str, GrowthClass]  # of the names that move
     of: Callable[[Expr], Expr]  # the same mean of another term at that point
     split: Callable[[Poly], list[Poly]] = lambda term: [term]  # into factors whose means multiply
-    finite: bool = True  # the measure has mass 1
+    mass: Poly | None = ONE  # of the measure, if it is known to be finite
 
 
 def _averaged(context: Context, mean: _Averaged) -> Value:
@@ -80,7 +95,7 @@ def _averaged(context: Context, mean: _Averaged) -> Value:
     if simpler := _by_written_terms(mean):
         with suppress(Needs):
             return context.normal(simpler)
-    bounded = mean.finite and is_integrable(mean.inner, mean.written, mean.levels)
+    bounded = mean.mass is not None and is_integrable(mean.inner, mean.written, mean.levels)
     plain = mean.of(arrays.value_expr(mean.inner, mean.body, mean.written))
     if not (bounded and isinstance(mean.body, Array)):
         if not context.is_defined(mean.expr) and not context.is_defined(plain):
@@ -108,12 +123,12 @@ def _by_written_terms(mean: _Averaged) -> Expr | None:
 def _by_normal_form(context: Context, mean: _Averaged) -> Value:
     def integrable(term: Expr) -> Expr:
         whole = mean.of(term)
-        if not (mean.finite and is_integrable(mean.inner, term, mean.levels)):
+        if not (mean.mass is not None and is_integrable(mean.inner, term, mean.levels)):
             context.need_defined(whole)
         return whole
 
     def of_part(term: Poly) -> Poly:
-        return ONE if term == ONE and mean.finite else context.atom(integrable(term.expr))
+        return mean.mass if term == ONE and mean.mass is not None else context.atom(integrable(term.expr))
 
     def of_number(term: Poly) -> Poly:
         try:
@@ -138,7 +153,7 @@ def _by_normal_form(context: Context, mean: _Averaged) -> Value:
         # If a sum has a mean, and so have all its terms but one, then that one has too.
         parts = linearity.by_moving_part(body, linear.moves) if context.is_defined(mean.expr) else []
         unknown = [pair for pair in parts if not is_known(pair[0])]
-        for term, weight in unknown if len(unknown) == 1 and mean.finite else ():
+        for term, weight in unknown if len(unknown) == 1 else ():
             if context.signs(context.scalar(weight.expr)) <= NONZERO and not context.is_defined(
                 mean.of(term.expr)
             ):
@@ -173,20 +188,31 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 def _integral(context: Context, expr: Bind) -> Value:
     of_law = expr.op == "Mean"
     args = (binders.plain_domain(context, expr.args[0]),) if of_law else binders.plain_ends(context, expr)
+    domain, mass = (range_of(expr), ONE) if of_law else _range_and_length(context, *args)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
     others = (
         fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
     )
     alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
-    inner = context.declare(name, range_of(expr)).supposing(*(defined(opened(e, Var(name))) for e in alike))
+    inner = context.declare(name, domain).supposing(*(defined(opened(e, Var(name))) for e in alike))
     _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))
 
     def of(term: Expr) -> Expr:
         return Bind(expr.op, (name,), term, args)
 
     written, levels = opened(expr, Var(name)), {name: GrowthClass.UNKNOWN}
-    return _averaged(context, _Averaged(expr, inner, written, value, levels, of, finite=of_law))
+    return _averaged(context, _Averaged(expr, inner, written, value, levels, of, mass=mass))
+
+
+def _range_and_length(context: Context, low: Expr, high: Expr) -> tuple[Domain, Poly | None]:
+    """The whole line, unless the ends are evidently in order."""
+    if low == INFINITY or high == MINUS_INFINITY:
+        return REAL, None
+    if low == MINUS_INFINITY or high == INFINITY:
+        return Interval("()", (low, high)), None
+    length = context.scalar(minus(high, low))
+    return (Interval("()", (low, high)), length) if context.signs(length) <= POSITIVE else (REAL, None)
 
 
 def _conditional(context: Context, expr: Expr, body: Expr, given: Expr, outcome: str) -> Value:

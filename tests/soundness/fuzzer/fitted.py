@@ -30,6 +30,7 @@ _LINES = """
     limsup_subadditive  f = m -> $c; g = m -> $c; h = m -> 1/m[1]; r = $i; n = n
     limsup_outermost  f = m -> $c/m[1]; r = 0; n = n; b = $c; c = $c
     limsup_outermost  f = m -> $c; r = $i; n = n; c = $1
+    lebesgue_between  g = x -> $c*x; f = x -> x**2; h = x -> Abs($1*x) + $c; a = $c; b = 3
     lebesgue_dominated  f = x -> $c*x; g = x -> Abs($1*x) + $c; a = $c; b = 3; c = $c
     lebesgue_fundamental  d = 2; g = x -> x**2*ones(2); f = x -> 2*x*ones(2); a = $c; b = $n
     derivative  f = x -> $n*x**2 + $n*sin(x); c = $n

@@ -584,6 +584,7 @@ _TOPICS = {
         n Diff($f($t), ($t, $n))
         n Diff(Map($N, ($t, 'real'))($u), ($u, $n))
         n Lebesgue($N, ($t, $b, $b))
+        n Lebesgue($N, ($t, 0, 1))
         f Map($N, ($t, 'real'))
         r null($f)
         r continuous($f)

@@ -42,7 +42,6 @@ _THEOREMS = {
     "Sum": ("sum_nonnegative", "ab"),
     "Normal": ("normal_nonnegative", "mq"),
     "Normal2": ("pair_nonnegative", "pqc"),
-    "Lebesgue": ("lebesgue_nonnegative", "ab"),
 }
 _SKETCHED = ("Expect", "At", "Sum", "Mean")
 _WEIGHTED = ("Sum", "Lebesgue")
@@ -342,6 +341,8 @@ def _add_nonnegative(script: Script, like: Call | Bind, names: list[Var], body: 
     elif like.op == "Mean":
         law, support = children(like.args[0])
         script.theorem("mean_nonnegative", H=support, Q=law, f=function)
+    elif like.op == "Lebesgue":
+        _add_between(script, like, function, function)
     else:
         theorem, keys = _THEOREMS[like.op]
         script.theorem(theorem, f=function, **dict(zip(keys, like.args, strict=True)))
@@ -357,8 +358,16 @@ def _add_zero(script: Script, like: Call | Bind, names: list[Var], body: Expr) -
     elif like.op == "Mean":
         law, support = children(like.args[0])
         script.theorem("mean_congruent", H=support, Q=law, f=f, g=g)
+    elif like.op == "Lebesgue":
+        _add_between(script, like, g, f)
     else:
         raise Stuck
+
+
+def _add_between(script: Script, like: Call | Bind, body: Function, above: Function) -> None:
+    """For an integrand between 0 and another."""
+    nothing = Function(body.names, num(0))
+    script.theorem("lebesgue_between", f=body, g=nothing, h=above, a=like.args[0], b=like.args[1])
 
 
 def _centred(script: Script, body: Expr) -> Expr:
