@@ -15,6 +15,7 @@ from proofkit.language.tree import Expr, children, free_names, op_of, walk
 from proofkit.search.budget import MICROSECONDS_A_STEP
 from proofkit.search.prove import (
     balls,
+    chaining,
     descent,
     endings,
     estimates,
@@ -39,6 +40,7 @@ from proofkit.search.prove.probability import (
     entropies,
     events,
     exchanging,
+    integrability,
     laws,
     moments,
     parabolas,
@@ -83,6 +85,7 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
 # These are so seldom idle that they come before the library.
 _PROMPTED = (coordinates.add_lengths, laws.add_chances, ordering.add_facts, finite.add_parts)
 _BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding, events.by_gathering)
+_WHILE_UNDEFINED = (extremes.by_every_point, descent.by_terms, descent.by_descent, integrability.by_domination)
 _MAX_KINKS = 3
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -117,6 +120,7 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     """Methods that need the terms as the author wrote them."""
     relation, op, thorough, _, large = goal
     script.deriving(spellings.add_facts, 0)
+    yield goal.asks and script.attempt(chaining.by_definitions, share=0.8)
     closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
     yield closed and script.attempt(_by_evaluation, share=0.5)
     # A pair's closed forms turn some of its terms into averages over one variable, which no longer compare.
@@ -152,6 +156,9 @@ def _by_normal_form(script: Script, goal: _Goal) -> Tries:
     yield doubtful and script.attempt(statements.by_statement, share=0.1 if long else 0.55)
     yield doubtful and script.attempt(descent.by_arguments, share=0.6)
     yield doubtful and estimates.is_settled(script, 0.4)
+    # What bounds a term, or equals it, may be all that shows it to be defined.
+    if doubtful and not script.attempt(Script.normal, script.difference, share=0.25, splits=True):
+        yield any(script.attempt(way, share=0.6) for way in _WHILE_UNDEFINED)
     yield simplifying.is_settled(script)
     yield thorough and settled_by(script, matrix_powers.add_facts)
     if asks and _is_plainly_false(script):

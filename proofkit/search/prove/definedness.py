@@ -18,7 +18,7 @@ from proofkit.language.tree import (
     op_of,
     walk,
 )
-from proofkit.search.prove import extremes, shapes, unfolding
+from proofkit.search.prove import estimates, extremes, shapes, unfolding
 from proofkit.search.prove.calculus import end_values, integrals, slopes, squeezing
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
@@ -201,6 +201,8 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
         case Bind("Normal"):
             gaussians.evaluate(script, term)
         case Bind("Sup" | "Inf") if script.attempt(extremes.define, term, share=0.6):
+            pass
+        case Bind("Sup" | "Inf") if script.attempt(estimates.define, term, share=0.5):
             pass
         case Bind("Mean"):
             if not script.attempt(integrability.dominate, term, share=0.5):

@@ -32,6 +32,7 @@ from proofkit.language.tree import (
 from proofkit.search.budget import Budget
 from proofkit.search.prove import sampling, shapes, simplifying
 from proofkit.search.prove.algebra import multiples
+from proofkit.search.prove.calculus import lebesgue
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
@@ -43,7 +44,7 @@ from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.instances import instance_of
 
-_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf")
+_NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf", "Lebesgue")
 _LARGE = 12  # nodes, of a term that is worth a name
 _MAX_PAIRS = 4
 _MAX_RULES = 3
@@ -207,6 +208,9 @@ def inside(script: Script) -> None:
         and op_of(low) == "Mean"
         and script.attempt(laws.by_a_copy, inside, share=0.7)
     ):
+        return
+    if op_of(low) == "Lebesgue":
+        lebesgue.by_integrands(script)
         return
     scene = Scene(script)
     descending = [

@@ -128,10 +128,15 @@ def _candidates(script: Script, statement: Bind) -> Iterator[Expr]:
         back = {unknown.name: Var(statement.names[0])}
         beyond: list[Expr] = []
         body = opened(statement, unknown)
+        if op_of(body) == ">" and op_of(chosen := children(body)[0]) == "Indicator":  # as `where` is put
+            (body,) = children(chosen)
         if isinstance(body, Bind) and body.op == "All" and isinstance(later := body.args[0], Numbers):
             # What holds from some point on holds at that point.
             body = opened(body, start) if unknown.name in free_names(start := later.span.args[0]) else body
         for link in conjuncts(body):
+            if op_of(link) == "!=" and unknown in children(link) and domain.whole:  # the first, or the next
+                other = children(link)[children(link)[0] == unknown]
+                yield shapes.formula("a + Indicator(i == a)", a=domain.span.args[0], i=other)
             if op_of(link) in OPPOSITE and not context.is_random(link):
                 edge = shapes.other_side(context, minus(*children(link)), unknown)
                 if edge is None:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import cast
 
-from proofkit.language.domains import Domain, Integers, Interval, Members, Subset, declared_domain
+from proofkit.language.domains import REAL, Domain, Integers, Interval, Members, Subset, declared_domain
 from proofkit.language.tree import (
     INFINITE,
     ZERO,
@@ -26,6 +26,8 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import existence, shapes, simplifying
+from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import PRESENT, Scene
 from proofkit.search.prove.facts.sides import LARGE, SMALL
 from proofkit.search.prove.probability.averages import KINDS as AVERAGES
@@ -314,6 +316,39 @@ def by_extreme(script: Script) -> None:
         if script.attempt(tactic, share=0.7):
             return
     raise Stuck
+
+
+def by_every_point(script: Script) -> None:
+    """The same for one that is not known to be defined, in the goal as it is written."""
+    op, low, high = oriented(script.goal.relation)
+    known = Forms(script.context)
+    terms = [term for term in shapes.binders_of([low, high], *KINDS) if known.normal(term) is None]
+    if not terms or op not in ("<=", "==") or not script.first_time(("every point", script.goal.relation)):
+        raise Stuck
+    if op == "==":
+        # The bound on the one that is not defined comes first.
+        order = (low, high)[:: 1 if (terms[0] in walk(low)) == (terms[0].op == "Sup") else -1]
+        for sides in (order, order[::-1]):
+            script.have(call("<=", *sides), Script.finish_as_claim)
+        script.close("evident")
+        return
+    for term in terms:
+        own, other = (low, high) if term.op == "Sup" else (high, low)
+        if (bound := other if term == own else _bound_on(script, term)) is not None:
+            at = {**parts_of(script, term), "c": bound}
+            script.use("theorem", essential=True, name=bounding(term), at=at)
+            script.finish_lightly()
+            return
+    raise Stuck
+
+
+def _bound_on(script: Script, term: Bind) -> Expr | None:
+    v = script.fresh("v")
+    gap = shapes.replaced(script.difference, {term: v})
+    poly = script.providing(lambda: script.context.declare(v.name, REAL).scalar(gap))
+    line = shapes.linear_in(poly, v)
+    pressing = line and script.context.signs(line[0]) <= (NEGATIVE if term.op == "Sup" else POSITIVE)
+    return script.scalar(shapes.root(*line)).expr if line and pressing else None
 
 
 def _pressing(script: Script, poly: Poly, term: Bind) -> tuple[Poly, Poly] | None:

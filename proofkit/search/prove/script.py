@@ -177,6 +177,11 @@ class Script:
         }
 
     @property
+    def premises(self) -> list[Expr]:
+        """Those of the claim, without what its domains say."""
+        return [fact for facts in self.ledger.nodes.values() for fact in facts]
+
+    @property
     def is_residue(self) -> bool:
         """Whether this goal is what an author would be shown as left to prove."""
         return self.ledger.open is not None and self.ledger.open.goal.relation is self.goal.relation

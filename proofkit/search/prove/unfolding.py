@@ -31,7 +31,7 @@ from proofkit.search.prove.facts.rules import OPAQUE
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
 
-_BINDERS = ("Sum", "Product", "Expect", "Mean", "Sup", "Inf")
+_BINDERS = ("Sum", "Product", "Expect", "Mean", "Sup", "Inf", "Lebesgue", "Integral", "Prob")
 _MAX_TERMS = 4
 _MAX_SIZE = 150  # nodes, of what a definition may put in
 

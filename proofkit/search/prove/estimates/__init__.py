@@ -6,7 +6,7 @@ other side says nothing of b, that is what the author did, and what is left is a
 
 from __future__ import annotations
 
-from proofkit.language.tree import Expr, call, op_of
+from proofkit.language.tree import ZERO, Bind, Expr, call, op_of
 from proofkit.search.prove import sampling, shapes, simplifying
 from proofkit.search.prove.estimates.estimator import Estimator
 from proofkit.search.prove.estimates.steps import ABOVE, BELOW, Estimate, after
@@ -41,6 +41,14 @@ def _simpler(script: Script) -> None:
         raise Stuck
     if not script.attempt(simplifying.from_facts_alone, share=0.2):
         script.finish_as_claim()
+
+
+def define(script: Script, term: Bind) -> None:
+    """Show that an extreme is defined, by a bound that the premises give at every point."""
+    found = towards(script, term, ZERO, ABOVE if term.op == "Sup" else BELOW)
+    if found is None or op_of(found.value) == term.op or not script.first_time(("estimated", term)):
+        raise Stuck
+    found.add(script)
 
 
 def towards(script: Script, term: Expr, other: Expr, side: int) -> Estimate | None:

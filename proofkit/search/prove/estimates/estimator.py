@@ -96,8 +96,7 @@ class Estimator:
             sign = Estimate(inner, ZERO, BELOW, Script.finish)
             return Estimate(term, inner, side, finishing(sign.add)).then(self.of(inner, side))
         # A premise on a family is more likely to be meant than its range.
-        premises = (fact for facts in self.script.ledger.nodes.values() for fact in facts)
-        unspoken = op_of(term) and free_names(children(term)[0]).isdisjoint(free_names(*premises))
+        unspoken = op_of(term) and free_names(children(term)[0]).isdisjoint(free_names(*self.script.premises))
         domain = declared_domain(term, self.context.domains) if unspoken else None
         if isinstance(domain, Numbers) and (end := domain.span.args[side == ABOVE]) not in (*INFINITE, ZERO):
             return Estimate(term, end, side, Script.finish_lightly)

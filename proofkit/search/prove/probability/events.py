@@ -64,7 +64,7 @@ def by_outcomes(script: Script) -> None:
 def by_indicators(script: Script) -> None:
     """Compare the means by what they average."""
     op, *sides = oriented(script.goal.relation)
-    low, high = map(_random, sides)
+    low, high = map(averaged, sides)
 
     def pointwise(inner: Script) -> None:
         inner.theorem("expectation_congruent" if op == "==" else "expectation_monotone", U=low, V=high)
@@ -85,7 +85,7 @@ def by_implication(script: Script) -> None:
         raise Stuck
     if script.random_in(events[0]) != script.random_in(events[1]) or not script.first_time("implication"):
         raise Stuck
-    low, high = map(_random, sides)
+    low, high = map(averaged, sides)
     name = "expectation_congruent" if op == "==" else "expectation_monotone"
     script.use("theorem", _by_each_case, essential=True, name=name, at={"U": low, "V": high})
     simplifying.from_facts_alone(script)
@@ -120,7 +120,7 @@ def by_weak_tail(script: Script) -> None:
     finally:
         script.ledger.open = noted  # it asks for more than the claim, and so is no residue
     less, more = (term, chance) if term is low else (minus(ONE, chance), term)
-    script.theorem("expectation_monotone", U=_random(less), V=_random(more))
+    script.theorem("expectation_monotone", U=averaged(less), V=averaged(more))
     simplifying.from_facts_alone(script)
 
 
@@ -129,9 +129,9 @@ def by_gathering(script: Script) -> None:
     relation = script.goal.relation
     inside = {node for mean in shapes.terms_of([relation], "Expect") for node in list(walk(mean.args[0]))[1:]}
     for term in shapes.binders_of([relation], "Sum") if inside else ():
-        if op_of(term.body) == "Expect" and _random(term) in inside and script.first_time(("gathered", term)):
+        if op_of(term.body) == "Expect" and averaged(term) in inside and script.first_time(("gathered", term)):
             _exchange(script, term)
-            script.have(shapes.replaced(relation, {term: call("Expect", _random(term))}), essential=True)
+            script.have(shapes.replaced(relation, {term: call("Expect", averaged(term))}), essential=True)
             simplifying.from_facts_alone(script)
             return
     raise Stuck
@@ -152,7 +152,7 @@ def split_at_equation(script: Script) -> None:
 
 def _exchange(script: Script, term: Bind) -> None:
     """Add that a sum of means, perhaps of further sums, is the mean of the sum."""
-    whole = Bind("Sum", term.names, _random(term.body), term.args)
+    whole = Bind("Sum", term.names, averaged(term.body), term.args)
     script.theorem("mean_of_sum", **finite.parts(script, whole))
     if isinstance(term.body, Bind) and term.body.op == "Sum":
         k = script.fresh("k", term)
@@ -209,7 +209,7 @@ def _complements(script: Script) -> None:
             inner.finish()
 
     if not script.evident(script.goal.relation):
-        low, high = map(_random, script.comparison.args)
+        low, high = map(averaged, script.comparison.args)
         script.use("theorem", decided, name="expectation_congruent", at={"U": low, "V": high})
     simplifying.from_facts_alone(script)
 
@@ -245,7 +245,7 @@ def _has_mean(expr: Expr) -> bool:
     return any(op_of(node) in _MEANS for node in walk(expr))
 
 
-def _random(expr: Expr) -> Expr:
+def averaged(expr: Expr) -> Expr:
     """A term whose mean this one is."""
     parts, op = children(expr), op_of(expr)
     if op in _MEANS:
@@ -256,7 +256,7 @@ def _random(expr: Expr) -> Expr:
     )
     if single and not (linear and INFINITY not in parts):
         raise Stuck
-    return with_children(expr, map(_random, parts)) if single else expr
+    return with_children(expr, map(averaged, parts)) if single else expr
 
 
 def by_cases(script: Script) -> None:

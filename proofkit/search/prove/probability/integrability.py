@@ -22,11 +22,14 @@ from proofkit.language.tree import (
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.facts.forms import Forms
+from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.rules import MAGNITUDES
 from proofkit.search.prove.magnitudes import Magnitudes
+from proofkit.search.prove.probability import events
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.polynomial import Poly
+from proofkit.trusted.proof import Goal
 
 _MAX_ENVELOPES = 3
 
@@ -45,6 +48,17 @@ def by_parts(script: Script, term: Expr) -> None:
         _of_binder(script, term)
 
 
+def by_domination(script: Script) -> None:
+    """Bound a mean of what is not negative by other means, outcome by outcome. It is then defined too."""
+    op, low, high = oriented(script.goal.relation)
+    if op != "<=" or op_of(low) != "Expect" or not shapes.terms_of([high], "Expect"):
+        raise Stuck
+    script.normal(high)
+    at = {"U": children(low)[0], "V": events.averaged(high)}
+    script.use("theorem", essential=True, name="expectation_dominated", at=at)
+    script.finish_lightly()
+
+
 def by_multiple(script: Script, term: Expr) -> None:
     """A mean exists if its body is a fixed multiple of another's, though its terms alone may have no mean."""
     known = Forms(script.context)
@@ -54,7 +68,7 @@ def by_multiple(script: Script, term: Expr) -> None:
     for other in shapes.terms_of(script.context.facts, "Expect"):
         theirs = known.normal(other.args[0]) if other != term else None
         if isinstance(theirs, Poly) and len(theirs.terms) == len(ours.terms):
-            ratio = multiples.ratio_of(script, ours, theirs)
+            ratio = multiples.ratio_of(script.branch(Goal(script.context.outcome()[0], term)), ours, theirs)
             if ratio and script.in_scope(ratio.expr) and script.first_time(("multiple", term)):
                 script.theorem("same_mean", U=call("mul", ratio.expr, *other.args), V=children(term)[0])
                 return
