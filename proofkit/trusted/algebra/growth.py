@@ -16,7 +16,7 @@ from proofkit.language.domains import (
     Subset,
     declared_domain,
 )
-from proofkit.language.operators import OPERATORS, GrowthClass, range_of
+from proofkit.language.operators import OPERATORS, GrowthClass, averages, is_conditional, range_of
 from proofkit.language.sorts import names_in
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Num, Var, free_names, op_of
 from proofkit.trusted.algebra.context import Context
@@ -46,7 +46,8 @@ def takes_finitely_many_values(context: Context, expr: Expr, moving: Collection[
         return True
     if op_of(expr) in ("step", "Indicator") and _keeps_shape(context, expr, moving):
         return True
-    plain = isinstance(expr, Call) and expr.op != "At"
+    # A mean of a term with two values can have any value between them.
+    plain = isinstance(expr, Call) and not averages(expr) and not is_conditional(expr)
     return plain and all(takes_finitely_many_values(context, part, moving) for part in tree.children(expr))
 
 
