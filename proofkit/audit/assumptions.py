@@ -33,7 +33,7 @@ def attacks(probe: Probe) -> Iterator[Callable[[], Haul]]:
         if not isinstance(link, Link):
             continue
         # Closed statements share no symbol, so they contradict each other only if one of them is false.
-        if not (alone := probe.obligation(link, ())).shared:
+        if not (alone := probe.obligation(link.bare, ())).shared:
             yield partial(_against, probe, position, alone, examples)
         elif probe.node.kind == "axiom":
             yield partial(

@@ -46,6 +46,11 @@ class Link:
     definitions: tuple[str, ...] = ()  # the names that are defined, which do so too
     outline: Outline = ()
 
+    @property
+    def bare(self) -> Link:
+        """Without its hints, whose variables are no part of what it says."""
+        return replace(self, hints=())
+
     def stating(self, relation: Expr) -> Link:
         """Another relation in the same setting."""
         return replace(

@@ -207,7 +207,7 @@ def _closed(argument: Argument, nodes: Sequence[str]) -> list[tuple[str, Claim]]
         for used in nodes
         if argument.nodes[used].kind in ASSUMED_KINDS
         for link in argument.links[used].claims
-        if isinstance(link, Link) and not (alone := argument.obligation(used, link, ())).shared
+        if isinstance(link, Link) and not (alone := argument.obligation(used, link.bare, ())).shared
     ]
 
 

@@ -239,3 +239,8 @@ def test_a_long_chain_keeps_its_ancestors():
 def test_bad_documents_are_refused(nodes, message):
     with pytest.raises(InputError, match=message):
         run(*nodes)
+
+
+def test_a_hint_does_not_hide_that_a_closed_hypothesis_is_false():
+    false = hypothesis("false", "", Statement("u > u", {"u": "real"}), at={"u": "x"})
+    assert last(false, step("anything", "", "x > x", uses="false")).verdict == "undecided"
