@@ -30,7 +30,9 @@ def proved_examples(argument: Argument, results: Results) -> list[str]:
 def attacks(probe: Probe, examples: Sequence[str]) -> Iterator[Callable[[], Haul]]:
     if probe.node.kind in ("hypothesis", "definition"):
         claims = enumerate(probe.argument.links[probe.node.id].claims)
-        shared = [k for k, link in claims if isinstance(link, Link) and probe.obligation(link.bare, ()).shared]
+        shared = [
+            k for k, link in claims if isinstance(link, Link) and probe.obligation(link.bare, ()).shared
+        ]
         if shared:
             yield partial(_meet, probe, shared, examples)
 

@@ -243,4 +243,4 @@ def test_bad_documents_are_refused(nodes, message):
 
 def test_a_hint_does_not_hide_that_a_closed_hypothesis_is_false():
     false = hypothesis("false", "", Statement("u > u", {"u": "real"}), at={"u": "x"})
-    assert last(false, step("anything", "", "x > x", uses="false")).verdict == "undecided"
+    assert last(false, step("square", "", "x**2 >= 0", uses="false")).verdict == "undecided"

@@ -43,7 +43,9 @@ def _definitions(script: Script) -> Iterator[tuple[Var, Expr]]:
         if isinstance(sides[0], Var) and sides[0].name not in free_names(sides[1])
     }
     names = [name for name, _ in defining.values()]
-    elsewhere = free_names(*(fact for fact in premises if fact not in defining), *script.context.domains.values())
+    elsewhere = free_names(
+        *(fact for fact in premises if fact not in defining), *script.context.domains.values()
+    )
     for name, value in defining.values():
         if isinstance(name, Var) and name.name not in elsewhere and names.count(name) == 1:
             yield name, value

@@ -20,6 +20,7 @@ from proofkit.search.prove import (
     endings,
     estimates,
     extremes,
+    naming,
     sampling,
     shapes,
     simplifying,
@@ -50,6 +51,8 @@ from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import (
     double,
     finite,
+    picking,
+    pieces,
     primitives,
     relaxing,
     series_algebra,
@@ -74,8 +77,8 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
     conditioning.add_facts,
     moments.add_bounds,
     telescoping.add_facts,
+    pieces.add_reindexed,
     finite.add_exceptions,
-    finite.add_picked,
     finite.add_terms,
     double.add_products,
     relaxing.add_constant_bounds,
@@ -85,7 +88,12 @@ _METHODS: tuple[Callable[[Script], bool], ...] = (
 # These are so seldom idle that they come before the library.
 _PROMPTED = (coordinates.add_lengths, laws.add_chances, ordering.add_facts, finite.add_parts)
 _BY_EVENTS = (events.by_outcomes, events.by_union, events.by_folding, events.by_gathering)
-_WHILE_UNDEFINED = (extremes.by_every_point, descent.by_terms, descent.by_descent, integrability.by_domination)
+_WHILE_UNDEFINED = (
+    extremes.by_every_point,
+    descent.by_terms,
+    descent.by_descent,
+    integrability.by_domination,
+)
 _MAX_KINKS = 3
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
 _TOTAL = ("", "index", *shapes.LENGTHS, *shapes.INNER_PRODUCTS)
@@ -132,13 +140,16 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     yield thorough and op == "==" and settled_by(script, exchanging.add_facts)
     yield large and script.attempt(statements.by_premise, share=0.2)
     yield large and estimates.is_settled(script, 0.4)
-    yield large and (script.attempt(descent.by_naming, share=0.3) or _descends(script))
+    yield large and (script.attempt(naming.by_shared_terms, share=0.3) or _descends(script))
     yield large and script.attempt(descent.by_terms, share=0.5)
+    yield goal.asks and op != "!=" and script.attempt(naming.by_stated_terms, share=0.25)
     yield thorough and script.attempt(powers.by_naming_bases, share=0.8)
     yield thorough and script.attempt(events.by_implication, share=min(0.7, 8 * script.small_share))
     yield random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS)
     yield thorough and script.attempt(events.by_cases, share=0.8)
+    yield thorough and script.attempt(events.by_one_event, share=0.5)
     yield thorough and script.attempt(events.by_truth_values, share=0.8)
+    yield thorough and script.attempt(picking.by_single_terms, share=0.7, splits=True)
     yield thorough and (settled_by(script, finite.add_telescoped) or unfolding.is_settled(script))
 
 
@@ -199,6 +210,10 @@ def _by_shared_parts(script: Script, goal: _Goal) -> Tries:
     for choice in script.terms("If", "Indicator"):
         rounds.choose(script, choice.args[0])
     yield thorough and script.attempt(descent.by_exchange, share=0.7)
+    yield asks and script.attempt(pieces.by_pieces, share=0.4)
+    yield (
+        thorough and coordinates.are_needed(script) and script.attempt(coordinates.by_coordinates, share=0.6)
+    )
     yield thorough and double.picks(script) and script.attempt(double.by_other_order, share=0.6)
     yield asks and estimates.is_settled(script, 0.3)
     yield thorough and not large and descent.has_binders_alike(script) and _descends(script)

@@ -186,6 +186,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
         case Bind("Sum"):
             if not (
                 script.attempt(series_algebra.define, term, share=0.5)
+                or script.attempt(series.as_geometric, term, share=0.4)
                 or script.attempt(series.dominate, term, share=0.6)
                 or script.attempt(series.evaluate, term, share=0.8, splits=True)
                 or script.attempt(series.enclose, term, share=0.7, splits=True)

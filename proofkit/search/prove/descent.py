@@ -10,10 +10,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
-from proofkit.language.domains import REAL, Interval
 from proofkit.language.operators import OPERATORS, OPPOSITE, is_scalar
 from proofkit.language.outcomes import negation
-from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import (
     INFINITY,
     Bind,
@@ -37,15 +35,13 @@ from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import Scene, operators_about
-from proofkit.search.prove.probability import laws
+from proofkit.search.prove.probability import events, laws
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.choices import holds
-from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.instances import instance_of
 
 _NESTING = ("Sum", "Expect", "Mean", "Sup", "Inf", "Lebesgue")
-_LARGE = 12  # nodes, of a term that is worth a name
 _MAX_PAIRS = 4
 _MAX_RULES = 3
 
@@ -195,6 +191,12 @@ def _is_deep(relation: Expr) -> bool:
 def inside(script: Script) -> None:
     """For two terms with one operator."""
     low, high = script.comparison.args
+    if op_of(low) == "If" and Forms(script.context).same(children(low)[0], children(high)[0]):
+        for goal in script.apply("cases", on=children(low)[0]):
+            script.reduce(goal)
+        return
+    if op_of(low) == "Prob" and script.attempt(events.by_implication, share=0.7):
+        return
     if script.comparison.op == "==" and isinstance(low, Call) and not OPERATORS[low.op].averages:
         known = Forms(script.context)
         for mine, other in zip(low.args, children(high), strict=True):
@@ -272,34 +274,3 @@ def _fails_at_a_point(script: Script) -> None:
         script
     ):
         raise Stuck
-
-
-def by_naming(script: Script) -> None:
-    """Prove the goal for any value, of the right sign, of each large term that stands on both sides."""
-    left, right = script.comparison.args
-    shared = set(shapes.outside_binders(right))
-    names: dict[Expr, Var] = {}
-
-    def gather(expr: Expr) -> None:
-        if expr in shared and shapes.size(expr) >= _LARGE and script.context.typed(expr).sort == NUMBER:
-            names.setdefault(expr, script.fresh("w", *names.values()))
-        elif isinstance(expr, Call) and not OPERATORS[expr.op].averages:
-            for part in expr.args:
-                gather(part)
-
-    gather(left)
-    if not names or not script.first_time("naming"):
-        raise Stuck
-    lemma = shapes.replaced(script.goal.relation, names)
-    for term, name in reversed(names.items()):
-        script.scalar(term)
-        found = script.context.signs_of(term)
-        domain = (
-            Interval("()" if found <= POSITIVE else "[)", (num(0), INFINITY))
-            if found <= NONNEGATIVE
-            else REAL
-        )
-        lemma = Bind("All", (name.name,), lemma, (domain,))
-    script.have(lemma)
-    script.instance(lemma, *names)
-    script.close("evident")

@@ -159,10 +159,14 @@ def by_one_value(script: Script) -> None:
         if named and shapes.terms_of([term.body], *AVERAGES) and _pressing(script, -gap, term):
             relaxed = shapes.replaced(gap.expr, {term: opened(term, named[-1])})
             script.have(call(">" if script.strict else ">=", relaxed, ZERO), Script.finish_as_claim)
-            script.theorem(f"{_WORDS[term.op]}_at_point", **parts_of(script, term), u=named[-1])
+            add_value(script, term, named[-1])
             simplifying.from_facts_alone(script)
             return
     raise Stuck
+
+
+def add_value(script: Script, term: Bind, point: Expr) -> None:
+    script.theorem(f"{_WORDS[term.op]}_at_point", **parts_of(script, term), u=point)
 
 
 def _by_multiples(script: Script) -> None:

@@ -12,6 +12,7 @@ from proofkit.search.prove.algebra import (
     combination,
     factoring,
     kinks,
+    monomials,
     orthant,
     quadratics,
     radicals,
@@ -49,6 +50,8 @@ def solve(script: Script) -> None:
         return
     if not sampling.plausible(script):
         raise Stuck
+    if script.thorough and script.attempt(monomials.by_exponents, share=2 * script.small_share):
+        return
     if any(script.attempt(tactic, share=share) for tactic, share in _opening(script)):
         return
     if script.attempt(factoring.by_factors, share=0.95, splits=True):

@@ -21,6 +21,7 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import estimates, probing, sampling, shapes
+from proofkit.search.prove.algebra import monomials
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.proof import Goal
@@ -37,6 +38,8 @@ def by_constants(script: Script) -> None:
     """Small constants come first, and of those the ones that depend on least."""
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     if orders == [script.goal.relation] and script.attempt(_by_estimate, share=0.6):
+        return
+    if orders == [script.goal.relation] and script.attempt(_by_exponents, share=0.3):
         return
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
     sized = (
@@ -72,6 +75,22 @@ def _by_estimate(script: Script) -> None:
     constant = script.scalar(forms.total([num(1), *ratios]))
     if not script.attempt(_with, [constant.expr], share=0.7):
         _with(script, _times(_ROOMS[0], [constant.expr]))
+
+
+def _by_exponents(script: Script) -> None:
+    low, high, *listed = children(script.goal.relation)
+    allowed = {*free_names(*listed), *script.context.constants}
+    constant = monomials.constant_for(script.branch(script.goal), low, high, allowed)
+    (goal,) = script.apply("constants", values=[constant])
+    script.reduce(goal, _term_by_term)
+
+
+def _term_by_term(script: Script) -> None:
+    if op_of(script.goal.relation) == "and":
+        for goal in script.apply("parts"):
+            script.settle(goal, _term_by_term)
+    elif not script.attempt(monomials.by_exponents, share=0.6):
+        script.finish()
 
 
 def _coefficients(script: Script, side: Expr, allowed: set[str]) -> list[Expr]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from proofkit.language.tree import call, num
+from proofkit.language.tree import INFINITY, call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination, equations, multiples
 from proofkit.search.prove.calculus import end_values, exponentials, integrals
 from proofkit.search.prove.probability import gaussians
 from proofkit.search.prove.script import Script, Stuck, Tactic
-from proofkit.search.prove.sums import finite
+from proofkit.search.prove.sums import finite, series
 from proofkit.trusted.algebra.polynomial import Poly
 from proofkit.trusted.errors import Rejected
 
@@ -46,6 +46,10 @@ def _evaluate(script: Script) -> bool:
         return True
     if script.thorough and finite.closed_form(script):
         return True
+    for term in shapes.binders_of([script.gap.expr], "Sum") if script.thorough else ():
+        fresh = INFINITY in term.args and script.first_time(("geometric", term))
+        if fresh and script.attempt(series.as_geometric, term, share=0.3):
+            return True
     for term in shapes.binders_of([script.gap.expr], "Integral"):
         if script.attempt(integrals.respell, term, share=0.3, splits=True):
             return True

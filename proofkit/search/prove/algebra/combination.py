@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from flint import fmpq, fmpq_mat
 
+from proofkit.search.prove.algebra import programs
 from proofkit.search.prove.algebra.columns import Column, Problem
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import Monomial
 from proofkit.trusted.algebra.signs import NULL, POSITIVE
 
 Weighted = list[tuple[Column, fmpq]]
-_SOLVER_OPTIONS = {"output_flag": False, "threads": 1, "simplex_iteration_limit": 5_000}
 _NEGLIGIBLE = 1e-13
 
 
@@ -91,38 +91,15 @@ def usable(columns: Sequence[Column]) -> list[Column]:
 
 def _support(columns: Sequence[Column]) -> list[Column]:
     """The columns of a vertex of: the weighted sum is zero, and the positive columns' weights add up to 1."""
-    import highspy
-
     rows: dict[Monomial, int] = {}
-    starts, indices, entries = [0], [], []
+    cells = []
     for column in columns:
         largest = max(map(abs, column.poly.terms.values()), default=1)
-        cells = [
-            (rows.setdefault(m, len(rows) + 1), float(c / largest)) for m, c in column.poly.terms.items()
-        ]
-        for row, entry in (*cells, *([(0, 1.0)] if column.signs == POSITIVE else [])):
-            indices.append(row)
-            entries.append(entry)
-        starts.append(len(indices))
-    model = highspy.HighsLp()
-    model.num_col_, model.num_row_ = len(columns), len(rows) + 1
-    model.col_cost_ = [float(column.signs != NULL) for column in columns]
-    model.col_lower_ = [-highspy.kHighsInf if column.signs == NULL else 0.0 for column in columns]
-    model.col_upper_ = [highspy.kHighsInf] * len(columns)
-    model.row_lower_ = model.row_upper_ = [1.0] + [0.0] * len(rows)
-    model.a_matrix_.start_, model.a_matrix_.index_, model.a_matrix_.value_ = starts, indices, entries
-    solver = highspy.Highs()
-    for option, setting in _SOLVER_OPTIONS.items():
-        solver.setOptionValue(option, setting)
-    solver.passModel(model)
-    solver.run()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return []
-    return [
-        column
-        for column, weight in zip(columns, solver.getSolution().col_value, strict=True)
-        if abs(weight) > _NEGLIGIBLE
-    ]
+        own = {rows.setdefault(m, len(rows) + 1): float(c / largest) for m, c in column.poly.terms.items()}
+        cells.append(own | ({0: 1.0} if column.signs == POSITIVE else {}))
+    free = [column.signs == NULL for column in columns]
+    found = programs.least(cells, [1.0] + [0.0] * len(rows), [float(not one) for one in free], free)
+    return [column for column, weight in zip(columns, found, strict=False) if abs(weight) > _NEGLIGIBLE]
 
 
 def exact_weights(columns: Sequence[Column], guess: Sequence[fmpq]) -> Weighted:

@@ -19,5 +19,7 @@ def by_integrands(script: Script) -> None:
     less, more = opened(low, x), opened(high, x)
     floor = more if op == "==" else ZERO if known.normal(low) is None else less
     at = {key: Function((x.name,), body) for key, body in zip("gfh", (floor, less, more), strict=True)}
-    script.use("theorem", essential=True, name="lebesgue_between", at=at | dict(zip("ab", low.args, strict=True)))
+    script.use(
+        "theorem", essential=True, name="lebesgue_between", at=at | dict(zip("ab", low.args, strict=True))
+    )
     script.finish_lightly()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import chain, islice, permutations, takewhile
 from typing import cast
 
 from proofkit.language.domains import Numbers, declared_domain
-from proofkit.language.operators import OPERATORS, is_scalar
+from proofkit.language.operators import OPERATORS, is_conditional, is_scalar
 from proofkit.language.operators.record import Trend
 from proofkit.language.outcomes import as_random, at_outcome
 from proofkit.language.tree import (
@@ -21,25 +21,28 @@ from proofkit.language.tree import (
     Call,
     Expr,
     Num,
+    Var,
     call,
     children,
     free_names,
+    minus,
     op_of,
     opened,
+    substitute,
     walk,
     with_children,
 )
 from proofkit.search.prove import shapes
-from proofkit.search.prove.estimates import steps
+from proofkit.search.prove.estimates import bounds, steps
+from proofkit.search.prove.estimates.bounds import Solved
 from proofkit.search.prove.estimates.splitting import SIZES, splits
 from proofkit.search.prove.estimates.steps import ABOVE, BELOW, Estimate
 from proofkit.search.prove.estimates.wanted import Wanted
 from proofkit.search.prove.facts import forms, rules
 from proofkit.search.prove.facts.instances import Instance
-from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.facts.values import Completion
-from proofkit.search.prove.script import Script, finishing
+from proofkit.search.prove.script import Script, Tactic, finishing
 from proofkit.trusted.algebra.context import Context
 from proofkit.trusted.algebra.signs import ANY, NONNEGATIVE, NONPOSITIVE
 from proofkit.trusted.instances import instance_of
@@ -53,11 +56,17 @@ class Estimator:
     """It bounds the terms that are not wanted, and leaves the others as they are."""
 
     def __init__(
-        self, script: Script, context: Context, wanted: Wanted, using: tuple[Expr, ...] = ()
+        self,
+        script: Script,
+        context: Context,
+        wanted: Wanted,
+        using: tuple[Expr, ...] = (),
+        indices: tuple[str, ...] = (),
     ) -> None:
         self.script, self.wanted = script.branch(Goal(context, call("==", ZERO, ZERO))), wanted
         self.context, self.scene = context, Scene(self.script, ZERO)
         self.using = using  # the premises on the way here, none of which may serve twice
+        self.indices = indices  # of the sums on the way here
 
     def of(self, term: Expr, side: int) -> Estimate | None:
         if term in self.wanted:
@@ -65,10 +74,34 @@ class Estimator:
         self.script.spend(_NODE_COST)
         stated = islice(self._stated(term, side), _MAX_CHOICES)
         found = min(stated, key=lambda one: len([*self.wanted.missing(one.value)]), default=None)
-        return found or self._by_parts(term, side) or self._by_split(term, side) or self._by_range(term, side)
+        found = found or self._by_parts(term, side) or self._by_split(term, side)
+        return (
+            found
+            or self._by_solving(term, side)
+            or self._by_range(term, side)
+            or self._at_a_point(term, side)
+        )
 
-    def _stated(self, term: Expr, side: int) -> Iterator[Estimate]:
-        """By the premises that have the term, or its magnitude, on one side."""
+    def _by_solving(self, term: Expr, side: int) -> Estimate | None:
+        """By a premise that has the term inside one side, if that leaves only what is wanted."""
+        found = islice(self._stated(term, side, bounds.of_parts), _MAX_CHOICES)
+        return next((one for one in found if not any(self.wanted.missing(one.value))), None)
+
+    def _at_a_point(self, term: Expr, side: int) -> Estimate | None:
+        """A supremum is at least its value at the latest variable with its range."""
+        if not isinstance(term, Bind) or term.op != ("Inf" if side == ABOVE else "Sup"):
+            return None
+        for name in [name for name, domain in self.context.domains.items() if domain == term.args[0]][-1:]:
+            show = partial(steps.by_value, term=term, point=Var(name))
+            found = Estimate(term, value := opened(term, Var(name)), side, show).then(self.of(value, side))
+            if not free_names(*self.wanted.missing(found.value)) - self.wanted.names - {*self.indices}:
+                return found
+        return None
+
+    def _stated(
+        self, term: Expr, side: int, read: Callable[[Expr, int], Iterator[Solved]] = bounds.of_sides
+    ) -> Iterator[Estimate]:
+        """By the premises in which a bound on the term can be read."""
         names, before = free_names(term), self.using
         for fact in reversed(self.context.facts):
             if fact in before or fact in self.script.generations or names.isdisjoint(free_names(fact)):
@@ -76,17 +109,30 @@ class Estimator:
             general = op_of(fact) == "All"
             rule = rules.of_premise(cast(Bind, fact)) if general else rules.Rule("", {}, (), fact)
             completion = Completion(self.scene, rule)
-            for pattern, value in (one for link in rule.links for one in _bounds_in(link, side)):
+            for solved in (one for link in rule.links for one in read(link, side)):
                 # A mere sign is seldom the bound that is meant.
-                fits = value != ZERO and not names.isdisjoint(free_names(pattern))
-                matches = completion.matcher.match(pattern, term, {}) if fits else ()
+                fits = solved.bound != ZERO and not names.isdisjoint(free_names(solved.term))
+                matches = completion.matcher.match(solved.term, term, {}) if fits else ()
                 for values in islice((whole for match in matches for whole in completion.of(match)), 1):
-                    if term not in walk(bound := instance_of(value, values)):
-                        show = partial(steps.by_premise, instance=Instance(rule, values) if general else None)
+                    show = partial(steps.by_premise, instance=Instance(rule, values) if general else None)
+                    own = Solved(term, *(instance_of(part, values) for part in solved[1:]))
+                    if term not in walk(own.bound) and (first := self._from(own, side, show)):
                         self.using = (*before, fact)
-                        found = Estimate(term, bound, side, show).then(self.of(bound, side))
+                        found = first.then(self.of(first.value, side))
                         self.using = before
                         yield found
+
+    def _from(self, solved: Solved, side: int, show: Tactic) -> Estimate | None:
+        term, bound, divisor, exponent = solved
+        if any(one != ONE and self._sign(one, strict=True) <= 0 for one in (divisor, exponent)):
+            return None
+        if exponent == ONE:
+            return Estimate(term, bound, side, show)
+        if self._sign(term) <= 0 or (side == BELOW and self._sign(bound) <= 0):
+            return None
+        power = Estimate(call("pow", term, exponent), bound, side, show)
+        root = call("pow", bound, call("div", ONE, exponent))
+        return Estimate(term, root, side, partial(steps.by_root, power=power))
 
     def _by_range(self, term: Expr, side: int) -> Estimate | None:
         if op_of(term) in ("Indicator", "Prob", "step") and side == ABOVE:
@@ -108,16 +154,32 @@ class Estimator:
             least = call("neg", call("Abs", term))
             found = self.of(least, side)
             return found and Estimate(term, least, side, Script.finish).then(found)
-        for split in splits(self.scene.forms, term) if side == ABOVE else ():
+        for split in chain(splits(self.scene.forms, term), self._detours(term)) if side == ABOVE else ():
             found = Estimate(term, split, side, steps.by_lemma).then(self.of(split, side))
             if not any(self.wanted.missing(found.value)):
                 return found
         return None
 
+    def _detours(self, term: Expr) -> Iterator[Expr]:
+        """The size of a difference, by way of a third term that a premise puts near its first."""
+        ends = forms.summands(children(term)[0]) if op_of(term) in SIZES else []
+        for fact in self.script.premises if len(ends) == 2 and op_of(ends[1]) == "neg" else ():
+            rule = rules.of_premise(fact) if isinstance(fact, Bind) else rules.Rule("", {}, (), fact)
+            matcher = Completion(self.scene, rule).matcher
+            for near in (one.term for link in rule.links for one in bounds.of_sides(link, ABOVE)):
+                parts = forms.summands(children(near)[0]) if op_of(near) == op_of(term) else []
+                for own, other in permutations(parts) if len(parts) == 2 else ():
+                    sign = -1 if op_of(own) == "neg" else 1
+                    for match in matcher.match(own, ends[0] if sign > 0 else forms.negated(ends[0]), {}):
+                        if not matcher.unbound(other, match):
+                            way = instance_of(other if sign < 0 else forms.negated(other), match)
+                            legs = (minus(ends[0], way), call("add", way, ends[1]))
+                            yield call("add", *(call(op_of(term), leg) for leg in legs))
+
     def _by_parts(self, term: Expr, side: int) -> Estimate | None:
         match term:
             case Call("add" | "Max" | "Min" as op, parts):
-                found = [self.of(part, side) for part in parts]
+                found = [None if self._telescopes(part, parts) else self.of(part, side) for part in parts]
                 values = (one.value if one else part for one, part in zip(found, parts, strict=True))
                 show = (steps.after if op == "add" else steps.inside)(*filter(None, found))
                 if not any(found) and op == ("Min" if side == ABOVE else "Max"):
@@ -143,6 +205,12 @@ class Estimator:
             case Bind(op) if op in steps.MONOTONE:
                 return self._of_binder(term, side)
         return None
+
+    def _telescopes(self, part: Expr, parts: tuple[Expr, ...]) -> bool:
+        """Whether the sum around it cancels it against another part, one step earlier or later."""
+        steps_on = ({k: shapes.plus(Var(k), step)} for k in self.indices[-1:] for step in (1, -1))
+        moved = (substitute(call("neg", part), step) for step in steps_on if free_names(part) & step.keys())
+        return any(self.scene.forms.same(one, other) for one in moved for other in parts)
 
     def _through(self, term: Call, place: int, side: int, trend: int) -> Estimate | None:
         """For a function that is monotone in one argument, at least where that is positive."""
@@ -229,7 +297,10 @@ class Estimator:
 
     def _of_binder(self, term: Bind, side: int) -> Estimate | None:
         k = self.script.fresh("k", term)
-        inner = Estimator(self.script, shapes.at_point(self.context, term, k), self.wanted, self.using)
+        indices = (*self.indices, *[k.name] * (term.op == "Sum"))
+        inner = Estimator(
+            self.script, shapes.at_point(self.context, term, k), self.wanted, self.using, indices
+        )
         if (found := inner.of(opened(term, k), side)) is None:
             return None
         if term.op == ("Sup" if side == ABOVE else "Inf") and k.name not in free_names(found.value):
@@ -241,8 +312,9 @@ class Estimator:
         """Premises may bound the means of its parts."""
         if (parted := _parted(self.context, children(mean)[0], concave=side == ABOVE)) == mean:
             return next(self._stated(mean, side), None)
-        found = self.of(parted, side)
-        return found and Estimate(mean, parted, side, steps.by_lemma).then(found)
+        found, plain = self.of(parted, side), Estimate(mean, parted, side, steps.by_lemma)
+        towered = any(map(is_conditional, walk(mean))) and not any(map(is_conditional, walk(parted)))
+        return plain.then(found) if found or towered else None
 
     def _of_mean(self, term: Expr, body: Expr, side: int) -> Estimate | None:
         context, outcomes = self.context.outcome()
@@ -263,18 +335,11 @@ def _parted(context: Context, body: Expr, concave: bool = False) -> Expr:
         return call(op_of(body), call("Expect", *children(body)))
     if not context.is_random(body):
         return body
+    if op_of(body) == "Expect_given":
+        return _parted(context, children(body)[0])
     if op_of(body) in ("add", "Sum") and INFINITY not in children(body):
         return with_children(body, (_parted(context, part) for part in children(body)))
     random = [factor for factor in forms.factors(body) if context.is_random(factor)]
     if fixed := [factor for factor in forms.factors(body) if factor not in random]:
         return forms.product([*fixed, _parted(context, forms.product(random))])
     return call("Expect", body)
-
-
-def _bounds_in(link: Expr, side: int) -> Iterator[tuple[Expr, Expr]]:
-    """What a comparison bounds from this side, and by what."""
-    if op_of(link) in ("<", "<=", ">", ">="):
-        _, low, high = oriented(link)
-        yield (low, high) if side == ABOVE else (high, low)
-        if op_of(low) == "Abs":
-            yield children(low)[0], high if side == ABOVE else call("neg", high)

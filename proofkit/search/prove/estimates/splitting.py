@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofkit.language.domains import Functions
-from proofkit.language.sorts import NUMBER
+from proofkit.language.sorts import NUMBER, Array
 from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, children, minus, op_of, opened
 from proofkit.search.prove import descent, shapes
 from proofkit.search.prove.facts import forms
@@ -54,6 +54,12 @@ class _Sizes:
                 yield forms.product([*map(self.size, parts)])
             case Call("dot", parts):
                 yield forms.product([call("norm", part) for part in parts])
+                for x, y in (parts, parts[::-1]):
+                    yield shapes.formula("norm(x, 1)*norm(y, oo)", x=x, y=y)
+                if isinstance(sort := self.known.sort(parts[0]), Array):
+                    yield shapes.formula("Sum(Abs(x[k])*Abs(y[k]), (k, 1, n))", x=x, y=y, n=sort.rows)
+            case Call("index", (owner, _)) if isinstance(sort := self.known.sort(owner), Array):
+                yield from (shapes.formula(text, x=owner) for text in ("norm(x)", "norm(x, oo)"))
             case Call("matmul", (left, right)):
                 yield call("mul", call("opnorm", left), self.size(right))
                 if self.op == "fronorm":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,31 +45,42 @@ class Estimate(NamedTuple):
 def after(*estimates: Estimate) -> Tactic:
     """For a goal that is their sum."""
 
-    def show(script: Script) -> None:
-        for estimate in estimates:
-            estimate.add(script)
-        script.tried |= {"equations"}
-        simplifying.from_facts_alone(script)
-
-    return show
+    return finishing(partial(_add_all, estimates=estimates), finish=simplifying.from_facts_alone)
 
 
 def inside(*estimates: Estimate) -> Tactic:
     """For a monotone function of their terms."""
 
     def show(script: Script) -> None:
-        for estimate in estimates:
-            estimate.add(script)
-        script.tried |= {"equations"}
+        _add_all(script, estimates)
         if not script.attempt(descent.inside, share=0.7):
             script.finish()
 
     return show
 
 
+def _add_all(script: Script, estimates: tuple[Estimate, ...]) -> None:
+    for estimate in estimates:
+        estimate.add(script)
+    script.tried |= {"equations"}
+
+
 def by_whole_power(script: Script, inner: Estimate, count: Expr) -> None:
     inner.add(script)
     script.theorem("whole_power_monotone", **dict(zip("uv", children(inner.relation), strict=True)), k=count)
+    script.close("evident")
+
+
+def by_root(script: Script, power: Estimate) -> None:
+    """For a bound on a term, from one on its power."""
+    power.add(script)
+    base, exponent = children(power.term)
+    script.theorem("below_root" if power.side == ABOVE else "above_root", u=base, p=exponent, v=power.value)
+    script.close("evident")
+
+
+def by_value(script: Script, term: Bind, point: Var) -> None:
+    extremes.add_value(script, term, point)
     script.close("evident")
 
 

@@ -19,6 +19,7 @@ _INDEX = Var("#")
 class Wanted:
     forms: Forms
     present: frozenset[Poly] = frozenset()
+    names: frozenset[str] = frozenset()  # of its variables
     random: Mapping[str, Expr] = field(default_factory=dict)  # for each name of a value at an outcome
 
     @classmethod
@@ -29,7 +30,9 @@ class Wanted:
         summed = (total.body for total in totals if isinstance(total, Bind) and total.op == "Sum")
         plain = None if context.is_random(side) else context.scalar_if_defined(side)
         terms = {*walk(side), *summed, *(walk(plain.expr) if plain else ())}
-        return replace(nothing, present=frozenset(map(nothing._shape, terms)))
+        return replace(
+            nothing, present=frozenset(map(nothing._shape, terms)), names=frozenset(free_names(side))
+        )
 
     def at(self, outcomes: Mapping[str, str]) -> Wanted:
         return replace(self, random={**self.random, **{own: Var(name) for name, own in outcomes.items()}})

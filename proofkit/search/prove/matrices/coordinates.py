@@ -28,6 +28,13 @@ def are_stated(script: Script) -> bool:
     return not script.terms("Sum", "Sup") and any(owners.issuperset(term.args) for term in products)
 
 
+def are_needed(script: Script) -> bool:
+    """Whether the goal has a diagonal matrix in a form, or an entry of a product."""
+    nodes = {op_of(node) for form in script.terms("dot") for node in walk(form)}
+    products = [entry for entry in script.terms("index") if op_of(entry.args[0]) == "matmul"]
+    return ("diag" in nodes and "inv" not in nodes) or any(len(entry.args) == 3 for entry in products)
+
+
 def add_lengths(script: Script) -> bool:
     """A length is at least the entry at each place where the goal reads one of the vectors in it."""
     entries, added = [term for term in script.terms("index") if len(term.args) == 2], False
@@ -50,6 +57,7 @@ def _add_facts(script: Script) -> bool:
         and sort.columns == ONE
         for name in free_names(owner)
     }
+    vectors |= free_names(*shapes.terms_of([script.gap.expr], "diag"))
     entries = (node for binder in binders for node in walk(binder) if op_of(node) == "index")
     matrices = free_names(*(children(entry)[0] for entry in entries if len(children(entry)) == 3))
     added = False
@@ -64,7 +72,7 @@ def _add_facts(script: Script) -> bool:
                 _as_diagonal_sum, term
             )
     for term in shapes.terms_of(shapes.unknowns(script.gap), "index")[:_MAX_PRODUCTS]:
-        if op_of(image := term.args[0]) == "matmul" and len(term.args) == 2 and free_names(image) & matrices:
+        if op_of(image := term.args[0]) == "matmul" and free_names(image) & matrices:
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(_as_row_sum, term)
     return added
 
@@ -76,10 +84,14 @@ def _as_diagonal_sum(script: Script, term: Call | Bind) -> None:
 
 
 def _as_row_sum(script: Script, term: Call | Bind) -> None:
-    (a, v), i = children(term.args[0]), term.args[1]
-    sort = cast(Array, script.context.typed(a).sort)
-    script.theorem("image_by_entries", m=sort.rows, n=sort.columns, A=a, v=v, i=i)
-    script.replace(term, shapes.formula("Sum(A[i, k]*v[k], (k, 1, n))", A=a, v=v, i=i, n=sort.columns))
+    (a, b), i, *columns = children(term.args[0]), *term.args[1:]
+    at = {**operands.shape(script, a), "A": a, "i": i}
+    if columns:
+        script.theorem("product_by_entries", **at, p=operands.shape(script, b)["n"], B=b, j=columns[0])
+        script.replace(term, shapes.formula("Sum(A[i, k]*B[k, j], (k, 1, n))", **at, B=b, j=columns[0]))
+    else:
+        script.theorem("image_by_entries", **at, v=b)
+        script.replace(term, shapes.formula("Sum(A[i, k]*v[k], (k, 1, n))", **at, v=b))
 
 
 def _as_sum(script: Script, term: Call | Bind, size: Expr) -> None:

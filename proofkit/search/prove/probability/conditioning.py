@@ -7,7 +7,7 @@ from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import Bind, Call, Expr, call, children, conjuncts, num, op_of, opened, walk
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds
-from proofkit.search.prove.facts.patterns import oriented
+from proofkit.search.prove.facts.patterns import oriented, without_surely
 from proofkit.search.prove.facts.rounds import Reach
 from proofkit.search.prove.script import Function, Script, Stuck
 
@@ -17,7 +17,7 @@ _MAX_SOURCES = 3
 def by_structure(script: Script) -> None:
     """For `known` and `independent`, which are evident once the premises are used at the right indices."""
     relation = script.comparison
-    for extend in (None, _use_premises, _gather_members):
+    for extend in (None, _use_premises, _gather_members, _use_equations):
         if (extend is None or extend(script)) and script.evident(relation):
             script.close("evident")
             return
@@ -44,6 +44,17 @@ def _gather_members(script: Script) -> bool:
                 added |= script.offer(
                     "family_known", f=Function((k.name,), member), G=relation.args[1], **ends
                 )
+    return added
+
+
+def _use_equations(script: Script) -> bool:
+    """What equals something known is known."""
+    relation, added = script.comparison, False
+    equations = (without_surely(fact) for fact in script.context.facts if op_of(fact) == "surely")
+    for sides in [children(one) for one in equations if op_of(one) == "==" and relation.op == "known"]:
+        for own, value in (sides, sides[::-1]):
+            if own in walk(relation.args[0]) and script.evident(call("known", value, relation.args[1])):
+                added |= script.offer("known_if_equal", G=relation.args[1], U=own, V=value)
     return added
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement
 
-from proofkit.language.tree import Call, Expr, children, num
+from proofkit.language.tree import Call, Expr, call, children, free_names, num
 from proofkit.search.prove import shapes
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra import dependence
+from proofkit.trusted.algebra.terms import speaks_of_outcomes
 
 _MAX_VARIABLES = 4
 
@@ -21,7 +22,7 @@ def add_facts(script: Script) -> bool:
         return False
     for one in variables:
         for others in _subsets([x for x in variables if x != one]):
-            if others and dependence.is_known(context, one, others):
+            if others and (dependence.is_known(context, one, others) or _is_given(script, one, others)):
                 script.offer("entropy_of_known", U=one, V=_joint(others))
             elif others and dependence.are_independent(context, [one], others):
                 script.offer("entropy_of_independent", U=one, V=_joint(others))
@@ -30,6 +31,14 @@ def add_facts(script: Script) -> bool:
         for given in _subsets(rest) if first != second else [rest]:
             script.offer("shannon", U=first, V=second, W=_joint(given))
     return True
+
+
+def _is_given(script: Script, one: Expr, others: Sequence[Expr]) -> bool:
+    """Whether a premise makes it a function of the others."""
+    for fact in filter(speaks_of_outcomes, script.premises):
+        if free_names(one) & free_names(fact) and {*script.random_in(fact)} <= free_names(one, *others):
+            return script.can_have(call("known", one, _joint(others)))
+    return False
 
 
 def _subsets(items: Sequence[Expr]) -> Iterator[Sequence[Expr]]:

@@ -23,6 +23,7 @@ from proofkit.language.tree import (
     minus,
     op_of,
     opened,
+    ops_in,
     walk,
     with_children,
 )
@@ -32,6 +33,7 @@ from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.script import Script, Split, Stuck
 from proofkit.search.prove.sums import finite
 from proofkit.trusted.algebra import choices
+from proofkit.trusted.algebra.terms import speaks_of_outcomes
 
 _MEANS = ("Prob", "Expect")
 _WEAK = {"<": "<=", "<=": "<=", ">": ">=", ">=": ">="}
@@ -44,7 +46,7 @@ def by_outcomes(script: Script) -> None:
     chances = shapes.terms_of(sides, "Prob")
     extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
     mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
-    counted = op == "==" and any(shapes.terms_of([term.body], "Prob") for term in sums)
+    counted = op == "==" and any(shapes.terms_of([term.body], "Prob") or _by_value(term) for term in sums)
     means = (mean.args[0] for mean in shapes.terms_of(sides, "Expect"))
     counted |= (
         op == "==" and any(op_of(one.body) == "Sum" for one in sums) and bool(shapes.terms_of(means, "Sum"))
@@ -59,6 +61,11 @@ def by_outcomes(script: Script) -> None:
     ):
         raise Stuck
     by_indicators(script)
+
+
+def _by_value(term: Bind) -> bool:
+    """Whether it runs over the values of a variable."""
+    return any(op_of(node) == "==" and Var(term.names[0]) in children(node) for node in walk(term.body))
 
 
 def by_indicators(script: Script) -> None:
@@ -81,9 +88,13 @@ def by_implication(script: Script) -> None:
     """For two probabilities, where one event is the other in new words, as in Chernoff's bound."""
     op, *sides = oriented(script.goal.relation)
     events = [children(side)[0] for side in sides if op_of(side) == "Prob"]
-    if len(events) != 2 or op not in ("<=", "==") or not all(op_of(event) in OPPOSITE for event in events):
+    if len(events) != 2 or op not in ("<=", "=="):
         raise Stuck
-    if script.random_in(events[0]) != script.random_in(events[1]) or not script.first_time("implication"):
+    # Only a premise can tell of a variable that one event has and the other lacks.
+    tied = free_names(*filter(speaks_of_outcomes, script.premises))
+    if not {*script.random_in(events[1])} - {*script.random_in(events[0])} <= tied:
+        raise Stuck
+    if not script.first_time(("implication", script.goal.relation)):
         raise Stuck
     low, high = map(averaged, sides)
     name = "expectation_congruent" if op == "==" else "expectation_monotone"
@@ -96,11 +107,24 @@ def _by_each_case(script: Script) -> None:
         script.finish()
         return
     script.use("outcome")
-    op, low, high = oriented(script.goal.relation)
-    (first,), (second,) = children(low), children(high)
+    by_one_event(script)
+
+
+def by_one_event(script: Script) -> None:
+    """For two indicators: where the lesser event happens, show the other."""
+    op, *sides = oriented(script.goal.relation)
+    if op not in ("<=", "==") or {*map(op_of, sides)} != {"Indicator"} or not script.first_time("one event"):
+        raise Stuck
+    (first,), (second,) = map(children, sides)
     holding, failing = script.apply("cases", on=first)
-    script.settle(holding, partial(Script.close_by, lemma=second))
-    script.settle(failing, partial(Script.close_by, lemma=opposite(second)) if op == "==" else None)
+    script.settle(holding, partial(_by_event, event=second))
+    script.settle(failing, partial(_by_event, event=opposite(second)) if op == "==" else None)
+
+
+def _by_event(script: Script, event: Expr) -> None:
+    existence.obtain_all(script)
+    script.have(event, Script.finish_as_claim)
+    script.close("evident")
 
 
 def by_weak_tail(script: Script) -> None:
@@ -129,7 +153,11 @@ def by_gathering(script: Script) -> None:
     relation = script.goal.relation
     inside = {node for mean in shapes.terms_of([relation], "Expect") for node in list(walk(mean.args[0]))[1:]}
     for term in shapes.binders_of([relation], "Sum") if inside else ():
-        if op_of(term.body) == "Expect" and averaged(term) in inside and script.first_time(("gathered", term)):
+        if (
+            op_of(term.body) == "Expect"
+            and averaged(term) in inside
+            and script.first_time(("gathered", term))
+        ):
             _exchange(script, term)
             script.have(shapes.replaced(relation, {term: call("Expect", averaged(term))}), essential=True)
             simplifying.from_facts_alone(script)
@@ -179,13 +207,17 @@ def _are_events_alone(sides: list[Expr]) -> bool:
 
 def by_union(script: Script) -> None:
     """Bound the chance that one of a family of events happens, or that not all do, by the sum of theirs."""
+    # Premises that bound single chances, and no family of them, are about the event as a whole.
+    single = {op_of(fact) == "All" for fact in script.premises if "Prob" in ops_in(fact)} == {False}
+    if single and not shapes.binders_of([script.goal.relation, *script.premises], "Sum"):
+        raise Stuck
     for term in shapes.terms_of([script.goal.relation], "Prob"):
         event = term.args[0]
         if isinstance(event, Bind) and isinstance(domain := event.args[0], Integers):
             each, chance = (
                 (event.body, term) if event.op == "Exists" else (opposite(event.body), minus(ONE, term))
             )
-            total = Bind("Sum", event.names, call("Prob", each), domain.span.args)
+            total = Bind("Sum", event.names, _summed_chances(each), domain.span.args)
             if total not in walk(script.goal.relation) and script.first_time(("union", term)):
                 some = call("Prob", Bind("Exists", event.names, each, event.args))
                 script.have(call("<=", some, total), by_outcomes)
@@ -198,6 +230,12 @@ def by_union(script: Script) -> None:
                 simplifying.from_facts_alone(script)
                 return
     raise Stuck
+
+
+def _summed_chances(event: Expr) -> Expr:
+    if isinstance(event, Bind) and event.op == "Exists" and isinstance(domain := event.args[0], Integers):
+        return Bind("Sum", event.names, _summed_chances(event.body), domain.span.args)
+    return call("Prob", event)
 
 
 def _complements(script: Script) -> None:
@@ -251,7 +289,7 @@ def averaged(expr: Expr) -> Expr:
     if op in _MEANS:
         return call("Indicator", *parts) if op == "Prob" else parts[0]
     single = [k for k, part in enumerate(parts) if _has_mean(part)]
-    linear = (
+    linear = (op == "If" and 0 not in single) or (
         op in ("add", "neg") or (op == "mul" and len(single) == 1) or (op in ("div", "Sum") and single == [0])
     )
     if single and not (linear and INFINITY not in parts):

@@ -10,8 +10,8 @@ from proofkit.language.tree import (
     Bind,
     Expr,
     Var,
+    call,
     children,
-    conjuncts,
     free_names,
     minus,
     op_of,
@@ -20,6 +20,7 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Function, Script
 from proofkit.search.prove.sums import antidifferences
 from proofkit.trusted.algebra.polynomial import Poly
@@ -37,6 +38,17 @@ def occurring(*polys: Poly, ops: tuple[str, ...] = ("Sum",)) -> list[Bind]:
     return [
         term for term in shapes.binders_of((poly.expr for poly in polys), *ops) if term.args[1] != INFINITY
     ]
+
+
+def merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
+    """The sums over one range as the term of a single sum, and what is left."""
+    parts: list[Expr] = []
+    for term in occurring(poly):
+        line = shapes.linear_in(poly, term) if term.args == like.args else None
+        if line and not occurring(line[0]):
+            parts.append(call("mul", line[0].expr, opened(term, k)))
+            poly = line[1]
+    return forms.total(parts), poly
 
 
 def rewrite(script: Script, term: Bind, theorem: str, **values: Expr | Function) -> None:
@@ -113,25 +125,6 @@ def add_parts(script: Script) -> bool:
             if script.context.declare(k.name, range_of(whole)).signs_of(opened(whole, k)) <= NONNEGATIVE:
                 added |= script.offer("sum_over_less", **parts(script, whole), i=part.args[0], j=part.args[1])
     return added
-
-
-def add_picked(script: Script) -> bool:
-    """An equation among the conditions of a summand leaves one term of the sum."""
-    added = False
-    for term in shapes.binders_of([script.goal.relation], "Sum")[:_MAX_PAIRS]:
-        k = script.fresh("k", term)
-        events = (one.args[0] for one in shapes.terms_of([opened(term, k)], "Indicator", "If"))
-        links = (link for event in events if op_of(event) == "and" for link in conjuncts(event))
-        sides = (
-            side for link in links if op_of(link) == "==" and k in children(link) for side in children(link)
-        )
-        for point in filter(script.in_scope, sides):
-            added |= script.first_time(("picked", term)) and script.attempt(_only_at, term, point, share=0.4)
-    return added
-
-
-def _only_at(script: Script, term: Bind, point: Expr) -> None:
-    script.theorem("single_term", **parts(script, term), i=point)
 
 
 def _differing_at(script: Script, one: Bind, other: Bind, point: Expr) -> None:

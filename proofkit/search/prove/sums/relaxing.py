@@ -48,7 +48,7 @@ def by_simpler_terms(script: Script) -> None:
         raise Stuck
     k = script.fresh("k", gap.expr)
     for term in [*{term.args: term for term in finite.occurring(gap)}.values()]:
-        body, rest = _merged(gap, term, k)
+        body, rest = finite.merged(gap, term, k)
         inner = script.context.declare(k.name, range_of(term))
         sketch = script.branch(Goal(inner, inner.statement(call(">=", body, ZERO))))
         if body == ZERO or not sketch.attempt_easily(Script.scalar, body):
@@ -95,17 +95,6 @@ def _by_count(script: Script, term: Bind) -> None:
         raise Stuck
     show = for_each(k, finishing(bound.add, finish=Script.finish_lightly))
     script.use("theorem", show, name="sum_within", at={**finite.parts(script, term), "c": bound.value})
-
-
-def _merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
-    """The sums over one range as the term of a single sum, and what is left."""
-    parts: list[Expr] = []
-    for term in finite.occurring(poly):
-        line = shapes.linear_in(poly, term) if term.args == like.args else None
-        if line and not finite.occurring(line[0]):
-            parts.append(call("mul", line[0].expr, opened(term, k)))
-            poly = line[1]
-    return forms.total(parts), poly
 
 
 def _through(script: Script, lesser: Bind, body: Expr, rest: Poly) -> None:
@@ -156,7 +145,7 @@ def _above(sketch: Script, atom: Atom, power: int | Fraction, j: Var) -> Expr | 
     match atom.expr, power:
         case Call("Abs", (inner,)), 1:
             for term in finite.occurring(inside := sketch.scalar(inner))[:1]:
-                body, rest = _merged(inside, term, j)
+                body, rest = finite.merged(inside, term, j)
                 return None if rest.terms else Bind("Sum", (j.name,), call("Abs", body), term.args)
         case Call("norm", (Bind("Sum") as term,)), 1:
             return Bind("Sum", (j.name,), call("norm", opened(term, j)), term.args)

@@ -9,6 +9,7 @@ from proofkit.language.tree import (
     Expr,
     Var,
     call,
+    children,
     free_names,
     minus,
     num,
@@ -30,6 +31,19 @@ def evaluate(script: Script, term: Bind) -> None:
     """Make the value of an infinite sum a fact, and read the term as that value."""
     k = script.fresh("k", term)
     _telescope(script, term, k, antidifferences.of_summand(script, term, k))
+
+
+def as_geometric(script: Script, term: Bind) -> None:
+    """Read a series as its value, if its index stands only in exponents. The bases may be 0."""
+    k, ratios = script.fresh("k", term), list[Expr]()
+    for factor in (one for one in forms.factors(opened(term, k)) if k.name in free_names(one)):
+        base, exponent = children(factor) if op_of(factor) == "pow" else (k, k)
+        if k.name in free_names(base):
+            raise Stuck
+        ratios.append(call("pow", base, minus(*(substitute(exponent, {k.name: num(at)}) for at in (1, 0)))))
+    ratio, first = forms.product(ratios), term.args[0]
+    script.theorem("geometric_terms", f=Function((k.name,), opened(term, k)), a=first, r=ratio)
+    script.replace(term, call("div", opened(term, first), minus(num(1), ratio)))
 
 
 def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
