@@ -105,7 +105,9 @@ def _lies_within(context: Context, own: Domain, wanted: Domain) -> bool:
             arrays.fit(context, (next(sizes), next(sizes)))
         elif canonical(own.argument) != canonical(wanted.argument):
             return False
-        return set(map(canonical, wanted.classes)) <= set(map(canonical, own.classes))
+        smooth = any(part.op == "smooth" for part in own.classes)
+        needed = (part for part in wanted.classes if not (smooth and part.op == "differentiable"))
+        return set(map(canonical, needed)) <= set(map(canonical, own.classes))
     if isinstance(own, Gaussian) and len(own.args) == 1 and isinstance(wanted, Copies):
         own = Copies("iid", (*own.args, REAL))  # its entries
     if isinstance(own, Copies) and isinstance(wanted, Copies):

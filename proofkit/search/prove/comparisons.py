@@ -28,12 +28,12 @@ from proofkit.search.prove import (
 )
 from proofkit.search.prove.algebra import kinks, multiples, powers, ranges, whole_numbers
 from proofkit.search.prove.algebra.rates.proof import by_weights
-from proofkit.search.prove.calculus import boxes, lipschitz
+from proofkit.search.prove.calculus import boxes, lebesgue, lipschitz
 from proofkit.search.prove.endings import PLAIN, between_numbers, is_on_numbers, settled_by, with_cases
 from proofkit.search.prove.facts import forms, peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.matrices import coordinates, entries, ordering, substitution
+from proofkit.search.prove.matrices import coordinates, eigenvectors, entries, ordering, substitution
 from proofkit.search.prove.matrices import powers as matrix_powers
 from proofkit.search.prove.probability import (
     averages,
@@ -49,6 +49,7 @@ from proofkit.search.prove.probability import (
 )
 from proofkit.search.prove.script import Script, Split, Stuck, Tactic
 from proofkit.search.prove.sums import (
+    differences,
     double,
     finite,
     picking,
@@ -150,7 +151,8 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     yield thorough and script.attempt(events.by_one_event, share=0.5)
     yield thorough and script.attempt(events.by_truth_values, share=0.8)
     yield thorough and script.attempt(picking.by_single_terms, share=0.7, splits=True)
-    yield thorough and (settled_by(script, finite.add_telescoped) or unfolding.is_settled(script))
+    yield thorough and script.attempt(differences.by_cancelling, share=0.7)
+    yield thorough and unfolding.is_settled(script)
 
 
 def _by_normal_form(script: Script, goal: _Goal) -> Tries:
@@ -162,6 +164,7 @@ def _by_normal_form(script: Script, goal: _Goal) -> Tries:
         and any(op_of(term) not in _TOTAL for term in shapes.written_unknowns(relation))
         and not script.context.scalar_if_defined(script.difference)
     )
+    yield asks and script.attempt(lebesgue.by_integrands, share=0.5)
     yield thorough and script.attempt(series_algebra.by_terms, share=0.4)
     long = any(len(forms.summands(side)) > _LONG for side in children(relation))
     yield doubtful and script.attempt(statements.by_statement, share=0.1 if long else 0.55)
@@ -203,6 +206,7 @@ def _by_shared_parts(script: Script, goal: _Goal) -> Tries:
     """Cases, and then what the two sides have in common."""
     _, op, thorough, asks, large = goal
     events.split_at_equation(script)
+    yield thorough and script.attempt(whole_numbers.by_few_values, share=0.6)
     # Where to use a premise may depend on the side of a kink.
     guided = rounds.universals(script) and script.terms("Abs") and not script.terms("index", "apply")
     if guided or (script.terms("step") and op != "!="):
@@ -240,6 +244,8 @@ def _by_facts(script: Script, goal: _Goal, fruitful: set[int]) -> Tries:
     yield _is_settled_by_extremes(script, thorough and op != "==")
     had_extremes = bool(script.nearby_terms(*extremes.KINDS))
     yield settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting)
+    yield asks and op != "!=" and script.attempt(naming.by_opaque_terms, share=0.25)
+    yield thorough and script.attempt(whole_numbers.by_few_values, share=0.6)
     # A premise may have said that a term of the goal is a maximum.
     yield not had_extremes and _is_settled_by_extremes(script, thorough and op != "==")
     yield asks and any(settled_by(script, way) for way in _PROMPTED)
@@ -259,6 +265,7 @@ def _by_facts(script: Script, goal: _Goal, fruitful: set[int]) -> Tries:
     termwise = termwise and (not script.terms("Expect") or bool(conditioning.sources(script)))
     yield termwise and script.attempt(averages.by_pointwise_bound, share=0.6)
     yield thorough and script.context.random and script.attempt(unions.by_premises, share=0.5)
+    yield asks and op != "==" and script.attempt(eigenvectors.by_eigenvector, share=0.4)
     yield thorough and script.attempt(telescoping.by_potential, share=0.6)
     yield thorough and _is_settled_thoroughly(script, fruitful, waiting)
     yield thorough and script.attempt(tiers.by_cases, waiting, share=0.5)

@@ -19,7 +19,7 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import estimates, extremes, shapes, unfolding
-from proofkit.search.prove.calculus import end_values, integrals, slopes, squeezing
+from proofkit.search.prove.calculus import end_values, integrals, lebesgue, slopes, squeezing
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
@@ -177,7 +177,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
                 raise Split(call(">=", exponent, num(0)))
         case Call("If", (condition, _, _)):
             rounds.choose(script, condition)
-        case Bind("Lebesgue") if script.attempt(integrability.dominate_integral, term, share=0.7):
+        case Bind("Lebesgue") if script.attempt(lebesgue.define, term, share=0.7):
             pass
         case Bind("Diff") if script.attempt(slopes.differentiate, term, share=0.7):
             pass
@@ -193,7 +193,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
             ):
                 primitives.enclose(script, term)
         case Bind("Integral"):
-            ways = (integrals.respell, integrals.evaluate)
+            ways = (integrals.respell, integrals.along_a_line, integrals.evaluate)
             if not any(script.attempt(way, term, share=0.8, splits=True) for way in ways):
                 integrals.enclose(script, term)
         case Bind("Limit"):

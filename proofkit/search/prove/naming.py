@@ -12,14 +12,15 @@ from collections.abc import Callable
 from proofkit.language.domains import REAL, Domain, Interval
 from proofkit.language.operators import OPERATORS, OPPOSITE
 from proofkit.language.sorts import NUMBER
-from proofkit.language.tree import INFINITY, ZERO, Bind, Call, Expr, Var, call, free_names, op_of
+from proofkit.language.tree import INFINITY, ZERO, Bind, Call, Expr, Var, call, free_names, num, op_of
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import lemmas
-from proofkit.search.prove.facts import forms
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
+from proofkit.trusted.algebra.words import Value
 
 _LARGE = 12  # nodes, of a term that is worth a name
+_MAX_NAMES = 12
 _INTRICATE = 5  # the same, if it is no polynomial
 
 
@@ -48,15 +49,39 @@ def by_stated_terms(script: Script) -> None:
         size = _LARGE if shapes.is_polynomial(term) else _INTRICATE
         return counts[term] > 1 and shapes.size(term) >= size and bool(free_names(term))
 
-    names = _named(script, list(script.comparison.args), is_worth_a_name)
-    premises = [new for fact in stated if (new := shapes.replaced(fact, names)) != fact]
-    goal = shapes.replaced(relation, names)
-    plain = not any(op_of(term) for one in (goal, *premises) for term in shapes.written_unknowns(one))
-    if not premises or not plain or not script.first_time("stated terms"):
+    _through(script, _named(script, list(script.comparison.args), is_worth_a_name), stated)
+
+
+def by_opaque_terms(script: Script) -> None:
+    """For every norm, mean and the like. The square of a norm of a sum then stays one term."""
+    related = set(script.related)
+    facts = [
+        fact for fact, poly in script.context.facts.items() if poly is not None and related & {poly, -poly}
+    ]
+    terms = dict.fromkeys(
+        term for one in (script.goal.relation, *facts) for term in shapes.written_unknowns(one)
+    )
+    letters: dict[Value, Var] = {}
+    names = {
+        term: letters.setdefault(script.normal(term), script.fresh("w", *letters.values()))
+        for term in terms
+        if op_of(term) and script.context.typed(term).sort == NUMBER
+    }
+    expanded = (script.scalar(call("pow", term, num(2))) for term in names if op_of(term) in shapes.LENGTHS)
+    if len(letters) > _MAX_NAMES or not any(len(square.terms) > 1 for square in expanded):
         raise Stuck
-    domains = {name: _range(script, term) for term, name in names.items()}
+    _through(script, names, facts)
+
+
+def _through(script: Script, names: dict[Expr, Var], facts: list[Expr]) -> None:
+    premises = [new for fact in facts if (new := shapes.replaced(fact, names)) != fact]
+    goal, terms = shapes.replaced(script.goal.relation, names), {name: term for term, name in names.items()}
+    plain = not any(op_of(term) for one in (goal, *premises) for term in shapes.written_unknowns(one))
+    if not premises or not plain or not script.first_time(("named", *names)):
+        raise Stuck
+    domains = {name: _range(script, term) for name, term in terms.items()}
     lemma = lemmas.have_for_all(script, domains, premises, goal, _if_plausible)
-    script.instance(lemma, *names)
+    script.instance(lemma, *terms.values())
     script.close("evident")
 
 
@@ -84,7 +109,7 @@ def _named(script: Script, sides: list[Expr], is_chosen: Callable[[Expr], bool])
 
 def _range(script: Script, term: Expr) -> Domain:
     script.scalar(term)
-    if not script.context.signs_of(term) <= NONNEGATIVE and not forms.is_arithmetic(term):
+    if not script.context.signs_of(term) <= NONNEGATIVE and op_of(term) == "log":
         script.can_have(call(">", term, ZERO))
     found = script.context.signs_of(term)
     return Interval("()" if found <= POSITIVE else "[)", (ZERO, INFINITY)) if found <= NONNEGATIVE else REAL

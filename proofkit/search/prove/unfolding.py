@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from proofkit.language.domains import Integers, Random
 from proofkit.language.operators import OPPOSITE
 from proofkit.language.tree import (
+    ONE,
     ZERO,
     Bind,
     Call,
@@ -28,10 +30,12 @@ from proofkit.search.prove.facts import forms, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import Matcher, without_surely
 from proofkit.search.prove.facts.rules import OPAQUE
+from proofkit.search.prove.facts.values import declared
 from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Script, Stuck
 
 _BINDERS = ("Sum", "Product", "Expect", "Mean", "Sup", "Inf", "Lebesgue", "Integral", "Prob")
+_BITS = Integers.between(ZERO, ONE)
 _MAX_TERMS = 4
 _MAX_SIZE = 150  # nodes, of what a definition may put in
 
@@ -79,6 +83,7 @@ def _equations(script: Script, relations: list[Expr]) -> dict[Expr, Expr]:
         pairs = [(term, _unfolded(script, term, definitions)) for term in terms]
     else:
         pairs = [(term, _picked_out(_with_diagonal(term))) for term in terms]
+    pairs = [(term, _without_idle_powers(script, new)) for term, new in pairs]
     changed = [pair for pair in pairs if pair[0] != pair[1] and script.first_time(("unfolded", pair[0]))]
     return {
         old: new
@@ -162,6 +167,15 @@ def _with_diagonal(term: Expr) -> Expr:
                 row = minus(Bind("Sum", (j,), body, ends), substitute(body, {j: Var(i)}))
                 return Bind("Sum", (i,), row, own)
     return term
+
+
+def _without_idle_powers(script: Script, term: Expr) -> Expr:
+    """A random variable that is 0 or 1 is its own square."""
+    match term:
+        case Call("pow", (base, Num(power))) if power > 0 and script.in_scope(base):
+            if isinstance(domain := declared(script.context, base), Random) and domain.outcomes == _BITS:
+                return base
+    return with_children(term, (_without_idle_powers(script, part) for part in children(term)))
 
 
 def _picked_out(term: Expr) -> Expr:

@@ -137,6 +137,9 @@ def _of_average(context: Context, term: Call | Bind) -> Signs:
     elif term.op in ("Sum", "Product", "Mean", "Sup", "Inf") and (domain := range_of(term)).op != "subset":
         name = context.fresh("k", term)
         inner, body = context.declare(name, domain), opened(term, Var(name))
+    elif term.op == "Lebesgue" and (ordered := ordered_range(context, *term.args)):
+        name = context.fresh("k", term)
+        inner, body = context.declare(name, ordered[0]), opened(term, Var(name))
     else:
         return ANY
     if (form := inner.scalar_if_defined(body)) is None:
@@ -146,8 +149,18 @@ def _of_average(context: Context, term: Call | Bind) -> Signs:
     if term.op == "Sum" and INFINITY not in term.args and MINUS_INFINITY not in term.args:
         strict = context.signs(context.scalar(minus(term.args[1], term.args[0]))) <= NONNEGATIVE
     else:
-        strict = term.op in ("Expect", "Mean", "Sup")
+        strict = term.op in ("Expect", "Mean", "Sup", "Lebesgue")
     return POSITIVE if strict and found <= POSITIVE else NONNEGATIVE
+
+
+def ordered_range(context: Context, low: Expr, high: Expr) -> tuple[Interval, Poly | None] | None:
+    """The open range of an integral and its length, if that is finite. None unless the ends are in order."""
+    if low == INFINITY or high == MINUS_INFINITY:
+        return None
+    if low == MINUS_INFINITY or high == INFINITY:
+        return Interval("()", (low, high)), None
+    length = context.scalar(minus(high, low))
+    return (Interval("()", (low, high)), length) if context.signs(length) <= POSITIVE else None
 
 
 def _has_either_sign(context: Context, body: Expr, bound: frozenset[str]) -> bool:

@@ -11,18 +11,17 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from proofkit.language import to_text
-from proofkit.language.domains import REAL, Domain, Interval
+from proofkit.language.domains import REAL
 from proofkit.language.formulas import unfolded
 from proofkit.language.operators import GrowthClass, range_of
 from proofkit.language.outcomes import OUTCOME, as_random, at_outcome
 from proofkit.language.tree import (
-    INFINITY,
-    MINUS_INFINITY,
     Bind,
     Call,
     Expr,
     Var,
     call,
+    children,
     defined,
     free_names,
     minus,
@@ -33,11 +32,12 @@ from proofkit.language.tree import (
 from proofkit.trusted.algebra import arrays, binders, dependence, linearity
 from proofkit.trusted.algebra.binders import MAX_UNROLLED, entered, inside, mentions, typical
 from proofkit.trusted.algebra.context import Context
+from proofkit.trusted.algebra.evident_signs import ordered_range
 from proofkit.trusted.algebra.growth import is_integrable, levels_at
 from proofkit.trusted.algebra.linearity import Linear
 from proofkit.trusted.algebra.needs import Needs
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
-from proofkit.trusted.algebra.signs import NONZERO, POSITIVE
+from proofkit.trusted.algebra.signs import NONZERO
 from proofkit.trusted.algebra.terms import canonical
 from proofkit.trusted.algebra.words import Array, Value
 from proofkit.trusted.errors import Rejected
@@ -188,13 +188,16 @@ def _expectation(context: Context, expr: Expr, body: Expr) -> Value:
 def _integral(context: Context, expr: Bind) -> Value:
     of_law = expr.op == "Mean"
     args = (binders.plain_domain(context, expr.args[0]),) if of_law else binders.plain_ends(context, expr)
-    domain, mass = (range_of(expr), ONE) if of_law else _range_and_length(context, *args)
+    domain, mass = (range_of(expr), ONE) if of_law else ordered_range(context, *args) or (REAL, None)
     name = context.fresh("k", expr)
     # What has such an integral is defined at almost every point.
     others = (
         fact.args[0] for fact in context.facts if isinstance(fact, Call) and fact == defined(fact.args[0])
     )
     alike = [e for e in others if isinstance(e, Bind) and (e.op, e.args) == (expr.op, expr.args)]
+    alike = [
+        e for e in alike if _depth(e) <= _depth(expr)
+    ]  # or reading one would enter it again, without end
     inner = context.declare(name, domain).supposing(*(defined(opened(e, Var(name))) for e in alike))
     _, _, value = entered(context, expr, lambda _: typical(inner, [], opened(expr, Var(name)), known=False))
 
@@ -205,14 +208,9 @@ def _integral(context: Context, expr: Bind) -> Value:
     return _averaged(context, _Averaged(expr, inner, written, value, levels, of, mass=mass))
 
 
-def _range_and_length(context: Context, low: Expr, high: Expr) -> tuple[Domain, Poly | None]:
-    """The whole line, unless the ends are evidently in order."""
-    if low == INFINITY or high == MINUS_INFINITY:
-        return REAL, None
-    if low == MINUS_INFINITY or high == INFINITY:
-        return Interval("()", (low, high)), None
-    length = context.scalar(minus(high, low))
-    return (Interval("()", (low, high)), length) if context.signs(length) <= POSITIVE else (REAL, None)
+def _depth(expr: Expr) -> int:
+    """How many integrals stand inside each other."""
+    return (op_of(expr) in ("Mean", "Lebesgue")) + max(map(_depth, children(expr)), default=0)
 
 
 def _conditional(context: Context, expr: Expr, body: Expr, given: Expr, outcome: str) -> Value:

@@ -115,7 +115,7 @@ def _orders(script: Script, polys: list[Poly]) -> Iterator[_Order]:
         atom for poly in polys for atom in poly.atoms if atom.op in ("log", "exp", "gamma")
     ):
         for floor in (ONE, Poly.number(Fraction(1, 2))) if free_names(atom.expr) else ():
-            if script.can_have(call(">=", atom.expr, floor.expr)):
+            if script.attempt(Script.have, call(">=", atom.expr, floor.expr), share=0.2):
                 yield _Order(floor, shapes.of_atom(atom))
                 break
 

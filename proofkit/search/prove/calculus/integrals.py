@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from proofkit.language import derivative
-from proofkit.language.domains import Interval
+from proofkit.language.domains import REAL, Interval
 from proofkit.language.tree import (
     INFINITE,
     Bind,
@@ -21,7 +21,9 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import multiples
 from proofkit.search.prove.calculus import antiderivatives, end_values
+from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.trusted.algebra.terms import canonical
@@ -62,6 +64,34 @@ def _value(script: Script, term: Bind) -> Expr:
     )
     script.theorem("antiderivative", **whole, g=Function((x.name,), primitive), L=start, M=end)
     return minus(end, start)
+
+
+def along_a_line(script: Script, term: Bind) -> None:
+    """The same for the slope of a function along a line, and whatever else has an antiderivative."""
+    x, (low, high) = script.fresh("x", term), term.args
+    body, inside = opened(term, x), script.sketch(x.name, REAL)
+    for function, point in (one.args for one in shapes.terms_of([body], "grad") if x.name in free_names(one)):
+        direction = minus(*(substitute(point, {x.name: num(at)}) for at in (1, 0)))
+        slope, whole = (
+            inside.scalar(call("dot", call("grad", function, point), direction)),
+            inside.scalar(body),
+        )
+        ours, theirs = (shapes.grouped(poly, shapes.moving_with(x.name)) for poly in (whole, slope))
+        for part in [part for part in theirs if part in ours][:1]:
+            if (ratio := multiples.ratio_of(inside, ours[part], theirs[part])) is None:
+                raise Stuck
+            rest = antiderivatives.antiderivative(inside, whole - ratio * slope, x)
+            primitive = forms.total(
+                [
+                    forms.product([*forms.factors(ratio.expr), call("apply", function, point)]),
+                    *forms.summands(rest),
+                ]
+            )
+            f, g = (Function((x.name,), one) for one in (body, primitive))
+            script.theorem("fundamental_theorem", f=f, g=g, a=low, b=high)
+            script.replace(term, minus(*(substitute(primitive, {x.name: end}) for end in (high, low))))
+            return
+    raise Stuck
 
 
 def respell(script: Script, term: Bind) -> None:

@@ -312,7 +312,7 @@ class Estimator:
         """Premises may bound the means of its parts."""
         if (parted := _parted(self.context, children(mean)[0], concave=side == ABOVE)) == mean:
             return next(self._stated(mean, side), None)
-        found, plain = self.of(parted, side), Estimate(mean, parted, side, steps.by_lemma)
+        found, plain = self.of(parted, side), Estimate(mean, parted, side, steps.by_linearity)
         towered = any(map(is_conditional, walk(mean))) and not any(map(is_conditional, walk(parted)))
         return plain.then(found) if found or towered else None
 

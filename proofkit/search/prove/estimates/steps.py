@@ -6,8 +6,9 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from proofkit.language.tree import INFINITE, Bind, Expr, Var, call, children, minus, op_of
+from proofkit.language.tree import INFINITE, ONE, Bind, Expr, Var, call, children, minus, op_of
 from proofkit.search.prove import descent, extremes, shapes, simplifying
+from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.facts import instances, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import KINDS, without_surely
@@ -102,6 +103,16 @@ def by_lemma(script: Script) -> None:
     found = (one for rule in fitting for one in instances.concluding(scene, rule, scene.goal))
     if not any(script.attempt(by_premise, one, share=0.3) for one in islice(found, _MAX_LEMMAS)):
         script.finish_as_claim()
+
+
+def by_linearity(script: Script) -> None:
+    """The mean of a conditional mean is the plain one, which a normal form does not see."""
+    for mean in script.terms("Expect"):
+        if op_of(mean.args[0]) == "Expect_given":
+            body, given = children(mean.args[0])
+            script.theorem("tower", W=body, G=given, m=ONE, n=ONE)
+    if not script.attempt_easily(combination.linear):
+        by_lemma(script)
 
 
 def _splits(rule: rules.Rule, size: Expr) -> bool:

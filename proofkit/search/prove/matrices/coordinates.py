@@ -32,7 +32,7 @@ def are_needed(script: Script) -> bool:
     """Whether the goal has a diagonal matrix in a form, or an entry of a product."""
     nodes = {op_of(node) for form in script.terms("dot") for node in walk(form)}
     products = [entry for entry in script.terms("index") if op_of(entry.args[0]) == "matmul"]
-    return ("diag" in nodes and "inv" not in nodes) or any(len(entry.args) == 3 for entry in products)
+    return "diag" in nodes or any(len(entry.args) == 3 for entry in products)
 
 
 def add_lengths(script: Script) -> bool:
@@ -61,7 +61,12 @@ def _add_facts(script: Script) -> bool:
     entries = (node for binder in binders for node in walk(binder) if op_of(node) == "index")
     matrices = free_names(*(children(entry)[0] for entry in entries if len(children(entry)) == 3))
     added = False
-    for term in shapes.terms_of(shapes.unknowns(script.gap), "dot")[: _MAX_PRODUCTS * bool(vectors)]:
+    for term in shapes.terms_of([script.gap.expr], "inv"):
+        if op_of(term.args[0]) == "diag":
+            added |= script.first_time(("coordinates", term)) and script.attempt_easily(_as_diagonal, term)
+    for term in shapes.terms_of(shapes.unknowns(script.gap, *script.stated().values()), "dot")[
+        : _MAX_PRODUCTS * bool(vectors)
+    ]:
         if free_names(term) & vectors and isinstance(sort := context.typed(term.args[0]).sort, Array):
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(
                 _as_sum, term, sort.rows
@@ -75,6 +80,12 @@ def _add_facts(script: Script) -> bool:
         if op_of(image := term.args[0]) == "matmul" and free_names(image) & matrices:
             added |= script.first_time(("coordinates", term)) and script.attempt_easily(_as_row_sum, term)
     return added
+
+
+def _as_diagonal(script: Script, term: Call | Bind) -> None:
+    (x,) = children(term.args[0])
+    script.theorem("inverse_of_diagonal", n=operands.shape(script, x)["m"], x=x)
+    script.replace(term, shapes.formula("diag(x**(-1))", x=x))
 
 
 def _as_diagonal_sum(script: Script, term: Call | Bind) -> None:

@@ -86,7 +86,7 @@ def _at_an_outcome(script: Script, body: Expr) -> None:
     context, outcomes = script.context.outcome()
     bound = Magnitudes(script, context, frozenset(outcomes.values())).of(at_outcome(body, outcomes))
     envelope = as_random(bound.value, outcomes)
-    if _parts(envelope) == _parts(body):
+    if _parts(envelope) == _parts(body) and Forms(script.context).normal(call("Expect", envelope)) is None:
         raise Stuck
 
     def show(inner: Script) -> None:
@@ -143,16 +143,6 @@ def dominate(script: Script, term: Call | Bind) -> None:
     )
     if not any(attempts):
         raise Stuck
-
-
-def dominate_integral(script: Script, term: Bind) -> None:
-    """By another integral of the goal over the same range, which then bounds its norm too."""
-    x = script.fresh("x", term)
-    others = [one for one in shapes.binders_of([script.goal.relation], term.op) if one.args == term.args]
-    if len(others) != 2 or not script.first_time(("dominate", term)):
-        raise Stuck
-    f, g = (Function((x.name,), opened(one, x)) for one in sorted(others, key=script.context.is_defined))
-    script.theorem("lebesgue_dominated", f=f, g=g, a=term.args[0], b=term.args[1], c=term.args[1])
 
 
 def _dominated(script: Script, body: Expr, bound: Expr) -> None:

@@ -6,7 +6,6 @@ from proofkit.language.domains import Integers
 from proofkit.language.tree import (
     INFINITY,
     Bind,
-    Call,
     Expr,
     Var,
     call,
@@ -20,7 +19,6 @@ from proofkit.language.tree import (
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.calculus import antiderivatives, computer_algebra
-from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import ONE, ZERO, Poly
 from proofkit.trusted.algebra.signs import NONZERO
@@ -40,33 +38,6 @@ def of_summand(script: Script, term: Bind, k: Var) -> Expr:
     inside = script.sketch(k.name, indices, defined(body))
     inside.thorough &= term.args[1] == INFINITY  # induction serves a finite sum more cheaply than SymPy
     return inside.scalar(_antidifference(inside, inside.scalar(body), k)).expr
-
-
-def by_shifts(script: Script, term: Bind, k: Var) -> Expr:
-    """For a summand in which each part stands beside the same part at the index before."""
-    known, parts = Forms(script.context), list[Expr]()
-    poly = known.formal(_spread(opened(term, k)))
-    for _ in range(len(poly.terms)):
-        for monomial, weight in poly.terms.items():
-            later = Poly({monomial: weight})
-            earlier = substitute(later.expr, {k.name: shapes.plus(k, -1)})
-            if (form := known.formal(earlier)) != later and form.terms.keys() <= poly.terms.keys():
-                parts.append(earlier)
-                poly += form - later
-                break
-    if poly.terms or not parts:
-        raise Stuck
-    return joined("add", parts)
-
-
-def _spread(expr: Expr) -> Expr:
-    """With the mean of a sum as a sum of means."""
-    match expr:
-        case Call("Expect", (Call("add" | "neg" as op, parts),)):
-            return Call(op, tuple(_spread(call("Expect", part)) for part in parts))
-        case Call("add" | "neg" | "mul" | "div" as op, parts):
-            return Call(op, tuple(map(_spread, parts)))
-    return expr
 
 
 def _antidifference(script: Script, poly: Poly, k: Var) -> Expr:

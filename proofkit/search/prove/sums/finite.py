@@ -40,6 +40,12 @@ def occurring(*polys: Poly, ops: tuple[str, ...] = ("Sum",)) -> list[Bind]:
     ]
 
 
+def at_hand(script: Script, *polys: Poly) -> list[Bind]:
+    """Those of the goal and of these facts, and those that an equation has taken out."""
+    taken = (term for term in shapes.binders_of(script.context.values, "Sum") if INFINITY not in term.args)
+    return [*dict.fromkeys((*occurring(script.gap, *polys), *taken))]
+
+
 def merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
     """The sums over one range as the term of a single sum, and what is left."""
     parts: list[Expr] = []
@@ -54,7 +60,8 @@ def merged(poly: Poly, like: Bind, k: Var) -> tuple[Expr, Poly]:
 def rewrite(script: Script, term: Bind, theorem: str, **values: Expr | Function) -> None:
     """Replace a sum by what a theorem about it says."""
     script.theorem(theorem, **parts(script, term), **values)
-    equations.solve_for(script, term)
+    if term not in script.context.values:
+        equations.solve_for(script, term)
 
 
 def closed_form(script: Script) -> bool:
@@ -72,19 +79,6 @@ def _telescope(script: Script, term: Bind) -> None:
     )
 
 
-def add_telescoped(script: Script) -> bool:
-    """A sum of differences, as it is written. The normal form would take it apart."""
-    sums = (term for term in shapes.binders_of([script.goal.relation], "Sum") if INFINITY not in term.args)
-    shifted = (term for term in sums if any(op_of(node) == "neg" for node in walk(term.body)))
-    return (
-        sum(
-            script.first_time(("shifts", one)) and script.attempt(_by_shifts, one, share=0.3)
-            for one in shifted
-        )
-        > 0
-    )
-
-
 def add_exceptions(script: Script) -> bool:
     """Two sums differ in one term, if a premise says that their families agree at every other index."""
     added, sums = False, occurring(script.gap, *script.related)
@@ -93,6 +87,8 @@ def add_exceptions(script: Script) -> bool:
             index = Var(fact.names[0])
             excepted = (children(part) for part in children(fact.body) if op_of(part) == "==")
             for point in (sides[sides[0] == index] for sides in excepted if index in sides):
+                if script.comparison.op != "==" and script.first_time(("but one", point)):
+                    added |= script.attempt(_above_one_term, sums[0], point, share=0.3)
                 for one, other in islice(combinations(sums, 2), _MAX_PAIRS):
                     differing = free_names(one) ^ free_names(other)
                     if one.args == other.args and differing and differing <= free_names(fact):
@@ -127,13 +123,13 @@ def add_parts(script: Script) -> bool:
     return added
 
 
+def _above_one_term(script: Script, like: Bind, point: Expr) -> None:
+    k = script.fresh("k", like)
+    body = Function((k.name,), merged(script.gap, like, k)[0])
+    script.theorem("sum_above_one_term", f=body, a=like.args[0], b=like.args[1], i=point)
+
+
 def _differing_at(script: Script, one: Bind, other: Bind, point: Expr) -> None:
     k = script.fresh("k", one, other)
     difference = Function((k.name,), minus(opened(one, k), opened(other, k)))
     script.theorem("single_term", f=difference, a=one.args[0], b=one.args[1], i=point)
-
-
-def _by_shifts(script: Script, term: Bind) -> None:
-    k = script.fresh("k", term)
-    primitive = Function((k.name,), antidifferences.by_shifts(script, term, k))
-    script.theorem("sum_telescopes", **parts(script, term), g=primitive)

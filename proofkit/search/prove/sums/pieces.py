@@ -91,7 +91,7 @@ def by_ranges(script: Script) -> None:
 
 def add_reindexed(script: Script) -> bool:
     """A sum that is one of the others once it is shifted or reversed."""
-    sums, added = finite.occurring(script.gap, *script.related)[:_MAX_SUMS], False
+    sums, added = finite.at_hand(script, *script.related)[:_MAX_SUMS], False
     for term, other in permutations(sums, 2):
         for theorem, moved, values in _moves(script, term, other):
             form = script.context.scalar_if_defined(moved)

@@ -143,7 +143,7 @@ def _align(script: Script) -> bool:
     """Shift sums over sequences, and peel their ends, until those with one summand share one range."""
     changed = False
     for _ in range(_MAX_ALIGNMENTS):
-        terms = finite.occurring(script.gap, *shapes.known(script.context))
+        terms = finite.at_hand(script, *shapes.known(script.context))
         if (tactic := next(_alignments(script, terms), None)) is None:
             break
         changed |= script.attempt(tactic, share=0.3, thorough=False)
