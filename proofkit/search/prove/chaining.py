@@ -24,7 +24,7 @@ def by_definitions(script: Script) -> None:
         relation = substitute(relation, {name.name: used[name]})
     if not any(map(_has_structure, used.values())) or not free_names(*used).isdisjoint(free_names(relation)):
         raise Stuck
-    if shapes.size(relation) > _MAX_SIZE or not script.first_time("definitions"):
+    if shapes.size(relation) > _MAX_SIZE:
         raise Stuck
     for name, value in used.items():  # left to itself, an equation might be solved for a term of its value
         if name not in script.context.values:

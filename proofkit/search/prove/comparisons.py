@@ -33,7 +33,14 @@ from proofkit.search.prove.endings import PLAIN, between_numbers, is_on_numbers,
 from proofkit.search.prove.facts import forms, peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.rounds import Reach
-from proofkit.search.prove.matrices import coordinates, eigenvectors, entries, ordering, substitution
+from proofkit.search.prove.matrices import (
+    coordinates,
+    eigenvectors,
+    entries,
+    identities,
+    ordering,
+    substitution,
+)
 from proofkit.search.prove.matrices import powers as matrix_powers
 from proofkit.search.prove.probability import (
     averages,
@@ -42,6 +49,7 @@ from proofkit.search.prove.probability import (
     events,
     exchanging,
     integrability,
+    joint_events,
     laws,
     moments,
     parabolas,
@@ -94,6 +102,7 @@ _WHILE_UNDEFINED = (
     descent.by_terms,
     descent.by_descent,
     integrability.by_domination,
+    series_algebra.by_domination,
 )
 _MAX_KINKS = 3
 _EVALUATED = ("Integral", "Sum", "Product", "Normal", "Normal2")
@@ -129,7 +138,9 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     """Methods that need the terms as the author wrote them."""
     relation, op, thorough, _, large = goal
     script.deriving(spellings.add_facts, 0)
-    yield goal.asks and script.attempt(chaining.by_definitions, share=0.8)
+    yield (
+        goal.asks and script.first_time("definitions") and script.attempt(chaining.by_definitions, share=0.55)
+    )
     closed = not free_names(relation) and op != "==" and shapes.terms_of([relation], *_EVALUATED)
     yield closed and script.attempt(_by_evaluation, share=0.5)
     # A pair's closed forms turn some of its terms into averages over one variable, which no longer compare.
@@ -147,6 +158,7 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     yield thorough and script.attempt(powers.by_naming_bases, share=0.8)
     yield thorough and script.attempt(events.by_implication, share=min(0.7, 8 * script.small_share))
     yield random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS)
+    yield thorough and script.attempt(joint_events.by_products, share=0.7)
     yield thorough and script.attempt(events.by_cases, share=0.8)
     yield thorough and script.attempt(events.by_one_event, share=0.5)
     yield thorough and script.attempt(events.by_truth_values, share=0.8)
@@ -168,6 +180,7 @@ def _by_normal_form(script: Script, goal: _Goal) -> Tries:
     yield thorough and script.attempt(series_algebra.by_terms, share=0.4)
     long = any(len(forms.summands(side)) > _LONG for side in children(relation))
     yield doubtful and script.attempt(statements.by_statement, share=0.1 if long else 0.55)
+    yield doubtful and script.attempt(identities.by_product, share=0.5)
     yield doubtful and script.attempt(descent.by_arguments, share=0.6)
     yield doubtful and estimates.is_settled(script, 0.4)
     # What bounds a term, or equals it, may be all that shows it to be defined.
@@ -187,6 +200,7 @@ def _by_normal_form(script: Script, goal: _Goal) -> Tries:
         endings.between_arrays(script)
         yield True
     yield not plain and script.attempt_easily(multiples.by_scaled_fact)
+    yield asks and op != "==" and bool(script.stated()) and settled_by(script, ranges.add_squares)
     yield (
         asks
         and op != "=="

@@ -45,6 +45,8 @@ def provide(script: Script, need: Needs) -> None:
         script.have(condition)
         return
     term = condition.args[0]
+    if script.first_time("terms of premises"):
+        script.attempt(_by_sums_in_premises, share=0.3)
     postponed: list[instances.Instance] = []
     method, parts = partial(_by_method, term=term, cause=cause), partial(integrability.by_parts, term=term)
     facts, dearer = (partial(way, term=term, postponed=postponed) for way in (_by_facts, _by_postponed))
@@ -83,6 +85,15 @@ def provide(script: Script, need: Needs) -> None:
 
 def _never(script: Script) -> None:
     raise Stuck
+
+
+def _by_sums_in_premises(script: Script) -> None:
+    """A premise says of each mean in its sums that it exists."""
+    stated = (script.context.facts.get(fact) for fact in script.premises)
+    for total in finite.occurring(*filter(None, stated)):
+        if op_of(total.body) == "Expect":
+            means = finite.parts(script, Bind("Sum", total.names, children(total.body)[0], total.args))
+            script.offer("means_defined", U=means.pop("f"), **means, v=total)
 
 
 def _by_summands(script: Script, term: Expr) -> None:

@@ -13,7 +13,7 @@ from proofkit.language.domains import REAL, Domain, Interval
 from proofkit.language.operators import OPERATORS, OPPOSITE
 from proofkit.language.sorts import NUMBER
 from proofkit.language.tree import INFINITY, ZERO, Bind, Call, Expr, Var, call, free_names, num, op_of
-from proofkit.search.prove import sampling, shapes
+from proofkit.search.prove import sampling, shapes, simplifying
 from proofkit.search.prove.algebra import lemmas
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.signs import NONNEGATIVE, POSITIVE
@@ -88,7 +88,9 @@ def _through(script: Script, names: dict[Expr, Var], facts: list[Expr]) -> None:
 def _if_plausible(script: Script) -> None:
     if not sampling.plausible(script):
         raise Stuck
-    script.finish()
+    if not script.attempt(simplifying.from_facts_alone, share=0.3):
+        script.tried |= {"numbers"}
+        script.finish()
 
 
 def _named(script: Script, sides: list[Expr], is_chosen: Callable[[Expr], bool]) -> dict[Expr, Var]:

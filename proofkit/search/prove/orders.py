@@ -39,7 +39,7 @@ def by_constants(script: Script) -> None:
     orders = [node for node in walk(script.goal.relation) if op_of(node) == "lesssim"]
     if orders == [script.goal.relation] and script.attempt(_by_estimate, share=0.6):
         return
-    if orders == [script.goal.relation] and script.attempt(_by_exponents, share=0.3):
+    if orders == [script.goal.relation] and script.attempt(_by_exponents, children(orders[0])[0], share=0.3):
         return
     candidates = zip(*(_shapes(script, children(order)[2:]) for order in orders), strict=False)
     sized = (
@@ -70,6 +70,8 @@ def _by_estimate(script: Script) -> None:
     if (found := estimates.towards(script, low, high, estimates.ABOVE)) is None:
         raise Stuck
     allowed = {*free_names(*listed), *script.context.constants}
+    if script.attempt(_by_exponents, found.value, share=0.6):
+        return
     above, below = (_coefficients(script, side, allowed) for side in (found.value, high))
     ratios = (call("div", call("Abs", a), call("Abs", b)) for a, b in product(above, below))
     constant = script.scalar(forms.total([num(1), *ratios]))
@@ -77,8 +79,9 @@ def _by_estimate(script: Script) -> None:
         _with(script, _times(_ROOMS[0], [constant.expr]))
 
 
-def _by_exponents(script: Script) -> None:
-    low, high, *listed = children(script.goal.relation)
+def _by_exponents(script: Script, low: Expr) -> None:
+    """`low` is the left side, or a bound on it."""
+    _, high, *listed = children(script.goal.relation)
     allowed = {*free_names(*listed), *script.context.constants}
     constant = monomials.constant_for(script.branch(script.goal), low, high, allowed)
     (goal,) = script.apply("constants", values=[constant])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from proofkit.language.tree import INFINITY, call, num
 from proofkit.search.prove import sampling, shapes
 from proofkit.search.prove.algebra import combination, equations, multiples
-from proofkit.search.prove.calculus import end_values, exponentials, integrals
+from proofkit.search.prove.calculus import end_values, exponentials, integrals, slopes
 from proofkit.search.prove.probability import gaussians
 from proofkit.search.prove.script import Script, Stuck, Tactic
 from proofkit.search.prove.sums import finite, series
@@ -49,6 +49,9 @@ def _evaluate(script: Script) -> bool:
     for term in shapes.binders_of([script.gap.expr], "Sum") if script.thorough else ():
         fresh = INFINITY in term.args and script.first_time(("geometric", term))
         if fresh and script.attempt(series.as_geometric, term, share=0.3):
+            return True
+    for term in shapes.binders_of([script.gap.expr], "Diff") if script.thorough else ():
+        if term not in script.context.values and script.attempt(slopes.differentiate, term, share=0.3):
             return True
     for term in shapes.binders_of([script.gap.expr], "Integral"):
         if script.attempt(integrals.respell, term, share=0.3, splits=True):

@@ -53,7 +53,8 @@ def add_facts(script: Script) -> bool:
 
 def define(script: Script, term: Expr) -> None:
     """Show that a term is defined, as it equals one that is once the definitions are put in."""
-    new = _unfolded(script, term, list(_definitions(script))) if op_of(term) in _BINDERS else term
+    definitions = [*_definitions(script), *_conditional_means(script)]
+    new = _unfolded(script, term, definitions) if op_of(term) in _BINDERS else term
     if new == term or not script.first_time(("unfolded", term)):
         raise Stuck
     script.normal(new)
@@ -145,6 +146,16 @@ def _definitions(script: Script) -> Iterator[_Definition]:
             yield from (
                 one for one in _solved(without_surely(fact), set()) if script.context.is_random(one.pattern)
             )
+
+
+def _conditional_means(script: Script) -> Iterator[_Definition]:
+    """What a premise calls a conditional mean. It is better folded, but has only the moments of that mean."""
+    for fact in script.premises:
+        match without_surely(fact):
+            case Call("==", (Call("Expect_given") as mean, Var() as name)) if name.name not in free_names(
+                mean
+            ):
+                yield _Definition(name, mean)
 
 
 def _solved(link: Expr, variables: set[str]) -> Iterator[_Definition]:

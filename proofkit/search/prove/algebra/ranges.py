@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from proofkit.language.domains import Interval, declared_domain
-from proofkit.language.tree import INFINITE, ZERO, Var, call, free_names, num
+from proofkit.language.tree import INFINITE, ZERO, Var, call, free_names, num, op_of
 from proofkit.search.prove import shapes
-from proofkit.search.prove.algebra import combination
+from proofkit.search.prove.algebra import combination, lemmas
 from proofkit.search.prove.script import Script
 from proofkit.trusted.algebra.signs import POSITIVE
 
 _MAX_VALUES = 6
+_MAX_SQUARES = 4
+
+
+def add_squares(script: Script) -> bool:
+    """The square of the norm of a sum is not negative, which its normal form no longer shows."""
+    powers = shapes.terms_of([script.goal.relation], "pow")
+    lengths = (term for term in powers if op_of(term.args[0]) in shapes.LENGTHS and term.args[1] == num(2))
+    squares = [term for term in lengths if len(script.scalar(term).terms) > 1]
+    count = len(script.context.facts)
+    for square in squares if len(squares) <= _MAX_SQUARES else ():
+        script.have(call(">=", square, num(0)), lemmas.at_once)
+    return len(script.context.facts) > count
 
 
 def add_signs(script: Script) -> bool:

@@ -8,10 +8,11 @@ from functools import partial
 from itertools import chain, islice, permutations, takewhile
 from typing import cast
 
-from proofkit.language.domains import Numbers, declared_domain
+from proofkit.language.domains import Integers, Numbers, declared_domain
 from proofkit.language.operators import OPERATORS, is_conditional, is_scalar
 from proofkit.language.operators.record import Trend
 from proofkit.language.outcomes import as_random, at_outcome
+from proofkit.language.sorts import Array
 from proofkit.language.tree import (
     INFINITE,
     INFINITY,
@@ -38,7 +39,7 @@ from proofkit.search.prove.estimates.bounds import Solved
 from proofkit.search.prove.estimates.splitting import SIZES, splits
 from proofkit.search.prove.estimates.steps import ABOVE, BELOW, Estimate
 from proofkit.search.prove.estimates.wanted import Wanted
-from proofkit.search.prove.facts import forms, rules
+from proofkit.search.prove.facts import forms, rounds, rules
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.scene import Scene
 from proofkit.search.prove.facts.values import Completion
@@ -75,6 +76,7 @@ class Estimator:
         stated = islice(self._stated(term, side), _MAX_CHOICES)
         found = min(stated, key=lambda one: len([*self.wanted.missing(one.value)]), default=None)
         found = found or self._by_parts(term, side) or self._by_split(term, side)
+        found = found or self._by_entries(term, side)
         return (
             found
             or self._by_solving(term, side)
@@ -86,6 +88,24 @@ class Estimator:
         """By a premise that has the term inside one side, if that leaves only what is wanted."""
         found = islice(self._stated(term, side, bounds.of_parts), _MAX_CHOICES)
         return next((one for one in found if not any(self.wanted.missing(one.value))), None)
+
+    def _by_entries(self, term: Expr, side: int) -> Estimate | None:
+        """A norm of a matrix, by one bound on all its entries."""
+        sort = self.scene.forms.sort(children(term)[0]) if op_of(term) in ("opnorm", "fronorm") else None
+        if side == BELOW or not isinstance(sort, Array) or not rounds.universals(self.script):
+            return None
+        i = self.script.fresh("i", term)
+        j = self.script.fresh("j", term, i)
+        inner = self.context.declare(i.name, Integers.between(ONE, sort.rows))
+        inner = inner.declare(j.name, Integers.between(ONE, sort.columns))
+        parts = (_entry(part, i, j) for part in forms.summands(children(term)[0]))
+        found = Estimator(self.script, inner, self.wanted, self.using).of(
+            call("Abs", forms.total([*parts])), side
+        )
+        if found is None or free_names(found.value) & {i.name, j.name}:
+            return None
+        value = shapes.formula("sqrt(m*n)*c", m=sort.rows, n=sort.columns, c=found.value)
+        return Estimate(term, value, side, steps.by_entries)
 
     def _at_a_point(self, term: Expr, side: int) -> Estimate | None:
         """A supremum is at least its value at the latest variable with its range."""
@@ -327,6 +347,11 @@ class Estimator:
         name = "expectation_dominated" if dominated else "expectation_monotone"
         show = partial(steps.at_each_outcome, name=name, at=at, inner=found)
         return Estimate(term, call("Expect", value), side, show)
+
+
+def _entry(matrix: Expr, *place: Expr) -> Expr:
+    negated = op_of(matrix) == "neg"
+    return call("neg", _entry(children(matrix)[0], *place)) if negated else call("index", matrix, *place)
 
 
 def _parted(context: Context, body: Expr, concave: bool = False) -> Expr:

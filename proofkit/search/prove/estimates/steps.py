@@ -10,9 +10,11 @@ from proofkit.language.tree import INFINITE, ONE, Bind, Expr, Var, call, childre
 from proofkit.search.prove import descent, extremes, shapes, simplifying
 from proofkit.search.prove.algebra import combination
 from proofkit.search.prove.facts import instances, rules
+from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.instances import Instance
 from proofkit.search.prove.facts.patterns import KINDS, without_surely
 from proofkit.search.prove.facts.scene import Scene, operators
+from proofkit.search.prove.matrices import operands
 from proofkit.search.prove.script import Function, Script, Tactic, finishing, for_each
 
 ABOVE, BELOW = 1, -1
@@ -77,6 +79,14 @@ def by_root(script: Script, power: Estimate) -> None:
     power.add(script)
     base, exponent = children(power.term)
     script.theorem("below_root" if power.side == ABOVE else "above_root", u=base, p=exponent, v=power.value)
+    script.close("evident")
+
+
+def by_entries(script: Script) -> None:
+    """For a norm of a matrix, and a bound that is the root of its size times one on each entry."""
+    size, bound = children(script.goal.relation)
+    (matrix,), (_, each) = children(size), children(bound)
+    script.theorem("matrix_by_its_entries", **operands.shape(script, matrix), A=matrix, c=each)
     script.close("evident")
 
 
@@ -145,6 +155,7 @@ def at_each_point(script: Script, like: Bind, k: Var, inner: Estimate) -> None:
     name, at = MONOTONE[like.op], dict[str, Expr | Function](f=less, g=more)
     if like.op == "Mean":
         at |= dict(zip("QH", children(like.args[0]), strict=True))
+        name = "mean_below" if inner.side == ABOVE and Forms(script.context).normal(like) is None else name
     elif like.op in ("Sup", "Inf"):
         at |= {"H": like.args[0]} | ({"f": more, "g": less} if like.op == "Inf" else {})
     elif like.args[1] in INFINITE:

@@ -33,7 +33,7 @@ def add_entries(script: Script) -> bool:
         for entry in entries:
             if entry.args[0] == left and script.first_time(("entry", equation, entry)):
                 same = call("==", entry, call("index", right, *entry.args[1:]))
-                script.attempt_easily(Script.have, same, partial(_by_replacing, term=left, value=right))
+                script.attempt_easily(Script.have, same, partial(by_replacing, term=left, value=right))
     return len(script.context.facts) > count
 
 
@@ -73,9 +73,9 @@ def _substitute(script: Script, equation: Call, before: list[Expr], after: list[
         script.offer("norm_zero", **operands.shape(script, left), A=left, B=rest)
         right = call("mul", num(0), rest)
     sides = (call("trace", words.joined([*before, side, *after])) for side in (left, right))
-    script.have(call("==", *sides), partial(_by_replacing, term=left, value=right))
+    script.have(call("==", *sides), partial(by_replacing, term=left, value=right))
 
 
-def _by_replacing(script: Script, term: Expr, value: Expr) -> None:
+def by_replacing(script: Script, term: Expr, value: Expr) -> None:
     script.replace(term, value)
     script.close("evident")

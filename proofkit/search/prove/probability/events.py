@@ -45,7 +45,8 @@ def by_outcomes(script: Script) -> None:
     sums = [term for term in shapes.binders_of(sides, "Sum") if _has_mean(term)]
     chances = shapes.terms_of(sides, "Prob")
     extremes = [mean for mean in shapes.terms_of(sides, "Expect") if op_of(mean.args[0]) in ("Sup", "Inf")]
-    mixed = ((sums or "folded" in script.tried) and chances) or (sums and extremes)
+    around = [mean for mean in shapes.terms_of(sides, "Expect") if shapes.terms_of(mean.args, "Sup", "Inf")]
+    mixed = ((sums or "folded" in script.tried) and chances) or (sums and around)
     counted = op == "==" and any(shapes.terms_of([term.body], "Prob") or _by_value(term) for term in sums)
     means = (mean.args[0] for mean in shapes.terms_of(sides, "Expect"))
     counted |= (
@@ -303,6 +304,9 @@ def by_cases(script: Script) -> None:
     sums = [one for one in shapes.binders_of([high], "Sum") if _counts(one) and INFINITY not in one.args]
     if op != "<=" or not sums or len(events := _events(low)) != 1 or not script.first_time("events"):
         raise Stuck
+    if not (shapes.terms_of(events, "Exists", "Sup", "Inf") or _picked(script, sums[0])):
+        none = opposite(_some(sums[0]))
+        script.use("cases", partial(_without_any, event=events[0], sums=sums), on=none)
     script.use("cases", partial(_outside, sums=sums), on=opposite(events[0]))
     before = len(script.context.domains)
     existence.obtain_all(script)
@@ -313,6 +317,20 @@ def by_cases(script: Script) -> None:
         script.attempt(_single_term, term, obtained, share=0.8)
     if not simplifying.is_settled(script):
         script.finish()
+
+
+def _some(term: Expr) -> Expr:
+    """That one of the events happens which a sum counts."""
+    if isinstance(term, Bind) and term.op == "Sum":
+        return Bind("Exists", term.names, _some(term.body), (Integers.between(*term.args),))
+    if op_of(term) != "Indicator":
+        raise Stuck
+    return children(term)[0]
+
+
+def _without_any(script: Script, event: Expr, sums: list[Bind]) -> None:
+    script.have(opposite(event), Script.finish_as_claim)
+    _outside(script, sums)
 
 
 def _attain(script: Script, link: Expr) -> None:

@@ -51,6 +51,9 @@ def by_parts(script: Script, term: Expr) -> None:
 def by_domination(script: Script) -> None:
     """Bound a mean of what is not negative by other means, outcome by outcome. It is then defined too."""
     op, low, high = oriented(script.goal.relation)
+    bounds = (oriented(fact)[1:] for fact in script.premises if op_of(fact) in ("<=", ">="))
+    means = {bound: mean for mean, bound in bounds if op_of(mean) == "Expect" and isinstance(bound, Var)}
+    high = high if shapes.terms_of([high], "Expect") else shapes.replaced(high, {**means})
     if op != "<=" or op_of(low) != "Expect" or not shapes.terms_of([high], "Expect"):
         raise Stuck
     script.normal(high)

@@ -44,6 +44,8 @@ def _picked(body: Expr, k: Var) -> Iterator[Expr]:
     """What the index must equal for the term not to be 0."""
     for factor in forms.factors(body):
         match factor:
+            case Call("pow", (base, Num(power))) if power > 0:
+                yield from _picked(base, k)
             case Call("Indicator", (event,)) | Call("If", (event, _, Num(0))):
                 equations = (children(link) for link in conjuncts(event) if op_of(link) == "==")
                 others = (sides[sides[0] == k] for sides in equations if k in sides)

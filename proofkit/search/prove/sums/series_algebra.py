@@ -6,10 +6,12 @@ goal becomes one about their terms.
 
 from __future__ import annotations
 
+from proofkit.language.domains import REAL
 from proofkit.language.operators import range_of
 from proofkit.language.tree import INFINITY, ZERO, Bind, Expr, Var, call, num, op_of, opened
 from proofkit.search.prove import shapes, simplifying
 from proofkit.search.prove.algebra import equations
+from proofkit.search.prove.facts.patterns import oriented
 from proofkit.search.prove.script import Function, Script, Stuck
 from proofkit.search.prove.sums import telescoping
 from proofkit.trusted.algebra.polynomial import Poly
@@ -80,6 +82,23 @@ def _merge(script: Script, multiples: list[_Multiple]) -> Bind:
         body = call("add", call("mul", weight, opened(term, k)), body)
         value = call("add", call("mul", weight, term), value)
     return Bind("Sum", (k.name,), body, ends)
+
+
+def by_domination(script: Script) -> None:
+    """Bound a series of terms that are not negative by a multiple of another. It then converges too."""
+    op, low, high = oriented(script.goal.relation)
+    if op != "<=" or not isinstance(low, Bind) or _series(low) != [low] or len(others := _series(high)) != 1:
+        raise Stuck
+    (other,), v = others, script.fresh("v")
+    form = script.context.declare(v.name, REAL).scalar(shapes.replaced(high, {other: v}))
+    if (line := shapes.linear_in(form, v)) is None:
+        raise Stuck
+    at = {**_parts(script, low), "a": other.args[0]}
+    above = _parts(script, _merge(script, [(line[0].expr, other)]))["f"]
+    script.use("theorem", essential=True, name="series_monotone", at={**at, "g": above})
+    _from(script, Bind("Sum", low.names, low.body, other.args), low.args[0])
+    script.tried |= {"equations"}
+    script.finish()
 
 
 def by_terms(script: Script) -> None:
