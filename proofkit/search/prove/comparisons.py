@@ -19,6 +19,7 @@ from proofkit.search.prove import (
     descent,
     endings,
     estimates,
+    existence,
     extremes,
     naming,
     sampling,
@@ -28,7 +29,7 @@ from proofkit.search.prove import (
 )
 from proofkit.search.prove.algebra import kinks, multiples, powers, ranges, whole_numbers
 from proofkit.search.prove.algebra.rates.proof import by_weights
-from proofkit.search.prove.calculus import boxes, lebesgue, lipschitz
+from proofkit.search.prove.calculus import boxes, integrands, lipschitz
 from proofkit.search.prove.endings import PLAIN, between_numbers, is_on_numbers, settled_by, with_cases
 from proofkit.search.prove.facts import forms, peeling, rounds, spellings, statements, tiers
 from proofkit.search.prove.facts.instances import Instance
@@ -60,6 +61,7 @@ from proofkit.search.prove.sums import (
     differences,
     double,
     finite,
+    monotone,
     picking,
     pieces,
     primitives,
@@ -176,7 +178,7 @@ def _by_normal_form(script: Script, goal: _Goal) -> Tries:
         and any(op_of(term) not in _TOTAL for term in shapes.written_unknowns(relation))
         and not script.context.scalar_if_defined(script.difference)
     )
-    yield asks and script.attempt(lebesgue.by_integrands, share=0.5)
+    yield asks and script.attempt(integrands.by_integrands, share=0.5)
     yield thorough and script.attempt(series_algebra.by_terms, share=0.4)
     long = any(len(forms.summands(side)) > _LONG for side in children(relation))
     yield doubtful and script.attempt(statements.by_statement, share=0.1 if long else 0.55)
@@ -257,6 +259,7 @@ def _by_facts(script: Script, goal: _Goal, fruitful: set[int]) -> Tries:
     )
     yield _is_settled_by_extremes(script, thorough and op != "==")
     had_extremes = bool(script.nearby_terms(*extremes.KINDS))
+    yield asks and (settled_by(script, monotone.add_facts) or settled_by(script, existence.add_choices))
     yield settled_by(script, ranges.add_signs) or tiers.is_settled(script, 0, Reach.PREMISES, waiting)
     yield asks and op != "!=" and script.attempt(naming.by_opaque_terms, share=0.25)
     yield thorough and script.attempt(whole_numbers.by_few_values, share=0.6)

@@ -19,7 +19,7 @@ from proofkit.language.tree import (
     walk,
 )
 from proofkit.search.prove import estimates, extremes, shapes, unfolding
-from proofkit.search.prove.calculus import end_values, integrals, lebesgue, slopes, squeezing
+from proofkit.search.prove.calculus import end_values, integrals, integrands, slopes, squeezing
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.rounds import Reach
@@ -188,7 +188,7 @@ def _by_method(script: Script, term: Expr, cause: Needs | None) -> None:
                 raise Split(call(">=", exponent, num(0)))
         case Call("If", (condition, _, _)):
             rounds.choose(script, condition)
-        case Bind("Lebesgue") if script.attempt(lebesgue.define, term, share=0.7):
+        case Bind("Lebesgue") if script.attempt(integrands.define, term, share=0.7):
             pass
         case Bind("Diff") if script.attempt(slopes.differentiate, term, share=0.7):
             pass

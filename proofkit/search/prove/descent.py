@@ -30,7 +30,7 @@ from proofkit.language.tree import (
 from proofkit.search.budget import Budget
 from proofkit.search.prove import sampling, shapes, simplifying
 from proofkit.search.prove.algebra import multiples
-from proofkit.search.prove.calculus import lebesgue
+from proofkit.search.prove.calculus import integrands
 from proofkit.search.prove.facts import forms, instances, rounds, rules
 from proofkit.search.prove.facts.forms import Forms
 from proofkit.search.prove.facts.patterns import oriented
@@ -212,7 +212,7 @@ def inside(script: Script) -> None:
     ):
         return
     if op_of(low) == "Lebesgue":
-        lebesgue.by_integrands(script)
+        integrands.by_integrands(script)
         return
     scene = Scene(script)
     descending = [

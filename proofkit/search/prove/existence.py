@@ -43,6 +43,18 @@ def obtain_all(script: Script) -> None:
         script.use("obtain", fact=fact, name=script.fresh("c").name)
 
 
+def add_choices(script: Script) -> bool:
+    """What a premise says to exist for every point, for the latest point of the goal."""
+    domains, count = script.context.domains, len(script.context.domains)
+    for fact in rounds.universals(script):
+        points = [name for name in free_names(script.goal.relation) if domains[name] == fact.args[0]]
+        for name in sorted(points, key=[*domains].index)[-1:] if op_of(fact.body) == "Exists" else ():
+            if script.first_time(("choice", fact, name)):
+                script.instance(fact, Var(name))
+                obtain_all(script)
+    return len(script.context.domains) > count
+
+
 def by_witness(script: Script, statement: Bind) -> None:
     if not any(script.attempt(one.use, share=0.3) for one in statements.concluding(script)[:1]):
         rounds.add_instances(script, FALLBACK)

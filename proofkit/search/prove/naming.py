@@ -21,6 +21,7 @@ from proofkit.trusted.algebra.words import Value
 
 _LARGE = 12  # nodes, of a term that is worth a name
 _MAX_NAMES = 12
+_SAMPLES = 16
 _INTRICATE = 5  # the same, if it is no polynomial
 
 
@@ -86,7 +87,9 @@ def _through(script: Script, names: dict[Expr, Var], facts: list[Expr]) -> None:
 
 
 def _if_plausible(script: Script) -> None:
-    if not sampling.plausible(script):
+    # The facts about the named terms themselves are still there, and say nothing of their names.
+    plain = [fact for fact in script.related if not any(map(op_of, shapes.unknowns(fact)))]
+    if -1 in sampling.signs_at(script, script.gap, sampling.meeting(script, [script.gap], plain, _SAMPLES)):
         raise Stuck
     if not script.attempt(simplifying.from_facts_alone, share=0.3):
         script.tried |= {"numbers"}

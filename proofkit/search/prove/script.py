@@ -11,7 +11,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from proofkit.language import InputError, NoDerivative, to_text
 from proofkit.language.domains import Domain, Outcomes
 from proofkit.language.errors import Unhandled
-from proofkit.language.operators import names_outside_laws
+from proofkit.language.operators import OPPOSITE, names_outside_laws
 from proofkit.language.outcomes import as_random, negation
 from proofkit.language.tree import Bind, Call, Expr, Var, call, free_names, minus, num
 from proofkit.model.advice import Trigger
@@ -145,6 +145,8 @@ class Script:
     @property
     def difference(self) -> Expr:
         """The side that should be larger, less the other."""
+        if self.comparison.op not in OPPOSITE:
+            raise Stuck
         sides = self.comparison.args
         return minus(*reversed(sides)) if self.comparison.op in ("<", "<=") else minus(*sides)
 

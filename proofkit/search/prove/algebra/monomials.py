@@ -168,7 +168,7 @@ def _bound(
         return None
     factors += [call("pow", call("Abs", x), num(power)) for x, power in left.items() if power]
     factor = script.context.scalar_if_defined(call("mul", num(1), *factors))
-    return factor and _Bound(term, factor, target, powers)
+    return None if factor is None else _Bound(term, factor, target, powers)
 
 
 def _show(script: Script, bound: _Bound) -> None:

@@ -299,6 +299,8 @@ class Estimator:
         return cast(list[Estimate], [*takewhile(bool, map(self._against_zero, terms))])
 
     def _evident_sign(self, term: Expr) -> int:
+        if op_of(term) in SIZES:
+            return 1
         is_number = not self.context.is_random(term) and self.context.scalar_if_defined(term) is not None
         found = self.context.signs_of(term) if is_number else ANY
         return 1 if found <= NONNEGATIVE else -1 if found <= NONPOSITIVE else 0

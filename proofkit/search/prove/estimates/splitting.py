@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from proofkit.language.domains import Functions
 from proofkit.language.sorts import NUMBER, Array
-from proofkit.language.tree import INFINITE, Bind, Call, Expr, Var, call, children, minus, op_of, opened
+from proofkit.language.tree import INFINITE, ONE, Bind, Call, Expr, Var, call, children, minus, op_of, opened
 from proofkit.search.prove import descent, shapes
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.forms import Forms
@@ -43,6 +43,11 @@ class _Sizes:
 
     def of_whole(self, term: Expr) -> Iterator[Expr]:
         match term:
+            case Call("add", (Call("eye"), Call("neg", (step,)))) if self.op == "opnorm":
+                *weights, matrix = forms.factors(step)
+                if self.known.is_symmetric(matrix):
+                    yield minus(ONE, forms.product([*weights, call("lmin", matrix)]))
+                yield call("add", ONE, self.size(step))
             case Call("add", parts):
                 for place, part in enumerate(parts if len(parts) > 2 else ()):
                     rest = forms.total([*parts[:place], *parts[place + 1 :]])
@@ -66,6 +71,10 @@ class _Sizes:
                     yield call("mul", self.size(left), call("opnorm", right))
             case Call("matpow", (base, count)) if self.op == "opnorm":
                 yield call("pow", self.size(base), count)
+            case Call("inv", (Call("add", (_, shift)),)) if self.op == "opnorm":
+                weights = [factor for factor in forms.factors(shift) if op_of(factor) != "eye"]
+                if len(weights) < len(forms.factors(shift)):
+                    yield call("div", ONE, forms.product(weights))
             case Call("Expect", (body,)):
                 yield call("Expect", self.size(body))
             case Bind("Sum" | "Mean", _, _, args) if {*args}.isdisjoint(INFINITE):
@@ -95,6 +104,10 @@ class _Sizes:
             changed = [place for place, (a, b) in enumerate(pairs) if a != b]
             if len(changed) == 1:
                 yield from self._of_one_change(one, changed[0], minus(*pairs[changed[0]]))
+            elif len(changed) == len(pairs) == 2 and op_of(one) in ("dot", "matmul", "mul"):
+                (a, b), (c, d) = pairs
+                for between in (call(op_of(one), b, c), call(op_of(one), a, d)):
+                    yield call("add", self.size(minus(one, between)), self.size(minus(between, other)))
 
     def _of_one_change(self, term: Expr, place: int, change: Expr) -> Iterator[Expr]:
         op, parts = op_of(term), children(term)

@@ -79,10 +79,14 @@ def by_indicators(script: Script) -> None:
         inner.close("evident")
 
     script.have(call(op, call("Expect", low), call("Expect", high)), pointwise)
+    exchange_sums(script, *sides)
+    simplifying.from_facts_alone(script)
+
+
+def exchange_sums(script: Script, *sides: Expr) -> None:
     for term in filter(_has_mean, shapes.binders_of(sides, "Sum")):
         _exchange(script, term)
     script.tried |= {"equations"}
-    simplifying.from_facts_alone(script)
 
 
 def by_implication(script: Script) -> None:
@@ -406,6 +410,10 @@ def _picked(script: Script, term: Bind) -> list[Expr]:
     k, domains = script.fresh("k", term), script.context.domains
     equations = (node for node in walk(opened(term, k)) if op_of(node) == "==" and k in children(node))
     named = [side for equation in equations for side in children(equation) if script.in_scope(side)]
+    # A random index picks the term too, where the event reads the same family at it.
+    families = {children(node)[0] for node in walk(term) if op_of(node) == "index"}
+    members = (children(node) for node in walk(script.goal.relation) if op_of(node) == "index")
+    named += [place for family, place, *_ in members if family in families and script.in_scope(place)]
     return named + [Var(name) for name in domains if domains[name] == Integers.between(*term.args)][-1:]
 
 

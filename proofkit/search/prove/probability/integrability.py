@@ -18,6 +18,7 @@ from proofkit.language.tree import (
     num,
     op_of,
     opened,
+    ops_in,
 )
 from proofkit.search.prove import shapes
 from proofkit.search.prove.algebra import multiples
@@ -52,11 +53,14 @@ def by_domination(script: Script) -> None:
     """Bound a mean of what is not negative by other means, outcome by outcome. It is then defined too."""
     op, low, high = oriented(script.goal.relation)
     bounds = (oriented(fact)[1:] for fact in script.premises if op_of(fact) in ("<=", ">="))
-    means = {bound: mean for mean, bound in bounds if op_of(mean) == "Expect" and isinstance(bound, Var)}
-    high = high if shapes.terms_of([high], "Expect") else shapes.replaced(high, {**means})
-    if op != "<=" or op_of(low) != "Expect" or not shapes.terms_of([high], "Expect"):
+    means: dict[Expr, Expr] = {
+        bound: mean for mean, bound in bounds if op_of(mean) == "Expect" and isinstance(bound, Var)
+    }
+    high = high if "Expect" in ops_in(high) else shapes.replaced(high, means)
+    if op != "<=" or op_of(low) != "Expect" or "Expect" not in ops_in(high):
         raise Stuck
     script.normal(high)
+    events.exchange_sums(script, high)
     at = {"U": children(low)[0], "V": events.averaged(high)}
     script.use("theorem", essential=True, name="expectation_dominated", at=at)
     script.finish_lightly()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cmp_to_key
+from functools import partial
 from itertools import pairwise, permutations
 
 from proofkit.language.domains import Integers
@@ -42,10 +42,10 @@ def by_pieces(script: Script) -> None:
             rest = Bind("Sum", term.names, term.body, (shapes.plus(ends[place - 1], 1), term.args[1]))
             script.theorem("sum_split", **finite.parts(script, rest), c=ends[place])
     script.tried |= {"equations"}
-    pieces = {
+    pieces: dict[Expr, Expr] = {
         term: forms.total([_piece(term, *pair) for pair in pairwise(ends)]) for term, ends in cut.items()
     }
-    script.have(shapes.replaced(relation, {**pieces}), by_ranges)
+    script.have(shapes.replaced(relation, pieces), by_ranges)
     simplifying.from_facts_alone(script)
 
 
@@ -70,20 +70,20 @@ def _cuts(script: Script, term: Bind, sums: list[Bind]) -> list[Expr]:
         ordered = all(at_most(place, other) or at_most(other, place) for other in places)
         if ordered and at_most(start, place) and at_most(place, end):
             places.setdefault(place)
-    return [one.expr for one in sorted(places, key=cmp_to_key(lambda a, b: -1 if at_most(a, b) else 1))]
+    return [one.expr for one in sorted(places, key=lambda one: sum(at_most(other, one) for other in places))]
 
 
 def by_ranges(script: Script) -> None:
     """Compare the sums over each range term by term, and then what is left."""
-    gap, k = script.gap, script.fresh("k")
+    k = script.fresh("k")
     op = "==" if script.comparison.op == "==" else ">="
-    groups = {term.args: term for term in finite.occurring(gap)}
+    groups = {term.args: term for term in finite.occurring(script.gap)}
     for ends, like in groups.items():
         body, _ = finite.merged(script.gap, like, k)
         if len(forms.summands(body)) > 1:
             name, f, g = ("sum_congruent" if op == "==" else "sum_monotone"), ZERO, body
             at = {"f": Function((k.name,), f), "g": Function((k.name,), g), "a": ends[0], "b": ends[1]}
-            script.attempt(lambda trial, at=at, name=name: trial.theorem(name, **at), share=0.5)  # type: ignore[misc]
+            script.attempt(partial(Script.use, name=name, at=at), "theorem", share=0.5)
     script.tried -= {"equations"}
     if not simplifying.is_settled(script):
         script.finish()

@@ -18,6 +18,7 @@ from proofkit.language.tree import (
     substitute,
 )
 from proofkit.search.prove import shapes
+from proofkit.search.prove.algebra import equations
 from proofkit.search.prove.calculus import end_values
 from proofkit.search.prove.facts import forms
 from proofkit.search.prove.facts.forms import Forms
@@ -34,16 +35,23 @@ def evaluate(script: Script, term: Bind) -> None:
 
 
 def as_geometric(script: Script, term: Bind) -> None:
-    """Read a series as its value, if its index stands only in exponents. The bases may be 0."""
-    k, ratios = script.fresh("k", term), list[Expr]()
-    for factor in (one for one in forms.factors(opened(term, k)) if k.name in free_names(one)):
+    """Read a series as its value, if its index stands only in exponents and a factorial."""
+    k, ratios, first = script.fresh("k", term), list[Expr](), term.args[0]
+    factors, factorial = forms.factors(opened(term, k)), call("factorial", k)
+    divided = factors.count(inverse := call("div", num(1), factorial)) - factors.count(factorial)
+    powers = [one for one in factors if one not in (factorial, inverse)]
+    for factor in (one for one in powers if k.name in free_names(one)):
         base, exponent = children(factor) if op_of(factor) == "pow" else (k, k)
         if k.name in free_names(base):
             raise Stuck
         ratios.append(call("pow", base, minus(*(substitute(exponent, {k.name: num(at)}) for at in (1, 0)))))
-    ratio, first = forms.product(ratios), term.args[0]
-    script.theorem("geometric_terms", f=Function((k.name,), opened(term, k)), a=first, r=ratio)
-    script.replace(term, call("div", opened(term, first), minus(num(1), ratio)))
+    at: dict[str, Expr | Function] = {"f": Function((k.name,), opened(term, k)), "a": first}
+    if divided:
+        scale = substitute(forms.product(powers), {k.name: num(0)})
+        script.theorem("exponential_terms", **at, r=forms.product(ratios), c=scale)
+    else:
+        script.theorem("geometric_terms", **at, r=forms.product(ratios))
+    equations.solve_for(script, term)
 
 
 def _telescope(script: Script, term: Bind, k: Var, primitive: Expr) -> None:
