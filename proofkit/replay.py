@@ -10,7 +10,7 @@ from proofkit.language.errors import InputError
 from proofkit.model.document import Document, domains
 from proofkit.model.results import Recheck
 from proofkit.trusted.certificate import FORMAT, VERSION, Certificate, claims_of, document_of, record
-from proofkit.workers.processes import Crew, Outcome, require_timeout, usable_cores
+from proofkit.workers.processes import Crew, TaskEnd, require_timeout, usable_cores
 from proofkit.workers.worker import checkpoint, keeps_its_terms
 
 CLAIM_SECONDS = 10.0  # a search has 5 s to find its evidence and to replay it
@@ -56,7 +56,7 @@ def _in_shares(inputs: bytes, seconds: float, workers: int) -> list[Recheck]:
         crew.stop()
 
 
-def _finished(outcome: Outcome, seconds: float) -> Recheck:
+def _finished(outcome: TaskEnd, seconds: float) -> Recheck:
     stage = f"replaying {outcome.value}" if isinstance(outcome.value, str) else "reading its claims"
     if outcome.timed_out:
         raise InputError(

@@ -25,12 +25,12 @@ from proofkit.model.advice import Advice
 from proofkit.model.outline import Fix, Outline
 from proofkit.model.outline import Witness as Choose
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.trial import Outcome
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.numbers import NumberRange
 from proofkit.search.models.seeker import MICROSECONDS_A_STEP
 from proofkit.search.models.trials import try_model
 from proofkit.search.prove import Search
+from proofkit.search.trials.trial import TrialOutcome
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.residuals import tree_of
@@ -71,10 +71,10 @@ def _decision(claim: Claim, witness: Witness, values: Values, at: Guessing, budg
             if at.holds(claim.relation, values) and at.guessed:
                 return None
         if (outcome := try_model(claim, witness, budget.share(0.3)).outcome) in (
-            Outcome.HOLDS,
-            Outcome.FAILS,
+            TrialOutcome.HOLDS,
+            TrialOutcome.FAILS,
         ):
-            return outcome is Outcome.HOLDS
+            return outcome is TrialOutcome.HOLDS
     denial = opposite(residual(claim, witness, claim.relation, True).relation)
     numbers = dict.fromkeys(tree_of(x) for x in (*values.values(), fmpq(0)) if isinstance(x, fmpq))
     game = _Game(at, list(numbers))

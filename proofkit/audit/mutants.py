@@ -16,7 +16,7 @@ from proofkit.model.results import AuditFinding, Mutant
 from proofkit.model.verdict import Verdict
 from proofkit.runner.claims import start_claim
 from proofkit.trusted.premises import Obligation
-from proofkit.workers.processes import Outcome
+from proofkit.workers.processes import TaskEnd
 
 MUTANTS_EACH = 10  # for each link and each formula
 BATCH = 25  # mutants of Python checks that share one process, and so its simulations
@@ -152,7 +152,7 @@ def _fate_of_proof(probe: Probe, original: Obligation, mutant: Obligation) -> Fa
     return "killed", f"It is no longer certified. Left to prove: {outcome.value}"
 
 
-def _proves(outcome: Outcome) -> bool:
+def _proves(outcome: TaskEnd) -> bool:
     return outcome.value is None and not (outcome.crash or outcome.timed_out)
 
 

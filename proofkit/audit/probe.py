@@ -17,7 +17,7 @@ from proofkit.runner import tasks
 from proofkit.runner.advice import advice_for
 from proofkit.runner.run import DocumentRun
 from proofkit.trusted.premises import Obligation
-from proofkit.workers.processes import Outcome
+from proofkit.workers.processes import TaskEnd
 
 QUICK = 0.2  # the part of a claim's budget that an altered claim gets at first
 
@@ -60,7 +60,7 @@ class Probe:
         ]
         self.passing = [(entry, result) for entry, result in self.passing if entry not in self.beside_example]
         self.links = [entry for entry, _ in self.passing if isinstance(entry, Link)]
-        self._searches: dict[tuple[Claim, float], Future[Outcome]] = {}
+        self._searches: dict[tuple[Claim, float], Future[TaskEnd]] = {}
 
     def descends(self, node_id: str, ancestor: str) -> bool:
         return bool(self.argument.ancestors[node_id] >> self.argument.position[ancestor] & 1)
@@ -71,7 +71,7 @@ class Probe:
     def settle(self, obligation: Obligation, share: float = QUICK) -> ClaimResult:
         return self.run.settle([obligation], share * self.run.checker.seconds)[0]
 
-    def residue(self, obligation: Obligation, share: float) -> Outcome:
+    def residue(self, obligation: Obligation, share: float) -> TaskEnd:
         """The outcome of a search for a proof alone. Its value is what is left to prove, or None."""
         if (key := (obligation.claim, share)) not in self._searches:
             advice, seconds = advice_for(self.argument, obligation), share * self.run.checker.seconds

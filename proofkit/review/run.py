@@ -130,7 +130,7 @@ class _Work:
             pending = pending or [*filter(is_stale, steps)]
 
     def _round(self, steps: Sequence[int], barred: frozenset[int], total: int) -> None:
-        running: dict[Future[processes.Outcome], Sequence[int]] = {}
+        running: dict[Future[processes.TaskEnd], Sequence[int]] = {}
 
         def start(batch: Sequence[int]) -> None:
             limit = BATCH_SECONDS + STEP_SECONDS * len(batch)
@@ -147,7 +147,7 @@ class _Work:
                 if rest := self._take(future.result(), running.pop(future)):
                     start(rest)
 
-    def _take(self, ended: processes.Outcome, batch: Sequence[int]) -> Sequence[int]:
+    def _take(self, ended: processes.TaskEnd, batch: Sequence[int]) -> Sequence[int]:
         """Returns the steps that were not reached."""
         report: Report | None = ended.value
         cause = ended.crash.strip().rpartition("\n")[2] or "it ran out of time"

@@ -22,7 +22,7 @@ from proofkit.runner.executor import Executor
 from proofkit.runner.stored import Stored
 from proofkit.trusted.examples import Examples
 from proofkit.trusted.premises import Argument, Obligation
-from proofkit.workers.processes import Outcome, require_timeout
+from proofkit.workers.processes import TaskEnd, require_timeout
 
 DEFAULT_SECONDS = 5.0
 BACKSTOP_SECONDS = 60.0  # by default the budget alone should end a search, even on a busy machine
@@ -44,7 +44,7 @@ class Checker:
             raise InputError(f"a seed is a whole number from 0 up, not {seed!r}")
         self.executor, self.seed, self.timeout = executor, seed, timeout
         self.seconds = timeout or DEFAULT_SECONDS
-        self._started: dict[tuple[Claim, float, Advice, tuple[int, ...]], Future[Outcome]] = {}
+        self._started: dict[tuple[Claim, float, Advice, tuple[int, ...]], Future[TaskEnd]] = {}
         self.stored = Stored()
         self._contradictory: dict[Claim, bool] = {}
 
@@ -222,7 +222,7 @@ def _cited(argument: Argument, obligation: Obligation, example: str | None) -> l
     ]
 
 
-def _best_so_far(outcome: Outcome, limit: float) -> ClaimResult:
+def _best_so_far(outcome: TaskEnd, limit: float) -> ClaimResult:
     if outcome.crash:
         return ClaimResult("", Verdict.ERROR, f"the check crashed: {without_paths(outcome.crash)}")
     result: ClaimResult = outcome.value or ClaimResult("", Verdict.UNDECIDED)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from proofkit.language.errors import InputError
-from proofkit.workers.processes import Outcome, run_for_cluster
+from proofkit.workers.processes import TaskEnd, run_for_cluster
 
 CONNECT_SECONDS = 10
 
@@ -26,12 +26,12 @@ class Cluster:
         # Several tasks in flight for each thread hide the round trip to the scheduler.
         self.slots = min(4 * sum(self._client.nthreads().values()), 1024)
 
-    def run(self, task: bytes, limit: float, pure: bool = False) -> Outcome:
+    def run(self, task: bytes, limit: float, pure: bool = False) -> TaskEnd:
         """Dask moves the task to another worker if the first one goes away."""
         try:
             return self._client.submit(run_for_cluster, task, limit, pure=False).result()
         except Exception as error:
-            return Outcome(crash=f"the cluster lost it: {type(error).__name__}: {error}")
+            return TaskEnd(crash=f"the cluster lost it: {type(error).__name__}: {error}")
 
     def stop(self) -> None:
         self._client.close()

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from proofkit.language.errors import InputError
-from proofkit.workers.processes import Crew, Outcome, usable_cores
+from proofkit.workers.processes import Crew, TaskEnd, usable_cores
 
 DEFAULT_LIMIT = 600.0
 
 
 class _Task(NamedTuple):
-    future: Future[Outcome]
+    future: Future[TaskEnd]
     function: Callable[..., Any]
     args: tuple[Any, ...]
     limit: float
@@ -31,7 +31,7 @@ class _Task(NamedTuple):
 class Executor(concurrent.futures.Executor):
     """Runs each task in a process that is stopped after `limit` seconds, whatever the task is doing.
 
-    A future's result is an `Outcome`: a task that raises, overruns or is killed does not raise here.
+    A future's result is an `TaskEnd`: a task that raises, overruns or is killed does not raise here.
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -52,7 +52,7 @@ class Executor(concurrent.futures.Executor):
 
     def submit(  # type: ignore[override]
         self, function: Callable[..., Any], /, *args: Any, limit: float = DEFAULT_LIMIT, pure: bool = False
-    ) -> Future[Outcome]:
+    ) -> Future[TaskEnd]:
         """`pure` promises that the task loads no code of an author's, so later runs may reuse its worker."""
         task = _Task(Future(), function, args, limit)
         self._waiting[pure].append(task)
@@ -79,12 +79,12 @@ class Executor(concurrent.futures.Executor):
             with self._lock:
                 self._running[pure] -= 1
 
-    def _run(self, task: _Task, pure: bool) -> Outcome:
+    def _run(self, task: _Task, pure: bool) -> TaskEnd:
         sent = io.BytesIO()
         try:
             _Pickler(sent).dump((task.function, task.args))
         except Exception as error:
-            return Outcome(crash=f"it cannot be sent to a worker process: {error}")
+            return TaskEnd(crash=f"it cannot be sent to a worker process: {error}")
         return (self._cluster or self._crew).run(sent.getvalue(), task.limit, pure)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

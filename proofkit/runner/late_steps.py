@@ -22,7 +22,7 @@ from proofkit.runner.advice import advice_for
 from proofkit.runner.checker import MANY_INHERITED, Checker, examples_of
 from proofkit.trusted.common_point import CommonPremises, asks_nothing_more
 from proofkit.trusted.premises import Argument, Obligation
-from proofkit.workers.processes import Outcome
+from proofkit.workers.processes import TaskEnd
 
 _NEAREST = 3  # inherited hypotheses on a step's variables that it is given, from each end of the argument
 _SECONDS_A_NODE = 0.1  # for the clock that stops the search for the point
@@ -33,7 +33,7 @@ class LateSteps:
 
     def __init__(self, checker: Checker, argument: Argument, nodes: Sequence[Node]) -> None:
         self._checker, self._argument = checker, argument
-        self._proofs: dict[tuple[str, Link], tuple[Obligation, Future[Outcome]]] = {}
+        self._proofs: dict[tuple[str, Link], tuple[Obligation, Future[TaskEnd]]] = {}
         late = [(node.id, link) for node in nodes for link in self._late_links(node)]
         self.point = self._find_point([node_id for node_id, _ in late]) if late else None
         if self.point is None:
@@ -100,7 +100,7 @@ class LateSteps:
         chosen.update(source for source in outlined if argument.may_assume(node_id, source))
         return sorted(chosen, key=argument.position.__getitem__)
 
-    def _prove(self, obligation: Obligation) -> Future[Outcome]:
+    def _prove(self, obligation: Obligation) -> Future[TaskEnd]:
         checker, advice = self._checker, advice_for(self._argument, obligation)
         return checker.executor.submit(
             tasks.prove_late_step,

@@ -23,7 +23,7 @@ from proofkit.trusted.certificate import (
     record,
 )
 from proofkit.trusted.premises import Obligation
-from proofkit.workers.processes import Outcome
+from proofkit.workers.processes import TaskEnd
 
 # Most claims take less time to replay than to hand out. But a long last task would leave workers idle.
 _BATCH_CLAIMS, _BATCH_CHARACTERS = 16, 60_000
@@ -34,7 +34,7 @@ class Stored:
     def __init__(self, certificates: Iterable[Certificate] = (), document: Document | None = None) -> None:
         self._evidence: dict[Hashable, dict] = {}
         self._unchanged: set[str] = set()
-        self._replays: dict[Claim, tuple[Future[Outcome], int]] = {}
+        self._replays: dict[Claim, tuple[Future[TaskEnd], int]] = {}
         self._described: dict[Claim, ClaimResult] = {}
         for certificate in (one for one in certificates if one.version == VERSION):
             settled = (c for c in claims_of(certificate) if c.verdict in (Verdict.CERTIFIED, Verdict.REFUTED))

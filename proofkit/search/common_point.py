@@ -16,8 +16,8 @@ from proofkit.language import Claim, Domain, Expr, InputError
 from proofkit.language.tree import filled, free_names, num
 from proofkit.model.results import CommonPoint
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.trial import Outcome, try_point
 from proofkit.search.points import find_point
+from proofkit.search.trials.trial import TrialOutcome, try_point
 from proofkit.trusted.common_point import premises_together
 from proofkit.trusted.counterexample import NEVER, confirm_point, opened
 from proofkit.trusted.errors import Rejected
@@ -132,6 +132,6 @@ class _Builder:
 def _evidence(claim: Claim, witness: Witness, budget: Budget) -> dict[str, Any] | None:
     """What `confirm_point` needs, if the point meets the premises of a claim that is never true."""
     with suppress(Rejected, InputError, Exhausted):
-        if (trial := try_point(opened(claim), witness, budget, hard=True)).outcome is Outcome.FAILS:
+        if (trial := try_point(opened(claim), witness, budget, hard=True)).outcome is TrialOutcome.FAILS:
             return trial.certificate
     return None

@@ -14,7 +14,7 @@ from proofkit.language.domains import Interval
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt.equalities import Equations
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, proof_of, try_point
+from proofkit.search.trials.trial import TrialOutcome, proof_of, try_point
 from proofkit.trusted.counterexample import NEVER
 from proofkit.trusted.evaluation.evaluator import evaluate
 
@@ -48,6 +48,6 @@ def _on_equations(claim: Claim, budget: Budget, seed: int) -> dict[str, Any] | N
                 if not hunter.refutation:
                     continue
                 witness = hunter.refutation.witness
-            if (trial := try_point(claim, witness, budget, hard=True)).outcome is Outcome.FAILS:
+            if (trial := try_point(claim, witness, budget, hard=True)).outcome is TrialOutcome.FAILS:
                 return trial.certificate
     return None

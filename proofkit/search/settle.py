@@ -19,12 +19,12 @@ from proofkit.search.hunt import sizes, tails
 from proofkit.search.hunt.couplings import Couplings
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.orders import Orders
-from proofkit.search.hunt.trial import Outcome, Trial, proof_of
 from proofkit.search.hunt.undefined import is_defined, seek_undefined
 from proofkit.search.models import probes
 from proofkit.search.models.growth import infinite_value
 from proofkit.search.points import find_point
 from proofkit.search.symbolic import sympy_agrees
+from proofkit.search.trials.trial import Trial, TrialOutcome, proof_of
 from proofkit.trusted.counterexample import NEVER, opened
 
 if TYPE_CHECKING:
@@ -230,7 +230,7 @@ def _tried(hunter: Hunter) -> str:
 def _unproved(hunter: Hunter, claim: Claim) -> Finding:
     """What the search alone allows one to say."""
     if trial := hunter.undefined:
-        sure = "undefined" if trial.outcome is Outcome.UNDEFINED else "probably undefined"
+        sure = "undefined" if trial.outcome is TrialOutcome.UNDEFINED else "probably undefined"
         return Finding(Verdict.UNDECIDED, f"{sure} {at_point(trial.witness)}: {trial.reason}", trial.witness)
     if trial := hunter.suspect:
         failure = f"it fails in floating point {at_point(trial.witness)}"
@@ -249,9 +249,9 @@ def _unproved(hunter: Hunter, claim: Claim) -> Finding:
         return Finding(
             Verdict.UNDECIDED, "no proof was found, and no curve could be followed to test the order"
         )
-    if not hunter.claim.variables and hunter.point.outcome is Outcome.HOLDS:
+    if not hunter.claim.variables and hunter.point.outcome is TrialOutcome.HOLDS:
         return Finding(Verdict.ENCLOSED, "rigorous evaluation of both sides shows that it holds")
-    if not hunter.claim.variables and hunter.point.outcome is Outcome.CLOSE:
+    if not hunter.claim.variables and hunter.point.outcome is TrialOutcome.CLOSE:
         return Finding(
             Verdict.ENCLOSED,
             f"rigorous balls for the sides agree to {hunter.point.digits} significant digits",

@@ -37,7 +37,7 @@ serve()
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TaskEnd:
     """How a task ended. `value` is what it returned, or the last thing that it yielded."""
 
     value: Any = None
@@ -72,7 +72,7 @@ class Worker:
         self.requests: Any = self.process.stdin
         self.replies: Any = self.process.stdout
 
-    def run(self, task: bytes, limit: float, pure: bool) -> Outcome:
+    def run(self, task: bytes, limit: float, pure: bool) -> TaskEnd:
         value = pickle.dumps(None)  # opened last, since that can load libraries while deadlines wait
         try:
             pickle.dump((task, limit, pure), self.requests)
@@ -85,16 +85,16 @@ class Worker:
                     value = content
                 else:
                     self.deadline = math.inf
-                    return Outcome(pickle.loads(value), crash=content)
+                    return TaskEnd(pickle.loads(value), crash=content)
         except (EOFError, OSError, pickle.UnpicklingError):
             late = time.monotonic() >= self.deadline
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1)
             code = self.stop()
         if late:
-            return Outcome(pickle.loads(value), timed_out=True)
+            return TaskEnd(pickle.loads(value), timed_out=True)
         cause = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return Outcome(pickle.loads(value), crash=f"its worker process {cause}")
+        return TaskEnd(pickle.loads(value), crash=f"its worker process {cause}")
 
     def kill(self) -> None:
         """Kill the worker and all that it started. Only once, since its id may then be reused."""
@@ -128,10 +128,10 @@ class Crew:
         with self._lock:
             self._idle.append(self._take())
 
-    def run(self, task: bytes, limit: float, pure: bool = False) -> Outcome:
+    def run(self, task: bytes, limit: float, pure: bool = False) -> TaskEnd:
         with self._lock:
             if self._stopped:
-                return Outcome(crash="the run was interrupted")
+                return TaskEnd(crash="the run was interrupted")
             worker = self._take()
             self._busy.add(worker)
             if not self._watching:
@@ -190,7 +190,7 @@ _spare: LifoQueue[Worker] = LifoQueue()
 _cluster_crew = Crew()
 
 
-def run_for_cluster(task: bytes, limit: float) -> Outcome:
+def run_for_cluster(task: bytes, limit: float) -> TaskEnd:
     """What a Dask worker is asked to call."""
     return _cluster_crew.run(task, limit)
 

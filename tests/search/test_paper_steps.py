@@ -6,14 +6,21 @@ from proofkit.search.budget import Budget
 from proofkit.search.prove import prove
 from tests.search.paper_steps import (
     estimates,
+    events,
+    integrals,
+    matrices,
     premises_inside_terms,
     reordered_sums,
     sampled_indices_and_optima,
     series_and_arrays,
+    sums_in_pieces,
 )
 from tests.soundness.claims import written
 
-TOPICS = (estimates, premises_inside_terms, reordered_sums, sampled_indices_and_optima, series_and_arrays)
+TOPICS = (
+    *(estimates, events, integrals, matrices, premises_inside_terms),
+    *(reordered_sums, sampled_indices_and_optima, series_and_arrays, sums_in_pieces),
+)
 STEPS = [pytest.param(*step, id=name) for topic in TOPICS for name, step in topic.STEPS.items()]
 
 

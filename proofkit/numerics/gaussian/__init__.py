@@ -26,7 +26,7 @@ from proofkit.numerics.gaussian.balls.orthant import Root
 from proofkit.numerics.piecewise.values import ball, midpoint, precision
 
 if TYPE_CHECKING:
-    from proofkit.numerics.gaussian.quadrature.expectations import Estimate
+    from proofkit.numerics.gaussian.quadrature.expectations import QuadratureValue
 
 __all__ = ["enclose", "enclose_product", "expect", "expect_product", "hermite"]
 
@@ -36,7 +36,7 @@ Function = str | Expr
 Number = Any
 
 
-def expect(f: Function, variance: Number, mean: Number = 0, digits: int = 30) -> Estimate:
+def expect(f: Function, variance: Number, mean: Number = 0, digits: int = 30) -> QuadratureValue:
     """E f(U) by quadrature."""
     from proofkit.numerics.gaussian.quadrature import expectations  # mpmath loads slowly
 
@@ -52,7 +52,7 @@ def expect_product(
     cov: Number,
     means: tuple[Number, Number] = (0, 0),
     digits: int = 30,
-) -> Estimate:
+) -> QuadratureValue:
     """E f(U) g(V) by quadrature."""
     from proofkit.numerics.gaussian.quadrature import expectations  # mpmath loads slowly
 

@@ -17,6 +17,7 @@ from proofkit.language.tree import Expr, Var, call, free_names, num, substitute
 from proofkit.search.hunt.pins import Pin, PinnedSpace, gap
 from proofkit.search.hunt.space import gene_number
 from proofkit.search.tidying import tidied
+from proofkit.search.trials.fractions import fraction, simplest
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.arithmetic import rational
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
@@ -29,38 +30,7 @@ Choose = Callable[[int, End, End], Fraction]
 _TEXTS = "1 0 2 -1 1/2 3 -2 -1/2 4 1/4 3/2 10 -3 3/4 1/10 5 3/5 4/5 100 -10"
 _SIMPLE = [Fraction(text) for text in _TEXTS.split()]
 _DECADES = (3, 1, 6, 2, 4, 10, 20, 50, 300)
-_HUGE = 2**3000
 RUNGS = 2 * len(_DECADES)
-
-
-def fraction(value: Any) -> Fraction:
-    """A rational, or the middle of a ball."""
-    if isinstance(value, arb):
-        if not abs(value) < _HUGE:
-            raise CannotTell("a number is too large to write down")
-        value = value.mid().fmpq() if abs(value.mid()) * _HUGE > 1 else fmpq(0)
-    if value.height_bits() > 4000:
-        return fraction(arb(value))
-    return Fraction(int(value.p), int(value.q))
-
-
-def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the least denominator in [low, high], unless a decimal is as short."""
-    if low <= 0 <= high:
-        return Fraction(0)
-    if high < 0:
-        return -simplest(-high, -low)
-    if low == high:
-        return low
-    unit = Fraction(10) ** (len(str(high.numerator)) - len(str(high.denominator)) + 1)
-    while (decimal := math.ceil(low / unit) * unit) > high:
-        unit /= 10
-    if unit >= 1:
-        return decimal
-    small = (candidate for q in range(1, 13) if (candidate := Fraction(math.ceil(low * q), q)) <= high)
-    middle = (low + high) / 2
-    best = next(small, middle.limit_denominator(max(1, math.isqrt(decimal.denominator))))
-    return best if low <= best <= high else decimal
 
 
 def rounded(value: float, digits: int, low: End, high: End) -> Fraction:

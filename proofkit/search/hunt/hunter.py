@@ -16,14 +16,15 @@ from proofkit.language import Claim
 from proofkit.language.domains import Interval
 from proofkit.search.budget import Budget, Exhausted
 from proofkit.search.hunt import valleys
-from proofkit.search.hunt.coverage import Coverage
-from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice, simplest
+from proofkit.search.hunt.exact import RUNGS, Choose, Draft, ladder, rounded, simple_choice
 from proofkit.search.hunt.pins import PinnedSpace
-from proofkit.search.hunt.record import HuntRecord
 from proofkit.search.hunt.space import MAX_GENES, Shape, literals, shapes, size_names
-from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
 from proofkit.search.models.seeker import Seeker
 from proofkit.search.models.traits import ClaimTraits
+from proofkit.search.trials.coverage import Coverage
+from proofkit.search.trials.fractions import simplest
+from proofkit.search.trials.record import HuntRecord
+from proofkit.search.trials.trial import Trial, TrialOutcome, metered, try_point
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, opened
 from proofkit.trusted.errors import Rejected
 
@@ -99,13 +100,13 @@ class Hunter(HuntRecord):
             if trial.met:
                 self.coverage.spreads.meet(draft.values)
             self.point = self.point or (trial if trial.met else None)
-            if trial.outcome in (Outcome.HOLDS, Outcome.CLOSE):
+            if trial.outcome in (TrialOutcome.HOLDS, TrialOutcome.CLOSE):
                 self.exact_points += 1
                 self.coverage.saw(self._sizes(space), space.tied)
-            elif trial.outcome is Outcome.UNKNOWN or (trial.fails and not trial.met):
+            elif trial.outcome is TrialOutcome.UNKNOWN or (trial.fails and not trial.met):
                 self._open.append((draft, trial))
-            self.doubt = trial.reason if trial.outcome is Outcome.UNKNOWN else self.doubt
-            if trial.outcome is Outcome.UNDEFINED:
+            self.doubt = trial.reason if trial.outcome is TrialOutcome.UNKNOWN else self.doubt
+            if trial.outcome is TrialOutcome.UNDEFINED:
                 self.undefined = self.undefined or trial
         return draft, self._tried[key]
 
@@ -119,7 +120,7 @@ class Hunter(HuntRecord):
         tight: bool = False,
     ) -> bool:
         found = self._try(space, choose, budget, hard, odd, tight)
-        if found is None or found[1].outcome is not Outcome.FAILS:
+        if found is None or found[1].outcome is not TrialOutcome.FAILS:
             return False
         self.refutation = found[1]
         if self.claim.relation != NEVER and not found[0].formulas:
@@ -134,7 +135,7 @@ class Hunter(HuntRecord):
             nonlocal draft
             for tight in (False, True)[: 1 + bool(space.pins)]:
                 found = self._try(space, lambda number, *_: genes[number], budget, hard=False, tight=tight)
-                if found and found[1].outcome is Outcome.FAILS and _length(found[0]) < _length(draft):
+                if found and found[1].outcome is TrialOutcome.FAILS and _length(found[0]) < _length(draft):
                     draft, self.refutation = found
                     return True
             return False
@@ -199,7 +200,7 @@ class Hunter(HuntRecord):
         known = [draft.genes[0] for draft in self._met if draft.genes and not draft.formulas]
         with contextlib.suppress(Exhausted):
             for witness in valleys.failures(self.claim, known, budget):
-                if (trial := try_point(self.claim, witness, budget, hard=True)).outcome is Outcome.FAILS:
+                if (trial := try_point(self.claim, witness, budget, hard=True)).outcome is TrialOutcome.FAILS:
                     self.refutation = trial
                     return
 
@@ -249,11 +250,11 @@ class Hunter(HuntRecord):
                 continue
             with contextlib.suppress(Exhausted):
                 trial = try_point(self.claim, draft.witness, budget.share(0.5), hard=True)
-            if trial.outcome is Outcome.FAILS:
+            if trial.outcome is TrialOutcome.FAILS:
                 self.refutation = trial
-            elif trial.outcome is Outcome.UNDEFINED:
+            elif trial.outcome is TrialOutcome.UNDEFINED:
                 self.undefined = trial
-            elif (trial.outcome is Outcome.UNKNOWN and not trial.narrow) or trial.fails:
+            elif (trial.outcome is TrialOutcome.UNKNOWN and not trial.narrow) or trial.fails:
                 self.unreached = trial
             else:
                 continue
@@ -301,7 +302,11 @@ class Hunter(HuntRecord):
                 return
             if (last := self._try(space, _rounding(wishes, _DIGITS[-1]), budget, hard=failing)) is None:
                 continue
-            if failing and last[1].outcome in (Outcome.UNKNOWN, Outcome.UNMET) and last[1].plausible:
+            if (
+                failing
+                and last[1].outcome in (TrialOutcome.UNKNOWN, TrialOutcome.UNMET)
+                and last[1].plausible
+            ):
                 self.suspect = self.suspect or last[1]
             if strict and last[1].met and not self.suspect and descent.touches(chain):
                 self.suspect = replace(

@@ -20,11 +20,11 @@ from flint import arb, ctx, fmpq
 from proofkit.language import Claim
 from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
 from proofkit.search.budget import MICROSECONDS_A_STEP, Budget, Exhausted
-from proofkit.search.hunt.exact import fraction, simplest
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.curves import Curves, formula
 from proofkit.search.models.guesses import Proving
+from proofkit.search.trials.fractions import fraction, simplest
+from proofkit.search.trials.trial import Trial, TrialOutcome
 from proofkit.trusted.counterexample import PRECISIONS, refute_order, unfolded
 from proofkit.trusted.curves import read_curve
 from proofkit.trusted.errors import CannotTell, Rejected
@@ -76,7 +76,7 @@ class Orders:
                 self._failures += 1
                 reason = "the ratio of the sides seems to grow without bound with s"
                 self.hunter.unreached = self.hunter.unreached or Trial(
-                    witness, Outcome.UNKNOWN, reason=reason
+                    witness, TrialOutcome.UNKNOWN, reason=reason
                 )
 
     def _confirmed(self, witness: dict[str, Any], ratio: str, budget: Budget) -> bool:
@@ -88,7 +88,7 @@ class Orders:
         except Rejected:
             return False
         found = {part: used for part, used in advice.found.items() if used}
-        self.hunter.refutation = Trial(witness, Outcome.FAILS, advice=curve | found)
+        self.hunter.refutation = Trial(witness, TrialOutcome.FAILS, advice=curve | found)
         return True
 
     def _screened(self, witness: dict[str, Any], budget: Budget) -> list[str]:

@@ -15,10 +15,10 @@ from proofkit.language import parse
 from proofkit.language.domains import Arrays, Domain, Functions, Numbers, Sequences
 from proofkit.language.tree import INFINITY, Call, Expr, Var, free_names
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.exact import fraction
 from proofkit.search.hunt.hunter import Hunter
 from proofkit.search.hunt.space import size_names
-from proofkit.search.hunt.trial import Outcome, Trial, metered, try_point
+from proofkit.search.trials.fractions import fraction
+from proofkit.search.trials.trial import Trial, TrialOutcome, metered, try_point
 from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import CannotTell, Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
@@ -114,7 +114,7 @@ class _Ladder:
                     return
         names, last = " and ".join(self.growing), seen[-1][0]
         reason = f"the margin shrinks steadily with {names} up to {last:,}, and no larger size was evaluated"
-        self.hunter.unreached = Trial({}, Outcome.UNKNOWN, reason=reason)
+        self.hunter.unreached = Trial({}, TrialOutcome.UNKNOWN, reason=reason)
 
     def _ratio(self, size: int) -> float | None:
         """Above 1 where the claim fails. None if the point is not one of the claim's, or has no value."""
@@ -137,7 +137,7 @@ class _Ladder:
 
     def _confirm(self, size: int) -> None:
         trial = try_point(self.hunter.claim, self._point(size) or {}, Budget(3), hard=True)
-        if trial.outcome is Outcome.FAILS:
+        if trial.outcome is TrialOutcome.FAILS:
             self.hunter.refutation = trial
         elif trial.plausible:
             self.hunter.suspect = self.hunter.suspect or trial

@@ -13,7 +13,7 @@ from proofkit.language import Claim, to_text
 from proofkit.language.domains import Arrays, Copies, Domain, Gaussian, Numbers, Random
 from proofkit.language.operators import averages, names_outside_laws
 from proofkit.language.tree import INFINITE, Call, Expr, children, free_names, op_of, walk
-from proofkit.search.hunt.trial import Outcome, Trial
+from proofkit.search.trials.trial import Trial, TrialOutcome
 from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator
@@ -64,7 +64,7 @@ def infinite_mean(claim: Claim, witness: dict[str, Any]) -> Trial | None:
             ):
                 cause = "have heavy enough tails" if len(moving) > 1 else "has a heavy enough tail"
                 reason = f"`{to_text(mean)}` is infinite if {' and '.join(moving)} {cause}"
-                return Trial({}, Outcome.UNKNOWN, reason=f"{reason}; bound the domain, or a moment")
+                return Trial({}, TrialOutcome.UNKNOWN, reason=f"{reason}; bound the domain, or a moment")
     return None
 
 

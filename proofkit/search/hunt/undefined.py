@@ -35,9 +35,9 @@ from proofkit.language.tree import (
     with_children,
 )
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.agreement import agreement
 from proofkit.search.hunt.hunter import Hunter
-from proofkit.search.hunt.trial import Outcome, Trial, proof_of, try_point
+from proofkit.search.trials.agreement import agreement
+from proofkit.search.trials.trial import Trial, TrialOutcome, proof_of, try_point
 from proofkit.trusted.counterexample import NEVER, PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 
@@ -101,7 +101,7 @@ def _at_vanishing_rate(hunter: Hunter, rate: Expr, witness: dict[str, Any]) -> N
         return with_children(expr, map(zeroed, children(expr)))
 
     with suppress(Exhausted):
-        if (exact := try_point(hunter.claim, witness, Budget(0.3), hard=True)).outcome is Outcome.FAILS:
+        if (exact := try_point(hunter.claim, witness, Budget(0.3), hard=True)).outcome is TrialOutcome.FAILS:
             hunter.refutation = exact
             return
     claim = replace(hunter.claim, relation=zeroed(hunter.claim.relation))
@@ -110,7 +110,7 @@ def _at_vanishing_rate(hunter: Hunter, rate: Expr, witness: dict[str, Any]) -> N
         if point.truth(claim.relation) or agreement(point, claim.relation).digits:
             return
     hunter.unreached = Trial(
-        witness, Outcome.UNKNOWN, reason=f"the claim may jump where `{to_text(rate)}` is 0"
+        witness, TrialOutcome.UNKNOWN, reason=f"the claim may jump where `{to_text(rate)}` is 0"
     )
 
 
@@ -165,10 +165,10 @@ def seek_undefined(hunter: Hunter, budget: Budget) -> None:
         found.descend(share.share(0.7), 3)
         if found.refutation:
             trial = try_point(claim, found.refutation.witness, Budget(0.1), hard=False)
-            irrational_zero = trial.outcome is Outcome.UNKNOWN and divisor is not None and need in needed
-            hunter.undefined = trial if trial.outcome is Outcome.UNDEFINED or irrational_zero else None
-            hunter.refutation = trial if trial.outcome is Outcome.FAILS else None
-            near = trial if trial.outcome is Outcome.UNKNOWN else None
+            irrational_zero = trial.outcome is TrialOutcome.UNKNOWN and divisor is not None and need in needed
+            hunter.undefined = trial if trial.outcome is TrialOutcome.UNDEFINED or irrational_zero else None
+            hunter.refutation = trial if trial.outcome is TrialOutcome.FAILS else None
+            near = trial if trial.outcome is TrialOutcome.UNKNOWN else None
         elif divisor is not None and found.nearest and found.nearest[0] < 1e-7:
             near = _crossing(found, call("!=", divisor, _ZERO)) if need in (*needed, *rates) else None
             hunter.undefined = near if need in needed else None
@@ -204,7 +204,7 @@ def _seek_singular_integrand(hunter: Hunter, budget: Budget) -> None:
             if found.refutation:
                 witness = {name: found.refutation.witness[name] for name in declared}
                 trial = try_point(claim, witness, Budget(0.1), hard=False)
-                if trial.outcome in (Outcome.UNKNOWN, Outcome.UNDEFINED) and not trial.narrow:
+                if trial.outcome in (TrialOutcome.UNKNOWN, TrialOutcome.UNDEFINED) and not trial.narrow:
                     hunter.unreached = replace(
                         trial, reason=f"`{to_text(node.body)}` is undefined inside its range"
                     )
@@ -221,5 +221,5 @@ def _crossing(found: Hunter, need: Call) -> Trial | None:
     if excluded or found.nearest is None or not all(side.refutation for side in sides):
         return None
     return Trial(
-        found.nearest[1], Outcome.UNKNOWN, reason=f"`{to_text(need.args[0])}` changes sign near there"
+        found.nearest[1], TrialOutcome.UNKNOWN, reason=f"`{to_text(need.args[0])}` changes sign near there"
     )

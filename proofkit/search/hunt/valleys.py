@@ -14,8 +14,8 @@ from flint import arb, ctx
 from proofkit.language import Call, Claim
 from proofkit.language.tree import INFINITY, MINUS_INFINITY
 from proofkit.search.budget import Budget
-from proofkit.search.hunt.exact import simplest
-from proofkit.search.hunt.trial import metered
+from proofkit.search.trials.fractions import simplest
+from proofkit.search.trials.trial import metered
 from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint
 from proofkit.trusted.errors import Rejected
 

@@ -23,7 +23,7 @@ from proofkit.language.tree import (
     op_of,
     substitute,
 )
-from proofkit.search.models.grounding import isolated
+from proofkit.search.inverses import isolated
 from proofkit.search.tidying import tidied
 from proofkit.trusted.curves import IDENTITY
 from proofkit.trusted.evaluation.evaluator import ExactEvaluator

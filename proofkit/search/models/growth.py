@@ -24,13 +24,13 @@ from proofkit.language.domains import (
 )
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, op_of, walk
-from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.grounding import GroundInstance, root
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.layouts import NumberSlot
 from proofkit.search.models.margins import least
 from proofkit.search.models.model import FiniteModel
 from proofkit.search.models.traits import is_finite
+from proofkit.search.trials.trial import Trial, TrialOutcome
 from proofkit.trusted.counterexample import PRECISIONS
 from proofkit.trusted.errors import Rejected
 from proofkit.trusted.evaluation.matrices import entries
@@ -158,7 +158,9 @@ def _endless_entropy(model: FiniteModel) -> Trial | None:
             if not _takes_few_values(model, term) and not any(term in parts for parts in stated):
                 reason = f"`{to_text(term)}` has an entropy only if it takes finitely many values"
                 return Trial(
-                    {}, Outcome.UNKNOWN, reason=f"{reason}; bound the domain, or assume that it is `defined`"
+                    {},
+                    TrialOutcome.UNKNOWN,
+                    reason=f"{reason}; bound the domain, or assume that it is `defined`",
                 )
     return None
 
@@ -202,4 +204,6 @@ def _infinite(model: FiniteModel, node: Expr, names: Sequence[str]) -> Trial:
     )
     cause = both if names[1:] else one
     reason = f"`{to_text(node)}` is infinite if {' and '.join(names)} {cause}"
-    return Trial({}, Outcome.UNKNOWN, reason=f"{reason}; bound the domain, or assume that it is `defined`")
+    return Trial(
+        {}, TrialOutcome.UNKNOWN, reason=f"{reason}; bound the domain, or assume that it is `defined`"
+    )

@@ -16,12 +16,12 @@ from proofkit.language.domains import Domain, Integers, Interval
 from proofkit.language.operators import COMPARISONS, range_of
 from proofkit.language.tree import Bind, Call, Expr, free_names, op_of, walk
 from proofkit.search.budget import Budget
-from proofkit.search.hunt.trial import proof_of
 from proofkit.search.models.extremes import Climb
 from proofkit.search.models.layouts import Entries
 from proofkit.search.models.members import Draw
 from proofkit.search.models.numbers import PALETTES, NumberRange, beside
 from proofkit.search.models.writing import Writer
+from proofkit.search.trials.trial import proof_of
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
 from proofkit.trusted.evaluation.matrices import entries
 from proofkit.trusted.evaluation.structures import Piecewise, key

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq
 
 from proofkit.language.domains import Interval
-from proofkit.search.hunt.exact import fraction, simplest
+from proofkit.search.trials.fractions import fraction, simplest
 from proofkit.trusted.errors import CannotTell
 from proofkit.trusted.evaluation.arithmetic import ExactArithmetic, rational
 from proofkit.trusted.interpretation.values import Values

@@ -12,7 +12,8 @@ from flint import arb, fmpq
 
 from proofkit.language.operators import COMPARISONS, range_of
 from proofkit.language.tree import Bind, Expr, children, free_names, op_of, walk
-from proofkit.search.models.grounding import GroundInstance, isolated, root
+from proofkit.search.inverses import isolated, root
+from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.layouts import Grid, NumberSlot
 from proofkit.search.models.linear import solutions
 from proofkit.search.models.margins import gaps, margin

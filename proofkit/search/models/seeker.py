@@ -12,8 +12,6 @@ from flint import ctx, fmpq
 
 from proofkit.language import Claim
 from proofkit.search.budget import Budget, Exhausted
-from proofkit.search.hunt.record import HuntRecord
-from proofkit.search.hunt.trial import Outcome, Trial
 from proofkit.search.models.extremes import UNBOUNDED
 from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.guesses import Guessing
@@ -24,6 +22,8 @@ from proofkit.search.models.numbers import ORDINARY, PALETTES
 from proofkit.search.models.repair import Repair, attempt
 from proofkit.search.models.traits import ClaimTraits
 from proofkit.search.models.trials import try_model
+from proofkit.search.trials.record import HuntRecord
+from proofkit.search.trials.trial import Trial, TrialOutcome
 from proofkit.trusted.counterexample import NEVER, PRECISIONS
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly, Undefined
 from proofkit.trusted.evaluation.structures import FiniteSet
@@ -158,7 +158,7 @@ class Seeker:
             if not found.undefined and (trial := self._confirmed(model, budget)):
                 found.undefined = (
                     trial
-                    if trial.met and (trial.outcome is Outcome.UNDEFINED or trial.reason == UNBOUNDED)
+                    if trial.met and (trial.outcome is TrialOutcome.UNDEFINED or trial.reason == UNBOUNDED)
                     else None
                 )
             return None
@@ -167,7 +167,7 @@ class Seeker:
             if not found.point:
                 self._confirmed(model, budget)
             if self._open > 10 + found.exact_points and not found.unreached:
-                found.unreached = Trial(witness_of(model), Outcome.UNKNOWN, met=True, reason=str(reason))
+                found.unreached = Trial(witness_of(model), TrialOutcome.UNKNOWN, met=True, reason=str(reason))
             return None
         if not room.holds:
             self._refute(model, budget)
@@ -197,7 +197,7 @@ class Seeker:
             return None
         with attempt():
             trial = try_model(self.claim, witness_of(model), budget.share(0.5))
-            self._unconfirmed += not trial.met or trial.outcome is Outcome.UNKNOWN
+            self._unconfirmed += not trial.met or trial.outcome is TrialOutcome.UNKNOWN
             self.record.point = self.record.point or (trial if trial.met else None)
             self.record.doubt = self.record.doubt if trial.met or not trial.plausible else trial.reason
             return trial
@@ -206,12 +206,12 @@ class Seeker:
     def _refute(self, model: FiniteModel, budget: Budget) -> None:
         if (trial := self._confirmed(model, budget)) is None:
             return
-        if trial.outcome is Outcome.FAILS:
+        if trial.outcome is TrialOutcome.FAILS:
             self.record.refutation = trial
             with suppress(Exhausted, Rejected):
                 if self.claim.relation != NEVER:
                     self.record.refutation = self._shortest(trial, model)
-        elif trial.plausible and trial.outcome is not Outcome.HOLDS and not self.record.unreached:
+        elif trial.plausible and trial.outcome is not TrialOutcome.HOLDS and not self.record.unreached:
             self.record.unreached = replace(trial, fails=True)
 
     def _shortest(self, known: Trial, model: FiniteModel) -> Trial:
@@ -231,4 +231,4 @@ class Seeker:
         if (witness := witness_of(model)) == known.witness or len(str(witness)) > len(str(known.witness)):
             return known
         trial = try_model(self.claim, witness, Budget(0.5))
-        return trial if trial.outcome is Outcome.FAILS else known
+        return trial if trial.outcome is TrialOutcome.FAILS else known

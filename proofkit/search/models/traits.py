@@ -36,7 +36,7 @@ from proofkit.language.tree import (
     op_of,
     walk,
 )
-from proofkit.search.models.grounding import isolated, root
+from proofkit.search.inverses import isolated, root
 
 _CLASSES = ("convex", "smooth", "strongly_convex", "lipschitz")
 _ONLY_EXACT = frozenset(

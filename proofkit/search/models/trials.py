@@ -8,9 +8,9 @@ from flint import ctx
 
 from proofkit.language import Claim
 from proofkit.search.budget import MICROSECONDS_A_STEP, Budget
-from proofkit.search.hunt.trial import Outcome, Trial, prove_condition
 from proofkit.search.models.extremes import UNBOUNDED
 from proofkit.search.models.guesses import Proving
+from proofkit.search.trials.trial import Trial, TrialOutcome, prove_condition
 from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint, conditions, confirm, confirm_point
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 
@@ -26,9 +26,9 @@ def try_model(claim: Claim, witness: dict[str, Any], budget: Budget) -> Trial:
         trial.proofs |= at.found.pop("proofs")
         trial.advice = {part: found for part, found in at.found.items() if found}
         if trial.met:
-            (confirm if trial.outcome is Outcome.FAILS else confirm_point)(claim, trial.certificate)
+            (confirm if trial.outcome is TrialOutcome.FAILS else confirm_point)(claim, trial.certificate)
     except Rejected as reason:
-        trial.met, trial.outcome, trial.reason = False, Outcome.UNMET, str(reason)
+        trial.met, trial.outcome, trial.reason = False, TrialOutcome.UNMET, str(reason)
     budget.charge(300 + 3 * at.steps * MICROSECONDS_A_STEP)
     return trial
 
@@ -38,15 +38,15 @@ def _judge(trial: Trial, point: WitnessPoint, budget: Budget) -> None:
     point.values()
     point.require_shapes()
     try:
-        outcome = Outcome.HOLDS if point.truth(relation) else Outcome.FAILS
+        outcome = TrialOutcome.HOLDS if point.truth(relation) else TrialOutcome.FAILS
     except Undefined as reason:
         outcome, trial.reason = (
-            Outcome.UNKNOWN if str(reason) == UNBOUNDED else Outcome.UNDEFINED,
+            TrialOutcome.UNKNOWN if str(reason) == UNBOUNDED else TrialOutcome.UNDEFINED,
             str(reason),
         )
     except CannotTell as reason:
-        outcome, trial.reason = Outcome.UNKNOWN, str(reason)
-    trial.fails = outcome is Outcome.FAILS
+        outcome, trial.reason = TrialOutcome.UNKNOWN, str(reason)
+    trial.fails = outcome is TrialOutcome.FAILS
     for number, (premise, _) in enumerate(premises):
         try:
             if not point.truth(premise):

@@ -22,7 +22,7 @@ from proofkit.language.tree import (
     substitute,
     walk,
 )
-from proofkit.search.models.grounding import isolated
+from proofkit.search.inverses import isolated
 from proofkit.search.prove import shapes
 from proofkit.search.prove.facts import rounds, statements
 from proofkit.search.prove.facts.patterns import oriented

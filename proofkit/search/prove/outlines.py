@@ -61,7 +61,7 @@ _MAX_USES = 6  # of one theorem, where the author has not said at which values
 
 
 @dataclass(frozen=True)
-class Names:
+class OutlineScope:
     """What the author's names stand for at one place of the proof."""
 
     values: Mapping[str, Expr] = field(default_factory=dict)
@@ -77,7 +77,7 @@ class Names:
             )
         return expr
 
-    def naming(self, script: Script, name: str) -> tuple[Names, str]:
+    def naming(self, script: Script, name: str) -> tuple[OutlineScope, str]:
         """A new variable goes by the author's name, if that is free."""
         own = script.fresh(name).name if name in script.context.domains else name
         return replace(self, values={**self.values, name: Var(own)}), own
@@ -117,7 +117,7 @@ def _from_facts(script: Script) -> None:
         combination.linear(script)
 
 
-def follow(script: Script, outline: Outline, names: Names, finish: Tactic = _close) -> None:
+def follow(script: Script, outline: Outline, names: OutlineScope, finish: Tactic = _close) -> None:
     script.depth = min(script.depth, MAX_DEPTH // 2)  # a long outline must leave the search some room
     if outline and _is_about_outcomes(script.goal.relation) and Outcome() not in outline:
         outline = (Outcome(), *outline)
@@ -202,7 +202,7 @@ def _latest(script: Script, op: str, complaint: str) -> Expr:
     return fact
 
 
-def _have(script: Script, move: Have, names: Names) -> None:
+def _have(script: Script, move: Have, names: OutlineScope) -> None:
     """Fix its variables and assume its hypotheses, and then follow its own outline."""
     if free_names(script.goal.relation).isdisjoint(names.outcomes.values()):  # it speaks of laws again
         names = replace(names, outcomes={})
@@ -239,7 +239,7 @@ def _assuming(script: Script, premises: list[Expr], tactic: Tactic) -> None:
     script.settle(fails)
 
 
-def _use(script: Script, move: Use, names: Names) -> Names:
+def _use(script: Script, move: Use, names: OutlineScope) -> OutlineScope:
     if not (named := _rules(script, move, names)):
         return names
     obtained = []
@@ -258,7 +258,7 @@ def _use(script: Script, move: Use, names: Names) -> Names:
     return names
 
 
-def _rules(script: Script, move: Use, names: Names) -> list[Rule]:
+def _rules(script: Script, move: Use, names: OutlineScope) -> list[Rule]:
     """Of a node's general claims, those that best fit the variables that are given."""
     if move.source in names.shown:
         stated = [script.context.statement(part) for part in conjuncts(names.shown[move.source])]
@@ -273,7 +273,7 @@ def _rules(script: Script, move: Use, names: Names) -> list[Rule]:
     return exact or [rule for rule in named if rule.domains.keys() >= given] or named
 
 
-def _instances(script: Script, rule: Rule, move: Use, names: Names) -> list[Instance]:
+def _instances(script: Script, rule: Rule, move: Use, names: OutlineScope) -> list[Instance]:
     """A variable that is random keeps a random value, even at an outcome."""
     start = {}
     for name, value in move.at:
@@ -306,7 +306,7 @@ def _note(script: Script, relation: Expr) -> None:
             script.ledger.note(OWN, part, script.context)
 
 
-def _induction(script: Script, move: Induction, names: Names) -> None:
+def _induction(script: Script, move: Induction, names: OutlineScope) -> None:
     def induct(inner: Script) -> None:
         running, own = names.naming(inner, move.name)
         inner.tried |= {"induction"}

@@ -79,7 +79,9 @@ class Search:
         self.residue, outline = None, self.advice.outline
         tactics: list[tuple[Tactic, float]] = [(solve, 1.0)]
         if outline:
-            tactics.insert(0, (partial(outlines.follow, outline=outline, names=outlines.Names()), 0.85))
+            tactics.insert(
+                0, (partial(outlines.follow, outline=outline, names=outlines.OutlineScope()), 0.85)
+            )
         with flint.ctx.workprec(_SAMPLING_PRECISION):
             for tactic, share in tactics:
                 script = self._script(budget)

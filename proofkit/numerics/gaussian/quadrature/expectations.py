@@ -19,7 +19,7 @@ from proofkit.numerics.piecewise import algebra
 MAX_LATTICE = 20_000_000
 
 
-class Estimate(NamedTuple):
+class QuadratureValue(NamedTuple):
     """`error` comes from comparing two resolutions. It is not a proof."""
 
     value: mpmath.mpf
@@ -104,17 +104,17 @@ def _single(rule: QuadratureRule, expr: Expr, mean: Fraction, variance: Fraction
     return value, abs(value) * rule.tolerance
 
 
-def _estimate(value: Real, error: Real) -> Estimate:
-    return Estimate(mpmath.mp.make_mpf(value._mpf_), mpmath.mp.make_mpf(error._mpf_))
+def _estimate(value: Real, error: Real) -> QuadratureValue:
+    return QuadratureValue(mpmath.mp.make_mpf(value._mpf_), mpmath.mp.make_mpf(error._mpf_))
 
 
-def single(expr: Expr, mean: Fraction, variance: Fraction, digits: int) -> Estimate:
+def single(expr: Expr, mean: Fraction, variance: Fraction, digits: int) -> QuadratureValue:
     return _estimate(*_single(_choose_rule(digits, [(mean, variance)]), expr, mean, variance))
 
 
 def product(
     f: Expr, g: Expr, u: tuple[Fraction, Fraction], v: tuple[Fraction, Fraction], cov: Fraction, digits: int
-) -> Estimate:
+) -> QuadratureValue:
     """`u` and `v` are each a mean and a variance."""
     rule = _choose_rule(digits, [u, v])
     if not cov:

@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement, product
 
 from proofkit.language.tree import Expr, call
 from proofkit.search.prove import shapes
-from proofkit.search.prove.algebra.blocks import Block, Element, inner_product
+from proofkit.search.prove.algebra.blocks import Element, SquaresBlock, inner_product
 from proofkit.search.prove.algebra.columns import UNIT, Column, Problem
 from proofkit.search.prove.matrices import words
 from proofkit.search.prove.script import Stuck
@@ -42,7 +42,7 @@ def _halves(word: list[Expr]) -> Iterator[Expr]:
         yield words.joined(word[k:])
 
 
-def directed(problem: Problem, families: Sequence[Sequence[Expr | None]]) -> list[Block]:
+def directed(problem: Problem, families: Sequence[Sequence[Expr | None]]) -> list[SquaresBlock]:
     """Bases whose squares occur in the columns, under weights that are plain monomials or small facts."""
     small = [
         fact
@@ -59,7 +59,7 @@ def directed(problem: Problem, families: Sequence[Sequence[Expr | None]]) -> lis
         for odd, basis in _square_roots(problem, monomials, family, fact.poly).items():
             weight = problem.multiplier(odd)
             if weight is not None and (len(basis) > 1 or family is not numbers):
-                blocks.append(Block(fact * weight, basis[:MAX_BASIS], problem.context))
+                blocks.append(SquaresBlock(fact * weight, basis[:MAX_BASIS], problem.context))
     return blocks
 
 
@@ -80,7 +80,7 @@ def _square_roots(
     return {odd: list(basis.values()) for odd, basis in classes.items()}
 
 
-def dense(problem: Problem, extra_degree: int) -> list[Block]:
+def dense(problem: Problem, extra_degree: int) -> list[SquaresBlock]:
     """Every monomial up to the degree of the problem, if they are few."""
     facts = [problem.cleared(fact, everything=True) for fact in problem.facts]
     problem.add(facts)
@@ -111,7 +111,7 @@ def dense(problem: Problem, extra_degree: int) -> list[Block]:
             # The denial must enter with a multiplier that is surely positive.
             multipliers = (problem.multiplier(m) for poly in basis for m in (poly * poly).terms)
             problem.add(weight * column for column in multipliers if column and column.signs == POSITIVE)
-        blocks.append(Block(weight, [{None: poly} for poly in basis], problem.context))
+        blocks.append(SquaresBlock(weight, [{None: poly} for poly in basis], problem.context))
     return blocks
 
 

@@ -25,7 +25,7 @@ def inner_product(context: Context, left: Expr | None, right: Expr | None) -> Po
 
 
 @dataclass(frozen=True)
-class Block:
+class SquaresBlock:
     """`weight` times a sum of squares of combinations of `basis`."""
 
     weight: Column
@@ -55,7 +55,7 @@ class Block:
         factor = call("pow", whole if None in element else call("fronorm", whole), num(2))
         return Column(self.inner(element, element), NONNEGATIVE, (*self.weight.factors, factor))
 
-    def only(self, positions: Collection[int]) -> Block:
+    def only(self, positions: Collection[int]) -> SquaresBlock:
         if len(positions) == len(self.basis):
             return self
         return replace(self, basis=[self.basis[k] for k in sorted(positions)])

@@ -81,7 +81,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Bound:
+class LinearBound:
     """A fact `slope * x + rest`, or `rest - slope * x`, with a positive slope."""
 
     fact: Fact
@@ -128,15 +128,17 @@ def _shown(script: Script, system: System, fact: Fact) -> Poly:
     return poly
 
 
-def _bounds(script: Script, system: System, pool: list[Fact], i: int) -> tuple[Bound | None, Bound | None]:
-    found: dict[int, list[Bound]] = {1: [], -1: []}
+def _bounds(
+    script: Script, system: System, pool: list[Fact], i: int
+) -> tuple[LinearBound | None, LinearBound | None]:
+    found: dict[int, list[LinearBound]] = {1: [], -1: []}
     for fact in (fact for fact in pool if fact.poly.degrees()[i] == 1):
         rest, slope = rings.coefficients(fact.poly, i)
         side = 1 if slope.leading_coefficient() > 0 else -1
         if slope.is_constant() or script.evident(call(">", system.ring.expr(side * slope), num(0))):
-            found[side].append(Bound(fact, side * slope, rest))
+            found[side].append(LinearBound(fact, side * slope, rest))
 
-    def merit(bound: Bound) -> tuple[bool, bool, int, fmpq]:
+    def merit(bound: LinearBound) -> tuple[bool, bool, int, fmpq]:
         """A bound that cuts into the orthant, is linear, and ties the variable to others; or the tightest."""
         cuts, others = not is_termwise(bound.fact.poly), len(rings.used(bound.fact.poly)) - 1
         tightness = fmpq(0) if others else -(bound.rest / bound.slope).leading_coefficient()
@@ -146,7 +148,9 @@ def _bounds(script: Script, system: System, pool: list[Fact], i: int) -> tuple[B
     return low, high
 
 
-def _room(script: Script, system: System, low: Bound, high: Bound, tactic: Tactic | None) -> Fact | None:
+def _room(
+    script: Script, system: System, low: LinearBound, high: LinearBound, tactic: Tactic | None
+) -> Fact | None:
     """That the two bounds lie apart."""
     room = low.slope * high.rest + high.slope * low.rest
     written = system.ring.expr(room)

@@ -16,7 +16,7 @@ from proofkit.trusted.algebra.signs import NULL
 _MAX_STEPS = 16
 
 
-class Form(NamedTuple):
+class Homogenised(NamedTuple):
     """`multiplier * numerator == content * poly + remainder`. All but `poly` are lists of factors.
 
     The multiplier is positive and the content not negative. The remainder is a multiple of the constraint.
@@ -28,7 +28,7 @@ class Form(NamedTuple):
     remainder: tuple[Expr, ...] = ()
 
 
-def forms(script: Script, system: System) -> Iterator[Form]:
+def forms(script: Script, system: System) -> Iterator[Homogenised]:
     """One for each fact that sets a form against a form of another degree, equations first."""
     ring, parts = system.ring, rings.by_total_degree(system.numerator)
 
@@ -53,7 +53,7 @@ def forms(script: Script, system: System) -> Iterator[Form]:
                 square = ring.one if script.strict else _squared_part(script, poly / content)
                 multiplier = call("pow", ring.expr(side), num(count))
                 remainder = script.scalar(ring.expr(weight)).expr, *fact.factors
-                yield Form(
+                yield Homogenised(
                     poly / content / square**2,
                     (multiplier,),
                     (ring.expr(content), call("pow", ring.expr(square), num(2))),

@@ -21,7 +21,7 @@ from proofkit.language.tree import INFINITY, Expr, Var, call, num
 from proofkit.search.prove.algebra import cells, combination, homogeneous, lemmas, rings
 from proofkit.search.prove.algebra.cells import Cell
 from proofkit.search.prove.algebra.columns import Column
-from proofkit.search.prove.algebra.homogeneous import Form
+from proofkit.search.prove.algebra.homogeneous import Homogenised
 from proofkit.search.prove.algebra.rings import Fast
 from proofkit.search.prove.algebra.systems import Fact, System, diagonal_root, is_homogeneous, is_termwise
 from proofkit.search.prove.script import Script, Stuck, Tactic
@@ -59,7 +59,7 @@ Halves = tuple[Expr, Cell, Cell]
 def by_substitution(script: Script, constrained: bool = False) -> None:
     """With `constrained`, also by the facts that no substitution has used up."""
     system = System(script)
-    plain = Form(system.numerator)
+    plain = Homogenised(system.numerator)
     plans = [(form, _by_coefficients) for form in (*homogeneous.forms(script, system), plain)]
     if any(script.attempt(_through, system, *plan) for plan in plans):
         return
@@ -75,7 +75,7 @@ def by_substitution(script: Script, constrained: bool = False) -> None:
 
 
 def _through(
-    script: Script, system: System, form: Form, search: Callable[[Script, System, list[Fact]], Tree]
+    script: Script, system: System, form: Homogenised, search: Callable[[Script, System, list[Fact]], Tree]
 ) -> None:
     """Show the sign of the form, and from that the goal."""
     direct = not form.multiplier and not system.scale.atoms

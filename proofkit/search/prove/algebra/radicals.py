@@ -27,7 +27,7 @@ _LEANINGS = tuple(map(Fraction, ("0", "1", "1/2", "3/2", "-1/2")))
 _SAMPLES = 40
 
 
-class Term(NamedTuple):
+class WeightedRoot(NamedTuple):
     """`weight * root`, where the root to the power `degree` is rational."""
 
     weight: Poly
@@ -35,7 +35,7 @@ class Term(NamedTuple):
     degree: int
 
 
-class Bound(NamedTuple):
+class RationalBound(NamedTuple):
     """A rational function, and factors whose product is what a term exceeds it by."""
 
     value: Expr
@@ -52,7 +52,9 @@ def by_rational_bounds(script: Script, tactic: Tactic) -> None:
     scale = next((shapes.unit(p) for p in parts if p and all(shapes.is_constant(a) for a, _ in p)), ONE)
     parts = _by_root(script.scalar(call("div", gap.expr, scale.expr)))
     rest = parts.pop((), ZERO)
-    terms = [Term(w, shapes.unit(p), math.lcm(*(k.denominator for _, k in p))) for p, w in parts.items()]
+    terms = [
+        WeightedRoot(w, shapes.unit(p), math.lcm(*(k.denominator for _, k in p))) for p, w in parts.items()
+    ]
     if not 1 < len(terms) <= _MAX_ROOTS or max(term.degree for term in terms) > _MAX_DEGREE:
         raise Stuck
     centre, points = systems.centre(script), sampling.samples(script, gap, count=_SAMPLES)
@@ -84,7 +86,9 @@ def _by_root(poly: Poly) -> dict[Monomial, Poly]:
     return parts
 
 
-def _touching(script: Script, term: Term, unknowns: list[Expr], centre: fmpq, leaning: Fraction) -> Expr:
+def _touching(
+    script: Script, term: WeightedRoot, unknowns: list[Expr], centre: fmpq, leaning: Fraction
+) -> Expr:
     """A power of an affine form that agrees with the root at the centre, and has its degree if it can."""
     point: sampling.Point = dict.fromkeys(unknowns, arb(centre))
     script.spend(40 * len(unknowns) * shapes.size(term.root.expr))
@@ -102,7 +106,7 @@ def _rational(ball: arb) -> Fraction:
     return Fraction(float(ball)).limit_denominator(1000)
 
 
-def _bound(script: Script, term: Term, w: Expr) -> Bound:
+def _bound(script: Script, term: WeightedRoot, w: Expr) -> RationalBound:
     """By the inequality of the means between one of r and w, and n - 1 copies of the other."""
     found, r, n = script.context.signs(term.weight), term.root.expr, term.degree
     values = {"c": term.weight.expr, "r": r, "f": (term.root**n).expr, "w": w, "n": num(n)}
@@ -118,4 +122,4 @@ def _bound(script: Script, term: Term, w: Expr) -> Bound:
     else:
         raise Stuck
     value, *excess = (shapes.formula(text, **values) for text in (*texts, "(r - w)**2"))
-    return Bound(value, excess)
+    return RationalBound(value, excess)

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from proofkit.search.prove.algebra.blocks import Block
+from proofkit.search.prove.algebra.blocks import SquaresBlock
 from proofkit.search.prove.algebra.columns import Column
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import Monomial
@@ -22,7 +22,7 @@ _MAX_RESIDUAL = 1e-6
 _BASIS_TOLERANCE = 3e-3  # an interior-point method finds a face only to about the root of its tolerance
 
 
-def solve(script: Script, columns: list[Column], blocks: list[Block]) -> tuple[Any, list[Any]]:
+def solve(script: Script, columns: list[Column], blocks: list[SquaresBlock]) -> tuple[Any, list[Any]]:
     """Weights and Gram matrices that make the total zero. The equations must be the first columns."""
     cells = [(column.poly, 1.0) for column in columns]
     cells += [(poly, 1.0 if i == j else math.sqrt(2)) for block in blocks for i, j, poly in block.entries]
@@ -79,7 +79,7 @@ def minimum(cost: Any, matrix: Any, target: Any, cones: list[Any]) -> Any:
     return None if "Infeasible" in str(solution.status) or not np.isfinite(found).all() else found
 
 
-def face(block: Block, gram: Any, floor: float) -> Block:
+def face(block: SquaresBlock, gram: Any, floor: float) -> SquaresBlock:
     """The block, cut down to the eigenvectors of its Gram matrix whose eigenvalues exceed `floor`."""
     import numpy as np
     from scipy.linalg import qr

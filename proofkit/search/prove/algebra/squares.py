@@ -12,7 +12,7 @@ from typing import Any
 from flint import fmpq
 
 from proofkit.search.prove.algebra import bases, semidefinite
-from proofkit.search.prove.algebra.blocks import Block
+from proofkit.search.prove.algebra.blocks import SquaresBlock
 from proofkit.search.prove.algebra.columns import Column, Problem
 from proofkit.search.prove.algebra.combination import Weighted, conclude, exact_weights
 from proofkit.search.prove.script import Script, Stuck
@@ -55,7 +55,9 @@ def by_higher_squares(script: Script) -> None:
     by_squares(script, extra_degree=2)
 
 
-def _pruned(script: Script, columns: list[Column], blocks: list[Block]) -> tuple[list[Column], list[Block]]:
+def _pruned(
+    script: Script, columns: list[Column], blocks: list[SquaresBlock]
+) -> tuple[list[Column], list[SquaresBlock]]:
     """Drop columns and basis elements with a term that nothing can cancel."""
     alive = [set(range(len(block.basis))) for block in blocks]
     while True:
@@ -78,7 +80,7 @@ def _pruned(script: Script, columns: list[Column], blocks: list[Block]) -> tuple
 
 
 def _rounded(
-    script: Script, kept: list[tuple[Column, float]], blocks: list[Block], grams: list[Any]
+    script: Script, kept: list[tuple[Column, float]], blocks: list[SquaresBlock], grams: list[Any]
 ) -> Weighted:
     """The exact solution next to a numerical one, with each block written as squares."""
     cells = [Column(poly if i == j else poly + poly, ANY) for block in blocks for i, j, poly in block.entries]

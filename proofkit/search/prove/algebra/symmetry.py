@@ -24,7 +24,7 @@ Permutation = tuple[int, ...]
 _GENERIC = (0.1732, 0.2917, 0.2243, 0.1289, 0.2579)  # values that only a symmetry leaves interchangeable
 
 
-class Statement(NamedTuple):
+class WrittenGoal(NamedTuple):
     """A goal and its premises, as they were written."""
 
     variables: list[Var]
@@ -55,7 +55,7 @@ def in_order(script: Script, tactic: Tactic) -> None:
     _ordered(script, *_symmetric(script), tactic)
 
 
-def _symmetric(script: Script) -> tuple[Statement, list[Permutation]]:
+def _symmetric(script: Script) -> tuple[WrittenGoal, list[Permutation]]:
     statement = _statement(script)
     equations = [minus(*p.args) for p in statement.premises if isinstance(p, Call) and p.op == "=="]
     group = _group(script, statement.variables, [script.difference, *equations])
@@ -64,7 +64,7 @@ def _symmetric(script: Script) -> tuple[Statement, list[Permutation]]:
     return statement._replace(premises=_symmetric_premises(script, statement, group)), group
 
 
-def _statement(script: Script) -> Statement:
+def _statement(script: Script) -> WrittenGoal:
     # The cases of a kink are not symmetric, and the goal would be false without them.
     if shapes.terms_of([script.goal.relation], "Abs", "step", "Max", "Min"):
         raise Stuck
@@ -77,7 +77,7 @@ def _statement(script: Script) -> Statement:
     variables = [Var(name) for name in script.context.domains if name in names]
     if not 1 < len(variables) <= len(_GENERIC) or not set(shapes.unknowns(script.gap)) <= set(variables):
         raise Stuck
-    return Statement(variables, facts, script.goal.relation)
+    return WrittenGoal(variables, facts, script.goal.relation)
 
 
 def _group(script: Script, variables: list[Var], exprs: list[Expr]) -> list[Permutation]:
@@ -96,7 +96,7 @@ def _group(script: Script, variables: list[Var], exprs: list[Expr]) -> list[Perm
     return [identity, *(order for order in others if all(map(arb.overlaps, first, values(order))))]
 
 
-def _symmetric_premises(script: Script, statement: Statement, group: list[Permutation]) -> list[Expr]:
+def _symmetric_premises(script: Script, statement: WrittenGoal, group: list[Permutation]) -> list[Expr]:
     """The premises that hold in every order, in every order. Their values tell which are the same."""
     point: sampling.Point = dict(zip(statement.variables, map(arb, _GENERIC), strict=False))
     kept: dict[float, Expr] = {}
@@ -117,7 +117,7 @@ def _is_known(script: Script, premise: Expr) -> bool:
     )
 
 
-def _ordered(script: Script, statement: Statement, group: list[Permutation], tactic: Tactic) -> None:
+def _ordered(script: Script, statement: WrittenGoal, group: list[Permutation], tactic: Tactic) -> None:
     """Let the first variable that moves be the least of its orbit, and go on with what then still moves."""
     first = next((k for k in group[0] if any(order[k] != k for order in group)), None)
     if first is None:
@@ -131,13 +131,13 @@ def _ordered(script: Script, statement: Statement, group: list[Permutation], tac
 
 def _through_lemma(
     script: Script,
-    statement: Statement,
+    statement: WrittenGoal,
     movers: dict[int, Permutation],
-    proof: Callable[[Script, Statement], object],
+    proof: Callable[[Script, WrittenGoal], object],
 ) -> None:
     """Prove the statement for fresh letters. Whichever of some variables is least, its mover applies that."""
     letters = lemmas.fresh_letters(script, len(statement.variables))
-    fresh = Statement(letters, *statement.at(letters))
+    fresh = WrittenGoal(letters, *statement.at(letters))
     # A range costs fewer steps than the premises that it stands for.
     ranges: dict[Var, Domain] = {}
     for letter, x in zip(letters, statement.variables, strict=True):

@@ -19,7 +19,7 @@ _MAX_VECTORS = 10
 _MAX_FACTS = 150
 
 
-class Form(NamedTuple):
+class GramForm(NamedTuple):
     """`values` and `gram` are the coefficients of the product of `factors`. The matrix is symmetric."""
 
     values: list[Fast]
@@ -43,7 +43,7 @@ def _is_linear(poly: Poly) -> bool:
     )
 
 
-class Forms:
+class GramForms:
     """The ring holds the parameters, and a spare variable for each weight."""
 
     def __init__(self, script: Script) -> None:
@@ -74,7 +74,7 @@ class Forms:
             for row, poly, (_, scale) in zip(rows, polys, cleared, strict=True)
         )
 
-    def _form(self, row: dict[Monomial, Poly], poly: Poly, scale: Poly, is_equation: bool) -> Form:
+    def _form(self, row: dict[Monomial, Poly], poly: Poly, scale: Poly, is_equation: bool) -> GramForm:
         zero = 0 * self.ring.one
         gram = [[zero for _ in self.vectors] for _ in self.vectors]
         for part in (part for part in row if part in self._pairs):
@@ -82,7 +82,7 @@ class Forms:
             gram[i][j] = gram[i][j] + half
             gram[j][i] = gram[j][i] + half
         values = [self.ring.of(row[part]) if part in row else zero for part in self._values]
-        return Form(values, gram, (poly.expr, call("pow", scale.expr, num(-1))), is_equation)
+        return GramForm(values, gram, (poly.expr, call("pow", scale.expr, num(-1))), is_equation)
 
     def reduced(self, poly: Fast) -> Fast:
         """With each power of a root such as sqrt(2) read as what it is."""
@@ -93,7 +93,9 @@ class Forms:
                 poly = sum((part * value ** (k // degree) * x ** (k % degree) for k, part in parts), 0 * poly)
         return poly
 
-    def residue(self, facts: Sequence[Form], weights: Sequence[Fast]) -> tuple[list[Fast], list[list[Fast]]]:
+    def residue(
+        self, facts: Sequence[GramForm], weights: Sequence[Fast]
+    ) -> tuple[list[Fast], list[list[Fast]]]:
         """The gap times the first weight, less the facts times the others."""
         signed = [(weights[0], self.gap), *((-w, fact) for w, fact in zip(weights[1:], facts, strict=True))]
         size = range(len(self.vectors))

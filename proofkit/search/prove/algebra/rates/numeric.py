@@ -10,7 +10,7 @@ from flint import fmpq
 
 from proofkit.search.prove import sampling
 from proofkit.search.prove.algebra import semidefinite
-from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, Forms
+from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, GramForms
 from proofkit.search.prove.script import Script, Stuck
 
 _SAMPLES = 24
@@ -25,7 +25,7 @@ def rational(number: float) -> fmpq:
     return fmpq(round(number * _GRID), _GRID)
 
 
-def places(script: Script, forms: Forms) -> list[list[fmpq]]:
+def places(script: Script, forms: GramForms) -> list[list[fmpq]]:
     """Values of the parameters inside their ranges. Those furthest from any extreme come first."""
     polys = [*forms.ring.values, *forms.ranges]
     found = []
@@ -43,7 +43,7 @@ def places(script: Script, forms: Forms) -> list[list[fmpq]]:
 class Sample:
     """Form 0 is the gap. Each form is divided by its largest coefficient."""
 
-    def __init__(self, script: Script, forms: Forms, place: list[fmpq]) -> None:
+    def __init__(self, script: Script, forms: GramForms, place: list[fmpq]) -> None:
         self.script, self.place = script, place
         every, point = [forms.gap, *forms.facts], [*place, *[fmpq(0)] * MAX_WEIGHTS]
         entries = [[*form.values, *(entry for row in form.gram for entry in row)] for form in every]

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from proofkit.language.tree import Expr, call, joined, num
 from proofkit.search.prove.algebra import orthant, rings
-from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, Form, Forms
+from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, GramForm, GramForms
 from proofkit.search.prove.algebra.rings import Fast
 from proofkit.search.prove.script import Script, Stuck
 from proofkit.trusted.algebra.polynomial import Poly
@@ -19,7 +19,7 @@ _FIRST_SAMPLES = 3
 _MAX_ROUNDS = 3
 
 
-class Term(NamedTuple):
+class WeightedProduct(NamedTuple):
     coefficient: Fast
     factors: tuple[Expr, ...]
     is_equation: bool = False
@@ -28,7 +28,7 @@ class Term(NamedTuple):
 def by_weights(script: Script) -> None:
     if script.strict:
         raise Stuck
-    forms = Forms(script)
+    forms = GramForms(script)
     from proofkit.search.prove.algebra.rates import numeric, weights  # which load NumPy
 
     places = numeric.places(script, forms)
@@ -53,8 +53,8 @@ def by_weights(script: Script) -> None:
 
 
 def _terms(
-    script: Script, forms: Forms, facts: list[Form], weights: list[Fast], point: list[fmpq]
-) -> list[Term]:
+    script: Script, forms: GramForms, facts: list[GramForm], weights: list[Fast], point: list[fmpq]
+) -> list[WeightedProduct]:
     """Products that add up to zero. The first is the denied gap."""
     if weights[0](*point) < 0:
         weights = [-weight for weight in weights]
@@ -66,13 +66,17 @@ def _terms(
     common = common if common(*point) > 0 else -common
     gap, scale = forms.gap.factors
     return [
-        Term(common * weights[0], (call("neg", gap), scale)),
-        *(Term(common * w, f.factors, f.is_equation) for w, f in zip(weights[1:], facts, strict=True) if w),
-        *(Term(above * (common / below), (call("dot", v, v),)) for above, below, v in squares),
+        WeightedProduct(common * weights[0], (call("neg", gap), scale)),
+        *(
+            WeightedProduct(common * w, f.factors, f.is_equation)
+            for w, f in zip(weights[1:], facts, strict=True)
+            if w
+        ),
+        *(WeightedProduct(above * (common / below), (call("dot", v, v),)) for above, below, v in squares),
     ]
 
 
-def _squares(script: Script, forms: Forms, gram: list[list[Fast]]) -> Iterator[tuple[Fast, Fast, Expr]]:
+def _squares(script: Script, forms: GramForms, gram: list[list[Fast]]) -> Iterator[tuple[Fast, Fast, Expr]]:
     """By elimination: vectors whose squares add up to the matrix, each with a numerator and a denominator."""
     below, size = forms.ring.one, range(len(gram))
     while pivots := [k for k in size if gram[k][k]]:
@@ -95,7 +99,7 @@ def _squares(script: Script, forms: Forms, gram: list[list[Fast]]) -> Iterator[t
         raise Stuck
 
 
-def _conclude(script: Script, forms: Forms, terms: list[Term], point: list[fmpq]) -> None:
+def _conclude(script: Script, forms: GramForms, terms: list[WeightedProduct], point: list[fmpq]) -> None:
     written = []
     for term in terms:
         scale, factors = rings.factors(script, term.coefficient)

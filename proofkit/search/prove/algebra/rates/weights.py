@@ -13,7 +13,7 @@ from itertools import combinations_with_replacement
 from flint import fmpq
 
 from proofkit.search.prove.algebra import rings
-from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, Forms
+from proofkit.search.prove.algebra.rates.forms import MAX_WEIGHTS, GramForms
 from proofkit.search.prove.algebra.rates.numeric import Sample, rational
 from proofkit.search.prove.algebra.rings import Fast
 from proofkit.search.prove.script import Script, Stuck
@@ -28,7 +28,7 @@ class Solver:
     def __init__(
         self,
         script: Script,
-        forms: Forms,
+        forms: GramForms,
         support: list[int],
         samples: Sequence[Sample],
         found: list[list[float]],

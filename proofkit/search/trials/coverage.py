@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from proofkit.search.hunt.spreads import Spreads
+from proofkit.search.trials.spreads import Spreads
 
 
 @dataclass

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from proofkit.search.hunt.coverage import Coverage
-from proofkit.search.hunt.trial import Trial
+from proofkit.search.trials.coverage import Coverage
+from proofkit.search.trials.trial import Trial
 
 
 @dataclass

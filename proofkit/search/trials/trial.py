@@ -14,7 +14,7 @@ from proofkit.language import Claim
 from proofkit.language.domains import Numbers
 from proofkit.language.tree import Bind, Call, Expr
 from proofkit.search.budget import MICROSECONDS_A_STEP, Budget, Exhausted
-from proofkit.search.hunt.agreement import agreement
+from proofkit.search.trials.agreement import agreement
 from proofkit.trusted.counterexample import PRECISIONS, WitnessPoint, conditions, precisions_for, residual
 from proofkit.trusted.errors import CannotTell, Rejected, Undefined
 from proofkit.trusted.evaluation.arithmetic import MAX_STEPS
@@ -23,7 +23,7 @@ from proofkit.trusted.evaluation.evaluator import ExactEvaluator
 _LEAST_STEPS = 40_000  # enough for an integral with kinks, however little budget is left
 
 
-class Outcome(Enum):
+class TrialOutcome(Enum):
     UNMET = auto()  # not shown to lie in the domains and meet the premises
     HOLDS = auto()
     CLOSE = auto()  # the sides agree to many digits, as the claim allows
@@ -35,7 +35,7 @@ class Outcome(Enum):
 @dataclass
 class Trial:
     witness: dict[str, Any]
-    outcome: Outcome = Outcome.UNMET
+    outcome: TrialOutcome = TrialOutcome.UNMET
     met: bool = False
     plausible: bool = False  # no premise was found to be false
     fails: bool = False  # the claim is false here, whatever the premises are
@@ -85,30 +85,30 @@ def try_point(claim: Claim, witness: dict[str, Any], budget: Budget, hard: bool)
             return trial
         trial.plausible, trial.met = True, not open_premises
         outcome = _evaluate(trial, point, relation, hard)
-    trial.fails = outcome is Outcome.FAILS
-    if open_premises and outcome not in (Outcome.FAILS, Outcome.UNDEFINED) and not hard:
+    trial.fails = outcome is TrialOutcome.FAILS
+    if open_premises and outcome not in (TrialOutcome.FAILS, TrialOutcome.UNDEFINED) and not hard:
         return trial
-    if outcome is Outcome.HOLDS and open_premises:
+    if outcome is TrialOutcome.HOLDS and open_premises:
         return trial
     if all(prove_condition(trial, claim, number, budget) for number in open_premises):
         trial.met, trial.outcome = True, outcome
         # Sides that agree to every digit computed can still differ, as erf(40) and 1 do.
-        doubtful = (outcome is Outcome.UNKNOWN and (hard or trial.digits)) or (
-            outcome is Outcome.CLOSE and not witness
+        doubtful = (outcome is TrialOutcome.UNKNOWN and (hard or trial.digits)) or (
+            outcome is TrialOutcome.CLOSE and not witness
         )
         if doubtful and prove_condition(trial, claim, len(premises), budget):
-            trial.outcome = Outcome.FAILS
+            trial.outcome = TrialOutcome.FAILS
     return trial
 
 
-def _evaluate(trial: Trial, point: WitnessPoint, relation: Expr, hard: bool) -> Outcome:
+def _evaluate(trial: Trial, point: WitnessPoint, relation: Expr, hard: bool) -> TrialOutcome:
     before = point.at.steps
     for precision in precisions_for(relation):
         try:
-            return Outcome.HOLDS if point.truth(relation, (precision,)) else Outcome.FAILS
+            return TrialOutcome.HOLDS if point.truth(relation, (precision,)) else TrialOutcome.FAILS
         except Undefined as reason:
             trial.reason = str(reason)
-            return Outcome.UNDEFINED
+            return TrialOutcome.UNDEFINED
         except Rejected as reason:
             trial.reason = str(reason)
         if precision < PRECISIONS[0]:
@@ -119,7 +119,7 @@ def _evaluate(trial: Trial, point: WitnessPoint, relation: Expr, hard: bool) -> 
         if not hard and (precision > PRECISIONS[0] or point.at.steps - before > 400):
             break
     allows_equality = isinstance(relation, Call) and relation.op in ("==", "<=", ">=")
-    return Outcome.CLOSE if allows_equality and trial.digits else Outcome.UNKNOWN
+    return TrialOutcome.CLOSE if allows_equality and trial.digits else TrialOutcome.UNKNOWN
 
 
 def _has_exception(at: ExactEvaluator, premise: Expr, values: dict[str, Any]) -> bool:
