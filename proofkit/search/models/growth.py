@@ -24,7 +24,8 @@ from proofkit.language.domains import (
 )
 from proofkit.language.operators import names_outside_laws
 from proofkit.language.tree import INFINITY, Bind, Expr, Var, children, free_names, op_of, walk
-from proofkit.search.models.grounding import GroundInstance, root
+from proofkit.search.inverses import root
+from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.guesses import Guessing
 from proofkit.search.models.layouts import NumberSlot
 from proofkit.search.models.margins import least

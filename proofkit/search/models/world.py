@@ -23,9 +23,10 @@ from proofkit.language.domains import (
 )
 from proofkit.language.operators import averages, is_conditional, range_of
 from proofkit.language.tree import INFINITY, Bind, Expr, children, free_names, op_of, walk
+from proofkit.search.inverses import root
 from proofkit.search.models import coins
 from proofkit.search.models.coins import Address, Block, CoinReader
-from proofkit.search.models.grounding import GroundInstance, root
+from proofkit.search.models.grounding import GroundInstance
 from proofkit.search.models.layouts import Chart, Derived, Layout, Row, fixed
 from proofkit.search.models.members import Draw
 from proofkit.trusted.errors import CannotTell, Rejected, TooCostly
