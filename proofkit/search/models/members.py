@@ -38,6 +38,7 @@ from proofkit.language.tree import (
     Var,
     call,
     free_names,
+    joined,
     num,
     substitute,
 )
@@ -64,6 +65,7 @@ from proofkit.trusted.interpretation.values import Spline, SplineFunction, Value
 MAX_CELLS = 600
 _MAX_TABLE = 81
 UNIT, SHARE = Interval("[]", (ZERO, ONE)), Interval("()", (ZERO, ONE))
+_FADING = 0.5  # the share of maps under an improper integral that are bumps
 _CURVES = (
     "a + b*x",
     "b*x",
@@ -99,6 +101,7 @@ class Draw:
         self.cells: list[NumberSlot] = []
         self.owner = ""
         self.tabled = True  # whether a map is applied at only finitely many points
+        self.fading = False  # whether it stands in an integral over an infinite range
         self._choices: dict[tuple[Interval, bool], list[fmpq]] = {}
         self._curved = rng.choice(
             (0, 0.5, 1)
@@ -254,6 +257,8 @@ class Draw:
             chart.points = {key(point): point for point in points}
             chart.entries = {place: self.member(domain.values) for place in chart.points}
             return chart
+        if self.fading and self.rng.random() < _FADING and (bump := self._bump(domain)):
+            return bump
         if not self.tabled and self.rng.random() < self._curved and (rule := self._rule(domain)):
             return rule
         chart.elsewhere = self.member(domain.values)
@@ -268,6 +273,19 @@ class Draw:
     def _later(self, owner: str, domain: Domain) -> Layout:
         self.owner = owner
         return self.member(domain)
+
+    def _bump(self, domain: Indexed) -> FormulaMap | None:
+        """A positive function that can be integrated over each of its numbers."""
+        names = tuple(f"#argument {k}" for k in range(len(domain.arguments)))
+        kinds = zip(names, domain.arguments, strict=True)
+        squares: list[Expr] = [
+            call("mul", Var(name), Var(name)) for name, kind in kinds if isinstance(kind, Interval)
+        ]
+        if not squares or not isinstance(domain.values, Interval):
+            return None
+        height = {f"#a {len(self.cells)}": self.cell(domain.values)}
+        formula = call("mul", Var(min(height)), call("exp", call("neg", joined("add", squares))))
+        return FormulaMap(domain.arguments, self.values, self.sort(domain), names, formula, height)
 
     def _rule(self, domain: Indexed) -> FormulaMap | None:
         """A simple curve in one coordinate of one argument, cut off at the ends of its values.

@@ -50,6 +50,7 @@ class FiniteModel:
         for name, domain in self.domains.items():
             if not domain.random:
                 self.draw.owner, self.draw.tabled = name, name not in traits.everywhere
+                self.draw.fading = name in traits.integrated
                 self._add(name, self._fixed_variable(name, domain))
         if traits.random:
             self._random_variables()

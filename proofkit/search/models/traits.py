@@ -109,6 +109,14 @@ class ClaimTraits:
         return free_names(*(part for part in arrays if part.op != "simplex"))
 
     @cached_property
+    def integrated(self) -> set[str]:
+        """The names in integrals over infinite ranges."""
+        improper = (
+            n for n in self.nodes if op_of(n) in ("Integral", "Lebesgue") and {*children(n)} & {*INFINITE}
+        )
+        return set(free_names(*improper))
+
+    @cached_property
     def everywhere(self) -> set[str]:
         """The names that are used at more points than a table can hold."""
         names: set[str] = set()

@@ -17,14 +17,16 @@ _MAX_SIZE = 400  # nodes, of the goal once the definitions are put in
 
 def by_definitions(script: Script) -> None:
     """Put in what equations say of the variables that no other premise speaks of."""
-    relation, used = script.goal.relation, dict[Var, Expr]()
-    definitions = dict(_definitions(script))
-    while name := next((x for x in definitions if x.name in free_names(relation) and x not in used), None):
+    relation, used = script.goal.relation, dict[Expr, Expr]()
+    definitions = dict[Expr, Expr](_definitions(script))
+    while name := next(
+        (x for x in shapes.outside_binders(relation) if x in definitions and x not in used), None
+    ):
         used[name] = definitions[name]
-        relation = substitute(relation, {name.name: used[name]})
+        relation = substitute(relation, dict.fromkeys(free_names(name), used[name]))
     if not any(map(_has_structure, used.values())) or not free_names(*used).isdisjoint(free_names(relation)):
         raise Stuck
-    if shapes.size(relation) > _MAX_SIZE:
+    if shapes.size(relation) > _MAX_SIZE or shapes.only_defines(relation):
         raise Stuck
     for name, value in used.items():  # left to itself, an equation might be solved for a term of its value
         if name not in script.context.values:

@@ -95,7 +95,7 @@ def _by_other_inverse(script: Script) -> None:
 def by_product(script: Script) -> None:
     """A matrix is the inverse of another if their product is the identity, which shows that there is one."""
     inverse, other = sorted(script.comparison.args, key=lambda side: op_of(side) != "inv")
-    if script.comparison.op != "==" or op_of(inverse) != "inv":
+    if script.comparison.op != "==" or op_of(inverse) != "inv" or op_of(other) == "inv":
         raise Stuck
     at = {"n": operands.shape(script, other)["n"], "A": children(inverse)[0], "B": other}
     script.use("theorem", essential=True, name="inverse_by_product", at=at)
