@@ -330,13 +330,17 @@ def gaps(relation: Term, conditions: Sequence[Term] = (), tries: int = 160) -> I
 
 
 def holds(relation: Term, conditions: Sequence[Term] = ()) -> bool:
-    """Whether it seems to. An equation needs few points, and an inequality more."""
+    """Whether it seems to. An equation needs few points, and an inequality more.
+
+    So does an equation between events, since two different ones often agree at a point.
+    """
+    few = POINTS if any(part.op == "indicator" for part in walk(relation)) else 4
     seen = equal = 0
     for gap in gaps(relation, conditions):
         if gap > (1e-6 if seen > 3 else 0):
             return False
         seen, equal = seen + 1, equal + (gap == 0)
-        if seen >= (4 if equal == seen else POINTS):
+        if seen >= (few if equal == seen else POINTS):
             break
     return seen >= (4 if equal == seen else 12)
 

@@ -375,3 +375,9 @@ def test_a_term_is_finite_only_if_that_is_shown(last_step, term, is_certified):
 def test_a_repair_leaves_the_line_before_true(last_step):
     step = last_step(r"\[ \frac{a}{n} \frac{b}{n^2} = \frac{ab}{n^3} = \frac{a}{n^3} \frac{b}{n} \]")
     assert step.status == "suspect" and step.repair.startswith("on the right")
+
+
+def test_events_that_differ_are_not_said_to_agree_at_each_point(last_step):
+    event = r"\Pr(|X - \mu| \geq t) = \Pr(|X - \mu|^2 \geq t)"
+    step = last_step(proof(rf"\[ {event} \]", r"Let $X$ be a random variable with mean $\mu$, and $t > 0$."))
+    assert (step.status, step.remark) == ("open", "")
