@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from proofkit.reader.matching import offset
 from proofkit.reader.terms import Term, loose, negated, walk
 from proofkit.review.edits import NUMBER, SYMBOL, Edit
 
@@ -33,9 +34,11 @@ def _trivial_parts(term: Term) -> int:
 
 
 def _is_trivial(term: Term) -> bool:
-    """As x - x and x/x are, and a sum with one term or with the same term throughout."""
+    """As x - x and x/x are, and a sum with at most one term or with the same term throughout."""
     if term.op in ("sum", "product"):
-        return term.name not in loose(term.args[0]) or term.args[1:2] == term.args[2:]
+        ends = [offset(end) for end in term.args[1:]]
+        is_short = len(ends) == 2 and ends[0][0] == ends[1][0] and ends[0][1] >= ends[1][1]
+        return is_short or term.name not in loose(term.args[0])
     if term.op == "add":
         return len(term.args) == 2 and negated(term.args[0]) == term.args[1]
     return term.op == "div" and term.args[0] == term.args[1]
