@@ -53,6 +53,7 @@ _NOT_QUITE = re.compile(
     r"(?i)\b(?:skew|anti|non|centro|conditionally|almost|nearly|approximately)[- ]?"
     r"(?:symmetric|psd|positive[- ](?:semi)?-?definite)"
 )
+_MAY_BE_NEGATIVE = re.compile(r"(?i)\b(?:negative|non-?positive)(?: constants?| (?:real )?numbers?)?\W*$")
 _REGION = re.compile(r"\b(?:on|over|near|around|within|in(?= an? (?:neighbo|ball)))(?: [\w-]+)*(?: \$|\b)")
 _NAMED_SET = re.compile(r"(?:on|over)(?: (?:an?|the|some)(?: \w+)* (?:set|ball|interval|region|body))? \$")
 _WITH_RESPECT_TO = re.compile(r"\b(?:with respect to|w\.?r\.?t\.?|in|under) (?:the )?(?:norm )?$")
@@ -205,6 +206,8 @@ def _kind(words: str, first_formula: int) -> Kind:
         if re.search(r"(?i)non-?negative", words)
         else POSITIVE * bool(re.search(r"(?i)(?<!non-)(?<!non)\bpositive", words))
     )
+    if not span and noun in (None, "scalar") and _MAY_BE_NEGATIVE.search(words):
+        span = "real"  # so that no proviso takes it to be positive
     if noun == "whole":
         return Kind(SCALAR, "int [1, oo)" if span == POSITIVE else COUNT if span else "")
     shape = {"matrix": MATRIX, "vector": VECTOR, "scalar": SCALAR}.get(noun or "", "")

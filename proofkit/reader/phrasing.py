@@ -264,7 +264,7 @@ class Phraser:
             return sealed(items[at : at + 2]), at + 2  # a mixed number, or a product
         if base.kind == "fraction" and (derivative := read_derivative(self, items, at)):
             return derivative
-        if base.text == "1" and any(top and top.text in symbols.TRANSPOSES for _, top in scripts_of(item)):
+        if base.text == "1" and symbols.is_transposed(item):
             return Term("transpose", (symbol(r"\mathbb{1}"),), form=r"\top"), at + 1
         may_be_a_function = opening(item) in ("(", "[", "|") or base.kind == "fraction"
         if may_be_a_function and at + 1 < len(items) and actions.is_applied(self.usage, item, items[at + 1]):

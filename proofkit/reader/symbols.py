@@ -93,18 +93,13 @@ def read(phraser: PhrasingContext, items: Sequence[Notation], at: int, prefix: s
         end = at + 1 + bool(prefix and following and opening(following) == "(")
         return sealed([Notation("MARK", prefix)] * bool(prefix) + [*items[at:end]]), end
     bracket = following if following and opening(following) in ("(", "[") else None
-    if bracket and not prefix and is_its_own_transpose(item, bracket):
+    if bracket and (is_transposed(item) or (not prefix and is_its_own_transpose(item, bracket))):
         bracket = None
     if bracket and base.kind == "LETTER" and not (prefix or is_argument_list(bracket)):
-        transposed = any(top and top.text in TRANSPOSES for _, top in scripts_of(item))
-        if transposed or (
-            usage.is_factor(letter_of(item)) and not (_is_derived(item) or is_projection(item))
-        ):
+        if usage.is_factor(letter_of(item)) and not (_is_derived(item) or is_projection(item)):
             bracket = None
         elif not usage.is_called(letter_of(item)) and (scripts_of(bracket) or _has_power(item)):
             return sealed(items[at : at + 2]), at + 2  # the power falls elsewhere if this is a product
-    elif bracket and any(top and top.text in TRANSPOSES for _, top in scripts_of(item)):
-        bracket = None
     takes_it = following and (
         base_of(following).kind in ("LETTER", "NUMBER", "fraction") or opening(following) == r"\{"
     )
@@ -249,6 +244,10 @@ def _is_exponent(phraser: PhrasingContext, item: Notation, top: Notation, called
     if leaves[0].text in "kt" and usage.count("indexed above", letter) > 2:  # an iterate, as x^0 shows
         return False
     return usage.count("bare", letter_of(item), 2) > 0 and not usage.count("indexed above", letter, 2)
+
+
+def is_transposed(item: Notation) -> bool:
+    return any(sign == "^" and top and top.text in TRANSPOSES for sign, top in scripts_of(item))
 
 
 def _has_power(item: Notation) -> bool:

@@ -219,7 +219,7 @@ class Facts:
             elif (
                 link.sentence in sentences
                 and link not in chain
-                and (not link.displayed or defines(self.paper, link))
+                and (not (link.displayed or _is_in_another_display(link, step)) or defines(self.paper, link))
             ):
                 conditional = (
                     link.mood in (Mood.CONDITION, Mood.QUANTIFIED) and link.sentence is step.sentence
@@ -348,6 +348,12 @@ class Facts:
 def _turns_ahead(sentence: Sentence, start: int, end: int) -> bool:
     """Whether, between two formulas, it turns to values for the next line. A display often lacks its stop."""
     return any(map(_GIVES_VALUES.match, sentence.words.split(FORMULA)[start + 1 : end + 1]))
+
+
+def _is_in_another_display(link: Link, step: Link) -> bool:
+    """What a brace says there is a reason for that display, and may rest on this step."""
+    is_elsewhere = (link.sentence, link.index) != (step.sentence, step.index)
+    return is_elsewhere and link.sentence.formulas[link.index].displayed
 
 
 def _is_of_one_case(link: Link) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from proofkit.reader import qualifiers
 from proofkit.reader.convention import Convention
@@ -23,6 +24,7 @@ from proofkit.reader.terms import (
     SEALED,
     SQUARE,
     ZERO,
+    Head,
     Term,
     key,
     negated,
@@ -31,6 +33,7 @@ from proofkit.reader.terms import (
 )
 from proofkit.review.facts import Facts, PaperFact
 from proofkit.review.indices import lies_in, range_in
+from proofkit.review.signs import speaks_against_provisos
 from proofkit.review.steps import defines
 
 _WHOLE = "int [1, oo)"
@@ -191,6 +194,8 @@ class Spans(Convention):
         bounds = (fact.link for fact in self.near if fact.link.sign in ("<", r"\le"))
         if any((link.left.tex, link.right.tex) == (symbol.name, "0") for link in bounds):
             return False
+        if symbol.head in self._not_all_positive:
+            return False
         indices = [index for part in walk(self.relation) if part.op == "symbol" for index in part.args]
         uses = [*walk(self.relation)].count(symbol)
         if (
@@ -209,10 +214,24 @@ class Spans(Convention):
         is_generic = re.fullmatch("[abuvwxyz]", symbol.name) or symbol.is_called
         return by_use >= 12 if is_generic else by_use > 0 or self.is_parameter(symbol)
 
+    @cached_property
+    def _not_all_positive(self) -> set[Head]:
+        terms = (self.paper.term(fact.link) for fact in self.near if len(fact.links) == 1)
+        return {
+            part.head
+            for term in terms
+            if term and speaks_against_provisos(term, lambda symbol: self.is_parameter(symbol.shaped(SCALAR)))
+            for part in walk(term)
+            if part.op == "symbol"
+        }
+
     def _sign(self, symbol: Term) -> str:
         at = self.step.position
         beside = (x for x in self.paper.links[max(at - 8, 0) : at + 8] if x.part is self.step.part)
         if any(link.tex in (rf"{symbol.name} \ge 0", rf"0 \le {symbol.name}") for link in beside):
+            return NOT_NEGATIVE
+        spans = (said.kind.span for said, _ in self.facts.glossary.declarations(symbol.name, self.step))
+        if next(filter(None, spans), "") == NOT_NEGATIVE:
             return NOT_NEGATIVE
         is_strict = self.relation.name in ("<", ">", "!=")
         return (

@@ -59,7 +59,7 @@ _TRANSPARENT = commands(
 )
 _TEXT = commands(
     """text mbox hbox textrm textup textnormal textit textbf textsf texttt textsc textsl emph intertext
-    shortintertext fbox footnote"""
+    textmd shortintertext fbox footnote"""
 )
 _FONTS = commands("""rm bf it sf tt sc sl em bfseries itshape upshape scshape rmfamily ttfamily""")
 _SIZED = frozenset(

@@ -14,7 +14,8 @@ _DISPLAY = re.compile(
     r"\\(begin|end)\{(?:equation|(?:fl)?align(?:at)?|gather|multline|(?:IEEE)?eqnarray|(?:display|d)?math)\*?\}"
 )
 _TO_TEXT = commands(
-    "text mbox hbox fbox textrm textup textnormal textit textbf textsf texttt textsc emph intertext tag"
+    "text mbox hbox fbox textrm textup textnormal textit textbf textsf texttt textsc textmd emph"
+    " intertext tag"
 )
 
 

@@ -101,7 +101,8 @@ FONTS = _spelt(
 )
 FONT_SWITCHES = commands("bf cal rm sf tt it sc boldmath")
 TEXT = commands(
-    "text mbox hbox textrm textup textnormal textit textbf textsf texttt textsc textsl emph condition ac acs"
+    "text mbox hbox textrm textup textnormal textit textbf textsf texttt textsc textsl textmd emph"
+    " condition ac acs"
 )
 COMPARISONS = {"=": "==", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 DEFINING = frozenset((":=", "=:", r"\gets"))
