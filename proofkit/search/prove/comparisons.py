@@ -158,7 +158,7 @@ def _as_written(script: Script, goal: _Goal) -> Tries:
     yield large and script.attempt(descent.by_terms, share=0.5)
     yield goal.asks and op != "!=" and script.attempt(naming.by_stated_terms, share=0.25)
     yield thorough and script.attempt(powers.by_naming_bases, share=0.8)
-    yield thorough and script.attempt(events.by_implication, share=min(0.7, 8 * script.small_share))
+    yield thorough and script.attempt(events.by_implication, share=min(0.7, 12 * script.small_share))
     yield random and any(script.attempt(way, share=0.7) for way in _BY_EVENTS)
     yield thorough and script.attempt(joint_events.by_products, share=0.7)
     yield thorough and script.attempt(events.by_cases, share=0.8)
