@@ -236,6 +236,7 @@ def _by_shared_parts(script: Script, goal: _Goal) -> Tries:
     )
     yield thorough and double.picks(script) and script.attempt(double.by_other_order, share=0.6)
     yield asks and estimates.is_settled(script, 0.3)
+    yield asks and script.attempt(descent.by_common_length, share=0.5)
     yield thorough and not large and descent.has_binders_alike(script) and _descends(script)
     yield thorough and script.attempt(descent.by_terms, share=0.5)
     yield (

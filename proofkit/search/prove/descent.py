@@ -70,6 +70,17 @@ def by_descent(script: Script) -> None:
         script.finish_lightly()
 
 
+def by_common_length(script: Script) -> None:
+    """For a norm that is a factor of both sides. Its zero then needs no case of its own."""
+    op, low, high = oriented(script.goal.relation)
+    shared = {*forms.factors(low)} & {*forms.factors(high)}
+    if op != "<=" or not any(op_of(factor) in shapes.LENGTHS for factor in shared):
+        raise Stuck
+    less, more, factor = _without_common_factors(script, Forms(script.context), low, high)
+    script.have(call(op, less, more))
+    _as_sum(script, [[factor, minus(more, less)]])
+
+
 def _as_sum(script: Script, terms: list[list[Expr]]) -> None:
     script.close("positive", terms=[[call("neg", script.difference)], *terms])
 

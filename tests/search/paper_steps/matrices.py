@@ -1,6 +1,12 @@
 """Steps with entries, eigenvalues and products of matrices. Each has a slip that is false."""
 
 STEPS = {
+    "a rate that multiplies a distance": (
+        "(1 - 1/k)**t*norm(x - y) <= exp(-t/k)*norm(x - y) | d: int [1, oo); k: (1, oo); t: (0, oo); "
+        "x: vector(d); y: vector(d)",
+        "exp(-t/k)",
+        "exp(-2*t/k)",
+    ),
     "the inverse of a diagonal matrix": (
         "y.T @ inv(diag(a)) @ y >= norm(y)**2/c | d: int [1, oo); a: vector(d); y: vector(d); c: (0, oo) "
         "| All(0 < a[i] <= c, (i, 'int [1, d]'))",

@@ -309,6 +309,8 @@ class Estimator:
         """1 or -1 if that is easily shown, and else 0."""
         if (evident := self._evident_sign(term)) and not strict:
             return evident
+        if self._is_a_free_entry(term):
+            return 0
         known = self.script.ledger.memories.setdefault("signs", {})
         if (key := (term, strict, self.context)) not in known:
             relations = {sign: call("<" if strict else "<=", *(ZERO, term)[::sign]) for sign in (1, -1)}
@@ -316,6 +318,17 @@ class Estimator:
             trial = self.script.branch(self.script.goal)
             known[key] = next((sign for sign in likely if trial.can_have(relations[sign])), 0)
         return cast(int, known[key])
+
+    def _is_a_free_entry(self, term: Expr) -> bool:
+        """An entry of an array of whose entries no premise speaks."""
+        if op_of(term) != "index" or self._evident_sign(term):
+            return False
+        array = children(term)[0]
+        nodes = chain.from_iterable(map(walk, self.context.facts))
+        indexed = (children(node)[0] for node in nodes if op_of(node) == "index")
+        is_named = isinstance(array, Var) or op_of(array) == "index"
+        is_stated = is_named and not free_names(*indexed).isdisjoint(free_names(array))
+        return isinstance(self.scene.forms.sort(array), Array) and not is_stated
 
     def _of_binder(self, term: Bind, side: int) -> Estimate | None:
         k = self.script.fresh("k", term)
