@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from click.testing import CliRunner
 
@@ -15,3 +17,11 @@ def cli(tmp_path, monkeypatch):
     """Run a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return lambda *args: CliRunner().invoke(commands, [str(arg) for arg in args], catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """Over all that earlier tests have left, one collection takes seconds, and a search would time out."""
+    yield
+    gc.collect()
+    gc.freeze()
