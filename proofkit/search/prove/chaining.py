@@ -54,5 +54,5 @@ def _definitions(script: Script) -> Iterator[tuple[Var, Expr]]:
 
 
 def _has_structure(value: Expr) -> bool:
-    """Whether it is more than a formula in plain numbers, members and gradients."""
-    return any(op_of(term) not in ("", "index", "apply", "grad") for term in shapes.written_unknowns(value))
+    """Whether it is more than a formula in plain numbers and members."""
+    return any(op_of(term) not in ("", "index", "apply") for term in shapes.written_unknowns(value))
